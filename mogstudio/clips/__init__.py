@@ -1,0 +1,1 @@
+"""Frames and ground truth, from files, folders, generated scenes and cameras."""

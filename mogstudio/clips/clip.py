@@ -1,0 +1,76 @@
+"""What every source of frames offers."""
+
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from mogstudio.common import Array
+from mogstudio.errors import InputError
+
+# Truth labels, as CDnet defines them.
+BACKGROUND, SHADOW, OUTSIDE, UNKNOWN, FOREGROUND = 0, 50, 85, 170, 255
+
+
+class Clip(ABC):
+    """A sequence of (H, W, 3) uint8 RGB frames, indexed from 0, with truth for some of them.
+
+    Any thread may read frames and truth. Attributes never decode, so the GUI thread may use them.
+    """
+
+    source: str
+    """What `open_clip` takes to open this clip again."""
+    name: str
+    width: int
+    height: int
+    fps: float = 25.0
+    numbers: Sequence[int]
+    """Each frame's own number, ascending: 470 for `in000470.jpg`."""
+    truth_indices: Sequence[int] = ()
+    """The frames that have truth and count toward scores, ascending."""
+    default_start: int = 0
+    """Where runs begin unless told otherwise."""
+    notices: Sequence[str] = ()
+    """Things worth telling the user, such as damage to the file."""
+
+    @abstractmethod
+    def _frame(self, index: int) -> Array:
+        """The frame at an index that is known to be in range."""
+
+    def truth(self, index: int) -> Array | None:
+        """(H, W) uint8 CDnet labels, or None if this frame has none."""
+        return None
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, index: int) -> Array:
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"{self.name} has {len(self)} frames, so there is none at index {index}.")
+        return self._frame(index % len(self))
+
+    def __iter__(self) -> Iterator[Array]:
+        return map(self._frame, range(len(self)))
+
+    def read(self, start: int, stop: int) -> Array:
+        """Frames `start` to `stop - 1` as one contiguous (n, H, W, 3) array."""
+        frames = np.empty((stop - start, self.height, self.width, 3), np.uint8)
+        for index in range(start, stop):
+            frames[index - start] = self[index]
+        return frames
+
+    def number(self, index: int) -> int:
+        return int(self.numbers[index])
+
+    def index(self, number: int) -> int:
+        """The index of the frame with this number."""
+        index = bisect_left(self.numbers, number)
+        if index == len(self) or self.numbers[index] != number:
+            first, last = self.numbers[0], self.numbers[-1]
+            raise InputError(f"{self.name} has no frame {number}: its frames run from {first} to {last}.")
+        return index
+
+    def timestamp(self, index: int) -> float:
+        """Seconds from the source's first frame."""
+        return (self.numbers[index] - self.numbers[0]) / self.fps

@@ -1,0 +1,1 @@
+"""Background models: their parameters, kernels and filters."""

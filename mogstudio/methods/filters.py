@@ -1,0 +1,57 @@
+"""Processing before and after any method. Everything is off by default."""
+
+from functools import partial
+
+import cv2
+import numpy as np
+
+from mogstudio.common import Array
+from mogstudio.methods.parameters import Parameter, Params, Stage
+
+_before = partial(Parameter, stage=Stage.PRE)
+_after = partial(Parameter, stage=Stage.POST, unit="px")
+
+FILTERS = (
+    _before("grey", False, label="Grey", help="Turn frames to grey before the model sees them."),
+    _before("blur", 0.0, 0, 10, "Spatial smoothing", "Blur each frame with a Gaussian of this σ.", unit="px"),
+    _before("temporal", 1, 1, 16, "Temporal smoothing", "Average this many frames.", unit="frames"),
+    _after("median", 0, 0, 31, "Median filter", "Window width; an even width acts as the next odd one."),
+    _after("opening", 0, 0, 31, "Opening", "Remove specks narrower than this; even acts as the next odd."),
+    _after("closing", 0, 0, 31, "Closing", "Fill gaps narrower than this; even acts as the next odd."),
+    _after("min_blob", 0, 0, 100_000, "Smallest blob", "Remove blobs of fewer pixels than this.", log=True),
+)
+
+
+def preprocess(frames: Array, params: Params, context: int = 0) -> Array:
+    """The frames as the model sees them, or the same array when nothing is switched on.
+
+    The first `context` frames only feed the temporal mean, which looks back `temporal - 1` frames.
+    """
+    span, grey, blur = params["temporal"], params["grey"], params["blur"]
+    if span == 1 and not grey and not blur:
+        return frames[context:]
+    result = np.empty_like(frames[context:])
+    for index in range(context, len(frames)):
+        frame = frames[index]
+        if span > 1:
+            recent = frames[max(0, index + 1 - span) : index + 1]
+            frame = cv2.convertScaleAbs(recent.sum(axis=0, dtype=np.uint16), alpha=1 / len(recent))
+        if grey:
+            frame = cv2.cvtColor(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+        result[index - context] = cv2.GaussianBlur(frame, (0, 0), blur) if blur else frame
+    return result
+
+
+def postprocess(mask: Array, params: Params) -> Array:
+    """The mask after the filters, or the same array when none is switched on."""
+    if params["median"] > 1:
+        mask = cv2.medianBlur(mask, params["median"] | 1)
+    for name, operation in (("opening", cv2.MORPH_OPEN), ("closing", cv2.MORPH_CLOSE)):
+        if params[name] > 1:
+            disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (params[name] | 1,) * 2)
+            mask = cv2.morphologyEx(mask, operation, disc)
+    if params["min_blob"] > 1:
+        _, blobs = cv2.connectedComponents(mask)
+        large = np.bincount(blobs.ravel()) >= params["min_blob"]
+        mask = mask * large[blobs]
+    return mask

@@ -1,0 +1,102 @@
+"""The model that Python users hold: a method with its filters, behind checks on every frame."""
+
+import operator
+from collections.abc import Iterable
+
+import numpy as np
+
+from mogstudio.common import Array
+from mogstudio.errors import InputError
+from mogstudio.methods.filters import preprocess
+from mogstudio.methods.method import Method
+from mogstudio.methods.readings import Mixture
+from mogstudio.methods.recipe import Recipe
+
+
+def create(method: str, **params: object) -> "Model":
+    """A fresh model of the named method. It takes its size from the first frame."""
+    return Model(Recipe.of(method, params))
+
+
+class Model:
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self._method: Method | None = None
+        self._recent: Array | None = None
+
+    @property
+    def params(self) -> dict[str, object]:
+        return dict(self.recipe.params)
+
+    def apply(self, frame: Array) -> Array:
+        """Label an (H, W, 3) RGB or (H, W) grey uint8 frame, then learn it. Returns (H, W) of 0 or 255."""
+        seen = self._admit(np.asarray(frame)[None])[0]
+        return self.recipe.finish(seen, self._started.apply(seen))
+
+    def apply_many(self, frames: Array | Iterable[Array]) -> Array:
+        """The same as `apply` on each frame, but faster. Returns (n, H, W)."""
+        if not isinstance(frames, np.ndarray):
+            frames = list(frames)
+            if len({np.shape(frame) for frame in frames}) > 1:
+                raise InputError("The frames differ in size.")
+            if not frames:
+                size = (self._method.height, self._method.width) if self._method else (0, 0)
+                return np.empty((0, *size), np.uint8)
+        seen = self._admit(np.asarray(frames))
+        masks = self._started.apply_many(seen)
+        for frame, raw in zip(seen, masks, strict=True):
+            final = self.recipe.finish(frame, raw)
+            if final is not raw:
+                raw[:] = final
+        return masks
+
+    def mixture(self, x: int, y: int) -> Mixture:
+        """The components that this pixel has learnt."""
+        method = self._started
+        check_pixel(x, y, method.width, method.height)
+        return method.mixture(x, y)
+
+    def background(self) -> Array:
+        """The likeliest background, (H, W, 3) uint8."""
+        return self._started.background()
+
+    def counters(self) -> dict[str, int]:
+        """Events that the method counts, such as how often `K_max` was hit."""
+        return self._started.counters()
+
+    @property
+    def _started(self) -> Method:
+        if self._method is None:
+            raise InputError("The model has seen no frame yet.")
+        return self._method
+
+    def _admit(self, frames: Array) -> Array:
+        """Check frames, since kernels check nothing, and return them as the method is to see them."""
+        frames = _as_rgb(frames)
+        height, width = frames.shape[1:3]
+        if self._method is None:
+            self._method = self.recipe.start(height, width)
+        elif (height, width) != (self._method.height, self._method.width):
+            expected = f"{self._method.width}×{self._method.height}"
+            raise InputError(f"This frame is {width}×{height}, but the model's frames are {expected}.")
+        context = 0 if self._recent is None else len(self._recent)
+        if self._recent is not None:
+            frames = np.concatenate([self._recent, frames])
+        if look_back := self.recipe.params["temporal"] - 1:
+            self._recent = frames[-look_back:].copy()
+        return preprocess(frames, self.recipe.params, context)
+
+
+def check_pixel(x: int, y: int, width: int, height: int) -> None:
+    if not (0 <= operator.index(x) < width and 0 <= operator.index(y) < height):
+        raise InputError(f"Pixel ({x}, {y}) is outside the {width}×{height} frame.")
+
+
+def _as_rgb(frames: Array) -> Array:
+    if frames.dtype != np.uint8:
+        raise InputError(f"Frames must be uint8, not {frames.dtype}: scale them to 0–255 and convert.")
+    if frames.ndim == 3:
+        frames = np.repeat(frames[..., None], 3, axis=3)
+    if frames.ndim != 4 or frames.shape[3] != 3 or 0 in frames.shape[1:]:
+        raise InputError(f"A frame must have shape (H, W, 3) or (H, W), not {frames.shape[1:]}.")
+    return np.ascontiguousarray(frames)

@@ -1,0 +1,106 @@
+"""What can be read from a model: one pixel now, one pixel over time, and maps of all pixels."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+
+import numpy as np
+
+from mogstudio.common import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """One pixel's components, oldest first. Colours and spreads are (k, 3), in grey levels."""
+
+    weights: Array
+    means: Array
+    sigmas: Array
+    gates: Array
+    """How far from the mean, in each channel, a value still matches."""
+    counts: Array
+    born: Array
+    """How many frames the model had seen when it made the component. It tells components apart."""
+    in_background: Array
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    mixture: Mixture
+    reason: str
+    """One sentence, with the numbers, that begins with the raw label: "Foreground: ..."."""
+    learning: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    """A number for each pixel, to show with a colour bar from `low` to `high`."""
+
+    values: Array
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of an update's arithmetic."""
+
+    title: str
+    formula: str
+    numbers: str
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """One pixel through n frames. Row i is the model after frame i.
+
+    Component arrays are `Mixture`'s, stacked to (n, K, ...) and valid in the first `k[i]` slots of row i.
+    """
+
+    values: Array
+    foreground: Array
+    """The raw label, before smoothing and filters."""
+    learning: Array
+    k: Array
+    weights: Array
+    means: Array
+    sigmas: Array
+    gates: Array
+    counts: Array
+    born: Array
+    in_background: Array
+    why: Callable[[int], str] = field(repr=False)
+    arithmetic: Callable[[int], Sequence[Step]] = field(default=lambda index: (), repr=False)
+    start: int = 0
+    """The clip's index of row 0."""
+
+    def __len__(self) -> int:
+        return len(self.k)
+
+    @cached_property
+    def b(self) -> Array:
+        """How many components are in the background set."""
+        return self.in_background.sum(axis=1)
+
+    def mixture(self, index: int) -> Mixture:
+        return Mixture(*(getattr(self, part.name)[index, : self.k[index]] for part in fields(Mixture)))
+
+    @cached_property
+    def components(self) -> list[Mixture]:
+        return [self.mixture(index) for index in range(len(self))]
+
+    @classmethod
+    def of_readings(cls, values: Array, labels: Array, readings: Sequence[Reading]) -> "Trace":
+        k = np.array([len(reading.mixture) for reading in readings])
+        used = np.arange(k.max()) < k[:, None]
+        stacked = {}
+        for part in fields(Mixture):
+            rows = np.concatenate([getattr(reading.mixture, part.name) for reading in readings])
+            stacked[part.name] = np.zeros(used.shape + rows.shape[1:], rows.dtype)
+            stacked[part.name][used] = rows
+        reasons = [reading.reason for reading in readings]
+        learning = np.array([reading.learning for reading in readings])
+        return cls(values, labels == 255, learning, k, why=reasons.__getitem__, **stacked)  # type: ignore[arg-type]

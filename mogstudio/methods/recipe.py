@@ -1,0 +1,74 @@
+"""A method together with all its values: what a mask is a function of, besides the clip."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import cv2
+
+from mogstudio.common import Array
+from mogstudio.errors import unknown_name
+from mogstudio.methods.filters import FILTERS, postprocess, preprocess
+from mogstudio.methods.method import SHADOW, Method
+from mogstudio.methods.parameters import Parameter, Params, Stage, Value
+from mogstudio.methods.registry import find_method
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    params: Params
+
+    @classmethod
+    def of(cls, name: str, values: Mapping[str, object] | None = None) -> "Recipe":
+        """The method's defaults, with `values` checked and laid over them."""
+        declared = (*find_method(name).parameters, *FILTERS)
+        defaults = Params({parameter.name: parameter.default for parameter in declared})
+        return cls(name, defaults).with_values(values or {})
+
+    @property
+    def method(self) -> type[Method]:
+        return find_method(self.name)
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        """The method's own parameters, then the filters'."""
+        return {parameter.name: parameter for parameter in (*self.method.parameters, *FILTERS)}
+
+    @property
+    def changes(self) -> dict[str, Value]:
+        """The values that differ from the defaults."""
+        parameters = self.parameters
+        return {name: value for name, value in self.params.items() if value != parameters[name].default}
+
+    def with_values(self, values: Mapping[str, object]) -> "Recipe":
+        parameters = self.parameters
+        for name in values:
+            if name not in parameters:
+                raise unknown_name(f"{self.name} parameter", name, parameters)
+        checked = {name: parameters[name].parse(value) for name, value in values.items()}
+        return Recipe(self.name, Params({**self.params, **checked}))
+
+    def through(self, stage: Stage) -> "Recipe":
+        """This recipe with later stages at their defaults: equal results share the work up to `stage`."""
+        later = {name: each.default for name, each in self.parameters.items() if each.stage > stage}
+        return Recipe(self.name, Params({**self.params, **later}))
+
+    def start(self, height: int, width: int, background: Array | None = None) -> Method:
+        """A fresh model, which has learnt the clean `background` if there is one."""
+        model = self.method(self.params, height, width)
+        if background is not None:
+            model.start_from(preprocess(background[None], self.params)[0])
+        return model
+
+    def refine(self, frame: Array, raw: Array) -> Array:
+        """The 0/255 mask after the method's own last step. `frame` is the one that the model saw."""
+        if self.method.marks_shadows:
+            raw = cv2.threshold(raw, SHADOW, 255, cv2.THRESH_BINARY)[1]
+        return self.method.refine(frame, raw, self.params)
+
+    def finish(self, frame: Array, raw: Array, ignored: Array | None = None) -> Array:
+        """The final mask from a raw one, which may be the same array. `ignored` is (H, W) bool."""
+        if ignored is None:
+            return postprocess(self.refine(frame, raw), self.params)
+        # Cleared twice: what moves there must not steer the smoothing, and no filter may grow back into it.
+        return self.finish(frame, raw * ~ignored) * ~ignored

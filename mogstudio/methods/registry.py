@@ -1,0 +1,38 @@
+"""The methods by name, in the order that menus offer them."""
+
+from pkgutil import resolve_name
+
+from mogstudio.errors import unknown_name
+from mogstudio.methods.method import Method
+
+# Modules load on first use, which keeps start-up quick.
+_METHODS: dict[str, str | type[Method]] = {
+    "scene-aware": "scene_aware.method:SceneAware",
+    "stauffer-grimson": "mixtures.stauffer_grimson:StaufferGrimson",
+    "haque": "mixtures.haque:Haque",
+    "proposed": "mixtures.proposed:Proposed",
+    "mog2": "opencv:Mog2",
+    "knn": "opencv:Knn",
+    "frame-difference": "simple.frame_difference:FrameDifference",
+    "static-background": "simple.static_background:StaticBackground",
+    "running-average": "simple.running_average:RunningAverage",
+    "single-gaussian": "simple.single_gaussian:SingleGaussian",
+    "codebook": "simple.codebook:Codebook",
+}
+
+PAPER_METHODS = ("stauffer-grimson", "haque", "proposed")
+
+
+def method_names() -> list[str]:
+    return list(_METHODS)
+
+
+def find_method(name: str) -> type[Method]:
+    if name not in _METHODS:
+        raise unknown_name("method", name, _METHODS)
+    entry = _METHODS[name]
+    return resolve_name(f"mogstudio.methods.{entry}") if isinstance(entry, str) else entry
+
+
+def register(method: type[Method]) -> None:
+    _METHODS[method.name] = method

@@ -1,0 +1,1 @@
+"""Running methods over clips: streams, caches, previews and pixel traces."""
