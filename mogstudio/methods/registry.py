@@ -13,9 +13,9 @@ _METHODS: dict[str, str | type[Method]] = {
     "proposed": "mixtures.proposed:Proposed",
     "mog2": "opencv:Mog2",
     "knn": "opencv:Knn",
-    "frame-difference": "simple.frame_difference:FrameDifference",
-    "static-background": "simple.static_background:StaticBackground",
-    "running-average": "simple.running_average:RunningAverage",
+    "frame-difference": "simple.differences:FrameDifference",
+    "static-background": "simple.differences:StaticBackground",
+    "running-average": "simple.differences:RunningAverage",
     "single-gaussian": "simple.single_gaussian:SingleGaussian",
     "codebook": "simple.codebook:Codebook",
 }
@@ -36,3 +36,7 @@ def find_method(name: str) -> type[Method]:
 
 def register(method: type[Method]) -> None:
     _METHODS[method.name] = method
+
+
+def is_built_in(name: str) -> bool:
+    return isinstance(_METHODS.get(name), str)
