@@ -3,9 +3,11 @@
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
+from mogstudio.clips.view import View
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 
@@ -27,12 +29,20 @@ class Clip(ABC):
     fps: float = 25.0
     numbers: Sequence[int]
     """Each frame's own number, ascending: 470 for `in000470.jpg`."""
+    numbered: bool = False
+    """Whether the numbers come from file names, and not from counting."""
+    files: Sequence[Path] = ()
+    """The file of each frame, or the one file that holds them all."""
     truth_indices: Sequence[int] = ()
     """The frames that have truth and count toward scores, ascending."""
     default_start: int = 0
     """Where runs begin unless told otherwise."""
     notices: Sequence[str] = ()
     """Things worth telling the user, such as damage to the file."""
+    levels: tuple[float, float] | None = None
+    """For 16-bit and float clips, the stored values that become 0 and 255."""
+    suggested_pixel: tuple[int, int] | None = None
+    """For generated scenes, an (x, y) worth inspecting."""
 
     @abstractmethod
     def _frame(self, index: int) -> Array:
@@ -41,6 +51,13 @@ class Clip(ABC):
     def truth(self, index: int) -> Array | None:
         """(H, W) uint8 CDnet labels, or None if this frame has none."""
         return None
+
+    def take_description(self, clip: "Clip") -> None:
+        """For clips that wrap another: start as a copy of its attributes, other than its truth and start."""
+        self.source, self.name, self.notices = getattr(clip, "source", ""), clip.name, clip.notices
+        self.width, self.height, self.fps = clip.width, clip.height, clip.fps
+        self.numbers, self.numbered, self.files = clip.numbers, clip.numbered, clip.files
+        self.levels, self.suggested_pixel = clip.levels, clip.suggested_pixel
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -55,10 +72,21 @@ class Clip(ABC):
 
     def read(self, start: int, stop: int) -> Array:
         """Frames `start` to `stop - 1` as one contiguous (n, H, W, 3) array."""
-        frames = np.empty((stop - start, self.height, self.width, 3), np.uint8)
-        for index in range(start, stop):
-            frames[index - start] = self[index]
+        if not 0 <= start <= stop <= len(self):
+            raise IndexError(
+                f"{self.name} has {len(self)} frames, so it has none from {start} to {stop - 1}."
+            )
+        return self.read_view(range(start, stop), View.whole(self.width, self.height))
+
+    def read_view(self, indices: range, view: View) -> Array:
+        """The frames at these indices, which are in range, cropped and scaled."""
+        frames = np.empty((len(indices), view.height, view.width, 3), np.uint8)
+        self._fill(frames, indices, view)
         return frames
+
+    def _fill(self, frames: Array, indices: range, view: View) -> None:
+        for frame, index in zip(frames, indices, strict=True):
+            view.draw(self._frame(index), frame)
 
     def number(self, index: int) -> int:
         return int(self.numbers[index])

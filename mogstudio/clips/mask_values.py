@@ -1,0 +1,66 @@
+"""Reading the many ways in which a mask is saved as CDnet labels."""
+
+import cv2
+import numpy as np
+
+from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, SHADOW, UNKNOWN
+from mogstudio.common import Array
+
+SPECIAL = [SHADOW, OUTSIDE, UNKNOWN]
+TINT = 32
+"""Channels that differ by more than this make a colour, and not a grey."""
+
+THRESHOLD = np.where(np.arange(256) >= 128, FOREGROUND, BACKGROUND).astype(np.uint8)
+NON_ZERO = np.where(np.arange(256) > 0, FOREGROUND, BACKGROUND).astype(np.uint8)
+CDNET = THRESHOLD.copy()
+CDNET[SPECIAL] = SPECIAL
+
+
+def soft_labels(image: Array) -> Array:
+    """For masks with soft edges or compression noise: foreground from 128 up."""
+    image = _as_bytes(image)
+    if image.ndim == 3:
+        image = image.max(axis=2) if _is_coloured(image) else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+    return cv2.LUT(image, THRESHOLD)
+
+
+def colour_labels(image: Array) -> Array:
+    """LASIESTA's rule: black is background, grey 128 unknown, and any other colour an object."""
+    image = _as_bytes(image)
+    channels = 1 if image.ndim == 2 else 3
+    labels = ~cv2.inRange(image, np.zeros(channels), np.zeros(channels))
+    labels[cv2.inRange(image, np.full(channels, 128.0), np.full(channels, 128.0)) > 0] = UNKNOWN
+    return labels
+
+
+def exact_labels(image: Array) -> Array:
+    """For lossless masks of unknown make: CDnet labels, 0/1 or object numbers, colours, or soft edges."""
+    image = _as_bytes(image)
+    if image.ndim == 3:
+        if _is_coloured(image):
+            return colour_labels(image)
+        image = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+    if image.max() < SHADOW:
+        return cv2.LUT(image, NON_ZERO)
+    counts = cv2.calcHist([image], [0], None, [256], [0, 256]).ravel()
+    # A soft edge also hits 50, 85 and 170, but no more often than the other greys.
+    return cv2.LUT(image, CDNET if 2 * counts[SPECIAL].sum() > counts[1:255].sum() else THRESHOLD)
+
+
+def _is_coloured(image: Array) -> bool:
+    red, green, blue = cv2.split(image)
+    return max(cv2.norm(red, green, cv2.NORM_INF), cv2.norm(green, blue, cv2.NORM_INF)) > TINT
+
+
+def _as_bytes(image: Array) -> Array:
+    """Contiguous uint8, grey or RGB, and black where transparent."""
+    if image.dtype != np.uint8:
+        image = np.nan_to_num(image)
+        most = image.max()
+        gain = 255.0 if most <= 1 else 255 / 65535 if most >= 32768 else 1.0
+        image = np.clip(np.rint(image * gain), 0, 255).astype(np.uint8)
+    if image.ndim == 3 and image.shape[2] == 4:
+        colour, opaque = image[..., :3], image[..., 3] >= 128
+        drawn_in_black = not opaque.all() and not colour[opaque].any()
+        image = opaque * np.uint8(255) if drawn_in_black else colour * opaque[..., None]
+    return np.ascontiguousarray(image[..., 0] if image.ndim == 3 and image.shape[2] == 1 else image)

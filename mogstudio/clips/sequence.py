@@ -1,0 +1,43 @@
+"""A clip made of one image file per frame."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+from mogstudio.clips.guards import Watch
+from mogstudio.clips.images import read_image
+from mogstudio.clips.levels import Levels
+from mogstudio.clips.naming import Series
+from mogstudio.clips.stored import StoredClip
+from mogstudio.clips.view import View
+from mogstudio.common import Array
+
+DECODING_THREADS = min(8, os.cpu_count() or 1)
+
+
+class ImageSequence(StoredClip):
+    def __init__(self, series: Series, levels: Levels | None = None) -> None:
+        self.name, self.files, self.notices = series.folder.name, series, []
+        self.numbers, self.numbered = series.numbers, series.numbered
+        self._watch = Watch()
+        self._describe(self.stored(0), levels)
+
+    def stored(self, index: int) -> Array:
+        path = self.files[index]
+        self._watch.check(path)
+        return read_image(path)
+
+    def _frame_name(self, index: int) -> str:
+        return str(self.files[index])
+
+    def _fill(self, frames: Array, indices: range, view: View) -> None:
+        fill, threads = super()._fill, min(DECODING_THREADS, len(indices) // 2)
+        if threads < 2:
+            fill(frames, indices, view)
+            return
+        with ThreadPoolExecutor(threads - 1, "decode") as pool:
+            shares = [
+                pool.submit(fill, frames[n::threads], indices[n::threads], view) for n in range(1, threads)
+            ]
+            fill(frames[::threads], indices[::threads], view)
+            for share in shares:
+                share.result()
