@@ -24,6 +24,12 @@ def inlined(function: Callable[..., Any]) -> Any:
     return numba.njit(forceinline=True, error_model="numpy")(function)
 
 
+def lane_piece(function: Callable[..., Any]) -> Any:
+    """Like `inlined`, for code on lanes. It compiles sooner, can't allocate, and only kernels may call it."""
+    bare = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(forceinline=True, error_model="numpy", **bare)(function)
+
+
 class _KernelCache(FunctionCache):
     """Numba's cache, which here also notices a change to a callee's file, and survives being broken."""
 
@@ -32,7 +38,7 @@ class _KernelCache(FunctionCache):
         self._folder = Path(function.__code__.co_filename).parent
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return super()._index_key(signature, codegen), _digest(self._folder)
+        return super()._index_key(signature, codegen), _digest(self._folder), numba.config.BOUNDSCHECK
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:

@@ -1,0 +1,252 @@
+"""Sixteen pixels at a time: explicit SIMD for Numba kernels, on any processor that LLVM targets.
+
+`Lanes` are 16 float32 and `Flags` 16 booleans. They take Python's operators, and a plain number stands for 16
+copies of itself. Every operation is one IEEE operation, never fused or reordered, so a pixel's result doesn't
+depend on its lane or its neighbours. All of this works only inside kernels.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+WIDTH = 16
+
+Lanes = Flags = Rows = Any
+
+_INT32 = ir.IntType(32)
+_FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
+_INTS = ir.VectorType(_INT32, WIDTH)
+_BYTES = ir.VectorType(ir.IntType(8), WIDTH)
+_BOOLS = ir.VectorType(ir.IntType(1), WIDTH)
+
+
+def _declare(name: str, layout: ir.Type) -> Any:
+    """A Numba type that is held as the given LLVM type. It must stay picklable, for the cache."""
+    kind = globals()[name] = type(name, (types.Type,), {"__module__": __name__})
+    register_model(kind)(lambda manager, declared: models.PrimitiveModel(manager, declared, layout))
+    return kind(name)
+
+
+_lanes = _declare("_LanesType", _FLOATS)
+_flags = _declare("_FlagsType", _BOOLS)
+_rows = _declare("_RowsType", ir.LiteralStructType([_FLOATS.as_pointer(), cgutils.intp_t]))
+
+
+def _vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+    if kind in (_lanes, _flags):
+        return value
+    layout, element = (_BOOLS, types.boolean) if isinstance(kind, types.Boolean) else (_FLOATS, types.float32)
+    first = builder.insert_element(layout(None), context.cast(builder, value, kind, element), _INT32(0))
+    return builder.shuffle_vector(first, first, _INTS(None))
+
+
+def _on_vectors(emit: Callable[..., Any]) -> Callable[..., Any]:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = zip(values, signature.args, strict=True)
+        return emit(builder, *(_vector(context, builder, value, kind) for value, kind in pairs))
+
+    return lower
+
+
+def _call(builder: Any, name: str, result: ir.Type, *values: Any) -> Any:
+    shape = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), values)
+
+
+def _binary(function: Any, operand: Any, result: Any, emit: Callable[..., Any]) -> None:
+    """Lowered in place, which compiles far quicker than an overload would."""
+    plain = types.Number if operand == _lanes else types.Boolean
+    type_callable(function)(lambda context: lambda a, b: result if operand in (a, b) else None)
+    for kinds in ((operand, operand), (operand, plain), (plain, operand)):
+        lower_builtin(function, *kinds)(_on_vectors(emit))
+
+
+def _unary(function: Any, operand: Any, emit: Callable[..., Any]) -> None:
+    type_callable(function)(lambda context: lambda a: operand if a == operand else None)
+    lower_builtin(function, operand)(_on_vectors(emit))
+
+
+def _compare(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.fcmp_ordered(sign, a, b)
+
+
+for _name, _emit in (("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("truediv", "fdiv")):
+    for _prefix in ("", "i"):
+        _binary(getattr(operator, _prefix + _name), _lanes, _lanes, getattr(ir.IRBuilder, _emit))
+for _name, _sign in (("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">="), ("eq", "==")):
+    _binary(getattr(operator, _name), _lanes, _flags, _compare(_sign))
+for _function in (operator.and_, operator.iand):
+    _binary(_function, _flags, _flags, ir.IRBuilder.and_)
+for _function in (operator.or_, operator.ior):
+    _binary(_function, _flags, _flags, ir.IRBuilder.or_)
+_unary(operator.invert, _flags, ir.IRBuilder.not_)
+
+
+@intrinsic
+def fill(typing: Any, value: Any) -> Any:
+    """The same number, or the same boolean, in every lane."""
+    return (_flags if isinstance(value, types.Boolean) else _lanes)(value), _on_vectors(lambda _, a: a)
+
+
+@intrinsic
+def where(typing: Any, flags: Any, chosen: Any, otherwise: Any) -> Any:
+    return _lanes(flags, chosen, otherwise), _on_vectors(ir.IRBuilder.select)
+
+
+@intrinsic
+def larger(typing: Any, a: Any, b: Any) -> Any:
+    return _lanes(a, b), _on_vectors(lambda ir_, x, y: ir_.select(ir_.fcmp_ordered(">", x, y), x, y))
+
+
+@intrinsic
+def smaller(typing: Any, a: Any, b: Any) -> Any:
+    return _lanes(a, b), _on_vectors(lambda ir_, x, y: ir_.select(ir_.fcmp_ordered("<", x, y), x, y))
+
+
+@intrinsic
+def sqrt(typing: Any, a: Any) -> Any:
+    return _lanes(a), _on_vectors(lambda builder, x: _call(builder, "llvm.sqrt.v16f32", _FLOATS, x))
+
+
+@intrinsic
+def split_exponent(typing: Any, a: Any) -> Any:
+    """(m, e) such that a positive a = m·2^e, with m between √½ and √2."""
+
+    def emit(builder: Any, value: Any) -> Any:
+        raw = builder.bitcast(value, _INTS)
+        exponent = builder.ashr(builder.sub(raw, _INTS([0x3F3504F3] * WIDTH)), _INTS([23] * WIDTH))
+        mantissa = builder.sub(raw, builder.shl(exponent, _INTS([23] * WIDTH)))
+        parts = builder.bitcast(mantissa, _FLOATS), builder.sitofp(exponent, _FLOATS)
+        return cgutils.pack_array(builder, parts)
+
+    return types.UniTuple(_lanes, 2)(a), _on_vectors(emit)
+
+
+@intrinsic
+def some(typing: Any, flags: Any) -> Any:
+    """Whether any lane is set."""
+
+    def emit(builder: Any, value: Any) -> Any:
+        return _call(builder, "llvm.vector.reduce.or.v16i1", ir.IntType(1), value)
+
+    return types.boolean(flags), _on_vectors(emit)
+
+
+@intrinsic
+def bits(typing: Any, flags: Any) -> Any:
+    """The flags as a whole number, with lane 0 in the lowest bit."""
+
+    def emit(builder: Any, value: Any) -> Any:
+        return builder.zext(builder.bitcast(value, ir.IntType(WIDTH)), ir.IntType(64))
+
+    return types.int64(flags), _on_vectors(emit)
+
+
+@intrinsic
+def lane(typing: Any, lanes: Any, index: Any) -> Any:
+    return types.float32(lanes, types.intp), lambda _, builder, __, values: builder.extract_element(*values)
+
+
+def _check(context: Any, builder: Any, index: Any, length: Any) -> None:
+    if context.enable_boundscheck:
+        with builder.if_then(builder.icmp_unsigned(">=", index, length), likely=False):
+            context.call_conv.return_user_exc(builder, IndexError, ("lanes are out of bounds",))
+
+
+@intrinsic
+def rows(typing: Any, array: Any, index: Any) -> Any:
+    """`array[index]` of a contiguous (n, m, 16) float32 array, whose m rows are read and set as lanes."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        held = context.make_array(array)(context, builder, values[0])
+        count, length, _ = cgutils.unpack_tuple(builder, held.shape)
+        _check(context, builder, values[1], count)
+        start = builder.bitcast(held.data, _FLOATS.as_pointer())
+        first = builder.gep(start, [builder.mul(values[1], length)])
+        return cgutils.make_anonymous_struct(builder, [first, length])
+
+    return _rows(array, types.intp), lower
+
+
+def _row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    index = context.cast(builder, values[1], signature.args[1], types.intp)
+    _check(context, builder, index, builder.extract_value(values[0], 1))
+    return builder.gep(builder.extract_value(values[0], 0), [index])
+
+
+type_callable(operator.getitem)(lambda context: lambda held, index: _lanes if held == _rows else None)
+type_callable(operator.setitem)(lambda context: lambda held, index, a: types.none if held == _rows else None)
+
+
+@lower_builtin(operator.getitem, _rows, types.Integer)
+def _get_row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.load(_row(context, builder, signature, values), align=4)
+
+
+@lower_builtin(operator.setitem, _rows, types.Integer, types.Any)
+def _set_row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    value = _vector(context, builder, values[2], signature.args[2])
+    builder.store(value, _row(context, builder, signature, values), align=4)
+    return context.get_dummy_value()
+
+
+def _span(context: Any, builder: Any, signature: Any, values: Any, layout: ir.VectorType) -> Any:
+    """A pointer to the bytes that begin at a flat offset in a contiguous uint8 array."""
+    held = context.make_array(signature.args[0])(context, builder, values[0])
+    for offset in (0, layout.count - 1):
+        _check(context, builder, builder.add(values[1], cgutils.intp_t(offset)), held.nitems)
+    return builder.bitcast(builder.gep(held.data, [values[1]]), layout.as_pointer())
+
+
+@intrinsic
+def load_rgb(typing: Any, array: Any, offset: Any) -> Any:
+    """The red, green and blue lanes of the 48 bytes at a flat offset."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        layout = ir.VectorType(ir.IntType(8), 3 * WIDTH)
+        packed = builder.load(_span(context, builder, signature, values, layout), align=1)
+        picks = [_INTS(list(range(channel, 3 * WIDTH, 3))) for channel in range(3)]
+        channels = [builder.zext(builder.shuffle_vector(packed, packed, pick), _INTS) for pick in picks]
+        return cgutils.pack_array(builder, [builder.sitofp(channel, _FLOATS) for channel in channels])
+
+    return types.UniTuple(_lanes, 3)(array, types.intp), lower
+
+
+@intrinsic
+def load_mask(typing: Any, array: Any, offset: Any) -> Any:
+    """Which of the 16 bytes at a flat offset aren't 0."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        loaded = builder.load(_span(context, builder, signature, values, _BYTES), align=1)
+        return builder.icmp_unsigned("!=", loaded, _BYTES(None))
+
+    return _flags(array, types.intp), lower
+
+
+@intrinsic
+def store_mask(typing: Any, array: Any, offset: Any, flags: Any) -> Any:
+    """Write 16 bytes of 0 or 255 at a flat offset."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.store(builder.sext(values[2], _BYTES), _span(context, builder, signature, values, _BYTES), 1)
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp, flags), lower
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, offset: Any) -> Any:
+    """Ask for the cache line at a flat offset. One past the array's end is harmless."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        held = context.make_array(array)(context, builder, values[0])
+        address = builder.bitcast(builder.gep(held.data, [values[1]]), cgutils.voidptr_t)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT32(0), _INT32(3), _INT32(1))
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp), lower

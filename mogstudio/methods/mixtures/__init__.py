@@ -1,0 +1,1 @@
+"""The three mixtures that the paper compares, on one vectorised kernel."""

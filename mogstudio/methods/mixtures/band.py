@@ -1,0 +1,121 @@
+"""The state of a run of pixels, which one thread takes through the frames."""
+
+import copy
+from typing import Self
+
+import numpy as np
+
+from mogstudio.common import Array
+from mogstudio.methods.lanes import WIDTH
+from mogstudio.methods.mixtures import kernels
+from mogstudio.methods.mixtures.layout import (
+    END,
+    FIRST_FREE,
+    FREE_COUNT,
+    LOG_COLUMNS,
+    LOGGED,
+    NOTE,
+    SCRATCH_ROWS,
+    SURVEY_ROWS,
+    TILE,
+    VARIANCE,
+    WEIGHT,
+    Pool,
+)
+
+NO_NOTES = np.empty(0, NOTE)
+NO_LOG = np.empty((0, LOG_COLUMNS), np.float32)
+
+
+class Band:
+    """Its pool of slabs grows and shrinks with the components in use.
+
+    The last group ends at the last pixel, so it may repeat some pixels of the group before it.
+    """
+
+    def __init__(self, first_pixel: int, pixels: int, rules: Array) -> None:
+        rule = rules[0]
+        self.first_pixel = first_pixel
+        self.groups = -(-pixels // WIDTH)
+        self.overlap = self.groups * WIDTH - pixels
+        self.capacity = int(rule["capacity"])
+        self.labels = np.zeros(self.groups, np.uint16)
+        slabs = _aligned(self.groups + 2 * TILE, VARIANCE + (1 if rule["spherical"] else 3))
+        slabs[: self.groups] = 1
+        slabs[: self.groups, WEIGHT] = 0
+        episodes = _aligned(self.groups if rule["episodic"] else 0, 2)
+        episodes[:] = 0
+        self._adopt(slabs, np.full(self.groups, END), episodes, np.zeros(LOGGED + 1, np.int64))
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in (*self.pool, self.labels))
+
+    def replay(
+        self, rules: Array, frames: Array, masks: Array, notes: Array = NO_NOTES, log: Array = NO_LOG
+    ) -> None:
+        self.pool.ledger[LOGGED] = 0
+        while not kernels.replay(
+            *self.pool, self.labels, rules, frames, masks, self.first_pixel, self.overlap, notes, log
+        ):
+            self._repack(room=0.5)
+        if self.pool.ledger[FREE_COUNT] > 0.75 * len(self.pool.slabs) + 2 * TILE:
+            self._repack(room=0.5)
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin.labels = self.labels.copy()
+        twin._repack(room=0)
+        return twin
+
+    def place(self, pixel: int) -> tuple[int, int]:
+        """The group and lane of one of the band's pixels."""
+        return divmod(pixel + (self.overlap if pixel >= (self.groups - 1) * WIDTH else 0), WIDTH)
+
+    def record(self, rules: Array, pixel: int) -> Array:
+        """The log's lines for one of the band's pixels."""
+        group, lane = self.place(pixel)
+        log = np.zeros((self.capacity, LOG_COLUMNS), np.float32)
+        self.pool.ledger[LOGGED] = 0
+        return log[: kernels.record(*self.pool, rules, group * WIDTH + lane, log)]
+
+    def survey(self, rules: Array) -> Array:
+        found = np.zeros((self.groups, SURVEY_ROWS, WIDTH), np.float32)
+        kernels.survey(*self.pool, rules, found)
+        return found
+
+    def by_pixel(self, lanes: Array) -> Array:
+        """(groups, 16) values, as one for each pixel."""
+        return np.concatenate([lanes[:-1].ravel(), lanes[-1, self.overlap :]])
+
+    def _repack(self, room: float) -> None:
+        """Move to new arrays, slot by slot, with free slabs in proportion to those in use."""
+        old = self.pool
+        layers = [np.arange(self.groups)]
+        while len(layers[-1]):
+            following = old.links[layers[-1]]
+            layers.append(following[following != END])
+        order = np.concatenate(layers)
+        continues = old.links[order] != END
+        links = np.where(continues, self.groups + np.cumsum(continues) - 1, END)
+        size = min(int(len(order) * (1 + room)), self.groups * self.capacity) + 2 * TILE
+        slabs, episodes = _aligned(size, old.slabs.shape[1]), _aligned(*old.episodes.shape[:2])
+        np.take(old.slabs, order, axis=0, out=slabs[: len(order)], mode="clip")
+        episodes[:] = old.episodes
+        self._adopt(slabs, links, episodes, old.ledger.copy())
+
+    def _adopt(self, slabs: Array, used_links: Array, episodes: Array, ledger: Array) -> None:
+        links = np.arange(1, len(slabs) + 1, dtype=np.int32)
+        links[: len(used_links)] = used_links
+        ledger[FIRST_FREE], ledger[FREE_COUNT] = len(used_links), len(slabs) - len(used_links)
+        scratch = _aligned(self.capacity, SCRATCH_ROWS)
+        scratch[:] = 0
+        self.pool = Pool(slabs, links, episodes, scratch, ledger)
+
+
+def _aligned(count: int, rows: int) -> Array:
+    """Uninitialised (count, rows, 16) floats, with each row on one cache line."""
+    size = count * rows * WIDTH
+    space = np.empty(size + WIDTH, np.float32)
+    skip = -space.ctypes.data % 64 // space.itemsize
+    return space[skip : skip + size].reshape(count, rows, WIDTH)

@@ -1,0 +1,117 @@
+"""One component against one colour. Equation numbers are the paper's.
+
+Stauffer-Grimson's components are spherical, with one variance. The others have a variance for each channel.
+"""
+
+import math
+
+from mogstudio.methods.compiling import lane_piece
+from mogstudio.methods.lanes import Flags, Lanes, Rows, fill, larger, smaller, split_exponent, sqrt, where
+from mogstudio.methods.mixtures.layout import (
+    COUNT,
+    DENSITY_RATE,
+    LEE_RATE,
+    MEAN,
+    VARIANCE,
+    WEIGHT,
+    Rule,
+)
+
+Colour = tuple[Lanes, Lanes, Lanes]
+
+GREY = (0.2989, 0.5870, 0.1140)
+
+LIFT = 2.0**50
+"""Scales a weight so that its square stays a normal float32."""
+
+LEAST_MEAN = 2.0**-30
+"""A mean that went on shrinking toward black would turn denormal, and slow."""
+
+
+@lane_piece
+def squared_distances(slab: Rows, x: Colour) -> Colour:
+    red, green, blue = x[0] - slab[MEAN], x[1] - slab[MEAN + 1], x[2] - slab[MEAN + 2]
+    return red * red, green * green, blue * blue
+
+
+@lane_piece
+def matches(slab: Rows, x: Colour, rule: Rule) -> Flags:
+    """‖x − μ‖² ≤ 3·D²·σ², or else |x − μ| ≤ max(3σ, S) in every channel (Eq. 2), with both sides squared."""
+    red, green, blue = squared_distances(slab, x)
+    if rule.spherical:
+        return red + green + blue <= rule.gate * slab[VARIANCE]
+    return (
+        (red <= larger(rule.gate * slab[VARIANCE], rule.least_gate))
+        & (green <= larger(rule.gate * slab[VARIANCE + 1], rule.least_gate))
+        & (blue <= larger(rule.gate * slab[VARIANCE + 2], rule.least_gate))
+    )
+
+
+@lane_piece
+def grey_sigma(slab: Rows) -> Lanes:
+    red, green, blue = sqrt(slab[VARIANCE]), sqrt(slab[VARIANCE + 1]), sqrt(slab[VARIANCE + 2])
+    return GREY[0] * red + GREY[1] * green + GREY[2] * blue
+
+
+@lane_piece
+def score(slab: Rows, rule: Rule) -> Lanes:
+    """A number that orders components as w/σ does."""
+    if rule.spherical:
+        lifted = slab[WEIGHT] * LIFT
+        return lifted * lifted / slab[VARIANCE]
+    return slab[WEIGHT] / grey_sigma(slab)
+
+
+@lane_piece
+def log_likelihood(slab: Rows, x: Colour) -> Lanes:
+    """2·ln(w·η(x)) of Eq. 2, plus a constant."""
+    red, green, blue = squared_distances(slab, x)
+    of_red, of_green, of_blue = slab[VARIANCE], slab[VARIANCE + 1], slab[VARIANCE + 2]
+    inverse = 1 / (of_red * of_green * of_blue)
+    distance = ((red * of_green + green * of_red) * of_blue + blue * (of_red * of_green)) * inverse
+    lifted = slab[WEIGHT] * LIFT
+    mantissa, exponent = split_exponent(lifted * lifted * inverse)
+    s = (mantissa - 1) / (mantissa + 1)
+    square = s * s
+    series = s * (2 + square * (2 / 3 + square * (2 / 5 + square * (2 / 7))))  # ln m = 2·artanh s
+    return series + exponent * math.log(2) - distance
+
+
+@lane_piece
+def learn(slab: Rows, x: Colour, chosen: Flags, rule: Rule) -> Lanes:
+    """Update the count, mean and variance in the chosen lanes. Returns the rate used."""
+    count = slab[COUNT] + 1  # Eq. 3
+    slab[COUNT] = where(chosen, count, slab[COUNT])
+    red, green, blue = squared_distances(slab, x)
+    rate = fill(rule.alpha)
+    if rule.rate == LEE_RATE:
+        rate = (1 - rate) / count + rate  # Eq. 4
+    elif rule.rate == DENSITY_RATE:
+        rate = smaller(rate * _density(red + green + blue, slab[VARIANCE]), 1)
+    for channel in range(3):
+        mean = slab[MEAN + channel]
+        moved = mean + rate * (x[channel] - mean)  # Eq. 6
+        slab[MEAN + channel] = where(chosen, where(moved < LEAST_MEAN, 0, moved), mean)
+    if rule.spherical:
+        red, green, blue = squared_distances(slab, x)  # from the new mean
+        red = (red + green + blue) * (1 / 3)
+    else:
+        slab[VARIANCE + 1] = _new_variance(slab[VARIANCE + 1], green, rate, chosen, rule)
+        slab[VARIANCE + 2] = _new_variance(slab[VARIANCE + 2], blue, rate, chosen, rule)
+    slab[VARIANCE] = _new_variance(slab[VARIANCE], red, rate, chosen, rule)
+    return rate
+
+
+@lane_piece
+def _new_variance(old: Lanes, squared_distance: Lanes, rate: Lanes, chosen: Flags, rule: Rule) -> Lanes:
+    return where(chosen, larger(old + rate * (squared_distance - old), rule.least_variance), old)  # Eq. 5
+
+
+@lane_piece
+def _density(squared_distance: Lanes, variance: Lanes) -> Lanes:
+    """η(x) of a spherical Gaussian in three dimensions, with e^z taken as (e^(z/64))^64."""
+    z = larger(-0.5 * squared_distance / variance, -32) * (1 / 64)
+    power = 1 + z * (1 + z * (1 / 2 + z * (1 / 6 + z * (1 / 24 + z * (1 / 120 + z * (1 / 720))))))
+    for _ in range(6):
+        power *= power
+    return power / ((2 * math.pi) ** 1.5 * variance * sqrt(variance))

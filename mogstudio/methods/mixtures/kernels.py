@@ -1,0 +1,178 @@
+"""The compiled entry points. `layout` describes their arrays."""
+
+from mogstudio.common import Array
+from mogstudio.methods.compiling import kernel, lane_piece
+from mogstudio.methods.lanes import (
+    WIDTH,
+    Flags,
+    bits,
+    fill,
+    lane,
+    load_rgb,
+    prefetch,
+    rows,
+    some,
+    sqrt,
+    store_mask,
+    where,
+)
+from mogstudio.methods.mixtures.components import rank
+from mogstudio.methods.mixtures.gaussians import grey_sigma, score
+from mogstudio.methods.mixtures.layout import (
+    AHEAD,
+    COUNT,
+    END,
+    FREE_COUNT,
+    KEPT,
+    LOG_MEMBER,
+    LOG_SCRATCH,
+    LOGGED,
+    MEAN,
+    NEXT_FRAME,
+    NEXT_TILE,
+    REPLACEMENTS,
+    SCRATCH_ROWS,
+    SURVEY_K,
+    SURVEY_MEAN,
+    SURVEY_SIGMA,
+    TILE,
+    VARIANCE,
+    WEIGHT,
+    Pool,
+    Rule,
+)
+from mogstudio.methods.mixtures.update import follows_rank, prune, step
+
+_FRAMES_AHEAD = 2
+_GROUPS_AHEAD = 4
+
+
+@kernel
+def replay(
+    slabs: Array,
+    links: Array,
+    episodes: Array,
+    scratch: Array,
+    ledger: Array,
+    labels: Array,
+    rules: Array,
+    frames: Array,
+    masks: Array,
+    first_pixel: int,
+    overlap: int,
+    notes: Array,
+    log: Array,
+) -> bool:
+    """Take one band through (n, pixels, 3) frames, tile by tile, and write its part of the (n, pixels) masks.
+
+    The band's last group repeats `overlap` pixels of the one before. Unless `notes` is empty, the band is one
+    pixel, whose history goes there and into `log`. Returns False if it stopped for want of free slabs.
+    """
+    pool, rule = Pool(slabs, links, episodes, scratch, ledger), rules[0]
+    groups, (count, pixels) = len(labels), masks.shape
+    for tile in range(ledger[NEXT_TILE], groups, TILE):
+        for frame in range(ledger[NEXT_FRAME], count):
+            if ledger[FREE_COUNT] < TILE:
+                ledger[NEXT_TILE], ledger[NEXT_FRAME] = tile, frame
+                return False
+            seen = rule.seen + frame
+            for group in range(tile, min(tile + TILE, groups)):
+                at = frame * pixels + min(first_pixel + group * WIDTH, pixels - WIDTH)
+                if frame + _FRAMES_AHEAD < count:
+                    prefetch(frames, 3 * (at + _FRAMES_AHEAD * pixels))
+                    prefetch(masks, at + _FRAMES_AHEAD * pixels)
+                if frame == 0 and group + _GROUPS_AHEAD < groups:
+                    _prefetch_group(pool, group + _GROUPS_AHEAD)
+                foreground, full, ending = step(
+                    pool, group, load_rgb(frames, 3 * at), seen, rule, notes, frame
+                )
+                store_mask(masks, at, foreground)
+                labels[group] = bits(foreground)
+                replaced = bits(full) >> (overlap if group == groups - 1 else 0)
+                while replaced:
+                    ledger[REPLACEMENTS] += 1
+                    replaced &= replaced - 1
+                if some(ending):
+                    if len(notes):
+                        notes[frame].unpruned = _record(pool, group, 0, seen + 1, rule, log)
+                    prune(pool, group, ending, rule)
+                if len(notes):
+                    notes[frame].k = _record(pool, group, 0, seen + 1, rule, log)
+        ledger[NEXT_FRAME] = 0
+    ledger[NEXT_TILE] = 0
+    return True
+
+
+@kernel
+def record(
+    slabs: Array,
+    links: Array,
+    episodes: Array,
+    scratch: Array,
+    ledger: Array,
+    rules: Array,
+    pixel: int,
+    log: Array,
+) -> int:
+    """Log the components of a band's pixel, and return how many there are."""
+    pool, rule = Pool(slabs, links, episodes, scratch, ledger), rules[0]
+    return _record(pool, pixel // WIDTH, pixel % WIDTH, rule.seen, rule, log)
+
+
+@kernel
+def survey(
+    slabs: Array, links: Array, episodes: Array, scratch: Array, ledger: Array, rules: Array, found: Array
+) -> None:
+    """Fill (groups, SURVEY_ROWS, 16) with each pixel's K and the first of its background components."""
+    pool, rule = Pool(slabs, links, episodes, scratch, ledger), rules[0]
+    for group in range(len(found)):
+        result = rows(found, group)
+        best, slot, index = fill(-1), 0, group
+        while index != END:
+            slab = rows(slabs, index)
+            present = slab[WEIGHT] > 0
+            eligible = follows_rank(pool, group, rule.seen, rule) | _was_kept(pool, group, slot, rule)
+            merit = where(eligible, score(slab, rule), 0)
+            better = present & (merit > best)
+            best = where(better, merit, best)
+            sigma = sqrt(slab[VARIANCE]) if rule.spherical else grey_sigma(slab)
+            result[SURVEY_K] += where(present, 1, 0)
+            result[SURVEY_SIGMA] = where(better, sigma, result[SURVEY_SIGMA])
+            for channel in range(3):
+                result[SURVEY_MEAN + channel] = where(
+                    better, slab[MEAN + channel], result[SURVEY_MEAN + channel]
+                )
+            slot, index = slot + 1, links[index]
+
+
+@lane_piece
+def _was_kept(pool: Pool, group: int, slot: int, rule: Rule) -> Flags:
+    return rows(pool.episodes, group)[KEPT] > slot if rule.episodic else fill(False)
+
+
+@lane_piece
+def _prefetch_group(pool: Pool, index: int) -> None:
+    size = pool.slabs.shape[1]
+    while index != END:
+        for row in range(COUNT, size):
+            prefetch(pool.slabs, (index * size + row) * WIDTH)
+        index = pool.links[index]
+
+
+@lane_piece
+def _record(pool: Pool, group: int, pixel: int, seen: int, rule: Rule, log: Array) -> int:
+    ranked, k, index = follows_rank(pool, group, seen, rule), 0, group
+    for slot in range(rank(pool, group, fill(True), rule)):
+        if pool.slabs[index, WEIGHT, pixel] == 0:
+            break
+        line = pool.ledger[LOGGED] + slot
+        for row in range(pool.slabs.shape[1]):
+            log[line, row] = pool.slabs[index, row, pixel]
+        for row in range(SCRATCH_ROWS):
+            log[line, LOG_SCRATCH + row] = pool.scratch[slot, row, pixel]
+        leading = rows(pool.scratch, slot)[AHEAD] <= rule.threshold
+        member = (ranked & leading) | (~ranked & _was_kept(pool, group, slot, rule))
+        log[line, LOG_MEMBER] = lane(where(member, 1, 0), pixel)
+        k, index = k + 1, pool.links[index]
+    pool.ledger[LOGGED] += k
+    return k

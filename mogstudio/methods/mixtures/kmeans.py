@@ -1,0 +1,131 @@
+"""A deterministic K-means on a bounded sample of a frame's foreground colours."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from mogstudio.common import Array
+from mogstudio.methods.compiling import inlined, lane_piece
+from mogstudio.methods.lanes import WIDTH, Lanes, fill, lane, rows, smaller, some, where
+from mogstudio.methods.mixtures.blobs import ROW, START, STOP
+
+SAMPLE = 1024
+ROUNDS = 30
+
+# A sample is (groups, 4, 16): the three channels, then 1 where a lane holds a colour.
+USED = 3
+
+
+@inlined
+def sample_colours(frame: Array, runs: Array, area: int) -> Array:
+    """The colours of at most SAMPLE of the runs' pixels, evenly spaced in reading order."""
+    size = min(area, SAMPLE)
+    sample = np.empty(((size + WIDTH - 1) // WIDTH, 4, WIDTH), np.float32)
+    for row in range(4):
+        rows(sample, len(sample) - 1)[row] = 0
+    run = passed = 0
+    for index in range(size):
+        position = index if size == area else (2 * index + 1) * area // (2 * SAMPLE)
+        while passed + runs[run, STOP] - runs[run, START] <= position:
+            passed += runs[run, STOP] - runs[run, START]
+            run += 1
+        y, x = runs[run, ROW], runs[run, START] + position - passed
+        for channel in range(3):
+            sample[index // WIDTH, channel, index % WIDTH] = frame[y, x, channel]
+        sample[index // WIDTH, USED, index % WIDTH] = 1
+    return sample
+
+
+@inlined
+def kmeans(sample: Array, clusters: int) -> Array:
+    """Lloyd's algorithm. Returns the centres of the clusters that aren't empty, largest first.
+
+    It starts from greys that are spread evenly over the sample's range of brightness.
+    """
+    labels = np.empty((len(sample), 1, WIDTH), np.float32)
+    centres, sizes = np.empty((clusters, 3), np.float32), np.empty(clusters, np.float32)
+    _start_from_greys(sample, labels, centres)
+    for _ in range(ROUNDS):
+        _move_centres(sample, labels, centres, sizes)
+        if not _assign(sample, labels, centres):
+            break
+    ordered = np.empty((clusters, 3), np.float32)
+    count = 0
+    for cluster in range(clusters):
+        place = 0
+        for other in range(clusters):
+            place += sizes[other] > sizes[cluster] or (sizes[other] == sizes[cluster] and other < cluster)
+        for channel in range(3):
+            ordered[place, channel] = centres[cluster, channel]
+        count += sizes[cluster] > 0
+    return ordered[:count]
+
+
+@lane_piece
+def squared_distance(colour: Any, centres: Array, index: int) -> Any:
+    """From a centre to one colour, or to 16."""
+    red, green = colour[0] - centres[index, 0], colour[1] - centres[index, 1]
+    blue = colour[2] - centres[index, 2]
+    return red * red + green * green + blue * blue
+
+
+@lane_piece
+def _start_from_greys(sample: Array, labels: Array, centres: Array) -> None:
+    lows, highs = fill(math.inf), fill(0)
+    for group in range(len(sample)):
+        colours = rows(sample, group)
+        brightness = colours[0] + colours[1] + colours[2]
+        lows = where((colours[USED] > 0) & (brightness < lows), brightness, lows)
+        highs = where(brightness > highs, brightness, highs)
+    low, high = lane(lows, 0), lane(highs, 0)
+    for index in range(WIDTH):
+        low, high = min(low, lane(lows, index)), max(high, lane(highs, index))
+    for cluster in range(len(centres)):
+        for channel in range(3):
+            centres[cluster, channel] = (low + (high - low) * (cluster + 0.5) / len(centres)) / 3
+    for group in range(len(sample)):
+        rows(labels, group)[0] = -1
+    _assign(sample, labels, centres)
+
+
+@lane_piece
+def _assign(sample: Array, labels: Array, centres: Array) -> bool:
+    """Label each colour with its nearest centre. Returns whether any label changed."""
+    changed = fill(False)
+    for group in range(len(sample)):
+        colours = rows(sample, group)
+        best, nearest = fill(math.inf), fill(0)
+        for cluster in range(len(centres)):
+            distance = squared_distance(colours, centres, cluster)
+            best, nearest = smaller(distance, best), where(distance < best, cluster, nearest)
+        nearest = where(colours[USED] > 0, nearest, -1)
+        changed |= ~(nearest == rows(labels, group)[0])
+        rows(labels, group)[0] = nearest
+    return some(changed)
+
+
+@lane_piece
+def _move_centres(sample: Array, labels: Array, centres: Array, sizes: Array) -> None:
+    """The sums are of whole numbers below 2²⁴, so they are exact."""
+    for cluster in range(len(centres)):
+        red = green = blue = size = fill(0)
+        for group in range(len(sample)):
+            colours, member = rows(sample, group), rows(labels, group)[0] == cluster
+            red, green = red + where(member, colours[0], 0), green + where(member, colours[1], 0)
+            blue, size = blue + where(member, colours[2], 0), size + where(member, 1, 0)
+        sizes[cluster] = _sum(size)
+        if sizes[cluster]:
+            centres[cluster, 0], centres[cluster, 1] = (
+                _sum(red) / sizes[cluster],
+                _sum(green) / sizes[cluster],
+            )
+            centres[cluster, 2] = _sum(blue) / sizes[cluster]
+
+
+@lane_piece
+def _sum(lanes: Lanes) -> float:
+    total = np.float32(0)
+    for index in range(WIDTH):
+        total += lane(lanes, index)
+    return total

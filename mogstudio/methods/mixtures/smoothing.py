@@ -1,0 +1,115 @@
+"""The paper's spatial smoothing: inside the objects' boxes, fill background pixels of an object's colour."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from mogstudio.common import Array
+from mogstudio.methods.compiling import kernel, lane_piece
+from mogstudio.methods.lanes import WIDTH, fill, load_mask, load_rgb, some, store_mask
+from mogstudio.methods.mixtures.blobs import blob_boxes, find_runs
+from mogstudio.methods.mixtures.kmeans import kmeans, sample_colours, squared_distance
+from mogstudio.methods.parameters import Parameter, Params, Stage
+
+_refining = partial(Parameter, stage=Stage.REFINE)
+
+SMOOTHING = (
+    _refining(
+        "smoothing", True, label="Smoothing", help="Fill holes in objects that have the objects' colours."
+    ),
+    _refining(
+        "th",
+        10.0,
+        0,
+        3000,
+        "Smoothing threshold",
+        "The squared distance from an object's colour within which a background pixel is filled.",
+        symbol="th",
+        unit="levels²",
+        log=True,
+        slider="th",
+    ),
+    _refining("K_sp", 3, 1, 16, "Colour clusters", "How many colours K-means finds.", symbol="K_sp"),
+    _refining(
+        "min_area", 20, 1, 100_000, "Smallest object", "A smaller blob gets no box.", unit="px", log=True
+    ),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Smoothing:
+    """The smoothing of one frame. With fewer foreground pixels than `K_sp`, or no box, there are no centres."""
+
+    raw: Array
+    mask: Array
+    """The result: `raw` with the filled pixels set."""
+    boxes: Array
+    """(n, 4): left, top, right and bottom, the last two exclusive."""
+    kept: Array
+    """(m, 3) colours that fill, largest cluster first."""
+    dropped: Array
+    """(0 or 1, 3): the smallest cluster's colour."""
+
+    @property
+    def filled(self) -> Array:
+        """(H, W) bool."""
+        return self.mask != self.raw
+
+
+def smooth(frame: Array, mask: Array, params: Params) -> Smoothing:
+    """Smooth a 0/255 mask, whether or not `params["smoothing"]` is on. It leaves `mask` as it is."""
+    frame = np.ascontiguousarray(frame).view()
+    frame.flags.writeable = False
+    result = np.array(mask, np.uint8, order="C")
+    if frame.shape != (*result.shape, 3):
+        raise ValueError(f"A mask of shape {result.shape} doesn't fit a frame of shape {frame.shape}.")
+    boxes, centres = _smooth(frame, result, params["K_sp"], params["min_area"], params["th"])
+    kept = max(len(centres) - 1, 1)
+    return Smoothing(mask, result, boxes, centres[:kept], centres[kept:])
+
+
+@kernel
+def _smooth(frame: Array, mask: Array, clusters: int, min_area: int, th: float) -> tuple[Array, Array]:
+    """Fill `mask` in place. Returns the boxes, and the centres of the clusters from largest to smallest."""
+    runs, area = find_runs(mask)
+    boxes = blob_boxes(runs, min_area)
+    if area < clusters or len(boxes) == 0:
+        return boxes, np.empty((0, 3), np.float32)
+    centres = kmeans(sample_colours(frame, runs, area), clusters)
+    kept = max(len(centres) - 1, 1)
+    # Boxes come sorted by their tops, so each column need only know how far down it is covered.
+    height, width = mask.shape
+    covered_to, inside = np.zeros(width, np.int32), np.zeros(width, np.uint8)
+    opened = 0
+    for y in range(boxes[0, 1], height):
+        while opened < len(boxes) and boxes[opened, 1] == y:
+            for x in range(boxes[opened, 0], boxes[opened, 2]):
+                covered_to[x] = max(covered_to[x], boxes[opened, 3])
+            opened += 1
+        for x in range(width):
+            inside[x] = covered_to[x] > y
+        _fill_row(frame, mask, y, inside, centres, kept, np.float32(th))
+    return boxes, centres
+
+
+@lane_piece
+def _fill_row(frame: Array, mask: Array, y: int, inside: Array, centres: Array, kept: int, th: float) -> None:
+    width = len(inside)
+    if width < WIDTH:
+        for x in range(width):
+            for index in range(kept if inside[x] else 0):
+                colour = np.float32(frame[y, x, 0]), np.float32(frame[y, x, 1]), np.float32(frame[y, x, 2])
+                if squared_distance(colour, centres, index) <= th:
+                    mask[y, x] = 255
+        return
+    for start in range(0, width, WIDTH):
+        x = min(start, width - WIDTH)
+        at = y * width + x
+        foreground = load_mask(mask, at)
+        candidates = load_mask(inside, x) & ~foreground
+        if some(candidates):
+            colours, near = load_rgb(frame, 3 * at), fill(False)
+            for index in range(kept):
+                near |= squared_distance(colours, centres, index) <= th
+            store_mask(mask, at, foreground | (candidates & near))
