@@ -1,0 +1,179 @@
+"""The scenes: a general one, Wallflower's seven problems, and shadows."""
+
+from dataclasses import dataclass, field
+
+from mogstudio.clips.scenes.actors import Actor, Sun
+from mogstudio.clips.scenes.courtyard import KIOSK_SCREEN, courtyard
+from mogstudio.clips.scenes.figures import Car, Chair, Person
+from mogstudio.clips.scenes.room import MONITOR_SCREEN, WALL, room
+from mogstudio.clips.scenes.scene import Scene, Script
+from mogstudio.clips.scenes.scenery import Screen, Tree
+from mogstudio.errors import unknown_name
+
+DEFAULT = "courtyard"
+LEFT, RIGHT = -60, 380
+"""Places in the wings, far enough out that no figure or shadow shows."""
+
+
+@dataclass(frozen=True)
+class SceneInfo:
+    title: str
+    summary: str
+    script: Script = field(repr=False)
+
+
+def _crossing(person: Person, ground: int, start: int, leftward: bool = False) -> Actor:
+    """A walk across the whole scene, at a natural pace for the person's size."""
+    frames = round((RIGHT - LEFT) / (0.03 * person.height))
+    ends = (RIGHT, LEFT) if leftward else (LEFT, RIGHT)
+    return Actor(person, ground, ((start, ends[0]), (start + frames, ends[1])))
+
+
+RED = Person(74, (208, 52, 48), bag=(238, 190, 70))
+BLUE = Person(66, (52, 92, 196), (58, 56, 60), skin=(150, 102, 72), hair=(28, 24, 24))
+VIOLET = Person(78, (132, 66, 160), (38, 40, 52), hair=(196, 150, 78))
+WHITE = Person(70, (242, 242, 238), (70, 104, 150), skin=(196, 142, 104), bag=(40, 44, 52))
+CLERK = Person(140, (214, 96, 48))
+
+KIOSK, MONITOR, TREE = Screen(*KIOSK_SCREEN), Screen(*MONITOR_SCREEN), Tree(268, 163, 50, wind=1.6)
+STILL_TREE = Tree(268, 163, 50, wind=0)
+DAY, DAWN, DARK = (1.0, 1.0, 1.0), (0.34, 0.33, 0.46), (0.36, 0.38, 0.48)
+
+SCENES = {
+    DEFAULT: SceneInfo(
+        "Courtyard",
+        "People cross a square with a waving tree and a flickering screen, and a car parks for a while.",
+        Script(
+            420,
+            courtyard,
+            (TREE, KIOSK),
+            (
+                _crossing(RED, 188, 4),
+                _crossing(BLUE, 177, 50, leftward=True),
+                _crossing(VIOLET, 196, 200, leftward=True),
+                _crossing(WHITE, 182, 250),
+                Actor(
+                    Car(124, (240, 184, 44)), 231, ((110, -100), (165, 84), (280, 84), (345, 420)), eases=True
+                ),
+            ),
+            pixel=(196, 133),
+            sun=Sun(),
+        ),
+    ),
+    "moved-object": SceneInfo(
+        "Moved object",
+        "A chair is pushed to a new place. Once it is at rest, neither it nor the gap it left is foreground.",
+        Script(
+            360,
+            room,
+            (),
+            (
+                Actor(Chair(84, (186, 44, 58)), 212, ((100, 112), (130, 196)), is_furniture=True),
+                Actor(CLERK, 214, ((60, LEFT), (95, 70), (100, 70), (130, 154), (136, 154), (186, LEFT))),
+            ),
+            pixel=(200, 174),
+        ),
+    ),
+    "time-of-day": SceneInfo(
+        "Time of day",
+        "Dawn turns slowly to day, so a model must follow the light and still see people.",
+        Script(
+            480,
+            courtyard,
+            (STILL_TREE,),
+            (_crossing(WHITE, 184, 80), _crossing(RED, 190, 290, leftward=True)),
+            pixel=(152, 134),
+            light=((30, DAWN), (240, (0.78, 0.66, 0.64)), (450, DAY)),
+        ),
+    ),
+    "light-switch": SceneInfo(
+        "Light switch",
+        "The light comes on at frame 120, and every pixel changes at once as someone walks in.",
+        Script(
+            360,
+            room,
+            (),
+            (_crossing(CLERK, 214, 115), _crossing(CLERK, 214, 250, leftward=True)),
+            pixel=(150, 110),
+            light=((119, DARK), (120, DAY)),
+        ),
+    ),
+    "waving-trees": SceneInfo(
+        "Waving trees",
+        "A strong wind swings leaves across the sky and the walls, so one pixel has several backgrounds.",
+        Script(
+            320,
+            courtyard,
+            (Tree(60, 170, 56, wind=6), Tree(172, 168, 46, wind=6), Tree(268, 163, 54, wind=6)),
+            (_crossing(Person(132, (208, 52, 48)), 202, 170),),
+            pixel=(222, 72),
+        ),
+    ),
+    "camouflage": SceneInfo(
+        "Camouflage",
+        "Someone dressed in nearly the colour of the wall walks along it, and past a flickering monitor.",
+        Script(
+            280,
+            room,
+            (MONITOR,),
+            (
+                Actor(
+                    Person(140, (WALL[0] + 9, WALL[1] + 11, WALL[2] + 12), plain=True),
+                    204,
+                    ((80, LEFT), (135, 150), (160, 150), (220, RIGHT)),
+                ),
+            ),
+            pixel=(150, 115),
+        ),
+    ),
+    "bootstrap": SceneInfo(
+        "Bootstrap",
+        "The square is busy from the first frame, so a model never sees it empty.",
+        Script(
+            360,
+            courtyard,
+            (STILL_TREE,),
+            (
+                Actor(RED, 188, ((25, 140), (135, RIGHT))),
+                *(_crossing(BLUE, 176, start, leftward=True) for start in (-150, -60, 40, 130, 230)),
+                *(_crossing(WHITE, 182, start) for start in (-140, -55, 30, 120, 200, 290)),
+                *(_crossing(VIOLET, 197, start, leftward=True) for start in (-70, 60, 170, 280)),
+            ),
+            pixel=(138, 140),
+        ),
+    ),
+    "foreground-aperture": SceneInfo(
+        "Foreground aperture",
+        "Someone in a plain coat stands still from the start, then moves off slowly: only the edges change.",
+        Script(
+            300,
+            room,
+            (),
+            (Actor(Person(200, (52, 60, 128), plain=True), 236, ((120, 140), (170, 175), (230, 400))),),
+            pixel=(150, 130),
+        ),
+    ),
+    "shadows": SceneInfo(
+        "Shadows",
+        "A low sun casts long shadows. They move with the people, but are not foreground.",
+        Script(
+            320,
+            courtyard,
+            (STILL_TREE,),
+            (
+                Actor(RED, 172, ((50, LEFT), (270, 440))),
+                Actor(BLUE, 176, ((90, 440), (319, LEFT))),
+            ),
+            pixel=(150, 190),
+            sun=Sun(across=-0.95, down=0.5, depth=0.42),
+            light=((0, (1.04, 0.95, 0.84)),),
+        ),
+    ),
+}
+
+
+def open_scene(name: str) -> Scene:
+    """The scene with this name. An empty name is the default one."""
+    if name and name not in SCENES:
+        raise unknown_name("scene", name, SCENES)
+    return Scene(name or DEFAULT, f"demo:{name}", SCENES[name or DEFAULT].script)

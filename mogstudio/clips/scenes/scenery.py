@@ -1,0 +1,119 @@
+"""Background that won't keep still: trees in the wind and screens that flicker."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import cos, pi, sin, sqrt
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from mogstudio.clips.scenes.canvas import Canvas, Colour, lay_over, mix, mottle, overlap
+from mogstudio.common import Array
+
+DEEP_GREEN, SUNLIT_GREEN = (24, 62, 40), (158, 192, 74)
+BARK = (78, 58, 44)
+
+
+class Scenery(Protocol):
+    def draw(self, picture: Array, index: int) -> None: ...
+
+
+def foliage(
+    canvas: Canvas, random: np.random.Generator, x: float, y: float, radius: float, light: float = 0.5
+) -> None:
+    """A round clump of leaves, lit from the upper right."""
+    for turn, reach, chance, tilt in random.random((int(0.62 * radius**2) + 4, 4)).tolist():
+        across, down = sqrt(reach) * cos(2 * pi * turn), sqrt(reach) * sin(2 * pi * turn)
+        lit = min(1, max(0, light + 0.16 * across - 0.3 * down + 0.36 * (chance - 0.5)))
+        canvas.oval(
+            x + radius * across, y + 0.8 * radius * down, 2, 1, mix(DEEP_GREEN, SUNLIT_GREEN, lit), 180 * tilt
+        )
+
+
+@dataclass(frozen=True)
+class Tree:
+    x: int
+    ground: int
+    radius: int
+    wind: float = 2.0
+    """About how far the top sways, in pixels."""
+
+    @cached_property
+    def _sprite(self) -> Array:
+        radius, random = self.radius, np.random.default_rng(self.x)
+        width, height = 2 * round(1.3 * radius), round(2.75 * radius)
+        canvas = Canvas(width, height, (width / 2, 1.12 * radius))
+        fork, foot = (-1.0, 0.8 * radius), (0.0, height - 1.12 * radius)
+        canvas.limb(foot, fork, 0.085 * radius, 0.06 * radius, BARK)
+        canvas.limb((2, foot[1]), (0.6, fork[1]), 0.035 * radius, 0.02 * radius, (122, 96, 70))
+        # Clumps on a sunflower spiral fill the crown evenly and leave gaps of sky.
+        spiral = [
+            (sqrt((n + 0.5) / 34) * cos(2.4 * n), sqrt((n + 0.5) / 34) * sin(2.4 * n)) for n in range(34)
+        ]
+        clumps = (np.array(spiral) + random.normal(0, 0.04, (34, 2))) * (0.84 * radius, 0.76 * radius)
+        for x, y in clumps[::2]:
+            canvas.limb(fork, (x, y), 0.04 * radius, 0.4, BARK)
+        for x, y in clumps[::-1]:
+            foliage(
+                canvas,
+                random,
+                x,
+                y,
+                radius * random.uniform(0.19, 0.27),
+                0.48 + (0.2 * x - 0.24 * y) / radius,
+            )
+        return canvas.finished()
+
+    @cached_property
+    def _motions(self) -> Array:
+        """The grid at rest, then ways to bend it: one sway of the whole crown, and flutters of its parts."""
+        height, width = self._sprite.shape[:2]
+        y, x = np.mgrid[:height, :width].astype(np.float32)
+        give = self.wind * np.clip(1 - y / (0.8 * height), 0, 1) ** 0.7
+        flutters = [
+            [0.42 * give * mottle(self.x + 2 * n + axis, width, height, 13) for axis in (0, 1)]
+            for n in range(3)
+        ]
+        return np.array([np.dstack(pair) for pair in ([x, y], [give, 0 * give], *flutters)], np.float32)
+
+    def draw(self, picture: Array, index: int) -> None:
+        time = index + self.x
+        sway = 0.75 * sin(time / 4.7) + 0.35 * sin(time / 11.3)
+        grid = self._motions[0]
+        for motion, amount in zip(
+            self._motions[1:], (sway, sin(time / 1.7), cos(time / 2.3), sin(time / 3.1)), strict=True
+        ):
+            grid = cv2.scaleAdd(motion, amount, grid)
+        bent = cv2.remap(self._sprite, grid[..., 0], grid[..., 1], cv2.INTER_LINEAR)
+        if parts := overlap(picture, bent, self.x - bent.shape[1] // 2, self.ground - bent.shape[0]):
+            lay_over(*parts)
+
+
+@dataclass(frozen=True)
+class Screen:
+    """A display with bars rolling down it, so that each of its pixels has two values."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+    glow: Colour = (70, 190, 240)
+
+    @cached_property
+    def _pictures(self) -> tuple[Array, Array]:
+        canvas = Canvas(self.width, self.height)
+        canvas.fade(0, 0, self.width, self.height, self.glow, mix(self.glow, (60, 90, 230), 0.5))
+        share = np.linspace(0.08, 0.92, 40)
+        bells = 0.5 * np.exp(-(((share - 0.35) / 0.12) ** 2)) + 0.3 * np.exp(-(((share - 0.7) / 0.1) ** 2))
+        outline = np.column_stack([share * self.width, (0.88 - bells) * self.height])
+        canvas.polygon(outline, (240, 248, 250))
+        bright = canvas.finished()[..., :3].copy()
+        return bright, cv2.convertScaleAbs(bright, alpha=0.64)
+
+    def draw(self, picture: Array, index: int) -> None:
+        in_bar = (np.arange(self.height) - 3 * index) % 24 < 12
+        bright, dim = self._pictures
+        picture[self.y : self.y + self.height, self.x : self.x + self.width] = np.where(
+            in_bar[:, None, None], dim, bright
+        )
