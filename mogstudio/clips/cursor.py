@@ -11,7 +11,8 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from mogstudio.clips.packets import NO_TIME, Key, Timeline, decode, demux, open_video, renumbered
+from mogstudio.clips.packets import NO_TIME, Key, decode, demux, open_video, renumbered
+from mogstudio.clips.timeline import Timeline
 
 MOST_REORDERED = 32
 NEAR = 16

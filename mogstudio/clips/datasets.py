@@ -14,8 +14,6 @@ from mogstudio.errors import InputError
 
 MAX_DEPTH = 4
 MAX_FOLDERS = 2000
-LABEL_MARKER = "labels.json"
-"""The file that makes a folder a store of painted labels, and so not a clip."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,7 @@ def find_clips(root: str | Path) -> list[DatasetEntry]:
 def _look_in(folder: Path, depth: int) -> tuple[list[DatasetEntry], list[str]]:
     """The clips that a folder is or holds, and the folders in it that are still to be searched."""
     listing = Listing(folder)
-    if depth and (LABEL_MARKER in listing.others or "pyvenv.cfg" in listing.others):
+    if depth and "pyvenv.cfg" in listing.others:
         return [], []
     below = [name for name in natural(listing.folders) if not is_truth_name(name)]
     layout = recognise(listing)

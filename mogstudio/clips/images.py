@@ -45,6 +45,10 @@ def read_image(path: Path, *, alpha: bool = False) -> Array:
         data = path.read_bytes()
     except OSError as error:
         raise unreadable(path, error) from error
+    return decode_image(path, data, alpha=alpha)
+
+
+def decode_image(path: Path, data: bytes, *, alpha: bool = False) -> Array:
     if not data:
         raise InputError(f"Can't read {path}: the file is empty.")
     header = open_header(path, BytesIO(data))

@@ -12,7 +12,7 @@ from mogstudio.clips.datasets import existing
 from mogstudio.clips.guards import Watch
 from mogstudio.clips.images import read_image
 from mogstudio.clips.layouts import TRUTH_FILE, TRUTH_FOLDERS, is_truth_name
-from mogstudio.clips.mask_values import colour_labels, exact_labels, soft_labels
+from mogstudio.clips.mask_values import colour_labels, exact_labels, lossy_labels, soft_labels
 from mogstudio.clips.naming import Listing, Series, series, stem, suffix
 from mogstudio.clips.single_files import is_frame, open_file
 from mogstudio.common import Array
@@ -86,11 +86,11 @@ class MaskFiles:
         if place is None:
             return None
         if self._stack:
-            return (soft_labels if self._stack.is_lossy(place) else exact_labels)(self._stack.stored(place))
+            return (lossy_labels if self._stack.lossy else exact_labels)(self._stack.stored(place))
         path = self.files[place]
         self._watch.check(path)
         if suffix(path.name) in (".jpg", ".jpeg"):
-            return soft_labels(read_image(path))
+            return lossy_labels(read_image(path))
         image = read_image(path, alpha=True)
         if path.name.lower().startswith("hand_segmented"):
             return soft_labels(image)

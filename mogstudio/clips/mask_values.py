@@ -7,6 +7,7 @@ from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, SHADOW, UNKNOW
 from mogstudio.common import Array
 
 SPECIAL = [SHADOW, OUTSIDE, UNKNOWN]
+LEAST_PATCH = 16
 TINT = 32
 """Channels that differ by more than this make a colour, and not a grey."""
 
@@ -17,11 +18,22 @@ CDNET[SPECIAL] = SPECIAL
 
 
 def soft_labels(image: Array) -> Array:
-    """For masks with soft edges or compression noise: foreground from 128 up."""
-    image = _as_bytes(image)
-    if image.ndim == 3:
-        image = image.max(axis=2) if _is_coloured(image) else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
-    return cv2.LUT(image, THRESHOLD)
+    """Wallflower's rule: foreground from 128 up."""
+    return cv2.LUT(_as_grey(image), THRESHOLD)
+
+
+def lossy_labels(image: Array) -> Array:
+    """For JPEG and video. Where one of CDnet's greys fills an area, values go to the nearest label."""
+    image = _as_grey(image)
+    square = np.ones((3, 3), np.uint8)
+    patches = [
+        cv2.erode(cv2.inRange(image, np.array(grey - 6.0), np.array(grey + 6.0)), square) for grey in SPECIAL
+    ]
+    used = [
+        grey for grey, patch in zip(SPECIAL, patches, strict=True) if cv2.countNonZero(patch) >= LEAST_PATCH
+    ]
+    labels = np.array([BACKGROUND, *used, FOREGROUND], np.uint8)
+    return cv2.LUT(image, labels[np.abs(np.arange(256)[:, None] - labels).argmin(axis=1)])
 
 
 def colour_labels(image: Array) -> Array:
@@ -45,6 +57,13 @@ def exact_labels(image: Array) -> Array:
     counts = cv2.calcHist([image], [0], None, [256], [0, 256]).ravel()
     # A soft edge also hits 50, 85 and 170, but no more often than the other greys.
     return cv2.LUT(image, CDNET if 2 * counts[SPECIAL].sum() > counts[1:255].sum() else THRESHOLD)
+
+
+def _as_grey(image: Array) -> Array:
+    image = _as_bytes(image)
+    if image.ndim == 2:
+        return image
+    return image.max(axis=2) if _is_coloured(image) else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
 
 
 def _is_coloured(image: Array) -> bool:

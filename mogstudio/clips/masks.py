@@ -36,7 +36,7 @@ class Masks:
                 f"The mask {self._files.file(clip.source_indices[index])} is {labels.shape[1]}×{labels.shape[0]}, "
                 f"but the frames of {clip.name} are {source.width}×{source.height}."
             )
-        return cv2.threshold(labels, FOREGROUND - 1, FOREGROUND, cv2.THRESH_BINARY)[1]
+        return cv2.threshold(labels, 127, FOREGROUND, cv2.THRESH_BINARY)[1]
 
 
 def open_masks(path: str | Path, clip: ScopedClip) -> Masks:

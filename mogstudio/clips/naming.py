@@ -20,6 +20,8 @@ VIDEO_SUFFIXES = frozenset(
     ".264 .265 .3gp .asf .avi .dav .dv .flv .gif .h264 .h265 .hevc .m2ts .m2v .m4v .mjpeg .mjpg .mkv .mov "  # noqa: SIM905
     ".mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv .y4m".split()
 )
+LABEL_MARKER = "mogstudio-labels.json"
+"""The file that makes a folder a store of painted labels, which is neither a clip nor part of one."""
 DIGITS = re.compile(r"[0-9]+")
 CAMERA_NUMBER = re.compile(r"(?<=[a-z])[0-9]{1,2}(?![0-9])(?=.*[0-9])")
 LARGEST_NUMBER = 2**63 - 1
@@ -73,6 +75,7 @@ class Listing:
         except OSError as error:
             raise unreadable(folder, error) from error
         check_count(folder, len(self.images))
+        self.folders = [name for name in self.folders if not os.path.exists(folder / name / LABEL_MARKER)]  # noqa: PTH110
 
     def find(self, among: list[str], *wanted: str) -> Path | None:
         """The first of the `wanted` lower-case names that is there, in any case."""

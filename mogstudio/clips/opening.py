@@ -5,9 +5,11 @@ from pathlib import Path
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.datasets import DatasetRoot, existing, find_clips
+from mogstudio.clips.labels import LabelStore, with_labels
 from mogstudio.clips.layouts import Layout, locate
 from mogstudio.clips.levels import Levels
 from mogstudio.clips.naming import Listing, series
+from mogstudio.clips.scenes import open_scene
 from mogstudio.clips.sequence import ImageSequence
 from mogstudio.clips.single_files import is_frame, open_file
 from mogstudio.clips.truth import with_truth_files
@@ -27,16 +29,17 @@ def open_clip(
     16-bit or float clip. `labels` is a folder of painted labels, which take precedence over the truth.
     """
     if str(path).startswith("demo:"):
-        from mogstudio.clips.scenes import open_scene
-
-        clip = open_scene(str(path).removeprefix("demo:"))
-        clip = with_truth_files(clip, truth) if truth else clip
+        scene = open_scene(str(path).removeprefix("demo:"))
+        clip = with_truth_files(scene, truth) if truth else scene
+    elif str(path).startswith("camera:"):
+        raise InputError(f"{path} is live, so only the window can open it. Save a recording there first.")
     else:
         clip = _open_path(existing(path), truth, levels)
     if labels:
-        from mogstudio.clips.labels import LabelStore, with_labels
-
-        clip = with_labels(clip, LabelStore(labels, clip.width, clip.height))
+        store = LabelStore(labels, clip.width, clip.height)
+        clip = with_labels(clip, store)
+        if not store.folder.exists():
+            clip.notices = [*clip.notices, f"There are no labels at {store.folder}."]
     return clip
 
 

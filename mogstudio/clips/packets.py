@@ -1,10 +1,10 @@
-"""What a video's packets say about its frames, learnt without decoding it all."""
+"""Opening a video and listing its packets, without decoding them."""
 
 from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,12 +13,11 @@ import numpy as np
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from mogstudio.clips.guards import MAX_PIXELS, SIZE_LIMIT, check_count, check_size, unreadable
+from mogstudio.clips.guards import MAX_PIXELS, check_count, check_size, unreadable
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 
 NO_TIME = -(2**62)
-HEAD_PACKETS = 12
 SAMPLED_KEYS = 4
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")
 PLAYLISTS = ("concat", "hls", "dash")
@@ -134,93 +133,8 @@ def _ends_early(container: InputContainer, stream: VideoStream, packets: Packets
     return False
 
 
-@dataclass
-class Timeline:
-    """Which frames a video has, and how a decoded one is recognised."""
-
-    packets: Packets
-    first: av.VideoFrame
-    seconds: Array
-    stamps: Array | None
-    """Each frame's pts, if that identifies it. Otherwise frames are counted as they are decoded."""
-    lost: int | None
-    """When counting: how many opening packets give no frame, or None if packets and frames don't pair up."""
-    changes_size: bool
-
-
-def read_timeline(path: Path) -> Timeline:
-    packets = scan(path)
-    container, stream = open_video(path)
-    with container:
-        opening = min(
-            len(packets.pts),
-            max(
-                packets.keys[0].ordinal if packets.keys else 0,
-                int(packets.shown.argmax()) if packets.shown.size else 0,
-            )
-            + HEAD_PACKETS,
-        )
-        ordinals, first = _decode_ordinals(container, stream, opening)
-        if first is None:
-            raise InputError(
-                f"Can't read {path}: no frame decodes. It is damaged or too large ({SIZE_LIMIT})."
-            )
-        check_size(path, first.width, first.height)
-        sizes = {
-            (frame.width, frame.height) for key in packets.sampled_keys for frame in decode(stream, [key])
-        }
-        packets.sampled_keys.clear()
-        changes_size = bool(sizes - {(first.width, first.height)})
-        tick, rate = float(stream.time_base or 0), float(stream.guessed_rate or stream.average_rate or 25)
-        guessed = container.format.name == "mpeg" or (
-            container.format.name == "avi" and stream.codec_context.has_b_frames
-        )
-        restartable = stream.codec_context.name != "mpeg4"  # Its B-frames may share a packet.
-    stamps = None if guessed else _stamps(packets, ordinals, opening)
-    if stamps is not None:
-        return Timeline(packets, first, (stamps - stamps[0]) * tick, stamps, None, changes_size)
-    lost: int | None = opening - len(ordinals)
-    if lost == (packets.keys[0].ordinal if packets.keys else 0) and packets.shown.all():
-        count, lost = len(packets.pts) - opening + len(ordinals), lost if restartable else None
-    else:
-        container, stream = open_video(path)
-        with container:
-            stream.thread_type = "AUTO"
-            count, lost = len(_decode_ordinals(container, stream, len(packets.pts))[0]), None
-    return Timeline(packets, first, _counted_seconds(packets, count, tick, rate), None, lost, changes_size)
-
-
 def renumbered(packets: Iterable[av.Packet], first: int) -> Iterator[av.Packet]:
     """Packets stamped with their place in the file, which the decoder hands on to their frames."""
     for ordinal, packet in enumerate(packets, first):
         packet.pts = packet.dts = ordinal
         yield packet
-
-
-def _decode_ordinals(
-    container: InputContainer, stream: VideoStream, count: int
-) -> tuple[list[int], av.VideoFrame | None]:
-    ordinals, first = [], None
-    for frame in decode(stream, renumbered(islice(demux(container, stream), count), 0)):
-        ordinals.append(frame.pts or 0)
-        first = first or frame
-    return ordinals, first
-
-
-def _stamps(packets: Packets, decoded: list[int], opening: int) -> Array | None:
-    """The frames' timestamps in order, provided that they predict how the opening packets decoded."""
-    pts = packets.pts
-    known_dts = packets.dts[packets.dts != NO_TIME]
-    if (pts == NO_TIME).any() or (np.diff(known_dts) < 0).any():
-        return None
-    wanted = packets.shown & (pts >= pts[decoded[0]])
-    stamps = np.sort(pts[wanted])
-    predicted = np.array_equal(np.sort(pts[:opening][wanted[:opening]]), pts[decoded])
-    return stamps if predicted and (np.diff(stamps) > 0).all() else None
-
-
-def _counted_seconds(packets: Packets, count: int, tick: float, rate: float) -> Array:
-    dts = packets.dts
-    if len(dts) == count and dts[0] != NO_TIME and (np.diff(dts) > 0).all():
-        return (dts - dts[0]) * tick
-    return np.arange(count) / rate

@@ -38,7 +38,7 @@ class ScopedClip(Clip):
         self.width, self.height = self._view.width, self._view.height
         indices = self.source_indices
         self.numbers = clip.numbers[indices.start : indices.stop : indices.step]
-        self.fps = clip.fps / scope.step
+        self.fps, self.files = clip.fps / scope.step, ()
         self.truth_indices = _within(clip.truth_indices, indices)
         self.suggested_pixel = clip.suggested_pixel and self.working_pixel(*clip.suggested_pixel)
         if any(len(polygon) < 3 or not np.isfinite(polygon).all() for polygon in scope.ignore):

@@ -20,13 +20,12 @@ def spread(count: int, most: int) -> list[int]:
 
 class StoredClip(Clip):
     notices: list[str]
+    lossy = False
+    """Whether the values may differ from those that were saved."""
 
     @abstractmethod
     def stored(self, index: int) -> Array:
         """The frame's values as stored, in RGB order."""
-
-    def is_lossy(self, index: int) -> bool:
-        return False
 
     def _describe(self, first: Array, levels: Levels | None) -> None:
         """Take the size and depth from the first frame, once `numbers` is set."""

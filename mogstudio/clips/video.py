@@ -13,8 +13,8 @@ from av.video.reformatter import Interpolation, VideoReformatter
 from mogstudio.clips.cursor import Cursor, Starts
 from mogstudio.clips.guards import Watch
 from mogstudio.clips.levels import Levels
-from mogstudio.clips.packets import read_timeline
 from mogstudio.clips.stored import StoredClip
+from mogstudio.clips.timeline import read_timeline
 from mogstudio.clips.view import View
 from mogstudio.common import Array
 from mogstudio.errors import InputError
@@ -38,6 +38,8 @@ class Video(StoredClip):
         first = timeline.first
         self._size, self._turns = (first.width, first.height), round(first.rotation / 90) % 4
         self._format = _stored_format(first.format)
+        exact_colours = first.format.is_rgb or first.format.has_palette
+        self.lossy = not exact_colours and (timeline.lossy_codec or not first.format.name.startswith("gray"))
         if timeline.packets.cut_short:
             self._notice(f"is damaged or cut short. Its first {len(self)} frames can be read.")
         if timeline.changes_size:
@@ -46,9 +48,6 @@ class Video(StoredClip):
 
     def timestamp(self, index: int) -> float:
         return float(self._timeline.seconds[index])
-
-    def is_lossy(self, index: int) -> bool:
-        return self._timeline.first.format.name.startswith(("yuv", "nv"))
 
     def stored(self, index: int) -> Array:
         with self._cursor(index) as cursor:

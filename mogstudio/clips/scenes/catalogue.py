@@ -36,7 +36,7 @@ WHITE = Person(70, (242, 242, 238), (70, 104, 150), skin=(196, 142, 104), bag=(4
 CLERK = Person(140, (214, 96, 48))
 
 KIOSK, MONITOR, TREE = Screen(*KIOSK_SCREEN), Screen(*MONITOR_SCREEN), Tree(268, 163, 50, wind=1.6)
-STILL_TREE = Tree(268, 163, 50, wind=0)
+CALM = Tree(268, 163, 50, wind=0), Screen(*KIOSK_SCREEN, flickers=False)
 DAY, DAWN, DARK = (1.0, 1.0, 1.0), (0.34, 0.33, 0.46), (0.36, 0.38, 0.48)
 
 SCENES = {
@@ -80,7 +80,7 @@ SCENES = {
         Script(
             480,
             courtyard,
-            (STILL_TREE,),
+            CALM,
             (_crossing(WHITE, 184, 80), _crossing(RED, 190, 290, leftward=True)),
             pixel=(152, 134),
             light=((30, DAWN), (240, (0.78, 0.66, 0.64)), (450, DAY)),
@@ -104,7 +104,7 @@ SCENES = {
         Script(
             320,
             courtyard,
-            (Tree(60, 170, 56, wind=6), Tree(172, 168, 46, wind=6), Tree(268, 163, 54, wind=6)),
+            (CALM[1], Tree(60, 170, 56, wind=6), Tree(160, 168, 46, wind=6), Tree(268, 163, 54, wind=6)),
             (_crossing(Person(132, (208, 52, 48)), 202, 170),),
             pixel=(222, 72),
         ),
@@ -132,7 +132,7 @@ SCENES = {
         Script(
             360,
             courtyard,
-            (STILL_TREE,),
+            CALM,
             (
                 Actor(RED, 188, ((25, 140), (135, RIGHT))),
                 *(_crossing(BLUE, 176, start, leftward=True) for start in (-150, -60, 40, 130, 230)),
@@ -159,7 +159,7 @@ SCENES = {
         Script(
             320,
             courtyard,
-            (STILL_TREE,),
+            CALM,
             (
                 Actor(RED, 172, ((50, LEFT), (270, 440))),
                 Actor(BLUE, 176, ((90, 440), (319, LEFT))),

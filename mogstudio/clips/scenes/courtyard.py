@@ -88,9 +88,11 @@ def _ground(canvas: Canvas, random: np.random.Generator) -> None:
     for x in range(6, WIDTH, 56):
         canvas.polygon([(x + 1, 234), (x + 31, 234), (x + 31, 236), (x, 236)], (222, 220, 208))
     canvas.darken([(0, WALL_FOOT), (WIDTH, WALL_FOOT), (WIDTH, WALL_FOOT + 2), (0, WALL_FOOT + 5)], 0.26, 1.2)
-    for x, y, size in random.uniform((212, 163, 3), (274, 173, 8), (26, 3)):
-        turn = np.linspace(0, 2 * np.pi, 10)
-        canvas.darken(np.column_stack([x + 1.5 * size * np.cos(turn), y + 0.3 * size * np.sin(turn)]), 0.12)
+    turn = np.linspace(0, 2 * np.pi, 48)
+    reach = random.uniform(0.78, 1.1, len(turn))
+    canvas.darken(
+        np.column_stack([238 + 46 * reach * np.cos(turn), 170 + 8 * reach * np.sin(turn)]), 0.24, 0.8
+    )
 
 
 def _house(canvas: Canvas, random: np.random.Generator) -> None:

@@ -23,6 +23,12 @@ def _swung(joint: Point, angle: float, length: float) -> Point:
     return joint[0] + length * sin(angle), joint[1] + length * cos(angle)
 
 
+def _bend(phase: float, swing: float) -> tuple[float, float]:
+    """The angles of thigh and shin from the vertical."""
+    thigh = swing * (0.36 * sin(phase) + 0.1)
+    return thigh, thigh - swing * (0.08 + 0.8 * max(0, cos(phase + 0.5)) ** 3)
+
+
 @dataclass(frozen=True)
 class Person:
     height: int
@@ -42,7 +48,12 @@ class Person:
         width = 2 * round(0.36 * self.height)
         canvas = Canvas(width, self.height + 2, (width / 2, self.height + 2), self.height / 100)
         phase, swing = 2 * pi * (pose or 0) / POSES, 0.0 if pose is None else 1.0
-        hip = (0.0, -50.5 + 2.6 * swing * sin(phase) ** 2)
+        # The body rides on whichever leg reaches lower, so a foot is always on the ground.
+        reach = max(
+            24 * cos(thigh) + 23 * cos(shin)
+            for thigh, shin in (_bend(phase, swing), _bend(phase + pi, swing))
+        )
+        hip = (0.0, -reach - 2.8)
         shoulder = (1.0 + swing, hip[1] - 28)
         far = 1.0 if self.plain else 0.72
         self._arm(canvas, shoulder, swing * sin(phase), far)
@@ -53,8 +64,7 @@ class Person:
         return canvas.finished()
 
     def _leg(self, canvas: Canvas, hip: Point, phase: float, swing: float, light: float) -> None:
-        thigh = swing * (0.40 * sin(phase) + 0.1)
-        shin = thigh - swing * (0.1 + 0.85 * max(0, cos(phase + 0.6)) ** 2)
+        thigh, shin = _bend(phase, swing)
         knee = _swung(hip, thigh, 24)
         ankle = _swung(knee, shin, 23)
         canvas.limb(ankle, _swung(ankle, 0.7 * shin + 1.42, 7.5), 2.8, 2, shade((46, 38, 36), light))
@@ -74,7 +84,10 @@ class Person:
             canvas.limb((x - 10, y + 6), (x - 10.5, y + 17), 4.6, 5.4, self.bag)
         canvas.limb((x, y), (x + 1.2, y - 9), 2.8, 2.6, shade(self.skin, 0.82))
         if self.plain:
-            canvas.limb((x - 1, y + 6), (hip[0], hip[1] + 12), 12, 15, self.top)
+            canvas.oval(x - 1, y + 6, 11, 10.5, self.top)
+            canvas.polygon(
+                [(x - 12, y + 6), (x + 10, y + 6), (14, hip[1] + 22), (-15, hip[1] + 22)], self.top
+            )
         else:
             canvas.limb((x - 0.5, y + 3), (hip[0], hip[1] - 5), 8, 7.2, self.top)
             canvas.box(-7.4, hip[1] - 6, 14.8, 8, self.top)
@@ -83,6 +96,7 @@ class Person:
         canvas.oval(x + 3, y - 12, 4.8, 5.6, self.skin)
         canvas.oval(x + 1.8, y - 18, 5.8, 2.9, self.hair, -8)
         canvas.oval(x + 7.6, y - 12, 1, 1.2, self.skin)
+        canvas.oval(x + 5.4, y - 13.8, 0.6, 0.7, (52, 40, 36))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from mogstudio.clips.scenes.canvas import Canvas, Colour, lay_over, mix, mottle, overlap
+from mogstudio.clips.scenes.canvas import Canvas, lay_over, mix, mottle, overlap
 from mogstudio.common import Array
 
 DEEP_GREEN, SUNLIT_GREEN = (24, 62, 40), (158, 192, 74)
@@ -98,12 +98,12 @@ class Screen:
     y: int
     width: int
     height: int
-    glow: Colour = (70, 190, 240)
+    flickers: bool = True
 
     @cached_property
     def _pictures(self) -> tuple[Array, Array]:
         canvas = Canvas(self.width, self.height)
-        canvas.fade(0, 0, self.width, self.height, self.glow, mix(self.glow, (60, 90, 230), 0.5))
+        canvas.fade(0, 0, self.width, self.height, (70, 190, 240), (65, 140, 235))
         share = np.linspace(0.08, 0.92, 40)
         bells = 0.5 * np.exp(-(((share - 0.35) / 0.12) ** 2)) + 0.3 * np.exp(-(((share - 0.7) / 0.1) ** 2))
         outline = np.column_stack([share * self.width, (0.88 - bells) * self.height])
@@ -112,7 +112,7 @@ class Screen:
         return bright, cv2.convertScaleAbs(bright, alpha=0.64)
 
     def draw(self, picture: Array, index: int) -> None:
-        in_bar = (np.arange(self.height) - 3 * index) % 24 < 12
+        in_bar = ((np.arange(self.height) - 3 * index) % 24 < 12) & self.flickers
         bright, dim = self._pictures
         picture[self.y : self.y + self.height, self.x : self.x + self.width] = np.where(
             in_bar[:, None, None], dim, bright

@@ -1,0 +1,47 @@
+"""A short name for a clip's content, by which an experiment knows the clip that it was made on."""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+
+from mogstudio.clips.clip import Clip
+from mogstudio.clips.guards import unreadable
+from mogstudio.clips.stored import spread
+
+SAMPLED_FRAMES = 16
+SIZED_FILES = 5000
+PIECE = 2**16
+PIECES = 128
+
+
+def fingerprint(clip: Clip) -> str:
+    """Sixteen hex digits from a sample of the frames. Names, dates, truth and levels play no part.
+
+    Files are hashed as stored, because decoders differ slightly between machines.
+    """
+    digest = sha256(f"{clip.width} {clip.height} {len(clip)} {clip.number(0)} {clip.number(-1)}".encode())
+    for piece in _content(clip):
+        digest.update(piece)
+    return digest.hexdigest()[:16]
+
+
+def _content(clip: Clip) -> Iterator[bytes]:
+    if not clip.files:
+        yield from (clip[index].tobytes() for index in spread(len(clip), SAMPLED_FRAMES))
+        return
+    try:
+        yield str(
+            [clip.files[index].stat().st_size for index in spread(len(clip.files), SIZED_FILES)]
+        ).encode()
+        sample = spread(len(clip.files), SAMPLED_FRAMES)
+        for index in sample:
+            yield from _pieces(clip.files[index], PIECES // len(sample))
+    except OSError as error:
+        raise unreadable(error.filename or clip.name, error) from error
+
+
+def _pieces(path: Path, most: int) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        for place in spread(path.stat().st_size // PIECE + 1, most):
+            file.seek(place * PIECE)
+            yield file.read(PIECE)
