@@ -1,0 +1,38 @@
+"""From the options that commands share to the cases that they work on."""
+
+from argparse import Namespace
+from dataclasses import replace
+
+from mogstudio.errors import InputError
+from mogstudio.experiments.cases import Case, choose_panes, find_cases
+from mogstudio.experiments.presets import apply_preset
+
+
+def clip_cases(options: Namespace) -> list[Case]:
+    """Options are laid over what an experiment file says."""
+    cases = find_cases(options.paths)
+    given = {name: value for name, value in vars(options).items() if value is not None}
+    own = {name: given[name] for name in ("truth", "labels", "levels", "frame") if name in given}
+    if len(cases) > 1 and own.keys() & {"truth", "labels"}:
+        raise InputError(f"--truth and --labels are for one clip, and here are {len(cases)}.")
+    scope = {name: given[name] for name in ("step", "crop", "scale", "start_from") if name in given}
+    if options.range:
+        scope["first"], scope["last"] = options.range
+    if options.ignore:
+        scope["ignore"] = tuple(options.ignore)
+    return [
+        Case(replace(case.experiment, **own).with_scope(**scope), category=case.category) for case in cases
+    ]
+
+
+def chosen_cases(options: Namespace) -> list[Case]:
+    cases = choose_panes(clip_cases(options), options.method, masks=getattr(options, "masks", ()))
+    if options.preset:
+        cases = [case.with_panes(apply_preset(case.experiment, options.preset).panes) for case in cases]
+    return choose_panes(cases, params=dict(options.set))
+
+
+def only(cases: list[Case], purpose: str) -> Case:
+    if len(cases) > 1:
+        raise InputError(f"{purpose} is for one clip, and here are {len(cases)}.")
+    return cases[0]

@@ -1,0 +1,70 @@
+"""`info` and `methods`."""
+
+from argparse import Namespace
+
+from mogstudio.cli.choices import clip_cases
+from mogstudio.cli.output import print_json, progress_bar
+from mogstudio.clips.fingerprint import fingerprint
+from mogstudio.experiments.cases import Case
+from mogstudio.experiments.naming import value_text
+from mogstudio.experiments.tables import Row, Table
+from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.registry import find_method, method_names
+
+
+def info(options: Namespace) -> None:
+    cases = clip_cases(options)
+    with progress_bar("Opening") as progress:
+        rows = []
+        for case in cases:
+            progress(len(rows), len(cases))
+            rows.append(_description(case))
+    if options.json:
+        print_json(rows[0] if len(rows) == 1 else {"clips": rows})
+    elif len(rows) > 1:
+        keys = ("category", "name", "frames", "width", "height", "truth_frames")
+        print(Table({key: key for key in keys}, rows).text(), end="")
+    else:
+        for key, value in rows[0].items():
+            if value not in (None, "", []):
+                print(f"{key:<16}{' '.join(map(str, value)) if isinstance(value, list) else value}")
+
+
+def _description(case: Case) -> Row:
+    scoped, clip = case.scoped, case.scoped.clip
+    return {
+        "name": clip.name,
+        "category": case.category,
+        "path": case.experiment.clip,
+        "frames": len(clip),
+        "width": clip.width,
+        "height": clip.height,
+        "fps": clip.fps,
+        "first_frame": clip.number(0),
+        "last_frame": clip.number(len(clip) - 1),
+        "truth_frames": len(clip.truth_indices),
+        "levels": clip.levels and [float(level) for level in clip.levels],
+        "range": [scoped.number(0), scoped.number(len(scoped) - 1)],
+        "working_size": [scoped.width, scoped.height],
+        "scored_frames": len(scoped.truth_indices),
+        "fingerprint": fingerprint(clip),
+        "notices": list(clip.notices),
+    }
+
+
+def methods(options: Namespace) -> None:
+    rows: list[Row]
+    if options.name:
+        declared = Recipe.of(options.name).parameters.values()
+        rows = [
+            {"name": p.name, "default": p.default, "values": p.expected, "help": p.help} for p in declared
+        ]
+    else:
+        rows = [
+            {"name": m.name, "title": m.title, "summary": m.summary} for m in map(find_method, method_names())
+        ]
+    if options.json:
+        print_json({"parameters" if options.name else "methods": rows})
+    else:
+        shown = [{key: value_text(value) for key, value in row.items()} for row in rows]
+        print(Table({key: key.capitalize() for key in rows[0]}, shown).text(), end="")

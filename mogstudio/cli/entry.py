@@ -1,0 +1,104 @@
+"""Choosing the command, and turning whatever goes wrong into one line and an exit code."""
+
+import io
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from pkgutil import resolve_name
+
+from mogstudio.cli.parsers import COMMANDS, UsageError, command_parser, window_parser
+from mogstudio.errors import InputError, unknown_name
+from mogstudio.experiments.exports.guards import AlreadyExists
+
+FAILED, MISUSED, INTERRUPTED = 1, 2, 130
+_CLEAN_UP_SECONDS = 1.5
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line, and return its exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", INTERRUPTED)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    except Exception as error:
+        if os.environ.get("MOGSTUDIO_DEBUG"):
+            raise
+        return _fail(_explain(error), MISUSED if isinstance(error, UsageError) else FAILED)
+
+
+def _dispatch(words: list[str]) -> int:
+    if words and words[0] in COMMANDS:
+        options = command_parser(words[0]).parse_intermixed_args(words[1:])
+        with _prompt_interrupts():
+            _load_plugins(options.plugin)
+            resolve_name(f"mogstudio.cli.{COMMANDS[words[0]].function}")(options)
+            sys.stdout.flush()
+        return 0
+    if words[1:] and words[0].isalpha() and not words[1].startswith("-") and not Path(words[0]).exists():
+        raise UsageError(str(unknown_name("command", words[0], COMMANDS)))
+    options = window_parser().parse_args(words)
+    _load_plugins(options.plugin)
+    from mogstudio.gui.app import launch
+
+    return launch(
+        options.path,
+        truth=options.truth,
+        frame=options.frame,
+        pixel=options.pixel,
+        screenshot=options.screenshot,
+        memory_gib=options.memory,
+    )
+
+
+def _load_plugins(paths: list[str]) -> None:
+    for path in paths:
+        from mogstudio.methods.plugins import load_plugin
+
+        load_plugin(path)
+
+
+@contextmanager
+def _prompt_interrupts() -> Iterator[None]:
+    """Ctrl-C and a polite kill remove unfinished files, but don't wait for a thread that is compiling."""
+
+    def interrupt(number: int, frame: object) -> None:
+        deadline = threading.Timer(_CLEAN_UP_SECONDS, os._exit, [INTERRUPTED])
+        deadline.daemon = True
+        deadline.start()
+        raise KeyboardInterrupt
+
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
+    earlier = {number: signal.signal(number, interrupt) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, AlreadyExists):
+        return f"{error} Add --force to replace it."
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "Out of memory. Work on fewer pixels with --scale or --crop."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return f"Unexpected {type(error).__name__}: {error}. Set MOGSTUDIO_DEBUG=1 to see where."
+
+
+def _fail(message: str, code: int) -> int:
+    print("mogstudio:", *message.splitlines(), file=sys.stderr)
+    return code

@@ -1,0 +1,204 @@
+"""Every command's options."""
+
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
+
+import mogstudio
+from mogstudio.cli import values
+from mogstudio.errors import InputError
+
+_PATH_HELP = "a clip, a dataset's root, an experiment or a pack"
+
+
+class UsageError(InputError):
+    """The command line itself is wrong."""
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+
+
+def _repeatable(group: Any, flag: str, metavar: str, help: str, read: Callable[[str], Any] = str) -> None:
+    group.add_argument(
+        flag, action="append", default=[], type=read, metavar=metavar, help=f"{help} (repeatable)"
+    )
+
+
+def _clips(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="PATH", help=_PATH_HELP)
+    group = parser.add_argument_group("the clip (frames by its own numbers, pixels at its own size)")
+    add = group.add_argument
+    add("--truth", type=values.absolute, metavar="PATH", help="ground truth, in place of any that is found")
+    add("--labels", type=values.absolute, metavar="DIR", help="labels painted in the window")
+    add(
+        "--levels",
+        type=values.several("LOW,HIGH", float),
+        metavar="LOW,HIGH",
+        help="black and white of a deep clip",
+    )
+    add("--range", type=values.span, metavar="FIRST:LAST", help="the frames to run on, both ends included")
+    add("--step", type=int, metavar="N", help="take every Nth frame")
+    add("--crop", type=values.several("X,Y,W,H"), metavar="X,Y,W,H", help="the part of each frame to run on")
+    add("--scale", type=values.positive, metavar="SHARE", help="the working resolution, up to 1")
+    add(
+        "--start-from",
+        type=values.clean_start,
+        metavar="FROM",
+        help="a clean background: median, FIRST:LAST or an image",
+    )
+    _repeatable(
+        group,
+        "--ignore",
+        "X,Y,X,Y,...",
+        "a polygon that is never foreground and isn't scored",
+        values.polygon,
+    )
+
+
+def _panes(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("the methods (default: the experiment's, or the paper's three)")
+    _repeatable(group, "--method", "M", "one of those that `mogstudio methods` lists")
+    group.add_argument(
+        "--preset", metavar="NAME", help='Paper, "Same α for all", Textbook, or one of your own'
+    )
+    _repeatable(
+        group,
+        "--set",
+        "NAME=VALUE",
+        "for every method that has NAME; M.NAME=VALUE is for one",
+        values.assignment,
+    )
+    parser.add_argument("--force", action="store_true", help="replace files that exist")
+
+
+def _masks(parser: ArgumentParser) -> None:
+    _repeatable(parser, "--masks", "DIR", "masks that another program made")
+
+
+def _json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _batch(parser: ArgumentParser) -> None:
+    _json(parser)
+    _repeatable(parser, "--table", "FILE", "also write the table as .csv, .md or .tex", Path)
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on a Dask cluster")
+
+
+def _run(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, metavar="DIR", help="write bin000470.png and so on here")
+    parser.add_argument(
+        "--objects", type=Path, metavar="FILE.csv", help="write each blob's box, centroid and area"
+    )
+
+
+def _sweep(parser: ArgumentParser) -> None:
+    _repeatable(
+        parser, "--vary", "NAME=VALUES", "as in S=5,10,15, or S=5:50:10 for ten values", values.assignment
+    )
+    parser.add_argument(
+        "--plot", type=Path, metavar="FILE", help="draw curves or a heat map as .png, .svg or .pdf"
+    )
+
+
+def _tune(parser: ArgumentParser) -> None:
+    _repeatable(parser, "--vary", "NAME", "search only this; by default, each number that --set leaves")
+    parser.add_argument("--trials", type=int, metavar="N", help="for each method (default: 60)")
+    parser.add_argument(
+        "--seed", type=int, default=0, metavar="N", help="of the search and the split (default: 0)"
+    )
+    parser.add_argument("--out", type=Path, metavar="FILE.toml", help="save the tuned experiment")
+
+
+def _export(parser: ArgumentParser) -> None:
+    kinds = (
+        ".mp4 or .gif: the panes side by side; .png, .svg or .pdf: clips by methods; .toml: the experiment"
+    )
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=kinds)
+    parser.add_argument("--frame", type=int, metavar="N", help="the frame that a figure shows")
+    pixel = "export this pixel's trace instead: .csv, or plots as .png, .svg or .pdf"
+    parser.add_argument("--pixel", type=values.several("X,Y"), metavar="X,Y", help=pixel)
+
+
+def _pack(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.zip", help="the pack to write")
+
+
+def _reproduce(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", type=Path, default=Path("paper-rerun"), metavar="DIR", help="default: paper-rerun"
+    )
+
+
+def _methods(parser: ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="M", help="list this method's parameters")
+
+
+class Command(NamedTuple):
+    summary: str
+    function: str
+    """Imported only when the command runs."""
+    options: tuple[Callable[[ArgumentParser], None], ...]
+
+
+COMMANDS = {
+    "info": Command("describe a clip", "describing:info", (_clips, _json)),
+    "methods": Command("list the methods and their parameters", "describing:methods", (_methods, _json)),
+    "run": Command("write masks, or objects", "writing:run", (_clips, _panes, _run)),
+    "score": Command(
+        "score methods against ground truth", "measuring:score", (_clips, _panes, _masks, _batch)
+    ),
+    "sweep": Command(
+        "score each of some parameters' values", "measuring:sweep", (_clips, _panes, _sweep, _batch)
+    ),
+    "tune": Command(
+        "search for the values with the best F", "measuring:tune", (_clips, _panes, _tune, _batch)
+    ),
+    "export": Command(
+        "write a video, a figure or a pixel's trace", "writing:export", (_clips, _panes, _masks, _export)
+    ),
+    "pack": Command(
+        "zip an experiment with its frames and truth", "writing:pack", (_clips, _panes, _masks, _pack)
+    ),
+    "reproduce": Command(
+        "make the paper's figure and tables", "writing:reproduce", (_clips, _panes, _reproduce)
+    ),
+}
+
+
+def _plugins(parser: ArgumentParser) -> None:
+    _repeatable(parser, "--plugin", "FILE.py", "load a method of your own")
+
+
+def command_parser(name: str) -> ArgumentParser:
+    command = COMMANDS[name]
+    description = f"{command.summary[0].upper()}{command.summary[1:]}."
+    parser = _Parser(prog=f"mogstudio {name}", description=description, allow_abbrev=False)
+    for add_options in (*command.options, _plugins):
+        add_options(parser)
+    return parser
+
+
+def window_parser() -> ArgumentParser:
+    listed = "\n".join(f"  {name:<11}{command.summary}" for name, command in COMMANDS.items())
+    parser = _Parser(
+        prog="mogstudio",
+        usage="mogstudio [PATH] [options]\n       mogstudio COMMAND ...",
+        description="A studio for background subtraction. Without a command it opens the window.",
+        epilog=f"commands, which need no display (each has its own --help):\n{listed}",
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("path", nargs="?", metavar="PATH", help=f"{_PATH_HELP}, a lesson, or camera:0")
+    add("--truth", metavar="PATH", help="ground truth, in place of any that is found")
+    add("--frame", type=int, metavar="N", help="open paused at this frame")
+    add("--pixel", type=values.several("X,Y"), metavar="X,Y", help="inspect this pixel")
+    add("--screenshot", metavar="FILE", help="save a picture of the window, and quit")
+    add("--memory", type=values.positive, metavar="GIB", help="the memory budget")
+    _plugins(parser)
+    add("--version", action="version", version=f"mogstudio {mogstudio.__version__}")
+    return parser

@@ -1,0 +1,53 @@
+"""Passes run on a Dask cluster, whose workers have this version and see the clips at the same paths."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import mogstudio
+from mogstudio.common import Progress
+from mogstudio.errors import InputError
+from mogstudio.evaluation.scores import Score, Subject, score_pass, scoring_stream
+from mogstudio.methods.plugins import load_plugin, loaded_plugins
+from mogstudio.replay.sources import MaskSource
+
+CONNECT_SECONDS = 5
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        try:
+            import distributed
+        except ImportError as error:
+            raise InputError("A scheduler needs Dask: pip install 'mogstudio[cluster]'.") from error
+        try:
+            self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"Can't reach a Dask scheduler at {address}: {error}.") from error
+
+    def score(
+        self, subject: Subject, groups: Sequence[list[MaskSource]], progress: Progress
+    ) -> Iterator[tuple[list[MaskSource], list[Score]]]:
+        """Each group with its scores, in the order that they finish."""
+        from distributed import wait
+
+        setting = (mogstudio.__version__, loaded_plugins())
+        jobs = {
+            self._client.submit(_work, subject, tuple(group), *setting, pure=False): group for group in groups
+        }
+        while jobs:
+            progress(len(groups) - len(jobs), len(groups))
+            with suppress(TimeoutError):
+                wait(list(jobs), timeout=0.2, return_when="FIRST_COMPLETED")
+            for job in [job for job in jobs if job.done()]:
+                yield jobs.pop(job), job.result()
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _work(subject: Subject, sources: Sequence[MaskSource], version: str, plugins: list[str]) -> list[Score]:
+    if version != mogstudio.__version__:
+        raise InputError(f"A worker has mogstudio {mogstudio.__version__}, and this is {version}.")
+    for plugin in plugins:
+        load_plugin(plugin)
+    return score_pass(scoring_stream(subject.scoped), sources)

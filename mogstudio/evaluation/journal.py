@@ -1,0 +1,97 @@
+"""Finished scores of a batch that is still under way, on disk, so that it can resume after a kill."""
+
+import hashlib
+import io
+from contextlib import suppress
+from dataclasses import asdict
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import cv2
+import numpy as np
+from platformdirs import user_cache_path
+
+import mogstudio
+from mogstudio.clips.fingerprint import fingerprint
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.common import Progress
+from mogstudio.errors import InputError
+from mogstudio.evaluation.scores import Score, truth_checksum
+from mogstudio.files import atomic_path
+from mogstudio.methods.plugins import loaded_plugins
+from mogstudio.methods.recipe import Recipe
+
+
+class Journal:
+    """One clip's entries. They are named by the frames, the settings and the program, and are checked
+    against the truth, so none can be stale. One that can't be written or read is computed again.
+    """
+
+    def __init__(self, scoped: ScopedClip, progress: Progress) -> None:
+        self._scoped = scoped
+        self._folder = user_cache_path("mogstudio") / "unfinished"
+        self._context = _program_digest(tuple(loaded_plugins())), _frames_digest(scoped, progress)
+        self._truth: int | None = None
+        self._used: set[Path] = set()
+
+    def recall(self, recipe: Recipe, progress: Progress) -> Score | None:
+        try:
+            entry = np.load(io.BytesIO(self._entry(recipe).read_bytes()))
+            score = Score(entry["frames"], float(entry["ms_per_frame"]), int(entry["truth_checksum"]))
+        except Exception:  # missing, or damaged in any way
+            return None
+        if self._truth is None:  # only now, so that a batch with nothing to resume reads its truth once
+            self._truth = truth_checksum(self._scoped, progress)
+        return score if score.truth_checksum == self._truth else None
+
+    def record(self, recipe: Recipe, score: Score) -> None:
+        self._truth = score.truth_checksum
+        with suppress(InputError), atomic_path(self._entry(recipe)) as path:
+            np.savez(path, **asdict(score))
+
+    def clear(self) -> None:
+        """Forget the entries of a batch that has finished."""
+        for path in self._used:
+            with suppress(OSError):
+                path.unlink()
+
+    def _entry(self, recipe: Recipe) -> Path:
+        key = repr((self._context, recipe.name, sorted(recipe.params.items())))
+        path = self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
+        self._used.add(path)
+        return path
+
+
+def _frames_digest(scoped: ScopedClip, progress: Progress) -> str:
+    """The fingerprint only samples the frames, so each file's size and times of change count too."""
+    clip = scoped.clip
+    setting = (clip.source, scoped.scope, scoped.source_indices, scoped.levels, list(scoped.truth_indices))
+    digest = hashlib.sha256(repr(setting).encode())
+    if clip.files:
+        digest.update(fingerprint(clip).encode())
+        for file in (
+            [clip.files[index] for index in scoped.source_indices] if len(clip.files) > 1 else clip.files
+        ):
+            with suppress(OSError):  # reading the frame will say so
+                state = file.stat()
+                digest.update(repr((file.name, state.st_size, state.st_mtime_ns, state.st_ctime_ns)).encode())
+    elif not clip.source.startswith("demo:"):
+        for done, frame in enumerate(scoped):
+            progress(done, len(scoped))
+            digest.update(frame.tobytes())
+    if (background := scoped.starting_background(progress)) is not None:
+        digest.update(background.tobytes())
+    return digest.hexdigest()
+
+
+@cache
+def _program_digest(plugins: tuple[str, ...]) -> str:
+    """Covers the code itself, since a plugin or a working copy changes without a new version number."""
+    package = Path(mogstudio.__file__).parent
+    layers = ("clips", "methods", "replay", "evaluation")
+    code = [path for layer in layers for path in sorted((package / layer).rglob("*.py"))]
+    digest = hashlib.sha256(f"{mogstudio.__version__} {cv2.__version__} {version('av')}".encode())
+    for path in (*code, *map(Path, plugins)):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()

@@ -1,0 +1,120 @@
+"""One source's score on one clip, and the means over categories and datasets."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from mogstudio.clips.masks import open_masks
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.common import Array, Progress, no_progress
+from mogstudio.errors import InputError
+from mogstudio.evaluation.metrics import METRICS, Counts, count, mean
+from mogstudio.replay.sources import ImportedMasks, MaskSource
+from mogstudio.replay.stream import Stream
+
+Metrics = dict[str, float | None]
+
+
+class Subject(Protocol):
+    """A clip to score on. For a cluster it must pickle."""
+
+    @property
+    def scoped(self) -> ScopedClip: ...
+
+    @property
+    def category(self) -> str: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    frames: Array
+    """The fields of `Counts` for each of the clip's `truth_indices`, as (n, 5)."""
+    ms_per_frame: float | None
+    """None for imported masks."""
+    truth_checksum: int
+
+    @cached_property
+    def counts(self) -> Counts:
+        return self.counts_in(slice(None))
+
+    def counts_in(self, rows: slice | Array) -> Counts:
+        return Counts(*self.frames[rows].sum(axis=0).tolist())
+
+    @property
+    def metrics(self) -> Metrics:
+        return {name: getattr(self.counts, name) for name in METRICS} | {"ms_per_frame": self.ms_per_frame}
+
+
+def check_scorable(scoped: ScopedClip) -> None:
+    if not len(scoped.truth_indices):
+        if len(scoped.clip.truth_indices):
+            raise InputError(f"{scoped.name} has no ground truth in the chosen frames: widen the range.")
+        raise InputError(f"{scoped.name} has no ground truth: attach some, or label a few frames.")
+
+
+def scoring_stream(scoped: ScopedClip, keep_bytes: int = 0) -> Stream:
+    return Stream(scoped, scoped.truth_indices, with_truth=True, keep_bytes=keep_bytes)
+
+
+def score_pass(
+    stream: Stream, sources: Sequence[MaskSource], progress: Progress = no_progress
+) -> list[Score]:
+    """Score the sources in one pass of a `scoring_stream`."""
+    for source in sources:
+        if isinstance(source, ImportedMasks):
+            _check_complete(source, stream.scoped)
+    tallies = np.empty((len(sources), len(stream.scoped.truth_indices), 5), np.int64)
+    checksum = 0
+    for row, moment in enumerate(stream.run(sources, count, progress)):
+        checksum = _with_truth(checksum, moment.truth)
+        tallies[:, row] = [
+            (each.tp, each.fp, each.fn, each.tn, each.shadow_errors) for each in moment.results
+        ]
+    return [
+        Score(frames, None if isinstance(source, ImportedMasks) else stream.ms_per_frame[source], checksum)
+        for source, frames in zip(sources, tallies, strict=True)
+    ]
+
+
+def truth_checksum(scoped: ScopedClip, progress: Progress) -> int:
+    """What a `Score` on this clip, with its truth as it is now, would carry."""
+    checksum = 0
+    for done, index in enumerate(scoped.truth_indices):
+        progress(done, len(scoped.truth_indices))
+        checksum = _with_truth(checksum, scoped.truth(index))
+    return checksum
+
+
+def _with_truth(checksum: int, truth: Array | None) -> int:
+    return zlib.crc32(np.ascontiguousarray(truth).data, checksum)
+
+
+def _check_complete(source: ImportedMasks, scoped: ScopedClip) -> None:
+    """A score over some of the frames would pass for a score over all."""
+    if missing := set(scoped.truth_indices) - set(open_masks(source.path, scoped).indices):
+        raise InputError(
+            f"{source.path} has no mask for {len(missing)} of the {len(scoped.truth_indices)} frames "
+            f"that {scoped.name} is scored on; the first is frame {scoped.number(min(missing))}."
+        )
+
+
+def category_means(videos: Sequence[tuple[str, Metrics]]) -> dict[str, Metrics]:
+    """Each category's mean over its videos, from (category, metrics) pairs."""
+    members = defaultdict(list)
+    for category, metrics in videos:
+        members[category].append(metrics)
+    return {category: _means(each) for category, each in members.items()}
+
+
+def overall_means(videos: Sequence[tuple[str, Metrics]]) -> Metrics:
+    """The mean of the categories, as CDnet ranks methods."""
+    return _means(list(category_means(videos).values()))
+
+
+def _means(rows: Sequence[Metrics]) -> Metrics:
+    return {name: mean(row[name] for row in rows) for name in rows[0]}

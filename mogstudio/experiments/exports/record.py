@@ -1,0 +1,44 @@
+"""The record that every export carries of how it was made."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import mogstudio
+from mogstudio.clips.fingerprint import fingerprint
+from mogstudio.experiments.cases import Case
+from mogstudio.experiments.exports.guards import check_free
+from mogstudio.experiments.schema import experiment_to_dict
+from mogstudio.experiments.tables import CsvWriter
+from mogstudio.files import atomic_path
+
+
+def record_of(cases: Sequence[Case], path: Path, indent: int | None = None, **details: object) -> str:
+    """JSON in ASCII, for the export at `path`. Paths are relative, as they are in an experiment file."""
+    folder = path.resolve().parent
+    clips = [
+        clip_record(case) | {"experiment": experiment_to_dict(case.experiment, folder)} for case in cases
+    ]
+    return json.dumps({"mogstudio": mogstudio.__version__, **details, "clips": clips}, indent=indent)
+
+
+def clip_record(case: Case) -> dict[str, object]:
+    return {"name": case.name, "fingerprint": fingerprint(case.scoped.clip)}
+
+
+def sidecar(path: Path) -> Path:
+    """Where the record of a CSV file goes, since comment lines would break its readers."""
+    return path.with_name(path.name + ".json")
+
+
+@contextmanager
+def csv_export(
+    path: Path, keys: Iterable[str], cases: Sequence[Case], force: bool, **details: object
+) -> Iterator[CsvWriter]:
+    check_free([path, sidecar(path)], force)
+    with atomic_path(path) as temporary:
+        with temporary.open("w", encoding="utf-8", newline="", errors="backslashreplace") as file:
+            yield CsvWriter(file, keys)
+        with atomic_path(sidecar(path)) as beside:
+            beside.write_text(record_of(cases, path, 2, **details), encoding="utf-8")

@@ -1,0 +1,38 @@
+"""Tables as CSV, Markdown and LaTeX files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mogstudio.experiments.cases import Case
+from mogstudio.experiments.exports.guards import check_format, check_free
+from mogstudio.experiments.exports.record import csv_export, record_of, sidecar
+from mogstudio.experiments.tables import Table
+from mogstudio.files import atomic_path
+
+TABLE_FORMATS = (".csv", ".md", ".tex")
+
+
+def check_table_path(path: Path, force: bool) -> str:
+    """Returns its suffix."""
+    suffix = check_format(path, TABLE_FORMATS)
+    check_free([path, sidecar(path)] if suffix == ".csv" else [path], force)
+    return suffix
+
+
+def export_table(
+    table: Table, cases: Sequence[Case], path: Path, *, force: bool = False, **details: object
+) -> None:
+    """`cases` are what the table was measured on. `details` join the record."""
+    suffix = check_table_path(path, force)
+    if suffix == ".csv":
+        with csv_export(path, table.columns, cases, force, **details) as writer:
+            writer.write(table.rows)
+        return
+    record = record_of(cases, path, None, **details)
+    if suffix == ".md":
+        # Escaped as JSON allows, so that no name can end the comment.
+        text = "{}\n<!-- {} -->\n".format(table.markdown(), record.replace(">", "\\u003e"))
+    else:
+        text = f"% {record}\n{table.latex()}"
+    with atomic_path(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", errors="backslashreplace")

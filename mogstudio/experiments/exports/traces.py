@@ -1,0 +1,160 @@
+"""One pixel's trace, as CSV or as the inspector's plots."""
+
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mogstudio.common import Array, Progress, no_progress
+from mogstudio.experiments.cases import Case
+from mogstudio.experiments.experiment import Pane, Pixel
+from mogstudio.experiments.exports.guards import check_format
+from mogstudio.experiments.exports.printing import (
+    COLOURS,
+    FIGURE_FORMATS,
+    PAGE_WIDTH,
+    check_figure_paths,
+    printed,
+)
+from mogstudio.experiments.exports.record import csv_export
+from mogstudio.experiments.tables import Row
+from mogstudio.methods.readings import Mixture, Trace
+
+TRACE_FORMATS = (".csv", *FIGURE_FORMATS)
+
+_CHANNELS = ("red", "green", "blue")
+_FRAME_COLUMNS = ("frame", *_CHANNELS, "foreground", "learning", "k")
+_COMPONENT_COLUMNS = (
+    *("component", "born", "in_background", "weight", "count"),
+    *(f"{part}_{channel}" for part in ("mean", "sigma", "gate") for channel in _CHANNELS),
+)
+_LUMA = np.array([0.2989, 0.5870, 0.1140])
+_FOREGROUND_COLOUR, _OTHER_COLOUR = COLOURS[5], "0.6"
+
+
+def export_trace(
+    case: Case,
+    pane: Pane,
+    pixel: Pixel,
+    trace: Trace,
+    path: Path,
+    *,
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> None:
+    """`trace` is that of the source's `pixel` in `pane`, from the first frame of the case's range.
+
+    The plots show the Gaussians at the experiment's frame, or at the trace's last.
+    """
+    numbers = np.array(case.scoped.numbers[: len(trace)])
+    recorded, where = [case.with_panes([pane])], list(map(int, pixel))
+    if check_format(path, TRACE_FORMATS) == ".csv":
+        with csv_export(path, _FRAME_COLUMNS + _COMPONENT_COLUMNS, recorded, force, pixel=where) as writer:
+            for index, number in enumerate(numbers.tolist()):
+                progress(index, len(trace))
+                writer.write(_rows(trace, index, number))
+        return
+    check_figure_paths([path], force)
+    frame = case.experiment.frame
+    now = len(trace) - 1 if frame is None else min(case.scoped.index(frame), len(trace) - 1)
+    with printed((PAGE_WIDTH, 5.2), [path], recorded, pixel=where) as figure:
+        axes = figure.subplot_mosaic([list(_CHANNELS), ["time"] * 3, ["k"] * 3], height_ratios=(3, 4, 2))
+        heading = f"{pane.title} at pixel ({pixel[0]}, {pixel[1]}) of {case.name}, frame {numbers[now]}"
+        figure.suptitle(f"{heading}\n{textwrap.fill(trace.why(now), 120)}", fontsize=8)
+        colours = _component_colours(trace)
+        for channel, name in enumerate(_CHANNELS):
+            _plot_gaussians(axes[name], trace.mixture(now), trace.values[now], channel, colours)
+        axes["red"].set_ylabel("Weighted density")
+        _plot_history(axes["time"], trace, numbers, colours)
+        _plot_counts(axes["k"], trace, numbers)
+        axes["time"].sharex(axes["k"])
+        for name in ("time", "k"):
+            axes[name].axvline(numbers[now], color="black", linewidth=0.6)
+            axes[name].margins(x=0.005)
+        progress(1, 1)
+
+
+def _rows(trace: Trace, index: int, number: int) -> Iterator[Row]:
+    """One for each component."""
+    flags = int(trace.foreground[index]), int(trace.learning[index]), int(trace.k[index])
+    frame = dict(zip(_FRAME_COLUMNS, (number, *trace.values[index].tolist(), *flags), strict=True))
+    mixture = trace.mixture(index)
+    if not len(mixture):
+        yield frame
+    for slot in range(len(mixture)):
+        state = (slot + 1, mixture.born[slot], int(mixture.in_background[slot]), mixture.weights[slot])
+        shape = (mixture.counts[slot], *mixture.means[slot], *mixture.sigmas[slot], *mixture.gates[slot])
+        yield frame | dict(zip(_COMPONENT_COLUMNS, state + shape, strict=True))
+
+
+def _used(trace: Trace) -> Array:
+    return np.arange(trace.born.shape[1]) < trace.k[:, None]
+
+
+def _component_colours(trace: Trace) -> dict[int, str]:
+    """By `born`. The components that carry the most weight over time have a colour, and the rest are grey."""
+    used = _used(trace)
+    births, which = np.unique(trace.born[used], return_inverse=True)
+    heaviest = births[np.argsort(-np.bincount(which, trace.weights[used]), kind="stable")]
+    return dict(zip(heaviest.tolist(), COLOURS[:5], strict=False))
+
+
+def _plot_gaussians(axes: Any, mixture: Mixture, value: Array, channel: int, colours: dict[int, str]) -> None:
+    levels = np.linspace(0, 255, 1021)
+    for slot in range(len(mixture)):
+        centre, sigma = mixture.means[slot, channel], max(mixture.sigmas[slot, channel], 0.5)
+        density = (
+            mixture.weights[slot]
+            * np.exp(-(((levels - centre) / sigma) ** 2) / 2)
+            / (sigma * np.sqrt(2 * np.pi))
+        )
+        colour = colours.get(mixture.born[slot], _OTHER_COLOUR)
+        axes.plot(levels, density, color=colour, linestyle="-" if mixture.in_background[slot] else "--")
+        if mixture.in_background[slot]:
+            axes.fill_between(levels, density, color=colour, alpha=0.25, linewidth=0)
+    axes.axvline(value[channel], color="black", linewidth=0.8)
+    axes.set(
+        xlim=(0, 255), ylim=(0, None), xlabel=f"{_CHANNELS[channel].capitalize()} (now {value[channel]})"
+    )
+
+
+def _plot_history(axes: Any, trace: Trace, numbers: Array, colours: dict[int, str]) -> None:
+    grey, means, used = trace.values @ _LUMA, trace.means @ _LUMA, _used(trace)
+    dots = {"linestyle": "none", "marker": ".", "markeredgewidth": 0, "rasterized": len(trace) > 5000}
+    axes.plot(
+        numbers[~trace.foreground],
+        grey[~trace.foreground],
+        color="0.35",
+        markersize=3,
+        label="Background",
+        **dots,
+    )
+    axes.plot(
+        numbers[trace.foreground],
+        grey[trace.foreground],
+        color=_FOREGROUND_COLOUR,
+        markersize=5,
+        label="Foreground",
+        **dots,
+    )
+    for position, (born, colour) in enumerate(colours.items()):
+        own = used & (trace.born == born)
+        course = np.where(own.any(axis=1), (means * own).sum(axis=1), np.nan)
+        axes.plot(
+            numbers, course, color=colour, label=None if position else "Means of the heaviest components"
+        )
+    axes.set_ylabel("Grey level")
+    axes.tick_params(labelbottom=False)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 0.98), ncols=3, borderaxespad=0, markerscale=1.5)
+
+
+def _plot_counts(axes: Any, trace: Trace, numbers: Array) -> None:
+    top = int(trace.k.max()) + 0.5
+    axes.step(numbers, trace.k, where="post", color="black", label="Components")
+    axes.step(numbers, trace.b, where="post", color=COLOURS[0], linestyle="--", label="In the background set")
+    axes.fill_between(numbers, top * trace.learning, step="post", color="0.92", linewidth=0, label="Learning")
+    axes.set(xlabel="Frame", ylabel="K", ylim=(0, top))
+    axes.locator_params(integer=True)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 0.98), ncols=3, borderaxespad=0)

@@ -1,0 +1,80 @@
+"""Reading and writing experiment files. They hold values only, so opening one never runs code."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from mogstudio.errors import InputError
+from mogstudio.experiments.experiment import Experiment
+from mogstudio.experiments.schema import experiment_from_dict, experiment_to_dict, is_path, located
+from mogstudio.experiments.unpacking import check_contained, unpack
+from mogstudio.files import atomic_path
+
+MOST_BYTES = 8 << 20
+
+
+class ClipMissing(InputError):
+    """The file is sound but its clip has moved. Replace `experiment.clip` to go on."""
+
+    def __init__(self, experiment: Experiment, path: Path) -> None:
+        super().__init__(f"{path.name} needs the clip {experiment.clip}, which isn't there.")
+        self.experiment = experiment
+
+
+def is_experiment(path: str | os.PathLike[str]) -> bool:
+    """Whether the name is that of an experiment file or of a pack."""
+    return Path(path).suffix.lower() in (".toml", ".zip") and not Path(path).is_dir()
+
+
+def load_experiment(path: str | os.PathLike[str]) -> Experiment:
+    """Read an experiment file, or a pack, which is unpacked into the user's data folder."""
+    path = Path(path)
+    packed = path.suffix.lower() == ".zip"
+    file = unpack(path) if packed else path.resolve()
+    table = read_toml(file)
+    with located(path.name):
+        experiment = experiment_from_dict(table, file.parent)
+        if packed:
+            check_contained(experiment, file.parent)
+    if is_path(experiment.clip) and not Path(experiment.clip).exists():
+        raise ClipMissing(experiment, path)
+    return experiment
+
+
+def save_experiment(experiment: Experiment, path: str | os.PathLike[str]) -> None:
+    """Atomic, and it replaces an earlier file."""
+    if not experiment.clip:
+        raise InputError("This clip exists only in memory: save it first, or pack the experiment.")
+    write_toml(experiment_to_dict(experiment, Path(path).resolve().parent), Path(path))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise InputError(f"{path.name} is larger than {MOST_BYTES >> 20} MiB, the limit for settings.")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path.name} isn't UTF-8 text, as TOML must be: save it again as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path.name} isn't valid TOML: {error}.") from error
+
+
+def write_toml(table: Mapping[str, Any], path: Path) -> None:
+    with atomic_path(path) as temporary:
+        temporary.write_text(toml_text(table), encoding="utf-8")
+
+
+def toml_text(table: Mapping[str, Any]) -> str:
+    """As tomli-w writes it, but with a list of numbers on one line."""
+    return re.sub(
+        r"\[\n((?: +[-\d.e+]+,\n)+) *\]",
+        lambda found: f"[{' '.join(found[1].split()).rstrip(',')}]",
+        tomli_w.dumps(table),
+    )

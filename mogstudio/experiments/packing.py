@@ -1,0 +1,111 @@
+"""An experiment and all that it needs, in one zip."""
+
+import json
+import zipfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+
+import mogstudio
+from mogstudio.clips.labels import FILE_NAME as LABEL_NAME
+from mogstudio.clips.masks import open_masks
+from mogstudio.clips.naming import LABEL_MARKER
+from mogstudio.clips.scope import CleanStart
+from mogstudio.common import Array, Progress, no_progress
+from mogstudio.errors import InputError
+from mogstudio.experiments.cases import Case
+from mogstudio.experiments.experiment import Experiment
+from mogstudio.experiments.exports.guards import check_format, check_free
+from mogstudio.experiments.exports.masks import RECORD_NAME, mask_name, png_bytes
+from mogstudio.experiments.exports.record import clip_record
+from mogstudio.experiments.file import toml_text
+from mogstudio.experiments.naming import folder_name, pane_folders
+from mogstudio.experiments.schema import experiment_to_dict
+from mogstudio.experiments.unpacking import FILE_NAME, MOST_BYTES, MOST_FILES
+from mogstudio.files import atomic_path
+from mogstudio.replay.sources import ImportedMasks
+
+_START_NAME = "start.png"
+
+
+def pack_experiment(case: Case, path: Path, *, force: bool = False, progress: Progress = no_progress) -> None:
+    """Only the frames in the range go in, whole and under their own numbers. They give the same masks."""
+    check_format(path, [".zip"])
+    check_free([path], force)
+    too_large = InputError(
+        f"A pack holds at most {MOST_BYTES >> 30} GiB in {MOST_FILES:,} files: shorten the range."
+    )
+    if len(case.scoped) + len(case.scoped.truth_indices) > MOST_FILES:
+        raise too_large
+    with atomic_path(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+        size = 0
+        for files, (name, data) in enumerate(_contents(case, progress), 1):
+            size += len(data)
+            if size > MOST_BYTES or files > MOST_FILES:
+                raise too_large
+            archive.writestr(name, data)
+
+
+def _as_packed(case: Case) -> Experiment:
+    """With paths inside the pack. A clean start becomes an image, since its frames may not be there."""
+    experiment, scoped = case.experiment, case.scoped
+    start = experiment.scope.start_from and CleanStart("image", image=_START_NAME)
+    panes = [
+        pane if pane.recipe else replace(pane, source=ImportedMasks(f"masks/{folder}"), label=pane.title)
+        for pane, folder in zip(experiment.panes, pane_folders(experiment.panes), strict=True)
+    ]
+    return replace(
+        experiment.with_scope(first=None, last=None, step=1, start_from=start),
+        clip=f"clip/{folder_name(case.name)}",
+        truth=None,
+        labels=experiment.labels and "labels",
+        levels=None,
+        panes=tuple(panes),
+        frame=experiment.frame if experiment.frame in scoped.numbers else None,
+        bookmarks=tuple(number for number in experiment.bookmarks if number in scoped.numbers),
+    )
+
+
+def _contents(case: Case, progress: Progress) -> Iterator[tuple[str, bytes]]:
+    packed, scoped, clip = _as_packed(case), case.scoped, case.scoped.clip
+    yield FILE_NAME, toml_text(experiment_to_dict(packed)).encode()
+    yield RECORD_NAME, json.dumps(clip_record(case) | {"mogstudio": mogstudio.__version__}, indent=2).encode()
+    if (background := scoped.starting_background(progress)) is not None:
+        yield _START_NAME, _colour_png(background)
+    imported = {
+        new.source.path: open_masks(old.source.path, scoped)
+        for old, new in zip(case.experiment.panes, packed.panes, strict=True)
+        if isinstance(old.source, ImportedMasks) and isinstance(new.source, ImportedMasks)
+    }
+    # As PNG, a JPEG would be several times the size.
+    jpegs = len(clip.files) == len(clip) and all(
+        file.suffix.lower() in (".jpg", ".jpeg") for file in clip.files
+    )
+    scored = set(scoped.truth_indices)
+    for position, index in enumerate(scoped.source_indices):
+        progress(position, len(scoped))
+        number = clip.number(index)
+        frame = clip.files[index].read_bytes() if jpegs else _colour_png(clip[index])
+        yield f"{packed.clip}/input/in{number:06d}.{'jpg' if jpegs else 'png'}", frame
+        if position in scored and (truth := clip.truth(index)) is not None:
+            yield f"{packed.clip}/groundtruth/gt{number:06d}.png", png_bytes(truth)
+        for folder, masks in imported.items():
+            if (mask := masks.mask(position)) is not None:
+                yield f"{folder}/{mask_name(number)}", png_bytes(mask)
+    if case.experiment.labels:
+        yield from _labels(Path(case.experiment.labels), set(scoped.numbers))
+    progress(len(scoped), len(scoped))
+
+
+def _labels(folder: Path, numbers: set[int]) -> Iterator[tuple[str, bytes]]:
+    """Drafts too, so that the painting can go on."""
+    for file in (*folder.glob(LABEL_MARKER), *folder.glob("*.png"), *folder.glob("drafts/*.png")):
+        named = LABEL_NAME.fullmatch(file.name)
+        if file.name == LABEL_MARKER or (named and int(named[2]) in numbers):
+            yield f"labels/{file.relative_to(folder).as_posix()}", file.read_bytes()
+
+
+def _colour_png(image: Array) -> bytes:
+    return png_bytes(cv2.cvtColor(image, cv2.COLOR_RGB2BGR))

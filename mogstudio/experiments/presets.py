@@ -1,0 +1,90 @@
+"""Named sets of parameter values: three that are built in, and the user's own."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_config_path
+
+from mogstudio.errors import InputError, unknown_name
+from mogstudio.experiments.experiment import Experiment, Pane
+from mogstudio.experiments.file import read_toml, write_toml
+from mogstudio.experiments.schema import VERSION, check_version, located, pane_to_dict
+from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.registry import PAPER_METHODS
+
+Preset = Mapping[str, list[Mapping[str, object]]]
+"""By method, the values for its first pane, its second and so on. The rest take their defaults."""
+
+BUILT_IN: dict[str, Preset] = {
+    "Paper": {name: [{}] for name in PAPER_METHODS},
+    "Same α for all": {name: [{"alpha": 0.01}] for name in PAPER_METHODS},
+    "Textbook": {name: [{}] for name in PAPER_METHODS} | {"stauffer-grimson": [{"sigma_min": 0.5}]},
+}
+
+
+def preset_names() -> list[str]:
+    return [*BUILT_IN, *_own()]
+
+
+def apply_preset(experiment: Experiment, name: str) -> Experiment:
+    """Set the panes whose methods the preset covers. Other panes, and the choice of panes, stay."""
+    presets = BUILT_IN if name in BUILT_IN else BUILT_IN | _own()
+    if name not in presets:
+        raise unknown_name("preset", name, presets)
+    waiting = {method: list(values) for method, values in presets[name].items()}
+
+    def applied(pane: Pane) -> Pane:
+        if not pane.recipe or not (values := waiting.get(pane.recipe.name)):
+            return pane
+        with located(f"The preset {name}"):
+            return replace(
+                pane, source=Recipe.of(pane.recipe.name, values.pop(0) if values[1:] else values[0])
+            )
+
+    return replace(experiment, panes=tuple(map(applied, experiment.panes)))
+
+
+def save_preset(experiment: Experiment, name: str) -> None:
+    """Keep the panes' values under a name, in place of any earlier preset of the user's with that name."""
+    name = name.strip()
+    if not name or name in BUILT_IN:
+        raise InputError(f"A preset needs a name of its own, not {name!r}.")
+    preset: dict[str, list[Mapping[str, object]]] = {}
+    for pane in experiment.panes:
+        if pane.recipe:
+            preset.setdefault(pane.recipe.name, []).append(pane_to_dict(pane)["params"])
+    _store(_own() | {name: preset})
+
+
+def delete_preset(name: str) -> None:
+    _store({other: preset for other, preset in _own().items() if other != name})
+
+
+def _path() -> Path:
+    return user_config_path("mogstudio") / "presets.toml"
+
+
+def _own() -> dict[str, Preset]:
+    """A damaged file raises, so that saving can't write over the presets that are in it."""
+    if not _path().exists():
+        return {}
+    table = read_toml(_path())
+    with located(str(_path())):
+        check_version(table)
+        presets = table.get("presets", {})
+        if not _nested(presets, dict, dict, list, dict):
+            raise InputError("Expected tables named [[presets.NAME.METHOD]].")
+    return presets
+
+
+def _nested(value: Any, kind: type, *inner: type) -> bool:
+    if not isinstance(value, kind):
+        return False
+    items: Any = value.values() if isinstance(value, dict) else value
+    return not inner or all(_nested(item, *inner) for item in items)
+
+
+def _store(presets: Mapping[str, Preset]) -> None:
+    write_toml({"version": VERSION, "presets": presets}, _path())

@@ -1,0 +1,103 @@
+"""An experiment as a command or as Python that gives the same masks."""
+
+import os
+import shlex
+import subprocess
+from dataclasses import fields
+from typing import Literal
+
+from mogstudio.clips.scope import CleanStart, Scope
+from mogstudio.errors import InputError
+from mogstudio.experiments.experiment import Experiment
+from mogstudio.experiments.naming import pane_folders, setting_text, value_text
+from mogstudio.methods.plugins import load_plugin, loaded_plugins
+from mogstudio.methods.recipe import Recipe
+
+
+def as_command(experiment: Experiment, verb: Literal["run", "score"] = "run") -> str:
+    """One line for each pane that has a method. `run` writes into folders below `masks`."""
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    lines = []
+    for folder, recipe in _recipes(experiment).items():
+        words = ["mogstudio", verb, experiment.clip, "--method", recipe.name]
+        for name, value in recipe.changes.items():
+            words += ["--set", setting_text(name, value)]
+        flags = _clip_flags(experiment) + [("plugin", path) for path in _plugins([recipe])]
+        for flag, text in flags + ([("out", f"masks/{folder}")] if verb == "run" else []):
+            words += [f"--{flag}={text}"] if text.startswith("-") else [f"--{flag}", text]
+        lines.append(join(words))
+    return "\n".join(lines)
+
+
+def as_python(experiment: Experiment) -> str:
+    recipes = _recipes(experiment)
+    given = {name: getattr(experiment, name) for name in ("truth", "levels", "labels")}
+    opening = [repr(experiment.clip), *(f"{name}={value!r}" for name, value in given.items() if value)]
+    return "\n".join(
+        [
+            "import mogstudio",
+            "",
+            *(f"mogstudio.load_plugin({path!r})" for path in _plugins(list(recipes.values()))),
+            f"clip = mogstudio.open_clip({', '.join(opening)})",
+            f"scope = {_constructor(experiment.scope)}",
+            "recipes = {",
+            *(
+                f"    {name!r}: mogstudio.Recipe.of({each.name!r}, {each.changes!r}),"
+                for name, each in recipes.items()
+            ),
+            "}",
+            "for name, recipe in recipes.items():",
+            "    for number, mask in mogstudio.masks(clip, recipe, scope=scope):",
+            '        print(name, number, (mask > 0).sum(), "foreground pixels")',
+            "",
+        ]
+    )
+
+
+def _recipes(experiment: Experiment) -> dict[str, Recipe]:
+    if not experiment.clip or experiment.clip.startswith("camera:"):
+        raise InputError("This clip exists only in memory: save it first.")
+    named = zip(pane_folders(experiment.panes), experiment.panes, strict=True)
+    return {folder: pane.recipe for folder, pane in named if pane.recipe}
+
+
+def _plugins(recipes: list[Recipe]) -> list[str]:
+    return [path for path in loaded_plugins() if any(recipe.name in load_plugin(path) for recipe in recipes)]
+
+
+def _constructor(value: object) -> str:
+    if not isinstance(value, Scope | CleanStart):
+        return repr(value)
+    changed = [each.name for each in fields(value) if getattr(value, each.name) != each.default]
+    arguments = ", ".join(f"{name}={_constructor(getattr(value, name))}" for name in changed)
+    return f"mogstudio.{type(value).__name__}({arguments})"
+
+
+def _clip_flags(experiment: Experiment) -> list[tuple[str, str]]:
+    scope = experiment.scope
+    flags = [
+        ("truth", experiment.truth),
+        ("labels", experiment.labels),
+        ("levels", _listed(experiment.levels)),
+        ("range", _span(scope.first, scope.last)),
+        ("step", str(scope.step) if scope.step != 1 else None),
+        ("crop", _listed(scope.crop)),
+        ("scale", value_text(scope.scale) if scope.scale != 1 else None),
+        *(("ignore", _listed(sum(polygon, ()))) for polygon in scope.ignore),
+        ("start-from", scope.start_from and _start(scope.start_from)),
+    ]
+    return [(flag, text) for flag, text in flags if text]
+
+
+def _listed(values: tuple[float, ...] | None) -> str:
+    return ",".join(map(value_text, values or ()))
+
+
+def _span(first: int | None, last: int | None) -> str:
+    return "" if first is last is None else ":".join("" if end is None else str(end) for end in (first, last))
+
+
+def _start(start: CleanStart) -> str:
+    if start.kind == "image":
+        return str(start.image)
+    return _span(start.first, start.last) or ("median" if start.kind == "median" else ":")

@@ -1,0 +1,73 @@
+"""Opening a pack, which may come from anyone."""
+
+import hashlib
+import shutil
+import zipfile
+import zlib
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+
+from platformdirs import user_data_path
+
+from mogstudio.errors import InputError
+from mogstudio.experiments.experiment import Experiment
+from mogstudio.experiments.schema import is_path
+from mogstudio.replay.sources import ImportedMasks
+
+FILE_NAME = "experiment.toml"
+MOST_BYTES = 16 << 30
+MOST_FILES = 500_000
+
+
+def unpack(path: Path) -> Path:
+    """The pack's experiment file, in a folder of its own. Labels painted there outlive a reopening."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+            _check(members, path.name)
+            listing = repr([(each.filename, each.CRC, each.file_size) for each in members])
+            folder = user_data_path("mogstudio") / "packs" / hashlib.sha256(listing.encode()).hexdigest()[:16]
+            if not (folder / FILE_NAME).exists():
+                _extract(archive, folder, path.name)
+    except OSError as error:
+        raise InputError(f"Can't unpack {path}: {error.strerror or error}.") from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"Can't unpack {path}: {error}.") from error
+    return folder / FILE_NAME
+
+
+def _check(members: list[zipfile.ZipInfo], name: str) -> None:
+    if FILE_NAME not in {member.filename for member in members}:
+        raise InputError(
+            f"{name} isn't a packed experiment: it has no {FILE_NAME}. If it holds a clip, unzip it."
+        )
+    if len(members) > MOST_FILES or sum(member.file_size for member in members) > MOST_BYTES:
+        raise InputError(
+            f"{name} is past the limit for a pack: {MOST_BYTES >> 30} GiB in {MOST_FILES:,} files."
+        )
+    for member in members:
+        place = PureWindowsPath(member.filename)  # which knows drives, and both kinds of slash
+        if place.anchor or ".." in place.parts:
+            raise InputError(f"{name} is refused: {member.filename!r} would land outside its folder.")
+
+
+def _extract(archive: zipfile.ZipFile, folder: Path, name: str) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    size = sum(member.file_size for member in archive.infolist())
+    if size > shutil.disk_usage(folder.parent).free:
+        raise InputError(f"{name} needs {size >> 20} MiB, and {folder.parent} has less free.")
+    with TemporaryDirectory(dir=folder.parent, prefix=".") as staging:
+        archive.extractall(Path(staging, "pack"))
+        Path(staging, "pack").rename(folder)
+
+
+def check_contained(experiment: Experiment, folder: Path) -> None:
+    """Labels are written where the experiment says, so a pack may name no place but its own."""
+    start = experiment.scope.start_from
+    masks = [pane.source.path for pane in experiment.panes if isinstance(pane.source, ImportedMasks)]
+    for path in filter(
+        None, (experiment.clip, experiment.truth, experiment.labels, start and start.image, *masks)
+    ):
+        generated = path == experiment.clip and path.startswith("demo:")
+        if not generated and not (is_path(path) and Path(path).is_relative_to(folder)):
+            raise InputError(f"It is refused, because it refers to {path}, outside the pack.")
