@@ -77,6 +77,15 @@ class Experiment:
 
         return replace(self, panes=tuple(map(moved, self.panes)))
 
+    def with_method(self, name: str) -> "Experiment":
+        """One more pane, whose values agree with the shared sliders."""
+        recipe = Recipe.of(name)
+        shared = {
+            each.name: self.slider_value(each.slider) for each in recipe.method.parameters if each.slider
+        }
+        values = {parameter: value for parameter, value in shared.items() if value is not None}
+        return replace(self, panes=(*self.panes, Pane(recipe.with_values(values))))
+
     def with_pane(self, position: int, pane: Pane) -> "Experiment":
         return replace(self, panes=(*self.panes[:position], pane, *self.panes[position + 1 :]))
 

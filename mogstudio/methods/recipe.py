@@ -57,8 +57,12 @@ class Recipe:
         """A fresh model, which has learnt the clean `background` if there is one."""
         model = self.method(self.params, height, width)
         if background is not None:
-            model.start_from(preprocess(background[None], self.params)[0])
+            model.start_from(self.seen_alone(background))
         return model
+
+    def seen_alone(self, image: Array) -> Array:
+        """One image that belongs to no sequence, as the model is to see it."""
+        return preprocess(image[None], self.params)[0]
 
     def refine(self, frame: Array, raw: Array) -> Array:
         """The 0/255 mask after the method's own last step. `frame` is the one that the model saw."""

@@ -1,0 +1,1 @@
+"""The pictures side by side."""

@@ -1,0 +1,150 @@
+"""One picture, with the shared zoom, pan and crosshair."""
+
+from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtGui import (
+    QColor,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QTransform,
+    QWheelEvent,
+)
+from PyQt6.QtWidgets import QApplication, QSizePolicy, QWidget
+
+from mogstudio.gui.panes import marks
+from mogstudio.gui.panes.pictures import Picture
+from mogstudio.gui.panes.viewport import Tool, Viewport
+
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+_LONG_STEP = 10
+
+
+class Canvas(QWidget):
+    def __init__(self, viewport: Viewport) -> None:
+        super().__init__()
+        self.viewport = viewport
+        self.picture: Picture | None = None
+        self.message = ""
+        """Shown in the middle, over a dimmed picture."""
+        self.badge = ""
+        """Says why the picture isn't final."""
+        self._pressed_at: QPointF | None = None
+        self._dragged_to: QPointF | None = None
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        for signal in (viewport.moved, viewport.marks_changed, viewport.hovered):
+            signal.connect(self.update)
+
+    def show_picture(self, picture: Picture | None, message: str = "", badge: str = "") -> None:
+        if picture is not self.picture or (message, badge) != (self.message, self.badge):
+            self.picture, self.message, self.badge = picture, message, badge
+            self.setAccessibleDescription(message or badge)
+            self.update()
+
+    @property
+    def to_widget(self) -> QTransform:
+        """From image coordinates to this widget's."""
+        region = self.viewport.region
+        scale = max(min(self.width() / region.width(), self.height() / region.height()), 1e-6)
+        shift = QRectF(self.rect()).center() - region.center() * scale
+        return QTransform(scale, 0, 0, scale, shift.x(), shift.y())
+
+    @property
+    def _tool(self) -> Tool | None:
+        tool = self.viewport.tool
+        return tool if tool and tool.suits(self) else None
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        to_widget, bounds = self.to_widget, QRectF(self.rect())
+        with QPainter(self) as painter:
+            painter.fillRect(bounds, QColor("#0B0C0E"))
+            painter.setTransform(to_widget)
+            if self.picture:
+                # Zoomed in, pixels stay crisp squares.
+                shrinks = to_widget.m11() * self.devicePixelRatioF() < 1
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, shrinks)
+                painter.drawImage(QPointF(), marks.as_image(self.picture.image))
+                marks.draw_boxes(painter, self.picture.boxes)
+            for overlay in (*self.viewport.overlays, *([self._tool.paint] if self._tool else [])):
+                painter.save()
+                overlay(painter, self)
+                painter.restore()
+            painter.resetTransform()
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.message and not self._tool:
+                marks.draw_message(painter, bounds, self.message)
+            elif self.picture:
+                marks.draw_pixels(painter, bounds, to_widget, self.viewport)
+                marks.draw_legend(painter, bounds, self.picture)
+            marks.draw_badge(painter, bounds, self.badge)
+            if self.hasFocus():
+                marks.draw_focus(painter, bounds, self.palette().highlight().color())
+
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        assert event is not None
+        self.viewport.zoom_by(1.25 ** (event.angleDelta().y() / 120), self._point(event))
+
+    def mousePressEvent(self, event: QMouseEvent | None) -> None:
+        assert event is not None
+        if self._tool and event.button() == Qt.MouseButton.LeftButton:
+            self._tool.press(self._point(event))
+        else:
+            self._pressed_at, self._dragged_to = event.position(), None
+
+    def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
+        assert event is not None
+        start = self._dragged_to or self._pressed_at
+        if start is not None:
+            shift = start - event.position()
+            far = shift.manhattanLength() >= QApplication.startDragDistance()
+            if (far or self._dragged_to is not None) and self.viewport.zoom > 1:
+                self._dragged_to = event.position()
+                self.viewport.pan_by(shift / self.to_widget.m11())
+        elif self._tool:
+            self._tool.move(self._point(event), bool(event.buttons() & Qt.MouseButton.LeftButton))
+        self.viewport.set_hover(self._point(event))
+
+    def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
+        assert event is not None
+        left, clicked = event.button() == Qt.MouseButton.LeftButton, self._dragged_to is None
+        self._pressed_at = self._dragged_to = None
+        if left and self._tool:
+            self._tool.release(self._point(event))
+        elif left and clicked and (pixel := self.viewport.pixel_at(self._point(event))):
+            self.viewport.picked.emit(*pixel)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
+        assert event is not None
+        if self._tool and event.button() == Qt.MouseButton.LeftButton:
+            self._tool.double_click(self._point(event))
+        else:
+            self.mousePressEvent(event)
+
+    def leaveEvent(self, event: object) -> None:
+        self.viewport.set_hover(None)
+
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:
+        assert event is not None
+        viewport = self.viewport
+        if self._tool and self._tool.key(event):
+            return
+        if event.key() not in _ARROWS:
+            event.ignore()
+            return
+        step = _LONG_STEP if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
+        x, y = viewport.selected or (viewport.width // 2, viewport.height // 2)
+        across, down = _ARROWS[Qt.Key(event.key())]
+        x, y = x + across * step, y + down * step
+        viewport.picked.emit(min(max(x, 0), viewport.width - 1), min(max(y, 0), viewport.height - 1))
+
+    def _point(self, event: QMouseEvent | QWheelEvent) -> QPointF:
+        return self.to_widget.inverted()[0].map(event.position())

@@ -1,0 +1,41 @@
+"""A pane on screen: a title, a canvas, and a line of figures."""
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QWidget
+
+from mogstudio.gui.panes.canvas import Canvas
+from mogstudio.gui.panes.viewport import Viewport
+from mogstudio.gui.widgets import Line, column, plain_tip, row
+
+_SPACING = 3
+
+
+class Card(QWidget):
+    def __init__(self, viewport: Viewport, title: str) -> None:
+        super().__init__()
+        self.title = Line(bold=True)
+        self.canvas = Canvas(viewport)
+        self.figures = Line()
+        self.aside = Line(dim=True)
+        self.aside.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.header = row(self.title, spacing=5)
+        self.header.setStretch(0, 1)
+        self.footer = row(self.figures, self.aside, spacing=2)
+        self.footer.setContentsMargins(0, 0, 18, 0)
+        self.footer.setStretch(0, 2)
+        self.footer.setStretch(1, 1)
+        layout = column(self.header, self.canvas, self.footer, spacing=_SPACING)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.set_title(title)
+
+    @property
+    def trim_height(self) -> int:
+        """The height that isn't picture."""
+        return self.header.sizeHint().height() + self.footer.sizeHint().height() + 2 * _SPACING
+
+    def set_title(self, title: str) -> None:
+        if title != self.title.text():
+            self.title.setText(title)
+            self.title.setToolTip(plain_tip(title))
+            self.canvas.setAccessibleName(f"{title} picture")

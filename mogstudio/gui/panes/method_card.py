@@ -1,0 +1,136 @@
+"""The pane of one method, or of imported masks."""
+
+from dataclasses import replace
+from functools import partial
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtWidgets import QMenu
+
+from mogstudio.evaluation.timeline import total
+from mogstudio.experiments.experiment import Pane
+from mogstudio.gui.messages import ask_text, describe
+from mogstudio.gui.panes.card import Card
+from mogstudio.gui.panes.pictures import PaneScene, view_of, views_of, wanted_by
+from mogstudio.gui.panes.viewport import Viewport
+from mogstudio.gui.session import Session
+from mogstudio.gui.theme import series_colour
+from mogstudio.gui.widgets import Tags, add_item, menu_button, score_text
+
+
+class MethodCard(Card):
+    """Shows the experiment's pane at `position`."""
+
+    settings_wanted = pyqtSignal(int)
+
+    def __init__(self, session: Session, viewport: Viewport, position: int) -> None:
+        super().__init__(viewport, "")
+        self.position = position
+        self._session = session
+        self._tag = Tags()
+        self.menu_button = menu_button("Pane menu", self._fill_menu, "down")
+        self.header.insertWidget(0, self._tag)
+        self.header.addWidget(self.menu_button)
+        self.figures.setToolTip("Precision, recall and F-measure at this frame")
+        self.aside.setToolTip("F-measure over all frames that have truth")
+
+    @property
+    def pane(self) -> Pane:
+        return self._session.experiment.panes[self.position]
+
+    def show_pane(self) -> None:
+        pane, view = self.pane, view_of(self.pane)
+        self.set_title(pane.title if view == "mask" else f"{pane.title}: {views_of(pane)[view]}")
+        self._tag.set_tags([(pane.title, series_colour(self.position))], pane.title)
+        self.menu_button.setAccessibleName(f"{pane.title} menu")
+        self.show_scene()
+        self.show_progress()
+
+    def show_scene(self) -> None:
+        session, shown = self._session, self._shown()
+        scene = session.scene
+        if scene is None or shown is None:
+            self.canvas.show_picture(None, self._working_text() if session.clip else "")
+            self.figures.setText("")
+            return
+        result = shown.result
+        # During playback the picture trails the playhead by a frame, and is exact for the frame it shows.
+        same_frame = session.playing or scene.order.index == session.index
+        current = scene.order.panes[self.position] == wanted_by(self.pane) and same_frame
+        if result.error:
+            self.canvas.show_picture(None, describe(result.error))
+        elif shown.picture:
+            badge = "" if result.final and current else "preview"
+            self.canvas.show_picture(shown.picture, badge=badge)
+        elif result.final:
+            self.canvas.show_picture(None, "No mask for this frame")
+        else:
+            self.canvas.show_picture(self.canvas.picture, self._working_text())
+        counts = shown.counts if current else None
+        scores = (counts.precision, counts.recall, counts.f_measure) if counts else ()
+        self.figures.setText("  ".join(map("{} {}".format, "PRF", map(score_text, scores))))
+
+    def show_progress(self) -> None:
+        session = self._session
+        if self.canvas.message:
+            self.show_scene()
+        survey = session.survey(self.pane)
+        if not (
+            session.clip and len(session.clip.truth_indices) and session.replay and session.replay.frames.fits
+        ):
+            self.aside.setText("")
+        elif survey and survey.complete:
+            self.aside.setText(f"clip F {score_text(total(survey.rows).f_measure)}")
+        else:
+            self.aside.setText("clip F …" if survey is None or survey.pending else "")
+
+    def _shown(self) -> PaneScene | None:
+        """This pane's part of the scene, unless that was made for another method."""
+        scene = self._session.scene
+        if scene is None or self.position >= len(scene.panes):
+            return None
+        same_method = scene.order.looks[self.position].source.name == self.pane.source.name
+        return scene.panes[self.position] if same_method else None
+
+    def _working_text(self) -> str:
+        replay, recipe = self._session.replay, self.pane.recipe
+        if replay is None or recipe is None:
+            return "Working…"
+        if recipe.name not in replay.ledger.paces:
+            return "Getting ready…\nA method is compiled once, on its first use."
+        return f"Replaying: {replay.progress(wanted_by(self.pane)):.0%}"
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        pane, count = self.pane, len(self._session.experiment.panes)
+        for view, title in views_of(pane).items():
+            add_item(menu, title, partial(self._replace, replace(pane, view=view)), view == view_of(pane))
+        menu.addSeparator()
+        if pane.recipe:
+            add_item(menu, "Settings of this pane", lambda: self.settings_wanted.emit(self.position))
+            add_item(menu, "Duplicate, to compare A with B", self._duplicate)
+        add_item(menu, "Rename…", self._rename)
+        add_item(menu, "Move left", partial(self._move, -1)).setEnabled(self.position > 0)
+        add_item(menu, "Move right", partial(self._move, 1)).setEnabled(self.position < count - 1)
+        add_item(menu, "Remove", self._replace).setEnabled(count > 1)
+
+    def _replace(self, *panes: Pane) -> None:
+        experiment, at = self._session.experiment, self.position
+        self._session.change(
+            replace(experiment, panes=(*experiment.panes[:at], *panes, *experiment.panes[at + 1 :]))
+        )
+
+    def _duplicate(self) -> None:
+        pane, titles = self.pane, {each.title for each in self._session.experiment.panes}
+        label = next(name for n in range(2, len(titles) + 3) if (name := f"{pane.title} {n}") not in titles)
+        self._replace(pane, replace(pane, label=label))
+        self.settings_wanted.emit(self.position + 1)
+
+    def _rename(self) -> None:
+        def rename(label: str) -> None:
+            self._replace(replace(self.pane, label=label.strip()))
+
+        ask_text(self, "Rename pane", "Name:", self.pane.title, rename)
+
+    def _move(self, step: int) -> None:
+        panes = list(self._session.experiment.panes)
+        panes.insert(self.position + step, panes.pop(self.position))
+        self._session.change(replace(self._session.experiment, panes=tuple(panes)))

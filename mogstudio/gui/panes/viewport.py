@@ -1,0 +1,123 @@
+"""The zoom, pan, marks and tool that all canvases share."""
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PyQt6.QtCore import QObject, QPointF, QRectF, pyqtSignal
+from PyQt6.QtGui import QKeyEvent, QPainter
+
+if TYPE_CHECKING:
+    from mogstudio.gui.panes.canvas import Canvas
+
+Pixel = tuple[int, int]
+_FEWEST_PIXELS = 6
+
+
+class Tool:
+    """Takes over the left button on the canvases that it suits. Points are in image coordinates.
+
+    The middle and right buttons still pan, and the wheel still zooms.
+    """
+
+    def suits(self, canvas: "Canvas") -> bool:
+        return True
+
+    def press(self, point: QPointF) -> None: ...
+
+    def move(self, point: QPointF, pressed: bool) -> None: ...
+
+    def release(self, point: QPointF) -> None: ...
+
+    def double_click(self, point: QPointF) -> None: ...
+
+    def key(self, event: QKeyEvent) -> bool:
+        """True if the key was used."""
+        return False
+
+    def paint(self, painter: QPainter, canvas: "Canvas") -> None:
+        """Draw over the picture, in image coordinates."""
+
+
+class Viewport(QObject):
+    """In image coordinates, pixel (x, y) spans x to x + 1 and y to y + 1."""
+
+    moved = pyqtSignal()
+    marks_changed = pyqtSignal()
+    hovered = pyqtSignal()
+    picked = pyqtSignal(int, int)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.width, self.height = 4, 3
+        self.region = QRectF(0, 0, 4, 3)
+        """The part of the image in sight."""
+        self.hover: Pixel | None = None
+        self.selected: Pixel | None = None
+        self.pins: list[Pixel] = []
+        self.tool: Tool | None = None
+        self.overlays: list[Callable[[QPainter, Canvas], None]] = []
+        """Drawn on every canvas, in image coordinates."""
+
+    @property
+    def zoom(self) -> float:
+        return self.width / self.region.width()
+
+    @property
+    def visible(self) -> tuple[range, range] | None:
+        """The rows and columns in sight, when zoomed in."""
+        if self.zoom == 1:
+            return None
+        region = self.region
+        rows = range(int(region.top()), min(math.ceil(region.bottom()), self.height))
+        return rows, range(int(region.left()), min(math.ceil(region.right()), self.width))
+
+    def set_size(self, width: int, height: int) -> None:
+        if (width, height) != (self.width, self.height):
+            self.width, self.height, self.hover = width, height, None
+            self.reset()
+
+    def reset(self) -> None:
+        self._show(QRectF(0, 0, self.width, self.height))
+
+    def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
+        """The point `about` keeps its place; by default the selected pixel does, or the centre."""
+        region = self.region
+        if about is None:
+            about = QPointF(*self.selected) + QPointF(0.5, 0.5) if self.selected else region.center()
+            about = about if region.contains(about) else region.center()
+        most = max(max(self.width, self.height) / _FEWEST_PIXELS, 1)
+        zoom = min(max(self.zoom * factor, 1), most)
+        corner = about - (about - region.topLeft()) * (self.zoom / zoom)
+        self._show(QRectF(corner.x(), corner.y(), self.width / zoom, self.height / zoom))
+
+    def pan_by(self, shift: QPointF) -> None:
+        self._show(self.region.translated(shift))
+
+    def set_marks(self, selected: Pixel | None, pins: list[Pixel]) -> None:
+        if (selected, pins) == (self.selected, self.pins):
+            return
+        if selected and selected != self.selected and not self.region.intersects(QRectF(*selected, 1, 1)):
+            self.pan_by(QPointF(*selected) - self.region.center())
+        self.selected, self.pins = selected, pins
+        self.marks_changed.emit()
+
+    def set_tool(self, tool: Tool | None) -> None:
+        self.tool = tool
+        self.marks_changed.emit()
+
+    def set_hover(self, point: QPointF | None) -> None:
+        pixel = None if point is None else self.pixel_at(point)
+        if pixel != self.hover:
+            self.hover = pixel
+            self.hovered.emit()
+
+    def pixel_at(self, point: QPointF) -> Pixel | None:
+        x, y = math.floor(point.x()), math.floor(point.y())
+        return (x, y) if 0 <= x < self.width and 0 <= y < self.height else None
+
+    def _show(self, region: QRectF) -> None:
+        region.moveLeft(min(max(region.left(), 0), self.width - region.width()))
+        region.moveTop(min(max(region.top(), 0), self.height - region.height()))
+        self.region = region
+        self.moved.emit()

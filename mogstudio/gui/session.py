@@ -1,0 +1,250 @@
+"""The state behind the window: the experiment, the open clip, the playhead, and the engine at work."""
+
+from bisect import bisect_left
+from dataclasses import replace
+
+from PyQt6.QtCore import QObject, QSettings, QTimer, pyqtSignal
+
+from mogstudio.clips.clip import Clip
+from mogstudio.clips.scope import Scope
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.evaluation.timeline import measure
+from mogstudio.experiments.experiment import Experiment, Pane, Pixel
+from mogstudio.gui.history import History
+from mogstudio.gui.panes.pictures import Order, Scene, compose, wanted_by
+from mogstudio.gui.tasks import Tasks
+from mogstudio.replay.budget import DEFAULT_BUDGET, cache_capacity
+from mogstudio.replay.engine import Replay
+from mogstudio.replay.survey import Survey
+from mogstudio.replay.tracer import Tracer, TraceRequest, Traces
+
+_POLL_MS = 100
+
+
+class Session(QObject):
+    """For the GUI thread only. Widgets call its methods, and draw what its signals announce.
+
+    `source` is the clip as opened and `clip` the part in scope. `index` and the replay's pixels are `clip`'s.
+    """
+
+    clip_changed = pyqtSignal()
+    """Another clip, scope or truth."""
+    experiment_changed = pyqtSignal()
+    index_changed = pyqtSignal()
+    playing_changed = pyqtSignal()
+    scene_ready = pyqtSignal(Scene)
+    traces_ready = pyqtSignal(Traces)
+    progressed = pyqtSignal()
+    """Ten times a second while there is work in the background, and once when it ends."""
+    failed = pyqtSignal(Exception)
+    _scene_made = pyqtSignal(Scene)
+    _traces_made = pyqtSignal(Traces)
+
+    def __init__(self, parent: QObject, settings: QSettings) -> None:
+        super().__init__(parent)
+        self.settings = settings
+        mebibytes = str(settings.value("memory"))
+        self.budget = int(mebibytes) * 2**20 if mebibytes.isdecimal() else DEFAULT_BUDGET
+        self.experiment = Experiment()
+        self.source: Clip | None = None
+        self.clip: ScopedClip | None = None
+        self.replay: Replay | None = None
+        self.index = 0
+        self.playing = False
+        self.boxes = False
+        """Whether the masks' objects are boxed."""
+        self.order: Order | None = None
+        self.scene: Scene | None = None
+        self.traces: Traces | None = None
+        self.history = History()
+        self.tasks = Tasks(self)
+        self._tracer: Tracer | None = None
+        self._visible: tuple[range, range] | None = None
+        self._poll = QTimer(self)
+        self._poll.setInterval(_POLL_MS)
+        self._poll.timeout.connect(self._report_progress)
+        self.tasks.changed.connect(self._watch)
+        self.tasks.failed.connect(self.failed)
+        self._scene_made.connect(self._take_scene)
+        self._traces_made.connect(self._take_traces)
+
+    @property
+    def busy(self) -> bool:
+        engine_busy = self.replay and self._tracer and (self.replay.busy or self._tracer.worker.busy)
+        return bool(engine_busy or self.tasks.active)
+
+    @property
+    def exact(self) -> bool:
+        """Whether the scene on screen is the final answer for the present settings and frame."""
+        return bool(self.scene and self.scene.order is self.order and self.scene.view.final)
+
+    @property
+    def pixel(self) -> Pixel | None:
+        """The selected pixel in `clip`'s coordinates."""
+        chosen = self.experiment.pixel
+        return self.clip.working_pixel(*chosen) if self.clip and chosen else None
+
+    @property
+    def pins(self) -> list[Pixel]:
+        """The pinned pixels that lie in `clip`, in its coordinates."""
+        pins = (self.clip.working_pixel(*pin) for pin in self.experiment.pins) if self.clip else ()
+        return [pin for pin in pins if pin]
+
+    def snapshot(self) -> Experiment:
+        """The experiment with the present frame, as it should be saved."""
+        return replace(self.experiment, frame=self.clip.number(self.index)) if self.clip else self.experiment
+
+    def survey(self, pane: Pane) -> Survey | None:
+        """This pane's figures for each frame under the present settings, as far as they have come."""
+        survey = self.replay.ledger.surveys.get(pane.source) if self.replay else None
+        return survey if survey and survey.truth.clip is self.clip else None
+
+    def load(self, source: Clip, experiment: Experiment) -> None:
+        """Show an opened clip. If the experiment doesn't suit it, this raises and nothing changes."""
+        clip = ScopedClip(source, experiment.scope)
+        self.source, self.history = source, History()
+        self._set_clip(clip, experiment, experiment.frame, new_frames=True)
+
+    def set_truth(self, source: Clip, experiment: Experiment) -> None:
+        """Swap in the same frames with other truth. The masks stay."""
+        self.source = source
+        self._set_clip(
+            ScopedClip(source, experiment.scope), experiment, self.snapshot().frame, new_frames=False
+        )
+
+    def change(self, experiment: Experiment, gesture: str = "") -> None:
+        """Apply other panes, values, scope or pixels. A scope that doesn't suit the clip raises."""
+        if self.source and experiment.scope != self.experiment.scope:
+            ScopedClip(self.source, experiment.scope)
+        self.history.record(self.experiment, experiment, gesture)
+        self._apply(experiment)
+
+    def undo(self) -> None:
+        self._apply(self.history.undo(self.experiment))
+
+    def redo(self) -> None:
+        self._apply(self.history.redo(self.experiment))
+
+    def select(self, x: int, y: int) -> None:
+        """Inspect the pixel at `clip`'s (x, y), if there is one."""
+        if self.clip and 0 <= x < self.clip.width and 0 <= y < self.clip.height:
+            self.change(replace(self.experiment, pixel=self.clip.source_pixel(x, y)))
+
+    def seek(self, index: int) -> None:
+        index = min(max(index, 0), len(self.clip) - 1) if self.clip else 0
+        if index != self.index:
+            self.index = index
+            self._request()
+            self.index_changed.emit()
+
+    def seek_number(self, number: int) -> None:
+        """Go to the frame with this number, or to the next one in scope."""
+        if self.clip:
+            self.seek(bisect_left(self.clip.numbers, number))
+
+    def set_playing(self, playing: bool) -> None:
+        if playing != self.playing:
+            self.playing = playing
+            self._request()
+            self.playing_changed.emit()
+
+    def set_boxes(self, boxes: bool) -> None:
+        self.boxes = boxes
+        self._request()
+
+    def set_visible(self, visible: tuple[range, range] | None) -> None:
+        self._visible = visible
+        if not self.exact:
+            self._request()
+
+    def set_budget(self, budget: int) -> None:
+        self.budget = budget
+        if self.clip:
+            self._set_clip(self.clip, self.experiment, self.snapshot().frame, new_frames=True)
+
+    def close(self) -> None:
+        self._poll.stop()
+        self.tasks.close()
+        self.unload()
+
+    def unload(self) -> None:
+        """Stop the engine and let go of the clip."""
+        self._stop_engine()
+        self.source = self.clip = self.order = None
+        self.set_playing(False)
+
+    def _apply(self, experiment: Experiment) -> None:
+        before = self.experiment
+        if experiment.scope != before.scope and self.source:
+            new_frames = _frames_of(experiment.scope) != _frames_of(before.scope)
+            self._set_clip(
+                ScopedClip(self.source, experiment.scope), experiment, self.snapshot().frame, new_frames
+            )
+        elif experiment != before:
+            self.experiment = experiment
+            self._request(masks=experiment.panes != before.panes)
+            self.experiment_changed.emit()
+
+    def _set_clip(
+        self, clip: ScopedClip, experiment: Experiment, number: int | None, new_frames: bool
+    ) -> None:
+        self.clip, self.experiment = clip, experiment
+        self.index = 0 if number is None else min(bisect_left(clip.numbers, number), len(clip) - 1)
+        if new_frames:
+            self._stop_engine()
+            self.replay = Replay(
+                clip,
+                cache_capacity(clip, len(experiment.panes), self.budget),
+                measure,
+                lambda view: self._scene_made.emit(compose(view)),
+                self.failed.emit,
+            )
+            self._tracer = Tracer(self.replay.frames, self._traces_made.emit, self.failed.emit)
+        self._request()
+        self.clip_changed.emit()
+        self.experiment_changed.emit()
+        self.index_changed.emit()
+
+    def _stop_engine(self) -> None:
+        if self.replay and self._tracer:
+            self._tracer.worker.close()
+            self.replay.close()
+        self.replay = self._tracer = self.scene = self.traces = self._visible = None
+
+    def _request(self, masks: bool = True) -> None:
+        if not (self.clip and self.replay and self._tracer):
+            return
+        panes = self.experiment.panes
+        if masks:
+            self.replay.cache.capacity = cache_capacity(self.clip, len(panes), self.budget)
+            wanted = tuple(map(wanted_by, panes))
+            self.order = Order(self.clip, self.index, wanted, self.playing, self._visible, panes, self.boxes)
+            self.replay.show(self.order)
+        recipes = tuple(pane.recipe for pane in panes if pane.recipe and pane.recipe.method.readable)
+        pixels = tuple(pixel for pixel in dict.fromkeys([self.pixel, *self.pins]) if pixel)
+        self._tracer.follow(TraceRequest(self.clip, recipes, pixels), self.index)
+        self._watch()
+
+    def _take_scene(self, scene: Scene) -> None:
+        if scene.order.clip is self.clip:
+            self.scene = scene
+            self.scene_ready.emit(scene)
+
+    def _take_traces(self, traces: Traces) -> None:
+        if traces.request.clip is self.clip:
+            self.traces = traces
+            self.traces_ready.emit(traces)
+
+    def _watch(self) -> None:
+        if not self._poll.isActive():
+            self._poll.start()
+
+    def _report_progress(self) -> None:
+        if not self.busy:
+            self._poll.stop()
+        self.progressed.emit()
+
+
+def _frames_of(scope: Scope) -> Scope:
+    """The part of a scope that decides the frames' pixels."""
+    return replace(scope, ignore=(), start_from=None)

@@ -1,0 +1,102 @@
+"""Work that is too slow for the GUI thread, with progress and cancelling."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from PyQt6.QtCore import QObject, Qt, pyqtSignal
+
+from mogstudio.common import Progress
+from mogstudio.errors import Cancelled
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Task:
+    title: str
+    """Shown in the status bar. A task with none is quiet."""
+    work: Callable[[Progress], Any]
+    done: Callable[[Any], object]
+    failed: Callable[[Exception], object] | None
+    slot: str
+    fraction: float | None = None
+    cancelled: bool = False
+    thread: threading.Thread | None = field(default=None, repr=False)
+
+    def cancel(self) -> None:
+        self.cancelled = True
+
+    def progress(self, done: int, total: int) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.fraction = done / total if total else None
+
+
+class Tasks(QObject):
+    """For the GUI thread, on which `done` and `failed` are called too. A cancelled task calls neither."""
+
+    changed = pyqtSignal()
+    failed = pyqtSignal(Exception)
+    _ended = pyqtSignal(object, object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.active: list[Task] = []
+        self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
+
+    def run(
+        self,
+        title: str,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object] = lambda result: None,
+        *,
+        failed: Callable[[Exception], object] | None = None,
+        slot: str = "",
+    ) -> Task:
+        """Call `work` on a thread. Of the tasks with the same `slot`, only the newest counts."""
+        task = Task(title, work, done, failed, slot)
+        self.cancel(slot)
+        # Quiet tasks come in floods from sliders, so they queue; one that the user waits for starts at once.
+        if title or not any(slot and other.slot == slot for other in self.active):
+            self._start(task)
+        self.active.append(task)
+        self.changed.emit()
+        return task
+
+    def cancel(self, slot: str) -> None:
+        for task in self.active:
+            if slot and task.slot == slot:
+                task.cancel()
+        self.active = [task for task in self.active if task.thread or not task.cancelled]
+
+    def close(self) -> None:
+        for task in self.active:
+            task.cancel()
+
+    def _start(self, task: Task) -> None:
+        def attempt() -> None:
+            try:
+                result, error = task.work(task.progress), None
+            except Exception as raised:
+                result, error = None, raised
+            self._ended.emit(task, result, error)
+
+        task.thread = threading.Thread(target=attempt, name="task", daemon=True)
+        task.thread.start()
+
+    def _finish(self, task: Task, result: object, error: Exception | None) -> None:
+        self.active = [
+            other for other in self.active if other is not task and (other.thread or not other.cancelled)
+        ]
+        for waiting in self.active:
+            if waiting.slot == task.slot and waiting.thread is None:
+                self._start(waiting)
+        self.changed.emit()
+        if task.cancelled or isinstance(error, Cancelled):
+            return
+        if error is None:
+            task.done(result)
+        else:
+            (task.failed or self.failed.emit)(error)

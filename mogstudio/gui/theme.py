@@ -1,0 +1,56 @@
+"""Light and dark, and the colours that mean the same thing everywhere."""
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QColor, QGuiApplication, QPalette
+from PyQt6.QtWidgets import QApplication
+
+THEMES = ("System", "Light", "Dark")
+
+# Okabe and Ito's colours stay apart under the common kinds of colour blindness.
+ORANGE, SKY, GREEN, YELLOW = "#E69F00", "#56B4E9", "#009E73", "#F0E442"
+BLUE, VERMILION, PINK = "#0072B2", "#D55E00", "#CC79A7"
+SERIES = (SKY, ORANGE, GREEN, PINK, VERMILION, "#8E8EE8", "#B5A900", "#9A9A9A")
+SELECTION = YELLOW
+
+_Role = QPalette.ColorRole
+_COLOURS = {  # light, dark
+    _Role.Window: ("#F3F4F6", "#1D2025"),
+    _Role.Base: ("#FFFFFF", "#14161A"),
+    _Role.AlternateBase: ("#F0F2F5", "#22262C"),
+    _Role.Button: ("#FBFBFC", "#30353D"),
+    _Role.Light: ("#FFFFFF", "#454B55"),
+    _Role.Midlight: ("#E4E7EB", "#383D46"),
+    _Role.Mid: ("#C9CED6", "#434953"),
+    _Role.Dark: ("#9AA1AC", "#0E1013"),
+    _Role.WindowText: ("#1B1F24", "#E6E8EB"),
+    _Role.Text: ("#1B1F24", "#E6E8EB"),
+    _Role.ButtonText: ("#1B1F24", "#E6E8EB"),
+    _Role.PlaceholderText: ("#5F6773", "#9BA3AF"),
+    _Role.Highlight: ("#1F6FD0", "#3D8BEB"),
+    _Role.Accent: ("#1F6FD0", "#3D8BEB"),
+    _Role.HighlightedText: ("#FFFFFF", "#FFFFFF"),
+    _Role.Link: ("#1F6FD0", "#7DB4F7"),
+    _Role.ToolTipBase: ("#FFFFFF", "#30353D"),
+    _Role.ToolTipText: ("#1B1F24", "#E6E8EB"),
+}
+
+
+def series_colour(position: int) -> str:
+    """The colour of the pane, or the component, at this position."""
+    return SERIES[position % len(SERIES)]
+
+
+def is_dark() -> bool:
+    return QGuiApplication.palette().window().color().lightness() < 128
+
+
+def apply_theme(name: str) -> None:
+    hints = QGuiApplication.styleHints()
+    dark = name == "Dark" or (name == "System" and bool(hints and hints.colorScheme() == Qt.ColorScheme.Dark))
+    palette = QPalette(QColor(_COLOURS[_Role.Button][dark]), QColor(_COLOURS[_Role.Window][dark]))
+    for role, colours in _COLOURS.items():
+        palette.setColor(role, QColor(colours[dark]))
+    for role in (_Role.WindowText, _Role.Text, _Role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#6B727D" if dark else "#9AA1AC"))
+    QApplication.setStyle("Fusion")
+    QApplication.setPalette(palette)

@@ -1,0 +1,152 @@
+"""Uses the real window as a person would, with mouse and keyboard events."""
+
+import time
+
+import numpy as np
+from PyQt6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
+from PyQt6.QtGui import QAction, QWheelEvent
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QStyle,
+    QStyleOptionSlider,
+)
+
+import mogstudio
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def pause(milliseconds):
+    """Run the event loop. Unlike QTest.qWait, this lets other threads have the GIL."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+class Driver:
+    def __init__(self, window):
+        self.window = window
+        self.session = window.session
+
+    def wait(self, condition, seconds=180):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, f"still waiting; messages: {self.messages()}"
+            pause(3)
+
+    def settle(self):
+        """Wait until all work has ended, and the window shows its results."""
+        session = self.session
+
+        def quiet():
+            return not session.busy and (session.exact or session.clip is None)
+
+        while True:
+            self.wait(quiet)
+            session.progressed.emit()
+            pause(2)
+            if quiet():
+                return
+
+    def open(self, path):
+        """Open a path, and leave it paused."""
+        self.window.opener.open(str(path))
+        self.wait(lambda: not self.session.tasks.active)
+        self.session.set_playing(False)
+        self.settle()
+
+    def action(self, text):
+        actions = [each for each in self.window.findChildren(QAction) if each.text().replace("&", "") == text]
+        assert actions, f"no command {text!r}"
+        return actions[0]
+
+    def pick(self, menu, text):
+        """Choose an item of a menu that is filled as it opens."""
+        menu.aboutToShow.emit()
+        next(each for each in menu.actions() if each.text().replace("&&", "&") == text).trigger()
+
+    def key(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        """Press a key in the main window, where it goes to a shortcut or to the focused widget."""
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow, 5)
+        QTest.keyClick(self.window.windowHandle(), key, modifier)
+
+    def type(self, field, text):
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+    def handle(self, slider):
+        option = QStyleOptionSlider()
+        slider.initStyleOption(option)
+        control, part = QStyle.ComplexControl.CC_Slider, QStyle.SubControl.SC_SliderHandle
+        return slider.style().subControlRect(control, option, part, slider).center()
+
+    def drag(self, slider, share, moves=4, each=lambda: pause(5)):
+        """Drag a slider's handle to a share of its width, calling `each` after every move."""
+        start = self.handle(slider)
+        end = QPoint(round(share * slider.width()), start.y())
+        QTest.mousePress(slider, LEFT, pos=start)
+        for move in range(1, moves + 1):
+            QTest.mouseMove(slider, start + (end - start) * (move / moves))
+            each()
+        QTest.mouseRelease(slider, LEFT, pos=end)
+
+    def point(self, canvas, x, y):
+        """Where the middle of the working pixel (x, y) is on a canvas."""
+        return canvas.to_widget.map(QPointF(x + 0.5, y + 0.5)).toPoint()
+
+    def click_pixel(self, x, y, canvas=None):
+        canvas = canvas or self.window.grid.original.canvas
+        QTest.mouseClick(canvas, LEFT, pos=self.point(canvas, x, y))
+
+    def scroll(self, widget, position, notches):
+        at, nothing = QPointF(position), (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
+        turn = QPoint(0, 120 * notches)
+        event = QWheelEvent(
+            at, widget.mapToGlobal(at), QPoint(), turn, *nothing, Qt.ScrollPhase.NoScrollPhase, False
+        )
+        QApplication.sendEvent(widget, event)
+
+    def dialog(self, kind=QDialog):
+        """The open dialog of this kind."""
+        return next(each for each in reversed(self.window.findChildren(kind)) if each.isVisible())
+
+    def answer_file_dialog(self, path):
+        dialog = self.dialog(QFileDialog)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+
+    def messages(self):
+        return [box.text() for box in self.window.findChildren(QMessageBox) if box.isVisible()]
+
+    def dismiss_messages(self):
+        """Close the message boxes, and return what they said."""
+        texts = self.messages()
+        for box in self.window.findChildren(QMessageBox):
+            box.close()
+        return texts
+
+    def fresh_mask(self, position):
+        """What a new model with this pane's values gives at the present frame, by the public interface."""
+        recipe, clip = self.session.experiment.panes[position].recipe, self.session.clip
+        model = mogstudio.create(recipe.name, **recipe.params)
+        return model.apply_many(clip.read(0, self.session.index + 1))[-1]
+
+    def shown_mask(self, position):
+        """The white pixels of a pane in its mask view."""
+        return (self.window.grid.methods[position].canvas.picture.image[..., :3] == 255).all(
+            axis=2
+        ) * np.uint8(255)
+
+    def assert_panes_are_fresh(self):
+        self.settle()
+        for position, card in enumerate(self.window.grid.methods):
+            assert not card.canvas.badge and not card.canvas.message
+            np.testing.assert_array_equal(self.shown_mask(position), self.fresh_mask(position))

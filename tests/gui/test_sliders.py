@@ -1,0 +1,120 @@
+import numpy as np
+import pytest
+from PyQt6.QtCore import Qt
+from PyQt6.QtTest import QTest
+
+from tests.gui.driver import LEFT
+
+
+@pytest.fixture
+def editors(studio, small_clip):
+    studio.open(small_clip)
+    studio.session.seek(70)
+    studio.settle()
+    return studio.window.controls.shared.editors
+
+
+def values(studio, name):
+    return [pane.recipe.params.get(name) for pane in studio.session.experiment.panes]
+
+
+@pytest.mark.parametrize(
+    ("slider", "share", "driven"),
+    [
+        ("S", 0.6, [1, 2]),
+        ("alpha", 0.3, [2]),
+        ("baseline-alpha", 0.85, [0, 1]),
+        ("N", 0.3, [2]),
+        ("V0", 0.4, [0, 1, 2]),
+        ("T", 0.1, [0, 1, 2]),
+        ("th", 0.95, [2]),
+    ],
+)
+def test_a_slider_changes_its_panes_while_dragged_and_each_equals_a_fresh_run(
+    studio, editors, slider, share, driven
+):
+    before = [studio.shown_mask(position) for position in range(3)]
+    changed = set()
+
+    def check_with_the_button_down():
+        studio.assert_panes_are_fresh()
+        changed.update(
+            place for place in range(3) if not np.array_equal(studio.shown_mask(place), before[place])
+        )
+
+    studio.drag(editors[slider].control, share, moves=2, each=check_with_the_button_down)
+    assert sorted(changed) == driven
+    studio.assert_panes_are_fresh()
+
+
+def test_a_drag_during_playback_does_not_stop_it(studio, editors):
+    studio.session.seek(0)
+    studio.key(Qt.Key.Key_Space)
+    studio.drag(editors["T"].control, 0.3)
+    reached = studio.session.index
+    studio.wait(lambda: studio.session.index > reached + 3)
+    assert studio.session.playing
+    studio.key(Qt.Key.Key_Space)
+    studio.assert_panes_are_fresh()
+
+
+def test_a_pane_is_marked_as_soon_as_it_is_out_of_date(studio, editors):
+    studio.type(editors["N"].field, "7")
+    cards = studio.window.grid.methods
+    assert [card.canvas.badge for card in cards] == ["", "", "preview"]
+    assert [bool(card.figures.text()) for card in cards] == [True, True, False]
+
+
+def test_typed_values_are_read_as_meant_or_refused(studio, editors):
+    studio.type(editors["alpha"].field, "0,25")
+    assert values(studio, "alpha") == [0.01, 0.01, 0.25]
+    for wrong in ("7", "nan", "fast"):
+        studio.type(editors["alpha"].field, wrong)
+        assert values(studio, "alpha")[2] == 0.25
+        assert editors["alpha"].field.text() == "0.25"
+
+
+def test_arrow_keys_always_change_a_whole_number(studio, editors):
+    studio.type(editors["N"].field, "1")
+    for expected in (2, 3, 4):
+        studio.key(Qt.Key.Key_Right)
+        assert values(studio, "N")[2] == expected
+
+
+def test_linked_rates_move_together(studio, editors):
+    link = studio.window.controls.shared.link
+    QTest.mouseClick(link, LEFT, pos=link.rect().topLeft() + link.rect().bottomLeft() / 2)
+    assert values(studio, "alpha") == [0.1] * 3
+    studio.type(editors["baseline-alpha"].field, "0.05")
+    assert values(studio, "alpha") == [0.05] * 3
+
+
+def test_one_undo_takes_back_a_whole_drag(studio, editors):
+    studio.drag(editors["S"].control, 0.7)
+    dragged = values(studio, "S")
+    studio.key(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    assert values(studio, "S") == [None, 15, 15]
+    studio.action("Redo").trigger()
+    assert values(studio, "S") == dragged
+    studio.assert_panes_are_fresh()
+
+
+def test_a_duplicate_keeps_its_own_value_until_reset(studio, editors):
+    window = studio.window
+    studio.pick(
+        window.grid.methods[2].menu_button.findChild(type(window.menus["File"])),
+        "Duplicate, to compare A with B",
+    )
+    studio.type(window.controls.own.editors["S"].field, "40")
+    window.controls.show_pane(None)
+    studio.type(editors["S"].field, "20")
+    assert values(studio, "S") == [None, 20, 20, 40]
+    studio.assert_panes_are_fresh()
+    window.controls.show_pane(3)
+    reset = next(
+        each
+        for each in window.controls.own.children()
+        if getattr(each, "text", str)() == "Reset Sensitivity S"
+    )
+    reset.click()
+    assert values(studio, "S") == [None, 20, 20, 20]
