@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PyQt6.QtCore import QSettings, QSize, QSocketNotifier, QTimer
+from PyQt6.QtCore import QSettings, QSize, QSocketNotifier, QTimer, QtMsgType, qInstallMessageHandler
 from PyQt6.QtGui import QIcon
 from PyQt6.QtWidgets import QApplication
 
@@ -23,6 +23,10 @@ from mogstudio.replay.budget import GIB
 
 _INTERRUPTED = 130
 _GRACE_SECONDS = 1.0
+_NO_DISPLAY = (
+    "mogstudio: The window can't open: there is no display, or Qt's system libraries (such as libxcb-cursor0) "
+    "are missing. The commands info, run, score, sweep and tune need neither."
+)
 _COMFORTABLE = QSize(1440, 860)
 
 
@@ -66,16 +70,20 @@ def launch(
 
 
 def start_application() -> QApplication:
-    needs_display = sys.platform.startswith("linux")
-    if needs_display and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-        raise InputError(
-            "There is no display for the window. The commands run, score, sweep and tune need none."
-        )
     # Qt calls give up the GIL, and by default would wait 5 ms for a working thread to hand it back.
     sys.setswitchinterval(0.0005)
+    qInstallMessageHandler(_refuse_to_start)
     application = QApplication(["mogstudio"])
+    qInstallMessageHandler(None)
     application.setWindowIcon(QIcon(str(Path(__file__).with_name("icon.svg"))))
     return application
+
+
+def _refuse_to_start(kind: QtMsgType, context: object, message: str | None) -> None:
+    """Without a display Qt aborts the process, so there is no exception to catch."""
+    if kind == QtMsgType.QtFatalMsg:
+        print(_NO_DISPLAY, file=sys.stderr, flush=True)
+        os._exit(1)
 
 
 def _fit_to_screen(window: Window) -> None:

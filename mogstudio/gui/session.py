@@ -79,6 +79,11 @@ class Session(QObject):
         return bool(self.scene and self.scene.order is self.order and self.scene.view.final)
 
     @property
+    def live(self) -> bool:
+        """Whether the panes show a camera, and not a clip."""
+        return self.clip is None and self.scene is not None
+
+    @property
     def pixel(self) -> Pixel | None:
         """The selected pixel in `clip`'s coordinates."""
         chosen = self.experiment.pixel
@@ -163,15 +168,24 @@ class Session(QObject):
             self._set_clip(self.clip, self.experiment, self.snapshot().frame, new_frames=True)
 
     def close(self) -> None:
-        self._poll.stop()
         self.tasks.close()
-        self.unload()
+        self._stop_engine()
+        self.source = self.clip = self.order = None
+        self._poll.stop()
 
     def unload(self) -> None:
         """Stop the engine and let go of the clip."""
         self._stop_engine()
         self.source = self.clip = self.order = None
+        self.index = 0
         self.set_playing(False)
+        self._announce_clip()
+
+    def show_live(self, scene: Scene) -> None:
+        """Put a camera's scene in the panes. Call `unload` first."""
+        if self.clip is None:
+            self.scene = scene
+            self.scene_ready.emit(scene)
 
     def _apply(self, experiment: Experiment) -> None:
         before = self.experiment
@@ -201,6 +215,9 @@ class Session(QObject):
             )
             self._tracer = Tracer(self.replay.frames, self._traces_made.emit, self.failed.emit)
         self._request()
+        self._announce_clip()
+
+    def _announce_clip(self) -> None:
         self.clip_changed.emit()
         self.experiment_changed.emit()
         self.index_changed.emit()

@@ -77,7 +77,7 @@ class Window(QMainWindow):
 
     def divide(self) -> None:
         """Give the panes the height that they can fill and the rest to the inspector, unless the user has."""
-        if self._divided_by_user:
+        if self._divided_by_user or self.bottom.isHidden():
             return
         self.upper.activate()
         total = self.splitter.height() - self.splitter.handleWidth()

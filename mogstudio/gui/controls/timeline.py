@@ -26,6 +26,7 @@ class Timeline(QWidget):
         self._session = session
         self.playback = Playback(session)
         self.track = Track(session)
+        self._moving = False
         self.position = Line()
         self.position.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.position.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -57,9 +58,8 @@ class Timeline(QWidget):
         layout.setContentsMargins(8, 2, 8, 2)
         self.setLayout(layout)
         session.index_changed.connect(self._show_position)
-        session.playing_changed.connect(
-            lambda: self.play.setIcon(icon("pause" if session.playing else "play"))
-        )
+        session.playing_changed.connect(self._show_motion)
+        session.scene_ready.connect(self._show_motion)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._share_space_bar)
@@ -98,7 +98,14 @@ class Timeline(QWidget):
     def _set_curve(self, position: int) -> None:
         self.track.set_curve(_CURVES[self.curves.itemText(position)])
 
+    def _show_motion(self) -> None:
+        moving = self._session.playing or self._session.live
+        if moving != self._moving:
+            self._moving = moving
+            self.play.setIcon(icon("pause" if moving else "play"))
+
     def _show_position(self) -> None:
+        self.position.setText("")
         if clip := self._session.clip:
             last = clip.number(-1)
             self.position.setText(f"{clip.number(self._session.index)} / {last}")

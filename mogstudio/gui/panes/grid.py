@@ -7,6 +7,7 @@ from PyQt6.QtCore import QEvent, QSize, pyqtSignal
 from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QWidget
 
+from mogstudio.clips.clip import Clip
 from mogstudio.gui.messages import describe
 from mogstudio.gui.panes.card import Card
 from mogstudio.gui.panes.method_card import MethodCard
@@ -29,6 +30,7 @@ class PaneGrid(QWidget):
         self.original = Card(self.viewport, "Original")
         self.truth = Card(self.viewport, "Ground truth")
         self.methods: list[MethodCard] = []
+        self.solo: Card | None = None
         for card in self.cards:
             card.setParent(self)
         self.viewport.picked.connect(session.select)
@@ -44,10 +46,20 @@ class PaneGrid(QWidget):
     def cards(self) -> list[Card]:
         return [self.original, self.truth, *self.methods]
 
+    def set_solo(self, solo: Card | None) -> None:
+        """Show this card alone, as large as it can be; or all of them again."""
+        self.solo = solo
+        self._arrange()
+        self.shape_changed.emit()
+
+    @property
+    def _on_show(self) -> list[Card]:
+        return [self.solo] if self.solo in self.cards and self.solo else self.cards
+
     def height_within(self, most: int) -> int:
         """The height that the panes fill, given at most this much."""
         columns, card = self._best_layout(most)
-        return math.ceil(len(self.cards) / columns) * (card.height() + _GAP)
+        return math.ceil(len(self._on_show) / columns) * (card.height() + _GAP)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(200, 120)
@@ -61,7 +73,7 @@ class PaneGrid(QWidget):
         return super().event(event)
 
     def _best_layout(self, height: int) -> tuple[int, QSize]:
-        cards, aspect = self.cards, self.viewport.width / self.viewport.height
+        cards, aspect = self._on_show, self.viewport.width / self.viewport.height
         trim = max(card.trim_height for card in cards)
         narrowest = _NARROWEST * self.fontMetrics().height()
 
@@ -77,10 +89,12 @@ class PaneGrid(QWidget):
 
     def _arrange(self) -> None:
         columns, size = self._best_layout(self.height())
-        cards, across, down = self.cards, size.width() + _GAP, size.height() + _GAP
+        cards, across, down = self._on_show, size.width() + _GAP, size.height() + _GAP
         left = (self.width() - columns * across + _GAP) // 2
         top = (self.height() - math.ceil(len(cards) / columns) * down + _GAP) // 2
         header_height = max(card.header.sizeHint().height() for card in self.methods or cards)
+        for card in self.cards:
+            card.setVisible(card in cards)
         for position, card in enumerate(cards):
             line, place = divmod(position, columns)
             card.title.setMinimumHeight(header_height)
@@ -88,10 +102,14 @@ class PaneGrid(QWidget):
 
     def _show_clip(self) -> None:
         if clip := self._session.clip:
-            self.viewport.set_size(clip.width, clip.height)
+            self._fit_to(clip)
             self._session.set_visible(self.viewport.visible)
-        self._arrange()
-        self.shape_changed.emit()
+
+    def _fit_to(self, clip: Clip) -> None:
+        if (clip.width, clip.height) != (self.viewport.width, self.viewport.height):
+            self.viewport.set_size(clip.width, clip.height)
+            self._arrange()
+            self.shape_changed.emit()
 
     def _show_experiment(self) -> None:
         session, count = self._session, len(self._session.experiment.panes)
@@ -115,7 +133,6 @@ class PaneGrid(QWidget):
         QWidget.setTabOrder(self.cards[-1].canvas, card.menu_button)
         QWidget.setTabOrder(card.menu_button, card.canvas)
         self.methods.append(card)
-        card.show()
 
     def _show_scene(self) -> None:
         scene = self._session.scene
@@ -123,6 +140,7 @@ class PaneGrid(QWidget):
             self.original.canvas.show_picture(None)
             self.truth.canvas.show_picture(None)
         else:
+            self._fit_to(scene.order.clip)
             problem = describe(scene.view.error) if scene.view.error else ""
             self.original.canvas.show_picture(scene.original, "" if scene.original else problem)
             self.truth.canvas.show_picture(
@@ -133,7 +151,9 @@ class PaneGrid(QWidget):
 
     def _no_truth_text(self) -> str:
         clip = self._session.clip
-        if clip is None or not len(clip.truth_indices):
+        if clip is None:
+            return "A camera has no ground truth."
+        if not len(clip.truth_indices):
             return "No ground truth.\nAdd it with File → Attach truth, or paint it with Tools → Label frames."
         following = bisect_left(clip.truth_indices, self._session.index) % len(clip.truth_indices)
         return (

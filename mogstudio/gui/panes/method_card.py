@@ -54,7 +54,7 @@ class MethodCard(Card):
             return
         result = shown.result
         # During playback the picture trails the playhead by a frame, and is exact for the frame it shows.
-        same_frame = session.playing or scene.order.index == session.index
+        same_frame = session.playing or session.live or scene.order.index == session.index
         current = scene.order.panes[self.position] == wanted_by(self.pane) and same_frame
         if result.error:
             self.canvas.show_picture(None, describe(result.error))

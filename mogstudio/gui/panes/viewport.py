@@ -73,9 +73,8 @@ class Viewport(QObject):
         return rows, range(int(region.left()), min(math.ceil(region.right()), self.width))
 
     def set_size(self, width: int, height: int) -> None:
-        if (width, height) != (self.width, self.height):
-            self.width, self.height, self.hover = width, height, None
-            self.reset()
+        self.width, self.height, self.hover = width, height, None
+        self.reset()
 
     def reset(self) -> None:
         self._show(QRectF(0, 0, self.width, self.height))

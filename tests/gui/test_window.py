@@ -1,0 +1,241 @@
+import shutil
+import threading
+
+import cv2
+import numpy as np
+import pytest
+from PyQt6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PyQt6.QtGui import QDragEnterEvent, QDropEvent
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QApplication, QMenu, QMessageBox, QTextBrowser
+
+import mogstudio
+from mogstudio.clips.sequence import ImageSequence
+from mogstudio.evaluation.metrics import count
+from mogstudio.gui.panes.pictures import views_of
+from mogstudio.gui.scope_dialog import ScopeDialog
+from mogstudio.methods.registry import find_method, method_names
+from tests.gui.driver import LEFT, pause
+
+Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
+
+
+@pytest.fixture
+def opened(studio, small_clip):
+    studio.open(small_clip)
+    return studio
+
+
+def test_the_demo_plays_with_a_two_mode_pixel_selected(studio):
+    studio.window.opener.open("demo:")
+    session = studio.session
+    studio.wait(lambda: session.index > 2)
+    assert session.playing
+    trace = mogstudio.trace(session.source, "proposed", *session.experiment.pixel)
+    assert np.median(trace.b) == 2
+
+
+def test_the_five_panes_show_the_frame_its_truth_and_scores(opened, small_clip):
+    opened.session.seek(60)
+    opened.assert_panes_are_fresh()
+    grid, clip = opened.window.grid, mogstudio.open_clip(small_clip)
+    titles = ["Original", "Ground truth", "Stauffer-Grimson", "Haque hybrid", "Proposed (variable K)"]
+    assert [card.title.text() for card in grid.cards] == titles
+    np.testing.assert_array_equal(grid.original.canvas.picture.image[..., 2::-1], clip[60])
+    np.testing.assert_array_equal(grid.truth.canvas.picture.image[..., 0], clip.truth(60))
+    counts = count(opened.fresh_mask(2), clip.truth(60))
+    assert (
+        grid.methods[2].figures.text()
+        == f"P {counts.precision:.2f}  R {counts.recall:.2f}  F {counts.f_measure:.2f}"
+    )
+    whole = mogstudio.score(small_clip, "proposed").rows[0]
+    assert grid.methods[2].aside.text() == f"clip F {whole['f_measure']:.2f}"
+    assert opened.window.timeline.position.text() == "61 / 90"
+
+
+def test_scrubbing_and_stepping_agree_with_a_fresh_run(opened):
+    track = opened.window.timeline.track
+    for index in (80, 33):
+        QTest.mouseClick(track, LEFT, pos=QPoint(round(float(track.x_of(index))), 10))
+        assert opened.session.index == index
+        opened.assert_panes_are_fresh()
+    for key, index in ((Key.Key_Comma, 32), (Key.Key_Left, 31), (Key.Key_Period, 32)):
+        opened.key(key)
+        assert opened.session.index == index
+        opened.assert_panes_are_fresh()
+
+
+def test_a_key_jumps_to_the_next_frame_with_truth(opened):
+    opened.key(Key.Key_G)
+    assert opened.session.snapshot().frame == 21
+
+
+def test_zoom_and_pan_are_shared_and_a_click_finds_its_pixel(opened):
+    grid = opened.window.grid
+    first, last = grid.original.canvas, grid.methods[2].canvas
+    opened.scroll(first, opened.point(first, 50, 8), 7)
+    assert grid.viewport.zoom > 4
+    before = grid.viewport.region.left()
+    QTest.mousePress(first, LEFT, pos=QPoint(50, 50))
+    QTest.mouseMove(first, QPoint(90, 50))
+    QTest.mouseRelease(first, LEFT, pos=QPoint(90, 50))
+    assert grid.viewport.region.left() < before and opened.session.pixel is None
+    opened.click_pixel(47, 9, last)
+    assert opened.session.pixel == (47, 9)
+    opened.key(Key.Key_Down)
+    assert opened.session.pixel == (47, 10)
+    # Crisp: well inside a pixel's square, the screen has exactly that pixel's colour.
+    grid.viewport.set_hover(None)
+    on_screen = first.grab().toImage().pixelColor(opened.point(first, 44, 6) + QPoint(4, 4))
+    assert on_screen.getRgb()[:3] == tuple(opened.session.clip[0][6, 44])
+
+
+def test_panes_wrap_to_use_the_space(opened):
+    def rows():
+        pause(30)
+        cards = opened.window.grid.cards
+        assert all(opened.window.grid.rect().contains(card.geometry()) for card in cards)
+        return len({card.y() for card in cards})
+
+    assert rows() == 1
+    opened.window.resize(1300, 1400)
+    assert rows() > 1
+
+
+def test_every_method_can_be_added_rewound_and_shown_in_every_view(opened):
+    window, session = opened.window, opened.session
+    for name in method_names():
+        opened.pick(window.controls.add_button.findChild(QMenu), find_method(name).title)
+        for index in (70, 45):
+            session.seek(index)
+            opened.assert_panes_are_fresh()
+        window.controls.show_pane(3)
+        menu = window.grid.methods[3].menu_button.findChild(QMenu)
+        for title in views_of(session.experiment.panes[3]).values():
+            opened.pick(menu, title)
+            opened.settle()
+            canvas = window.grid.methods[3].canvas
+            assert canvas.picture.image.shape == (40, 64, 4) and not canvas.message, (name, title)
+            canvas.grab()
+        opened.pick(menu, "Remove")
+
+
+def test_the_error_view_colours_the_pixels_that_are_counted(opened):
+    opened.session.seek(60)
+    opened.key(Key.Key_E)
+    opened.settle()
+    picture = opened.window.grid.methods[0].canvas.picture
+    counts = count(opened.fresh_mask(0), opened.session.clip.truth(60))
+    colours = picture.image.view(np.uint32) & 0xFFFFFF
+    found = {label: (colours == int(colour[1:], 16)).sum() for colour, label in picture.legend}
+    assert found == {"TP": counts.tp, "FP": counts.fp, "FN": counts.fn, "ignored": 0}
+
+
+def test_a_file_that_cannot_be_opened_is_named_and_the_clip_stays(opened, tmp_path):
+    notes = tmp_path / "<b>notes.txt"
+    notes.write_text("not a video")
+    clip = opened.session.clip
+    opened.open(notes)
+    assert opened.dialog(QMessageBox).textFormat() == Qt.TextFormat.PlainText
+    assert "<b>notes.txt" in opened.dismiss_messages()[0]
+    assert opened.session.clip is clip
+
+
+def test_a_dropped_clip_keeps_the_settings_and_joins_the_recent_ones(opened, small_clip, tmp_path):
+    np.save(tmp_path / "stack.npy", opened.session.clip.read(0, 10))
+    opened.type(opened.window.controls.shared.editors["S"].field, "33")
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(tmp_path / "stack.npy"))])
+    details = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
+    QApplication.sendEvent(opened.window, QDragEnterEvent(QPoint(9, 9), *details))
+    QApplication.sendEvent(opened.window, QDropEvent(QPointF(9, 9), *details))
+    opened.settle()
+    assert len(opened.session.clip) == 10 and opened.session.experiment.slider_value("S") == 33
+    assert "Attach truth" in opened.window.grid.truth.canvas.message
+    assert opened.window.opener.recent == [str(tmp_path / "stack.npy"), str(small_clip)]
+
+
+def test_truth_attached_by_hand_is_scored(studio, small_clip, tmp_path):
+    shutil.copytree(small_clip / "input", tmp_path / "frames")
+    studio.open(tmp_path / "frames")
+    studio.session.seek(60)
+    studio.pick(studio.action("Attach truth").menu(), "A folder of masks…")
+    studio.answer_file_dialog(small_clip / "groundtruth")
+    studio.settle()
+    assert studio.window.grid.methods[0].figures.text().startswith("P ")
+
+
+def test_range_crop_and_scale_are_shown_and_obey_the_one_rule(opened):
+    opened.key(Key.Key_R, CONTROL)
+    dialog = opened.dialog(ScopeDialog)
+    for box, value in zip(
+        (dialog.first, dialog.last, *dialog.crop, dialog.scale), (11, 80, 4, 0, 48, 40, 50), strict=True
+    ):
+        box.setValue(value)
+    dialog.buttons.accepted.emit()
+    opened.session.seek(50)
+    opened.assert_panes_are_fresh()
+    assert opened.shown_mask(0).shape == (20, 24)
+    assert "frames 11–80" in opened.window.scope_bar.text.text()
+    opened.action("Undo").trigger()
+    assert len(opened.session.clip) == 90 and opened.session.snapshot().frame == 61
+
+
+def test_a_clip_over_the_budget_opens_on_a_part_that_fits(studio, tmp_path):
+    video = cv2.VideoWriter(str(tmp_path / "large.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 25, (1280, 720))
+    for _ in range(80):
+        video.write(np.zeros((720, 1280, 3), np.uint8))
+    video.release()
+    studio.session.set_budget(700 * 2**20)
+    studio.open(tmp_path / "large.avi")
+    assert studio.session.replay.frames.fits and studio.session.clip.width < 1280
+    assert "the clip is 1280×720" in studio.window.scope_bar.text.text()
+
+
+def test_a_clip_deleted_while_open_does_not_stop_the_studio(studio, small_clip, tmp_path):
+    shutil.copytree(small_clip, tmp_path / "doomed")
+    studio.open(tmp_path / "doomed")
+    shutil.rmtree(tmp_path / "doomed")
+    studio.session.change(studio.session.experiment.with_scope(scale=0.5))
+    studio.settle()
+    assert "in000001.png" in studio.window.grid.original.canvas.message
+    studio.dismiss_messages()
+    studio.open(small_clip)
+    studio.assert_panes_are_fresh()
+
+
+def test_the_gui_thread_never_decodes_or_runs_a_model(studio, small_clip, monkeypatch):
+    threads = set()
+
+    def watch(owner, name):
+        original = getattr(owner, name)
+
+        def watched(*arguments):
+            threads.add(threading.current_thread())
+            return original(*arguments)
+
+        monkeypatch.setattr(owner, name, watched)
+
+    for name in ("_frame", "read"):
+        watch(ImageSequence, name)
+    watch(find_method("proposed"), "apply_many")
+    studio.open(small_clip)
+    studio.click_pixel(10, 20)
+    studio.drag(studio.window.controls.shared.editors["S"].control, 0.5)
+    studio.settle()
+    assert threads and threading.main_thread() not in threads
+
+
+def test_an_unexpected_error_gets_details_that_can_be_copied(opened):
+    opened.session.tasks.run("Dividing", lambda progress: 1 / 0)
+    opened.wait(opened.messages)
+    assert "Traceback" in opened.dialog(QMessageBox).detailedText()
+    assert "ZeroDivisionError" in opened.dismiss_messages()[0]
+
+
+def test_help_lists_the_shortcuts_and_no_key_has_two_meanings(opened):
+    keys = [key.toString() for _, action in opened.window.menus.shortcuts() for key in action.shortcuts()]
+    assert len(keys) == len(set(keys))
+    opened.key(Key.Key_F1)
+    assert "Next frame with truth" in opened.dialog().findChild(QTextBrowser).toPlainText()
+    opened.dialog().close()
