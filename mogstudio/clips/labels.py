@@ -12,7 +12,8 @@ import numpy as np
 
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, SHADOW, UNKNOWN, Clip
 from mogstudio.clips.guards import unreadable
-from mogstudio.clips.images import decode_image
+from mogstudio.clips.images import ImageReader
+from mogstudio.clips.mask_files import wrong_size
 from mogstudio.clips.mask_values import exact_labels
 from mogstudio.clips.naming import LABEL_MARKER, Listing
 from mogstudio.clips.truth import WithTruth
@@ -71,7 +72,7 @@ class LabelStore:
         """Save a frame's labels. A frame that is done stays done."""
         if labels.shape != (self.height, self.width) or labels.dtype != np.uint8:
             raise InputError(
-                f"Labels are uint8 of shape {(self.height, self.width)}, not {labels.dtype} of {labels.shape}."
+                f"Labels are uint8 {(self.height, self.width)}, not {labels.dtype} {labels.shape}."
             )
         if cv2.LUT(labels, np.isin(np.arange(256), VALUES, invert=True).astype(np.uint8)).any():
             raise InputError(f"Labels may only have the values {', '.join(map(str, sorted(VALUES)))}.")
@@ -118,7 +119,7 @@ class LabelStore:
         return self.folder / "drafts" / f"draft{number:06d}.png"
 
     def _decoded(self, path: Path, data: bytes) -> Array:
-        image = decode_image(path, data)
+        image = ImageReader().decode(path, data)
         if image.shape[:2] != (self.height, self.width):
             raise self._wrong_size(path, image.shape[1], image.shape[0])
         return image
@@ -201,10 +202,7 @@ def _load(folder: Path) -> dict[int, bytes]:
 def with_labels(clip: Clip, store: LabelStore) -> Clip:
     """The clip with the store's done frames, as they are now, in place of its own truth for those frames."""
     if (store.width, store.height) != (clip.width, clip.height):
-        raise InputError(
-            f"The labels in {store.folder} are {store.width}×{store.height}, "
-            f"but the frames of {clip.name} are {clip.width}×{clip.height}."
-        )
+        raise wrong_size("label store", store.folder, (store.height, store.width), clip)
     painted = {}
     for number, data in store._done.items():
         index = bisect_left(clip.numbers, number)

@@ -14,6 +14,7 @@ FRAME_FOLDERS = ("input", "in", "inputs", "frames", "images", "img")
 TRUTH_FOLDERS = ("groundtruth", "ground_truth", "ground-truth", "gt", "truth")
 TRUTH_FILE = re.compile(r"(hand_segmented|gt|ground_?truth|truth)[-_ ]?[0-9]|.*[-_]gt([-_]?[0-9]+)?\.", re.I)
 TRUTH_ENDINGS = ("-gt", "_gt")
+PROBED_GROUPS = 50
 
 
 @dataclass(frozen=True)
@@ -33,24 +34,29 @@ class Layout:
 
 
 def members(listing: Listing) -> list[Path | list[str]]:
-    """The clips that lie directly in a folder: its videos and stacks, or else its image sequences."""
-    groups = [g for g in listing.groups if not TRUTH_FILE.match(g[0]) and stem(g[0]) != "roi"]
-    videos = [name for name in listing.videos if not is_truth_name(stem(name))]
-    if not groups and not videos and not listing.folders:
-        groups, videos = listing.groups[:1], listing.videos
-    stacked = [bool(_holds_stack(listing.folder / min(group))) for group in groups[:50]]
-    stacks = [name for group, is_one in zip(groups, stacked, strict=False) if is_one for name in group]
-    files: list[Path | list[str]] = [listing.folder / name for name in natural(videos + stacks)]
-    groups = [group for group, is_one in zip(groups, stacked, strict=False) if not is_one] + groups[50:]
+    """The clips that lie directly in a folder: its videos and stacks, and its image sequences."""
+    groups = [group for group in listing.groups if not _is_annotation(group[0])]
+    names = [name for name in listing.videos if not is_truth_name(stem(name))]
+    if not groups and not names and not listing.folders:  # A folder of masks alone is a clip like any other.
+        groups, names = listing.groups[:1], list(listing.videos)
+    for group in groups[:PROBED_GROUPS]:
+        if _holds_stack(listing.folder / min(group)):
+            groups.remove(group)
+            names += group
+    files: list[Path | list[str]] = [listing.folder / name for name in natural(names)]
     if not groups:
         return files
-    loose = [name for group in groups for name in group]
-    if len(groups[0]) <= max(1, len(files)):  # Thumbnails and figures, unless the folder has nothing else.
-        return files if files or listing.folders else [loose]
-    if len(groups[0]) == 2 and len(loose) > 8:
+    largest, loose = len(groups[0]), [name for group in groups for name in group]
+    if largest <= max(1, len(files)) and (files or listing.folders):  # The images are thumbnails or figures.
+        return files
+    if largest == 1 or largest**2 < len(groups):  # The names follow no pattern, but for a few by chance.
         return [loose]
-    sequences = [group for group in groups if len(group) > 1 and 2 * len(group) >= len(groups[0])]
+    sequences = [group for group in groups if len(group) > 1 and 2 * len(group) >= largest]
     return [*sequences, *(files if len(files) > 1 else [])]
+
+
+def _is_annotation(name: str) -> bool:
+    return bool(TRUTH_FILE.match(name)) or stem(name) == "roi"
 
 
 def _holds_stack(path: Path) -> bool:
@@ -72,7 +78,7 @@ def _only_clip(listing: Listing) -> Layout | None:
 def _layout(listing: Listing, frames: Path | list[str]) -> Layout:
     if isinstance(frames, Path):
         return Layout(frames.stem, frames, listing.folder)
-    known = sum(len(g) for g in listing.groups if TRUTH_FILE.match(g[0]) or stem(g[0]) == "roi")
+    known = sum(len(group) for group in listing.groups if _is_annotation(group[0]))
     return Layout(
         listing.folder.name,
         frames,
@@ -169,10 +175,7 @@ def _neighbours(folder: Path) -> Listing | None:
 
 def locate(path: Path, is_frame: bool) -> Layout | None:
     """The clip that a folder, a video or one frame belongs to. None for a folder that is not one clip."""
-    if path.is_dir():
-        layout = recognise(Listing(path))
-    else:
-        layout = _locate_file(path, is_frame)
+    layout = recognise(Listing(path)) if path.is_dir() else _locate_file(path, is_frame)
     if layout is None or layout.truth or not (around := _neighbours(layout.folder.parent)):
         return layout
     if layout.folder.name.lower() in FRAME_FOLDERS and (whole := cdnet(around)) and _same(whole, layout):

@@ -27,8 +27,8 @@ def choose_levels(frames: Iterable[Array]) -> Levels:
     low, high = np.percentile(values, [OUTLIER_PERCENT, 100 - OUTLIER_PERCENT])
     least, most = values.min(), values.max()
     whole_numbers = bool((values == np.rint(values)).all())
-    for white in (1.0, 255.0):
-        if least >= 0 and most <= white and (most - least > white / 2 or (whole_numbers and white == 255)):
+    for white in (1.0, 255.0):  # Ordinary pictures that were only stored in a wider type.
+        if least >= 0 and most <= white and (high - low > white / 2 or whole_numbers):
             return 0.0, white
     noise = max(_noise(sample), 1.0 if whole_numbers else 0.0)
     span = max((high - low) * (1 + 2 * HEADROOM), noise * 255 / NOISE_LEVELS) or 2 * (most - least) or 1.0

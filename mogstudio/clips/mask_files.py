@@ -9,12 +9,12 @@ import numpy as np
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.datasets import existing
-from mogstudio.clips.guards import Watch
-from mogstudio.clips.images import read_image
+from mogstudio.clips.images import ImageReader
 from mogstudio.clips.layouts import TRUTH_FILE, TRUTH_FOLDERS, is_truth_name
 from mogstudio.clips.mask_values import colour_labels, exact_labels, lossy_labels, soft_labels
 from mogstudio.clips.naming import Listing, Series, series, stem, suffix
 from mogstudio.clips.single_files import is_frame, open_file
+from mogstudio.clips.stored import StoredClip
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 
@@ -30,19 +30,22 @@ class MaskFiles:
     def __init__(self, where: str | Path | Series, clip: Clip, part: Sequence[int] = ()) -> None:
         found = where if isinstance(where, Series) else _find(existing(where))
         self.notices: list[str] = []
-        self._watch = Watch()
+        self._reader = ImageReader(alpha=True)
+        self._stack: StoredClip | None = None
         if isinstance(found, Series):
-            self.path, self.files, self._stack = found.folder, found, None
+            self.path, self._files = found.folder, found
             numbers = self._file_numbers(found, clip)
         else:
             self._stack = open_file(found, levels=(0, 255))
-            self.path, self.files = found, self._stack.files  # type: ignore[assignment]
+            self.path = found
             numbers = self._stack_numbers(len(self._stack), clip, part)
         _, indices, self._places = np.intersect1d(
             as_array(clip.numbers), as_array(numbers), assume_unique=True, return_indices=True
         )
         self.indices: list[int] = indices.tolist()
         """The clip's frames that have a mask, ascending."""
+        if len(set(numbers)) < len(numbers):
+            raise InputError(f"{self.path} has two masks for one frame.")
         if not self.indices:
             raise InputError(
                 f"The masks in {self.path} are numbered {numbers[0]} to {numbers[-1]}, "
@@ -78,7 +81,7 @@ class MaskFiles:
         return int(self._places[at]) if self.indices[at : at + 1] == [index] else None
 
     def file(self, index: int) -> Path:
-        return self.path if self._stack else self.files[self._place(index)]
+        return self.path if self._stack else self._files[self._place(index)]
 
     def labels(self, index: int) -> Array | None:
         """(H, W) CDnet labels for the clip's frame at this index, at the size that they were saved in."""
@@ -87,14 +90,20 @@ class MaskFiles:
             return None
         if self._stack:
             return (lossy_labels if self._stack.lossy else exact_labels)(self._stack.stored(place))
-        path = self.files[place]
-        self._watch.check(path)
+        path = self._files[place]
+        image = self._reader.read(path)
         if suffix(path.name) in (".jpg", ".jpeg"):
-            return lossy_labels(read_image(path))
-        image = read_image(path, alpha=True)
+            return lossy_labels(image)
         if path.name.lower().startswith("hand_segmented"):
             return soft_labels(image)
         return colour_labels(image) if LASIESTA_NAME.match(path.name) else exact_labels(image)
+
+
+def wrong_size(kind: str, path: object, shape: Sequence[int], clip: Clip) -> InputError:
+    return InputError(
+        f"The {kind} {path} is {shape[1]}×{shape[0]}, "
+        f"but the frames of {clip.name} are {clip.width}×{clip.height}."
+    )
 
 
 def as_array(numbers: Sequence[int]) -> Array:

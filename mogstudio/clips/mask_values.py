@@ -15,6 +15,8 @@ THRESHOLD = np.where(np.arange(256) >= 128, FOREGROUND, BACKGROUND).astype(np.ui
 NON_ZERO = np.where(np.arange(256) > 0, FOREGROUND, BACKGROUND).astype(np.uint8)
 CDNET = THRESHOLD.copy()
 CDNET[SPECIAL] = SPECIAL
+IS_SPECIAL = np.isin(np.arange(256), SPECIAL).astype(np.uint8)
+IS_BETWEEN = (np.arange(256) % 255 > 0).astype(np.uint8)
 
 
 def soft_labels(image: Array) -> Array:
@@ -40,7 +42,7 @@ def colour_labels(image: Array) -> Array:
     """LASIESTA's rule: black is background, grey 128 unknown, and any other colour an object."""
     image = _as_bytes(image)
     channels = 1 if image.ndim == 2 else 3
-    labels = ~cv2.inRange(image, np.zeros(channels), np.zeros(channels))
+    labels = cv2.bitwise_not(cv2.inRange(image, np.zeros(channels), np.zeros(channels)))
     labels[cv2.inRange(image, np.full(channels, 128.0), np.full(channels, 128.0)) > 0] = UNKNOWN
     return labels
 
@@ -54,9 +56,15 @@ def exact_labels(image: Array) -> Array:
         image = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
     if image.max() < SHADOW:
         return cv2.LUT(image, NON_ZERO)
-    counts = cv2.calcHist([image], [0], None, [256], [0, 256]).ravel()
+    special, between = (cv2.countNonZero(cv2.LUT(image, table)) for table in (IS_SPECIAL, IS_BETWEEN))
     # A soft edge also hits 50, 85 and 170, but no more often than the other greys.
-    return cv2.LUT(image, CDNET if 2 * counts[SPECIAL].sum() > counts[1:255].sum() else THRESHOLD)
+    return cv2.LUT(image, CDNET if 2 * special > between else THRESHOLD)
+
+
+def is_picture(image: Array) -> bool:
+    """Whether an image is a photograph: many shades, and little black."""
+    grey = _as_grey(image)
+    return len(np.unique(grey)) > 64 and (grey < 8).mean() < 0.25
 
 
 def _as_grey(image: Array) -> Array:

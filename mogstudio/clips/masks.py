@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 
 from mogstudio.clips.clip import FOREGROUND
-from mogstudio.clips.mask_files import MaskFiles
+from mogstudio.clips.mask_files import MaskFiles, wrong_size
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array
 from mogstudio.errors import InputError
@@ -32,10 +32,7 @@ class Masks:
         if labels.shape == (source.height, source.width):
             labels = clip.fit(labels)
         elif labels.shape != (clip.height, clip.width):
-            raise InputError(
-                f"The mask {self._files.file(clip.source_indices[index])} is {labels.shape[1]}×{labels.shape[0]}, "
-                f"but the frames of {clip.name} are {source.width}×{source.height}."
-            )
+            raise wrong_size("mask", self._files.file(clip.source_indices[index]), labels.shape, source)
         return cv2.threshold(labels, 127, FOREGROUND, cv2.THRESH_BINARY)[1]
 
 

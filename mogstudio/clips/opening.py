@@ -5,10 +5,12 @@ from pathlib import Path
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.datasets import DatasetRoot, existing, find_clips
+from mogstudio.clips.images import read_image
 from mogstudio.clips.labels import LabelStore, with_labels
 from mogstudio.clips.layouts import Layout, locate
 from mogstudio.clips.levels import Levels
-from mogstudio.clips.naming import Listing, series
+from mogstudio.clips.mask_values import is_picture
+from mogstudio.clips.naming import Listing, Series, series
 from mogstudio.clips.scenes import open_scene
 from mogstudio.clips.sequence import ImageSequence
 from mogstudio.clips.single_files import is_frame, open_file
@@ -56,16 +58,19 @@ def _open_path(path: Path, truth: str | Path | None, levels: Levels | None) -> C
     clip.source = str(path)
     if truth:
         return with_truth_files(clip, truth, layout.region, layout.span)
-    if layout.truth and not _is_bare_folder(layout.truth):
+    if layout.truth and _holds_masks(layout.truth):
         return with_truth_files(clip, layout.truth, layout.region, layout.span)
     return clip
 
 
-def _is_bare_folder(truth: object) -> bool:
-    if not (isinstance(truth, Path) and truth.is_dir()):
-        return False
+def _holds_masks(truth: Path | Series) -> bool:
+    """A truth folder may be empty or, as in SBI, hold only a picture of the empty scene."""
+    if isinstance(truth, Series) or not truth.is_dir():
+        return True
     listing = Listing(truth)
-    return not (listing.images or listing.videos)
+    if 0 < len(listing.images) <= 4 and is_frame(first := truth / min(listing.images)):
+        return not is_picture(read_image(first))
+    return bool(listing.images or listing.videos)
 
 
 def _open_frames(layout: Layout, levels: Levels | None) -> Clip:

@@ -18,7 +18,7 @@ from mogstudio.common import Array
 from mogstudio.errors import InputError
 
 NO_TIME = -(2**62)
-SAMPLED_KEYS = 4
+SAMPLED_KEYS = 2
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")
 PLAYLISTS = ("concat", "hls", "dash")
 
@@ -105,7 +105,8 @@ def scan(path: Path) -> Packets:
             dts.append(NO_TIME if packet.dts is None else packet.dts)
             shown.append(not packet.is_discard)
             corrupt = packet.is_corrupt
-            if packet.is_keyframe:
+            # In a long video made only of key frames, a share of them is plenty.
+            if packet.is_keyframe and (not keys or ordinal - keys[-1].ordinal >= min(ordinal // 10_000, 16)):
                 if len(keys) % stride == 0:
                     sampled.append(packet)
                 if len(sampled) > SAMPLED_KEYS:
@@ -121,7 +122,8 @@ def scan(path: Path) -> Packets:
 
 def _ends_early(container: InputContainer, stream: VideoStream, packets: Packets) -> bool:
     entries = stream.index_entries
-    if len(entries) and entries[len(entries) - 1].pos + entries[len(entries) - 1].size > container.size:
+    last = entries[len(entries) - 1] if len(entries) else None
+    if last and container.size and last.pos + last.size > container.size:
         return True
     if container.format.name == "avi":
         return bool(packets.dts[-1] + 2 < 0.98 * stream.frames)

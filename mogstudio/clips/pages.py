@@ -35,16 +35,18 @@ class PagedFile(StoredClip):
         self.name, self.files, self.notices = path.stem, [path], []
         self._watch, self._lock = Watch(), Lock()
         self._watch.check(path)
-        image = open_header(path)
-        if image is None:
-            raise self._damaged()
-        self._image = image
-        finalize(self, image.close)
+        self._open()
         try:
-            self.numbers = range(getattr(image, "n_frames", 1))
+            self.numbers = range(getattr(self._image, "n_frames", 1))
         except PILLOW_ERRORS as error:
             raise self._damaged() from error
         self._describe(self.stored(0), levels)
+
+    def _open(self) -> None:
+        image = open_header(self.files[0])
+        if image is None:
+            raise self._damaged()
+        self._image, self._close = image, finalize(self, image.close)
 
     def _damaged(self) -> InputError:
         return InputError(f"Can't read {self.files[0]}: it is damaged or cut short.")
@@ -60,6 +62,9 @@ class PagedFile(StoredClip):
                 raise self._damaged() from error
 
     def _page(self, index: int) -> Array:
+        if self._image.format == "PNG" and index < self._image.tell():  # Pillow loses its place on rewinding.
+            self._close()
+            self._open()
         image = self._image
         image.seek(index)
         check_size(self.files[0], *image.size)

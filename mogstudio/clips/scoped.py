@@ -13,6 +13,7 @@ from mogstudio.clips.clip import OUTSIDE, Clip
 from mogstudio.clips.datasets import existing
 from mogstudio.clips.images import read_image
 from mogstudio.clips.levels import to_rgb
+from mogstudio.clips.mask_files import wrong_size
 from mogstudio.clips.polygons import inside_polygon
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.stored import spread
@@ -132,10 +133,7 @@ class ScopedClip(Clip):
             return self.fit(image, nearest=False)
         if (width, height) == (self.width, self.height):
             return image
-        raise InputError(
-            f"The background {path} is {width}×{height}, "
-            f"but the frames of {self.name} are {self.clip.width}×{self.clip.height}."
-        )
+        raise wrong_size("background", path, image.shape, self.clip)
 
     def _median(self, progress: Progress) -> Array:
         room = max(FEWEST_MEDIAN_FRAMES, MEDIAN_BYTES // (3 * self.width * self.height))

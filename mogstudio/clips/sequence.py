@@ -3,8 +3,7 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 
-from mogstudio.clips.guards import Watch
-from mogstudio.clips.images import read_image
+from mogstudio.clips.images import ImageReader
 from mogstudio.clips.levels import Levels
 from mogstudio.clips.naming import Series
 from mogstudio.clips.stored import StoredClip
@@ -18,13 +17,11 @@ class ImageSequence(StoredClip):
     def __init__(self, series: Series, levels: Levels | None = None) -> None:
         self.name, self.files, self.notices = series.folder.name, series, []
         self.numbers, self.numbered = series.numbers, series.numbered
-        self._watch = Watch()
+        self._reader = ImageReader()
         self._describe(self.stored(0), levels)
 
     def stored(self, index: int) -> Array:
-        path = self.files[index]
-        self._watch.check(path)
-        return read_image(path)
+        return self._reader.read(self.files[index])
 
     def _frame_name(self, index: int) -> str:
         return str(self.files[index])

@@ -6,12 +6,11 @@ from pathlib import Path
 
 from mogstudio.clips.clip import OUTSIDE, Clip
 from mogstudio.clips.images import read_image
-from mogstudio.clips.mask_files import MaskFiles
+from mogstudio.clips.mask_files import MaskFiles, wrong_size
 from mogstudio.clips.mask_values import exact_labels
 from mogstudio.clips.naming import Series
 from mogstudio.clips.view import View
 from mogstudio.common import Array
-from mogstudio.errors import InputError
 
 
 def contains(ascending: Sequence[int], value: int) -> bool:
@@ -52,7 +51,7 @@ def with_truth_files(
         truth = masks.labels(index)
         if truth is not None:
             if truth.shape != (clip.height, clip.width):
-                raise _wrong_size("truth", masks.file(index), truth, clip)
+                raise wrong_size("truth", masks.file(index), truth.shape, clip)
             if outside is not None:
                 truth[outside] = OUTSIDE
         return truth
@@ -77,17 +76,9 @@ def with_truth_files(
 
 def _outside(path: Path, clip: Clip) -> Array | None:
     region = exact_labels(read_image(path))
-    if region.shape != (clip.height, clip.width):
-        # CDnet's own `traffic` has a region that is wider than its frames, and on all over them.
-        covering = region[: clip.height, : clip.width]
-        if covering.shape != (clip.height, clip.width) and not region.all():
-            raise _wrong_size("region", path, region, clip)
-        region = covering
-    return None if region.all() else region == 0
-
-
-def _wrong_size(kind: str, path: Path, image: Array, clip: Clip) -> InputError:
-    return InputError(
-        f"The {kind} {path} is {image.shape[1]}×{image.shape[0]}, "
-        f"but the frames of {clip.name} are {clip.width}×{clip.height}."
-    )
+    if region.all():
+        return None
+    # As in CDnet's `traffic`, a region may be wider than the frames.
+    if region.shape[0] != clip.height or region.shape[1] < clip.width:
+        raise wrong_size("region", path, region.shape, clip)
+    return region[:, : clip.width] == 0

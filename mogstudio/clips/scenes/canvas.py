@@ -88,7 +88,7 @@ class Canvas:
         left, top = np.maximum(outline.min(axis=0) - margin, 0)
         right, bottom = outline.max(axis=0) + margin
         part = self._pixels[top:bottom, left:right]
-        cover = np.zeros(part.shape[:2], np.uint8)
+        cover: Array = np.zeros(part.shape[:2], np.uint8)
         cv2.fillPoly(cover, [outline - (left, top)], (255,))
         cover = cv2.blur(cover, (margin, margin))
         gains = [cv2.convertScaleAbs(cover, alpha=-depth * tint, beta=255) for tint in (1.08, 1.0, 0.8, 0)]
@@ -117,7 +117,7 @@ def overlap(image: Array, sprite: Array, left: int, top: int) -> tuple[Array, Ar
 
 
 def weathered(picture: Array, grain: Array) -> Array:
-    """RGB with each pixel's brightness varied by a share, and the corners a little darker as a lens has them."""
-    y, x = np.ogrid[-1 : 1 : HEIGHT * 1j, -1 : 1 : WIDTH * 1j]  # type: ignore[misc]
+    """RGB with each pixel's brightness varied by a share, and a lens's darker corners."""
+    y, x = np.ogrid[-1 : 1 : HEIGHT * 1j, -1 : 1 : WIDTH * 1j]
     gain = (1 + grain) * (1.02 - 0.07 * (x * x + y * y))
     return np.clip(picture * gain[..., None], 0, 255).astype(np.uint8)

@@ -33,6 +33,7 @@ RED = Person(74, (208, 52, 48), bag=(238, 190, 70))
 BLUE = Person(66, (52, 92, 196), (58, 56, 60), skin=(150, 102, 72), hair=(28, 24, 24))
 VIOLET = Person(78, (132, 66, 160), (38, 40, 52), hair=(196, 150, 78))
 WHITE = Person(70, (242, 242, 238), (70, 104, 150), skin=(196, 142, 104), bag=(40, 44, 52))
+CAR = Car(124, (240, 184, 44))
 CLERK = Person(140, (214, 96, 48))
 
 KIOSK, MONITOR, TREE = Screen(*KIOSK_SCREEN), Screen(*MONITOR_SCREEN), Tree(268, 163, 50, wind=1.6)
@@ -52,9 +53,7 @@ SCENES = {
                 _crossing(BLUE, 177, 50, leftward=True),
                 _crossing(VIOLET, 196, 200, leftward=True),
                 _crossing(WHITE, 182, 250),
-                Actor(
-                    Car(124, (240, 184, 44)), 231, ((110, -100), (165, 84), (280, 84), (345, 420)), eases=True
-                ),
+                Actor(CAR, 231, ((110, -100), (165, 84), (280, 84), (345, 420)), eases=True),
             ),
             pixel=(196, 133),
             sun=Sun(),
@@ -128,13 +127,16 @@ SCENES = {
     ),
     "bootstrap": SceneInfo(
         "Bootstrap",
-        "The square is busy from the first frame, so a model never sees it empty.",
+        "People and a car are there from the first frame, so a model never sees the square empty.",
         Script(
             360,
             courtyard,
             CALM,
             (
                 Actor(RED, 188, ((25, 140), (135, RIGHT))),
+                Actor(VIOLET, 184, ((70, 236), (200, LEFT))),
+                Actor(WHITE, 179, ((110, 52), (265, RIGHT))),
+                Actor(CAR, 231, ((0, 210), (60, 210), (115, 420)), eases=True),
                 *(_crossing(BLUE, 176, start, leftward=True) for start in (-150, -60, 40, 130, 230)),
                 *(_crossing(WHITE, 182, start) for start in (-140, -55, 30, 120, 200, 290)),
                 *(_crossing(VIOLET, 197, start, leftward=True) for start in (-70, 60, 170, 280)),

@@ -5,7 +5,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from mogstudio.clips.scenes.canvas import HEIGHT, WIDTH, Canvas, lay_over, mix, mottle, shade, weathered
+from mogstudio.clips.scenes.canvas import (
+    HEIGHT,
+    WIDTH,
+    Canvas,
+    Colour,
+    lay_over,
+    mix,
+    mottle,
+    shade,
+    weathered,
+)
 from mogstudio.clips.scenes.scenery import foliage
 from mogstudio.common import Array
 
@@ -22,7 +32,8 @@ def courtyard() -> Array:
     _garden_wall(canvas, random)
     _ground(canvas, random)
     _house(canvas, random)
-    _cafe(canvas, random)
+    _cafe(canvas)
+    _door(canvas)
     _street_furniture(canvas, random)
     land, picture = canvas.finished(), _sky()
     lay_over(picture, land)
@@ -132,7 +143,7 @@ def _glass(canvas: Canvas, x: float, y: float, width: float, height: float) -> N
     canvas.polygon(np.array(glint) * (width, height) + (x, y), (98, 126, 152))
 
 
-def _cafe(canvas: Canvas, random: np.random.Generator) -> None:
+def _cafe(canvas: Canvas) -> None:
     green = (34, 76, 70)
     canvas.box(8, 90, 102, 62, green)
     canvas.text("CAFE GAUSS", 59, 98.6, 6.4, (244, 222, 160))
@@ -142,11 +153,14 @@ def _cafe(canvas: Canvas, random: np.random.Generator) -> None:
         canvas.oval(x + 8, 124, 2.2, 1.6, (255, 214, 130))
     canvas.darken([(4, 114), (108, 114), (108, 122), (2, 122)], 0.35, 1.2)
     for stripe in range(14):
-        colour = CREAM if stripe % 2 else (200, 62, 54)
+        colour: Colour = CREAM if stripe % 2 else (200, 62, 54)
         top, hem = 8 + stripe * 102 / 14, 3 + stripe * 8
         canvas.polygon([(top, 101), (top + 102 / 14, 101), (hem + 8, 112), (hem, 112)], colour)
         canvas.oval(hem + 4, 114, 3.8, 2.6, shade(colour, 0.86))
         canvas.box(hem, 112, 8, 2, shade(colour, 0.86))
+
+
+def _door(canvas: Canvas) -> None:
     for inset, colour in ((0, shade(CREAM, 0.95)), (2.5, (112, 68, 44))):
         canvas.oval(134, 110, 14 - inset, 14 - inset, colour)
         canvas.box(120 + inset, 110, 28 - 2 * inset, 41, colour)

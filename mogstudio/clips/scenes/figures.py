@@ -1,5 +1,6 @@
 """The things that count as foreground: people, a car and a chair. Each is drawn facing right."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from math import cos, pi, sin
 from typing import Protocol
@@ -10,7 +11,7 @@ from mogstudio.common import Array
 POSES = 24
 
 
-class Figure(Protocol):
+class Figure(Hashable, Protocol):
     @property
     def stride(self) -> float:
         """Pixels travelled in one cycle of poses."""

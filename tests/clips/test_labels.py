@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from mogstudio import InputError, open_clip
+from mogstudio.clips.labels import UNPAINTED, LabelStore, with_labels
+from mogstudio.files import atomic_path
+from tests.clips.making import cdnet, mask
+
+DRAFT = np.where(mask(30), np.uint8(255), np.uint8(UNPAINTED))
+DRAFT[0, :2] = 0, 170
+DONE = np.where(DRAFT == UNPAINTED, 0, DRAFT)
+
+
+@pytest.fixture
+def store(tmp_path):
+    return LabelStore(tmp_path / "labels", 96, 64)
+
+
+def reopened(store):
+    return LabelStore(store.folder, 96, 64)
+
+
+def test_a_draft_is_saved_at_once_but_does_not_count(tmp_path, store):
+    assert (store.get(2), store.folder.exists()) == (None, False)
+    store.put(2, DRAFT)
+    assert np.array_equal(reopened(store).get(2), DRAFT)
+    assert (store.numbers, store.is_done(2)) == ([2], False)
+    assert np.array_equal(open_clip(cdnet(tmp_path / "a"), labels=store.folder).truth(1), mask(2))
+
+
+def test_a_done_frame_is_a_plain_cdnet_file_that_takes_precedence(tmp_path, store):
+    store.put(2, DRAFT)
+    store.set_done(2)
+    with Image.open(store.folder / "gt000002.png") as image:
+        assert np.array_equal(image, DONE)
+    clip = open_clip(cdnet(tmp_path / "a", span=b"4 5"), labels=store.folder)
+    assert clip.truth_indices == [1, 3, 4]
+    assert np.array_equal(clip.truth(1), DONE)
+    assert np.array_equal(clip.truth(3), mask(4))
+
+
+def test_a_frame_can_be_reopened_and_removed(store):
+    store.set_done(2)
+    store.put(2, DRAFT)
+    assert reopened(store).is_done(2)
+    store.set_done(2, False)
+    assert not reopened(store).is_done(2)
+    assert np.array_equal(reopened(store).get(2), DRAFT)
+    store.remove(2)
+    assert store.numbers == reopened(store).numbers == []
+
+
+def test_a_clip_keeps_the_labels_that_it_was_made_with(tmp_path, store):
+    store.put(2, DRAFT)
+    store.set_done(2)
+    clip = with_labels(open_clip(cdnet(tmp_path / "a")), store)
+    store.remove(2)
+    assert np.array_equal(clip.truth(1), DONE)
+
+
+def test_marking_a_range_empty_spares_painted_frames(store):
+    store.put(2, DRAFT)
+    assert store.mark_empty(range(500)) == [0, 1, *range(3, 500)]
+    (store.folder / "gt000400.png").write_bytes(b"")
+    again = reopened(store)
+    assert len(again.done_numbers) == 499
+    assert not again.get(499).any() and not again.get(400).any()
+    assert np.array_equal(again.get(2), DRAFT)
+
+
+def test_a_datasets_own_truth_is_never_written_over(tmp_path, store):
+    with pytest.raises(InputError, match="holds other files"):
+        LabelStore(cdnet(tmp_path / "a") / "groundtruth", 96, 64)
+    (tmp_path / "a" / "groundtruth").rename(store.folder)
+    with pytest.raises(InputError, match="holds other files"):
+        store.set_done(1)
+
+
+def test_labels_that_do_not_fit_are_refused(store):
+    for labels in (DRAFT[1:], DRAFT.astype(int), DRAFT // 2):
+        with pytest.raises(InputError, match="Labels"):
+            store.put(2, labels)
+    store.put(2, DRAFT)
+    with pytest.raises(InputError, match=r"96×64.*48×32"):
+        LabelStore(store.folder, 48, 32)
+
+
+def test_a_store_inside_a_clips_folder_is_not_taken_for_frames(tmp_path):
+    LabelStore(tmp_path / "frames", 96, 64).mark_empty([1, 2])
+    with pytest.raises(InputError, match="no images"):
+        open_clip(tmp_path)
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    target = tmp_path / "a.txt"
+    target.write_text("old")
+    with pytest.raises(InputError, match=r"a\.txt: No space"), atomic_path(target) as temporary:
+        temporary.write_text("half")
+        raise OSError(28, "No space left")
+    assert (list(tmp_path.iterdir()), target.read_text(), temporary.suffix) == ([target], "old", ".txt")
