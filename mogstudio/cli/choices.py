@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from dataclasses import replace
+from typing import Any
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import Case, choose_panes, find_cases
@@ -15,7 +16,9 @@ def clip_cases(options: Namespace) -> list[Case]:
     own = {name: given[name] for name in ("truth", "labels", "levels", "frame") if name in given}
     if len(cases) > 1 and own.keys() & {"truth", "labels"}:
         raise InputError(f"--truth and --labels are for one clip, and here are {len(cases)}.")
-    scope = {name: given[name] for name in ("step", "crop", "scale", "start_from") if name in given}
+    scope: dict[str, Any] = {
+        name: given[name] for name in ("step", "crop", "scale", "start_from") if name in given
+    }
     if options.range:
         scope["first"], scope["last"] = options.range
     if options.ignore:

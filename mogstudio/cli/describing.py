@@ -15,7 +15,7 @@ from mogstudio.methods.registry import find_method, method_names
 def info(options: Namespace) -> None:
     cases = clip_cases(options)
     with progress_bar("Opening") as progress:
-        rows = []
+        rows: list[Row] = []
         for case in cases:
             progress(len(rows), len(cases))
             rows.append(_description(case))

@@ -37,11 +37,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(words: list[str]) -> int:
-    if words and words[0] in COMMANDS:
-        options = command_parser(words[0]).parse_intermixed_args(words[1:])
+    at = 0
+    while words[at : at + 1] == ["--plugin"]:  # which may also come before the command
+        at += 2
+    if words[at:] and words[at] in COMMANDS:
+        name = words.pop(at)
+        options = command_parser(name).parse_intermixed_args(words)
         with _prompt_interrupts():
             _load_plugins(options.plugin)
-            resolve_name(f"mogstudio.cli.{COMMANDS[words[0]].function}")(options)
+            resolve_name(f"mogstudio.cli.{COMMANDS[name].function}")(options)
             sys.stdout.flush()
         return 0
     if words[1:] and words[0].isalpha() and not words[1].startswith("-") and not Path(words[0]).exists():

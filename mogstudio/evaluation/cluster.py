@@ -1,7 +1,7 @@
 """Passes run on a Dask cluster, whose workers have this version and see the clips at the same paths."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from time import sleep
 
 import mogstudio
 from mogstudio.common import Progress
@@ -11,6 +11,7 @@ from mogstudio.methods.plugins import load_plugin, loaded_plugins
 from mogstudio.replay.sources import MaskSource
 
 CONNECT_SECONDS = 5
+_POLL_SECONDS = 0.05
 
 
 class Cluster:
@@ -28,16 +29,13 @@ class Cluster:
         self, subject: Subject, groups: Sequence[list[MaskSource]], progress: Progress
     ) -> Iterator[tuple[list[MaskSource], list[Score]]]:
         """Each group with its scores, in the order that they finish."""
-        from distributed import wait
-
         setting = (mogstudio.__version__, loaded_plugins())
         jobs = {
             self._client.submit(_work, subject, tuple(group), *setting, pure=False): group for group in groups
         }
         while jobs:
             progress(len(groups) - len(jobs), len(groups))
-            with suppress(TimeoutError):
-                wait(list(jobs), timeout=0.2, return_when="FIRST_COMPLETED")
+            sleep(_POLL_SECONDS)
             for job in [job for job in jobs if job.done()]:
                 yield jobs.pop(job), job.result()
 

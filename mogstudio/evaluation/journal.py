@@ -7,6 +7,7 @@ from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from time import time
 
 import cv2
 import numpy as np
@@ -21,6 +22,8 @@ from mogstudio.evaluation.scores import Score, truth_checksum
 from mogstudio.files import atomic_path
 from mogstudio.methods.plugins import loaded_plugins
 from mogstudio.methods.recipe import Recipe
+
+KEEP_DAYS = 30
 
 
 class Journal:
@@ -51,10 +54,11 @@ class Journal:
             np.savez(path, **asdict(score))
 
     def clear(self) -> None:
-        """Forget the entries of a batch that has finished."""
-        for path in self._used:
+        """Forget the entries of a batch that has finished, and those that nobody came back for."""
+        for path in self._folder.glob("*.npz"):
             with suppress(OSError):
-                path.unlink()
+                if path in self._used or time() - path.stat().st_mtime > KEEP_DAYS * 86_400:
+                    path.unlink()
 
     def _entry(self, recipe: Recipe) -> Path:
         key = repr((self._context, recipe.name, sorted(recipe.params.items())))

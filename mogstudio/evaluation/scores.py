@@ -43,7 +43,7 @@ class Score:
         return self.counts_in(slice(None))
 
     def counts_in(self, rows: slice | Array) -> Counts:
-        return Counts(*self.frames[rows].sum(axis=0).tolist())
+        return Counts(*self.frames[rows].sum(axis=0, dtype=np.int64).tolist())
 
     @property
     def metrics(self) -> Metrics:
@@ -68,7 +68,7 @@ def score_pass(
     for source in sources:
         if isinstance(source, ImportedMasks):
             _check_complete(source, stream.scoped)
-    tallies = np.empty((len(sources), len(stream.scoped.truth_indices), 5), np.int64)
+    tallies = np.empty((len(sources), len(stream.scoped.truth_indices), 5), np.int32)
     checksum = 0
     for row, moment in enumerate(stream.run(sources, count, progress)):
         checksum = _with_truth(checksum, moment.truth)

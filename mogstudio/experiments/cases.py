@@ -110,7 +110,7 @@ def choose_panes(
         for method in dict.fromkeys(methods):
             present = [pane for pane in case.experiment.panes if pane.recipe and pane.recipe.name == method]
             panes += present or [Pane(Recipe.of(method) if isinstance(method, str) else method)]
-        for folder in map(existing, masks):
+        for folder in (existing(Path(each)) for each in masks):
             panes.append(Pane(ImportedMasks(str(_masks_of(case, folder, len(cases) > 1))), folder.name))
         if not panes:
             raise InputError("The experiment has no panes: name a method.")

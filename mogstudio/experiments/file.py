@@ -50,6 +50,8 @@ def save_experiment(experiment: Experiment, path: str | os.PathLike[str]) -> Non
     """Atomic, and it replaces an earlier file."""
     if not experiment.clip:
         raise InputError("This clip exists only in memory: save it first, or pack the experiment.")
+    if Path(path).suffix.lower() == ".zip":
+        raise InputError(f"Can't save over the pack {Path(path).name}: end the name with .toml.")
     write_toml(experiment_to_dict(experiment, Path(path).resolve().parent), Path(path))
 
 

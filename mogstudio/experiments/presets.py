@@ -20,12 +20,16 @@ Preset = Mapping[str, list[Mapping[str, object]]]
 BUILT_IN: dict[str, Preset] = {
     "Paper": {name: [{}] for name in PAPER_METHODS},
     "Same α for all": {name: [{"alpha": 0.01}] for name in PAPER_METHODS},
-    "Textbook": {name: [{}] for name in PAPER_METHODS} | {"stauffer-grimson": [{"sigma_min": 0.5}]},
+    "Textbook": {"stauffer-grimson": [{"sigma_min": 0.5}], "haque": [{}], "proposed": [{}]},
 }
 
 
 def preset_names() -> list[str]:
-    return [*BUILT_IN, *_own()]
+    """A damaged file of the user's presets is reported when one is saved, and stops nothing here."""
+    try:
+        return [*BUILT_IN, *_own()]
+    except InputError:
+        return list(BUILT_IN)
 
 
 def apply_preset(experiment: Experiment, name: str) -> Experiment:

@@ -11,7 +11,6 @@ from platformdirs import user_data_path
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.experiments.schema import is_path
 from mogstudio.replay.sources import ImportedMasks
 
 FILE_NAME = "experiment.toml"
@@ -63,11 +62,9 @@ def _extract(archive: zipfile.ZipFile, folder: Path, name: str) -> None:
 
 def check_contained(experiment: Experiment, folder: Path) -> None:
     """Labels are written where the experiment says, so a pack may name no place but its own."""
-    start = experiment.scope.start_from
+    image = experiment.scope.start_from.image if experiment.scope.start_from else None
     masks = [pane.source.path for pane in experiment.panes if isinstance(pane.source, ImportedMasks)]
-    for path in filter(
-        None, (experiment.clip, experiment.truth, experiment.labels, start and start.image, *masks)
-    ):
-        generated = path == experiment.clip and path.startswith("demo:")
-        if not generated and not (is_path(path) and Path(path).is_relative_to(folder)):
+    clip = None if experiment.clip.startswith("demo:") else experiment.clip
+    for path in filter(None, (clip, experiment.truth, experiment.labels, image, *masks)):
+        if not Path(path).is_relative_to(folder.absolute()):
             raise InputError(f"It is refused, because it refers to {path}, outside the pack.")

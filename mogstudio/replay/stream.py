@@ -18,7 +18,7 @@ from mogstudio.methods.filters import FILTERS, postprocess, preprocess
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import is_built_in
-from mogstudio.methods.threads import for_each
+from mogstudio.methods.threads import for_each, thread_count
 from mogstudio.replay.sources import MaskSource
 
 BLOCK_BYTES = 48 << 20
@@ -92,14 +92,13 @@ class Stream:
         progress(0, self.length)
         models = _Models(sources, self.scoped, partial(progress, 0, self.length))
         files = {each: open_masks(each.path, self.scoped) for each in sources if not isinstance(each, Recipe)}
-        available = {source: frozenset(masks.indices) for source, masks in files.items()}
         for block in self._blocks(decode=bool(models.runs)):
             results = models.advance(block, digest, partial(progress, block.start, self.length))
             columns = [results[source] for source in sources]
             for index, truth in block.truths.items():
                 for source, masks in files.items():
-                    if index in available[source]:
-                        results[source][index] = digest(masks.mask(index), truth)
+                    if (mask := masks.mask(index)) is not None:
+                        results[source][index] = digest(mask, truth)
                 frame = None if block.frames is None else block.frames[index - block.start]
                 yield Moment(index, frame, truth, [column.get(index) for column in columns])
             progress(min(block.start + self._block_length, self.length), self.length)
@@ -161,17 +160,19 @@ class _Models:
         results: _Results = defaultdict(dict)
         if block.frames is None:
             return results
-        context = len(self._recent)
+        context, between_reports = len(self._recent), 4 * thread_count()
         frames = np.concatenate([self._recent, block.frames]) if context else block.frames
         for alike in _grouped(self.runs, lambda run: tuple(run.recipe.params[name] for name in _PRE_FILTERS)):
             started = perf_counter()
             seen = preprocess(frames, alike[0].recipe.params, context)
             for run in alike:
                 run.model_seconds += perf_counter() - started
+            advance = partial(_Run.advance, block=block, seen=seen, digest=digest, out=results)
             # Methods take turns, so that their times compare. The settings of one method run side by side.
             for settings in _grouped(alike, lambda run: run.recipe.name):
-                report()
-                for_each(partial(_Run.advance, block=block, seen=seen, digest=digest, out=results), settings)
+                for first in range(0, len(settings), between_reports):
+                    report()
+                    for_each(advance, settings[first : first + between_reports])
         if self._look_back:
             self._recent = frames[-self._look_back :].copy()
         return results

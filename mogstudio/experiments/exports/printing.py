@@ -1,5 +1,6 @@
 """Matplotlib figures in one style for print, made without pyplot so that any thread may."""
 
+import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -56,5 +57,8 @@ def printed(
         for path in paths:
             field = "Subject" if path.suffix.lower() == ".pdf" else "Description"
             metadata = {field: record_of(cases, path, None, **details)}
+            # Through memory, since the PDF backend turns a full disk into an unrelated error.
+            drawn = io.BytesIO()
+            figure.savefig(drawn, format=path.suffix[1:].lower(), dpi=300, metadata=metadata)
             with atomic_path(path) as temporary:
-                figure.savefig(temporary, format=path.suffix[1:].lower(), dpi=300, metadata=metadata)
+                temporary.write_bytes(drawn.getvalue())

@@ -102,7 +102,11 @@ def _component_colours(trace: Trace) -> dict[int, str]:
 
 
 def _plot_gaussians(axes: Any, mixture: Mixture, value: Array, channel: int, colours: dict[int, str]) -> None:
-    levels = np.linspace(0, 255, 1021)
+    """Components of the background set are filled, with their gates as bars under the curves."""
+    reach = np.maximum(mixture.gates[:, channel], 3 * mixture.sigmas[:, channel])
+    ends = [int(value[channel]), *(mixture.means[:, channel] - reach), *(mixture.means[:, channel] + reach)]
+    low, high = max(min(ends) - 5, 0), min(max(ends) + 5, 255)
+    levels = np.linspace(low, high, 800)
     for slot in range(len(mixture)):
         centre, sigma = mixture.means[slot, channel], max(mixture.sigmas[slot, channel], 0.5)
         density = (
@@ -114,9 +118,11 @@ def _plot_gaussians(axes: Any, mixture: Mixture, value: Array, channel: int, col
         axes.plot(levels, density, color=colour, linestyle="-" if mixture.in_background[slot] else "--")
         if mixture.in_background[slot]:
             axes.fill_between(levels, density, color=colour, alpha=0.25, linewidth=0)
+            gate = centre + mixture.gates[slot, channel] * np.array([-1, 1])
+            axes.plot(gate, [0, 0], color=colour, linewidth=5, solid_capstyle="butt")
     axes.axvline(value[channel], color="black", linewidth=0.8)
     axes.set(
-        xlim=(0, 255), ylim=(0, None), xlabel=f"{_CHANNELS[channel].capitalize()} (now {value[channel]})"
+        xlim=(low, high), ylim=(0, None), xlabel=f"{_CHANNELS[channel].capitalize()} (now {value[channel]})"
     )
 
 

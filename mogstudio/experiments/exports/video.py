@@ -110,7 +110,7 @@ def _write_mp4(path: Path, pictures: Iterator[Array], fps: float, record: str) -
         for position, picture in enumerate(pictures):
             if not position:
                 video.height, video.width = picture.shape[:2]
-            planes = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
+            planes: Array = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
             container.mux(video.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
         container.mux(video.encode(None))
 

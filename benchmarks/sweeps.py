@@ -1,0 +1,61 @@
+"""A sweep of 50 settings against 50 runs of OpenCV's MOG2.
+
+    python benchmarks/sweeps.py PATH/TO/highway
+
+A sweep's time includes opening the clip, decoding it and scoring. MOG2 gets its frames already in memory
+and isn't scored; its time is 50 times the fastest of three runs.
+"""
+
+import sys
+from time import perf_counter
+
+import cv2
+
+import mogstudio
+from mogstudio.common import Array
+from mogstudio.experiments.tables import Row, Table
+
+SETTINGS = 50
+SWEEPS = (
+    ("stauffer-grimson", "alpha", [0.001 * 100 ** (step / (SETTINGS - 1)) for step in range(SETTINGS)]),
+    ("haque", "S", range(1, SETTINGS + 1)),
+    ("proposed", "S", range(1, SETTINGS + 1)),
+    ("proposed", "th", range(0, 20 * SETTINGS, 20)),
+)
+COLUMNS = {
+    "method": "Method",
+    "varied": "Varied",
+    "seconds": "Sweep, s",
+    "peer": "50 × MOG2, s",
+    "share": "Share",
+}
+
+
+def mog2_seconds(frames: Array) -> float:
+    model = cv2.createBackgroundSubtractorMOG2(detectShadows=False)
+    started = perf_counter()
+    for frame in frames:
+        model.apply(frame)
+    return perf_counter() - started
+
+
+def measure(path: str) -> list[Row]:
+    """The target for `share` is a third or less."""
+    clip = mogstudio.open_clip(path)
+    frames = clip.read(clip.default_start, len(clip))
+    peer = SETTINGS * min(mog2_seconds(frames) for _ in range(3))
+    del frames
+    rows = []
+    for method, name, values in SWEEPS:
+        mogstudio.score("demo:", method, scope=mogstudio.Scope(last=60))  # compiles, on the first run ever
+        started = perf_counter()
+        mogstudio.sweep(path, method, {name: values})
+        seconds = perf_counter() - started
+        rows.append(
+            {"method": method, "varied": name, "seconds": seconds, "peer": peer, "share": seconds / peer}
+        )
+    return rows
+
+
+if __name__ == "__main__":
+    print(Table(COLUMNS, measure(sys.argv[1] if sys.argv[1:] else "demo:")).markdown())

@@ -1,0 +1,123 @@
+import subprocess
+import sys
+import threading
+
+import cv2
+import numpy as np
+import pytest
+
+import mogstudio
+from mogstudio import Cancelled, InputError, Scope
+from mogstudio.evaluation import batch
+from tests.footage import counts_of, square_clip
+
+VARY = {"S": range(1, 21)}
+"""Two passes over each clip."""
+
+KILLED_AFTER_THREE_PASSES = """
+import os, sys
+import mogstudio
+from mogstudio.evaluation import batch
+
+real, begun = batch.score_pass, []
+def score_pass(*given):
+    begun.append(1)
+    return real(*given) if len(begun) <= 3 else os._exit(9)
+batch.score_pass, batch.thread_count = score_pass, lambda: 1
+mogstudio.sweep(sys.argv[1], "haque", {"S": range(1, 21)})
+"""
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    """The sources that are really run, one clip at a time. Past `limit` of them, the batch is cancelled."""
+
+    class Log(list):
+        limit = 10**9
+
+    log, real = Log(), batch.score_pass
+
+    def score_pass(stream, sources, progress):
+        if len(log) >= log.limit:
+            log.limit = Log.limit
+            log.clear()
+            raise Cancelled
+        log.extend(sources)
+        return real(stream, sources, progress)
+
+    monkeypatch.setattr(batch, "score_pass", score_pass)
+    monkeypatch.setattr(batch, "thread_count", lambda: 1)
+    return log
+
+
+def interrupt(computed, target):
+    computed.limit = 16
+    with pytest.raises(Cancelled):
+        mogstudio.sweep(target, "haque", VARY)
+
+
+def test_a_killed_batch_resumes_to_the_same_table(dataset, computed, workplace, pytestconfig, monkeypatch):
+    whole = mogstudio.sweep(dataset, "haque", VARY)
+    computed.clear()
+    monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath))
+    assert subprocess.run([sys.executable, "-c", KILLED_AFTER_THREE_PASSES, dataset]).returncode == 9
+    resumed = mogstudio.sweep(dataset, "haque", VARY)
+    assert counts_of(resumed.rows) == counts_of(whole.rows)
+    assert len(computed) == 60 - 36
+    assert "Resumed" in resumed.notices[-1]
+    assert not list(workplace.rglob("*.npz"))
+
+
+@pytest.mark.parametrize("changed", ["input/in000022.png", "groundtruth/gt000022.png"])
+def test_a_changed_frame_or_truth_is_never_resumed(video, computed, changed):
+    interrupt(computed, video)
+    cv2.imwrite(str(video / changed), np.full((48, 64), 255, np.uint8))
+    mogstudio.sweep(video, "haque", VARY)
+    assert len(computed) == 20
+
+
+def test_other_frames_in_memory_or_another_scope_are_never_resumed(computed):
+    interrupt(computed, square_clip())
+    mogstudio.sweep(square_clip(seed=1), "haque", VARY)
+    mogstudio.sweep(square_clip(), "haque", VARY, scope=Scope(scale=0.5))
+    assert len(computed) == 40
+    mogstudio.sweep(square_clip(), "haque", VARY)
+    assert len(computed) == 44
+
+
+def test_a_damaged_or_unwritable_journal_only_costs_time(video, computed, workplace, monkeypatch):
+    interrupt(computed, video)
+    for entry in workplace.rglob("*.npz"):
+        entry.write_bytes(entry.read_bytes()[:100])
+    first = mogstudio.sweep(video, "haque", VARY)
+    monkeypatch.setattr(
+        "mogstudio.evaluation.journal.user_cache_path", lambda name: video / "temporalROI.txt"
+    )
+    assert counts_of(mogstudio.sweep(video, "haque", VARY).rows) == counts_of(first.rows)
+    assert len(computed) == 40
+
+
+def test_clips_side_by_side_give_the_same_rows_and_report_on_the_calling_thread(dataset, monkeypatch):
+    in_turn = [mogstudio.score(dataset / place).rows for place in ("indoor", "outdoor")]
+    monkeypatch.setattr(batch, "thread_count", lambda: 8)
+    reports = []
+    results = mogstudio.score(dataset, progress=lambda *now: reports.append((*now, threading.get_ident())))
+    assert counts_of(results.rows) == counts_of(in_turn[0] + in_turn[1])
+    assert {thread for _, _, thread in reports} == {threading.get_ident()}
+    assert reports[-1][0] == reports[-1][1]
+
+
+def test_a_dask_cluster_gives_the_same_rows(dataset, plugin):
+    distributed = pytest.importorskip("distributed")
+    mogstudio.load_plugin(plugin)
+    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None, "scheduler_port": 0}
+    quiet = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=2, scheduler_kwargs=quiet, **local
+    ) as cluster:
+        address = cluster.scheduler_address
+        for method, vary in (("haque", VARY), ("bright", {"level": [100, 200]})):
+            there = mogstudio.sweep(dataset, method, vary, scheduler=address)
+            assert counts_of(there.rows) == counts_of(mogstudio.sweep(dataset, method, vary).rows)
+        with pytest.raises(InputError, match="given by path"):
+            mogstudio.score(square_clip(), scheduler=address)

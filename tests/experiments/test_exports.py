@@ -1,0 +1,156 @@
+import csv
+import errno
+import json
+import os
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+
+import mogstudio
+from mogstudio import Cancelled, CleanStart, Experiment, InputError, Pane, Recipe, Scope
+from mogstudio.clips.fingerprint import fingerprint
+from mogstudio.common import no_progress
+from mogstudio.experiments.cases import Case
+from mogstudio.experiments.exports.comparison import export_comparison
+from mogstudio.experiments.exports.guards import AlreadyExists
+from mogstudio.experiments.exports.masks import export_masks
+from mogstudio.experiments.exports.objects import export_objects
+from mogstudio.experiments.exports.text import export_table
+from mogstudio.experiments.exports.traces import export_trace
+from mogstudio.experiments.exports.video import export_video
+from mogstudio.experiments.packing import pack_experiment
+from mogstudio.experiments.tables import Table
+from tests.footage import SIDE, corner, read_masks, same_masks, square_clip
+
+PANE = Pane(Recipe.of("proposed", {"S": 21}), "$x_{ <b>α</b>")
+
+
+def traced(case, path, **options):
+    trace = mogstudio.trace(case.scoped.clip, "proposed", 20, 18, PANE.recipe.params, case.experiment.scope)
+    export_trace(case, PANE, (20, 18), trace, path, **options)
+
+
+EXPORTS = {
+    "masks": lambda case, path, **options: export_masks([case], path, **options),
+    "objects.csv": export_objects,
+    "panes.mp4": export_video,
+    "panes.gif": export_video,
+    "figure.svg": lambda case, path, **options: export_comparison([case], path, **options),
+    "figure.pdf": lambda case, path, **options: export_comparison([case], path, **options),
+    "trace.png": traced,
+    "trace.csv": traced,
+    "pack.zip": pack_experiment,
+}
+
+
+@pytest.fixture
+def case(video):
+    return Case(Experiment(str(video), scope=Scope(3, 14), panes=(PANE,)))
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in Path(folder).rglob("*")}
+
+
+def cancel_late(done, total):
+    if done >= total / 2:
+        raise Cancelled
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_an_export_has_its_record_and_harms_no_earlier_file(case, name):
+    path = Path("out", name)
+    EXPORTS[name](case, path, progress=no_progress)
+    before = contents("out")
+    written = b"".join(filter(None, before.values()))
+    for part in (fingerprint(case.scoped.clip), mogstudio.__version__, "21.0"):
+        assert part.encode() in written
+    with pytest.raises(AlreadyExists):
+        EXPORTS[name](case, path)
+    with pytest.raises(Cancelled):
+        EXPORTS[name](case, path, force=True, progress=cancel_late)
+    assert contents("out") == before
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_a_full_disk_is_named_and_leaves_earlier_files_whole(case, name):
+    resource = pytest.importorskip("resource")
+    path = Path("out", name)
+    EXPORTS[name](case, path)
+    before, limits = contents("out"), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+    try:
+        with pytest.raises(InputError) as raised:
+            EXPORTS[name](case, path, force=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert str(raised.value) == f"Can't write {path}: {os.strerror(errno.EFBIG)}."
+    assert contents("out") == before
+
+
+def test_replacing_masks_removes_the_old_ones_and_nothing_else(case):
+    export_masks([case.with_scope(Scope())], Path("out"))
+    Path("out/binoculars.png").write_text("mine")
+    export_masks([case], Path("out"), force=True)
+    assert Path("out/binoculars.png").read_text() == "mine"
+    Path("out/binoculars.png").unlink()
+    assert same_masks(read_masks(Path("out")), mogstudio.masks(case.experiment, PANE.recipe))
+
+
+def test_videos_show_every_frame_with_the_mask_in_its_place(case):
+    export_video(case, Path("a.gif"))
+    export_video(case, Path("a.mp4"))
+    mask = dict(mogstudio.masks(case.experiment, PANE.recipe))[14]
+    with av.open("a.mp4") as movie, Image.open("a.gif") as gif:
+        frames = [frame.to_ndarray(format="gray") for frame in movie.decode(video=0)]
+        assert len(frames) == gif.n_frames == 12
+        gif.seek(11)
+        for picture in (frames[-1], np.asarray(gif.convert("L"))):
+            assert np.array_equal(picture[28:266:5, 660:978:5] > 128, mask > 0)
+
+
+def test_a_trace_has_a_row_for_each_component_of_each_frame(case):
+    traced(case, Path("a.csv"))
+    trace = mogstudio.trace(case.scoped.clip, "proposed", 20, 18, {"S": 21}, case.experiment.scope)
+    rows = list(csv.DictReader(Path("a.csv").read_text().splitlines()))
+    assert [int(row["frame"]) for row in rows] == np.repeat(range(3, 15), trace.k).tolist()
+    assert float(rows[-1]["mean_green"]) == pytest.approx(trace.mixture(11).means[-1, 1])
+    assert json.loads(Path("a.csv.json").read_text())["pixel"] == [20, 18]
+
+
+def test_names_stay_text_in_every_table(case):
+    table = Table(
+        {"clip": "Clip", "f": "F"}, [{"clip": "=a|<b>_50%-->", "f": None}, {"clip": "x", "f": -0.5}]
+    )
+    for suffix in ("csv", "md", "tex"):
+        export_table(table, [case], Path(f"a.{suffix}"))
+    assert Path("a.csv").read_text().splitlines() == ["clip,f", "'=a|<b>_50%-->,", "x,-0.5"]
+    markdown = Path("a.md").read_text(encoding="utf-8")
+    assert r"=a\|&lt;b&gt;\_50%--&gt;" in markdown
+    assert markdown.count(">") == 1
+    assert r"=a\textbar{}\textless{}b\textgreater{}\_50\%" in Path("a.tex").read_text()
+
+
+@pytest.mark.parametrize(("crop", "scale"), [(None, 1), ((5, 7, 57, 35), 1), ((4, 6, 58, 36), 0.5)])
+def test_the_median_start_leaves_no_ghost_and_centroids_are_true(video, crop, scale):
+    params = {"S": 40, "alpha": 0.001, "freeze_after": 1}
+    haunted = mogstudio.objects(square_clip(), "haque", params, Scope(crop=crop, scale=scale))
+    assert [row["frame"] for row in haunted].count(20) == 2
+
+    scope = Scope(crop=crop, scale=scale, start_from=CleanStart("median"))
+    export_objects(
+        Case(Experiment(str(video), scope=scope, panes=(Pane(Recipe.of("haque", params)),))), Path("a.csv")
+    )
+    rows = list(csv.DictReader(Path("a.csv").read_text().splitlines()))
+    assert [int(row["frame"]) for row in rows] == list(range(1, 41))
+    for index, row in enumerate(rows):
+        (x, y), slack = corner(index), 0 if scale == 1 else 1
+        centroid = float(row["centroid_x"]), float(row["centroid_y"])
+        assert centroid == pytest.approx((x + 4.5, y + 4.5), abs=slack / 2)
+        assert (int(row["x"]), int(row["y"])) == pytest.approx((x, y), abs=slack)
+        assert (int(row["width"]), int(row["height"])) == pytest.approx((SIDE, SIDE), abs=2 * slack)
+        assert int(row["area"]) == pytest.approx(SIDE**2, abs=44 * slack)
+        assert float(row["timestamp"]) == pytest.approx(index / 25)
