@@ -1,0 +1,101 @@
+"""Several methods at one pixel, or one method at several, side by side."""
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QFrame, QScrollArea, QWidget
+
+from mogstudio.experiments.experiment import Pixel
+from mogstudio.gui.inspector.bells import BellChart
+from mogstudio.gui.inspector.follower import Follower
+from mogstudio.gui.inspector.history import HistoryChart
+from mogstudio.gui.inspector.pages import Focus, Page
+from mogstudio.gui.inspector.sentence import Mark
+from mogstudio.gui.inspector.subject import Look
+from mogstudio.gui.session import Session
+from mogstudio.gui.widgets import Line, boxed, choice, column, row
+
+_NO_PINS = "Pin a pixel with P, then click another, to see them side by side."
+_NARROWEST_LINES = 9
+
+
+class Column(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.title, self.mark = Line(bold=True), Mark()
+        self.bells, self.history = BellChart(), HistoryChart()
+        self.history.sought.connect(session.seek)
+        layout = column(row(self.title, self.mark), column(self.bells, self.history, spacing=0), spacing=3)
+        self.setLayout(layout)
+        self.setMinimumWidth(_NARROWEST_LINES * self.fontMetrics().height())
+
+    def show_look(self, title: str, look: Look, channel: str) -> None:
+        self.title.setText(title)
+        self.mark.show_look(look)
+        self.bells.show_look(look, channel)
+        self.history.show_look(look, channel)
+
+
+class ComparePage(Page):
+    def __init__(self, session: Session, follower: Follower) -> None:
+        super().__init__(session, follower)
+        self.option = self.what = choice(
+            "What to compare", ("Methods", "Pinned pixels"), lambda _: self._show()
+        )
+        self.columns: list[Column] = []
+        self._focus: Focus | None = None
+        self._pins = session.experiment.pins
+        self._row = row(spacing=6)
+        scroller = QScrollArea()
+        scroller.setAccessibleName("The comparison")
+        scroller.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setWidgetResizable(True)
+        scroller.setWidget(boxed(self._row))
+        self.setLayout(row(scroller))
+        self.what.setCurrentIndex(bool(self._pins))
+
+    def show_focus(self, focus: Focus) -> None:
+        pins = self.session.experiment.pins
+        if pins != self._pins:
+            self._pins = pins
+            self.what.setCurrentIndex(bool(pins))
+        self._focus = focus
+        self._show()
+
+    def show_index(self, index: int) -> None:
+        for each in self.columns:
+            each.history.set_index(index)
+
+    def _show(self) -> None:
+        if (focus := self._focus) is None:
+            return
+        looks = self._pixels(focus) if self.what.currentIndex() else self._methods(focus)
+        while len(self.columns) > len(looks):
+            gone = self.columns.pop()
+            gone.hide()
+            gone.deleteLater()
+        while len(self.columns) < len(looks):
+            self.columns.append(Column(self.session))
+            self._row.addWidget(self.columns[-1], 1)
+        # One channel for all, or the columns couldn't be compared.
+        channel = next((look for _, look in looks if look.subject), focus.look).steady_channel(focus.channel)
+        for each, (title, look) in zip(self.columns, looks, strict=True):
+            each.show_look(title, look, channel)
+
+    def _methods(self, focus: Focus) -> list[tuple[str, Look]]:
+        panes = enumerate(self.session.experiment.panes)
+        readable = [(place, pane) for place, pane in panes if pane.recipe and pane.recipe.method.readable]
+        return [(pane.title, self.follower.look(place)) for place, pane in readable] or [("", focus.look)]
+
+    def _pixels(self, focus: Focus) -> list[tuple[str, Look]]:
+        session = self.session
+        looks = [
+            (f"{number}  {self._place(pin)}", self.follower.look(focus.position, pin))
+            for number, pin in enumerate(session.pins, 1)
+        ]
+        if session.pixel and session.pixel not in session.pins:
+            looks.append((self._place(session.pixel), focus.look))
+        return looks if len(looks) > 1 else [*looks, ("", Look(focus.look.index, note=_NO_PINS))]
+
+    def _place(self, pixel: Pixel) -> str:
+        assert self.session.clip is not None
+        return str(self.session.clip.source_pixel(*pixel))

@@ -1,0 +1,136 @@
+"""Puts the session's traces, masks and truth together into looks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mogstudio.common import Array
+from mogstudio.experiments.experiment import Pane, Pixel
+from mogstudio.gui.inspector.subject import Look, Subject
+from mogstudio.gui.session import Session
+from mogstudio.methods.recipe import Recipe
+from mogstudio.replay.requests import Result
+from mogstudio.replay.verdict import IGNORED, SMOOTHING, Outcome, explain, filters_in_use, find_cause
+
+_LABEL_UPDATES = 12
+"""How often the strip of labels is redrawn while a survey passes over the clip."""
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A pixel's final and true labels in each frame, or NOT_YET."""
+
+    final: Array
+    truth: Array
+
+
+class Follower:
+    """`changed` is called when a look would now say more."""
+
+    def __init__(self, session: Session, changed: Callable[[], object]) -> None:
+        self._session, self._changed = session, changed
+        self._held: dict[tuple[int, Pixel | None], Subject] = {}
+        self._causes: dict[tuple[Result, Pixel], str] = {}
+        self._labels: tuple[object, Labels] | None = None
+        session.clip_changed.connect(self._held.clear)
+
+    def look(self, position: int, pin: Pixel | None = None) -> Look:
+        """The pane at `position`, at the selected pixel or at a pin."""
+        session = self._session
+        index, panes, pixel = session.index, session.experiment.panes, pin or session.pixel
+        pane = panes[position] if position < len(panes) else None
+        if note := self._obstacle(pane, pixel):
+            self._held.pop((position, pin), None)
+            return Look(index, note=note)
+        assert pane and pane.recipe and pixel
+        subject, stale = self._subject((position, pin), pane.recipe, pixel)
+        if subject is None or index >= len(subject.trace):
+            return Look(index, subject, note=self._wait(position), stale=stale)
+        outcome = None if stale else self._outcome(position, pane, pixel)
+        verdict = explain(subject.trace, index, outcome)
+        return Look(index, subject, verdict, stale=stale, playing=session.playing)
+
+    def labels(self, position: int) -> Labels | None:
+        session = self._session
+        panes, pixel = session.experiment.panes, session.pixel
+        survey = session.survey(panes[position]) if position < len(panes) else None
+        if not (survey and pixel):
+            return None
+        key = survey, pixel, survey.done * _LABEL_UPDATES // len(survey.truth.clip)
+        if self._labels is None or self._labels[0] != key:
+            self._labels = key, Labels(survey.history(*pixel), survey.truth.history(*pixel))
+        return self._labels[1]
+
+    def _obstacle(self, pane: Pane | None, pixel: Pixel | None) -> str:
+        if self._session.live:
+            return "A live camera has no history to inspect. Record a clip, then click a pixel."
+        if self._session.clip is None:
+            return "Open a clip, then click a pixel to see why it got its label."
+        if pane is None:
+            return "Add a method, then click a pixel to see why it got its label."
+        if pane.recipe is None:
+            return f"{pane.title} holds masks from another program, so there is no model to read."
+        if not pane.recipe.method.readable:
+            return f"The model of {pane.title} can't be read, so its labels can't be explained."
+        return "" if pixel else "Click a pixel in any pane to see why it got its label."
+
+    def _wait(self, position: int) -> str:
+        result = self._result(position)
+        if result and result.error:
+            return "This frame has no label. The method's pane says why."
+        return "Following this pixel through the clip…"
+
+    def _subject(
+        self, slot: tuple[int, Pixel | None], recipe: Recipe, pixel: Pixel
+    ) -> tuple[Subject | None, bool]:
+        """The subject, and whether it only stands in until the right one comes."""
+        clip, traces = self._session.clip, self._session.traces
+        trace = traces.found.get((recipe, pixel)) if traces and traces.request.clip is clip else None
+        held = self._held.get(slot)
+        if trace is None or clip is None:
+            return (held, True) if held and held.recipe.name == recipe.name else (None, False)
+        if held is None or held.trace is not trace:
+            kept, panes = (None, *self._session.pins), len(self._session.experiment.panes)
+            for gone in [each for each in self._held if each[0] >= panes or each[1] not in kept]:
+                del self._held[gone]
+            held = self._held[slot] = Subject(trace, clip, pixel, recipe)
+        return held, False
+
+    def _result(self, position: int) -> Result | None:
+        """The pane's part of the scene, if that is of this frame and these settings."""
+        session, scene = self._session, self._session.scene
+        if not scene or scene.order.clip is not session.clip or scene.order.index != session.index:
+            return None
+        looks, source = scene.order.looks, session.experiment.panes[position].source
+        return (
+            scene.view.results[position]
+            if position < len(looks) and looks[position].source == source
+            else None
+        )
+
+    def _outcome(self, position: int, pane: Pane, pixel: Pixel) -> Outcome | None:
+        result, scene, (x, y) = self._result(position), self._session.scene, pixel
+        if not (result and result.final and scene) or result.mask is None or result.raw is None:
+            return None
+        assert pane.recipe is not None
+        foreground, ignored = bool(result.mask[y, x]), scene.order.clip.ignored
+        truth = None if scene.view.truth is None else int(scene.view.truth[y, x])
+        cause = SMOOTHING
+        if ignored is not None and ignored[y, x]:
+            cause = IGNORED
+        elif foreground != (result.raw[y, x] == 255) and filters_in_use(pane.recipe):
+            cause = self._cause(pane.recipe, result, pixel, ignored)
+        return Outcome(foreground, truth, cause)
+
+    def _cause(self, recipe: Recipe, result: Result, pixel: Pixel, ignored: Array | None) -> str:
+        key, unknown = (result, pixel), "a step after the model"
+
+        def note(cause: str) -> None:
+            self._causes[key] = cause
+            self._changed()
+
+        if key not in self._causes and not self._session.playing:
+            shown = self._session.scene.view.results if self._session.scene else ()
+            self._causes = {each: cause for each, cause in self._causes.items() if each[0] in shown}
+            self._causes[key] = unknown
+            self._session.tasks.run("", lambda _: find_cause(recipe, result, pixel, ignored), note)
+        return self._causes.get(key, unknown)

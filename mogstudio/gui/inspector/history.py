@@ -1,0 +1,112 @@
+"""A pixel over time, in lanes that share one axis."""
+
+from PyQt6.QtCore import QEvent, QPointF, QRectF
+from PyQt6.QtGui import QHelpEvent
+from PyQt6.QtWidgets import QToolTip
+
+from mogstudio.gui.inspector.chart import TimeChart
+from mogstudio.gui.inspector.drawing import COMPONENTS, FOREGROUND, LEFT, LegendEntry, Scale, Sheet, faded
+from mogstudio.gui.inspector.follower import Labels
+from mogstudio.gui.inspector.lanes import LEARNING_OPACITY, Lanes
+from mogstudio.gui.inspector.subject import Look, Subject
+
+
+class HistoryChart(TimeChart):
+    """The value with the means, and K_j. The `full` one adds gates, weights, episodes and labels."""
+
+    def __init__(self, full: bool = False) -> None:
+        super().__init__(
+            "The pixel over time", "Each line is a component's mean, bold while it is background."
+        )
+        self.subject: Subject | None = None
+        self.channel = ""
+        self.labels: Labels | None = None
+        self._full = full
+        self._up = Scale(0, 1, 0, 1)
+
+    def show_look(self, look: Look, chosen: str, labels: Labels | None = None) -> None:
+        self.subject, self.channel, self.labels = look.subject, look.steady_channel(chosen), labels
+        self.set_clip(look.subject.clip if look.subject else None)
+        self.set_index(look.index)
+        self.set_content((self.subject, self.channel, labels), "" if look.subject else look.note)
+
+    def draw(self, sheet: Sheet, box: QRectF) -> None:
+        assert self.subject is not None
+        line = sheet.line
+        margin = sheet.width_of("weights 10" if self._full else "255") + 8
+        plot = box.adjusted(margin, line * 1.5, 0, -line - 4)
+        self.draw_axis(sheet, plot)
+        lanes = Lanes(sheet, self.subject, self.frames, self.across)
+        (self._draw_all if self._full else self._draw_essentials)(sheet, lanes, box, plot)
+
+    def draw_over(self, sheet: Sheet) -> None:
+        super().draw_over(sheet)
+        if self.subject and self.index < len(self.subject.trace):
+            x, y = self.across(self.index), self._up(self.subject.levels(self.channel)[self.index])
+            sheet.dots(x, y, sheet.paper, 11)
+            sheet.dots(x, y, FOREGROUND if self.subject.trace.foreground[self.index] else sheet.ink, 7)
+
+    def event(self, event: QEvent | None) -> bool:
+        if isinstance(event, QHelpEvent) and self.subject:
+            trace, index = self.subject.trace, self.index_at(QPointF(event.pos()))
+            if index < len(trace):
+                red, green, blue = trace.values[index]
+                numbers = f"R {red}  G {green}  B {blue}, K_j = {trace.k[index]}, |B_j| = {trace.b[index]}"
+                text = f"<b>Frame {self.subject.clip.number(index)}:</b> {numbers}<br>{self.toolTip()}"
+                QToolTip.showText(event.globalPos(), text, self)
+                return True
+        return super().event(event)
+
+    def _draw_essentials(self, sheet: Sheet, lanes: Lanes, box: QRectF, plot: QRectF) -> None:
+        line = sheet.line
+        counts = _part(plot, 0.8, 1)
+        values = QRectF(plot.topLeft(), QPointF(plot.right(), counts.top() - 1.8 * line))
+        marks: list[LegendEntry] = [("dot", FOREGROUND, "foreground"), ("line", COMPONENTS[0], "means")]
+        self._heading(sheet, box, box.top(), f"{self.channel.capitalize()} over time", marks)
+        self._draw_values(sheet, lanes, values)
+        member = faded(COMPONENTS[0], 0.35)
+        self._heading(
+            sheet, box, counts.top() - 1.5 * line, "Components K_j", [("area", member, "in the background")]
+        )
+        lanes.counts(counts, member)
+
+    def _draw_all(self, sheet: Sheet, lanes: Lanes, box: QRectF, plot: QRectF) -> None:
+        line, member = sheet.line, faded(COMPONENTS[0], 0.35)
+        marks: list[LegendEntry] = [
+            ("dot", FOREGROUND, "foreground"),
+            ("line", COMPONENTS[0], "mean μ, bold in B"),
+            ("area", member, "μ ± gate"),
+        ]
+        if lanes.rests:
+            marks.append(("area", faded(sheet.ink, 2 * LEARNING_OPACITY), "learning"))
+        self._heading(sheet, box, box.top(), "The pixel and its components, frame by frame", marks)
+        above = plot.adjusted(0, 0, 0, -2.7 * line)
+        values, weights = _part(above, 0, 0.6).adjusted(0, 0, 0, -line * 0.7), _part(above, 0.6, 0.78)
+        counts = _part(above, 0.78, 1).adjusted(0, line, 0, -3)
+        for lane, name in ((values, self.channel), (weights, "weights")):
+            sheet.label(box.left(), lane.center().y(), name, LEFT, sheet.ink)
+        sheet.label(box.left(), counts.center().y() - line / 2, "K_j", LEFT, sheet.ink)
+        sheet.label(box.left(), counts.center().y() + line / 2, "|B_j|", LEFT, COMPONENTS[0])
+        lanes.learning(above)
+        self._draw_values(sheet, lanes, values)
+        lanes.weights(weights)
+        lanes.counts(counts, member)
+        lanes.labels(QRectF(above.bottomLeft(), plot.bottomRight()), self.labels)
+
+    def _draw_values(self, sheet: Sheet, lanes: Lanes, lane: QRectF) -> None:
+        assert self.subject is not None
+        self._up = up = Scale(*self.subject.span(self.channel), lane.bottom(), lane.top())
+        sheet.left_axis(lane, up, up.ticks(1.5 * sheet.line))
+        sheet.painter.setClipRect(lane)
+        lanes.components(up, self.channel, gates=self._full)
+        lanes.values(up, self.channel)
+        sheet.painter.setClipping(False)
+
+    @staticmethod
+    def _heading(sheet: Sheet, box: QRectF, top: float, title: str, marks: list[LegendEntry]) -> None:
+        row = QRectF(box.left(), top, box.width(), sheet.line)
+        sheet.legend(row.adjusted(sheet.title(row, title) + sheet.line / 2, 0, 0, 0), marks)
+
+
+def _part(box: QRectF, start: float, end: float) -> QRectF:
+    return QRectF(box.left(), box.top() + start * box.height(), box.width(), (end - start) * box.height())

@@ -1,0 +1,86 @@
+"""What the inspector's pages are given to draw."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.common import Array
+from mogstudio.experiments.experiment import Pixel
+from mogstudio.methods.readings import Trace
+from mogstudio.methods.recipe import Recipe
+from mogstudio.replay.lives import Lives
+from mogstudio.replay.verdict import Verdict
+
+AUTO = "auto"
+CHANNELS = {
+    "red": np.array([1, 0, 0], np.float32),
+    "green": np.array([0, 1, 0], np.float32),
+    "blue": np.array([0, 0, 1], np.float32),
+    "grey": np.array([0.2989, 0.5870, 0.1140], np.float32),
+}
+"""Each blends the three channels' values, means, spreads and gates by these shares."""
+COLOUR_CHANNELS = ("red", "green", "blue")
+_MARGIN = 22
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """One pixel under one method. What is derived from its trace is worked out once."""
+
+    trace: Trace
+    clip: ScopedClip
+    pixel: Pixel
+    recipe: Recipe
+
+    @cached_property
+    def lives(self) -> Lives:
+        return Lives(self.trace)
+
+    @cached_property
+    def liveliest_channel(self) -> str:
+        return COLOUR_CHANNELS[int(self._channels.std(axis=1, dtype=np.float32).argmax())]
+
+    def levels(self, channel: str) -> Array:
+        """The pixel's value in each frame, as whole numbers."""
+        if channel in COLOUR_CHANNELS:
+            return self._channels[COLOUR_CHANNELS.index(channel)]
+        return self._grey
+
+    def span(self, channel: str) -> tuple[float, float]:
+        """The ends of the value axis, which hold still while the clip plays."""
+        levels = self.levels(channel)
+        return max(int(levels.min()) - _MARGIN, -8), min(int(levels.max()) + _MARGIN, 263)
+
+    @cached_property
+    def _channels(self) -> Array:
+        return np.ascontiguousarray(self.trace.values.T)
+
+    @cached_property
+    def _grey(self) -> Array:
+        return np.rint(self.trace.values @ CHANNELS["grey"]).astype(np.uint8)
+
+
+@dataclass(frozen=True)
+class Look:
+    """A subject at one frame. With no verdict, the trace doesn't reach the frame, and `note` says why."""
+
+    index: int
+    subject: Subject | None = None
+    verdict: Verdict | None = None
+    note: str = ""
+    stale: bool = False
+    """The subject belongs to earlier settings, or to an earlier pixel."""
+    playing: bool = False
+
+    def steady_channel(self, chosen: str) -> str:
+        return self.subject.liveliest_channel if chosen == AUTO and self.subject else chosen
+
+    def telling_channel(self, chosen: str) -> str:
+        """Left to itself, a paused plot shows the channel whose gate the sentence quotes."""
+        if chosen == AUTO and self.verdict and not self.playing:
+            words = self.verdict.reason.replace(",", " ").split()
+            if named := [word for word in words if word in COLOUR_CHANNELS]:
+                return named[0]
+        return self.steady_channel(chosen)
