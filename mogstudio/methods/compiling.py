@@ -24,10 +24,15 @@ def inlined(function: Callable[..., Any]) -> Any:
     return numba.njit(forceinline=True, error_model="numpy")(function)
 
 
+def piece(function: Callable[..., Any], **options: bool) -> Any:
+    """Like `inlined`, but it compiles sooner, and only kernels may call it."""
+    options |= {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(error_model="numpy", **options)(function)
+
+
 def lane_piece(function: Callable[..., Any]) -> Any:
-    """Like `inlined`, for code on lanes. It compiles sooner, can't allocate, and only kernels may call it."""
-    bare = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(forceinline=True, error_model="numpy", **bare)(function)
+    """A `piece` for inner loops: it counts no references to arrays, so it can't allocate."""
+    return piece(function, _nrt=False)
 
 
 class _KernelCache(FunctionCache):

@@ -31,11 +31,15 @@ def preprocess(frames: Array, params: Params, context: int = 0) -> Array:
     if span == 1 and not grey and not blur:
         return frames[context:]
     result = np.empty_like(frames[context:])
+    if span > 1:
+        total = frames[max(0, context - span) : context].sum(axis=0, dtype=np.uint16)
     for index in range(context, len(frames)):
         frame = frames[index]
         if span > 1:
-            recent = frames[max(0, index + 1 - span) : index + 1]
-            frame = cv2.convertScaleAbs(recent.sum(axis=0, dtype=np.uint16), alpha=1 / len(recent))
+            total += frame
+            if index >= span:
+                total -= frames[index - span]
+            frame = cv2.convertScaleAbs(total, alpha=1 / min(index + 1, span))
         if grey:
             frame = cv2.cvtColor(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
         result[index - context] = cv2.GaussianBlur(frame, (0, 0), blur) if blur else frame
@@ -52,6 +56,8 @@ def postprocess(mask: Array, params: Params) -> Array:
             mask = cv2.morphologyEx(mask, operation, disc)
     if params["min_blob"] > 1:
         _, blobs = cv2.connectedComponents(mask)
-        large = np.bincount(blobs.ravel()) >= params["min_blob"]
-        mask = mask * large[blobs]
+        inside = mask > 0
+        labels = blobs[inside]
+        mask = mask.copy()
+        mask[inside] *= (np.bincount(labels) >= params["min_blob"])[labels]
     return mask

@@ -1,7 +1,7 @@
 """Sixteen pixels at a time: explicit SIMD for Numba kernels, on any processor that LLVM targets.
 
 `Lanes` are 16 float32 and `Flags` 16 booleans. They take Python's operators, and a plain number stands for 16
-copies of itself. Every operation is one IEEE operation, never fused or reordered, so a pixel's result doesn't
+copies of itself. No operation is reordered, or fused unasked, so a pixel's result doesn't
 depend on its lane or its neighbours. All of this works only inside kernels.
 """
 
@@ -16,12 +16,15 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 WIDTH = 16
 
-Lanes = Flags = Rows = Any
+Lanes = Any
+Flags = Any
+Rows = Any
 
 _INT32 = ir.IntType(32)
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _INTS = ir.VectorType(_INT32, WIDTH)
 _BYTES = ir.VectorType(ir.IntType(8), WIDTH)
+_COLOURS = ir.VectorType(ir.IntType(8), 3 * WIDTH)
 _BOOLS = ir.VectorType(ir.IntType(1), WIDTH)
 
 
@@ -111,6 +114,20 @@ def smaller(typing: Any, a: Any, b: Any) -> Any:
 @intrinsic
 def sqrt(typing: Any, a: Any) -> Any:
     return _lanes(a), _on_vectors(lambda builder, x: _call(builder, "llvm.sqrt.v16f32", _FLOATS, x))
+
+
+@intrinsic
+def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
+    """a·b + c, with one rounding on processors that can do that."""
+    return _lanes(a, b, c), _on_vectors(
+        lambda builder, *x: _call(builder, "llvm.fmuladd.v16f32", _FLOATS, *x)
+    )
+
+
+@intrinsic
+def as_integer(typing: Any, a: Any) -> Any:
+    """The value of a float's bits: for a positive a, 2²³·(log₂ a + 127 − e), with e from 0 to 0.087."""
+    return _lanes(a), _on_vectors(lambda builder, x: builder.sitofp(builder.bitcast(x, _INTS), _FLOATS))
 
 
 @intrinsic
@@ -208,13 +225,48 @@ def load_rgb(typing: Any, array: Any, offset: Any) -> Any:
     """The red, green and blue lanes of the 48 bytes at a flat offset."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        layout = ir.VectorType(ir.IntType(8), 3 * WIDTH)
-        packed = builder.load(_span(context, builder, signature, values, layout), align=1)
+        packed = builder.load(_span(context, builder, signature, values, _COLOURS), align=1)
         picks = [_INTS(list(range(channel, 3 * WIDTH, 3))) for channel in range(3)]
         channels = [builder.zext(builder.shuffle_vector(packed, packed, pick), _INTS) for pick in picks]
         return cgutils.pack_array(builder, [builder.sitofp(channel, _FLOATS) for channel in channels])
 
     return types.UniTuple(_lanes, 3)(array, types.intp), lower
+
+
+@intrinsic
+def store_rgb(typing: Any, array: Any, offset: Any, red: Any, green: Any, blue: Any) -> Any:
+    """The inverse of `load_rgb`, for lanes from 0 to 255, which are rounded down."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first, second, third = (builder.trunc(builder.fptosi(each, _INTS), _BYTES) for each in values[2:])
+        both = ir.VectorType(_INT32, 2 * WIDTH)(list(range(2 * WIDTH)))
+        halves = builder.shuffle_vector(first, second, both), builder.shuffle_vector(third, third, both)
+        order = ir.VectorType(_INT32, 3 * WIDTH)([at % 3 * WIDTH + at // 3 for at in range(3 * WIDTH)])
+        packed = builder.shuffle_vector(*halves, order)
+        builder.store(packed, _span(context, builder, signature, values, _COLOURS), 1)
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp, red, green, blue), lower
+
+
+@intrinsic
+def between(typing: Any, array: Any, offset: Any, bounds: Any, bounds_offset: Any) -> Any:
+    """Whether all 48 bytes at a flat offset lie within 96 bytes of bounds: 48 lowest, then 48 highest."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def load(kind: Any, held: Any, start: Any, skip: int) -> Any:
+            place = held, builder.add(start, cgutils.intp_t(skip))
+            return builder.load(_span(context, builder, types.none(kind), place, _BYTES), align=1)
+
+        outside = _BYTES(None)
+        for skip in range(0, 3 * WIDTH, WIDTH):
+            value = load(array, *values[:2], skip)
+            low, high = load(bounds, *values[2:], skip), load(bounds, *values[2:], skip + 3 * WIDTH)
+            for pair in ((low, value), (value, high)):
+                outside = builder.or_(outside, _call(builder, "llvm.usub.sat.v16i8", _BYTES, *pair))
+        return builder.icmp_unsigned("==", builder.bitcast(outside, ir.IntType(128)), ir.IntType(128)(0))
+
+    return types.boolean(array, types.intp, bounds, types.intp), lower
 
 
 @intrinsic

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
 
 from mogstudio.common import Array
@@ -11,6 +12,7 @@ from mogstudio.methods.filters import preprocess
 from mogstudio.methods.method import Method
 from mogstudio.methods.readings import Mixture
 from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.threads import for_each
 
 
 def create(method: str, **params: object) -> "Model":
@@ -42,12 +44,21 @@ class Model:
             if not frames:
                 size = (self._method.height, self._method.width) if self._method else (0, 0)
                 return np.empty((0, *size), np.uint8)
-        seen = self._admit(np.asarray(frames))
+        frames = np.asarray(frames)
+        if frames.ndim == 3 and frames.shape[2] == 3 and (self._method is None or self._method.width != 3):
+            raise InputError(
+                f"Shape {frames.shape} looks like one RGB frame: use apply, or pass (n, H, W, 3)."
+            )
+        seen = self._admit(frames)
         masks = self._started.apply_many(seen)
-        for frame, raw in zip(seen, masks, strict=True):
-            final = self.recipe.finish(frame, raw)
+
+        def finish(index: int) -> None:
+            raw = masks[index]
+            final = self.recipe.finish(seen[index], raw)
             if final is not raw:
                 raw[:] = final
+
+        for_each(finish, range(len(masks)))
         return masks
 
     def mixture(self, x: int, y: int) -> Mixture:
@@ -95,8 +106,12 @@ def check_pixel(x: int, y: int, width: int, height: int) -> None:
 def _as_rgb(frames: Array) -> Array:
     if frames.dtype != np.uint8:
         raise InputError(f"Frames must be uint8, not {frames.dtype}: scale them to 0–255 and convert.")
-    if frames.ndim == 3:
-        frames = np.repeat(frames[..., None], 3, axis=3)
-    if frames.ndim != 4 or frames.shape[3] != 3 or 0 in frames.shape[1:]:
+    if frames.ndim < 3 or frames.shape[3:] not in ((), (3,)) or 0 in frames.shape[1:]:
         raise InputError(f"A frame must have shape (H, W, 3) or (H, W), not {frames.shape[1:]}.")
-    return np.ascontiguousarray(frames)
+    frames = np.ascontiguousarray(frames)
+    if frames.ndim == 4:
+        return frames
+    colour = np.empty((*frames.shape, 3), np.uint8)
+    for grey, frame in zip(frames, colour, strict=True):
+        cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB, frame)
+    return colour

@@ -1,16 +1,22 @@
-"""One pool of threads for all kernels. Numba's own can't be called from two threads at once."""
+"""One pool of threads for all kernels.
+
+Numba's own can't be called from two threads at once, and an executor's futures cost a tenth of a small frame.
+"""
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from functools import partial
+from queue import SimpleQueue
+from threading import Lock, Thread
+from typing import Any, TypeVar
 
 import numba
 
 T = TypeVar("T")
 
 _count: int = numba.config.NUMBA_NUM_THREADS
-_pool: ThreadPoolExecutor
+_helpers: list[Thread]
+_tasks: SimpleQueue[Callable[[], None]]
 
 
 def thread_count() -> int:
@@ -21,29 +27,50 @@ def set_thread_count(count: int) -> None:
     """Results don't depend on it."""
     global _count
     _count = max(1, count)
-    _new_pool()
 
 
 def for_each(work: Callable[[T], object], items: Sequence[T]) -> None:
     """Call `work` on every item, on all cores. The caller works too, so a busy pool never stalls it."""
     waiting = iter(items)
+    errors: list[BaseException] = []
 
     def drain() -> None:
         for item in waiting:
             work(item)
 
-    helpers = [_pool.submit(drain) for _ in range(min(_count, len(items)) - 1)]
+    def assist(turn: Any) -> None:
+        if turn.acquire(blocking=False):
+            try:
+                drain()
+            except BaseException as error:
+                errors.append(error)
+            finally:
+                turn.release()
+
+    turns = [Lock() for _ in range(min(_count, len(items)) - 1)]
+    while len(_helpers) < len(turns):
+        helper = Thread(target=_serve, name=f"kernel_{len(_helpers)}", daemon=True)
+        _helpers.append(helper)
+        helper.start()
+    for turn in turns:
+        _tasks.put(partial(assist, turn))
     try:
         drain()
     finally:
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
+        for turn in turns:
+            turn.acquire()  # waits for a helper that has begun, and turns away one that hasn't
+    if errors:
+        raise errors[0]
+
+
+def _serve() -> None:
+    while True:
+        _tasks.get()()
 
 
 def _new_pool() -> None:
-    global _pool
-    _pool = ThreadPoolExecutor(max(1, _count - 1), thread_name_prefix="kernel")
+    global _helpers, _tasks
+    _helpers, _tasks = [], SimpleQueue()
 
 
 _new_pool()

@@ -1,14 +1,17 @@
 """The state of a run of pixels, which one thread takes through the frames."""
 
 import copy
+import math
 from typing import Self
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from mogstudio.common import Array
 from mogstudio.methods.lanes import WIDTH
 from mogstudio.methods.mixtures import kernels
 from mogstudio.methods.mixtures.layout import (
+    BOUNDS,
     END,
     FIRST_FREE,
     FREE_COUNT,
@@ -22,6 +25,8 @@ from mogstudio.methods.mixtures.layout import (
     WEIGHT,
     Pool,
 )
+
+_CACHE_LINE = 64
 
 NO_NOTES = np.empty(0, NOTE)
 NO_LOG = np.empty((0, LOG_COLUMNS), np.float32)
@@ -39,24 +44,31 @@ class Band:
         self.groups = -(-pixels // WIDTH)
         self.overlap = self.groups * WIDTH - pixels
         self.capacity = int(rule["capacity"])
-        self.labels = np.zeros(self.groups, np.uint16)
-        slabs = _aligned(self.groups + 2 * TILE, VARIANCE + (1 if rule["spherical"] else 3))
+        slabs = _aligned((self.groups + 2 * TILE, VARIANCE + (1 if rule["spherical"] else 3), WIDTH))
         slabs[: self.groups] = 1
         slabs[: self.groups, WEIGHT] = 0
-        episodes = _aligned(self.groups if rule["episodic"] else 0, 2)
-        episodes[:] = 0
-        self._adopt(slabs, np.full(self.groups, END), episodes, np.zeros(LOGGED + 1, np.int64))
+        episodic = self.groups if rule["episodic"] else 0
+        self.pool = Pool(
+            slabs=slabs,
+            links=np.full(self.groups, END, np.uint32),
+            episodes=np.zeros((episodic, 2, WIDTH), np.float32),
+            bounds=np.zeros((episodic, BOUNDS), np.uint8),
+            labels=np.zeros(self.groups, np.uint32),
+            scratch=np.zeros((self.capacity, SCRATCH_ROWS, WIDTH), np.float32),
+            ledger=np.zeros(LOGGED + 1, np.int64),
+        )
+        self._adopt(slabs, self.pool.links)
 
     @property
     def nbytes(self) -> int:
-        return sum(array.nbytes for array in (*self.pool, self.labels))
+        return sum(array.nbytes for array in self.pool)
 
     def replay(
         self, rules: Array, frames: Array, masks: Array, notes: Array = NO_NOTES, log: Array = NO_LOG
     ) -> None:
         self.pool.ledger[LOGGED] = 0
         while not kernels.replay(
-            *self.pool, self.labels, rules, frames, masks, self.first_pixel, self.overlap, notes, log
+            *self.pool, rules, frames, masks, self.first_pixel, self.overlap, notes, log
         ):
             self._repack(room=0.5)
         if self.pool.ledger[FREE_COUNT] > 0.75 * len(self.pool.slabs) + 2 * TILE:
@@ -64,7 +76,6 @@ class Band:
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        twin.labels = self.labels.copy()
         twin._repack(room=0)
         return twin
 
@@ -99,23 +110,28 @@ class Band:
         continues = old.links[order] != END
         links = np.where(continues, self.groups + np.cumsum(continues) - 1, END)
         size = min(int(len(order) * (1 + room)), self.groups * self.capacity) + 2 * TILE
-        slabs, episodes = _aligned(size, old.slabs.shape[1]), _aligned(*old.episodes.shape[:2])
+        slabs = _aligned((size, *old.slabs.shape[1:]))
         np.take(old.slabs, order, axis=0, out=slabs[: len(order)], mode="clip")
-        episodes[:] = old.episodes
-        self._adopt(slabs, links, episodes, old.ledger.copy())
+        self._adopt(slabs, links)
 
-    def _adopt(self, slabs: Array, used_links: Array, episodes: Array, ledger: Array) -> None:
-        links = np.arange(1, len(slabs) + 1, dtype=np.int32)
+    def _adopt(self, slabs: Array, used_links: Array) -> None:
+        """Take new slabs, of which the first are in use, and copies of the other arrays."""
+        links = np.arange(1, len(slabs) + 1, dtype=np.uint32)
         links[: len(used_links)] = used_links
-        ledger[FIRST_FREE], ledger[FREE_COUNT] = len(used_links), len(slabs) - len(used_links)
-        scratch = _aligned(self.capacity, SCRATCH_ROWS)
-        scratch[:] = 0
-        self.pool = Pool(slabs, links, episodes, scratch, ledger)
+        self.pool = Pool(slabs, links, *map(_aligned_copy, self.pool[2:]))
+        self.pool.ledger[FIRST_FREE], self.pool.ledger[FREE_COUNT] = (
+            len(used_links),
+            len(slabs) - len(used_links),
+        )
 
 
-def _aligned(count: int, rows: int) -> Array:
-    """Uninitialised (count, rows, 16) floats, with each row on one cache line."""
-    size = count * rows * WIDTH
-    space = np.empty(size + WIDTH, np.float32)
-    skip = -space.ctypes.data % 64 // space.itemsize
-    return space[skip : skip + size].reshape(count, rows, WIDTH)
+def _aligned(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> Array:
+    """An uninitialised array that starts on a cache line, so that no row of lanes straddles two."""
+    space = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, space, -space.ctypes.data % _CACHE_LINE)
+
+
+def _aligned_copy(array: Array) -> Array:
+    twin = _aligned(array.shape, array.dtype)
+    twin[:] = array
+    return twin

@@ -97,7 +97,7 @@ class GaussianMixture(Method):
         members = (
             f"background set, which now holds {mixture.in_background.sum()} of {len(mixture)} components"
         )
-        foreground = int(band.labels[group]) >> lane & 1
+        foreground = int(band.pool.labels[group]) >> lane & 1
         verdict = "Foreground: the value missed" if foreground else "Background: the value matched"
         return Reading(mixture, f"{verdict} the {members}.", bool(self._learning(band)[group, lane]))
 

@@ -4,7 +4,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mogstudio.common import Array
-from mogstudio.methods.compiling import inlined, lane_piece
+from mogstudio.methods.compiling import lane_piece, piece
 from mogstudio.methods.lanes import WIDTH, bits, load_mask
 
 # Columns of a run. It ends just before STOP.
@@ -12,7 +12,7 @@ ROW, START, STOP = range(3)
 _LEFT, _RIGHT, _BOTTOM, _AREA = range(4)
 
 
-@inlined
+@piece
 def find_runs(mask: Array) -> tuple[Array, int]:
     """The (n, 3) runs in reading order, and the pixels in them."""
     height, width = mask.shape
@@ -44,7 +44,7 @@ def _pattern(mask: Array, y: int, x: int) -> int:
     return pattern
 
 
-@inlined
+@piece
 def blob_boxes(runs: Array, min_area: int) -> Array:
     """Left, top, right and bottom of each blob of at least `min_area` pixels, from the top down."""
     parents, extents = np.empty(len(runs), np.int32), np.empty((len(runs), 4), np.int32)

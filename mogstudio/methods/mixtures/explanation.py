@@ -47,7 +47,7 @@ class _Frame:
         self.before = as_mixture(self.before_lines, history.rule)
         self.learnt = as_mixture(self.learnt_lines, history.rule)
         self.after = as_mixture(history.after(index), history.rule)
-        self.matches = np.flatnonzero(self.learnt_lines[: len(self.before), LOG_SCRATCH + MATCHED])
+        self.matches = np.flatnonzero(self.learnt_lines[: len(self.before), LOG_SCRATCH + MATCHED]).tolist()
         offsets = np.abs(self.x - self.before.means)
         self.distances = np.linalg.norm(offsets, axis=1, keepdims=True) if self.spherical else offsets
         self.strain = self.distances / self.before.gates[:, : self.distances.shape[1]]
@@ -62,7 +62,7 @@ class _Frame:
             slot = self._first([slot for slot in self.matches if slot in members])
             return f"Background: the value matches {self._name(slot)} of the background: {self._gap(slot)}."
         if len(self.matches):
-            return self._why_not_background(self._first(list(self.matches)))
+            return self._why_not_background(self._first(self.matches))
         candidates = members if len(members) else np.arange(len(self.before))
         slot = candidates[self.strain[candidates].max(axis=1).argmin()]
         nearest = "nearest in the background set" if len(members) else "nearest"

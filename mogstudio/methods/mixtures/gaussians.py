@@ -6,7 +6,19 @@ Stauffer-Grimson's components are spherical, with one variance. The others have 
 import math
 
 from mogstudio.methods.compiling import lane_piece
-from mogstudio.methods.lanes import Flags, Lanes, Rows, fill, larger, smaller, split_exponent, sqrt, where
+from mogstudio.methods.lanes import (
+    Flags,
+    Lanes,
+    Rows,
+    as_integer,
+    fill,
+    larger,
+    multiply_add,
+    smaller,
+    split_exponent,
+    sqrt,
+    where,
+)
 from mogstudio.methods.mixtures.layout import (
     COUNT,
     DENSITY_RATE,
@@ -23,6 +35,8 @@ GREY = (0.2989, 0.5870, 0.1140)
 
 LIFT = 2.0**50
 """Scales a weight so that its square stays a normal float32."""
+
+ROUGHNESS = 0.15
 
 LEAST_MEAN = 2.0**-30
 """A mean that went on shrinking toward black would turn denormal, and slow."""
@@ -48,6 +62,13 @@ def matches(slab: Rows, x: Colour, rule: Rule) -> Flags:
 
 
 @lane_piece
+def reach(mean: Lanes, variance: Lanes, rule: Rule) -> tuple[Lanes, Lanes]:
+    """Two values that, rounded down, are the lowest and highest that one channel's gate surely admits."""
+    gate = sqrt(larger(rule.gate * variance, rule.least_gate)) - 0.01
+    return larger(mean - gate + 1, 0), smaller(mean + gate, 255)
+
+
+@lane_piece
 def grey_sigma(slab: Rows) -> Lanes:
     red, green, blue = sqrt(slab[VARIANCE]), sqrt(slab[VARIANCE + 1]), sqrt(slab[VARIANCE + 2])
     return GREY[0] * red + GREY[1] * green + GREY[2] * blue
@@ -63,14 +84,30 @@ def score(slab: Rows, rule: Rule) -> Lanes:
 
 
 @lane_piece
-def log_likelihood(slab: Rows, x: Colour) -> Lanes:
-    """2·ln(w·η(x)) of Eq. 2, plus a constant."""
+def rough_log_likelihood(slab: Rows, x: Colour) -> Lanes:
+    """Like `log_likelihood` and much quicker. The difference of two is right to within ROUGHNESS."""
+    squared_weight, determinant, distance = _likelihood_terms(slab, x)
+    return multiply_add(
+        as_integer(squared_weight) - as_integer(determinant), math.log(2) / 2**23, 0 - distance
+    )
+
+
+@lane_piece
+def _likelihood_terms(slab: Rows, x: Colour) -> tuple[Lanes, Lanes, Lanes]:
     red, green, blue = squared_distances(slab, x)
     of_red, of_green, of_blue = slab[VARIANCE], slab[VARIANCE + 1], slab[VARIANCE + 2]
-    inverse = 1 / (of_red * of_green * of_blue)
-    distance = ((red * of_green + green * of_red) * of_blue + blue * (of_red * of_green)) * inverse
+    of_both = of_red * of_green
+    determinant = of_both * of_blue
+    scaled = multiply_add(multiply_add(red, of_green, green * of_red), of_blue, blue * of_both)
     lifted = slab[WEIGHT] * LIFT
-    mantissa, exponent = split_exponent(lifted * lifted * inverse)
+    return lifted * lifted, determinant, scaled / determinant
+
+
+@lane_piece
+def log_likelihood(slab: Rows, x: Colour) -> Lanes:
+    """2·ln(w·η(x)) of Eq. 2, plus a constant."""
+    squared_weight, determinant, distance = _likelihood_terms(slab, x)
+    mantissa, exponent = split_exponent(squared_weight / determinant)
     s = (mantissa - 1) / (mantissa + 1)
     square = s * s
     series = s * (2 + square * (2 / 3 + square * (2 / 5 + square * (2 / 7))))  # ln m = 2·artanh s
@@ -90,8 +127,8 @@ def learn(slab: Rows, x: Colour, chosen: Flags, rule: Rule) -> Lanes:
         rate = smaller(rate * _density(red + green + blue, slab[VARIANCE]), 1)
     for channel in range(3):
         mean = slab[MEAN + channel]
-        moved = mean + rate * (x[channel] - mean)  # Eq. 6
-        slab[MEAN + channel] = where(chosen, where(moved < LEAST_MEAN, 0, moved), mean)
+        moved = multiply_add(rate, x[channel] - mean, mean)  # Eq. 6
+        slab[MEAN + channel] = where(chosen, larger(moved, LEAST_MEAN), mean)
     if rule.spherical:
         red, green, blue = squared_distances(slab, x)  # from the new mean
         red = (red + green + blue) * (1 / 3)
@@ -104,7 +141,8 @@ def learn(slab: Rows, x: Colour, chosen: Flags, rule: Rule) -> Lanes:
 
 @lane_piece
 def _new_variance(old: Lanes, squared_distance: Lanes, rate: Lanes, chosen: Flags, rule: Rule) -> Lanes:
-    return where(chosen, larger(old + rate * (squared_distance - old), rule.least_variance), old)  # Eq. 5
+    moved = multiply_add(rate, squared_distance - old, old)  # Eq. 5
+    return where(chosen, larger(moved, rule.least_variance), old)
 
 
 @lane_piece

@@ -6,6 +6,7 @@ from dataclasses import fields
 import numpy as np
 
 from mogstudio.common import Array
+from mogstudio.methods.mixtures.gaussians import LEAST_MEAN
 from mogstudio.methods.mixtures.layout import BORN, COUNT, LOG_MEMBER, MEAN, VARIANCE, WEIGHT, Rule
 from mogstudio.methods.readings import Mixture, Step, Trace
 
@@ -13,9 +14,10 @@ from mogstudio.methods.readings import Mixture, Step, Trace
 def as_mixture(lines: Array, rule: Rule) -> Mixture:
     """A spherical component's gate is its sphere's radius: the reach when one channel alone differs."""
     variances = lines[:, [VARIANCE] * 3] if rule["spherical"] else lines[:, VARIANCE : VARIANCE + 3]
+    means = lines[:, MEAN : MEAN + 3]
     return Mixture(
         weights=lines[:, WEIGHT],
-        means=lines[:, MEAN : MEAN + 3],
+        means=np.where(means > LEAST_MEAN, means, 0),
         sigmas=np.sqrt(variances),
         gates=np.sqrt(np.maximum(rule["gate"] * variances, rule["least_gate"])),
         counts=lines[:, COUNT].astype(np.int32),
@@ -62,4 +64,6 @@ class History:
             padded = np.concatenate([column, np.zeros((1, *column.shape[1:]), column.dtype)])
             stacked[part.name] = padded.take(lines, axis=0)
         learning = self.notes["learning"].copy()
-        return Trace(self.values, self.foreground, learning, k, why=why, arithmetic=arithmetic, **stacked)
+        return Trace(
+            self.values, self.foreground, learning, k, why=why, arithmetic=arithmetic, start=0, **stacked
+        )

@@ -5,6 +5,7 @@ from mogstudio.methods.compiling import kernel, lane_piece
 from mogstudio.methods.lanes import (
     WIDTH,
     Flags,
+    between,
     bits,
     fill,
     lane,
@@ -20,6 +21,7 @@ from mogstudio.methods.mixtures.components import rank
 from mogstudio.methods.mixtures.gaussians import grey_sigma, score
 from mogstudio.methods.mixtures.layout import (
     AHEAD,
+    BOUNDS,
     COUNT,
     END,
     FREE_COUNT,
@@ -31,6 +33,7 @@ from mogstudio.methods.mixtures.layout import (
     NEXT_FRAME,
     NEXT_TILE,
     REPLACEMENTS,
+    RESTING,
     SCRATCH_ROWS,
     SURVEY_K,
     SURVEY_MEAN,
@@ -44,7 +47,7 @@ from mogstudio.methods.mixtures.layout import (
 from mogstudio.methods.mixtures.update import follows_rank, prune, step
 
 _FRAMES_AHEAD = 2
-_GROUPS_AHEAD = 4
+_GROUPS_AHEAD = 2
 
 
 @kernel
@@ -52,9 +55,10 @@ def replay(
     slabs: Array,
     links: Array,
     episodes: Array,
+    bounds: Array,
+    labels: Array,
     scratch: Array,
     ledger: Array,
-    labels: Array,
     rules: Array,
     frames: Array,
     masks: Array,
@@ -68,7 +72,7 @@ def replay(
     The band's last group repeats `overlap` pixels of the one before. Unless `notes` is empty, the band is one
     pixel, whose history goes there and into `log`. Returns False if it stopped for want of free slabs.
     """
-    pool, rule = Pool(slabs, links, episodes, scratch, ledger), rules[0]
+    pool, rule = Pool(slabs, links, episodes, bounds, labels, scratch, ledger), rules[0]
     groups, (count, pixels) = len(labels), masks.shape
     for tile in range(ledger[NEXT_TILE], groups, TILE):
         for frame in range(ledger[NEXT_FRAME], count):
@@ -83,11 +87,19 @@ def replay(
                     prefetch(masks, at + _FRAMES_AHEAD * pixels)
                 if frame == 0 and group + _GROUPS_AHEAD < groups:
                     _prefetch_group(pool, group + _GROUPS_AHEAD)
+                if (
+                    labels[group] == RESTING
+                    and not len(notes)
+                    and between(frames, 3 * at, bounds, group * BOUNDS)
+                ):
+                    store_mask(masks, at, fill(False))
+                    continue
+                labels[group] = 0
                 foreground, full, ending = step(
                     pool, group, load_rgb(frames, 3 * at), seen, rule, notes, frame
                 )
                 store_mask(masks, at, foreground)
-                labels[group] = bits(foreground)
+                labels[group] |= bits(foreground)
                 replaced = bits(full) >> (overlap if group == groups - 1 else 0)
                 while replaced:
                     ledger[REPLACEMENTS] += 1
@@ -108,6 +120,8 @@ def record(
     slabs: Array,
     links: Array,
     episodes: Array,
+    bounds: Array,
+    labels: Array,
     scratch: Array,
     ledger: Array,
     rules: Array,
@@ -115,16 +129,24 @@ def record(
     log: Array,
 ) -> int:
     """Log the components of a band's pixel, and return how many there are."""
-    pool, rule = Pool(slabs, links, episodes, scratch, ledger), rules[0]
+    pool, rule = Pool(slabs, links, episodes, bounds, labels, scratch, ledger), rules[0]
     return _record(pool, pixel // WIDTH, pixel % WIDTH, rule.seen, rule, log)
 
 
 @kernel
 def survey(
-    slabs: Array, links: Array, episodes: Array, scratch: Array, ledger: Array, rules: Array, found: Array
+    slabs: Array,
+    links: Array,
+    episodes: Array,
+    bounds: Array,
+    labels: Array,
+    scratch: Array,
+    ledger: Array,
+    rules: Array,
+    found: Array,
 ) -> None:
     """Fill (groups, SURVEY_ROWS, 16) with each pixel's K and the first of its background components."""
-    pool, rule = Pool(slabs, links, episodes, scratch, ledger), rules[0]
+    pool, rule = Pool(slabs, links, episodes, bounds, labels, scratch, ledger), rules[0]
     for group in range(len(found)):
         result = rows(found, group)
         best, slot, index = fill(-1), 0, group
@@ -152,6 +174,8 @@ def _was_kept(pool: Pool, group: int, slot: int, rule: Rule) -> Flags:
 
 @lane_piece
 def _prefetch_group(pool: Pool, index: int) -> None:
+    if pool.labels[index] == RESTING:
+        return
     size = pool.slabs.shape[1]
     while index != END:
         for row in range(COUNT, size):

@@ -6,38 +6,42 @@ from typing import Any
 import numpy as np
 
 from mogstudio.common import Array
-from mogstudio.methods.compiling import inlined, lane_piece
-from mogstudio.methods.lanes import WIDTH, Lanes, fill, lane, rows, smaller, some, where
+from mogstudio.methods.compiling import lane_piece, piece
+from mogstudio.methods.lanes import WIDTH, Lanes, fill, lane, prefetch, rows, smaller, some, where
 from mogstudio.methods.mixtures.blobs import ROW, START, STOP
 
-SAMPLE = 1024
+SAMPLE = 512
 ROUNDS = 30
 
 # A sample is (groups, 4, 16): the three channels, then 1 where a lane holds a colour.
 USED = 3
 
 
-@inlined
+@piece
 def sample_colours(frame: Array, runs: Array, area: int) -> Array:
     """The colours of at most SAMPLE of the runs' pixels, evenly spaced in reading order."""
     size = min(area, SAMPLE)
     sample = np.empty(((size + WIDTH - 1) // WIDTH, 4, WIDTH), np.float32)
     for row in range(4):
         rows(sample, len(sample) - 1)[row] = 0
-    run = passed = 0
+    places = np.empty((size, 2), np.int32)
+    run, passed = 0, runs[0, STOP] - runs[0, START]
     for index in range(size):
         position = index if size == area else (2 * index + 1) * area // (2 * SAMPLE)
-        while passed + runs[run, STOP] - runs[run, START] <= position:
-            passed += runs[run, STOP] - runs[run, START]
+        while passed <= position:
             run += 1
-        y, x = runs[run, ROW], runs[run, START] + position - passed
+            passed += runs[run, STOP] - runs[run, START]
+        places[index, 0], places[index, 1] = runs[run, ROW], runs[run, STOP] + position - passed
+        prefetch(frame, 3 * (places[index, 0] * frame.shape[1] + places[index, 1]))
+    for index in range(size):
+        y, x = places[index, 0], places[index, 1]
         for channel in range(3):
             sample[index // WIDTH, channel, index % WIDTH] = frame[y, x, channel]
         sample[index // WIDTH, USED, index % WIDTH] = 1
     return sample
 
 
-@inlined
+@piece
 def kmeans(sample: Array, clusters: int) -> Array:
     """Lloyd's algorithm. Returns the centres of the clusters that aren't empty, largest first.
 
@@ -124,7 +128,7 @@ def _move_centres(sample: Array, labels: Array, centres: Array, sizes: Array) ->
 
 
 @lane_piece
-def _sum(lanes: Lanes) -> float:
+def _sum(lanes: Lanes) -> np.float32:
     total = np.float32(0)
     for index in range(WIDTH):
         total += lane(lanes, index)

@@ -39,7 +39,13 @@ SURVEY_K, SURVEY_SIGMA, SURVEY_MEAN, SURVEY_ROWS = 0, 1, 2, 5
 TILE = 16
 """The groups that go through a block of frames together, while their slabs stay in the nearest cache."""
 
-END = -1
+BOUNDS = 96
+"""The bytes of a group's bounds: 16 lowest colours that match, then 16 highest."""
+
+RESTING = 1 << 16
+"""In a group's `labels`, above its 16 last ones: it is at rest, and its `bounds` are current."""
+
+END = 2**32 - 1
 """The link of a last slab."""
 
 RATES = ("alpha", "lee", "density")
@@ -92,5 +98,7 @@ class Pool(NamedTuple):
     slabs: Array
     links: Array
     episodes: Array
+    bounds: Array
+    labels: Array
     scratch: Array
     ledger: Array

@@ -39,7 +39,7 @@ SMOOTHING = (
 
 @dataclass(frozen=True, eq=False)
 class Smoothing:
-    """The smoothing of one frame. With fewer foreground pixels than `K_sp`, or no box, there are no centres."""
+    """The smoothing of one frame. It has no centres if there is no box, or too little foreground."""
 
     raw: Array
     mask: Array
@@ -81,15 +81,17 @@ def _smooth(frame: Array, mask: Array, clusters: int, min_area: int, th: float) 
     # Boxes come sorted by their tops, so each column need only know how far down it is covered.
     height, width = mask.shape
     covered_to, inside = np.zeros(width, np.int32), np.zeros(width, np.uint8)
-    opened = 0
+    opened = bottom = 0
     for y in range(boxes[0, 1], height):
         while opened < len(boxes) and boxes[opened, 1] == y:
-            for x in range(boxes[opened, 0], boxes[opened, 2]):
-                covered_to[x] = max(covered_to[x], boxes[opened, 3])
-            opened += 1
-        for x in range(width):
-            inside[x] = covered_to[x] > y
-        _fill_row(frame, mask, y, inside, centres, kept, np.float32(th))
+            columns, lowest = covered_to[boxes[opened, 0] : boxes[opened, 2]], boxes[opened, 3]
+            for x in range(len(columns)):
+                columns[x] = max(columns[x], lowest)
+            opened, bottom = opened + 1, max(bottom, lowest)
+        if y < bottom:
+            for x in range(width):
+                inside[x] = covered_to[x] > np.int32(y)
+            _fill_row(frame, mask, y, inside, centres, kept, np.float32(th))
     return boxes, centres
 
 

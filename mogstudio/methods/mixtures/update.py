@@ -4,18 +4,43 @@ import math
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import lane_piece
-from mogstudio.methods.lanes import Flags, Lanes, fill, lane, larger, rows, smaller, some, where
+from mogstudio.methods.lanes import (
+    Flags,
+    Lanes,
+    fill,
+    lane,
+    larger,
+    multiply_add,
+    rows,
+    smaller,
+    some,
+    store_rgb,
+    where,
+)
 from mogstudio.methods.mixtures.components import append, compact, rank, release_empty
-from mogstudio.methods.mixtures.gaussians import Colour, learn, log_likelihood, matches, score
+from mogstudio.methods.mixtures.gaussians import (
+    ROUGHNESS,
+    Colour,
+    learn,
+    log_likelihood,
+    matches,
+    reach,
+    rough_log_likelihood,
+    score,
+)
 from mogstudio.methods.mixtures.layout import (
     AHEAD,
+    BOUNDS,
     END,
     KEPT,
     MATCHED,
+    MEAN,
     MERIT,
     REMAINING,
+    RESTING,
     SCORE,
     SHARE,
+    VARIANCE,
     WEIGHT,
     Pool,
     Rule,
@@ -34,21 +59,34 @@ def step(
 
     Work that no lane needs is skipped, and that never changes what another lane gets.
     """
-    k, total, heaviest, oldest, contested = _match(pool, group, x, rule)
-    matched, nobody = oldest < NOWHERE, fill(False)
-    learning, background = fill(seen < rule.learn_until), heaviest > rule.surely_background
+    nobody = fill(False)
+    if pool.links[group] == END and seen < rule.learn_until and not len(notes):
+        slab = rows(pool.slabs, group)
+        plain, learning = (slab[WEIGHT] == 1) & matches(slab, x, rule), fill(True)
+        if rule.episodic:
+            learning = (rows(pool.episodes, group)[REMAINING] > 0) | rule.restless
+            plain &= some(learning) & (len(pool.scratch) > 1)
+        if not some(~plain):
+            learn(slab, x, learning, rule)
+            return nobody, nobody, learning & (_count_down(pool, group, learning, rule) == 0)
+
+    total, weight, oldest, contested, crowded = _match(pool, group, x, rule)
+    matched = weight > 0
+    learning, background = fill(seen < rule.learn_until), weight > rule.surely_background
     unsure = matched & ~background
     if rule.episodic:
         episodes = rows(pool.episodes, group)
         learning &= (episodes[REMAINING] > 0) | ~matched | rule.restless
         if not some(learning | (episodes[REMAINING] > 0)):
+            if not some(~matched):
+                _set_bounds(pool, group, oldest, rule)
             return ~matched, nobody, nobody
         ranked = follows_rank(pool, group, seen, rule)
         background = (ranked & background) | (~ranked & (oldest < episodes[KEPT]))
         unsure &= ranked
 
     creating = learning & ~matched
-    full = creating & (k >= rule.capacity)
+    full = creating & crowded
     last = fill(NOWHERE)
     if some(unsure | full):
         lowest = fill(math.inf)
@@ -57,27 +95,29 @@ def step(
             background |= unsure & (scratch[MATCHED] > 0) & (scratch[AHEAD] <= rule.threshold)
             lower = full & (scratch[SCORE] <= lowest)
             lowest, last = where(lower, scratch[SCORE], lowest), where(lower, slot, last)
-    foreground = ~background & (k > 0)
+    foreground = ~background & (total > 0)
     if not some(learning):
         return foreground, nobody, nobody
 
-    chosen, weight = oldest, heaviest
-    if some(contested & learning):
-        chosen, weight = _choose(pool, group, x, contested & learning, oldest, heaviest, rule)
+    chosen = oldest
+    contested &= learning
+    rough = not (rule.spherical or len(notes))
+    while some(contested):
+        chosen, weight, lead = _choose(pool, group, x, contested, chosen, weight, rough, rule)
+        contested &= rough & (lead < ROUGHNESS)
+        rough = False
     if some(full):
         total = _drop(pool, group, last, rule)
-    gained = where(k > 0, weight + rule.alpha * (1 - weight), 1)  # Eq. 7, and α for a newcomer
-    total = (total - weight) * rule.decay + gained
+    gained = where(
+        fill(seen > 0), multiply_add(rule.alpha, 1 - weight, weight), 1
+    )  # Eq. 7, and α for a newcomer
+    total = multiply_add(total - weight, rule.decay, gained)
     scale = 1 / total  # Eq. 8
     rate = _learn(pool, group, x, learning, chosen, gained * scale, rule.decay * scale, rule)
     if some(creating):
         append(pool, group, creating, x, gained * scale, seen, rule)
 
-    remaining = fill(math.inf)
-    if rule.episodic:
-        episodes = rows(pool.episodes, group)
-        remaining = where(episodes[REMAINING] > 0, episodes[REMAINING], rule.episode) - 1
-        episodes[REMAINING] = where(learning, remaining, 0)
+    remaining = _count_down(pool, group, learning, rule)
     if len(notes):
         note = notes[frame]
         note.learning = True
@@ -115,43 +155,73 @@ def prune(pool: Pool, group: int, ending: Flags, rule: Rule) -> None:
 
 
 @lane_piece
-def _match(pool: Pool, group: int, x: Colour, rule: Rule) -> tuple[Lanes, Lanes, Lanes, Lanes, Flags]:
-    """K, the sum of the weights, the heaviest match's weight, the oldest one's slot, and who has several."""
-    k, total, heaviest, oldest, contested = fill(0), fill(0), fill(0), fill(NOWHERE), fill(False)
-    slot, index = fill(0), group
-    depth = 0
+def _count_down(pool: Pool, group: int, learning: Flags, rule: Rule) -> Lanes:
+    """Open or go on with the learning lanes' episodes. Returns the frames that those have left."""
+    if not rule.episodic:
+        return fill(math.inf)
+    episodes = rows(pool.episodes, group)
+    remaining = where(episodes[REMAINING] > 0, episodes[REMAINING], rule.episode) - 1
+    episodes[REMAINING] = where(learning, remaining, 0)
+    return remaining
+
+
+@lane_piece
+def _match(pool: Pool, group: int, x: Colour, rule: Rule) -> tuple[Lanes, Lanes, Lanes, Flags, Flags]:
+    """The sums of all weights and of the matches', the oldest match's slot, who has several, who is full."""
+    total, matching, oldest, weight = fill(0), fill(0), fill(NOWHERE), fill(0)
+    matched, contested = fill(False), fill(False)
+    place, slot, index = fill(0), 0, group
     while index != END:
         slab = rows(pool.slabs, index)
         weight = slab[WEIGHT]
         match = (weight > 0) & matches(slab, x, rule)
-        contested |= match & (heaviest > 0)
-        oldest = where(match, smaller(oldest, slot), oldest)
-        heaviest = where(match, larger(heaviest, weight), heaviest)
-        rows(pool.scratch, depth)[MATCHED] = where(match, weight, 0)
-        slot += 1
-        k = where(weight > 0, slot, k)
+        contested |= match & matched
+        matched |= match
+        oldest = where(match, smaller(oldest, place), oldest)
+        rows(pool.scratch, slot)[MATCHED] = where(match, weight, 0)
+        matching += where(match, weight, 0)
         total += weight
-        depth, index = depth + 1, pool.links[index]
-    return k, total, heaviest, oldest, contested
+        place, slot, index = place + 1, slot + 1, pool.links[index]
+    return total, matching, oldest, contested, (weight > 0) & (slot == len(pool.scratch))
 
 
 @lane_piece
 def _choose(
-    pool: Pool, group: int, x: Colour, contested: Flags, chosen: Lanes, weight: Lanes, rule: Rule
-) -> tuple[Lanes, Lanes]:
-    """The slot and weight of the best of several matches: by w/σ, or else by w·η (Eq. 2)."""
-    best, slot, index = fill(-math.inf), 0, group
+    pool: Pool, group: int, x: Colour, contested: Flags, chosen: Lanes, weight: Lanes, rough: bool, rule: Rule
+) -> tuple[Lanes, Lanes, Lanes]:
+    """The best of several matches, by w/σ or else by w·η (Eq. 2): its slot, its weight and its lead."""
+    best, second, slot, index = fill(-math.inf), fill(-math.inf), 0, group
     while index != END:
         slab, scratch = rows(pool.slabs, index), rows(pool.scratch, slot)
         rival = contested & (scratch[MATCHED] > 0)
         if some(rival):
-            merit = score(slab, rule) if rule.spherical else log_likelihood(slab, x)
-            scratch[MERIT] = merit
+            if rough:
+                merit = rough_log_likelihood(slab, x)
+            else:
+                merit = scratch[MERIT] = score(slab, rule) if rule.spherical else log_likelihood(slab, x)
+            second = where(rival, larger(second, smaller(best, merit)), second)
             better = rival & (merit > best)
             best, chosen = where(better, merit, best), where(better, slot, chosen)
             weight = where(better, slab[WEIGHT], weight)
         slot, index = slot + 1, pool.links[index]
-    return chosen, weight
+    return chosen, weight, best - second
+
+
+@lane_piece
+def _set_bounds(pool: Pool, group: int, chosen: Lanes, rule: Rule) -> None:
+    """Note the bytes that surely match the chosen components: a resting group need test only those."""
+    red = green = blue = of_red = of_green = of_blue = fill(0)
+    slot, index = 0, group
+    while index != END:
+        slab, here = rows(pool.slabs, index), chosen == slot
+        red, of_red = where(here, slab[MEAN], red), where(here, slab[VARIANCE], of_red)
+        green, of_green = where(here, slab[MEAN + 1], green), where(here, slab[VARIANCE + 1], of_green)
+        blue, of_blue = where(here, slab[MEAN + 2], blue), where(here, slab[VARIANCE + 2], of_blue)
+        slot, index = slot + 1, pool.links[index]
+    reds, greens, blues = reach(red, of_red, rule), reach(green, of_green, rule), reach(blue, of_blue, rule)
+    store_rgb(pool.bounds, group * BOUNDS, reds[0], greens[0], blues[0])
+    store_rgb(pool.bounds, group * BOUNDS + BOUNDS // 2, reds[1], greens[1], blues[1])
+    pool.labels[group] = RESTING
 
 
 @lane_piece
