@@ -1,0 +1,172 @@
+"""The items of the Export menu. Each calls what the command line calls."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+from PyQt6.QtWidgets import QMenu
+
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.common import Array, Progress
+from mogstudio.experiments.cases import Case, dataset_cases, find_cases
+from mogstudio.experiments.experiment import Pane
+from mogstudio.experiments.exports.comparison import export_comparison
+from mogstudio.experiments.exports.masks import export_masks
+from mogstudio.experiments.exports.objects import export_objects
+from mogstudio.experiments.exports.text import check_table_path, export_table
+from mogstudio.experiments.exports.traces import export_trace
+from mogstudio.experiments.reproduction import reproduce
+from mogstudio.experiments.studies import score_cases
+from mogstudio.gui.exports.cases import inspected_position, open_case
+from mogstudio.gui.exports.writing import CSV, TABLES, export_figure, export_file, export_folder
+from mogstudio.gui.messages import ask_folder
+from mogstudio.gui.panes.pictures import Order, compose
+from mogstudio.gui.widgets import add_item
+from mogstudio.replay.requests import Result, View
+from mogstudio.replay.tracing import trace
+
+if TYPE_CHECKING:
+    from mogstudio.gui.window import Window
+
+Cases = Callable[[], list[Case]]
+"""Called on the working thread, since finding a dataset's clips reads the disk."""
+
+_VIEWS_OF_A_MASK = ("overlay", "outline", "errors")
+
+
+def fill_menu(window: "Window", menu: QMenu) -> None:
+    session = window.session
+
+    def of_clip(text: str, export: Callable[["Window", Case], None], possible: bool = True) -> None:
+        def chosen() -> None:
+            session.set_playing(False)
+            if case := open_case(window):
+                export(window, case)
+
+        add_item(menu, text, chosen).setEnabled(possible and session.clip is not None)
+
+    def of_dataset(text: str, export: Callable[["Window", str, Cases], None]) -> None:
+        def chosen(root: str) -> None:
+            export(window, Path(root).name, partial(dataset_cases, session.experiment, root))
+
+        add_item(menu, text, lambda: ask_folder(window, "Choose the dataset's folder", chosen))
+
+    def alone(export: Callable[["Window", str, Cases], None]) -> Callable[["Window", Case], None]:
+        return lambda window, case: export(window, case.name, lambda: [case])
+
+    menu.addSection("This clip")
+    of_clip("Comparison figure…", alone(_comparison))
+    of_clip("Table of scores…", alone(_scores), bool(session.clip and len(session.clip.truth_indices)))
+    of_clip("Side-by-side video…", _video)
+    of_clip("Masks…", alone(_masks))
+    of_clip("Objects as CSV…", _objects)
+    menu.addSection("The inspected pixel")
+    of_clip("Plots…", partial(_trace, as_figure=True), _traced_pane(window) is not None)
+    of_clip("Trace as CSV…", partial(_trace, as_figure=False), _traced_pane(window) is not None)
+    menu.addSection("A dataset")
+    of_dataset("Comparison figure of a dataset…", _comparison)
+    of_dataset("Table of a dataset's scores…", _scores)
+    of_dataset("Masks of a dataset…", _masks)
+    add_item(
+        menu,
+        "The paper's figure and tables…",
+        lambda: ask_folder(window, "Choose the Wallflower folder", partial(_reproduction, window)),
+        tip="The paper's three methods at the paper's settings, whatever the sliders say.",
+    )
+
+
+def _comparison(window: "Window", name: str, cases: Cases) -> None:
+    export_figure(
+        window,
+        "Export a comparison figure",
+        f"{name}-comparison",
+        lambda path, progress: export_comparison(cases(), path, progress=progress),
+    )
+
+
+def _scores(window: "Window", name: str, cases: Cases) -> None:
+    def write(path: Path, force: bool, progress: Progress) -> None:
+        check_table_path(path, force)
+        results = score_cases(cases(), progress=progress)
+        export_table(results.table(), results.cases, path, force=force)
+
+    export_file(window, "Export a table of scores", f"{name}-scores", TABLES, write)
+
+
+def _masks(window: "Window", name: str, cases: Cases) -> None:
+    export_folder(
+        window,
+        f"Choose a folder for the masks of {name}",
+        lambda folder, force, progress: export_masks(cases(), folder, force=force, progress=progress),
+    )
+
+
+def _objects(window: "Window", case: Case) -> None:
+    export_file(
+        window,
+        "Export each frame's objects",
+        f"{case.name}-objects",
+        CSV,
+        lambda path, force, progress: export_objects(case, path, force=force, progress=progress),
+    )
+
+
+def _video(window: "Window", case: Case) -> None:
+    def write(path: Path, force: bool, progress: Progress) -> None:
+        from mogstudio.experiments.exports.video import export_video
+
+        export_video(case, path, paint=partial(_as_shown, case.scoped), force=force, progress=progress)
+
+    export_file(
+        window, "Export the panes side by side", f"{case.name}-panes", "MP4 (*.mp4);;GIF (*.gif)", write
+    )
+
+
+def _as_shown(clip: ScopedClip, pane: Pane, frame: Array, mask: Array, truth: Array | None) -> Array:
+    """A pane that shows its model is exported as its mask."""
+    if pane.view not in _VIEWS_OF_A_MASK:
+        return mask
+    view = View(Order(clip, 0, (), looks=(pane,)), frame, truth, (Result(mask),))
+    picture = compose(view).panes[0].picture
+    assert picture is not None
+    return cv2.cvtColor(picture.image, cv2.COLOR_BGRA2RGB)
+
+
+def _traced_pane(window: "Window") -> Pane | None:
+    panes, position = window.session.experiment.panes, inspected_position(window)
+    pane = panes[position] if position < len(panes) else None
+    return pane if window.session.pixel and pane and pane.recipe and pane.recipe.method.readable else None
+
+
+def _trace(window: "Window", case: Case, as_figure: bool) -> None:
+    session, pane, pixel = window.session, _traced_pane(window), case.experiment.pixel
+    if not (pane and pane.recipe and pixel and session.pixel):
+        return
+    recipe, traces = pane.recipe, session.traces
+    shown = (
+        traces.found.get((recipe, session.pixel)) if traces and traces.request.clip is session.clip else None
+    )
+
+    def write(path: Path, force: bool, progress: Progress) -> None:
+        whole = shown
+        if whole is None or len(whole) < len(case.scoped):
+            whole = trace(case.scoped.clip, recipe.name, *pixel, recipe.params, case.experiment.scope)
+        export_trace(case, pane, pixel, whole, path, force=force, progress=progress)
+
+    name = "{}-pixel-{}-{}".format(case.name, *pixel)
+    if as_figure:
+        export_figure(
+            window, "Export the pixel's plots", name, lambda path, progress: write(path, False, progress)
+        )
+    else:
+        export_file(window, "Export the pixel's trace", name, CSV, write)
+
+
+def _reproduction(window: "Window", root: str) -> None:
+    export_folder(
+        window,
+        "Choose a folder for the figure and the tables",
+        lambda folder, force, progress: reproduce(find_cases(root), folder, force=force, progress=progress),
+    )

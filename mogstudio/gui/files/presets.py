@@ -1,0 +1,71 @@
+"""The menu of presets."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PyQt6.QtWidgets import QMenu
+
+from mogstudio.errors import InputError
+from mogstudio.experiments.presets import BUILT_IN, apply_preset, delete_preset, preset_names, save_preset
+from mogstudio.gui.messages import ask_text, confirm
+from mogstudio.gui.widgets import add_item
+
+if TYPE_CHECKING:
+    from mogstudio.gui.window import Window
+
+
+def fill_presets_menu(window: "Window", menu: QMenu) -> None:
+    session = window.session
+    try:
+        own, damage = [name for name in preset_names() if name not in BUILT_IN], None
+    except InputError as error:
+        own, damage = [], error
+
+    def apply(name: str) -> None:
+        try:
+            session.change(apply_preset(session.experiment, name))
+        except InputError as error:
+            window.show_error(error)
+
+    def in_force(name: str) -> bool:
+        try:
+            return apply_preset(session.experiment, name) == session.experiment
+        except InputError:  # choosing it says why
+            return False
+
+    def save(name: str) -> None:
+        experiment = session.experiment
+        session.tasks.run(
+            "",
+            lambda _: save_preset(experiment, name),
+            lambda _: window.status.say(f"Saved the preset {name}."),
+        )
+
+    def named(name: str) -> None:
+        if name.strip() in own:
+            confirm(window, f"Replace your preset {name.strip()}?", "Replace", partial(save, name))
+        else:
+            save(name)
+
+    def delete(name: str) -> None:
+        confirm(
+            window,
+            f"Delete your preset {name}?",
+            "Delete",
+            lambda: session.tasks.run("", lambda _: delete_preset(name)),
+        )
+
+    for names in (BUILT_IN, own):
+        for name in names:
+            add_item(menu, name, partial(apply, name), in_force(name))
+        menu.addSeparator()
+    if damage:
+        add_item(menu, "Your own presets can't be read…", partial(window.show_error, damage))
+    add_item(
+        menu, "Save these values as a preset…", lambda: ask_text(window, "Save a preset", "Name:", "", named)
+    )
+    if own:
+        deleting = QMenu("Delete", menu)
+        menu.addMenu(deleting)
+        for name in own:
+            add_item(deleting, name, partial(delete, name))
