@@ -15,6 +15,7 @@ from mogstudio.clips.packets import NO_TIME, Key, decode, demux, open_video, ren
 from mogstudio.clips.timeline import Timeline
 
 MOST_REORDERED = 32
+RUN_UP_KEYS = 2
 NEAR = 16
 """A frame this close ahead is decoded up to, which is quicker than refilling the decoder after a seek."""
 
@@ -56,7 +57,9 @@ class Cursor:
         """The frame last asked for."""
         self.reached = -1
         """The frame last decoded. It lies beyond `asked` if that one would not decode."""
+        self.met_damage = False
         self._frame: av.VideoFrame | None = None
+        self._place = 0
         self._open()
         self._frames = self._indexed(demux(self._container, self._stream), 0)
 
@@ -75,15 +78,27 @@ class Cursor:
     def frame(self, index: int) -> av.VideoFrame | None:
         """The frame at this index or, if it doesn't decode, the next that does, or else the last."""
         if not self.can_reach(index):
-            self._seek(index)
+            self._seek(index, self._starts.before(index))
         self.asked = index
-        while self.reached < index and (following := next(self._frames, None)):
-            self.reached, self._frame = following
+        # Decoders patch damage from earlier frames, so it needs the run-up that reading in order gives it.
+        if self._advance(index) and self._place > max(0, run_up := self._starts.before(index) - RUN_UP_KEYS):
+            self._seek(index, run_up)
+            self._advance(index)
         return self._frame
 
-    def _seek(self, index: int) -> None:
-        place, back = self._starts.before(index), 1
+    def _advance(self, index: int) -> bool:
+        """Decode up to a frame, and say whether there was damage on the way."""
+        damaged = self._frame is not None and self._frame.is_corrupt
+        while self.reached < index and (following := next(self._frames, None)):
+            damaged |= following[0] != self.reached + 1 or following[1].is_corrupt
+            self.reached, self._frame = following
+        self.met_damage |= damaged
+        return damaged
+
+    def _seek(self, index: int, place: int) -> None:
+        back = 1
         while True:
+            self._place = place
             key = self._starts.keys[place] if place > 0 else None
             self._frames = self._indexed(self._packets_from(key), key.ordinal if key else 0)
             self.reached, self._frame = next(self._frames, (-1, None))

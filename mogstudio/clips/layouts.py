@@ -77,7 +77,7 @@ def _only_clip(listing: Listing) -> Layout | None:
 
 def _layout(listing: Listing, frames: Path | list[str]) -> Layout:
     if isinstance(frames, Path):
-        return Layout(frames.stem, frames, listing.folder)
+        return Layout(frames.stem, frames, listing.folder, _truth_named_after(frames.stem, listing))
     known = sum(len(group) for group in listing.groups if _is_annotation(group[0]))
     return Layout(
         listing.folder.name,
@@ -149,7 +149,7 @@ def flat(listing: Listing) -> Layout | None:
     layout = _only_clip(listing)
     if not layout:
         return None
-    truth = _truth_beside(listing)
+    truth = layout.truth or _truth_beside(listing)
     if isinstance(truth, Series) and isinstance(layout.frames, list) and truth.names[0] in layout.frames:
         truth = None
     script = listing.find(listing.others, "script.txt")
@@ -194,16 +194,11 @@ def _locate_file(path: Path, is_frame: bool) -> Layout:
         return Layout(path.stem, [path.name] if is_frame else path, path.parent)
     frames: Path | list[str] = path
     if is_frame:
-        # On Windows and macOS the name may be typed in another case than it is stored in.
-        name = (
-            path.name
-            if path.name in listing.images
-            else (listing.find(listing.images, path.name.lower()) or path).name
-        )
+        name = path.name
+        if name not in listing.images:  # On Windows and macOS it may have been typed in another case.
+            name = (listing.find(listing.images, name.lower()) or path).name
         frames = next((group for group in listing.groups if name in group), [name])
     layout, whole = _layout(listing, frames), flat(listing)
     if whole and _same(whole, layout):
         layout = whole
-    if is_frame:
-        return replace(layout, name=path.stem, left_out=0) if frames == [name] else layout
-    return replace(layout, truth=layout.truth or _truth_named_after(path.stem, listing))
+    return replace(layout, name=path.stem, left_out=0) if is_frame and frames == [name] else layout

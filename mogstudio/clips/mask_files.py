@@ -57,9 +57,10 @@ class MaskFiles:
     def _file_numbers(self, files: Series, clip: Clip) -> Sequence[int]:
         if not files.numbered:
             frames = {path.stem.lower(): clip.number(index) for index, path in enumerate(clip.files)}
-            if len(clip.files) != len(clip) or not all(stem(name) in frames for name in files.names):
+            names = [re.sub("[-_]gt$", "", stem(name)) for name in files.names]
+            if len(clip.files) != len(clip) or not all(name in frames for name in names):
                 raise InputError(f"{files[0]} has no frame number in its name, as gt000470.png has.")
-            return [frames[stem(name)] for name in files.names]
+            return [frames[name] for name in names]
         if not clip.numbered and (files.numbers[0], files.numbers[-1]) == (1, len(clip)):
             self.notices.append(f"The masks in {self.path.name} count from 1, so mask 1 goes with frame 0.")
             return [number - 1 for number in files.numbers]

@@ -77,8 +77,8 @@ class Video(StoredClip):
         frame = cursor.frame(index)
         if frame is None:
             raise InputError(f"Can't read frame {index} of {self._path}: the file is damaged.")
-        if cursor.reached != index:
-            self._notice("is damaged: a neighbour stands in for each frame that doesn't decode.")
+        if cursor.reached != index or cursor.met_damage:
+            self._notice("is damaged part way. Frames there are patched up from their neighbours.")
         if (frame.width, frame.height) != self._size:
             self._notice_size()
         return frame

@@ -167,3 +167,10 @@ def test_the_real_datasets_open_with_truth(data):
     assert 85 not in clips["traffic"].truth(1000)
     highway = clips["highway"]
     assert sum(np.count_nonzero(highway.truth(index) == 255) for index in highway.truth_indices) == 5_457_989
+
+
+@pytest.mark.parametrize("part", [".", "a.npy"])
+def test_a_stack_finds_the_stack_of_masks_named_after_it(tmp_path, part):
+    np.save(tmp_path / "a.npy", [numbered(number) for number in range(5)])
+    np.save(tmp_path / "a_gt.npy", [mask(number) > 0 for number in range(5)])
+    assert_paired(open_clip(tmp_path / part), range(5))

@@ -83,8 +83,8 @@ def test_frames_that_an_edit_list_hides_are_left_out(tmp_path):
 
 @pytest.mark.parametrize("degrees", [90, -90, 180])
 def test_rotation_is_applied(tmp_path, degrees):
-    plain = open_clip(video(tmp_path / "a.mp4", 5))
-    turned = open_clip(video(tmp_path / "b.mp4", 5, rotation=degrees))
+    plain = open_clip(video(tmp_path / "a.mp4", 5, "mpeg4"))
+    turned = open_clip(video(tmp_path / "b.mp4", 5, "mpeg4", rotation=degrees))
     assert np.array_equal(turned.read(0, 5), np.rot90(plain.read(0, 5), degrees // 90, axes=(1, 2)))
 
 
