@@ -93,11 +93,11 @@ class LabelStore:
         else:
             self._delete(self._done_path(number), self._done, number)
 
-    def mark_empty(self, numbers: Iterable[int]) -> list[int]:
+    def mark_empty(self, numbers: Iterable[int], labels: Array | None = None) -> list[int]:
         """Say that nothing moves in these frames. Frames with labels keep them; the rest are returned."""
         fresh = sorted(set(map(int, numbers)) - self._done.keys() - self._drafts.keys())
         if fresh:
-            self._write_done(fresh[0], self.blank())
+            self._write_done(fresh[0], self.blank() if labels is None else labels)
             data, temporary = self._done[fresh[0]], self.folder / ".empty.png"
             # Waiting for the disk on each would take minutes. A power cut can leave these with no bytes,
             # which reads as an empty frame too.
