@@ -75,7 +75,7 @@ class PaneGrid(QWidget):
     def _best_layout(self, height: int) -> tuple[int, QSize]:
         cards, aspect = self._on_show, self.viewport.width / self.viewport.height
         trim = max(card.trim_height for card in cards)
-        narrowest = _NARROWEST * self.fontMetrics().height()
+        narrowest = self.width() if self.solo else _NARROWEST * self.fontMetrics().height()
 
         def room(columns: int) -> float:
             return (self.width() - _GAP) / columns - _GAP
