@@ -14,7 +14,6 @@ import cv2
 from PyQt6.QtCore import QPoint, Qt, QTimer
 from PyQt6.QtTest import QTest
 
-import mogstudio
 from benchmarks.watch import Heartbeat, Paints, seconds_until, studio
 from tests.gui.driver import LEFT, pause
 
@@ -33,9 +32,8 @@ main([])
 """
 
 
-def rerun_seconds(path):
-    clip = mogstudio.open_clip(path)
-    frames, times = clip.read(0, len(clip)), []
+def rerun_seconds(store):
+    frames, times = [store.frame(index) for index in range(len(store.clip))], []
     for _ in range(3):
         model, started = cv2.createBackgroundSubtractorMOG2(detectShadows=False), time.perf_counter()
         for frame in frames:
@@ -144,11 +142,10 @@ def launch_seconds():
 
 
 def rows(data):
-    highway = data / "cdnet/baseline/highway"
-    rerun = rerun_seconds(highway)
-    table = [("R: MOG2 over highway's 1,700 frames", f"{rerun * 1000:.0f} ms", "")]
     with studio() as driver:
-        driver.open(highway)
+        driver.open(data / "cdnet/baseline/highway")
+        rerun = rerun_seconds(driver.session.replay.frames)
+        table = [("R: MOG2 over highway's 1,700 frames", f"{rerun * 1000:.0f} ms", "")]
         driver.click_pixel(160, 150)
         driver.session.seek(len(driver.session.clip) - 1)
         driver.settle()
