@@ -1,0 +1,271 @@
+"""The controls for labelling."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QColor, QIcon, QKeySequence, QPalette, QPixmap
+from PyQt6.QtWidgets import QButtonGroup, QCheckBox, QMenu, QSlider, QToolButton
+
+from mogstudio.clips.clip import BACKGROUND, FOREGROUND, UNKNOWN
+from mogstudio.clips.truth import contains
+from mogstudio.common import Progress
+from mogstudio.evaluation.painting import Sheet
+from mogstudio.gui import theme
+from mogstudio.gui.drawing import POLYGON_HINT, ToolBar
+from mogstudio.gui.labelling.easel import BRUSH, COLOURS, ERASER, POLYGON, Easel
+from mogstudio.gui.labelling.keeper import Keeper, frames_text
+from mogstudio.gui.labelling.ranges import RangeDialog
+from mogstudio.gui.labelling.route import SUGGESTING, Route
+from mogstudio.gui.messages import inform, present
+from mogstudio.gui.widgets import STRETCH, Text, add_item, menu_button, plain_tip, row
+
+if TYPE_CHECKING:
+    from mogstudio.gui.window import Window
+
+_KINDS = {
+    BRUSH: "Paint all that moves, then tick Done. Scroll to zoom, and drag with the right button to pan.",
+    POLYGON: POLYGON_HINT,
+    ERASER: "Drag to take paint off. Scroll to zoom, and drag with the right button to pan.",
+}
+_VALUES = {
+    FOREGROUND: ("Foreground", "What a method should find"),
+    BACKGROUND: ("Background", "What a method should leave. So is all that is unpainted in a done frame"),
+    UNKNOWN: ("Ignore", "What counts neither way, such as a blurred edge"),
+}
+_SIZES = (1, 2, 3, 4, 6, 8, 11, 16, 22, 32, 45, 64, 90, 128, 180, 256, 360)
+_ENOUGH_FRAMES = 5
+
+
+class LabelBar(ToolBar):
+    def __init__(self, window: "Window", keeper: Keeper, left: Callable[[], object]) -> None:
+        super().__init__(window, left)
+        self.keeper = keeper
+        self.tool = self.easel = easel = Easel(window, keeper, self._refresh)
+        self.polygon = easel.polygon
+        self.route = Route(self.session, self._refresh)
+        self._card, self._card_title = window.grid.truth, window.grid.truth.title.text()
+        self._new_clip = self._may_suggest = True
+        self.kinds = {
+            kind: self.command(kind, partial(self._set_kind, kind), kind[0], kind) for kind in _KINDS
+        }
+        self.values = {
+            value: self.command(name, partial(self._set_value, value), str(key), tip)
+            for key, (value, (name, tip)) in enumerate(_VALUES.items(), 1)
+        }
+        for value, swatch in self.values.items():
+            colour = QPixmap(10, 10)
+            colour.fill(QColor(COLOURS[value]))
+            swatch.setIcon(QIcon(colour))
+            swatch.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.size_text = Text()
+        self.size_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("000 px"))
+        self.brush_size = self._size_slider()
+        self.undo = self.command("Undo", easel.undo, QKeySequence.StandardKey.Undo, "Undo")
+        self.redo = self.command("Redo", easel.redo, QKeySequence.StandardKey.Redo, "Redo")
+        self.done = QCheckBox("Done")
+        self.done.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.done.setToolTip(
+            plain_tip("Count this frame in scores, with the unpainted part as background (Enter)")
+        )
+        self.done.clicked.connect(self._toggle_done)
+        self.bind("Return", lambda: self.polygon.close() if self.polygon.corners else self._toggle_done())
+        previous = self.command("Previous", partial(self._go, -1), "Shift+N", "Previous frame to label")
+        following = self.command("Next", partial(self._go, 1), "N", "Next frame to label")
+        self.more = menu_button("More…", self._fill_menu)
+        groups = (
+            row(*self._exclusive(*self.kinds.values()), spacing=1),
+            row(*self._exclusive(*self.values.values()), spacing=1),
+            row(self.brush_size, self.size_text, spacing=4),
+            row(self.undo, self.redo, spacing=1),
+        )
+        self.lay_out(
+            row(*groups, STRETCH, self.done, row(previous, following, spacing=1), self.more, spacing=12)
+        )
+        session = self.session
+        for signal in (keeper.changed, session.index_changed, session.playing_changed):
+            signal.connect(self._refresh)
+        session.scene_ready.connect(self._card.canvas.update)
+        session.clip_changed.connect(self._show_scope)
+        keeper.dropped.connect(self._drop)
+        self._scope = session.experiment.scope
+        self._set_kind(BRUSH)
+        self._set_value(FOREGROUND)
+
+    def enter(self) -> None:
+        super().enter()
+        self.session.set_playing(False)
+        self.studio.grid.set_solo(self._card)
+        self._card.canvas.setFocus()
+        if self._new_clip:
+            self._new_clip, fitting = False, min(self.easel.seen[2:]) / 25
+            self.brush_size.setValue(min(range(len(_SIZES)), key=lambda at: abs(_SIZES[at] - fitting)))
+        self._may_suggest = True
+        self.keeper.find()
+        self._refresh()
+
+    def leave(self) -> None:
+        if self.active:
+            self.studio.grid.set_solo(None)
+            super().leave()
+            self.easel.put_down()
+            self.session.tasks.cancel(SUGGESTING)
+            self._card.set_title(self._card_title)
+            self._card.figures.setText("")
+            self._card.aside.setText("")
+
+    def _drop(self) -> None:
+        self.leave()
+        self.easel.past.clear()
+        self.easel.future.clear()
+        self.route.suggested, self._new_clip = [], True
+
+    def _show_scope(self) -> None:
+        if self._scope != self.session.experiment.scope:
+            self._scope, self._may_suggest = self.session.experiment.scope, True
+            self.session.tasks.cancel(SUGGESTING)
+            self.polygon.cancel()
+
+    def _exclusive(self, *buttons: QToolButton) -> tuple[QToolButton, ...]:
+        group = QButtonGroup(self)
+        for each in buttons:
+            each.setCheckable(True)
+            each.toggled.connect(partial(_light_up, each))
+            group.addButton(each)
+        return buttons
+
+    def _size_slider(self) -> QSlider:
+        def resize(position: int) -> None:
+            self.easel.size = _SIZES[position]
+            self.size_text.setText(f"{_SIZES[position]} px")
+            self._card.canvas.update()
+
+        slider = QSlider(Qt.Orientation.Horizontal)
+        slider.setAccessibleName("Brush size")
+        slider.setToolTip("The brush's width in the source's pixels ([ and ])")
+        slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        slider.setRange(0, len(_SIZES) - 1)
+        slider.setPageStep(2)
+        slider.setFixedWidth(6 * self.fontMetrics().height())
+        slider.valueChanged.connect(resize)
+        self.bind("[", lambda: slider.setValue(slider.value() - 1))
+        self.bind("]", lambda: slider.setValue(slider.value() + 1))
+        resize(0)
+        return slider
+
+    def _set_kind(self, kind: str) -> None:
+        self.easel.kind = kind
+        self.kinds[kind].setChecked(True)
+        self.polygon.cancel()
+        self._refresh()
+
+    def _set_value(self, value: int) -> None:
+        self.easel.value, self.polygon.colour = value, COLOURS[value]
+        self.values[value].setChecked(True)
+        self._set_kind(BRUSH) if self.easel.kind == ERASER else self._refresh()
+
+    def _toggle_done(self) -> None:
+        self.polygon.close()
+        self.easel.replace_sheet(
+            lambda sheet: sheet.reopened() if sheet.done else sheet.finished(self.easel.seen)
+        )
+        self._refresh()
+
+    def _go(self, direction: int) -> None:
+        if book := self.keeper.book:
+            self.route.go(direction, book.done)
+
+    def _refresh(self) -> None:
+        book, clip, easel, route = self.keeper.book, self.session.clip, self.easel, self.route
+        if not (self.active and book and clip):
+            return
+        easel.follow()
+        if self._may_suggest:
+            self._may_suggest = False
+            if len(route.stops(book.done)) < _ENOUGH_FRAMES:
+                route.suggest_more(book.done)
+        number = clip.number(self.session.index)
+        done = book.done.get(number)
+        state = {True: "done", False: "not done yet, so it doesn't count", None: "no labels"}[done]
+        self._card.set_title(f"Frame {number}{' (suggested)' * (number in route.suggested)}: {state}")
+        self._card.figures.setText(_KINDS[easel.kind])
+        waiting = sum(not book.done.get(each) for each in route.suggested)
+        saved = "NOT SAVED" if book in self.keeper.failing else "saved" if book.saved else "saving…"
+        parts = [f"{frames_text(sum(book.done.values()))} done", f"{waiting} suggested (N)" * bool(waiting)]
+        self._card.aside.setText(
+            "  ·  ".join(filter(None, [*parts, saved * bool(book.done or not book.saved)]))
+        )
+        self.done.setChecked(bool(done))
+        self.undo.setEnabled(bool(easel.past))
+        self.redo.setEnabled(bool(easel.future))
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        book = self.keeper.book
+        if book is None:
+            return
+        where = f"This clip's labels are saved, as you make them, in\n\n{book.folder}"
+        add_item(menu, "Suggest more frames", lambda: self.route.suggest_more(book.done))
+        add_item(menu, "Nothing moves in this range…", self._ask_empty_range)
+        menu.addSeparator()
+        add_item(menu, "Clear this frame", lambda: self.easel.replace_sheet(lambda _: book.blank))
+        add_item(menu, "Clear a range…", self._ask_range_to_clear).setEnabled(bool(book.done))
+        menu.addSeparator()
+        add_item(menu, "Where are the labels?", lambda: inform(self.studio, where), tip=str(book.folder))
+        for text, stay in (("Save a copy…", False), ("Keep them in another folder…", True)):
+            add_item(menu, text, partial(self.keeper.save_elsewhere, book, stay)).setEnabled(bool(book.done))
+
+    def _ask_range(self, title: str, note: str, then: Callable[[range], object]) -> None:
+        clip, book = self.session.clip, self.keeper.book
+        if clip:
+            limits, here = range(clip.number(0), clip.number(-1) + 1), clip.number(self.session.index)
+            present(
+                RangeDialog(
+                    self, title, note, limits, here, lambda span: book is self.keeper.book and then(span)
+                )
+            )
+
+    def _ask_empty_range(self) -> None:
+        note = "These frames will count as all background. Those that have labels or truth keep them."
+        self._ask_range("Nothing moves in this range", note, self._mark_empty)
+
+    def _ask_range_to_clear(self) -> None:
+        self._ask_range(
+            "Clear a range", "Your labels on these frames will go. Undo brings them back.", self._clear
+        )
+
+    def _mark_empty(self, span: range) -> None:
+        book, base, clip = self.keeper.book, self.keeper.base, self.session.clip
+        if book and base and clip:
+            taken = book.done.keys() | map(base.number, base.truth_indices)
+            fresh = [number for number in span if number not in taken and contains(clip.numbers, number)]
+            empty = book.blank.finished(self.easel.seen)
+            self.easel.edit(book, base, dict.fromkeys(fresh, book.blank), dict.fromkeys(fresh, empty))
+            self.studio.status.say(f"Marked {frames_text(len(fresh))} as empty.")
+
+    def _clear(self, span: range) -> None:
+        book, base = self.keeper.book, self.keeper.base
+        if not (book and base):
+            return
+        numbers = [number for number in book.done if number in span]
+
+        def read(progress: Progress) -> None:
+            for place, number in enumerate(numbers):
+                progress(place, len(numbers))
+                book.read(number)
+
+        def clear(_: None) -> None:
+            if book is self.keeper.book:
+                before: dict[int, Sheet] = {number: book.read(number) for number in numbers}
+                self.easel.edit(book, base, before, dict.fromkeys(numbers, book.blank))
+
+        self.session.tasks.run("Clearing labels", read, clear)
+
+
+def _light_up(choice: QToolButton, chosen: bool) -> None:
+    """The style's own pressed look is too faint to tell which tool is in hand."""
+    palette = QPalette()
+    if chosen:
+        palette.setColor(QPalette.ColorRole.Button, QColor(theme.BLUE))
+        palette.setColor(QPalette.ColorRole.ButtonText, QColor("#FFFFFF"))
+    choice.setPalette(palette)
