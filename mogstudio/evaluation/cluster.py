@@ -20,8 +20,13 @@ class Cluster:
             import distributed
         except ImportError as error:
             raise InputError("A scheduler needs Dask: pip install 'mogstudio[cluster]'.") from error
+
+        class Client(distributed.Client):
+            def __del__(self) -> None:
+                """Dask's own waits and prints a traceback if the client never connected."""
+
         try:
-            self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(f"Can't reach a Dask scheduler at {address}: {error}.") from error
 

@@ -111,7 +111,9 @@ def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
 def check_version(table: Mapping[str, Any]) -> None:
     version = table.get("version", VERSION)
     if type(version) is not int or version < 1:
-        raise InputError(f"version must be a whole number from 1 to {VERSION}, not {version!r}.")
+        raise InputError(
+            f"version must be a whole number without quotes, such as {VERSION}, not {version!r}."
+        )
     if version > VERSION:
         raise InputError(
             f"It has version {version}, and this mogstudio reads up to {VERSION}: please upgrade."
@@ -187,7 +189,7 @@ def _scope(table: object, folder: Path) -> Scope:
 
 def _clean_start(table: Mapping[str, Any], folder: Path) -> CleanStart:
     fields = Fields(table, ("kind", "first", "last", "image"))
-    kind: Any = fields.get("kind", _text) or ""
+    kind: Any = (fields.get("kind", _text) or "").lower()
     if kind not in _START_KINDS:
         raise unknown_name("kind", kind, _START_KINDS)
     if (kind == "image") != ("image" in table):

@@ -199,6 +199,12 @@ def test_ctrl_c_stops_a_run_and_leaves_nothing(python):
     assert (process.returncode, errors, list(Path().iterdir())) == (130, "mogstudio: Interrupted.\n", [])
 
 
+def test_a_mistyped_scheduler_is_one_line(python, video):
+    command = [python, "-m", "mogstudio", "score", "square", "--scheduler", "nonsense://x"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n"), "Dask" in done.stderr) == (1, 1, True)
+
+
 def test_type_checkers_see_the_public_names():
     stub = ast.parse(Path(mogstudio.__file__).with_suffix(".pyi").read_text())
     declared = {node.names[0].name: node.module for node in stub.body if isinstance(node, ast.ImportFrom)}

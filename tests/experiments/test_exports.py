@@ -68,6 +68,7 @@ def test_an_export_has_its_record_and_harms_no_earlier_file(case, name):
     written = b"".join(filter(None, before.values()))
     for part in (fingerprint(case.scoped.clip), mogstudio.__version__, "21.0"):
         assert part.encode() in written
+    assert Path.cwd().name.encode() not in written
     with pytest.raises(AlreadyExists):
         EXPORTS[name](case, path)
     with pytest.raises(Cancelled):

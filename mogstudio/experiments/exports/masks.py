@@ -54,8 +54,8 @@ def export_masks(
             )
             stages = [stack.enter_context(_staged(place)) for place in places[position]]
             _write(case, stages, writer, share_of(progress, position, len(cases)))
-            for pane, stage, place in zip(case.experiment.panes, stages, places[position], strict=True):
-                record = record_of([case.with_panes([pane])], place / RECORD_NAME, 2)
+            for pane, stage in zip(case.experiment.panes, stages, strict=True):
+                record = record_of([case.with_panes([pane])], 2)
                 (stage / RECORD_NAME).write_text(record, encoding="utf-8")
 
 

@@ -56,7 +56,7 @@ def printed(
         yield figure
         for path in paths:
             field = "Subject" if path.suffix.lower() == ".pdf" else "Description"
-            metadata = {field: record_of(cases, path, None, **details)}
+            metadata = {field: record_of(cases, None, **details)}
             # Through memory, since the PDF backend turns a full disk into an unrelated error.
             drawn = io.BytesIO()
             figure.savefig(drawn, format=path.suffix[1:].lower(), dpi=300, metadata=metadata)

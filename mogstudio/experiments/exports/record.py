@@ -14,13 +14,24 @@ from mogstudio.experiments.tables import CsvWriter
 from mogstudio.files import atomic_path
 
 
-def record_of(cases: Sequence[Case], path: Path, indent: int | None = None, **details: object) -> str:
-    """JSON in ASCII, for the export at `path`. Paths are relative, as they are in an experiment file."""
-    folder = path.resolve().parent
+def record_of(cases: Sequence[Case], indent: int | None = None, **details: object) -> str:
+    """JSON, in ASCII."""
     clips = [
-        clip_record(case) | {"experiment": experiment_to_dict(case.experiment, folder)} for case in cases
+        clip_record(case) | {"experiment": _without_folders(experiment_to_dict(case.experiment))}
+        for case in cases
     ]
     return json.dumps({"mogstudio": mogstudio.__version__, **details, "clips": clips}, indent=indent)
+
+
+def _without_folders(value: object, key: str = "") -> object:
+    """Exports get published, and a whole path would tell of the user's disk."""
+    if isinstance(value, dict):
+        return {
+            name: each if name == "params" else _without_folders(each, name) for name, each in value.items()
+        }
+    if isinstance(value, list):
+        return [_without_folders(each) for each in value]
+    return Path(str(value)).name if key in ("clip", "truth", "labels", "masks", "image") else value
 
 
 def clip_record(case: Case) -> dict[str, object]:
@@ -41,4 +52,4 @@ def csv_export(
         with temporary.open("w", encoding="utf-8", newline="", errors="backslashreplace") as file:
             yield CsvWriter(file, keys)
         with atomic_path(sidecar(path)) as beside:
-            beside.write_text(record_of(cases, path, 2, **details), encoding="utf-8")
+            beside.write_text(record_of(cases, 2, **details), encoding="utf-8")

@@ -28,7 +28,7 @@ def export_table(
         with csv_export(path, table.columns, cases, force, **details) as writer:
             writer.write(table.rows)
         return
-    record = record_of(cases, path, None, **details)
+    record = record_of(cases, None, **details)
     if suffix == ".md":
         # Escaped as JSON allows, so that no name can end the comment.
         text = "{}\n<!-- {} -->\n".format(table.markdown(), record.replace(">", "\\u003e"))

@@ -40,7 +40,7 @@ def export_video(
     write = _write_mp4 if check_format(path, VIDEO_FORMATS) == ".mp4" else _write_gif
     check_free([path], force)
     with atomic_path(path) as temporary:
-        write(temporary, _pictures(case, paint, progress), case.scoped.fps, record_of([case], path))
+        write(temporary, _pictures(case, paint, progress), case.scoped.fps, record_of([case]))
 
 
 def _pictures(case: Case, paint: Painter, progress: Progress) -> Iterator[Array]:
