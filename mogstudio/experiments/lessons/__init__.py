@@ -1,0 +1,1 @@
+"""Lessons: their format, and the one that comes with each scene."""

@@ -1,0 +1,52 @@
+"""Lessons with unsaved changes, kept with the settings so that neither quitting nor a crash loses them."""
+
+import json
+from pathlib import Path
+
+from PyQt6.QtCore import QObject, QSettings, QTimer
+
+from mogstudio.experiments.lessons.file import lesson_from_dict, lesson_to_dict
+from mogstudio.experiments.lessons.lesson import Lesson
+
+_GROUP = "lesson-drafts/"
+_DELAY_MS = 500
+
+
+class Drafts(QObject):
+    def __init__(self, parent: QObject, settings: QSettings) -> None:
+        super().__init__(parent)
+        self._settings = settings
+        self._waiting: dict[str, Lesson] = {}
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.setInterval(_DELAY_MS)
+        self._timer.timeout.connect(self.flush)
+
+    def titles(self) -> dict[str, str]:
+        """By key."""
+        self.flush()
+        names = [name for name in self._settings.allKeys() if name.startswith(_GROUP)]
+        return {
+            name.split("/")[1]: self._settings.value(name, "", str)
+            for name in names
+            if name.endswith("/title")
+        }
+
+    def read(self, key: str) -> Lesson:
+        self.flush()
+        return lesson_from_dict(json.loads(self._settings.value(f"{_GROUP}{key}/lesson", "{}", str)), Path())
+
+    def keep(self, key: str, lesson: Lesson) -> None:
+        self._waiting[key] = lesson
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def forget(self, key: str) -> None:
+        self._waiting.pop(key, None)
+        self._settings.remove(_GROUP + key)
+
+    def flush(self) -> None:
+        while self._waiting:
+            key, lesson = self._waiting.popitem()
+            self._settings.setValue(f"{_GROUP}{key}/title", lesson.title)
+            self._settings.setValue(f"{_GROUP}{key}/lesson", json.dumps(lesson_to_dict(lesson)))
