@@ -32,6 +32,6 @@ def frames_to_absorb(recipe: Recipe) -> int | None:
 
 
 def _repeats(trace: Trace, first: int) -> bool:
-    parts = (trace.weights, trace.means, trace.sigmas, trace.counts)
+    parts = (trace.weights, trace.means, trace.sigmas)
     states = np.hstack([part[first:].reshape(len(trace) - first, -1) for part in parts])
     return bool((states[:-1] == states[-1]).all(axis=1).any())

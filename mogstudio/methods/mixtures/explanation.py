@@ -60,7 +60,8 @@ class _Frame:
         members = np.flatnonzero(self.before.in_background)
         if not self.foreground:
             slot = self._first([slot for slot in self.matches if slot in members])
-            return f"Background: the value matches {self._name(slot)} of the background: {self._gap(slot)}."
+            matched = f"{self._name(slot)} of the background set"
+            return f"Background: the value matches {matched}; {self._gap(slot)}."
         if len(self.matches):
             return self._why_not_background(self._first(self.matches))
         candidates = members if len(members) else np.arange(len(self.before))
@@ -74,9 +75,9 @@ class _Frame:
         standing = f"rank {rank} of {len(self.before)}, weight {weight:.3g}"
         opening = f"Foreground: the value matches {self._name(slot)} ({standing}), which is not background"
         if not self.ranked_before:
-            return f"{opening}: it is new, and {self._wait()}."
+            return f"{opening} because it is new; {self._wait()}."
         shown, limit = _apart(ahead, self.params["T"], 2)
-        return f"{opening}: the weights ranked before it sum to {shown}, over T = {limit}."
+        return f"{opening} because the weights ranked before it sum to {shown}, over T = {limit}."
 
     def _wait(self) -> str:
         if self.frozen:

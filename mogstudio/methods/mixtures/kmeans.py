@@ -11,7 +11,7 @@ from mogstudio.methods.lanes import WIDTH, Lanes, fill, lane, prefetch, rows, sm
 from mogstudio.methods.mixtures.blobs import ROW, START, STOP
 
 SAMPLE = 512
-ROUNDS = 30
+ROUNDS = 50
 
 # A sample is (groups, 4, 16): the three channels, then 1 where a lane holds a colour.
 USED = 3
@@ -45,14 +45,17 @@ def sample_colours(frame: Array, runs: Array, area: int) -> Array:
 def kmeans(sample: Array, clusters: int) -> Array:
     """Lloyd's algorithm. Returns the centres of the clusters that aren't empty, largest first.
 
-    It starts from greys that are spread evenly over the sample's range of brightness.
+    It starts from one cluster, and keeps splitting a cluster at the mean of its widest channel.
     """
     labels = np.empty((len(sample), 1, WIDTH), np.float32)
     centres, sizes = np.empty((clusters, 3), np.float32), np.empty(clusters, np.float32)
-    _start_from_greys(sample, labels, centres)
-    for _ in range(ROUNDS):
+    for group in range(len(sample)):
+        rows(labels, group)[0] = rows(sample, group)[USED] - 1
+    for count in range(1, clusters + ROUNDS):
         _move_centres(sample, labels, centres, sizes)
-        if not _assign(sample, labels, centres):
+        if count < clusters:
+            _split(sample, labels, centres, count)
+        elif not _assign(sample, labels, centres):
             break
     ordered = np.empty((clusters, 3), np.float32)
     count = 0
@@ -75,22 +78,21 @@ def squared_distance(colour: Any, centres: Array, index: int) -> Any:
 
 
 @lane_piece
-def _start_from_greys(sample: Array, labels: Array, centres: Array) -> None:
-    lows, highs = fill(math.inf), fill(0)
-    for group in range(len(sample)):
-        colours = rows(sample, group)
-        brightness = colours[0] + colours[1] + colours[2]
-        lows = where((colours[USED] > 0) & (brightness < lows), brightness, lows)
-        highs = where(brightness > highs, brightness, highs)
-    low, high = lane(lows, 0), lane(highs, 0)
-    for index in range(WIDTH):
-        low, high = min(low, lane(lows, index)), max(high, lane(highs, index))
-    for cluster in range(len(centres)):
+def _split(sample: Array, labels: Array, centres: Array, count: int) -> None:
+    """Make cluster number `count` from one of those before it."""
+    widest, parent, axis = np.float32(0), 0, 0
+    for cluster in range(count):
         for channel in range(3):
-            centres[cluster, channel] = (low + (high - low) * (cluster + 0.5) / len(centres)) / 3
+            scatter = fill(0)
+            for group in range(len(sample)):
+                offset = rows(sample, group)[channel] - centres[cluster, channel]
+                scatter += where(rows(labels, group)[0] == cluster, offset * offset, 0)
+            if _sum(scatter) > widest:
+                widest, parent, axis = _sum(scatter), cluster, channel
     for group in range(len(sample)):
-        rows(labels, group)[0] = -1
-    _assign(sample, labels, centres)
+        label = rows(labels, group)
+        above = (label[0] == parent) & (rows(sample, group)[axis] > centres[parent, axis])
+        label[0] = where(above, count, label[0])
 
 
 @lane_piece
@@ -119,12 +121,10 @@ def _move_centres(sample: Array, labels: Array, centres: Array, sizes: Array) ->
             red, green = red + where(member, colours[0], 0), green + where(member, colours[1], 0)
             blue, size = blue + where(member, colours[2], 0), size + where(member, 1, 0)
         sizes[cluster] = _sum(size)
-        if sizes[cluster]:
-            centres[cluster, 0], centres[cluster, 1] = (
-                _sum(red) / sizes[cluster],
-                _sum(green) / sizes[cluster],
-            )
-            centres[cluster, 2] = _sum(blue) / sizes[cluster]
+        # An empty cluster's centre is NaN, which is never the nearest.
+        centres[cluster, 0] = _sum(red) / sizes[cluster]
+        centres[cluster, 1] = _sum(green) / sizes[cluster]
+        centres[cluster, 2] = _sum(blue) / sizes[cluster]
 
 
 @lane_piece

@@ -1,0 +1,59 @@
+"""The kernels' cache, on a small kernel with a constant from another file."""
+
+import runpy
+
+import numba
+import pytest
+
+from mogstudio.methods import compiling
+
+SOURCE = """
+import runpy
+from pathlib import Path
+from mogstudio.methods.compiling import kernel
+
+STEP = runpy.run_path(Path(__file__).with_name("constants.py"))["STEP"]
+
+@kernel
+def advance(x):
+    return x + STEP
+"""
+
+
+@pytest.fixture
+def launch(tmp_path, monkeypatch):
+    """Load the kernel as a new process would. Returns its result, and whether it was cached."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+    (tmp_path / "small.py").write_text(SOURCE)
+    (tmp_path / "constants.py").write_text("STEP = 1")
+
+    def run():
+        compiling._digest.cache_clear()
+        advance = runpy.run_path(str(tmp_path / "small.py"), run_name="__main__")["advance"]
+        return advance(1), bool(advance.stats.cache_hits)
+
+    return run
+
+
+def test_the_cache_notices_a_change_in_a_neighbouring_file(launch, tmp_path):
+    assert [launch(), launch()] == [(2, False), (2, True)]
+    (tmp_path / "constants.py").write_text("STEP = 5")
+    assert launch() == (6, False)
+
+
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+@pytest.mark.parametrize("length", [0, 60])
+def test_a_broken_cache_is_rebuilt(launch, tmp_path, pattern, length):
+    launch()
+    (path,) = (tmp_path / "cache").rglob(pattern)
+    path.write_bytes(path.read_bytes()[:length])
+    assert [launch(), launch()] == [(2, False), (2, True)]
+
+
+@pytest.mark.parametrize("step", ["_CacheLocator.ensure_cache_path", "IndexDataCacheFile.save"])
+def test_an_unwritable_cache_is_done_without(launch, monkeypatch, step):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(f"numba.core.caching.{step}", refuse)
+    assert [launch(), launch()] == [(2, False), (2, False)]
