@@ -2,20 +2,17 @@
 
 import io
 import os
-import signal
 import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 
+from mogstudio.cli.interrupts import INTERRUPTED, prompt_interrupts
 from mogstudio.cli.parsers import COMMANDS, UsageError, command_parser, window_parser
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.exports.guards import AlreadyExists
 
-FAILED, MISUSED, INTERRUPTED = 1, 2, 130
-_CLEAN_UP_SECONDS = 1.5
+FAILED, MISUSED = 1, 2
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -43,7 +40,7 @@ def _dispatch(words: list[str]) -> int:
     if words[at:] and words[at] in COMMANDS:
         name = words.pop(at)
         options = command_parser(name).parse_intermixed_args(words)
-        with _prompt_interrupts():
+        with prompt_interrupts():
             _load_plugins(options.plugin)
             resolve_name(f"mogstudio.cli.{COMMANDS[name].function}")(options)
             sys.stdout.flush()
@@ -69,26 +66,6 @@ def _load_plugins(paths: list[str]) -> None:
         from mogstudio.methods.plugins import load_plugin
 
         load_plugin(path)
-
-
-@contextmanager
-def _prompt_interrupts() -> Iterator[None]:
-    """Ctrl-C and a polite kill remove unfinished files, but don't wait for a thread that is compiling."""
-
-    def interrupt(number: int, frame: object) -> None:
-        deadline = threading.Timer(_CLEAN_UP_SECONDS, os._exit, [INTERRUPTED])
-        deadline.daemon = True
-        deadline.start()
-        raise KeyboardInterrupt
-
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
-    earlier = {number: signal.signal(number, interrupt) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
 
 
 def _explain(error: Exception) -> str:

@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from mogstudio.common import Progress, no_progress
+from mogstudio.cli.interrupts import stop_if_requested
+from mogstudio.common import Progress
 
 
 def print_json(value: object) -> None:
@@ -21,7 +22,7 @@ def tell(messages: Iterable[str]) -> None:
 def progress_bar(doing: str) -> Iterator[Progress]:
     """Shown only on a terminal, so that logs stay clean."""
     if not sys.stderr.isatty():
-        yield no_progress
+        yield lambda done, total: stop_if_requested()
         return
     from rich.console import Console
     from rich.progress import Progress as Bar
@@ -30,4 +31,9 @@ def progress_bar(doing: str) -> Iterator[Progress]:
         console=Console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=5
     ) as bar:
         task = bar.add_task(doing, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+        def progress(done: int, total: int) -> None:
+            stop_if_requested()
+            bar.update(task, completed=done, total=total)
+
+        yield progress

@@ -3,12 +3,14 @@
 import json
 import zipfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 import cv2
 
 import mogstudio
+from mogstudio.clips.clip import Clip
 from mogstudio.clips.labels import FILE_NAME as LABEL_NAME
 from mogstudio.clips.masks import open_masks
 from mogstudio.clips.naming import LABEL_MARKER
@@ -25,6 +27,7 @@ from mogstudio.experiments.naming import folder_name, pane_folders
 from mogstudio.experiments.schema import experiment_to_dict
 from mogstudio.experiments.unpacking import FILE_NAME, MOST_BYTES, MOST_FILES
 from mogstudio.files import atomic_path
+from mogstudio.methods.threads import thread_count
 from mogstudio.replay.sources import ImportedMasks
 
 _START_NAME = "start.png"
@@ -79,16 +82,11 @@ def _contents(case: Case, progress: Progress) -> Iterator[tuple[str, bytes]]:
         for old, new in zip(case.experiment.panes, packed.panes, strict=True)
         if isinstance(old.source, ImportedMasks) and isinstance(new.source, ImportedMasks)
     }
-    # As PNG, a JPEG would be several times the size.
-    jpegs = len(clip.files) == len(clip) and all(
-        file.suffix.lower() in (".jpg", ".jpeg") for file in clip.files
-    )
     scored = set(scoped.truth_indices)
-    for position, index in enumerate(scoped.source_indices):
+    for position, (suffix, frame) in enumerate(_frame_files(clip, scoped.source_indices)):
         progress(position, len(scoped))
-        number = clip.number(index)
-        frame = clip.files[index].read_bytes() if jpegs else _colour_png(clip[index])
-        yield f"{packed.clip}/input/in{number:06d}.{'jpg' if jpegs else 'png'}", frame
+        index, number = scoped.source_indices[position], scoped.number(position)
+        yield f"{packed.clip}/input/in{number:06d}.{suffix}", frame
         if position in scored and (truth := clip.truth(index)) is not None:
             yield f"{packed.clip}/groundtruth/gt{number:06d}.png", png_bytes(truth)
         for folder, masks in imported.items():
@@ -97,6 +95,18 @@ def _contents(case: Case, progress: Progress) -> Iterator[tuple[str, bytes]]:
     if case.experiment.labels:
         yield from _labels(Path(case.experiment.labels), set(scoped.numbers))
     progress(len(scoped), len(scoped))
+
+
+def _frame_files(clip: Clip, indices: range) -> Iterator[tuple[str, bytes]]:
+    """Each frame's suffix and bytes. JPEG files go in as they are: PNG would be far larger."""
+    if len(clip.files) == len(clip) and all(file.suffix.lower() in (".jpg", ".jpeg") for file in clip.files):
+        yield from (("jpg", clip.files[index].read_bytes()) for index in indices)
+        return
+    together = 2 * thread_count()
+    with ThreadPoolExecutor(thread_count()) as encoders:
+        for first in range(0, len(indices), together):
+            frames = (clip[index] for index in indices[first : first + together])
+            yield from (("png", data) for data in encoders.map(_colour_png, frames))
 
 
 def _labels(folder: Path, numbers: set[int]) -> Iterator[tuple[str, bytes]]:

@@ -191,9 +191,8 @@ def test_help_and_headless_work_load_nothing_they_do_not_need(python, video):
 def test_ctrl_c_stops_a_run_and_leaves_nothing(python):
     command = [python, "-m", "mogstudio", "run", "demo:", "--out", "masks"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        while process.poll() is None and not any(Path().iterdir()):
+        while process.poll() is None and not any(Path().rglob("*.png")):
             time.sleep(0.01)
-        time.sleep(0.1)
         process.send_signal(signal.SIGINT)
         errors = process.communicate(timeout=20)[1]
     assert (process.returncode, errors, list(Path().iterdir())) == (130, "mogstudio: Interrupted.\n", [])

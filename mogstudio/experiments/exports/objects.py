@@ -1,8 +1,9 @@
 """Each frame's objects as rows, in the source's coordinates."""
 
 from collections.abc import Iterator, Sequence
-from math import ceil, floor
 from pathlib import Path
+
+import numpy as np
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Progress, no_progress
@@ -32,19 +33,22 @@ def object_rows(case: Case, progress: Progress = no_progress) -> Iterator[list[R
 
 
 def rows_of(blobs: Sequence[Blob], scoped: ScopedClip, index: int, method: str) -> list[Row]:
-    frame = {"frame": scoped.number(index), "timestamp": round(scoped.timestamp(index), 6), "method": method}
+    frame = scoped.number(index), round(scoped.timestamp(index), 6), method
     return [
-        {**frame, "object": number, **in_source(blob, scoped)._asdict()}
-        for number, blob in enumerate(blobs, 1)
+        dict(zip(OBJECT_COLUMNS, (*frame, number, *values), strict=True))
+        for number, values in enumerate(zip(*_in_source(blobs, scoped), strict=True), 1)
     ]
 
 
-def in_source(blob: Blob, scoped: ScopedClip) -> Blob:
-    left, top = scoped.to_source(blob.x, blob.y)
-    right, bottom = scoped.to_source(blob.x + blob.width, blob.y + blob.height)
+def _in_source(blobs: Sequence[Blob], scoped: ScopedClip) -> list[list[float]]:
+    """A column for each field of `Blob`. A box grows to whole pixels."""
+    x, y, width, height, centroid_x, centroid_y, area = (
+        np.array(blobs, float).reshape(-1, len(Blob._fields)).T
+    )
+    near, far = np.array(scoped.to_source(x, y)), np.array(scoped.to_source(x + width, y + height))
+    corner = np.floor(near.round(6)).astype(int)
+    size = np.ceil(far.round(6)).astype(int) - corner
     # `to_source` works on pixels' edges, and a centroid on their indices, which stand for their centres.
-    centre_x, centre_y = scoped.to_source(blob.centroid_x + 0.5, blob.centroid_y + 0.5)
-    area = blob.area * (right - left) * (bottom - top) / (blob.width * blob.height)
-    x, y = floor(round(left, 6)), floor(round(top, 6))
-    width, height = ceil(round(right, 6)) - x, ceil(round(bottom, 6)) - y
-    return Blob(x, y, width, height, round(centre_x - 0.5, 3), round(centre_y - 0.5, 3), round(area))
+    centroid = np.array(scoped.to_source(centroid_x + 0.5, centroid_y + 0.5)) - 0.5
+    area = np.rint(area * (far - near).prod(axis=0) / (width * height)).astype(int)
+    return [column.tolist() for column in (*corner, *size, *centroid.round(3), area)]
