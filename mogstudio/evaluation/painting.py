@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil, floor
+from itertools import pairwise
+from math import ceil, dist, floor
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from mogstudio.common import Array
 Point = tuple[float, float]
 Box = tuple[int, int, int, int]
 """x, y, width and height."""
+_PIECE = 48
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,18 @@ class Sheet:
 
 def brush(labels: Array, within: Box, start: Point, end: Point, size: float, value: int) -> None:
     """Drag a round brush `size` pixels across from one point to the other."""
-    # Any less, and a click near a pixel's corner would paint nothing.
-    radius = max(size / 2, 0.71)
+    if size <= 1:  # so fine a brush could pass between the pixels' centres
+        start, end = (
+            (floor(start[0]) + 0.5, floor(start[1]) + 0.5),
+            (floor(end[0]) + 0.5, floor(end[1]) + 0.5),
+        )
+    # Piece by piece, since the box around a long diagonal is mostly far from it.
+    points = np.linspace(start, end, 2 + int(dist(start, end) / max(size, _PIECE))).tolist()
+    for first, second in pairwise(points):
+        _capsule(labels, within, first, second, size / 2, value)
+
+
+def _capsule(labels: Array, within: Box, start: Point, end: Point, radius: float, value: int) -> None:
     box = _around([start, end], radius, within)
     left, top, width, height = box
     x = (np.arange(width) + (left + 0.5 - start[0])).astype(np.float32)

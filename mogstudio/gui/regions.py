@@ -63,6 +63,10 @@ class _RegionTool(PolygonTool):
         super().__init__(window, bar.add, theme.SELECTION)
         self._bar = bar
 
+    def suits(self, canvas: Canvas) -> bool:
+        """A tool hides a canvas's message, without which an old mask would pass for the present one."""
+        return not canvas.message
+
     def press(self, point: QPointF) -> None:
         shapes = [] if self.corners else _shapes(self._session)
         hits = [at for at, shape in enumerate(shapes) if shape.containsPoint(point, Qt.FillRule.OddEvenFill)]

@@ -20,7 +20,7 @@ from mogstudio.replay.sources import MaskSource
 from mogstudio.replay.stream import Stream, passes
 
 Still = tuple[MaskSource, int, Array | None]
-"""A source, a frame's index, and its mask; None where imported masks lack that frame."""
+"""A source, a frame's index, and its mask; None if imported masks lack it, or the replay failed."""
 _STEPS = 1000
 _SHARE_OF_MEMORY = 4
 """These models run beside the replay's own, so they get one part in so many of a pass's allowance."""
@@ -44,10 +44,17 @@ def stills(
             continue
         for index in indices:
             progress(0, 0)
-            if (mask := _from_replay(replay, clip, source, index)) is None:
-                lacking[source].append(index)
+            run = _run_of(replay, clip, source)
+            if run and (raw := run.raw(index)) is not None:
+                yield (
+                    source,
+                    index,
+                    source.finish(replay.frames.frame(index, run.feed.pre), raw, clip.ignored),
+                )
+            elif run and run.failed_at <= index:
+                yield source, index, None
             else:
-                yield source, index, mask
+                lacking[source].append(index)
     batches = _batches(list(lacking), clip, replay.frames.fits)
     for place, batch in enumerate(batches):
         wanted = sorted({index for recipe in batch for index in lacking[recipe]})
@@ -80,13 +87,6 @@ def _run_of(replay: Replay, clip: ScopedClip, recipe: Recipe) -> Run | None:
         if run and run.recipe == model and survey.truth.clip.scope.start_from == clip.scope.start_from:
             return run
     return None
-
-
-def _from_replay(replay: Replay, clip: ScopedClip, recipe: Recipe, index: int) -> Array | None:
-    run = _run_of(replay, clip, recipe)
-    if run is None or (raw := run.raw(index)) is None:
-        return None
-    return recipe.finish(replay.frames.frame(index, run.feed.pre), raw, clip.ignored)
 
 
 def _batches(recipes: list[Recipe], clip: ScopedClip, in_memory: bool) -> list[list[Recipe]]:

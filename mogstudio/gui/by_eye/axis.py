@@ -12,7 +12,7 @@ from mogstudio.methods.parameters import Parameter, Value
 from mogstudio.methods.recipe import Recipe
 
 MOST_VALUES = 12
-_SPAN = 0.5
+_SPAN = 0.4
 """The share of a parameter's scale that the first values cover."""
 
 
@@ -26,12 +26,14 @@ def around(parameter: Parameter, present: Value, count: int) -> list[Value]:
     """Values on both sides of the present one, which is among them."""
     if not parameter.numeric or present is None:
         return spread(parameter, count)
+    digits = 1 if parameter.log else 2
     here = parameter.position(float(present))
     start = min(max(here - _SPAN / 2, 0), 1 - _SPAN)
     places = [start + _SPAN * step / (count - 1) for step in range(count)]
     places.remove(min(places, key=lambda place: abs(place - here)))
     others = (
-        min(max(float(f"{parameter.at(place):.2g}"), parameter.low), parameter.high) for place in places
+        min(max(float(f"{parameter.at(place):.{digits}g}"), parameter.low), parameter.high)
+        for place in places
     )
     return [parameter.parse(value) for value in sorted({float(present), *others})]
 

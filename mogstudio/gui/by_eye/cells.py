@@ -23,6 +23,10 @@ class Cells(QWidget):
         self._aspect = 1.0
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
+    @property
+    def columns(self) -> int:
+        return len(self._across) or 1
+
     def set_grid(self, across: Sequence[str], down: Sequence[str], aspect: float) -> None:
         if (across, down) != (self._across, self._down):
             self._across, self._down = across, down
@@ -45,7 +49,7 @@ class Cells(QWidget):
                 box = QRectF(cell.x() - _GAP, 0, cell.width() + 2 * _GAP, cell.y() - 2)
                 shown = text if fits else text.rpartition(" ")[2]
                 painter.drawText(box, flags.AlignHCenter | flags.AlignBottom, shown)
-            for text, cell in zip(self._down, self.cells[:: len(self._across) or 1], strict=True):
+            for text, cell in zip(self._down, self.cells[:: self.columns], strict=True):
                 box = QRectF(0, cell.y(), cell.x() - 2 * _GAP, cell.height())
                 painter.drawText(box, flags.AlignRight | flags.AlignVCenter, text)
 
@@ -61,7 +65,7 @@ class Cells(QWidget):
     def _arrange(self) -> None:
         if not self.cells:
             return
-        metrics, columns, rows = self.fontMetrics(), len(self._across), len(self._down)
+        metrics, columns, rows = self.fontMetrics(), self.columns, len(self._down)
         left, top = max(map(metrics.horizontalAdvance, self._down)) + 2 * _GAP, metrics.height() + _GAP
         room = (self.width() - left) / columns - _GAP, (self.height() - top) / rows - _GAP
         width = max(int(min(room[0], room[1] * self._aspect)), 1)

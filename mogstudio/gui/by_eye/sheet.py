@@ -1,5 +1,6 @@
 """The contact sheet: one frame's mask for every pair of values of two parameters."""
 
+from math import dist
 from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import Qt, QTimer
@@ -136,7 +137,7 @@ class ContactSheet(QDialog):
 
     def _start(self) -> None:
         session, results = self._session, self._results
-        lacking = [recipe for recipe in self.recipes if recipe not in results]
+        lacking = [recipe for recipe in self._nearest_first() if recipe not in results]
         if not (session.replay and lacking and self._results_for):
             return
         replay, (clip, index) = session.replay, self._results_for
@@ -147,14 +148,18 @@ class ContactSheet(QDialog):
         def work(progress: Progress) -> None:
             truth = clip.truth(index)
             for recipe, _, mask in stills(replay, clip, lacking, [index], progress):
-                assert mask is not None
-                results[recipe] = (
-                    mask,
-                    "" if truth is None else f"F {score_text(count(mask, truth).f_measure)}",
-                )
+                counts = None if mask is None or truth is None else count(mask, truth)
+                results[recipe] = mask, f"F {score_text(counts.f_measure)}" if counts else ""
 
         self._task = session.tasks.run("Contact sheet", work, failed=self._fail, slot=_SLOT)
         self._show_cells()
+
+    def _nearest_first(self) -> list[Recipe]:
+        """The cells around the pane's present values are the likeliest to be wanted."""
+        recipes, present, columns = self.recipes, self._recipe(), self.grid.columns
+        centre = divmod(recipes.index(present) if present in recipes else len(recipes) // 2, columns)
+        places = sorted(range(len(recipes)), key=lambda place: dist(divmod(place, columns), centre))
+        return [recipes[place] for place in places]
 
     def _fail(self, error: Exception) -> None:
         self._problem = describe(error)
@@ -173,7 +178,9 @@ class ContactSheet(QDialog):
         same_clip = self._results_for and self._results_for[0] is clip
         for recipe, cell in zip(self.recipes, self.grid.cells, strict=True):
             mask, caption = self._results.get(recipe, (None, ""))
-            cell.show_mask(mask, mask is None, caption, self._viewport.visible if same_clip else None)
+            cell.show_mask(
+                mask, recipe not in self._results, caption, self._viewport.visible if same_clip else None
+            )
             cell.set_current(recipe == present)
         known, total = len(self._results), len(self.recipes)
         hint = "Click a mask to take its values. Zoom in a pane to look closer."

@@ -12,7 +12,7 @@ from mogstudio.common import Array, Progress
 from mogstudio.gui.by_eye.thumbnail import Thumbnail
 from mogstudio.gui.session import Session
 from mogstudio.gui.theme import series_colour
-from mogstudio.gui.widgets import STRETCH, Text, boxed, column, plain_tip, row
+from mogstudio.gui.widgets import STRETCH, Text, boxed, plain_tip, row
 from mogstudio.replay.sources import MaskSource
 from mogstudio.replay.stills import await_replay, stills
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from mogstudio.gui.window import Window
 
 _SLOT = "bookmarks"
-_LINES = 3.6
+_LINES = 4
 """A thumbnail's height, in lines of text."""
 _KEPT_HEIGHT = 240
 
@@ -51,8 +51,8 @@ class Strip(QScrollArea):
             bar.rangeChanged.connect(self._fit_height)
         for signal in (self._session.experiment_changed, window.grid.shape_changed):
             signal.connect(self._follow)
-        for signal in (self._session.progressed, self._session.index_changed):
-            signal.connect(self._show_masks)
+        self._session.progressed.connect(self._show_masks)
+        self._session.index_changed.connect(self._show_playhead)
 
     def _follow(self) -> None:
         session, indices = self._session, bookmarked(self._session)
@@ -62,7 +62,7 @@ class Strip(QScrollArea):
             self._asked_for = self._masks_for = None
             self._set_shown(False)
             return
-        if (looks := (id(replay), clip.scope, indices, [pane.title for pane in panes])) != self._built_for:
+        if (looks := (clip.source, clip.scope, indices, [pane.title for pane in panes])) != self._built_for:
             self._built_for = looks
             self._build(indices)
         self._set_shown(True)
@@ -99,15 +99,12 @@ class Strip(QScrollArea):
         for index in indices:
             group = row(Text(str(clip.number(index)), bold=True), spacing=3)
             for position, pane in enumerate(panes):
-                thumbnail = self.thumbnails[index, position] = Thumbnail()
+                thumbnail = self.thumbnails[index, position] = Thumbnail(series_colour(position))
                 thumbnail.setFixedSize(max(round(height * clip.width / clip.height), 1), height)
                 thumbnail.setAccessibleName(f"Frame {clip.number(index)}, {pane.title}")
                 thumbnail.setToolTip(plain_tip(thumbnail.accessibleName()))
                 thumbnail.clicked.connect(partial(self._go_to, index))
-                rule = QFrame()
-                rule.setFixedHeight(3)
-                rule.setStyleSheet(f"background: {series_colour(position)}")
-                group.addLayout(column(thumbnail, rule, spacing=1))
+                group.addWidget(thumbnail)
             groups.append(group)
         layout = row(*groups, STRETCH, spacing=14)
         layout.setContentsMargins(8, 2, 8, 2)
@@ -121,6 +118,11 @@ class Strip(QScrollArea):
         bar, content = self.horizontalScrollBar(), self.widget()
         if bar and content:
             self.setFixedHeight(content.sizeHint().height() + bar.sizeHint().height() * (bar.maximum() > 0))
+
+    def _show_playhead(self) -> None:
+        self._show_masks()
+        if not self._session.playing and (thumbnail := self.thumbnails.get((self._session.index, 0))):
+            self.ensureWidgetVisible(thumbnail, thumbnail.width() * len(self._session.experiment.panes), 0)
 
     def _show_masks(self) -> None:
         panes = self._session.experiment.panes

@@ -15,8 +15,9 @@ Part = tuple[range, range]
 
 
 class Thumbnail(QAbstractButton):
-    def __init__(self) -> None:
+    def __init__(self, underline: str = "") -> None:
         super().__init__()
+        self._underline = underline
         self.mask_shown: Array | None = None
         self.stale = False
         self.current = False
@@ -58,8 +59,10 @@ class Thumbnail(QAbstractButton):
             elif self.mask_shown is not None:
                 marks.draw_legend(painter, bounds, Picture(image, caption=self.caption))
             if self.current:
-                painter.setPen(QPen(QColor(theme.ORANGE), 5))
+                painter.setPen(QPen(QColor(theme.SELECTION), 4))
                 painter.drawRect(bounds)
+            if self._underline:
+                painter.fillRect(bounds.adjusted(0, bounds.height() - 3, 0, 0), QColor(self._underline))
             if self.hasFocus() or self.underMouse():
                 marks.draw_focus(painter, bounds, self.palette().highlight().color())
 

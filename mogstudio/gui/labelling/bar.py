@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor, QIcon, QKeySequence, QPalette, QPixmap
-from PyQt6.QtWidgets import QButtonGroup, QCheckBox, QMenu, QSlider, QToolButton
+from PyQt6.QtWidgets import QButtonGroup, QMenu, QSlider, QToolButton
 
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, UNKNOWN
 from mogstudio.clips.truth import contains
@@ -19,15 +19,15 @@ from mogstudio.gui.labelling.keeper import Keeper, frames_text
 from mogstudio.gui.labelling.ranges import RangeDialog
 from mogstudio.gui.labelling.route import SUGGESTING, Route
 from mogstudio.gui.messages import inform, present
-from mogstudio.gui.widgets import STRETCH, Text, add_item, menu_button, plain_tip, row
+from mogstudio.gui.widgets import STRETCH, Text, add_item, button, menu_button, row
 
 if TYPE_CHECKING:
     from mogstudio.gui.window import Window
 
 _KINDS = {
-    BRUSH: "Paint all that moves, then tick Done. Scroll to zoom, and drag with the right button to pan.",
+    BRUSH: "Paint all that moves, then press Done. The wheel zooms, the right button pans, H hides the paint.",
     POLYGON: POLYGON_HINT,
-    ERASER: "Drag to take paint off. Scroll to zoom, and drag with the right button to pan.",
+    ERASER: "Drag to take paint off. The wheel zooms, the right button pans, and H hides the paint.",
 }
 _VALUES = {
     FOREGROUND: ("Foreground", "What a method should find"),
@@ -64,15 +64,13 @@ class LabelBar(ToolBar):
         self.brush_size = self._size_slider()
         self.undo = self.command("Undo", easel.undo, QKeySequence.StandardKey.Undo, "Undo")
         self.redo = self.command("Redo", easel.redo, QKeySequence.StandardKey.Redo, "Redo")
-        self.done = QCheckBox("Done")
-        self.done.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.done.setToolTip(
-            plain_tip("Count this frame in scores, with the unpainted part as background (Enter)")
-        )
-        self.done.clicked.connect(self._toggle_done)
+        tip = "Count this frame in scores, with the unpainted part as background (Enter)"
+        self.done = _lit_when_checked(button("✓ Done", self._toggle_done, tip=tip))
+        self.done.setAccessibleName("Done")
         self.bind("Return", lambda: self.polygon.close() if self.polygon.corners else self._toggle_done())
         previous = self.command("Previous", partial(self._go, -1), "Shift+N", "Previous frame to label")
         following = self.command("Next", partial(self._go, 1), "N", "Next frame to label")
+        self.bind("H", easel.peek)
         self.more = menu_button("More…", self._fill_menu)
         groups = (
             row(*self._exclusive(*self.kinds.values()), spacing=1),
@@ -130,9 +128,7 @@ class LabelBar(ToolBar):
     def _exclusive(self, *buttons: QToolButton) -> tuple[QToolButton, ...]:
         group = QButtonGroup(self)
         for each in buttons:
-            each.setCheckable(True)
-            each.toggled.connect(partial(_light_up, each))
-            group.addButton(each)
+            group.addButton(_lit_when_checked(each))
         return buttons
 
     def _size_slider(self) -> QSlider:
@@ -175,6 +171,7 @@ class LabelBar(ToolBar):
     def _go(self, direction: int) -> None:
         if book := self.keeper.book:
             self.route.go(direction, book.done)
+            self.viewport.reset()  # or what moves out of sight would be marked as background
 
     def _refresh(self) -> None:
         book, clip, easel, route = self.keeper.book, self.session.clip, self.easel, self.route
@@ -262,10 +259,16 @@ class LabelBar(ToolBar):
         self.session.tasks.run("Clearing labels", read, clear)
 
 
-def _light_up(choice: QToolButton, chosen: bool) -> None:
+def _lit_when_checked(choice: QToolButton) -> QToolButton:
     """The style's own pressed look is too faint to tell which tool is in hand."""
-    palette = QPalette()
-    if chosen:
-        palette.setColor(QPalette.ColorRole.Button, QColor(theme.BLUE))
-        palette.setColor(QPalette.ColorRole.ButtonText, QColor("#FFFFFF"))
-    choice.setPalette(palette)
+
+    def light(checked: bool) -> None:
+        palette = QPalette()
+        if checked:
+            palette.setColor(QPalette.ColorRole.Button, QColor(theme.BLUE))
+            palette.setColor(QPalette.ColorRole.ButtonText, QColor("#FFFFFF"))
+        choice.setPalette(palette)
+
+    choice.setCheckable(True)
+    choice.toggled.connect(light)
+    return choice

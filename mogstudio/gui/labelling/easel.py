@@ -53,6 +53,7 @@ class Easel(Tool):
         self.past: deque[_Edit] = deque(maxlen=_DEPTH)
         self.future: deque[_Edit] = deque()
         self.page: _Page | None = None
+        self.shows_paint = True
         self._session, self._grid, self._keeper, self._changed = window.session, window.grid, keeper, changed
         self._stroke_at: Point | None = None
         self._pointer: QPointF | None = None
@@ -81,7 +82,7 @@ class Easel(Tool):
         elif self.page and self.page.sheet == sheet:
             self.page = self.page._replace(book=book)
         else:
-            self.page = _Page(book, base, number, sheet, sheet.labels())
+            self.page, self.shows_paint = _Page(book, base, number, sheet, sheet.labels()), True
         self._fetch_detail(base, number)
         self._grid.truth.canvas.update()
 
@@ -104,6 +105,11 @@ class Easel(Tool):
         if page := self.page:
             self.edit(page.book, page.clip, {page.number: page.sheet}, {page.number: sheet(page.sheet)})
 
+    def peek(self) -> None:
+        """Hide the paint until the next stroke or frame, or show it again."""
+        self.shows_paint = not self.shows_paint
+        self._grid.truth.canvas.update()
+
     def undo(self) -> None:
         if self.polygon.corners:
             self.polygon.take_back()
@@ -117,7 +123,7 @@ class Easel(Tool):
         return canvas is self._grid.truth.canvas
 
     def press(self, point: QPointF) -> None:
-        session = self._session
+        session, self.shows_paint = self._session, True
         if session.playing:
             session.set_playing(False)
         elif self.kind == POLYGON and self._frame() is not None:
@@ -160,7 +166,7 @@ class Easel(Tool):
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, shrinks)
         if self._detail is not None and clip.scope.scale < 1:
             painter.drawImage(QPointF(), marks.as_image(self._detail))
-        if self.page:
+        if self.page and self.shows_paint:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
             painter.drawImage(QPointF(), _tinted(self.page.labels))
         painter.restore()

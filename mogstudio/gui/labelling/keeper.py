@@ -15,7 +15,7 @@ from mogstudio.clips.truth import WithTruth
 from mogstudio.errors import InputError
 from mogstudio.evaluation.label_book import LabelBook, default_folder, labels_home, new_folder
 from mogstudio.evaluation.painting import Sheet
-from mogstudio.gui.messages import ask_folder, describe, present
+from mogstudio.gui.messages import ask_folder, describe, inform, present
 
 if TYPE_CHECKING:
     from mogstudio.gui.window import Window
@@ -55,11 +55,12 @@ class Keeper(QObject):
         if base is None or self.book:
             return
         moved = self._session.settings.value("moved-labels", {})
+        places = set(moved.values())
         unsaved = {book.folder: book for book in self._edited if not book.saved}
 
         def work(progress: object) -> LabelBook:
             folder = Path(named) if named else default_folder(base)
-            while Path(moved.get(str(folder), folder)) != folder and not named:
+            while str(folder) in moved and not named:
                 folder = Path(moved.pop(str(folder)))
             return unsaved.get(folder) or LabelBook(folder, base.width, base.height)
 
@@ -67,6 +68,9 @@ class Keeper(QObject):
             self.book = book
             if book.done:
                 self._window.status.say(f"Found your labels on {frames_text(len(book.done))}.")
+            elif str(book.folder) in places and not book.folder.exists():
+                inform(self._window, f"This clip's labels were kept in {book.folder}, which isn't there.")
+            if book.done or named:
                 self.save(book)
             self.changed.emit()
 
@@ -74,7 +78,7 @@ class Keeper(QObject):
             self.dropped.emit()
             self._window.show_error(error)
 
-        if asked or labels_home().exists() or moved:
+        if asked or named or moved or labels_home().exists():
             self._session.tasks.run("", work, done, failed=failed, slot=_FINDING)
 
     def write(self, book: LabelBook, clip: Clip, sheets: Mapping[int, Sheet]) -> None:
@@ -200,9 +204,10 @@ class Keeper(QObject):
         session.tasks.cancel(_FINDING)
         self._source = source = session.source
         self._published = None
-        self._edited = {book: clip for book, clip in self._edited.items() if not book.saved}
         self.base = source.clip if session.experiment.labels and isinstance(source, WithTruth) else source
-        # An experiment without labels has to score here as it does on the command line.
+        # An experiment without labels has to score here as it does on the command line. One with labels
+        # may have read them before the last edits were saved.
         if self._bare_clip_due or (session.experiment.labels and self._edited):
             self.find(asked=False)
         self._bare_clip_due = False
+        self._edited = {book: clip for book, clip in self._edited.items() if not book.saved}
