@@ -29,7 +29,7 @@ class Find:
 def next_interesting(
     view: View, position: int, frames: FrameStore, visited: Sequence[Pixel], progress: Progress = no_progress
 ) -> Find | None:
-    """The three kinds take turns. `position` is the pane in question; pixels near `visited` are passed over."""
+    """The three kinds take turns. `position` is the inspected pane. Pixels near `visited` are left out."""
     clip = view.request.clip
     allowed = np.ones((clip.height, clip.width), bool) if clip.ignored is None else ~clip.ignored
     reach = round(_APART * max(clip.width, clip.height))

@@ -43,7 +43,7 @@ class Lives:
         return self._standing(index, index)
 
     def judging(self, index: int) -> Standing:
-        """The model that gave this frame its label. A trace has none before its first row, so that stands in."""
+        """The model that labelled this frame. A trace has none before its first row, so that stands in."""
         return self._standing(max(index - 1, 0), index)
 
     def _standing(self, row: int, index: int) -> Standing:

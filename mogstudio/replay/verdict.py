@@ -13,6 +13,8 @@ from mogstudio.replay.tracing import Pixel
 
 SMOOTHING = "smoothing"
 IGNORED = "an ignored region"
+SOME_STEP = "a step after the model"
+"""Smoothing or a filter: `find_cause` tells which."""
 _POST_FILTERS = [each for each in FILTERS if each.stage is Stage.POST]
 
 
@@ -64,8 +66,19 @@ def explain(trace: Trace, index: int, outcome: Outcome | None) -> Verdict:
     return Verdict(outcome.foreground, reason, remark, correct)
 
 
-def filters_in_use(recipe: Recipe) -> list[Parameter]:
-    return [each for each in _POST_FILTERS if recipe.params[each.name] != each.default]
+def outcome_at(
+    recipe: Recipe, result: Result, truth: Array | None, pixel: Pixel, ignored: Array | None
+) -> Outcome | None:
+    """None until the masks are final. It only looks up one pixel, so the GUI thread may call it."""
+    if not result.final or result.mask is None or result.raw is None:
+        return None
+    x, y = pixel
+    foreground, cause = bool(result.mask[y, x]), SMOOTHING
+    if ignored is not None and ignored[y, x]:
+        cause = IGNORED
+    elif foreground != (result.raw[y, x] == FOREGROUND) and _filters_in_use(recipe):
+        cause = SOME_STEP
+    return Outcome(foreground, None if truth is None else int(truth[y, x]), cause)
 
 
 def find_cause(recipe: Recipe, result: Result, pixel: Pixel, ignored: Array | None) -> str:
@@ -74,12 +87,16 @@ def find_cause(recipe: Recipe, result: Result, pixel: Pixel, ignored: Array | No
     x, y = pixel
     mask = recipe.refine(result.seen, result.raw if ignored is None else result.raw * ~ignored)
     cause, none = SMOOTHING, {each.name: each.default for each in _POST_FILTERS}
-    for each in filters_in_use(recipe):
+    for each in _filters_in_use(recipe):
         filtered = postprocess(mask, Params({**none, each.name: recipe.params[each.name]}))
         if filtered[y, x] != mask[y, x]:
             cause = f"the {each.label.lower().removesuffix(' filter')} filter"
         mask = filtered
     return cause
+
+
+def _filters_in_use(recipe: Recipe) -> list[Parameter]:
+    return [each for each in _POST_FILTERS if recipe.params[each.name] != each.default]
 
 
 def _change(outcome: Outcome) -> str:

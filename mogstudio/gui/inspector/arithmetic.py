@@ -22,6 +22,8 @@ _SLOT = "practice"
 
 
 class ArithmeticPage(Page):
+    needs_subject = False
+
     def __init__(self, session: Session, follower: Follower) -> None:
         super().__init__(session, follower)
         kinds = ("This pixel", "Practice pixel")
@@ -34,7 +36,7 @@ class ArithmeticPage(Page):
         self.step.setAccessibleName("Step of the practice pixel")
         self.step.setRange(1, 1)
         self.step.valueChanged.connect(self._show)
-        self._practice_row = boxed(row(Text("Values"), self.typed, Text("Step"), self.step))
+        self._practice_row = boxed(row(Text("Values"), self.typed, Text("Step"), self.step, margin=2))
         self.steps, self.states = _Sheet("The steps of the update"), _Sheet("The model before and after")
         self._focus: Focus | None = None
         self._asked: tuple[Recipe, str] | None = None
@@ -43,7 +45,9 @@ class ArithmeticPage(Page):
         sheets = row(self.steps, self.states, spacing=4)
         sheets.setStretch(0, 3)
         sheets.setStretch(1, 2)
-        self.setLayout(column(self._practice_row, sheets, spacing=4))
+        layout = column(self._practice_row, sheets, spacing=4)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
 
     def show_focus(self, focus: Focus) -> None:
         self._focus = focus
@@ -104,12 +108,16 @@ class ArithmeticPage(Page):
             palette.color(QPalette.ColorRole.AlternateBase),
         )
         steps = trace.arithmetic(index)
-        rows = "".join(
-            f"<tr{f' bgcolor={stripe.name()}' * (place % 2 == 0)}><td><b>{escape(step.title)}</b></td><td>"
-            f"<font color={dim}>{escape(step.formula)}</font>{'<br>' * bool(step.formula)}"
-            f"{escape(step.numbers)}</td></tr>"
-            for place, step in enumerate(steps)
-        )
+        rows = ""
+        for place, step in enumerate(steps):
+            repeated = place and step.formula == steps[place - 1].formula
+            formula = (
+                f"<font color={dim}>{escape(step.formula)}</font><br>"
+                if step.formula and not repeated
+                else ""
+            )
+            rows += f"<tr bgcolor={stripe.name()}>" if place % 2 == 0 else "<tr>"
+            rows += f"<td><b>{escape(step.title)}</b></td><td>{formula}{escape(step.numbers)}</td></tr>"
         heading = f"<b>{title}:</b> x = {tuple(trace.values[index].tolist())}. {escape(reason)}"
         if not steps:
             heading += (

@@ -15,6 +15,7 @@ from mogstudio.replay.lives import Standing
 
 _GATE_ROWS = 2
 _BIN_PIXELS = 4
+_SPAN_STEP = 20
 _MOST_POINTS = 20_000
 
 
@@ -29,14 +30,16 @@ class MomentChart(Chart):
     standing: Standing
     index = 0
     channel = ""
+    playing = False
     fit: Fit | None = None
 
     def show_look(self, look: Look, chosen: str, fit: Fit | None = None) -> None:
         if look.subject and look.verdict:
             self.subject, self.index, self.fit = look.subject, look.index, fit
+            self.playing = look.playing
             self.standing, self.channel = look.subject.lives.judging(look.index), look.telling_channel(chosen)
             self.setAccessibleDescription(look.verdict.text)
-        self.set_content((look.subject, look.index, self.channel, fit), look.note)
+        self.set_content((look.subject, look.index, look.playing, self.channel, fit), look.note)
 
     def value_colour(self, sheet: Sheet) -> QColor:
         return QColor(FOREGROUND) if self.subject.trace.foreground[self.index] else sheet.ink
@@ -54,13 +57,15 @@ class BellChart(MomentChart):
         line, roomy = sheet.line, box.height() > 11 * sheet.line
         heading = QRectF(box.left(), box.top(), box.width(), line)
         sheet.title(
-            heading, f"{self.channel.capitalize()} now", when(self.subject, self.index, self.standing)
+            heading,
+            f"{'Gaussians' if self.standing.mixture.sigmas.any() else 'Model'} in {self.channel}",
+            when(self.subject, self.index, self.standing),
         )
         axis = box.bottom() - line - 4 - (line + 2) * roomy
         plot = QRectF(box.left(), box.top() + 2.5 * line, box.width(), 0)
         plot.setBottom(axis - (_GATE_ROWS if roomy else 1) * (line + 1) - 5)
-        across = Scale(*self.subject.span(self.channel), plot.left(), plot.right())
-        ticks = [tick for tick in across.ticks(3 * line) if across(tick) > line]
+        across = Scale(*self._span(), plot.left(), plot.right())
+        ticks = [tick for tick in across.ticks(3 * line) if line < across(tick) < self.width() - line]
         sheet.bottom_axis(axis, across, [(tick, tick) for tick in ticks])
         if roomy:
             sheet.legend(heading.translated(0, box.height() - line), self._legend(sheet))
@@ -80,17 +85,31 @@ class BellChart(MomentChart):
             colour,
         )
 
+    def _span(self) -> tuple[float, float]:
+        """It holds still while the clip plays. Paused, it closes in on the gates and the usual values."""
+        if self.playing:
+            return self.subject.span(self.channel)
+        mixture, blend, levels = (
+            self.standing.mixture,
+            CHANNELS[self.channel],
+            self.subject.levels(self.channel),
+        )
+        means, gates = mixture.means @ blend, mixture.gates @ blend
+        usual = np.searchsorted(np.bincount(levels).cumsum(), np.array([0.03, 0.97]) * len(levels))
+        shown = np.r_[means - gates, means + gates, usual, levels[self.index]]
+        low, high = math.floor((shown.min() - 4) / _SPAN_STEP), math.ceil((shown.max() + 4) / _SPAN_STEP)
+        return max(low * _SPAN_STEP, -8), min(high * _SPAN_STEP, 263)
+
     def _legend(self, sheet: Sheet) -> list[LegendEntry]:
-        fitted: list[LegendEntry] = []
+        entries: list[LegendEntry] = [("area", faded(COMPONENTS[0], 0.8), "background")]
         if self.fit:
-            fitted.append(("dash", sheet.ink, f"batch EM, K = {len(self.fit.weights)}"))
-        return [
-            *fitted,
-            ("area", faded(COMPONENTS[0], 0.8), "background"),
-            ("dash", COMPONENTS[1], "other"),
-            ("area", faded(sheet.dim, 0.35), "past values"),
-            ("line", faded(sheet.ink, 0.7), "sum"),
-        ]
+            entries.insert(0, ("dash", sheet.ink, f"batch EM, K = {len(self.fit.weights)}"))
+        entries.append(("area", faded(sheet.dim, 0.35), "past values"))
+        if not self.standing.mixture.in_background.all():
+            entries.insert(-1, ("dash", sheet.dim, "other"))
+        if np.count_nonzero(self.standing.mixture.sigmas[:, 0]) > 1:
+            entries.append(("line", faded(sheet.ink, 0.45), "sum"))
+        return entries
 
     def _draw_densities(self, sheet: Sheet, plot: QRectF, across: Scale) -> None:
         mixture, blend = self.standing.mixture, CHANNELS[self.channel]
@@ -109,8 +128,9 @@ class BellChart(MomentChart):
         sheet.boxes(across(edges[:-1]), up(past), across(edges[1:]), plot.bottom(), faded(sheet.dim, 0.3))
         sheet.boxes(plot.left(), plot.bottom(), plot.right(), plot.bottom() + 1, sheet.rule)
         if np.count_nonzero(sigmas) > 1:
-            y = up(bells.sum(axis=0))
-            sheet.segments(x[:-1], y[:-1], x[1:], y[1:], faded(sheet.ink, 0.7))
+            y = up(bells.sum(axis=0)) - 2  # a rim just above the bells, which hides none of their lines
+            raised = np.flatnonzero(y[:-1] < plot.bottom() - 2.3)
+            sheet.segments(x[raised], y[raised], x[raised + 1], y[raised + 1], faded(sheet.ink, 0.45))
         for slot in np.argsort(mixture.in_background, kind="stable"):
             colour, member = COMPONENTS[self.standing.colours[slot]], bool(mixture.in_background[slot])
             near = np.abs(levels - means[slot]) < 3.3 * sigmas[slot]
@@ -170,7 +190,7 @@ class EllipseChart(MomentChart):
         pair = [first, (first + 1) % 3]
         names, line, subject = [COLOUR_CHANNELS[each] for each in pair], sheet.line, self.subject
         heading = QRectF(box.left(), box.top(), box.width(), line)
-        sheet.title(heading, f"{names[1].capitalize()} against {names[0]}", "at σ and 3σ")
+        sheet.title(heading, f"{names[1].capitalize()} against {names[0]}", "σ, 3σ")
         plot = box.adjusted(sheet.width_of("255") + 6, 1.5 * line, 0, -line - 4)
         across = Scale(*subject.span(names[0]), plot.left(), plot.right())
         up = Scale(*subject.span(names[1]), plot.bottom(), plot.top())

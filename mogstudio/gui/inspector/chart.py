@@ -87,7 +87,8 @@ class TimeChart(Chart):
         self.frames = range(1)
         """Those in sight."""
         self.across = Scale(0, 1, 0, 1)
-        self._plot = QRectF()
+        self.lanes: list[QRectF] = []
+        """Where the playhead is drawn."""
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
@@ -110,7 +111,7 @@ class TimeChart(Chart):
         """Set `across` to span the plot, and number the frames below it."""
         assert self.clip is not None
         frames, numbers = self.frames, self.clip.numbers
-        self._plot = plot
+        self.lanes = [plot]
         self.across = Scale(frames[0] - 0.5, frames[-1] + 0.5, plot.left(), plot.right())
         numbered = Scale(numbers[frames[0]], numbers[frames[-1]], plot.left(), plot.right())
         ticks = numbered.ticks(sheet.width_of(str(numbered.high)) + 2 * sheet.line)
@@ -122,7 +123,8 @@ class TimeChart(Chart):
     def draw_over(self, sheet: Sheet) -> None:
         x, colour = round(float(self.across(self.index))), self.palette().highlight().color()
         reach = 1 if self.hasFocus() else 0
-        sheet.boxes(x - 1 - reach, self._plot.top(), x + 1 + reach, self._plot.bottom(), colour)
+        for lane in self.lanes:
+            sheet.boxes(x - 1 - reach, lane.top(), x + 1 + reach, lane.bottom(), colour)
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         self.mouseMoveEvent(event)

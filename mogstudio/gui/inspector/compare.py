@@ -1,7 +1,8 @@
 """Several methods at one pixel, or one method at several, side by side."""
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QFrame, QScrollArea, QWidget
+from PyQt6.QtGui import QResizeEvent
+from PyQt6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QWidget
 
 from mogstudio.experiments.experiment import Pixel
 from mogstudio.gui.inspector.bells import BellChart
@@ -23,9 +24,17 @@ class Column(QWidget):
         self.title, self.mark = Line(bold=True), Mark()
         self.bells, self.history = BellChart(), HistoryChart()
         self.history.sought.connect(session.seek)
-        layout = column(row(self.title, self.mark), column(self.bells, self.history, spacing=0), spacing=3)
+        self._heading = row(self.title, self.mark, spacing=1)
+        layout = column(self._heading, column(self.bells, self.history, spacing=0), spacing=3)
+        layout.setStretch(1, 1)
         self.setLayout(layout)
         self.setMinimumWidth(_NARROWEST_LINES * self.fontMetrics().height())
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        narrow = self.width() < 2.1 * self.mark.sizeHint().width()
+        self._heading.setDirection(
+            QBoxLayout.Direction.TopToBottom if narrow else QBoxLayout.Direction.LeftToRight
+        )
 
     def show_look(self, title: str, look: Look, channel: str) -> None:
         self.title.setText(title)
@@ -35,6 +44,8 @@ class Column(QWidget):
 
 
 class ComparePage(Page):
+    needs_subject = False
+
     def __init__(self, session: Session, follower: Follower) -> None:
         super().__init__(session, follower)
         self.option = self.what = choice(
@@ -89,7 +100,7 @@ class ComparePage(Page):
     def _pixels(self, focus: Focus) -> list[tuple[str, Look]]:
         session = self.session
         looks = [
-            (f"{number}  {self._place(pin)}", self.follower.look(focus.position, pin))
+            (f"Pin {number} {self._place(pin)}", self.follower.look(focus.position, pin))
             for number, pin in enumerate(session.pins, 1)
         ]
         if session.pixel and session.pixel not in session.pins:

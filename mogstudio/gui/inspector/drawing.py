@@ -21,6 +21,9 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 
+_CROWD = 500
+_SHADES = 5
+
 Colour = str | QColor
 LegendEntry = tuple[str, Colour, str]
 """A shape ("dot", "area", "line" or "dash"), its colour, and what it means."""
@@ -70,6 +73,7 @@ class Sheet:
 
     def __init__(self, painter: QPainter, palette: QPalette, font: QFont) -> None:
         self.painter = painter
+        self._ratio = device.devicePixelRatioF() if (device := painter.device()) else 1
         self.ink, self.paper = palette.text().color(), palette.base().color()
         self.dim, self.rule = palette.placeholderText().color(), palette.mid().color()
         self._font, self._bold = resized(font, 0.9), resized(font, 0.9)
@@ -117,15 +121,17 @@ class Sheet:
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(QColor(colour))
+        left, top, right, bottom = (
+            np.rint(np.multiply(each, self._ratio)) / self._ratio for each in (left, top, right, bottom)
+        )
         _draw(self.painter.drawRects, QRectF, left, top, right - left, bottom - top)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def segments(self, x1: Any, y1: Any, x2: Any, y2: Any, colour: Colour, width: float = 1) -> None:
         """Qt is many times quicker with hairlines, so a wide line is several of those, one above another."""
-        ratio = device.devicePixelRatioF() if (device := self.painter.device()) else 1
-        count = math.ceil(width * ratio)
+        count = math.ceil(width * self._ratio)
         self.painter.setPen(QPen(QColor(colour), 0))
-        for shift in np.linspace(-1, 1, count) * (width - 1 / ratio) / 2 * (count > 1):
+        for shift in np.linspace(-1, 1, count) * (width - 1 / self._ratio) / 2 * (count > 1):
             _draw(self.painter.drawLines, QLineF, x1, y1 + shift, x2, y2 + shift)
 
     def curve(self, x: Any, y: Any, colour: Colour, width: float = 1.5, dashed: bool = False) -> None:
@@ -138,16 +144,20 @@ class Sheet:
         self.painter.setBrush(QColor(colour))
         _draw(self.painter.drawPolygon, QPointF, np.r_[x[0], x, x[-1]], np.r_[base, y, base])
 
-    def dots(self, x: Any, y: Any, colour: Colour, size: float) -> None:
-        """A crowd is drawn as small squares, each place once."""
-        if np.size(x) > 500:
-            taken = np.zeros((int(x.max()) // 2 + 1, int(y.max()) // 2 + 1), bool)
-            taken[x.astype(np.intp).clip(0) // 2, y.astype(np.intp).clip(0) // 2] = True
-            left, top = (2 * each for each in np.nonzero(taken))
-            self.boxes(left, top, left + 2, top + 2, colour)
-        else:
+    def dots(self, x: Any, y: Any, colour: Colour, size: float, solid: float = 1) -> None:
+        """A crowd is drawn as small squares, which are fainter where they hold fewer than `solid` dots."""
+        if np.size(x) <= _CROWD:
             self.painter.setPen(QPen(QColor(colour), size, cap=Qt.PenCapStyle.RoundCap))
             _draw(self.painter.drawPoints, QPointF, x, y)
+            return
+        columns, rows = (each.astype(np.intp).clip(0) // 2 for each in (x, y))
+        counts = np.bincount(columns * (rows.max() + 1) + rows)
+        cells = np.flatnonzero(counts)
+        left, top = (2 * each for each in np.divmod(cells, rows.max() + 1))
+        shades = np.ceil(np.minimum(counts[cells] / solid, 1) * _SHADES)
+        for shade in np.unique(shades):
+            own, opacity = shades == shade, QColor(colour).alphaF() * shade / _SHADES
+            self.boxes(left[own], top[own], left[own] + 2, top[own] + 2, faded(colour, opacity))
 
     def left_axis(self, box: QRectF, scale: Scale, ticks: Iterable[float], style: str = "{:g}") -> None:
         for tick in ticks:

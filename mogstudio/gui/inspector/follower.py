@@ -1,7 +1,7 @@
 """Puts the session's traces, masks and truth together into looks."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mogstudio.common import Array
 from mogstudio.experiments.experiment import Pane, Pixel
@@ -9,7 +9,7 @@ from mogstudio.gui.inspector.subject import Look, Subject
 from mogstudio.gui.session import Session
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.requests import Result
-from mogstudio.replay.verdict import IGNORED, SMOOTHING, Outcome, explain, filters_in_use, find_cause
+from mogstudio.replay.verdict import SOME_STEP, Outcome, explain, find_cause, outcome_at
 
 _LABEL_UPDATES = 12
 """How often the strip of labels is redrawn while a survey passes over the clip."""
@@ -108,21 +108,17 @@ class Follower:
         )
 
     def _outcome(self, position: int, pane: Pane, pixel: Pixel) -> Outcome | None:
-        result, scene, (x, y) = self._result(position), self._session.scene, pixel
-        if not (result and result.final and scene) or result.mask is None or result.raw is None:
+        result, scene = self._result(position), self._session.scene
+        if not (result and scene and pane.recipe):
             return None
-        assert pane.recipe is not None
-        foreground, ignored = bool(result.mask[y, x]), scene.order.clip.ignored
-        truth = None if scene.view.truth is None else int(scene.view.truth[y, x])
-        cause = SMOOTHING
-        if ignored is not None and ignored[y, x]:
-            cause = IGNORED
-        elif foreground != (result.raw[y, x] == 255) and filters_in_use(pane.recipe):
-            cause = self._cause(pane.recipe, result, pixel, ignored)
-        return Outcome(foreground, truth, cause)
+        ignored = scene.order.clip.ignored
+        outcome = outcome_at(pane.recipe, result, scene.view.truth, pixel, ignored)
+        if outcome and outcome.cause == SOME_STEP:
+            return replace(outcome, cause=self._cause(pane.recipe, result, pixel, ignored))
+        return outcome
 
     def _cause(self, recipe: Recipe, result: Result, pixel: Pixel, ignored: Array | None) -> str:
-        key, unknown = (result, pixel), "a step after the model"
+        key = result, pixel
 
         def note(cause: str) -> None:
             self._causes[key] = cause
@@ -131,6 +127,6 @@ class Follower:
         if key not in self._causes and not self._session.playing:
             shown = self._session.scene.view.results if self._session.scene else ()
             self._causes = {each: cause for each, cause in self._causes.items() if each[0] in shown}
-            self._causes[key] = unknown
+            self._causes[key] = SOME_STEP
             self._session.tasks.run("", lambda _: find_cause(recipe, result, pixel, ignored), note)
-        return self._causes.get(key, unknown)
+        return self._causes.get(key, SOME_STEP)

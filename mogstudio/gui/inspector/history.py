@@ -58,35 +58,38 @@ class HistoryChart(TimeChart):
         return super().event(event)
 
     def _draw_essentials(self, sheet: Sheet, lanes: Lanes, box: QRectF, plot: QRectF) -> None:
-        line = sheet.line
-        counts = _part(plot, 0.8, 1)
-        values = QRectF(plot.topLeft(), QPointF(plot.right(), counts.top() - 1.8 * line))
-        marks: list[LegendEntry] = [("dot", FOREGROUND, "foreground"), ("line", COMPONENTS[0], "means")]
-        self._heading(sheet, box, box.top(), f"{self.channel.capitalize()} over time", marks)
+        line, member = sheet.line, faded(COMPONENTS[0], 0.35)
+        roomy, counts = plot.height() > 8 * line, _part(plot, 0.8, 1)
+        values = QRectF(plot.topLeft(), QPointF(plot.right(), counts.top() - (2 if roomy else 0.7) * line))
+        self.lanes = [values, counts]
+        marks: list[LegendEntry] = [("dot", sheet.dim, "value"), ("dot", FOREGROUND, "foreground")]
+        title = f"{self.channel.capitalize()} over time" if roomy else f"{self.channel.capitalize()} and K_j"
+        self._heading(sheet, box, box.top(), title, [*marks, ("line", COMPONENTS[0], "means")])
         self._draw_values(sheet, lanes, values)
-        member = faded(COMPONENTS[0], 0.35)
-        self._heading(
-            sheet, box, counts.top() - 1.5 * line, "Components K_j", [("area", member, "in the background")]
-        )
+        if roomy:
+            marks = [("line", sheet.ink, "all"), ("area", member, "in the background")]
+            self._heading(sheet, box, counts.top() - 1.6 * line, "Components K_j", marks)
         lanes.counts(counts, member)
 
     def _draw_all(self, sheet: Sheet, lanes: Lanes, box: QRectF, plot: QRectF) -> None:
         line, member = sheet.line, faded(COMPONENTS[0], 0.35)
         marks: list[LegendEntry] = [
             ("dot", FOREGROUND, "foreground"),
-            ("line", COMPONENTS[0], "mean μ, bold in B"),
-            ("area", member, "μ ± gate"),
+            ("line", COMPONENTS[1], "mean μ, bold in B"),
+            ("area", faded(COMPONENTS[1], 0.35), "μ ± gate"),
+            ("line", sheet.ink, "K_j"),
+            ("area", member, "|B_j|"),
         ]
         if lanes.rests:
             marks.append(("area", faded(sheet.ink, 2 * LEARNING_OPACITY), "learning"))
-        self._heading(sheet, box, box.top(), "The pixel and its components, frame by frame", marks)
-        above = plot.adjusted(0, 0, 0, -2.7 * line)
+        self._heading(sheet, box, box.top(), "The pixel over time", marks)
+        above = plot.adjusted(
+            0, 0, 0, -0.9 * line * (3 if self.subject and self.subject.clip.truth_indices else 1)
+        )
         values, weights = _part(above, 0, 0.6).adjusted(0, 0, 0, -line * 0.7), _part(above, 0.6, 0.78)
         counts = _part(above, 0.78, 1).adjusted(0, line, 0, -3)
-        for lane, name in ((values, self.channel), (weights, "weights")):
+        for lane, name in ((values, self.channel), (weights, "weights"), (counts, "count")):
             sheet.label(box.left(), lane.center().y(), name, LEFT, sheet.ink)
-        sheet.label(box.left(), counts.center().y() - line / 2, "K_j", LEFT, sheet.ink)
-        sheet.label(box.left(), counts.center().y() + line / 2, "|B_j|", LEFT, COMPONENTS[0])
         lanes.learning(above)
         self._draw_values(sheet, lanes, values)
         lanes.weights(weights)

@@ -27,7 +27,7 @@ class Lanes:
         self._span = slice(frames.start, min(frames.stop, len(subject.trace)))
         edges = np.linspace(frames.start, frames.stop, min(len(frames), int(across.end - across.start)) + 1)
         edges = np.unique(edges.round().astype(int).clip(max=self._span.stop))
-        self._rows = edges[:-1]
+        self._rows: Array = edges[:-1]
         self._lefts, self._rights = across(edges[:-1] - 0.5), across(edges[1:] - 0.5)
 
     @property
@@ -64,9 +64,10 @@ class Lanes:
         sheet, foreground = self._sheet, self._trace.foreground[self._span]
         x = self._across(np.arange(self._span.start, self._span.stop))
         y = up(np.arange(256))[self._subject.levels(channel)[self._span]]
-        size = float(np.clip(self._across(1) - self._across(0), 2.4, 4.5))
-        sheet.dots(x[~foreground], y[~foreground], faded(sheet.ink, 0.5), size)
-        sheet.dots(x[foreground], y[foreground], FOREGROUND, size + 0.6)
+        pitch = float(self._across(1) - self._across(0))
+        size, solid = min(max(pitch, 2.4), 4.5), max(0.04 / pitch, 1)
+        sheet.dots(x[~foreground], y[~foreground], faded(sheet.ink, 0.5), size, solid)
+        sheet.dots(x[foreground], y[foreground], FOREGROUND, size + 0.6, solid)
 
     def weights(self, box: QRectF) -> None:
         up = Scale(0, 1, box.bottom(), box.top())
@@ -105,6 +106,8 @@ class Lanes:
             "truth": [(scored, faint), (truly, sheet.ink)],
             "wrong": [(known & scored & ((final > 0) != truly), WRONG)],
         }
+        if not self._subject.clip.truth_indices:
+            strips = {"label": strips["label"]}
         height = box.height() / len(strips)
         for place, (name, marks) in enumerate(strips.items()):
             strip = QRectF(box.left(), box.top() + place * height + 2, box.width(), height - 4)

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QCheckBox, QWidget
+from PyQt6.QtWidgets import QWidget
 
 from mogstudio.evaluation.batch_em import Fit, fit_mixture
 from mogstudio.gui.inspector.bells import BellChart, EllipseChart
@@ -12,7 +11,7 @@ from mogstudio.gui.inspector.history import HistoryChart
 from mogstudio.gui.inspector.subject import Look
 from mogstudio.gui.inspector.table import ComponentTable, WeightChart
 from mogstudio.gui.session import Session
-from mogstudio.gui.widgets import column, plain_tip, row
+from mogstudio.gui.widgets import button, column, row
 from mogstudio.replay.frames import preprocessing
 
 
@@ -27,6 +26,9 @@ class Focus:
 
 class Page(QWidget):
     """Only the page in sight is told of changes."""
+
+    needs_subject = True
+    """Without one, the inspector shows a note in the page's place."""
 
     def __init__(self, session: Session, follower: Follower) -> None:
         super().__init__()
@@ -79,21 +81,19 @@ class NowPage(Page):
         super().__init__(session, follower)
         self.bells, self.ellipses = BellChart(), EllipseChart()
         self.weights, self.table = WeightChart(), ComponentTable()
-        self.option = self.batch_em = QCheckBox("Batch EM")
-        self.batch_em.setAccessibleName("Batch EM")
-        self.batch_em.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.batch_em.setToolTip(
-            plain_tip(
-                "Overlay scikit-learn's GaussianMixture, fitted to the values so far with K chosen by BIC."
-            )
-        )
+        tip = "Overlay scikit-learn's GaussianMixture, fitted to the values so far with K chosen by BIC."
+        self.option = self.batch_em = button("Batch EM", tip=tip)
+        self.batch_em.setCheckable(True)
         self.batch_em.toggled.connect(self._show)
         self._focus: Focus | None = None
         self._asked: tuple[object, int] | None = None
         self._fitted: tuple[object, Fit] | None = None
-        layout = row(self.bells, self.ellipses, column(self.weights, self.table, spacing=0), spacing=4)
-        for place, share in enumerate((31, 21, 48)):
-            layout.setStretch(place, share)
+        plots = row(self.bells, self.ellipses, spacing=4)
+        plots.setStretch(0, 3)
+        plots.setStretch(1, 2)
+        layout = row(column(plots, self.weights, spacing=4), self.table, spacing=4)
+        layout.setStretch(0, 6)
+        layout.setStretch(1, 5)
         self.setLayout(layout)
 
     def show_focus(self, focus: Focus) -> None:

@@ -3,7 +3,7 @@
 import time
 
 from PyQt6.QtCore import QEvent, QSignalBlocker, QSize, Qt, QTimer, pyqtSignal
-from PyQt6.QtGui import QColor, QResizeEvent, QShowEvent
+from PyQt6.QtGui import QColor, QPalette, QResizeEvent, QShowEvent
 from PyQt6.QtWidgets import QComboBox, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from mogstudio.errors import unknown_name
@@ -18,7 +18,7 @@ from mogstudio.gui.inspector.subject import AUTO, CHANNELS, Look
 from mogstudio.gui.inspector.whole_model import ModelPage
 from mogstudio.gui.panes.pictures import wanted_by
 from mogstudio.gui.session import Session
-from mogstudio.gui.widgets import Line, button, choice, column, plain_tip, row
+from mogstudio.gui.widgets import Line, Text, button, choice, column, plain_tip, row
 
 TABS = {
     "overview": "Overview",
@@ -121,7 +121,7 @@ class Inspector(QWidget):
 
     def _build(self) -> None:
         self.setAccessibleName("Pixel inspector")
-        self.swatch, self.place, self.details = Swatch(), Line(bold=True), Line(dim=True)
+        self.swatch, self.place, self.details = Swatch(), Text(bold=True), Line(dim=True)
         self.methods = choice("Method to inspect", (), self.show_pane)
         self.methods.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.methods.setMinimumContentsLength(18)
@@ -143,8 +143,12 @@ class Inspector(QWidget):
             self.tabs.addTab(title)
         self.tabs.currentChanged.connect(self._turn_page)
         self._stack, self._options = QStackedWidget(), row()
+        self.note = Text(dim=True, wrap=True)
+        self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.note.setBackgroundRole(QPalette.ColorRole.Base)
+        self.note.setAutoFillBackground(True)
+        self._stack.addWidget(self.note)
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.place.setMinimumWidth(self.place.fontMetrics().horizontalAdvance("Pixel (0000, 0000)"))
         heading = row(self.swatch, self.place, self.details, self.methods, self.pin, self.next)
         heading.setStretchFactor(self.details, 1)
         tabs = row(self.tabs, None, self._options, self.channels)
@@ -160,10 +164,10 @@ class Inspector(QWidget):
         self.pin.setChecked(self.guide.pinned)
 
     def _turn_page(self) -> None:
-        self._stack.setCurrentWidget(self.page)
+        shown = self.page
         for page in self._pages.values():
             if page.option:
-                page.option.setVisible(page is self.page)
+                page.option.setVisible(page is shown)
         self._refresh()
 
     def _take_experiment(self) -> None:
@@ -206,7 +210,10 @@ class Inspector(QWidget):
         self._refreshed = time.perf_counter()
         look = self._follower.look(self.position)
         self._show_heading(look)
-        self.sentence.show_look(look)
+        empty = look.subject is None and self.page.needs_subject
+        self.note.setText(look.note if empty else "")
+        self.sentence.show_look(Look(look.index) if empty else look)
+        self._stack.setCurrentWidget(self.note if empty else self.page)
         self.page.show_focus(Focus(self.position, look, self.channel))
 
     def _show_heading(self, look: Look) -> None:

@@ -18,7 +18,7 @@ _Role = Qt.ItemDataRole
 _COLUMNS = {
     "#": ("The component's number, as the sentence gives it", "out"),
     "w": ("Its weight", "0.000"),
-    "μ": ("Its mean in red, green and blue, beside that colour", "000, 000, 000 000"),
+    "μ": ("Its mean in red, green and blue, beside that colour", "000, 000, 000 00"),
     "σ": ("Its spread in red, green and blue", "00.0, 00.0, 00.0"),
     "w/σ": ("Its weight over its spread in grey, which orders the rows", "0.000"),
     "age": ("Frames since it was made", "0000"),
@@ -145,7 +145,9 @@ class WeightChart(MomentChart):
     def draw(self, sheet: Sheet, box: QRectF) -> None:
         line, standing, mixture = sheet.line, self.standing, self.standing.mixture
         heading = QRectF(box.left(), box.top(), box.width(), line)
-        sheet.title(heading, "Weights by w/σ", when(self.subject, self.index, standing))
+        waits = self.subject.recipe.params.get("ranking") == "episode-end"
+        subtitle = when(self.subject, self.index, standing) + "; B is chosen when an episode ends" * waits
+        sheet.title(heading, "Weights by w/σ" if mixture.sigmas.any() else "Weights", subtitle)
         across, top, bottom = (
             Scale(0, 1, box.left(), box.right()),
             box.top() + 1.4 * line,

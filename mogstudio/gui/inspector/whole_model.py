@@ -15,7 +15,7 @@ from mogstudio.gui.inspector.pages import Focus, Page
 from mogstudio.gui.messages import describe
 from mogstudio.gui.session import Session
 from mogstudio.gui.tasks import Task
-from mogstudio.gui.widgets import Line, button, column, row
+from mogstudio.gui.widgets import Line, button, column
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.census import Census, has_census, take_census
@@ -57,6 +57,8 @@ class CensusChart(TimeChart):
 class ModelPage(Page):
     """It counts while it is in sight, once the settings have held still for a moment."""
 
+    needs_subject = False
+
     def __init__(self, session: Session, follower: Follower) -> None:
         super().__init__(session, follower)
         self.chart, self.summary = CensusChart(), Line()
@@ -69,7 +71,9 @@ class ModelPage(Page):
         self._settle = QTimer(self)
         self._settle.setSingleShot(True)
         self._settle.timeout.connect(self._count)
-        self.setLayout(column(self.chart, self.summary, spacing=4))
+        layout = column(self.chart, self.summary, spacing=4)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
 
     @property
     def up_to_date(self) -> bool:

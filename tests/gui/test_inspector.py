@@ -1,0 +1,244 @@
+import re
+from dataclasses import fields, replace
+
+import numpy as np
+import pytest
+from PyQt6.QtCore import QPoint, Qt
+from PyQt6.QtTest import QTest
+
+import mogstudio
+from mogstudio.clips.arrays import ArrayClip
+from mogstudio.experiments.experiment import Experiment
+from mogstudio.gui.inspector import TABS, Inspector
+from mogstudio.gui.theme import apply_theme
+from tests.gui.driver import LEFT, pause
+
+FLICKER = (52, 5)
+Key = Qt.Key
+
+
+@pytest.fixture
+def inspector(studio, small_clip):
+    studio.open(small_clip)
+    studio.session.seek(70)
+    studio.click_pixel(*FLICKER)
+    studio.settle()
+    return studio.window.findChild(Inspector)
+
+
+def fresh_model(studio, position, frames):
+    recipe = studio.session.experiment.panes[position].recipe
+    model = mogstudio.create(recipe.name, **recipe.params)
+    model.apply_many(studio.session.clip.read(0, frames))
+    return model
+
+
+def assert_same(found, expected):
+    for part in fields(expected):
+        np.testing.assert_array_equal(getattr(found, part.name), getattr(expected, part.name))
+
+
+def test_a_click_on_a_zoomed_clip_that_is_not_square_finds_that_pixels_mixture(studio, inspector):
+    canvas = studio.window.grid.methods[1].canvas
+    studio.scroll(canvas, studio.point(canvas, 34, 22), 6)
+    assert studio.window.grid.viewport.zoom > 3
+    studio.click_pixel(36, 21, canvas)
+    studio.settle()
+    assert inspector.place.text() == "Pixel (36, 21)"
+    assert inspector.swatch.colour.getRgb()[:3] == tuple(studio.session.clip[70][21, 36])
+    for position in range(3):
+        inspector.show_pane(position)
+        assert_same(inspector.page.bells.standing.mixture, fresh_model(studio, position, 70).mixture(36, 21))
+        assert_same(
+            inspector.page.history.subject.trace.mixture(70),
+            fresh_model(studio, position, 71).mixture(36, 21),
+        )
+        assert inspector.sentence.word == (
+            "Foreground" if studio.fresh_mask(position)[21, 36] else "Background"
+        )
+
+
+def test_the_plot_and_the_table_show_the_gate_and_the_component_that_the_sentence_quotes(studio, inspector):
+    studio.key(Key.Key_2)
+    studio.click_pixel(30, 20)
+    checked = 0
+    for index in range(50, 62):
+        studio.session.seek(index)
+        studio.settle()
+        pattern = r"component (\d+).*?(red|green|blue).* is ([\d.]+) from its mean.* gate of ([\d.]+)"
+        if quoted := re.search(pattern, inspector.sentence.text()):
+            bells, channel = inspector.page.bells, ("red", "green", "blue").index(quoted[2])
+            slot, value = bells.standing.names.index(quoted[1]), studio.session.clip[index][20, 30, channel]
+            mixture = bells.standing.mixture
+            assert bells.channel == quoted[2]
+            assert mixture.gates[slot, channel] == pytest.approx(float(quoted[4]), abs=0.051)
+            assert abs(value - mixture.means[slot, channel]) == pytest.approx(float(quoted[3]), abs=0.051)
+            weights = {row[0]: row[1] for row in inspector.page.table.components.rows}
+            assert weights[quoted[1]] == f"{mixture.weights[slot]:.3f}"
+            checked += 1
+    assert checked > 3
+
+
+def test_plots_follow_a_slider_and_are_marked_until_they_have(studio, inspector):
+    session, old = studio.session, inspector.page.history.subject
+    session.change(session.experiment.with_slider("S", 44.0))
+    assert inspector.sentence.word == "Out of date" and inspector.page.history.subject is old
+    studio.settle()
+    assert inspector.sentence.word == "Background" and "gate of 44.0 set by S" in inspector.sentence.text()
+    studio.drag(studio.window.controls.shared.editors["alpha"].control, 0.3)
+    studio.settle()
+    assert_same(inspector.page.bells.standing.mixture, fresh_model(studio, 2, 70).mixture(*FLICKER))
+
+
+def test_it_is_exact_the_moment_that_playback_pauses(studio, inspector):
+    studio.session.seek(0)
+    studio.key(Key.Key_Space)
+    studio.wait(lambda: studio.session.index > 6)
+    assert inspector.page.history.index == studio.session.index
+    studio.key(Key.Key_Space)
+    assert inspector.page.bells.index == inspector.sentence.look.index == studio.session.index
+
+
+def test_a_filter_that_changed_the_label_is_named(studio, inspector):
+    session = studio.session
+    session.change(
+        session.experiment.with_pane(2, session.experiment.panes[2].with_values({"min_blob": 5000}))
+    )
+    studio.click_pixel(36, 21)
+    studio.wait(lambda: "filter" in inspector.sentence.text(), 20)
+    assert inspector.sentence.text().startswith("Background: removed by the smallest blob filter.")
+    assert inspector.sentence.text().endswith("The truth disagrees: it says foreground.")
+
+
+def test_a_click_on_the_history_seeks_even_when_zoomed_and_the_strips_hold_the_final_labels(
+    studio, inspector
+):
+    studio.key(Key.Key_3)
+    studio.click_pixel(30, 20)
+    studio.settle()
+    chart = inspector.page.history
+    for notches, index in ((0, 33), (3, 40)):
+        studio.scroll(chart, QPoint(int(chart.across(38)), 50), notches)
+        chart.repaint()
+        QTest.mouseClick(chart, LEFT, pos=QPoint(round(float(chart.across(index))), 50))
+        assert studio.session.index == index
+    assert len(chart.frames) < 45
+    clip = studio.session.clip
+    masks = mogstudio.create("proposed").apply_many(clip.read(0, 90))
+    np.testing.assert_array_equal(chart.labels.final, masks[:, 20, 30])
+    assert chart.labels.truth[20:].tolist() == [clip.truth(index)[20, 30] for index in range(20, 90)]
+
+
+def test_methods_and_up_to_four_pins_are_compared(studio, inspector):
+    studio.key(Key.Key_5)
+    names = [each.bells.subject.recipe.name for each in inspector.page.columns]
+    assert names == ["stauffer-grimson", "haque", "proposed"]
+    pixels = [(10 * step + 3, 20) for step in range(5)]
+    for pixel in pixels:
+        studio.click_pixel(*pixel)
+        studio.key(Key.Key_P)
+    studio.settle()
+    assert studio.window.grid.viewport.pins == pixels[:4]
+    assert "pinned already" in studio.window.status.currentMessage()
+    model = fresh_model(studio, 2, 70)
+    for each, pixel in zip(inspector.page.columns, pixels, strict=True):
+        assert_same(each.bells.standing.mixture, model.mixture(*pixel))
+    studio.click_pixel(*pixels[1])
+    assert inspector.pin.isChecked()
+    QTest.mouseClick(inspector.pin, LEFT)
+    assert studio.session.experiment.pins == (pixels[0], *pixels[2:4])
+
+
+def test_the_practice_pixel_agrees_with_a_hand_calculation(studio, inspector):
+    studio.key(Key.Key_4)
+    page = inspector.page
+    assert "Frame 71" in page.steps.toPlainText()
+    QTest.keyClick(page.whose, Key.Key_Down)
+    studio.type(page.typed, "100 110")
+    studio.settle()
+    # β = (1 − 0.1)/2 + 0.1 = 0.55, so μ = 0.45·100 + 0.55·110.
+    assert inspector.tab == "arithmetic" and "Step 2" in page.steps.toPlainText()
+    assert "= 0.55" in page.steps.toPlainText() and "105.5" in page.states.toPlainText()
+    studio.type(page.typed, "100 <b>")
+    studio.settle()
+    assert page.steps.toPlainText().startswith("“<b>” is neither")
+
+
+def test_next_interesting_pixel_takes_each_kind_in_turn(studio, inspector):
+    session, found = studio.session, {}
+    for _ in range(3):
+        studio.key(Key.Key_I)
+        studio.settle()
+        found[studio.window.status.currentMessage().split()[-1]] = session.pixel[::-1]
+    masks = [studio.fresh_mask(position) for position in range(3)]
+    assert masks[2][found["wrong."]] != session.clip.truth(70)[found["wrong."]]
+    assert len({mask[found["disagree."]] for mask in masks}) == 2
+    assert fresh_model(studio, 2, 71).mixture(*found["modes."][::-1]).in_background.sum() > 1
+
+
+def test_batch_em_finds_the_two_modes_of_the_flicker_and_never_outlives_its_pixel(studio, inspector):
+    studio.key(Key.Key_2)
+    QTest.mouseClick(inspector.page.batch_em, LEFT)
+    studio.settle()
+    fit = inspector.page.bells.fit
+    assert fit.count == 71 and sorted(fit.weights) == pytest.approx([24 / 71, 47 / 71], abs=0.01)
+    studio.click_pixel(5, 5)
+    studio.settle()
+    assert len(inspector.page.bells.fit.weights) == 1
+
+
+def test_the_whole_model_is_counted(studio, inspector):
+    studio.key(Key.Key_6)
+    page = inspector.page
+    studio.wait(lambda: page.up_to_date)
+    model = fresh_model(studio, 2, 71)
+    single = np.mean([len(model.mixture(x, y)) == 1 for x in range(64) for y in range(40)])
+    assert page.chart.census.single[70] == pytest.approx(single)
+    assert page.chart.census.learning[10] == 1 > page.chart.census.learning[70] > 0
+    assert f"After frame 71, {100 * single:.1f} %" in page.summary.text()
+
+
+def test_hits_of_k_max_are_shown(studio, inspector):
+    session = studio.session
+    assert "K_max" not in inspector.details.text()
+    session.change(session.experiment.with_pane(2, session.experiment.panes[2].with_values({"K_max": 1})))
+    studio.settle()
+    assert "K_max hits" in inspector.details.text()
+
+
+def test_the_chosen_pane_is_followed_and_one_that_cannot_be_read_gets_a_note(studio, inspector):
+    session = studio.session
+    session.change(session.experiment.with_method("mog2"))
+    assert inspector.position == 2
+    QTest.keyClick(inspector.methods, Key.Key_Down)
+    assert (
+        inspector.position == 3 and "can't be read" in inspector.note.text() and not inspector.sentence.word
+    )
+    session.change(replace(session.experiment, panes=session.experiment.panes[1:]))
+    assert inspector.position == 2 and inspector.methods.currentText() == "OpenCV MOG2"
+
+
+def test_every_tab_paints_for_no_clip_one_frame_simple_methods_and_no_panes(studio):
+    inspector, session = studio.window.findChild(Inspector), studio.session
+
+    def visit_tabs():
+        for tab in TABS:
+            inspector.show_tab(tab)
+            studio.settle()
+            pause(1)
+            assert not inspector.grab().isNull()
+
+    visit_tabs()
+    session.load(ArrayClip(np.zeros((1, 3, 5, 3), np.uint8)), Experiment(pixel=(4, 2)))
+    visit_tabs()
+    assert "first frame" in inspector.sentence.text()
+    frames = np.random.default_rng(0).integers(0, 256, (40, 3, 5, 3), np.uint8)
+    session.load(ArrayClip(frames), Experiment(pixel=(4, 2), frame=39).with_method("running-average"))
+    apply_theme("Light")
+    inspector.show_channel("grey")
+    visit_tabs()
+    assert "running average" in inspector.sentence.text()
+    session.change(replace(session.experiment, panes=()))
+    visit_tabs()
+    size = studio.window.minimumSizeHint()
+    assert size.width() <= 1280 and size.height() <= 690
