@@ -1,5 +1,6 @@
 """Lesson files. Any key of an experiment file may stand in a step, or at the top for all steps."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -49,8 +50,7 @@ _LOOKS = (
 
 def is_lesson(path: str | Path) -> bool:
     """A copy that a browser has renamed `shadows.lesson (1).toml` is one too."""
-    name = Path(path).name.lower()
-    return ".lesson" in name and name.endswith(".toml")
+    return bool(re.search(r"\.lesson\b[^.]*\.toml$", Path(path).name.lower()))
 
 
 def lesson_for(clip: str) -> Path | None:

@@ -107,6 +107,7 @@ def _page(font: QFont) -> QPlainTextEdit:
     page = QPlainTextEdit()
     page.setAccessibleName("What to look at")
     page.setReadOnly(True)
+    page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     page.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     page.setFrameShape(QFrame.Shape.NoFrame)
     page.setFont(_larger(font))

@@ -85,3 +85,4 @@ def _arrange(window: "Window", step: LessonStep) -> None:
         inspector.show_pane(step.inspected)
     inspector.show_tab(step.tab)
     inspector.show_channel(step.channel)
+    window.divide()

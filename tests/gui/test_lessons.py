@@ -1,0 +1,194 @@
+import pytest
+from PyQt6.QtCore import QMimeData, QPointF, QSettings, Qt, QUrl
+from PyQt6.QtGui import QDropEvent
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QMenu, QMessageBox, QToolButton
+
+from mogstudio.clips.scenes import SCENES
+from mogstudio.experiments.lessons import lesson as lesson_format
+from mogstudio.experiments.lessons.file import lesson_for, load_lesson
+from mogstudio.gui.inspector import Inspector, panel
+from mogstudio.gui.lessons.course import Course
+from mogstudio.gui.lessons.drafts import Drafts
+from mogstudio.gui.lessons.offer import Offer
+from mogstudio.gui.lessons.panel import LessonPanel
+from mogstudio.gui.lessons.staging import check_views
+from tests.gui.driver import LEFT
+
+Key = Qt.Key
+STEPS = """
+[[step]]
+title = "<b>One</b>"
+text = "First & foremost."
+frame = 30
+pixel = [10, 20]
+[[step]]
+title = "Two"
+frame = 60
+pixel = [30, 25]
+sliders = { S = 40 }
+view = "errors"
+inspect = 2
+tab = "time"
+channel = "blue"
+zoom = 2
+"""
+
+
+@pytest.fixture
+def lesson_file(tmp_path, small_clip):
+    path = tmp_path / "small.lesson.toml"
+    path.write_text(f"title = 'Small'\nclip = '{small_clip}'\n{STEPS}")
+    return path
+
+
+def press(widget, name):
+    (found,) = [each for each in widget.findChildren(QToolButton) if each.accessibleName() == name]
+    assert found.isVisible()
+    QTest.mouseClick(found, LEFT)
+
+
+def agree(studio, verb):
+    next(each for each in studio.dialog(QMessageBox).buttons() if each.text() == verb).click()
+
+
+def lessons_menu(studio):
+    return next(menu for menu in studio.window.findChildren(QMenu) if menu.title() == "&Lessons")
+
+
+def add_step(studio, title):
+    studio.action("Add this view as a step").trigger()
+    side = studio.window.findChild(LessonPanel)
+    QTest.keyClicks(side.editor.title, title)
+    return side
+
+
+def test_the_format_and_the_window_agree_on_names():
+    assert tuple(panel.TABS) == lesson_format.TABS
+    for scene in SCENES:
+        check_views(load_lesson(lesson_for(f"demo:{scene}")))
+
+
+def test_a_dropped_lesson_sets_the_whole_view_step_by_step(studio, lesson_file):
+    window, session, data = studio.window, studio.session, QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(lesson_file))])
+    window.dropEvent(
+        QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+    )
+    studio.wait(lambda: session.clip)
+    side, inspector = window.findChild(LessonPanel), window.findChild(Inspector)
+    assert (side.title.text(), side.text.toPlainText()) == ("<b>One</b>", "First & foremost.")
+    assert (session.snapshot().frame, session.pixel) == (30, (10, 20))
+    studio.key(Key.Key_PageDown)
+    assert (session.snapshot().frame, session.pixel, window.grid.viewport.zoom) == (60, (30, 25), 2)
+    assert (inspector.position, inspector.tab, inspector.channel) == (1, "time", "blue")
+    assert session.experiment.slider_value("S") == 40 and session.experiment.panes[0].view == "errors"
+    studio.key(Key.Key_N, Qt.KeyboardModifier.ShiftModifier)
+    assert session.experiment.slider_value("S") == 15 and window.grid.viewport.zoom == 1
+    studio.assert_panes_are_fresh()
+    assert window.width() == 1366 and window.grid.original.canvas.width() > 190
+
+
+def test_a_scene_offers_its_lesson_and_undo_brings_the_settings_back(studio, small_clip):
+    offer, course = studio.window.findChild(Offer), studio.window.findChild(Course)
+    studio.session.change(studio.session.experiment.with_slider("S", 77))
+    studio.window.opener.open("demo:camouflage")
+    studio.wait(offer.isVisible)
+    press(offer, "Start the lesson")
+    studio.wait(lambda: course.lesson)
+    assert course.lesson.title == "Camouflage" and not offer.isVisible() and not studio.session.playing
+    assert studio.session.experiment.slider_value("S") == 15
+    studio.action("Undo").trigger()
+    assert studio.session.experiment.slider_value("S") == 77
+    studio.open(small_clip)
+    assert not offer.isVisible() and not studio.window.findChild(LessonPanel).isVisible()
+
+
+def test_the_introduction_is_offered_until_it_is_declined(studio):
+    offer, opener = studio.window.findChild(Offer), studio.window.opener
+    opener.open("demo:")
+    studio.wait(offer.isVisible)
+    press(offer, "Hide this offer")
+    opened = []
+    opener.open("demo:", then=lambda: opened.append(True))
+    studio.wait(lambda: opened)
+    assert not offer.isVisible()
+
+
+def test_a_teacher_writes_reorders_and_saves_a_lesson(studio, small_clip, tmp_path):
+    session = studio.session
+    studio.open(small_clip)
+    session.seek_number(40)
+    studio.click_pixel(12, 22)
+    side = add_step(studio, "Early on")
+    QTest.keyClicks(side.editor.text, "No one moves, so look.")
+    first = session.snapshot()
+    session.seek_number(70)
+    session.change(session.experiment.with_slider("T", 0.5))
+    studio.window.grid.viewport.zoom_by(4)
+    add_step(studio, "Later")
+    second = session.snapshot()
+    add_step(studio, "A mistake")
+    press(side, "Remove step…")
+    agree(studio, "Remove")
+    press(side, "Move up")
+    assert "not saved" in side.heading.text()
+    press(side, "Save lesson…")
+    studio.answer_file_dialog(tmp_path / "mine")
+    saved = load_lesson(tmp_path / "mine.lesson.toml")
+    assert [(step.title, step.text, step.experiment, step.zoom) for step in saved.steps] == [
+        ("Later", "", second, 4),
+        ("Early on", "No one moves, so look.", first, 1),
+    ]
+    assert "not saved" not in side.heading.text()
+    assert not studio.window.findChild(Course).drafts.titles()
+
+
+def test_unsaved_steps_outlive_another_lesson_and_the_window(studio, small_clip, lesson_file):
+    course = studio.window.findChild(Course)
+    studio.open(small_clip)
+    add_step(studio, "Precious")
+    studio.open(lesson_file)
+    assert course.lesson.title == "Small"
+    studio.pick(lessons_menu(studio), "Not saved: My lesson")
+    assert course.step.title == "Precious"
+    add_step(studio, "At the last moment")
+    studio.window.close()
+    studio.session.settings.sync()
+    drafts = Drafts(None, QSettings(studio.session.settings.fileName(), QSettings.Format.IniFormat))
+    (key,) = drafts.titles()
+    assert drafts.read(key) == course.lesson and len(course.lesson.steps) == 2
+
+
+def test_a_failed_save_keeps_the_draft_until_it_is_discarded(studio, small_clip, lesson_file):
+    course = studio.window.findChild(Course)
+    studio.open(small_clip)
+    side = add_step(studio, "Precious")
+    (lesson_file.parent / "folder.lesson.toml").mkdir()
+    press(side, "Save lesson…")
+    studio.answer_file_dialog(lesson_file.parent / "folder.toml")
+    agree(studio, "Replace")
+    assert "Can't write" in studio.dismiss_messages()[0] and course.drafts.titles()
+    press(side, "Discard changes…")
+    agree(studio, "Discard")
+    assert not course.drafts.titles() and not side.isVisible()
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ('"errors"', '"erors"', "step 2: Unknown view 'erors'. Did you mean 'errors'?"),
+        ("frame = 30", "frame = 300", "Step 1: small has no frame 300"),
+        ("[10, 20]", "[100, 20]", "Pixel (100, 20) is outside"),
+        ("small'\n", "gone'\n", "gone does not exist"),
+    ],
+)
+def test_a_lesson_that_does_not_fit_says_why(studio, lesson_file, right, wrong, message):
+    lesson_file.write_text(lesson_file.read_text().replace(right, wrong))
+    studio.open(lesson_file)
+    assert message in studio.dismiss_messages()[0]
+
+
+def test_a_step_needs_a_clip(studio):
+    studio.action("Add this view as a step").trigger()
+    assert "needs a clip" in studio.dismiss_messages()[0]

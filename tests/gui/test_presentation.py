@@ -1,0 +1,48 @@
+from PyQt6.QtCore import Qt
+
+from mogstudio.gui.lessons.course import Course
+from mogstudio.gui.lessons.panel import LessonPanel
+from mogstudio.gui.presentation import Presentation
+
+Key = Qt.Key
+
+
+def test_the_light_switch_lesson_from_the_keyboard_alone(studio):
+    window, session = studio.window, studio.session
+    presentation, course = window.findChild(Presentation), window.findChild(Course)
+    window.opener.open("demo:light-switch")
+    studio.wait(lambda: session.clip)
+    studio.key(Key.Key_F5)
+    assert window.isFullScreen() and not window.menuBar().isVisible() and not window.controls.isVisible()
+    studio.key(Key.Key_N)
+    studio.wait(lambda: course.lesson)
+    for key in (Key.Key_N, Key.Key_PageDown, Key.Key_PageDown):
+        studio.key(key)
+    assert presentation.caption.title.text().startswith("4/5")
+    assert presentation.caption.text.text() == course.step.text
+    assert presentation.sliders.labels["baseline-alpha"].text().endswith("0.05")
+    assert not window.findChild(LessonPanel).isVisible()
+
+    studio.key(Key.Key_S)
+    studio.key(Key.Key_Right)
+    assert session.experiment.slider_value("baseline-alpha") > 0.05
+    studio.key(Key.Key_Space)
+    assert session.playing
+    studio.key(Key.Key_PageUp)
+    assert course.position == 2 and not session.playing
+    assert session.experiment.slider_value("baseline-alpha") == 0.01
+
+    studio.key(Key.Key_Escape)
+    assert not window.isFullScreen() and window.menuBar().isVisible() and window.controls.isVisible()
+    assert window.findChild(LessonPanel).isVisible()
+
+
+def test_type_grows_and_comes_back_however_full_screen_ends(studio):
+    window = studio.window
+    title = window.grid.original.title
+    before = title.fontInfo().pixelSize()
+    studio.key(Key.Key_F11)
+    assert title.fontInfo().pixelSize() > before
+    window.showNormal()
+    assert not window.findChild(Presentation).presenting
+    assert title.fontInfo().pixelSize() == before and window.status.isVisible()
