@@ -7,9 +7,10 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel
+from mogstudio.methods.mixtures.declarations import BASELINE_ALPHA
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.readings import Map, Reading
-from mogstudio.methods.simple.tiled import ALPHA, FIRST_FRAME, N, S, TiledMethod
+from mogstudio.methods.simple.tiled import FIRST_FRAME, N, S, TiledMethod
 
 _NEGLIGIBLE = np.float32(1e-10)
 
@@ -121,7 +122,7 @@ class RunningAverage(_Difference):
     name = "running-average"
     title = "Running average"
     summary = "Foreground where the frame differs from an exponential average of earlier frames."
-    parameters = (S, ALPHA)
+    parameters = (S, BASELINE_ALPHA)
     reference = "the running average"
 
     def _rates(self, seen: int) -> tuple[float, float]:

@@ -4,9 +4,10 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel
+from mogstudio.methods.mixtures.declarations import BASELINE_ALPHA, V0
 from mogstudio.methods.parameters import Parameter, Params
 from mogstudio.methods.readings import Map, Reading
-from mogstudio.methods.simple.tiled import ALPHA, FIRST_FRAME, TiledMethod
+from mogstudio.methods.simple.tiled import FIRST_FRAME, TiledMethod
 
 _NEGLIGIBLE = np.float32(1e-10)
 
@@ -43,8 +44,8 @@ class SingleGaussian(TiledMethod):
     title = "Single Gaussian"
     summary = "One running mean and σ for each pixel; foreground beyond D·σ."
     parameters = (
-        ALPHA,
-        Parameter("V0", 10.0, 1, 100, "Initial spread", "σ at the first frame.", "V0", "levels", slider="V0"),
+        BASELINE_ALPHA,
+        V0,
         Parameter("D", 2.5, 0.5, 10, "Gate", "How many σ from the mean are still background.", "D", "σ"),
         Parameter("sigma_min", 4.0, 0.5, 30, "Smallest σ", "σ never falls below this.", unit="levels"),
     )

@@ -1,18 +1,18 @@
 """What the simple methods share: their sliders, and running a kernel over tiles of pixels."""
 
 from abc import abstractmethod
+from dataclasses import replace
 
 import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.method import Method
+from mogstudio.methods.mixtures import declarations
 from mogstudio.methods.parameters import Parameter, Params
 from mogstudio.methods.readings import Mixture
 from mogstudio.methods.threads import for_each
 
-S = Parameter(
-    "S", 15.0, 0, 100, "Sensitivity", "A channel must differ by more than this.", "S", "levels", slider="S"
-)
+S = replace(declarations.S, help="A channel must differ by more than this.")
 N = Parameter(
     "N",
     50,
@@ -24,17 +24,6 @@ N = Parameter(
     "frames",
     log=True,
     slider="N",
-)
-ALPHA = Parameter(
-    "alpha",
-    0.01,
-    0.0001,
-    0.9,
-    "Learning rate",
-    "The share that each frame gets.",
-    "α",
-    log=True,
-    slider="baseline-alpha",
 )
 
 FIRST_FRAME = "Background: this is the first frame, so there is nothing to compare it with."

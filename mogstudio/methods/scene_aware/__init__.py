@@ -1,0 +1,1 @@
+"""The scene-aware method: a mixture that also reasons about regions, shadows, ghosts and light."""

@@ -1,0 +1,110 @@
+"""What each pixel says by itself: evidence for an object (above zero) or for the background (below)."""
+
+import numpy as np
+
+from mogstudio.common import Array
+from mogstudio.methods.compiling import kernel, lane_piece
+from mogstudio.methods.lanes import WIDTH, Lanes, larger, prefetch, rows, smaller, some, sqrt, where
+from mogstudio.methods.scene_aware.components import (
+    BACKGROUND_SHARE,
+    FIELDS,
+    LUMA,
+    LUMA_VARIANCE,
+    WEIGHT,
+    K,
+    distances,
+    fetch,
+    floors,
+)
+from mogstudio.methods.scene_aware.planes import clamp, fabs, gradient, load, load_colour, store
+
+UNIT = 16
+"""Evidence is stored as int16, in these parts of one."""
+DISTANCE_UNIT = 8
+"""Distances are stored as uint8, in these parts of σ."""
+
+_MOST_FOR, _MOST_AGAINST = 3.0, 1.6
+_VAGUE = 50.0
+"""A match to a component of this σ counts half, since many objects would match it too."""
+_DIMMEST, _BRIGHTEST = 0.55, 1.1
+"""Between these ratios a change of brightness alone is no evidence."""
+_BEYOND_LIGHT = 10.0
+_TINT_TOLERANCE = 2.5
+_TEXTURE_NOISE, _TEXTURE_SLOPE, _TEXTURE_UNREST = 3.0, 0.1, 1.0
+_TEXTURE_TOLERANCE, _MOST_FROM_TEXTURE = 2.0, 2.0
+
+
+@lane_piece
+def texture_change(picture: Array, background: Array, offset: int) -> tuple[Lanes, Lanes]:
+    """How far the gradient is from the background's under the local light, and the size of the latter."""
+    across, down, level = gradient(picture, offset)
+    known_across, known_down, known_level = gradient(background, offset)
+    ratio = smaller(1.3, (level + 8) / (known_level + 8))
+    known_across, known_down = ratio * known_across, ratio * known_down
+    return fabs(across - known_across) + fabs(down - known_down), fabs(known_across) + fabs(known_down)
+
+
+@kernel
+def weigh_colour(
+    picture: Array,
+    model: Array,
+    unrest: Array,
+    gain: float,
+    threshold: float,
+    shading: bool,
+    evidence: Array,
+    distance: Array,
+    shade: Array,
+) -> None:
+    """Fill `evidence`, the `distance` to the nearest background component, and `shade`.
+
+    `shade` is 1 where a pixel is too dark to match but may be in shadow, and -1 elsewhere.
+    """
+    blocks, gain = len(model) // K, np.float32(gain)
+    beyond_doubt = max(0.0, threshold - _MOST_AGAINST) ** 2
+    for block in range(blocks):
+        offset = block * WIDTH
+        for field in range(FIELDS - 1):
+            prefetch(model, ((block + 8) * FIELDS + field) * WIDTH)
+        colour, first, stir = (
+            load_colour(picture, offset),
+            fetch(rows(model, block), gain),
+            load(unrest, offset),
+        )
+        least = floors(first[LUMA], stir)
+        square, tint = distances(first, colour, least)
+        if some(square > beyond_doubt):
+            for slot in range(1, K):
+                other = rows(model, slot * blocks + block)
+                counts = other[WEIGHT] > BACKGROUND_SHARE * first[WEIGHT]
+                if not some(counts):
+                    break
+                square = where(
+                    counts, smaller(square, distances(fetch(other, gain), colour, least)[0]), square
+                )
+        sigmas = sqrt(square)
+        weight = smaller(sigmas - threshold, _MOST_FOR)
+        store(shade, offset, -1)
+        if shading and some(weight > 0):
+            ratio = (colour[0] + 4) / (first[LUMA] + 4)
+            not_light = _BEYOND_LIGHT * larger(0, larger(_DIMMEST - ratio, ratio - _BRIGHTEST))
+            unexplained = larger(0, sqrt(tint) - _TINT_TOLERANCE) + not_light
+            store(shade, offset, where((weight > 0) & (unexplained < 1) & (ratio < 1), 1, -1))
+            weight = smaller(weight, unexplained)
+        against = (-_MOST_AGAINST * _VAGUE) / (_VAGUE + sqrt(first[LUMA_VARIANCE]) + stir)
+        store(evidence, offset, larger(weight, against) * UNIT)
+        store(distance, offset, smaller(sigmas * DISTANCE_UNIT, 255))
+
+
+@kernel
+def weigh_texture(
+    picture: Array, background: Array, usual_change: Array, unrest: Array, evidence: Array
+) -> None:
+    """Add evidence where edges have come or gone, which a change of light doesn't cause."""
+    for offset in range(0, evidence.size, WIDTH):
+        change, known = texture_change(picture, background, offset)
+        usual = load(usual_change, offset) + _TEXTURE_NOISE + _TEXTURE_SLOPE * known
+        usual += _TEXTURE_UNREST * load(unrest, offset)
+        if some(change > _TEXTURE_TOLERANCE * usual):
+            weight = clamp(change / usual - _TEXTURE_TOLERANCE, 0, _MOST_FROM_TEXTURE)
+            store(evidence, offset, load(evidence, offset) + weight * UNIT)
