@@ -29,7 +29,7 @@ class StatusBar(QStatusBar):
         self.setContentsMargins(6, 0, 6, 0)
         self.addWidget(self.pointer, 2)
         self.addPermanentWidget(self._task_box)
-        self.addPermanentWidget(self.speeds, 3)
+        self.addWidget(self.speeds, 3)
         self._task_box.hide()
         viewport.hovered.connect(self._show_pointer)
         session.scene_ready.connect(self._show_pointer)
