@@ -26,9 +26,14 @@ Floors = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
 @lane_piece
+def lit(colour: Colour, gain: float) -> Colour:
+    return smaller(colour[0] * gain, 255), colour[1] * gain, colour[2] * gain
+
+
+@lane_piece
 def fetch(held: Rows, gain: float) -> Component:
     """A component as it looks under the present light."""
-    luma, red, blue = smaller(held[LUMA] * gain, 255), held[RED] * gain, held[BLUE] * gain
+    luma, red, blue = lit((held[LUMA], held[RED], held[BLUE]), gain)
     return held[WEIGHT], luma, red, blue, held[LUMA_VARIANCE], held[CHROMA_VARIANCE], held[BORN]
 
 
@@ -75,11 +80,15 @@ def floors(luma: Lanes, unrest: Lanes) -> Floors:
 
 
 @lane_piece
-def distances(component: Component, colour: Colour, least: Floors) -> tuple[Lanes, Lanes]:
-    """The squared distance in σ, and the part of it that is colour."""
+def variances(component: Component, least: Floors) -> tuple[Lanes, Lanes]:
+    """The variances of brightness and of colour that a value is judged by."""
+    return larger(component[LUMA_VARIANCE] + least[0], least[1]), larger(
+        component[CHROMA_VARIANCE] + least[2], least[3]
+    )
+
+
+@lane_piece
+def squared_distance(component: Component, colour: Colour, least: Floors) -> Lanes:
     luma, chroma = residuals(component, colour)
-    luma_variance = larger(component[LUMA_VARIANCE] + least[0], least[1])
-    chroma_variance = larger(component[CHROMA_VARIANCE] + least[2], least[3])
-    scale = 1 / (luma_variance * chroma_variance)
-    tint = chroma * luma_variance * scale
-    return luma * chroma_variance * scale + tint, tint
+    luma_variance, chroma_variance = variances(component, least)
+    return (luma * chroma_variance + chroma * luma_variance) / (luma_variance * chroma_variance)

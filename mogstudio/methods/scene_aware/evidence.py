@@ -4,17 +4,15 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.lanes import WIDTH, Lanes, larger, prefetch, rows, smaller, some, sqrt, where
+from mogstudio.methods.lanes import WIDTH, Lanes, larger, rows, smaller, some, sqrt, where
 from mogstudio.methods.scene_aware.components import (
     BACKGROUND_SHARE,
-    FIELDS,
-    LUMA,
-    LUMA_VARIANCE,
     WEIGHT,
-    K,
-    distances,
+    chroma_change,
     fetch,
     floors,
+    lit,
+    squared_distance,
 )
 from mogstudio.methods.scene_aware.planes import clamp, fabs, gradient, load, load_colour, store
 
@@ -24,8 +22,6 @@ DISTANCE_UNIT = 8
 """Distances are stored as uint8, in these parts of σ."""
 
 _MOST_FOR, _MOST_AGAINST = 3.0, 1.6
-_VAGUE = 50.0
-"""A match to a component of this σ counts half, since many objects would match it too."""
 _DIMMEST, _BRIGHTEST = 0.55, 1.1
 """Between these ratios a change of brightness alone is no evidence."""
 _BEYOND_LIGHT = 10.0
@@ -47,6 +43,9 @@ def texture_change(picture: Array, background: Array, offset: int) -> tuple[Lane
 @kernel
 def weigh_colour(
     picture: Array,
+    background: Array,
+    precisions: Array,
+    mixed: Array,
     model: Array,
     unrest: Array,
     gain: float,
@@ -58,41 +57,40 @@ def weigh_colour(
 ) -> None:
     """Fill `evidence`, the `distance` to the nearest background component, and `shade`.
 
-    `shade` is 1 where a pixel is too dark to match but may be in shadow, and -1 elsewhere.
+    `shade` is 1 where a pixel is too dark to match but may be in shadow, and -1 elsewhere. The heaviest
+    component comes from `background` and `precisions`, so most blocks never touch the far larger `model`.
     """
-    blocks, gain = len(model) // K, np.float32(gain)
+    blocks, gain = len(mixed), np.float32(gain)
     beyond_doubt = max(0.0, threshold - _MOST_AGAINST) ** 2
     for block in range(blocks):
         offset = block * WIDTH
-        for field in range(FIELDS - 1):
-            prefetch(model, ((block + 8) * FIELDS + field) * WIDTH)
-        colour, first, stir = (
-            load_colour(picture, offset),
-            fetch(rows(model, block), gain),
-            load(unrest, offset),
+        colour, known = load_colour(picture, offset), lit(load_colour(background, offset), gain)
+        red, blue = chroma_change(colour, known)
+        luma, tint = (
+            colour[0] - known[0],
+            (red * red + blue * blue) * load(precisions, evidence.size + offset),
         )
-        least = floors(first[LUMA], stir)
-        square, tint = distances(first, colour, least)
-        if some(square > beyond_doubt):
-            for slot in range(1, K):
-                other = rows(model, slot * blocks + block)
-                counts = other[WEIGHT] > BACKGROUND_SHARE * first[WEIGHT]
-                if not some(counts):
-                    break
+        square = luma * luma * load(precisions, offset) + tint
+        if mixed[block] and some(square > beyond_doubt):
+            least, needed = (
+                floors(known[0], load(unrest, offset)),
+                BACKGROUND_SHARE * rows(model, block)[WEIGHT],
+            )
+            for slot in range(1, mixed[block] + 1):
+                other = fetch(rows(model, slot * blocks + block), gain)
                 square = where(
-                    counts, smaller(square, distances(fetch(other, gain), colour, least)[0]), square
+                    other[WEIGHT] > needed, smaller(square, squared_distance(other, colour, least)), square
                 )
         sigmas = sqrt(square)
         weight = smaller(sigmas - threshold, _MOST_FOR)
         store(shade, offset, -1)
         if shading and some(weight > 0):
-            ratio = (colour[0] + 4) / (first[LUMA] + 4)
+            ratio = (colour[0] + 4) / (known[0] + 4)
             not_light = _BEYOND_LIGHT * larger(0, larger(_DIMMEST - ratio, ratio - _BRIGHTEST))
             unexplained = larger(0, sqrt(tint) - _TINT_TOLERANCE) + not_light
             store(shade, offset, where((weight > 0) & (unexplained < 1) & (ratio < 1), 1, -1))
             weight = smaller(weight, unexplained)
-        against = (-_MOST_AGAINST * _VAGUE) / (_VAGUE + sqrt(first[LUMA_VARIANCE]) + stir)
-        store(evidence, offset, larger(weight, against) * UNIT)
+        store(evidence, offset, larger(weight, -_MOST_AGAINST) * UNIT)
         store(distance, offset, smaller(sigmas * DISTANCE_UNIT, 255))
 
 
@@ -102,6 +100,8 @@ def weigh_texture(
 ) -> None:
     """Add evidence where edges have come or gone, which a change of light doesn't cause."""
     for offset in range(0, evidence.size, WIDTH):
+        if not some(load(evidence, offset) > 1 - _MOST_AGAINST * UNIT):
+            continue
         change, known = texture_change(picture, background, offset)
         usual = load(usual_change, offset) + _TEXTURE_NOISE + _TEXTURE_SLOPE * known
         usual += _TEXTURE_UNREST * load(unrest, offset)

@@ -12,8 +12,8 @@ from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
 from mogstudio.methods.lanes import WIDTH, fill, rows, some, where
 from mogstudio.methods.scene_aware.components import WEIGHT
+from mogstudio.methods.scene_aware.messages import confer
 from mogstudio.methods.scene_aware.planes import (
-    SIDE,
     Colour,
     contrast,
     difference,
@@ -22,8 +22,9 @@ from mogstudio.methods.scene_aware.planes import (
     load_alternate,
     store,
 )
-from mogstudio.methods.scene_aware.regions import confer
+from mogstudio.methods.scene_aware.tiles import no_tiles
 
+_SPAN = 2 * WIDTH
 _UNIT = 64
 _REACH = 3
 """How far outside the outline is sampled, as a mask's edge is rarely exact."""
@@ -35,7 +36,7 @@ _MOTION, _MOTION_UNREST, _FOR_MOTION = 8.0, 3.0, 0.2
 _WEAKEST_LINK, _STRONGEST_LINK, _EDGE = 1.0, 12.0, 10.0
 _CONFIRMED_AFTER = 4
 _AROUND = np.ones((3, 3), np.uint8)
-_COLUMNS = np.arange(0, SIDE, 2, dtype=np.float32)
+_COLUMNS = np.arange(0, _SPAN, 2, dtype=np.float32)
 
 
 @lane_piece
@@ -50,15 +51,24 @@ def _sample(picture: Array, offset: int) -> Colour:
 
 @kernel
 def _vote(
-    picture: Array, background: Array, mask: Array, model: Array, unrest: Array, stillness: Array
-) -> Array:
-    """The votes, and the links across and down. `stillness` is a luma and how long it has been kept."""
+    picture: Array,
+    background: Array,
+    mask: Array,
+    model: Array,
+    unrest: Array,
+    stillness: Array,
+    result: Array,
+    marks: Array,
+) -> bool:
+    """Fill `result` with the votes and the links across and down. Returns whether any vote is for a ghost.
+
+    `stillness` is each pixel's luma, and for how long it has kept it.
+    """
     height, width = mask.shape
-    area, last = mask.size // 4, mask.size - SIDE
-    result = np.zeros((3, height // 2, width // 2), np.int16)
-    weights = np.empty(SIDE, np.float32)
+    area, last, suspected = result.size // 3, mask.size - _SPAN, False
+    weights = np.empty(_SPAN, np.float32)
     for row in range(0, height, 2):
-        for column in range(0, width, SIDE):
+        for column in range(0, width, _SPAN):
             offset, cell = row * width + column, (row * width // 2 + column) // 2
             inside = load_alternate(mask, offset) > 0
             if not some(inside):
@@ -83,12 +93,14 @@ def _vote(
                     remembered = contrast(difference(known, _sample(background, other)))
                     votes += where(outline, (remembered - seen) / (remembered + seen + _FAINT) + bias, 0)
             store(result, cell, where(inside, votes * _UNIT, 0))
+            marks[row // _SPAN, column // _SPAN] = 1
+            suspected |= some(inside & (votes > 0))
             for plane, other in ((1, min(offset + 2, last)), (2, min(offset + 2 * width, last))):
                 edge = contrast(difference(colour, _sample(picture, other))) * (1 / _EDGE)
                 link = _WEAKEST_LINK + _STRONGEST_LINK / (1 + edge * edge)
                 linked = inside & (load_alternate(mask, other) > 0)
                 store(result, plane * area + cell, where(linked, link * _UNIT, 0))
-    return result
+    return suspected
 
 
 @kernel
@@ -99,7 +111,7 @@ def _sentence(beliefs: Array, streaks: Array, mask: Array, ghosts: Array, confir
     for cell in range(0, beliefs.size, WIDTH):
         streak = load(streaks, cell)
         store(streaks, cell, where(load(beliefs, cell) > 0, where(streak < 255, streak + 1, streak), 0))
-    for row in range(height):
+    for row in range(len(mask) // 2):
         for first in range(0, width, WIDTH):
             if not some(load(streaks, row * width + first) > 0):
                 continue
@@ -125,7 +137,7 @@ def _sentence(beliefs: Array, streaks: Array, mask: Array, ghosts: Array, confir
 
 class GhostFinder:
     def __init__(self, shape: tuple[int, int]) -> None:
-        half = shape[0] // 2, shape[1] // 2
+        half = (shape[0] + shape[0] % _SPAN) // 2, shape[1] // 2
         self._stillness = np.zeros((2, *half), np.float32)
         self._streaks = np.zeros(half, np.uint8)
         self.ghosts = np.zeros(shape, np.uint8)
@@ -135,12 +147,13 @@ class GhostFinder:
         self, picture: Array, background: Array, model: Array, unrest: Array, mask: Array
     ) -> Array | None:
         """Take the ghosts out of `mask`. Returns the pixels to learn anew, if there are any."""
-        votes, across, down = _vote(picture, background, mask, model, unrest, self._stillness)
         self.ghosts[:] = 0
-        if votes.max() <= 0:
+        field, marks = np.zeros((3, *self._streaks.shape), np.int16), no_tiles(self._streaks)
+        if not _vote(picture, background, mask, model, unrest, self._stillness, field, marks):
             self._streaks[:] = 0
             return None
-        confirmed = np.zeros_like(mask)
-        if not _sentence(confer(votes, across, down), self._streaks, mask, self.ghosts, confirmed):
+        beliefs, confirmed = np.zeros(self._streaks.shape, np.int16), np.zeros(mask.shape, np.uint8)
+        confer(field[0], field[1], field[2], marks, 0.0, beliefs)
+        if not _sentence(beliefs, self._streaks, mask, self.ghosts, confirmed):
             return None
         return cv2.dilate(confirmed, _AROUND) & ~mask

@@ -10,7 +10,7 @@ from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel
 from mogstudio.methods.lanes import WIDTH, load_rgb
 from mogstudio.methods.method import SHADOW
-from mogstudio.methods.scene_aware.planes import SIDE, store
+from mogstudio.methods.scene_aware.planes import store
 
 _TO_RGB = np.array([[1, 1.403, 0], [1, -0.714, -0.344], [1, 0, 1.773]])
 
@@ -18,14 +18,24 @@ Shift = tuple[int, int]
 
 
 @kernel
-def _split(rgb: Array, picture: Array) -> None:
-    area = picture.size // 3
-    for offset in range(0, area, WIDTH):
-        red, green, blue = load_rgb(rgb, 3 * offset)
-        luma = red * 0.299 + green * 0.587 + blue * 0.114
-        store(picture, offset, luma + 0.5)
-        store(picture, area + offset, (red - luma) * 0.712 + 128.5)
-        store(picture, 2 * area + offset, (blue - luma) * 0.563 + 128.5)
+def _split(frame: Array, picture: Array) -> None:
+    """From RGB to luma and chromas, repeating the last row and column to fill the picture."""
+    _, height, width = picture.shape
+    area, tail = height * width, np.empty((WIDTH, 3), np.uint8)
+    for row in range(height):
+        source = min(row, frame.shape[0] - 1)
+        for column in range(0, width, WIDTH):
+            if column + WIDTH <= frame.shape[1]:
+                red, green, blue = load_rgb(frame, 3 * (source * frame.shape[1] + column))
+            else:
+                for i in range(WIDTH):
+                    for channel in range(3):
+                        tail[i, channel] = frame[source, min(column + i, frame.shape[1] - 1), channel]
+                red, green, blue = load_rgb(tail, 0)
+            offset, luma = row * width + column, red * 0.299 + green * 0.587 + blue * 0.114
+            store(picture, offset, luma + 0.5)
+            store(picture, area + offset, (red - luma) * 0.712 + 128.5)
+            store(picture, 2 * area + offset, (blue - luma) * 0.563 + 128.5)
 
 
 def to_rgb(colours: Array) -> Array:
@@ -53,8 +63,8 @@ class Grid:
 
     @property
     def shape(self) -> tuple[int, int]:
-        """The shape of a plane, which repeats the last row and column to fill whole lanes."""
-        return self.height + -self.height % SIDE, self.width + -self.width % SIDE
+        """The shape of a plane, which is padded to whole lanes."""
+        return self.height + -self.height % WIDTH, self.width + -self.width % (2 * WIDTH)
 
     @property
     def _reduced(self) -> bool:
@@ -63,9 +73,6 @@ class Grid:
     def admit(self, frame: Array, picture: Array) -> None:
         if self._reduced:
             frame = cv2.resize(frame, (self.width, self.height), interpolation=cv2.INTER_AREA)
-        below, beside = -self.height % SIDE, -self.width % SIDE
-        if below or beside:
-            frame = cv2.copyMakeBorder(frame, 0, below, 0, beside, cv2.BORDER_REPLICATE)
         frame = frame.view()
         frame.flags.writeable = False  # one type of array, so one compilation
         _split(frame, picture)

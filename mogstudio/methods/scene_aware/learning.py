@@ -15,6 +15,7 @@ from mogstudio.methods.lanes import (
     fill,
     larger,
     load_mask,
+    prefetch,
     rows,
     smaller,
     some,
@@ -34,13 +35,16 @@ from mogstudio.methods.scene_aware.components import (
     RED,
     WEIGHT,
     Component,
+    Floors,
     K,
     choose,
-    distances,
     fetch,
     floors,
+    lit,
     put,
     residuals,
+    squared_distance,
+    variances,
 )
 from mogstudio.methods.scene_aware.evidence import DISTANCE_UNIT, texture_change
 from mogstudio.methods.scene_aware.planes import (
@@ -88,11 +92,14 @@ def _teach(component: Component, colour: Colour, amount: Lanes, kept: Lanes) -> 
 
 
 @lane_piece
-def _show(image: Array, offset: int, component: Component) -> None:
+def _show(component: Component, least: Floors, offset: int, image: Array, precisions: Array) -> None:
     area = image.shape[1] * image.shape[2]
     store(image, offset, clamp(component[LUMA] + 0.5, 0, 255))
     store(image, area + offset, clamp(component[RED] + 128.5, 0, 255))
     store(image, 2 * area + offset, clamp(component[BLUE] + 128.5, 0, 255))
+    luma, chroma = variances(component, least)
+    store(precisions, offset, 1 / luma)
+    store(precisions, area + offset, 1 / chroma)
 
 
 @kernel
@@ -105,16 +112,22 @@ def _learn(
     now: int,
     model: Array,
     image: Array,
+    precisions: Array,
+    mixed: Array,
 ) -> None:
     """Give each pixel's amount of weight to the heaviest component that matches, or to a new one."""
     blocks, gain = len(model) // K, np.float32(gain)
     for block in range(blocks):
         offset = block * WIDTH
+        for field in range(FIELDS):
+            prefetch(model, ((block + 4) * FIELDS + field) * WIDTH)
+        for slot in range(1, K):
+            prefetch(model, (slot * blocks + block + 4) * FIELDS * WIDTH)
         colour, amount = load_colour(picture, offset), load(amounts, offset)
         slots = rows(model, block), rows(model, blocks + block), rows(model, 2 * blocks + block)
         a, b, c = fetch(slots[0], gain), fetch(slots[1], gain), fetch(slots[2], gain)
         least, kept = floors(a[LUMA], load(unrest, offset)), larger(0.5, 1 - alpha * amount)
-        in_a = distances(a, colour, least)[0] < _GATE**2
+        in_a = squared_distance(a, colour, least) < _GATE**2
         if gain == 1 and not some(~in_a):  # the usual case, in which the order can't change
             a = _teach(a, colour, amount, kept)
             slots[1][WEIGHT], slots[2][WEIGHT] = (
@@ -122,8 +135,8 @@ def _learn(
                 larger(c[WEIGHT] * kept, EMPTY),
             )
         else:
-            in_b = ~in_a & (b[WEIGHT] > EMPTY) & (distances(b, colour, least)[0] < _GATE**2)
-            in_c = ~in_a & ~in_b & (c[WEIGHT] > EMPTY) & (distances(c, colour, least)[0] < _GATE**2)
+            in_b = ~in_a & (b[WEIGHT] > EMPTY) & (squared_distance(b, colour, least) < _GATE**2)
+            in_c = ~in_a & ~in_b & (c[WEIGHT] > EMPTY) & (squared_distance(c, colour, least) < _GATE**2)
             a = _teach(a, colour, where(in_a, amount, 0), kept)
             b = _teach(b, colour, where(in_b, amount, 0), kept)
             c = _teach(c, colour, where(in_c, amount, 0), kept)
@@ -140,11 +153,22 @@ def _learn(
             put(slots[1], b)
             put(slots[2], c)
         put(slots[0], a)
-        _show(image, offset, a)
+        _show(a, least, offset, image, precisions)
+        needed = BACKGROUND_SHARE * a[WEIGHT]
+        mixed[block] = some(slots[1][WEIGHT] > needed) + some(slots[2][WEIGHT] > needed)
 
 
 @kernel
-def _replace(picture: Array, chosen: Array, gain: float, now: int, model: Array, image: Array) -> None:
+def _replace(
+    picture: Array,
+    chosen: Array,
+    unrest: Array,
+    gain: float,
+    now: int,
+    model: Array,
+    image: Array,
+    precisions: Array,
+) -> None:
     blocks, scale = len(model) // K, 1 / gain
     for block in range(blocks):
         offset = block * WIDTH
@@ -163,7 +187,7 @@ def _replace(picture: Array, chosen: Array, gain: float, now: int, model: Array,
             )
             first = choose(flags, new, fetch(rows(model, block), 1.0))
             put(rows(model, block), first)
-            _show(image, offset, first)
+            _show(first, floors(first[LUMA], load(unrest, offset)), offset, image, precisions)
             for slot in range(1, K):
                 other = rows(model, slot * blocks + block)
                 other[WEIGHT] = where(flags, EMPTY, other[WEIGHT])
@@ -201,8 +225,8 @@ def _follow_unrest(
 def _is_nearby(colour: Colour, image: Array, offset: int, steps: Array, gain: float) -> Flags:
     last, found = image.shape[1] * image.shape[2] - WIDTH, fill(False)
     for step in steps:
-        luma, red, blue = load_colour(image, min(max(offset + step, 0), last))
-        found |= contrast(difference(colour, (luma * gain, red, blue))) < _STRAY_TOLERANCE
+        known = lit(load_colour(image, min(max(offset + step, 0), last)), gain)
+        found |= contrast(difference(colour, known)) < _STRAY_TOLERANCE
     return found
 
 
@@ -253,6 +277,10 @@ class Background:
         self.model = np.zeros((K * picture[0].size // WIDTH, FIELDS, WIDTH), np.float32)
         self.image = picture.copy()
         """The mean of each pixel's heaviest component."""
+        self.precisions = np.empty((2, *shape), np.float32)
+        """One over its variances of brightness and of colour."""
+        self.mixed = np.zeros(len(self.model) // K, np.uint8)
+        """For each block, the most further components that any pixel has in its background."""
         self.unrest = np.full(shape, _FIRST_UNREST, np.float32)
         """The median change in luma between two pictures that were learnt."""
         self.texture_change = np.full(shape, _FIRST_TEXTURE_CHANGE, np.float32)
@@ -265,7 +293,7 @@ class Background:
 
     def replace(self, picture: Array, chosen: Array, gain: float, now: int) -> None:
         """Forget the chosen pixels, and start them again from this picture."""
-        _replace(picture, chosen, gain, now, self.model, self.image)
+        _replace(picture, chosen, self.unrest, gain, now, self.model, self.image, self.precisions)
 
     def learn(self, picture: Array, distance: Array, covered: Array, gain: float, now: int) -> None:
         """Learn a picture that stands for all the frames since the last one."""
@@ -295,7 +323,18 @@ class Background:
             params["recurrence"],
             self._steps(),
         )
-        _learn(picture, amounts, self.unrest, gain, params["alpha"], now, self.model, self.image)
+        _learn(
+            picture,
+            amounts,
+            self.unrest,
+            gain,
+            params["alpha"],
+            now,
+            self.model,
+            self.image,
+            self.precisions,
+            self.mixed,
+        )
         self._last_luma[:] = picture[0]
 
     def _steps(self) -> Array:

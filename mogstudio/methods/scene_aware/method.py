@@ -17,7 +17,7 @@ from mogstudio.methods.scene_aware.ghosts import GhostFinder
 from mogstudio.methods.scene_aware.grid import Grid, Shift, spread_in_rgb, to_rgb
 from mogstudio.methods.scene_aware.learning import Background
 from mogstudio.methods.scene_aware.palette import Palette
-from mogstudio.methods.scene_aware.regions import confer, fill_holes, link_pixels, majority
+from mogstudio.methods.scene_aware.regions import fill_holes, find_objects, find_patches
 from mogstudio.methods.scene_aware.shadows import ShadowTable
 
 _YOUTH, _LEARNT_SHARE = 20, 0.25
@@ -69,7 +69,7 @@ class SceneAware(Method):
             return self._start()
         self._learn(mask)
         self._mask = mask
-        self._labels = self._grid.labels(mask, majority(shade) & ~self._ghosts.ghosts, self._shift)
+        self._labels = self._grid.labels(mask, find_patches(shade) & ~self._ghosts.ghosts, self._shift)
         return self._labels.copy()
 
     def _start(self) -> Array:
@@ -94,6 +94,9 @@ class SceneAware(Method):
         shade = np.empty_like(evidence)
         weigh_colour(
             picture,
+            scene.image,
+            scene.precisions,
+            scene.mixed,
             scene.model,
             scene.unrest,
             self._gain,
@@ -114,9 +117,9 @@ class SceneAware(Method):
     def _segment(self) -> Array:
         if not self.params["neighbourhood"]:
             return cv2.compare(self._evidence, np.zeros_like(self._evidence), cv2.CMP_GT)
-        across, down = np.empty_like(self._evidence), np.empty_like(self._evidence)
-        link_pixels(self._picture, self._scene.image, self.params["cohesion"], across, down)
-        return majority(confer(self._evidence, across, down))
+        return find_objects(
+            self._picture, self._scene.image, self._evidence, self._mask, self.params["cohesion"]
+        )
 
     def _is_new_light(self, mask: Array) -> bool:
         """Nearly all has changed, or the exposure is still settling, and one gain doesn't explain it."""
@@ -212,11 +215,9 @@ class SceneAware(Method):
 
     def maps(self) -> dict[str, Map]:
         slots, unrest = self._scene.slots(), self._scene.unrest
-        first = slots[0].reshape(part.FIELDS, *unrest.shape)
-        least = part.floors.py_func(first[part.LUMA], unrest)
         planes = {
             "K": ((slots[:, part.WEIGHT] > 2 * part.EMPTY).sum(axis=0, dtype=np.uint8), 1, part.K),
-            "sigma": (np.sqrt(np.maximum(first[part.LUMA_VARIANCE] + least[0], least[1])), 0, 40),
+            "sigma": (self._scene.precisions[0] ** -0.5, 0, 40),
             "evidence": (self._evidence / np.float32(UNIT), -2, 6),
             "unrest": (unrest, 0, 30),
         }

@@ -1,12 +1,13 @@
 """Lanes to and from image planes of uint8, int16 or float32, at any flat offset.
 
-A picture is a (3, H, W) uint8 array of luma and two chromas. H and W are multiples of `SIDE`.
+A picture is a (3, H, W) uint8 array of luma and two chromas. H is a multiple of 16, and W of 32.
 """
 
 from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from mogstudio.common import Array
@@ -23,8 +24,6 @@ from mogstudio.methods.lanes import (
     larger,
     smaller,
 )
-
-SIDE = 2 * WIDTH
 
 Colour = tuple[Lanes, Lanes, Lanes]
 
@@ -81,6 +80,18 @@ def look_up(typing: Any, table: Any, indices: Any) -> Any:
         return entries
 
     return _lanes(table, _lanes), lower
+
+
+@intrinsic
+def interleave(typing: Any, a: Any, b: Any) -> Any:
+    """a₀ b₀ a₁ b₁ …, as two lanes."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        order = [place // 2 + place % 2 * WIDTH for place in range(2 * WIDTH)]
+        halves = [builder.shuffle_vector(*values, _INTS(part)) for part in (order[:WIDTH], order[WIDTH:])]
+        return cgutils.pack_array(builder, halves)
+
+    return types.UniTuple(_lanes, 2)(_lanes, _lanes), lower
 
 
 def _unary(name: str) -> Any:

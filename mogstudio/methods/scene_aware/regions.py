@@ -1,19 +1,18 @@
-"""From evidence at pixels to regions.
-
-Neighbours are linked, and pay their link's strength to take different labels: a Markov random field.
-Min-sum messages solve it exactly along a row or a column, and alternating the two comes close overall.
-"""
+"""From evidence at pixels to regions."""
 
 import cv2
 import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.lanes import WIDTH, Lanes, fill, smaller, store_mask
+from mogstudio.methods.lanes import WIDTH, Lanes, rows, smaller, store_mask
 from mogstudio.methods.scene_aware.evidence import UNIT
+from mogstudio.methods.scene_aware.messages import confer
 from mogstudio.methods.scene_aware.planes import Colour, clamp, contrast, difference, load, load_colour, store
+from mogstudio.methods.scene_aware.tiles import mark_tiles, no_tiles
 
-_ROUNDS = 2
+_LEAST_EVIDENCE = 8
+"""A tile with less than this in all can't hold an object."""
 _WEAKEST_LINK = 0.1
 _EDGE, _EDGE_SLOPE = 6.0, 0.03
 """The contrast that halves a link, and its growth with brightness."""
@@ -22,95 +21,103 @@ _LARGEST_HOLE = 0.2
 
 
 @lane_piece
-def _link(picture: Array, background: Array, colour: Colour, known: Colour, other: int, edge: Lanes) -> Lanes:
+def _link(picture: Array, background: Array, colour: Colour, known: Colour, other: int) -> Lanes:
     """A link is weak across an edge of the frame, unless the background has that edge too."""
     step = difference(colour, load_colour(picture, other))
     known_step = difference(known, load_colour(background, other))
-    new = smaller(contrast(step), contrast(difference(step, known_step)))
-    return _WEAKEST_LINK + edge / (edge + new * new)
+    new, edge = (
+        smaller(contrast(step), contrast(difference(step, known_step))),
+        _EDGE + _EDGE_SLOPE * colour[0],
+    )
+    return _WEAKEST_LINK + edge * edge / (edge * edge + new * new)
 
 
 @kernel
-def link_pixels(picture: Array, background: Array, strength: float, across: Array, down: Array) -> None:
-    """Fill each pixel's links to the next one `across` and `down`."""
-    last, width = across.size - WIDTH, across.shape[1]
-    for offset in range(0, across.size, WIDTH):
-        colour, known = load_colour(picture, offset), load_colour(background, offset)
-        edge = _EDGE + _EDGE_SLOPE * colour[0]
-        edge *= edge
-        store(
-            across,
-            offset,
-            strength * UNIT * _link(picture, background, colour, known, min(offset + 1, last), edge),
-        )
-        store(
-            down,
-            offset,
-            strength * UNIT * _link(picture, background, colour, known, min(offset + width, last), edge),
-        )
-
-
-@kernel
-def _pass_messages(evidence: Array, links: Array, base: Array) -> Array:
-    """`base` plus what each pixel hears from above and from below."""
-    height, width = evidence.shape
-    result, carried = np.empty_like(base), np.zeros(2 * width, np.float32)
+def _link_pixels(
+    picture: Array, background: Array, marks: Array, strength: float, across: Array, down: Array
+) -> None:
+    height, width = across.shape
+    last = across.size - WIDTH
     for row in range(height):
-        for column in range(0, width, WIDTH):
-            offset = row * width + column
-            message, link = load(carried, column), load(links, offset)
-            store(result, offset, load(base, offset) + message)
-            store(carried, column, clamp(message + load(evidence, offset), 0 - link, link))
-    for row in range(height - 2, -1, -1):
-        for column in range(0, width, WIDTH):
-            offset = row * width + column
-            link = load(links, offset)
-            message = clamp(load(carried, width + column) + load(evidence, offset + width), 0 - link, link)
-            store(result, offset, load(result, offset) + message)
-            store(carried, width + column, message)
-    return result
+        for column in range(width // WIDTH):
+            if marks[row // WIDTH, column]:
+                offset = row * width + column * WIDTH
+                colour, known = load_colour(picture, offset), load_colour(background, offset)
+                store(
+                    across,
+                    offset,
+                    strength * _link(picture, background, colour, known, min(offset + 1, last)),
+                )
+                store(
+                    down,
+                    offset,
+                    strength * _link(picture, background, colour, known, min(offset + width, last)),
+                )
 
 
-def confer(evidence: Array, across: Array, down: Array) -> Array:
-    """Each pixel's belief once it has heard its neighbours. All planes are int16."""
-    across, own = cv2.transpose(across), cv2.transpose(evidence)
-    with_rows = cv2.transpose(_pass_messages(own, across, own))
-    for _ in range(_ROUNDS - 1):
-        with_columns = cv2.transpose(_pass_messages(with_rows, down, evidence))
-        with_rows = cv2.transpose(_pass_messages(with_columns, across, own))
-    return _pass_messages(with_rows, down, with_rows)
+@lane_piece
+def _five(a: Lanes, b: Lanes, c: Lanes, d: Lanes, e: Lanes) -> Lanes:
+    return a + e + 2 * (b + d) + 3 * c
 
 
 @kernel
-def majority(beliefs: Array) -> Array:
-    """The mask of a vote over 5×5 pixels, in which nearer and surer ones count more."""
+def _majority(beliefs: Array, marks: Array, mask: Array) -> None:
+    """In the marked tiles, a vote over 5×5 pixels, in which nearer and surer ones count more."""
     height, width = beliefs.shape
-    mask, sums = np.empty((height, width), np.uint8), np.empty(width + 4, np.float32)
-    for row in range(height):
-        for column in range(0, width, WIDTH):
-            total = fill(0.0)
-            for step in range(-2, 3):
-                belief = load(beliefs, min(max(row + step, 0), height - 1) * width + column)
-                total += clamp(belief, -UNIT, UNIT) * (3 - abs(step))
-            store(sums, column + 2, total)
-        sums[0] = sums[1] = sums[2]
-        sums[width + 2] = sums[width + 3] = sums[width + 1]
-        for column in range(0, width, WIDTH):
-            total = fill(0.0)
-            for step in range(-2, 3):
-                total += load(sums, column + 2 + step) * (3 - abs(step))
-            store_mask(mask, row * width + column, total > 0)
+    sums = np.empty((1, WIDTH + 4, WIDTH), np.float32)
+    votes = np.empty((WIDTH + 4, WIDTH + 4), np.float32)
+    for top in range(0, height, WIDTH):
+        for left in range(0, width, WIDTH):
+            if not marks[top // WIDTH, left // WIDTH]:
+                continue
+            for step in range(WIDTH + 4):
+                row, first = min(max(top + step - 2, 0), height - 1), step * (WIDTH + 4)
+                store(votes, first + 2, clamp(load(beliefs, row * width + left), -UNIT, UNIT))
+                for side in (0, 1, WIDTH + 2, WIDTH + 3):
+                    votes[step, side] = min(
+                        max(beliefs[row, min(max(left + side - 2, 0), width - 1)], -UNIT), UNIT
+                    )
+            across = rows(sums, 0)
+            for step in range(WIDTH + 4):
+                at = step * (WIDTH + 4)
+                across[step] = _five(
+                    load(votes, at),
+                    load(votes, at + 1),
+                    load(votes, at + 2),
+                    load(votes, at + 3),
+                    load(votes, at + 4),
+                )
+            for step in range(WIDTH):
+                total = _five(
+                    across[step], across[step + 1], across[step + 2], across[step + 3], across[step + 4]
+                )
+                store_mask(mask, (top + step) * width + left, total > 0)
+
+
+def find_objects(
+    picture: Array, background: Array, evidence: Array, last_mask: Array, cohesion: float
+) -> Array:
+    marks = no_tiles(evidence)
+    mark_tiles(evidence, _LEAST_EVIDENCE * UNIT, marks)
+    mark_tiles(last_mask, 1, marks)
+    across, down = np.empty_like(evidence), np.empty_like(evidence)
+    _link_pixels(picture, background, marks, cohesion * UNIT, across, down)
+    beliefs, mask = np.full_like(evidence, -UNIT), np.zeros(evidence.shape, np.uint8)
+    confer(evidence, across, down, marks, -cohesion * UNIT, beliefs)
+    _majority(beliefs, marks, mask)
+    return mask
+
+
+def find_patches(signs: Array) -> Array:
+    """The mask of where a plane of 1 and -1 is mostly 1."""
+    marks, mask = no_tiles(signs), np.zeros(signs.shape, np.uint8)
+    mark_tiles(signs, WIDTH, marks)
+    _majority(signs, marks, mask)
     return mask
 
 
 def fill_holes(mask: Array) -> None:
     outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    if outlines:
-        areas = [cv2.contourArea(outline) for outline in outlines]
-        parents = family[0, :, 3].tolist()
-        holes = [
-            outline
-            for outline, area, parent in zip(outlines, areas, parents, strict=True)
-            if parent >= 0 and area < _LARGEST_HOLE * areas[parent]
-        ]
-        cv2.drawContours(mask, holes, -1, (255,), cv2.FILLED)
+    for outline, parent in zip(outlines, family[0, :, 3].tolist() if outlines else (), strict=True):
+        if parent >= 0 and cv2.contourArea(outline) < _LARGEST_HOLE * cv2.contourArea(outlines[parent]):
+            cv2.drawContours(mask, [outline], 0, (255,), cv2.FILLED)

@@ -10,7 +10,7 @@ import numpy as np
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
 from mogstudio.methods.lanes import WIDTH, Lanes, lane, larger, smaller, some, sqrt, where
-from mogstudio.methods.scene_aware.components import chroma_change
+from mogstudio.methods.scene_aware.components import chroma_change, lit
 from mogstudio.methods.scene_aware.evidence import DISTANCE_UNIT, UNIT
 from mogstudio.methods.scene_aware.planes import (
     clamp,
@@ -38,8 +38,7 @@ _MOST_TAKEN, _LEFT_AGAINST = 4.0, 1.0
 
 @lane_piece
 def _bins(picture: Array, background: Array, offset: int, gain: float) -> tuple[Lanes, Lanes]:
-    colour, known = load_colour(picture, offset), load_colour(background, offset)
-    known = known[0] * gain, known[1] * gain, known[2] * gain
+    colour, known = load_colour(picture, offset), lit(load_colour(background, offset), gain)
     ratio = (colour[0] + 4) / (known[0] + 4)
     red, blue = chroma_change(colour, known)
     level, red, blue = floor(sqrt(ratio) * _BINS_PER_ROOT), red * _BINS_PER_LEVEL, blue * _BINS_PER_LEVEL

@@ -1,0 +1,49 @@
+"""Squares of 16 pixels a side. Most hold nothing of interest, and the costlier steps pass them by."""
+
+import numpy as np
+
+from mogstudio.common import Array
+from mogstudio.methods.compiling import kernel, lane_piece
+from mogstudio.methods.lanes import WIDTH, fill, lane, larger, rows, some
+from mogstudio.methods.scene_aware.planes import interleave, load
+
+_HALF = WIDTH // 2
+
+
+def no_tiles(plane: Array) -> Array:
+    return np.zeros((plane.shape[0] // WIDTH, plane.shape[1] // WIDTH), np.uint8)
+
+
+@kernel
+def mark_tiles(plane: Array, least: int, marks: Array) -> None:
+    """Mark the tiles whose positive values add up to `least`, and the neighbours that those values touch."""
+    tall, wide = marks.shape
+    width = wide * WIDTH
+    for row in range(tall):
+        for column in range(wide):
+            first, columns = (row * width + column) * WIDTH, fill(0.0)
+            for line in range(WIDTH):
+                columns += larger(load(plane, first + line * width), 0)
+            if not some(columns > 0):
+                continue
+            total = 0.0
+            for i in range(WIDTH):
+                total += lane(columns, i)
+            if total >= least:
+                marks[row, column] = 1
+                marks[row, max(column - 1, 0)] |= lane(columns, 0) > 0
+                marks[row, min(column + 1, wide - 1)] |= lane(columns, WIDTH - 1) > 0
+                marks[max(row - 1, 0), column] |= some(load(plane, first) > 0)
+                marks[min(row + 1, tall - 1), column] |= some(load(plane, first + (WIDTH - 1) * width) > 0)
+
+
+@lane_piece
+def transpose(tiles: Array, index: int, spare: Array) -> None:
+    """Transpose one of (n, 16, 16) tiles in place, by four perfect shuffles of its rows."""
+    source, target = rows(tiles, index), rows(spare, 0)
+    for _ in range(4):
+        for line in range(_HALF):
+            low, high = interleave(source[line], source[line + _HALF])
+            target[2 * line] = low
+            target[2 * line + 1] = high
+        source, target = target, source
