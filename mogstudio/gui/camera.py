@@ -100,6 +100,7 @@ class LiveCamera(QObject):
         self._recording, self._saved_as = recording, ""
         pixel = pixel or (recording.width // 2, recording.height // 2)
         session.load(recording, Experiment("", scope=scope, panes=panes, frame=len(recording), pixel=pixel))
+        self._window.divide()
 
     def _open_camera(self, address: str, progress: Progress) -> Camera:
         """On a task's thread. Most cameras can be open only once, so their last user goes first."""
@@ -152,7 +153,8 @@ class LiveCamera(QObject):
     def _stop(self) -> None:
         if self.run:
             self.run.close()
-            self.run, self._stopping = None, self.run.thread
+            self._stopping = self.run.thread
+            self.run = None
 
     def _close(self) -> None:
         self._stop()

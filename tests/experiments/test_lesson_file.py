@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -98,3 +99,9 @@ def test_which_names_are_lessons():
         map(is_lesson, ["a.lesson.toml", "A.LESSON.TOML", "a.lesson (1).toml", "a.lesson - Copy.toml"])
     )
     assert not any(map(is_lesson, ["a.toml", "lesson.toml", "a.lesson/b.toml", "a.lessons-learnt.toml"]))
+
+
+def test_the_manuals_example_opens(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
+    _, slower = read(tmp_path, page.split("```toml")[1].split("```")[0]).steps
+    assert (slower.experiment.frame, slower.experiment.slider_value("baseline-alpha")) == (200, 0.002)

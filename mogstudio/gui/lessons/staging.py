@@ -48,7 +48,7 @@ def stage(window: "Window", step: LessonStep, place: str) -> None:
 
 def capture(window: "Window") -> LessonStep:
     """What the window shows, as a step without words."""
-    session, viewport, inspector = window.session, window.grid.viewport, window.findChild(Inspector)
+    session, viewport, inspector = window.session, window.grid.viewport, inspector_of(window)
     if session.clip is None or not session.experiment.clip:
         raise InputError("A step needs a clip that can be opened again. Open one, or save the camera's.")
     step = LessonStep(
@@ -59,6 +59,12 @@ def capture(window: "Window") -> LessonStep:
     middle = viewport.region.center()
     centre = session.clip.source_pixel(int(middle.x()), int(middle.y()))
     return replace(step, zoom=round(viewport.zoom, 2), centre=centre)
+
+
+def inspector_of(window: "Window") -> Inspector:
+    inspector = window.findChild(Inspector)
+    assert inspector is not None
+    return inspector
 
 
 def _inputs(experiment: Experiment) -> tuple[object, ...]:
@@ -80,7 +86,7 @@ def _arrange(window: "Window", step: LessonStep) -> None:
     viewport.zoom_by(step.zoom)
     if centre:
         viewport.pan_by(QPointF(*centre) + QPointF(0.5, 0.5) - viewport.region.center())
-    inspector = window.findChild(Inspector)
+    inspector = inspector_of(window)
     if step.inspected is not None:
         inspector.show_pane(step.inspected)
     inspector.show_tab(step.tab)

@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from PyQt6.QtCore import QEvent, QObject, Qt
+from PyQt6.QtCore import QEvent, QObject, Qt, QTimer
 from PyQt6.QtGui import QFont, QKeySequence
 from PyQt6.QtWidgets import QDockWidget, QWidget
 
-from mogstudio.gui.inspector import Inspector
 from mogstudio.gui.lessons.course import Course
 from mogstudio.gui.lessons.offer import Offer
 from mogstudio.gui.lessons.panel import LessonPanel
+from mogstudio.gui.lessons.staging import inspector_of
 from mogstudio.gui.presentation.caption import Caption
 from mogstudio.gui.presentation.sliders import SliderStrip
 
@@ -21,13 +21,15 @@ _LETTERS_HIGH = 48
 
 
 def install(window: "Window") -> None:
-    Presentation(window)
+    course = window.findChild(Course)
+    assert course is not None
+    Presentation(window, course)
 
 
 class Presentation(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "Window", course: Course) -> None:
         super().__init__(window)
-        self._window, self._course, menus = window, window.findChild(Course), window.menus
+        self._window, self._course, menus = window, course, window.menus
         self.caption: Caption | None = None
         self.sliders: SliderStrip | None = None
         self._hidden: set[QWidget] = set()
@@ -62,12 +64,13 @@ class Presentation(QObject):
             self._end()
         self._trim_cards()
         self._window.timeline.track.setFocus()
-        self._window.divide()
+        QTimer.singleShot(0, self._divide)
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
-        """The system has its own ways out of full screen."""
         if event and event.type() == QEvent.Type.WindowStateChange and not self._window.isFullScreen():
-            self.set_presenting(False)
+            self.set_presenting(False)  # the system has its own ways out of full screen
+        elif event and event.type() == QEvent.Type.Resize:
+            QTimer.singleShot(0, self._divide)
         return False
 
     def _begin(self) -> None:
@@ -82,7 +85,8 @@ class Presentation(QObject):
         self._set_font(font)
         self._state_before = window.windowState()
         window.showFullScreen()
-        window.installEventFilter(self)
+        for watched in (window, self.caption, self.sliders):
+            watched.installEventFilter(self)
 
     def _end(self) -> None:
         window = self._window
@@ -100,6 +104,10 @@ class Presentation(QObject):
             widget.setVisible(not outdated)
         window.setWindowState(self._state_before & ~Qt.WindowState.WindowFullScreen)
 
+    def _divide(self) -> None:
+        """Called late, since the window can share out its height only once new type has been laid out."""
+        self._window.divide()
+
     def _set_font(self, font: QFont) -> None:
         self._window.splitter.setFont(font)
         # The timeline measures its frame counter when the playhead moves.
@@ -109,10 +117,17 @@ class Presentation(QObject):
         if not self.presenting:
             return
         window, timeline = self._window, self._window.timeline
-        inspector = window.findChild(Inspector)
+        inspector = inspector_of(window)
         clutter = [
             *(window.menuBar(), window.status, window.controls, window.findChild(Offer)),
-            *(timeline.speed, timeline.curves, inspector.pin, inspector.next),
+            *(
+                timeline.speed,
+                timeline.curves,
+                inspector.pin,
+                inspector.next,
+                inspector.tabs,
+                inspector.channels,
+            ),
             *window.findChildren(QDockWidget),
         ]
         for widget in clutter:
@@ -121,7 +136,7 @@ class Presentation(QObject):
                 self._hidden.add(widget)
 
     def _trim_cards(self) -> None:
-        for card in self._window.grid.methods:
+        for card in self._window.grid.cards:
             card.aside.setHidden(self.presenting)
 
     def _choose_slider(self, direction: int) -> None:

@@ -9,7 +9,7 @@ from mogstudio.gui.lessons.course import Course
 from mogstudio.gui.session import Session
 from mogstudio.gui.widgets import Line, Text, column, row
 
-_KEYS = "S slider  ·  ← → change  ·  Space play  ·  Esc leave"
+_KEYS = "S slider  ·  ← → change  ·  Space play  ·  1–6 plots  ·  Esc leave"
 _MOST_LINES = 5
 
 
@@ -37,7 +37,7 @@ class Caption(QWidget):
         course, session = self._course, self._session
         if (lesson := course.lesson) and (step := course.step):
             self.title.setText(f"{course.position + 1}/{len(lesson.steps)}   {step.title}")
-            self.text.setText(" ".join(step.text.split()))
+            self.text.setText(_flowing(step.text))
             self.keys.setText(f"N next  ·  {_KEYS}")
         else:
             self.title.setText(session.source.name if session.source else "")
@@ -54,9 +54,11 @@ class Caption(QWidget):
             label.setFont(font)
         metrics, room = self.text.fontMetrics(), self.rect().adjusted(10, 0, -10, 0)
         steps = self._course.lesson.steps if self._course.lesson else ()
-        boxes = (
-            metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, " ".join(each.text.split()))
-            for each in steps
-        )
+        boxes = (metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, _flowing(each.text)) for each in steps)
         height = max((box.height() for box in boxes), default=0)
         self.text.setFixedHeight(min(height, _MOST_LINES * metrics.lineSpacing()) + 2)
+
+
+def _flowing(text: str) -> str:
+    """As one paragraph, in which a value stays on the line of its name."""
+    return " ".join(text.split()).replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")

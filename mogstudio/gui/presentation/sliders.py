@@ -3,7 +3,7 @@
 from functools import partial
 
 from PyQt6.QtCore import QEvent, QObject
-from PyQt6.QtGui import QFont, QPalette
+from PyQt6.QtGui import QFont, QPainter, QPaintEvent, QPalette, QPen
 from PyQt6.QtWidgets import QWidget
 
 from mogstudio.gui.controls.editors import Editor, value_text
@@ -29,7 +29,7 @@ class SliderStrip(QWidget):
         self._session = session
         self.editors: dict[str, Editor] = {}
         self.labels: dict[str, Line] = {}
-        self._cells: dict[QObject | None, QWidget] = {}
+        self._cells: dict[QWidget, QWidget] = {}
         declared = {each.slider: each for name in PAPER_METHODS for each in find_method(name).parameters}
         layout = row(spacing=2)
         layout.setContentsMargins(4, 2, 4, 0)
@@ -40,7 +40,6 @@ class SliderStrip(QWidget):
             self.labels[slider] = Line()
             cell = self._cells[editor.control] = QWidget()
             cell.setLayout(column(self.labels[slider], editor.control, spacing=0, margin=4))
-            cell.setBackgroundRole(QPalette.ColorRole.Mid)
             layout.addWidget(cell, len(name) + 7)
         self.setLayout(layout)
         session.experiment_changed.connect(self._show_experiment)
@@ -55,11 +54,18 @@ class SliderStrip(QWidget):
             editors[(focused[0] + 1) % len(editors) if focused else min(moved, default=0)].control.setFocus()
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
-        """The usual focus ring can't be seen from the back of a room."""
         if event and event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
-            self._cells[watched].setAutoFillBackground(event.type() == QEvent.Type.FocusIn)
-            self._cells[watched].update()
+            self.update()
         return False
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        """The usual focus ring can't be seen from the back of a room."""
+        if (focused := self.focusWidget()) and focused.hasFocus():
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QPen(self.palette().highlight(), 2))
+                painter.setBrush(self.palette().base())
+                painter.drawRoundedRect(self._cells[focused].geometry().adjusted(0, 1, 0, -1), 5, 5)
 
     def _move(self, slider: str, value: Value) -> None:
         self._session.change(self._session.experiment.with_slider(slider, value), gesture=slider)

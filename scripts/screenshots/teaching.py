@@ -1,0 +1,27 @@
+"""Takes the pictures of docs/teaching.md. Run it as `python -m scripts.screenshots.teaching`."""
+
+from pathlib import Path
+
+from benchmarks.watch import studio
+from mogstudio.gui.lessons.course import Course
+from mogstudio.gui.presentation import Presentation
+from tests.gui.driver import pause
+
+
+def take(folder: Path) -> None:
+    """The presentation fills the screen, so use one of 1366×768."""
+    with studio() as driver:
+        window = driver.window
+        course = window.findChild(Course)
+        for name, scene, position in (("lesson", "demo:", 3), ("presentation", "demo:light-switch", 3)):
+            window.findChild(Presentation).set_presenting(name == "presentation")
+            course.start_for(scene)
+            driver.settle()
+            course.go_to(position)
+            driver.settle()
+            pause(300)
+            window.grab().save(str(folder / f"teaching-{name}.png"))
+
+
+if __name__ == "__main__":
+    take(Path(__file__).parents[2] / "resources")
