@@ -81,7 +81,7 @@ def test_the_video_shows_the_panes_in_their_views(studio, out):
 
 
 def test_the_trace_is_the_inspected_pixels(studio, out, small_clip):
-    export(studio, "Trace as CSV…", out / "trace")
+    export(studio, "The pixel's trace as CSV…", out / "trace")
     studio.settle()
     counts = {int(row["frame"]): int(row["k"]) for row in rows_of(out / "trace.csv")}
     assert (
@@ -90,7 +90,9 @@ def test_the_trace_is_the_inspected_pixels(studio, out, small_clip):
     )
 
 
-@pytest.mark.parametrize(("item", "name"), [("Plots…", "plots.svg"), ("Comparison figure…", "figure.svg")])
+@pytest.mark.parametrize(
+    ("item", "name"), [("The pixel's plots…", "plots.svg"), ("Comparison figure…", "figure.svg")]
+)
 def test_figures_are_of_the_frame_on_screen(studio, out, item, name):
     export(studio, item, out / name)
     studio.settle()

@@ -18,8 +18,13 @@ CONTROL = Qt.KeyboardModifier.ControlModifier
 @pytest.fixture
 def bench(studio, small_clip):
     studio.open(small_clip)
-    studio.key(Qt.Key.Key_T, CONTROL)
+    show(studio, Qt.Key.Key_T)
     return studio.window.findChild(Bench)
+
+
+def show(studio, key):
+    studio.key(key, CONTROL)
+    studio.settle()
 
 
 def choose(box, text):
@@ -48,7 +53,7 @@ def clip_f(studio, position):
 
 
 def sweep(studio, bench, *axes):
-    studio.key(Qt.Key.Key_J, CONTROL)
+    show(studio, Qt.Key.Key_J)
     choose(bench.sweep.panes, "Proposed")
     for fields, (name, values) in zip((bench.sweep.first, bench.sweep.second), axes, strict=False):
         choose(fields.choice, name)
@@ -96,6 +101,24 @@ def test_a_datasets_rows_sort_above_its_means_and_are_exported_as_shown(studio, 
     assert all(column(view.table().rows, "stale"))
 
 
+def test_one_clips_masks_are_never_scored_on_a_dataset(studio, bench, small_clip, tmp_path):
+    studio.pick(menu_named(studio, "Load masks as a pane"), "A folder of masks…")
+    studio.answer_file_dialog(small_clip / "groundtruth")
+    studio.settle()
+    assert fresh_rows(studio, bench)[3]["f_measure"] == 1
+    choose(bench.subject, "Choose a dataset")
+    studio.answer_file_dialog(make_dataset(small_clip, tmp_path / "set"))
+    assert "groundtruth" not in column(fresh_rows(studio, bench), "title")
+    assert "groundtruth is left out" in bench.scores.note.text()
+
+
+def test_results_that_arrive_after_another_clip_was_opened_say_so(studio, bench):
+    show(studio, Qt.Key.Key_J)
+    QTest.mouseClick(bench.sweep.start_button, LEFT)
+    studio.open("demo:")
+    assert bench.sweep.note.text() == "These results are for small."
+
+
 def test_a_click_on_a_point_sets_the_sliders_and_the_pane_scores_as_promised(studio, bench, small_clip):
     sweep(studio, bench, ("Sensitivity", "60,5,30"))
     expected = column(mogstudio.sweep(small_clip, "proposed", {"S": [5, 30, 60]}).rows, "f_measure")
@@ -129,7 +152,7 @@ def test_bad_values_are_named(studio, bench):
 
 
 def test_tuning_equals_the_python_call_and_each_pane_gets_its_own_values(studio, bench, small_clip):
-    studio.key(Qt.Key.Key_K, CONTROL)
+    show(studio, Qt.Key.Key_K)
     page, before = bench.tuning, studio.session.experiment
     studio.pick(page.methods.findChild(QMenu), "Stauffer-Grimson")
     page.trials.setValue(9)
@@ -149,10 +172,13 @@ def test_tuning_equals_the_python_call_and_each_pane_gets_its_own_values(studio,
                 assert pane.recipe.params[parameter.name] == after.slider_value(slider)
     studio.key(Qt.Key.Key_Z, CONTROL)
     assert studio.session.experiment == before
+    click(studio, page.apply_button)
+    studio.pick(menu_named(studio, "Presets"), "Paper")
+    assert studio.session.experiment == before
 
 
 def test_tuning_can_be_cancelled(studio, bench):
-    studio.key(Qt.Key.Key_K, CONTROL)
+    show(studio, Qt.Key.Key_K)
     bench.tuning.trials.setValue(10_000)
     QTest.mouseClick(bench.tuning.start_button, LEFT)
     assert bench.tuning.start_button.text() == "Cancel"

@@ -1,12 +1,15 @@
 """What the window shows, as the case that scores, sweeps and exports work on."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
-from mogstudio.experiments.cases import Case
+from mogstudio.errors import InputError
+from mogstudio.experiments.cases import Case, dataset_cases
+from mogstudio.experiments.experiment import Experiment, Pane
 from mogstudio.gui.inspector import Inspector
 from mogstudio.replay.frames import Feed, FrameStore
 
@@ -22,6 +25,21 @@ def open_case(window: "Window") -> Case | None:
         return None
     frames = session.replay.frames
     return Case(session.snapshot(), _CachedClip(session.clip, frames) if frames.fits else session.clip)
+
+
+def cases_below(root: str, panes: Sequence[Pane]) -> list[Case]:
+    """The methods' panes on every clip of a dataset. Loaded masks belong to one clip, so they stay out."""
+    methods = tuple(pane for pane in panes if pane.recipe)
+    if not methods:
+        raise InputError("Loaded masks belong to one clip. Add a method to run on the dataset.")
+    return dataset_cases(Experiment(panes=methods), root)
+
+
+def left_out(panes: Sequence[Pane]) -> list[str]:
+    """What to tell the user about `cases_below`."""
+    return [
+        f"{pane.title} is left out, since its masks belong to one clip." for pane in panes if not pane.recipe
+    ]
 
 
 def inspected_position(window: "Window") -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import cv2
@@ -10,16 +11,17 @@ from PyQt6.QtWidgets import QMenu
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress
-from mogstudio.experiments.cases import Case, dataset_cases, find_cases
+from mogstudio.experiments import reproduction
+from mogstudio.experiments.cases import Case, find_cases
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.exports.comparison import export_comparison
+from mogstudio.experiments.exports.guards import check_free
 from mogstudio.experiments.exports.masks import export_masks
 from mogstudio.experiments.exports.objects import export_objects
 from mogstudio.experiments.exports.text import check_table_path, export_table
 from mogstudio.experiments.exports.traces import export_trace
-from mogstudio.experiments.reproduction import reproduce
 from mogstudio.experiments.studies import score_cases
-from mogstudio.gui.exports.cases import inspected_position, open_case
+from mogstudio.gui.exports.cases import cases_below, inspected_position, left_out, open_case
 from mogstudio.gui.exports.writing import CSV, TABLES, export_figure, export_file, export_folder
 from mogstudio.gui.messages import ask_folder
 from mogstudio.gui.panes.pictures import Order, compose
@@ -49,23 +51,24 @@ def fill_menu(window: "Window", menu: QMenu) -> None:
 
     def of_dataset(text: str, export: Callable[["Window", str, Cases], None]) -> None:
         def chosen(root: str) -> None:
-            export(window, Path(root).name, partial(dataset_cases, session.experiment, root))
+            panes = session.experiment.panes
+            window.status.say(" ".join(left_out(panes)))
+            export(window, Path(root).name, partial(cases_below, root, panes))
 
         add_item(menu, text, lambda: ask_folder(window, "Choose the dataset's folder", chosen))
 
     def alone(export: Callable[["Window", str, Cases], None]) -> Callable[["Window", Case], None]:
         return lambda window, case: export(window, case.name, lambda: [case])
 
-    menu.addSection("This clip")
     of_clip("Comparison figure…", alone(_comparison))
     of_clip("Table of scores…", alone(_scores), bool(session.clip and len(session.clip.truth_indices)))
     of_clip("Side-by-side video…", _video)
     of_clip("Masks…", alone(_masks))
     of_clip("Objects as CSV…", _objects)
-    menu.addSection("The inspected pixel")
-    of_clip("Plots…", partial(_trace, as_figure=True), _traced_pane(window) is not None)
-    of_clip("Trace as CSV…", partial(_trace, as_figure=False), _traced_pane(window) is not None)
-    menu.addSection("A dataset")
+    menu.addSeparator()
+    of_clip("The pixel's plots…", partial(_trace, as_figure=True), _traced_pane(window) is not None)
+    of_clip("The pixel's trace as CSV…", partial(_trace, as_figure=False), _traced_pane(window) is not None)
+    menu.addSeparator()
     of_dataset("Comparison figure of a dataset…", _comparison)
     of_dataset("Table of a dataset's scores…", _scores)
     of_dataset("Masks of a dataset…", _masks)
@@ -87,10 +90,11 @@ def _comparison(window: "Window", name: str, cases: Cases) -> None:
 
 
 def _scores(window: "Window", name: str, cases: Cases) -> None:
-    def write(path: Path, force: bool, progress: Progress) -> None:
+    def write(path: Path, force: bool, progress: Progress) -> list[str]:
         check_table_path(path, force)
         results = score_cases(cases(), progress=progress)
         export_table(results.table(), results.cases, path, force=force)
+        return results.notices
 
     export_file(window, "Export a table of scores", f"{name}-scores", TABLES, write)
 
@@ -165,8 +169,16 @@ def _trace(window: "Window", case: Case, as_figure: bool) -> None:
 
 
 def _reproduction(window: "Window", root: str) -> None:
-    export_folder(
-        window,
-        "Choose a folder for the figure and the tables",
-        lambda folder, force, progress: reproduce(find_cases(root), folder, force=force, progress=progress),
-    )
+    def write(folder: Path, force: bool, progress: Progress) -> list[str]:
+        check_free([folder / name for name in (*reproduction.FIGURES, *reproduction.TABLES)], force)
+        # In a hidden folder first, so that a late cancel leaves none of its many files.
+        with TemporaryDirectory(dir=folder, prefix=".") as stage:
+            _, notices = reproduction.reproduce(find_cases(root), Path(stage), progress=progress)
+            progress(1, 1)
+            places = {file: folder / file.name for file in Path(stage).iterdir()}
+            check_free(places.values(), force)
+            for file, place in places.items():
+                file.replace(place)
+        return notices
+
+    export_folder(window, "Choose a folder for the figure and the tables", write)

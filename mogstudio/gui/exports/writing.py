@@ -10,17 +10,18 @@ from mogstudio.experiments.exports.printing import FIGURE_FORMATS
 from mogstudio.experiments.exports.record import sidecar
 from mogstudio.experiments.naming import folder_name
 from mogstudio.files import atomic_path
-from mogstudio.gui.messages import ask_folder, ask_save, confirm
+from mogstudio.gui.messages import ask_folder, ask_save, confirm, inform
 
 if TYPE_CHECKING:
     from mogstudio.gui.window import Window
 
-Write = Callable[[Path, bool, Progress], object]
-"""Called on a working thread with (path, force, progress)."""
+Write = Callable[[Path, bool, Progress], list[str] | None]
+"""Called on a working thread with (path, force, progress). It may return notices for the user."""
 
 FIGURES = "PDF (*.pdf);;PNG (*.png);;SVG (*.svg)"
 TABLES = "CSV (*.csv);;LaTeX (*.tex);;Markdown (*.md)"
 CSV = "CSV (*.csv)"
+_MOST_NOTICES = 6
 
 
 def ask_target(window: "Window", title: str, name: str, kinds: str, then: Callable[[Path], object]) -> None:
@@ -70,6 +71,12 @@ def export_folder(window: "Window", title: str, write: Write) -> None:
 
 
 def _start(window: "Window", path: Path, write: Write, force: bool) -> None:
+    def done(notices: list[str] | None) -> None:
+        window.status.say(f"Wrote {path}")
+        if notices:
+            more = [f"And {len(notices) - _MOST_NOTICES} more."] * (len(notices) > _MOST_NOTICES)
+            inform(window, "\n\n".join([f"Wrote {path}", *notices[:_MOST_NOTICES], *more]))
+
     def failed(error: Exception) -> None:
         if isinstance(error, AlreadyExists):
             _ask_to_replace(window, error.path, lambda: _start(window, path, write, force=True))
@@ -79,7 +86,7 @@ def _start(window: "Window", path: Path, write: Write, force: bool) -> None:
     window.session.tasks.run(
         f"Writing {path.name}",
         lambda progress: write(path, force, progress),
-        lambda _: window.status.say(f"Wrote {path}"),
+        done,
         failed=failed,
     )
 

@@ -14,7 +14,7 @@ from mogstudio.experiments.exports.guards import check_format
 from mogstudio.experiments.file import ClipMissing, is_experiment, load_experiment, save_experiment
 from mogstudio.gui.exports.cases import open_case
 from mogstudio.gui.exports.writing import ask_target, export_file
-from mogstudio.gui.messages import ask_file, ask_folder, confirm
+from mogstudio.gui.messages import ask_file, ask_folder, confirm, inform
 from mogstudio.gui.opener import OPENING, Adjust
 from mogstudio.replay.sources import ImportedMasks
 
@@ -39,7 +39,12 @@ class Documents(QObject):
             self.save_as()
 
     def save_as(self) -> None:
-        if case := open_case(self._window):
+        case = open_case(self._window)
+        if case and not case.experiment.clip:
+            inform(
+                self._window, "This clip is only in memory. Save it first, or pack the experiment with it."
+            )
+        elif case:
             kinds = "Experiment (*.toml)"
             ask_target(
                 self._window,

@@ -77,7 +77,9 @@ class LastState(QObject):
     def _set_aside(self, error: Exception) -> None:
         """Its clip may be on a disk that isn't plugged in, so keep a copy that later work won't replace."""
         self._awaiting_stand_in = True
-        gone = isinstance(error, ClipMissing) and f"{Path(error.experiment.clip).name} isn't there."
+        gone = (
+            isinstance(error, ClipMissing) and f"its clip, {Path(error.experiment.clip).name}, isn't there."
+        )
         message = f"The last state can't be opened: {gone or describe(error)}"
         with suppress(OSError, InputError):
             content = self.path.read_bytes()

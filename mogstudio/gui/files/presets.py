@@ -1,29 +1,38 @@
 """The menu of presets."""
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PyQt6.QtWidgets import QMenu
 
 from mogstudio.errors import InputError
+from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.presets import BUILT_IN, apply_preset, delete_preset, preset_names, save_preset
 from mogstudio.gui.messages import ask_text, confirm
+from mogstudio.gui.research.applying import with_own_values
 from mogstudio.gui.widgets import add_item
 
 if TYPE_CHECKING:
     from mogstudio.gui.window import Window
 
 
+def _with_preset(experiment: Experiment, name: str) -> Experiment:
+    """The panes that it changes follow the shared sliders again, wherever their values agree."""
+    pairs = enumerate(zip(experiment.panes, apply_preset(experiment, name).panes, strict=True))
+    changed = {position: replace(new, own=frozenset()) for position, (old, new) in pairs if new != old}
+    for position, pane in changed.items():
+        experiment = experiment.with_pane(position, pane)
+    return with_own_values(experiment, changed)
+
+
 def fill_presets_menu(window: "Window", menu: QMenu) -> None:
     session = window.session
-    try:
-        own, damage = [name for name in preset_names() if name not in BUILT_IN], None
-    except InputError as error:
-        own, damage = [], error
+    own = [name for name in preset_names() if name not in BUILT_IN]
 
     def apply(name: str) -> None:
         try:
-            session.change(apply_preset(session.experiment, name))
+            session.change(_with_preset(session.experiment, name))
         except InputError as error:
             window.show_error(error)
 
@@ -59,8 +68,6 @@ def fill_presets_menu(window: "Window", menu: QMenu) -> None:
         for name in names:
             add_item(menu, name, partial(apply, name), in_force(name))
         menu.addSeparator()
-    if damage:
-        add_item(menu, "Your own presets can't be read…", partial(window.show_error, damage))
     add_item(
         menu, "Save these values as a preset…", lambda: ask_text(window, "Save a preset", "Name:", "", named)
     )

@@ -1,6 +1,8 @@
 """Scores, sweeps and tuning, and jumps to the frames that are worth a look."""
 
 from functools import partial
+from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from mogstudio.gui.research.jumps import Jumps
@@ -23,6 +25,7 @@ def install(window: "Window") -> None:
 
 
 def _show_page(window: "Window", position: int) -> None:
-    from mogstudio.gui.research.bench import Bench
+    def show(module: ModuleType) -> None:
+        (window.findChild(module.Bench) or module.Bench(window)).show_page(position)
 
-    (window.findChild(Bench) or Bench(window)).show_page(position)
+    window.session.tasks.run("", lambda _: import_module("mogstudio.gui.research.bench"), show)

@@ -9,15 +9,18 @@ from PyQt6.QtGui import QHideEvent
 
 from mogstudio.common import Progress
 from mogstudio.errors import Cancelled
+from mogstudio.evaluation.metrics import METRICS
+from mogstudio.evaluation.timeline import total
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.naming import pane_titles
 from mogstudio.experiments.studies import Results, score_cases
 from mogstudio.experiments.tables import Row, Table
+from mogstudio.gui.exports.cases import left_out
 from mogstudio.gui.messages import describe
 from mogstudio.gui.research.page import Page
 from mogstudio.gui.research.subject import Subject
-from mogstudio.gui.research.tables import TableView, ask_export, fill_copy_menu
+from mogstudio.gui.research.tables import CATEGORY, OVERALL, VIDEO, TableView, ask_export, fill_copy_menu
 from mogstudio.gui.widgets import button, column, menu_button
 from mogstudio.replay.sources import MaskSource
 
@@ -61,6 +64,8 @@ class ScoresPage(Page):
 
         def done(results: Results) -> None:
             self._dataset = str(root), panes, results
+            self._refresh_if_shown()
+            self.view.scrollToBottom()
 
         self.run(
             f"Scoring {self._subject.name}", lambda progress: score_cases(cases(), progress=progress), done
@@ -97,11 +102,15 @@ class ScoresPage(Page):
         stale = _entrants(panes) != _entrants(self._session.experiment.panes)
         table, means = results.table(), len(results.rows)
         overall = len(table.rows) - len(results.overall)
-        levels = [0 if place < means else 1 if place < overall else 2 for place in range(len(table.rows))]
+        levels = [
+            VIDEO if place < means else CATEGORY if place < overall else OVERALL
+            for place in range(len(table.rows))
+        ]
         rows = [row | {"stale": stale, "level": level} for row, level in zip(table.rows, levels, strict=True)]
         self.view.show_table(replace(table, rows=rows))
         about = f"Clips scored: {len(results.cases)}, each whole. Overall is the mean of the categories."
-        self.say("Out of date: the panes have changed since." if stale else about, results.notices)
+        notices = [*left_out(panes), *results.notices]
+        self.say("Out of date: the panes have changed since." if stale else about, notices)
         return True
 
     def _show_clip(self) -> bool:
@@ -117,23 +126,34 @@ class ScoresPage(Page):
         self._rows, problems = [], []
         for pane, title in zip(panes, pane_titles(panes), strict=True):
             names = {"clip": clip.name, "category": "", "title": title, "pane": pane.title}
-            row = self._scored.get(pane.source, earlier.get((clip.name, pane.title), {}) | {"stale": True})
+            row = self._scored.get(pane.source) or self._surveyed(pane)
+            row = row or earlier.get((clip.name, pane.title), {}) | {"stale": True}
             if isinstance(row, str):
                 problems.append(f"{title}: {row}")
             else:
                 self._rows.append(row | names)
         self.view.show_table(Results([], self._rows, [], [], (), []).table())
-        if self._awaited != list(self._missing()):
+        if self._awaited and self._awaited != list(self._missing()):
             self._abandon()
         if self._missing():
-            self.say("Rows in grey italics are out of date. Scoring them…", problems)
-            self._timer.start()
+            stale = any(row.get("stale") for row in self._rows)
+            self.say("Grey rows are out of date. Scoring…" if stale else "Timing the methods…", problems)
+            if not (self._awaited or self._timer.isActive()):
+                self._timer.start()
             return False
         self.say(
             f"Over the {len(clip.truth_indices):,} frames with truth. The table follows the sliders.",
             problems,
         )
         return bool(self._rows)
+
+    def _surveyed(self, pane: Pane) -> Row:
+        """The timeline has the counts first. Only the time per frame needs a run of its own."""
+        survey = self._session.survey(pane)
+        if not (pane.recipe and survey and survey.complete):
+            return {}
+        counts = total(survey.rows)
+        return {key: getattr(counts, key) for key in (*METRICS, *_COUNTS)}
 
     def _missing(self) -> dict[MaskSource, Pane]:
         return {
@@ -149,9 +169,9 @@ class ScoresPage(Page):
         session, subject, missing = self._session, self._subject, self._missing()
         if subject.dataset or subject.obstacle or self._awaited or not missing:
             return
+        self.refresh()
         # The panes come first, and times taken while they compete for the cores would be too long.
         if session.replay and session.replay.busy and not session.playing:
-            self._timer.start()
             return
         cases = subject.cases(list(missing.values()))
 
@@ -161,6 +181,7 @@ class ScoresPage(Page):
             self._refresh_if_shown()
 
         self._awaited = list(missing)
+        self._timer.stop()
         session.tasks.run("", lambda progress: _score_each(cases()[0], progress), done, slot=_SLOT)
 
     def _export(self) -> None:

@@ -1,7 +1,6 @@
 """The choice of what to measure on: the open clip or a dataset."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,9 +8,9 @@ from typing import TYPE_CHECKING
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QComboBox
 
-from mogstudio.experiments.cases import Case, dataset_cases
+from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane
-from mogstudio.gui.exports.cases import open_case
+from mogstudio.gui.exports.cases import cases_below, open_case
 from mogstudio.gui.messages import ask_folder
 
 if TYPE_CHECKING:
@@ -66,7 +65,7 @@ class Subject(QComboBox):
     def cases(self, panes: Sequence[Pane]) -> Callable[[], list[Case]]:
         """To be called on a working thread, since finding a dataset's clips reads the disk."""
         if self.dataset:
-            return partial(dataset_cases, replace(self._session.experiment, panes=tuple(panes)), self.dataset)
+            return partial(cases_below, self.dataset, panes)
         case = open_case(self._window)
         return lambda: [case.with_panes(panes)] if case else []
 

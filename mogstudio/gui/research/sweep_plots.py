@@ -1,7 +1,6 @@
 """A sweep's scores as plots whose points can be chosen with the mouse or the arrow keys."""
 
 from collections.abc import Sequence
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -26,6 +25,7 @@ _CURVES = {
     "f_measure": ("F", theme.GREEN),
 }
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2
+_SHARES = [[(share / 4, f"{share / 4:g}") for share in range(5)]]
 _MOST_TICKS = 14
 _MOST_WRITTEN = 12
 
@@ -62,24 +62,27 @@ class PointPlot(Plot):
             self._draw(places, _column(rows, metric), colour, 2.5 if name == "F" else 1, name)
         self._label("bottom", places, values)
         self.plotItem.setRange(xRange=(places.min(), places.max()), yRange=(0, 1.2), padding=0.04)
-        self.plotItem.getAxis("left").setTicks([[(share / 4, f"{share / 4:g}") for share in range(5)]])
+        self.plotItem.getAxis("left").setTicks(_SHARES)
 
     def show_trade_off(self, rows: Sequence[Row]) -> None:
         recall, precision = _column(rows, "recall"), _column(rows, "precision")
         self._begin(recall, precision, "Recall", "Precision")
         self._draw(recall, precision, theme.GREEN, 1)
-        self.plotItem.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.04)
+        self.plotItem.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.05)
+        for side in ("left", "bottom"):
+            self.plotItem.getAxis(side).setTicks(_SHARES)
 
     def show_map(self, rows: Sequence[Row], axes: Axes) -> None:
-        """The first parameter runs across, as in a curve."""
-        (across, acrosses), (up, ups) = axes.items()
-        cells = np.array(list(product(range(len(acrosses)), range(len(ups))))) + 0.5
-        self._begin(cells[:, 0], cells[:, 1], full_label(across), full_label(up))
-        self._line_length, self._is_map = len(ups), True
+        """The first parameter runs upward, as in the exported figure."""
+        (up, ups), (across, acrosses) = axes.items()
+        cells = np.array([(x, y) for y in range(len(ups)) for x in range(len(acrosses))]) + 0.5
         scores = np.nan_to_num(_column(rows, "f_measure"))
+        key = f"F runs from {scores.min():.2f}, dark, to {scores.max():.2f}, yellow"
+        self._begin(cells[:, 0], cells[:, 1], f"{full_label(across)} ({key})", full_label(up))
+        self._line_length, self._is_map = len(acrosses), True
         shares = (scores - scores.min()) / (np.ptp(scores) or 1)
-        colours = pg.colormap.get("viridis").map(shares).reshape(len(acrosses), len(ups), 4)
-        self.plotItem.addItem(pg.ImageItem(colours, axisOrder="col-major", levels=(0, 255)))
+        colours = pg.colormap.get("viridis").map(shares).reshape(len(ups), len(acrosses), 4)
+        self.plotItem.addItem(pg.ImageItem(colours, axisOrder="row-major", levels=(0, 255)))
         if max(len(acrosses), len(ups)) <= _MOST_WRITTEN:
             for cell, score, share in zip(cells, scores, shares, strict=True):
                 text = pg.TextItem(f"{score:.2f}", "black" if share > 0.55 else "white", anchor=(0.5, 0.5))
@@ -120,10 +123,10 @@ class PointPlot(Plot):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys, line = Qt.Key, self._line_length
         steps: dict[int, int] = {
-            keys.Key_Right: line,
-            keys.Key_Left: -line,
-            keys.Key_Up: 1,
-            keys.Key_Down: -1,
+            keys.Key_Right: 1,
+            keys.Key_Left: -1,
+            keys.Key_Up: line,
+            keys.Key_Down: -line,
         }
         step = steps.get(event.key())
         if step is None or not len(self.points):

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PyQt6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence
+from PyQt6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PyQt6.QtWidgets import QMenu, QTableView
 
 from mogstudio.experiments.cases import Case
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 _Role = Qt.ItemDataRole
 _NO_PARENT = QModelIndex()
+VIDEO, CATEGORY, OVERALL = range(3)
+"""The `level` of a row."""
 
 
 def tab_separated(table: Table) -> str:
@@ -114,6 +116,24 @@ class TableView(QTableView):
         else:
             super().keyPressEvent(event)
 
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """Spare room goes between the columns, less what a scroll bar may need."""
+        columns, line = range(self._model.columnCount()), self.fontMetrics().height()
+        sorted_by = self._sorting and self._sorting[0]
+        # The header's own hint would leave room for the sorting arrow in every column.
+        headings = [
+            self.fontMetrics().horizontalAdvance(heading) + line // 2 + line * (key == sorted_by)
+            for key, heading in self.table().columns.items()
+        ]
+        needs = [max(self.sizeHintForColumn(each), headings[each]) for each in columns]
+        gap = min(max((self.width() - 2 * line - sum(needs)) // max(len(needs), 1), 0), line)
+        for each in columns:
+            self.setColumnWidth(each, needs[each] + gap)
+
     def _sort_by(self, column: int) -> None:
         """Numbers begin with the highest and names with A. A second click turns that round."""
         key = list(self.table().columns)[column]
@@ -137,7 +157,7 @@ class TableView(QTableView):
             )
             rows = sorted(
                 [*defined, *(row for row in rows if row.get(key) is None)],
-                key=lambda row: row.get("level", 0),
+                key=lambda row: row.get("level", VIDEO),
             )
         table = replace(self._whole, columns=columns, rows=rows)
         if table != self.table():
@@ -145,7 +165,7 @@ class TableView(QTableView):
             place = current.row(), current.column()
             self._model.show(table)
             self.setCurrentIndex(self._model.index(*place))
-            self.resizeColumnsToContents()
+        self._fit_columns()
         if key in columns:
             order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
             self._header.setSortIndicator(list(columns).index(key), order)
@@ -190,10 +210,10 @@ class _Model(QAbstractTableModel):
             return plain_tip("Out of date" if row.get("stale") else str(row.get(key) or ""))
         if role == _Role.ForegroundRole and row.get("stale"):
             return QGuiApplication.palette().placeholderText()
-        if role == _Role.FontRole and (row.get("stale") or row.get("level")):
+        if role == _Role.FontRole:
             font = QFont()
             font.setItalic(bool(row.get("stale")))
-            font.setBold(bool(row.get("level")))
+            font.setBold(row.get("level") == OVERALL)
             return font
         return None
 

@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QMenu, QSpinBox
 from mogstudio.evaluation.tuning import TRIALS
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.studies import Tuning, tune_cases
-from mogstudio.gui.research.applying import with_own_values
+from mogstudio.gui.research.applying import find_pane, with_own_values
 from mogstudio.gui.research.page import Page
 from mogstudio.gui.research.subject import Subject
 from mogstudio.gui.research.tables import TableView, ask_export, fill_copy_menu
@@ -121,7 +121,10 @@ class TuningPage(Page):
             add_item(menu, f"Only {title}", partial(leave_out, set(titles) - {title}))
 
     def _apply(self) -> None:
-        self._session.change(with_own_values(self._session.experiment, self._tuned))
+        session = self._session
+        session.change(with_own_values(session.experiment, self._tuned))
+        if len(self._tuned) == 1:
+            self._window.controls.show_pane(find_pane(session.experiment, *next(iter(self._tuned.items()))))
         self._window.status.say("The panes have their tuned values. Undo takes them back.")
 
     def _export(self) -> None:
