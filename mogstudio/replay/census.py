@@ -10,7 +10,7 @@ from mogstudio.common import Array, Progress, no_progress
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.frames import Feed, FrameStore, preprocessing
 
-_MOST_COUNTS = 400
+_MOST_COUNTS = 500
 
 
 @dataclass(frozen=True, eq=False)

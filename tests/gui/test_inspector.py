@@ -144,7 +144,7 @@ def test_methods_and_up_to_four_pins_are_compared(studio, inspector):
     for each, pixel in zip(inspector.page.columns, pixels, strict=True):
         assert_same(each.bells.standing.mixture, model.mixture(*pixel))
     studio.click_pixel(*pixels[1])
-    assert inspector.pin.isChecked()
+    assert inspector.pin.text() == "Unpin"
     QTest.mouseClick(inspector.pin, LEFT)
     assert studio.session.experiment.pins == (pixels[0], *pixels[2:4])
 

@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QFrame, QLineEdit, QSizePolicy, QSpinBox, QTextBrows
 from mogstudio.errors import InputError
 from mogstudio.gui.inspector.drawing import COMPONENTS, ON_COLOUR
 from mogstudio.gui.inspector.follower import Follower
-from mogstudio.gui.inspector.pages import Focus, Page
+from mogstudio.gui.inspector.pages import Page
 from mogstudio.gui.session import Session
 from mogstudio.gui.widgets import Text, boxed, choice, column, plain_tip, row
 from mogstudio.methods.readings import Trace
@@ -38,7 +38,6 @@ class ArithmeticPage(Page):
         self.step.valueChanged.connect(self._show)
         self._practice_row = boxed(row(Text("Values"), self.typed, Text("Step"), self.step, margin=2))
         self.steps, self.states = _Sheet("The steps of the update"), _Sheet("The model before and after")
-        self._focus: Focus | None = None
         self._asked: tuple[Recipe, str] | None = None
         self._practice: Trace | str = ""
         """Or why there is none."""
@@ -49,13 +48,7 @@ class ArithmeticPage(Page):
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def show_focus(self, focus: Focus) -> None:
-        self._focus = focus
-        self._show()
-
     def _show(self) -> None:
-        if self._focus is None:
-            return
         look, practising = self._focus.look, bool(self.whose.currentIndex())
         self._practice_row.setVisible(practising)
         if practising:

@@ -46,12 +46,13 @@ class MomentChart(Chart):
 
 
 class BellChart(MomentChart):
-    def __init__(self) -> None:
+    def __init__(self, closes_in: bool = True) -> None:
         super().__init__(
             "The weighted Gaussians",
             "Each bell is a component, scaled by its weight, and the bar below it is its gate. "
             "A value is background if it matches a solid one, which takes all three channels.",
         )
+        self._closes_in = closes_in
 
     def draw(self, sheet: Sheet, box: QRectF) -> None:
         line, roomy = sheet.line, box.height() > 11 * sheet.line
@@ -64,30 +65,31 @@ class BellChart(MomentChart):
         axis = box.bottom() - line - 4 - (line + 2) * roomy
         plot = QRectF(box.left(), box.top() + 2.5 * line, box.width(), 0)
         plot.setBottom(axis - (_GATE_ROWS if roomy else 1) * (line + 1) - 5)
+        if not roomy:  # the bells rise behind the value's tag
+            plot.setTop(min(heading.bottom() + line / 2, plot.bottom() - 1))
+        tag_height = box.top() + 1.8 * line
         across = Scale(*self._span(), plot.left(), plot.right())
         ticks = [tick for tick in across.ticks(3 * line) if line < across(tick) < self.width() - line]
         sheet.bottom_axis(axis, across, [(tick, tick) for tick in ticks])
         if roomy:
             sheet.legend(heading.translated(0, box.height() - line), self._legend(sheet))
-        sheet.painter.setClipRect(
-            QRectF(plot.left(), plot.top() - line, plot.width(), axis - plot.top() + line)
-        )
+        sheet.painter.setClipRect(plot.adjusted(0, -4, 0, 2))
         self._draw_densities(sheet, plot, across)
         sheet.painter.setClipping(False)
         value = int(self.subject.levels(self.channel)[self.index])
         x, colour = float(across(value)), self.value_colour(sheet)
-        sheet.curve(x, [plot.top() - line / 2, axis], colour)
+        sheet.curve(x, [tag_height, axis], colour)
         self._draw_gates(sheet, QRectF(plot.bottomLeft(), QPointF(plot.right(), axis)), across)
         sheet.tag(
             min(max(x, plot.left() + 2 * line), plot.right() - 2 * line),
-            plot.top() - line * 0.7,
+            tag_height,
             f"value {value}",
             colour,
         )
 
     def _span(self) -> tuple[float, float]:
         """It holds still while the clip plays. Paused, it closes in on the gates and the usual values."""
-        if self.playing:
+        if self.playing or not self._closes_in:
             return self.subject.span(self.channel)
         mixture, blend, levels = (
             self.standing.mixture,

@@ -43,9 +43,6 @@ class Chart(QWidget):
         self._picture = None
         self.update()
 
-    def minimumSizeHint(self) -> QSize:
-        return QSize(6, 4) * self.fontMetrics().height()
-
     def changeEvent(self, event: QEvent | None) -> None:
         if event and event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
             self.redraw()

@@ -1,6 +1,6 @@
 """Several methods at one pixel, or one method at several, side by side."""
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QWidget
 
@@ -15,20 +15,22 @@ from mogstudio.gui.session import Session
 from mogstudio.gui.widgets import Line, boxed, choice, column, row
 
 _NO_PINS = "Pin a pixel with P, then click another, to see them side by side."
-_NARROWEST_LINES = 9
+_LEAST_LINES = QSize(9, 13)
 
 
 class Column(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.title, self.mark = Line(bold=True), Mark()
-        self.bells, self.history = BellChart(), HistoryChart()
+        self.bells, self.history = BellChart(closes_in=False), HistoryChart()
         self.history.sought.connect(session.seek)
         self._heading = row(self.title, self.mark, spacing=1)
         layout = column(self._heading, column(self.bells, self.history, spacing=0), spacing=3)
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        self.setMinimumWidth(_NARROWEST_LINES * self.fontMetrics().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return _LEAST_LINES * self.fontMetrics().height()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         narrow = self.width() < 2.1 * self.mark.sizeHint().width()
@@ -52,7 +54,6 @@ class ComparePage(Page):
             "What to compare", ("Methods", "Pinned pixels"), lambda _: self._show()
         )
         self.columns: list[Column] = []
-        self._focus: Focus | None = None
         self._pins = session.experiment.pins
         self._row = row(spacing=6)
         scroller = QScrollArea()
@@ -69,16 +70,14 @@ class ComparePage(Page):
         if pins != self._pins:
             self._pins = pins
             self.what.setCurrentIndex(bool(pins))
-        self._focus = focus
-        self._show()
+        super().show_focus(focus)
 
     def show_index(self, index: int) -> None:
         for each in self.columns:
             each.history.set_index(index)
 
     def _show(self) -> None:
-        if (focus := self._focus) is None:
-            return
+        focus = self._focus
         looks = self._pixels(focus) if self.what.currentIndex() else self._methods(focus)
         while len(self.columns) > len(looks):
             gone = self.columns.pop()

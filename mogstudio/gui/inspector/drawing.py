@@ -121,34 +121,34 @@ class Sheet:
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(QColor(colour))
-        left, top, right, bottom = (
-            np.rint(np.multiply(each, self._ratio)) / self._ratio for each in (left, top, right, bottom)
-        )
-        _draw(self.painter.drawRects, QRectF, left, top, right - left, bottom - top)
+        table = np.rint(_table(left, top, right, bottom) * self._ratio) / self._ratio
+        table[:, 2:] -= table[:, :2]
+        _draw(self.painter.drawRects, QRectF, table)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def segments(self, x1: Any, y1: Any, x2: Any, y2: Any, colour: Colour, width: float = 1) -> None:
         """Qt is many times quicker with hairlines, so a wide line is several of those, one above another."""
         count = math.ceil(width * self._ratio)
         self.painter.setPen(QPen(QColor(colour), 0))
-        for shift in np.linspace(-1, 1, count) * (width - 1 / self._ratio) / 2 * (count > 1):
-            _draw(self.painter.drawLines, QLineF, x1, y1 + shift, x2, y2 + shift)
+        for place in range(count):
+            shift = (place / (count - 1) - 0.5) * (width - 1 / self._ratio) if count > 1 else 0
+            _draw(self.painter.drawLines, QLineF, _table(x1, y1 + shift, x2, y2 + shift))
 
     def curve(self, x: Any, y: Any, colour: Colour, width: float = 1.5, dashed: bool = False) -> None:
         style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
         self.painter.setPen(QPen(QColor(colour), width, style, Qt.PenCapStyle.FlatCap))
-        _draw(self.painter.drawPolyline, QPointF, x, y)
+        _draw(self.painter.drawPolyline, QPointF, _table(x, y))
 
     def area(self, x: Array, y: Array, base: float, colour: Colour) -> None:
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(QColor(colour))
-        _draw(self.painter.drawPolygon, QPointF, np.r_[x[0], x, x[-1]], np.r_[base, y, base])
+        _draw(self.painter.drawPolygon, QPointF, _table(np.r_[x[0], x, x[-1]], np.r_[base, y, base]))
 
     def dots(self, x: Any, y: Any, colour: Colour, size: float, solid: float = 1) -> None:
         """A crowd is drawn as small squares, which are fainter where they hold fewer than `solid` dots."""
         if np.size(x) <= _CROWD:
             self.painter.setPen(QPen(QColor(colour), size, cap=Qt.PenCapStyle.RoundCap))
-            _draw(self.painter.drawPoints, QPointF, x, y)
+            _draw(self.painter.drawPoints, QPointF, _table(x, y))
             return
         columns, rows = (each.astype(np.intp).clip(0) // 2 for each in (x, y))
         counts = np.bincount(columns * (rows.max() + 1) + rows)
@@ -193,8 +193,15 @@ class Sheet:
         return self.painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(width))
 
 
-def _draw(draw: Callable[[Any], object], kind: type, *columns: Any) -> None:
-    table = np.column_stack(np.broadcast_arrays(*map(np.atleast_1d, columns)))
+def _table(*columns: Any) -> Array:
+    table = np.empty((np.broadcast(*columns).size, len(columns)))
+    for place, column in enumerate(columns):
+        table[:, place] = column
+    return table
+
+
+def _draw(draw: Callable[[Any], object], kind: type, table: Array) -> None:
+    """Each row of `table` holds the numbers of one `kind` of shape."""
     if len(table):
         shapes: Any = sip.array(kind, len(table))  # type: ignore[call-arg]
         np.frombuffer(shapes, np.float64)[:] = table.ravel()

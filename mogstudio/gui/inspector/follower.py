@@ -42,7 +42,7 @@ class Follower:
             self._held.pop((position, pin), None)
             return Look(index, note=note)
         assert pane and pane.recipe and pixel
-        subject, stale = self._subject((position, pin), pane.recipe, pixel)
+        subject, stale = self._subject(position, pin, pane.recipe, pixel)
         if subject is None or index >= len(subject.trace):
             return Look(index, subject, note=self._wait(position), stale=stale)
         outcome = None if stale else self._outcome(position, pane, pixel)
@@ -80,20 +80,29 @@ class Follower:
         return "Following this pixel through the clip…"
 
     def _subject(
-        self, slot: tuple[int, Pixel | None], recipe: Recipe, pixel: Pixel
+        self, position: int, pin: Pixel | None, recipe: Recipe, pixel: Pixel
     ) -> tuple[Subject | None, bool]:
         """The subject, and whether it only stands in until the right one comes."""
-        clip, traces = self._session.clip, self._session.traces
-        trace = traces.found.get((recipe, pixel)) if traces and traces.request.clip is clip else None
-        held = self._held.get(slot)
+        session, held = self._session, self._held.get((position, pin))
+        clip, traces, panes = session.clip, session.traces, session.experiment.panes
+        trace, traced = None, recipe
+        if traces and traces.request.clip is clip:
+            if (recipe, pixel) not in traces.found:
+                # A drag may stay ahead of every trace, so the newest for this pane has to do.
+                earlier = sum(
+                    bool(pane.recipe and pane.recipe.name == recipe.name) for pane in panes[:position]
+                )
+                alike = [each for each in traces.request.recipes if each.name == recipe.name]
+                traced = next(iter(alike[earlier:]), recipe)
+            trace = traces.found.get((traced, pixel))
         if trace is None or clip is None:
             return (held, True) if held and held.recipe.name == recipe.name else (None, False)
         if held is None or held.trace is not trace:
-            kept, panes = (None, *self._session.pins), len(self._session.experiment.panes)
-            for gone in [each for each in self._held if each[0] >= panes or each[1] not in kept]:
+            kept = None, *session.pins
+            for gone in [each for each in self._held if each[0] >= len(panes) or each[1] not in kept]:
                 del self._held[gone]
-            held = self._held[slot] = Subject(trace, clip, pixel, recipe)
-        return held, False
+            held = self._held[position, pin] = Subject(trace, clip, pixel, traced)
+        return held, traced != recipe
 
     def _result(self, position: int) -> Result | None:
         """The pane's part of the scene, if that is of this frame and these settings."""

@@ -52,7 +52,8 @@ class HistoryChart(TimeChart):
             if index < len(trace):
                 red, green, blue = trace.values[index]
                 numbers = f"R {red}  G {green}  B {blue}, K_j = {trace.k[index]}, |B_j| = {trace.b[index]}"
-                text = f"<b>Frame {self.subject.clip.number(index)}:</b> {numbers}<br>{self.toolTip()}"
+                hint = "Click to go there, and scroll to zoom."
+                text = f"Frame {self.subject.clip.number(index)}: {numbers}\n{hint}"
                 QToolTip.showText(event.globalPos(), text, self)
                 return True
         return super().event(event)

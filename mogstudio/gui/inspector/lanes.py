@@ -1,6 +1,5 @@
 """The lanes of a pixel's history: its value, its weights, its count of components and its labels."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -44,15 +43,15 @@ class Lanes:
         sheet, trace, rows = self._sheet, self._trace, self._rows
         means, reach = (part[rows] @ CHANNELS[channel] for part in (trace.means, trace.gates))
         heights, members = up(means), trace.in_background[rows]
-        for colour, own in self._by_colour() if gates else ():
+        for colour, own in self._by_colour if gates else ():
             for cells, opacity in ((own & members, 0.26), (own & ~members, 0.09)):
-                column, mean, gate = np.nonzero(cells)[0], means[cells], reach[cells]
+                column, mean, gate = _columns(cells), means[cells], reach[cells]
                 left, right = self._lefts[column], self._rights[column]
                 sheet.boxes(left, up(mean + gate), right, up(mean - gate), faded(colour, opacity))
         born, middles = trace.born[rows], (self._lefts + self._rights) / 2
-        for colour, own in self._by_colour():
+        for colour, own in self._by_colour:
             for cells, width, opacity in ((own & ~members, 1, 0.75), (own & members, 2, 1)):
-                column, y = np.nonzero(cells)[0], heights[cells]
+                column, y = _columns(cells), heights[cells]
                 earlier = np.maximum(column - 1, 0)
                 same = (born[earlier] == born[cells][:, None]) & self._used[earlier]
                 goes_on = same.any(axis=1) & (column > 0)
@@ -74,9 +73,9 @@ class Lanes:
         self._sheet.left_axis(box, up, (0, 1))
         weights, members = self._trace.weights[self._rows], self._trace.in_background[self._rows]
         tops = weights.cumsum(axis=1)
-        for colour, own in self._by_colour():
+        for colour, own in self._by_colour:
             for cells, opacity in ((own & members, 0.9), (own & ~members, 0.35)):
-                column, top = np.nonzero(cells)[0], tops[cells]
+                column, top = _columns(cells), tops[cells]
                 left, right = self._lefts[column], self._rights[column]
                 self._sheet.boxes(left, up(top), right, up(top - weights[cells]), faded(colour, opacity))
 
@@ -126,9 +125,12 @@ class Lanes:
     def _used(self) -> Array:
         return np.arange(self._trace.born.shape[1]) < self._trace.k[self._rows, None]
 
-    def _by_colour(self) -> Iterator[tuple[str, Array]]:
+    @cached_property
+    def _by_colour(self) -> list[tuple[str, Array]]:
         """Each colour in use, with its (column, slot) cells."""
         colours = np.where(self._used, self._subject.lives.colours(self._trace.born[self._rows]), -1)
-        for place, colour in enumerate(COMPONENTS):
-            if (own := colours == place).any():
-                yield colour, own
+        return [(colour, own) for place, colour in enumerate(COMPONENTS) if (own := colours == place).any()]
+
+
+def _columns(cells: Array) -> Array:
+    return np.flatnonzero(cells) // cells.shape[1]

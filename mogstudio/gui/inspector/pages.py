@@ -8,7 +8,7 @@ from mogstudio.evaluation.batch_em import Fit, fit_mixture
 from mogstudio.gui.inspector.bells import BellChart, EllipseChart
 from mogstudio.gui.inspector.follower import Follower
 from mogstudio.gui.inspector.history import HistoryChart
-from mogstudio.gui.inspector.subject import Look
+from mogstudio.gui.inspector.subject import AUTO, Look
 from mogstudio.gui.inspector.table import ComponentTable, WeightChart
 from mogstudio.gui.session import Session
 from mogstudio.gui.widgets import button, column, row
@@ -33,10 +33,15 @@ class Page(QWidget):
     def __init__(self, session: Session, follower: Follower) -> None:
         super().__init__()
         self.session, self.follower = session, follower
+        self._focus = Focus(0, Look(0), AUTO)
         self.option: QWidget | None = None
         """A control that the inspector shows beside the tabs."""
 
     def show_focus(self, focus: Focus) -> None:
+        self._focus = focus
+        self._show()
+
+    def _show(self) -> None:
         raise NotImplementedError
 
     def show_index(self, index: int) -> None:
@@ -53,7 +58,8 @@ class OverviewPage(Page):
         layout.setStretch(1, 7)
         self.setLayout(layout)
 
-    def show_focus(self, focus: Focus) -> None:
+    def _show(self) -> None:
+        focus = self._focus
         self.bells.show_look(focus.look, focus.channel)
         self.history.show_look(focus.look, focus.channel)
 
@@ -68,7 +74,8 @@ class TimePage(Page):
         self.history.sought.connect(session.seek)
         self.setLayout(row(self.history))
 
-    def show_focus(self, focus: Focus) -> None:
+    def _show(self) -> None:
+        focus = self._focus
         labels = self.history.labels if focus.look.stale else self.follower.labels(focus.position)
         self.history.show_look(focus.look, focus.channel, labels)
 
@@ -84,8 +91,7 @@ class NowPage(Page):
         tip = "Overlay scikit-learn's GaussianMixture, fitted to the values so far with K chosen by BIC."
         self.option = self.batch_em = button("Batch EM", tip=tip)
         self.batch_em.setCheckable(True)
-        self.batch_em.toggled.connect(self._show)
-        self._focus: Focus | None = None
+        self.batch_em.toggled.connect(self._switch)
         self._asked: tuple[object, int] | None = None
         self._fitted: tuple[object, Fit] | None = None
         plots = row(self.bells, self.ellipses, spacing=4)
@@ -96,18 +102,17 @@ class NowPage(Page):
         layout.setStretch(1, 5)
         self.setLayout(layout)
 
-    def show_focus(self, focus: Focus) -> None:
-        self._focus = focus
-        self._show()
-
     def _show(self) -> None:
-        if self._focus is None:
-            return
         look, channel = self._focus.look, self._focus.channel
         self.bells.show_look(look, channel, self._fit(look) if self.batch_em.isChecked() else None)
         self.ellipses.show_look(look, channel)
         self.weights.show_look(look, channel)
         self.table.components.show_standing(self.weights.standing if look.verdict else None)
+
+    def _switch(self, on: bool) -> None:
+        self.batch_em.setText("Hide batch EM" if on else "Batch EM")
+        self._asked = None
+        self._show()
 
     def _fit(self, look: Look) -> Fit | None:
         """The fit is made again for each paused frame. While the clip plays, the last one stays."""

@@ -130,8 +130,9 @@ class Inspector(QWidget):
         self.channels.setToolTip(
             plain_tip("Auto plots the channel that the sentence names, or the liveliest.")
         )
-        self.pin = button("Pin", self._toggle_pin, tip="Keep this pixel for the Compare tab (P).")
-        self.pin.setCheckable(True)
+        self.pin = button(
+            "Pin or unpin", self.guide.toggle_pin, tip="Keep this pixel for the Compare tab (P)."
+        )
         tip = "Go to a pixel with a wrong label, disagreeing methods or several modes (I)."
         self.next = button("Next interesting pixel", self.guide.find_next, tip=tip)
         self.sentence = Sentence()
@@ -158,10 +159,6 @@ class Inspector(QWidget):
         layout = column(heading, self.sentence, pages, spacing=4, margin=6)
         layout.setStretchFactor(pages, 1)
         self.setLayout(layout)
-
-    def _toggle_pin(self) -> None:
-        self.guide.toggle_pin()
-        self.pin.setChecked(self.guide.pinned)
 
     def _turn_page(self) -> None:
         shown = self.page
@@ -219,7 +216,7 @@ class Inspector(QWidget):
     def _show_heading(self, look: Look) -> None:
         session, colour, details = self._session, None, []
         self.place.setText(f"Pixel {session.experiment.pixel}" if session.pixel else "No pixel")
-        self.pin.setChecked(self.guide.pinned)
+        self.pin.setText("Unpin" if self.guide.pinned else "Pin")
         if look.subject and look.verdict and look.subject.pixel == session.pixel:
             red, green, blue = look.subject.trace.values[look.index].tolist()
             colour = QColor(red, green, blue)

@@ -1,7 +1,7 @@
 """The label of the pixel, the sentence that explains it, and the pixel's own colour."""
 
 from PyQt6.QtCore import QRectF, QSize, Qt
-from PyQt6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen
+from PyQt6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen, QResizeEvent
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
 from mogstudio.gui import theme
@@ -10,6 +10,7 @@ from mogstudio.gui.inspector.subject import Look
 from mogstudio.gui.widgets import plain_tip
 
 OUT_OF_DATE = "Out of date"
+_WIDE_LINES = 45
 _WRAPPED = LEFT | Qt.TextFlag.TextWordWrap
 
 
@@ -78,7 +79,11 @@ class Sentence(Mark):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, round(2.5 * self.fontMetrics().height()))
+        line = self.fontMetrics().height()
+        return QSize(0, round((2.5 if self.width() > _WIDE_LINES * line else 3.1) * line))
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        self.updateGeometry()
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         box, line, text = QRectF(self.rect()), self.fontMetrics().height(), self.text()

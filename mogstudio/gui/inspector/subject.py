@@ -78,9 +78,16 @@ class Look:
         return self.subject.liveliest_channel if chosen == AUTO and self.subject else chosen
 
     def telling_channel(self, chosen: str) -> str:
-        """Left to itself, a paused plot shows the channel whose gate the sentence quotes."""
-        if chosen == AUTO and self.verdict and not self.playing:
-            words = self.verdict.reason.replace(",", " ").split()
-            if named := [word for word in words if word in COLOUR_CHANNELS]:
-                return named[0]
-        return self.steady_channel(chosen)
+        """Left to itself, a paused plot shows the channel whose gate the sentence quotes.
+
+        If it quotes none, the plot shows the one in which the value lies over the fewest gates.
+        """
+        steady = self.steady_channel(chosen)
+        if chosen != AUTO or self.playing or not (self.subject and self.verdict):
+            return steady
+        words = self.verdict.reason.replace(",", " ").split()
+        if named := [word for word in words if word in COLOUR_CHANNELS]:
+            return named[0]
+        mixture = self.subject.lives.judging(self.index).mixture
+        over = (np.abs(self.subject.trace.values[self.index] - mixture.means) <= mixture.gates).sum(axis=0)
+        return min((steady, *COLOUR_CHANNELS), key=lambda name: over[COLOUR_CHANNELS.index(name)])

@@ -139,9 +139,6 @@ class WeightChart(MomentChart):
     def sizeHint(self) -> QSize:
         return QSize(0, round(3.9 * self.fontMetrics().height()))
 
-    def minimumSizeHint(self) -> QSize:
-        return self.sizeHint()
-
     def draw(self, sheet: Sheet, box: QRectF) -> None:
         line, standing, mixture = sheet.line, self.standing, self.standing.mixture
         heading = QRectF(box.left(), box.top(), box.width(), line)
