@@ -2,9 +2,9 @@
 
     MOGSTUDIO_DATA=PATH python benchmarks/engine.py
 
-The folder holds CDnet's highway and canoe under `cdnet/`, and `videos/vtest.avi`. Each run starts from a fresh
-model, and a time is the least of a few runs made in turn. `apply` includes the proposed method's smoothing and
-`apply_many` doesn't. The 1080p rows need about 5 GB of memory.
+The folder holds CDnet's highway and canoe under `cdnet/`, and `videos/vtest.avi`. Each run starts from a
+fresh model, and a time is the least of a few runs made in turn. `apply` includes the proposed method's
+smoothing and `apply_many` doesn't. The 1080p rows need about 5 GB of memory.
 """
 
 import os
