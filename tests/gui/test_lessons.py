@@ -192,3 +192,13 @@ def test_a_lesson_that_does_not_fit_says_why(studio, lesson_file, right, wrong, 
 def test_a_step_needs_a_clip(studio):
     studio.action("Add this view as a step").trigger()
     assert "needs a clip" in studio.dismiss_messages()[0]
+
+
+@pytest.mark.parametrize("editing", [False, True])
+def test_another_clip_closes_a_lesson_unless_it_is_being_written(studio, small_clip, lesson_file, editing):
+    studio.open(lesson_file)
+    side = studio.window.findChild(LessonPanel)
+    if editing:
+        press(side, "Edit")
+    studio.open(small_clip / "input")
+    assert side.isVisible() == editing

@@ -31,6 +31,7 @@ class Course(QObject):
         self.position = 0
         self.path: Path | None = None
         """The user's own file that the lesson came from, or went to."""
+        self.editing = False
         self.drafts = Drafts(self, window.session.settings)
         self._draft = ""
         window.closing.connect(self.drafts.flush)
@@ -129,7 +130,7 @@ class Course(QObject):
         self.started.emit()
 
     def _leave_for_other_clip(self) -> None:
-        """A teacher's own lesson stays open, since its next step may be about the new clip."""
+        """A lesson that is being written stays open, since its next step may be about the new clip."""
         step, clip = self.step, self._window.session.experiment.clip
-        if step and step.experiment.clip != clip and not (self.path or self._draft):
+        if step and step.experiment.clip != clip and not (self.editing or self._draft):
             self.close()

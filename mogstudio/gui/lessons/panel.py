@@ -41,7 +41,7 @@ class LessonPanel(SidePanel):
         self._reader = boxed(column(self.title, self.text, spacing=2))
         self.editing = button("Edit")
         self.editing.setCheckable(True)
-        self.editing.toggled.connect(self._refresh)
+        self.editing.toggled.connect(self._set_editing)
         add = _wide(button("Add this view as a step", self.add_step))
         self.set_content(
             column(
@@ -77,6 +77,10 @@ class LessonPanel(SidePanel):
     def closeEvent(self, event: QCloseEvent | None) -> None:
         self._course.close()
 
+    def _set_editing(self, editing: bool) -> None:
+        self._course.editing = editing
+        self._refresh()
+
     def _refresh(self) -> None:
         course, lesson, step = self._course, self._course.lesson, self._course.step
         if lesson is None or step is None:
@@ -88,8 +92,8 @@ class LessonPanel(SidePanel):
         self.text.setPlainText(step.text)
         self.back.setEnabled(course.position > 0)
         self.forward.setEnabled(course.position < len(lesson.steps) - 1)
-        self._reader.setVisible(not self.editing.isChecked())
-        self.editor.setVisible(self.editing.isChecked())
+        self._reader.setVisible(not course.editing)
+        self.editor.setVisible(course.editing)
         self.editor.show_step(lesson, step)
 
     def _list(self, titles: list[str]) -> None:
