@@ -1,10 +1,11 @@
 """What labelling and regions share: the polygon tool, and the bar that stands for a tool being in hand."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QEvent, QLineF, QObject, QPointF, Qt
-from PyQt6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPalette, QPolygonF, QTransform
+from PyQt6.QtGui import QAction, QColor, QKeyEvent, QKeySequence, QPainter, QPalette, QPolygonF, QTransform
 from PyQt6.QtWidgets import QBoxLayout, QSizePolicy, QToolButton, QWidget
 
 from mogstudio.clips.scope import Polygon
@@ -177,3 +178,19 @@ class ToolBar(QWidget):
             point = QPointF(*pixel) + QPointF(0.5, 0.5)
             self.tool.press(point)
             self.tool.release(point)
+
+
+def add_tool(window: "Window", text: str, key: str, build: Callable[[Callable[[], object]], ToolBar]) -> None:
+    """A switch in the Tools menu. On first use, `build` is given what its bar should call as it leaves."""
+    bar = cache(lambda: build(lambda: action.setChecked(False)))
+
+    def switch(on: bool) -> None:
+        if not on:
+            bar().leave()
+        elif window.session.clip:
+            bar().enter()
+        else:
+            action.setChecked(False)
+            window.status.say("Open a clip first, or pause the camera.")
+
+    action: QAction = window.menus.add_switch("Tools", text, switch, key)

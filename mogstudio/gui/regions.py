@@ -1,7 +1,7 @@
 """Regions to ignore: drawn on every pane, and edited with the polygon tool."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QPointF, Qt
@@ -9,7 +9,7 @@ from PyQt6.QtGui import QColor, QKeySequence, QPainter, QPolygonF
 
 from mogstudio.clips.scope import Polygon
 from mogstudio.gui import theme
-from mogstudio.gui.drawing import POLYGON_HINT, PolygonTool, ToolBar, from_source, outline
+from mogstudio.gui.drawing import POLYGON_HINT, PolygonTool, ToolBar, add_tool, from_source, outline
 from mogstudio.gui.panes.canvas import Canvas
 from mogstudio.gui.session import Session
 from mogstudio.gui.widgets import Line, Text, button, row
@@ -21,20 +21,7 @@ _COLOUR = "#C5CAD3"
 
 
 def install(window: "Window") -> None:
-    @cache
-    def bar() -> RegionBar:
-        return RegionBar(window, lambda: action.setChecked(False))
-
-    def switch(on: bool) -> None:
-        if on and window.session.clip:
-            bar().enter()
-        elif on:
-            action.setChecked(False)
-            window.status.say("Open a clip first, or pause the camera.")
-        else:
-            bar().leave()
-
-    action = window.menus.add_switch("Tools", "Ignore regions", switch, "Ctrl+L")
+    add_tool(window, "Ignore regions", "Ctrl+L", partial(RegionBar, window))
     window.grid.viewport.overlays.append(partial(_draw_regions, window.session))
 
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -112,3 +113,15 @@ def test_the_strip_follows_the_sliders_and_leads_to_its_frames(opened):
     for key in (Key.Key_B, Key.Key_J, Key.Key_B):
         opened.key(key)
     assert not strip.isVisible()
+
+
+def test_a_long_strip_scrolls_to_the_new_bookmark_and_nothing_overlaps(studio, small_clip):
+    studio.open(small_clip)
+    strip = studio.window.findChild(Strip)
+    for _ in range(8):
+        studio.key(Key.Key_Period)
+        studio.key(Key.Key_B)
+    studio.settle()
+    thumbnails = list(strip.thumbnails.values())
+    assert all(left.geometry().right() < right.x() for left, right in pairwise(thumbnails))
+    assert thumbnails[0].visibleRegion().isEmpty() and not thumbnails[-1].visibleRegion().isEmpty()

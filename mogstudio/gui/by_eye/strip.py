@@ -51,8 +51,9 @@ class Strip(QScrollArea):
             bar.rangeChanged.connect(self._fit_height)
         for signal in (self._session.experiment_changed, window.grid.shape_changed):
             signal.connect(self._follow)
-        self._session.progressed.connect(self._show_masks)
-        self._session.index_changed.connect(self._show_playhead)
+        for signal in (self._session.progressed, self._session.index_changed):
+            signal.connect(self._show_masks)
+        self._session.index_changed.connect(self._scroll_to_playhead)
 
     def _follow(self) -> None:
         session, indices = self._session, bookmarked(self._session)
@@ -65,6 +66,7 @@ class Strip(QScrollArea):
         if (looks := (clip.source, clip.scope, indices, [pane.title for pane in panes])) != self._built_for:
             self._built_for = looks
             self._build(indices)
+            self._scroll_to_playhead()
         self._set_shown(True)
         sources = [pane.source for pane in panes]
         if (frames := (replay, clip.scope)) != self._masks_for:
@@ -109,6 +111,7 @@ class Strip(QScrollArea):
         layout = row(*groups, STRETCH, spacing=14)
         layout.setContentsMargins(8, 2, 8, 2)
         self.setWidget(boxed(layout))
+        layout.activate()
         self._fit_height()
 
     def _go_to(self, index: int, checked: bool) -> None:
@@ -119,8 +122,7 @@ class Strip(QScrollArea):
         if bar and content:
             self.setFixedHeight(content.sizeHint().height() + bar.sizeHint().height() * (bar.maximum() > 0))
 
-    def _show_playhead(self) -> None:
-        self._show_masks()
+    def _scroll_to_playhead(self) -> None:
         if not self._session.playing and (thumbnail := self.thumbnails.get((self._session.index, 0))):
             self.ensureWidgetVisible(thumbnail, thumbnail.width() * len(self._session.experiment.panes), 0)
 

@@ -3,7 +3,7 @@
 import cv2
 from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PyQt6.QtWidgets import QAbstractButton, QSizePolicy
+from PyQt6.QtWidgets import QAbstractButton
 
 from mogstudio.common import Array
 from mogstudio.gui import theme
@@ -24,7 +24,6 @@ class Thumbnail(QAbstractButton):
         self.caption = ""
         self._part: Part | None = None
         self._scaled: Array | None = None
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 

@@ -1,32 +1,22 @@
 """Painting truth for a clip that has none."""
 
-from functools import cache
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from mogstudio.gui.drawing import ToolBar, add_tool
 from mogstudio.gui.labelling.keeper import Keeper
 
 if TYPE_CHECKING:
-    from mogstudio.gui.labelling.bar import LabelBar
     from mogstudio.gui.window import Window
 
 
 def install(window: "Window") -> None:
     keeper = Keeper(window)
 
-    @cache
-    def bar() -> "LabelBar":
+    def build(left: Callable[[], object]) -> ToolBar:
         from mogstudio.gui.labelling.bar import LabelBar
 
-        return LabelBar(window, keeper, lambda: action.setChecked(False))
-
-    def switch(on: bool) -> None:
-        if on and window.session.clip:
-            bar().enter()
-        elif on:
-            action.setChecked(False)
-            window.status.say("Open a clip first, or pause the camera.")
-        else:
-            bar().leave()
+        return LabelBar(window, keeper, left)
 
     window.menus.separate("Tools")
-    action = window.menus.add_switch("Tools", "&Label frames", switch, "L")
+    add_tool(window, "&Label frames", "L", build)

@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from mogstudio.gui.window import Window
 
 _KINDS = {
-    BRUSH: "Paint all that moves, then press Done. The wheel zooms, the right button pans, H hides the paint.",
+    BRUSH: "Paint all that moves, then press Done. Wheel: zoom. Right button: pan. H: hide the paint.",
     POLYGON: POLYGON_HINT,
-    ERASER: "Drag to take paint off. The wheel zooms, the right button pans, and H hides the paint.",
+    ERASER: "Drag to take paint off. Wheel: zoom. Right button: pan. H: hide the paint.",
 }
 _VALUES = {
     FOREGROUND: ("Foreground", "What a method should find"),

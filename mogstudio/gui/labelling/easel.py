@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import cv2
-from PyQt6.QtCore import QPointF, QRectF
-from PyQt6.QtGui import QColor, QImage, QPainter
+from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QTransform
 
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, SHADOW, UNKNOWN, Clip
 from mogstudio.clips.labels import UNPAINTED
@@ -167,8 +167,9 @@ class Easel(Tool):
         if self._detail is not None and clip.scope.scale < 1:
             painter.drawImage(QPointF(), marks.as_image(self._detail))
         if self.page and self.shows_paint:
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-            painter.drawImage(QPointF(), _tinted(self.page.labels))
+            layer = _paint_layer(self.page.labels, painter.transform(), canvas)
+            painter.resetTransform()
+            painter.drawImage(QPointF(), layer)
         painter.restore()
         for overlay in (*canvas.viewport.overlays, self.polygon.paint, self._paint_pointer):
             painter.save()
@@ -250,8 +251,18 @@ class Easel(Tool):
                 self._session.seek_number(*before)
 
 
-def _tinted(labels: Array) -> QImage:
+def _paint_layer(labels: Array, to_widget: QTransform, canvas: Canvas) -> QImage:
+    """Hatched as well as tinted, or paint would vanish on anything of its own colour."""
     height, width = labels.shape
     image = QImage(labels.data, width, height, width, QImage.Format.Format_Indexed8)  # type: ignore[call-overload]
     image.setColorTable(_COLOUR_TABLE)
-    return image
+    layer = QImage(canvas.size() * canvas.devicePixelRatioF(), QImage.Format.Format_ARGB32_Premultiplied)
+    layer.setDevicePixelRatio(canvas.devicePixelRatioF())
+    layer.fill(0)
+    with QPainter(layer) as painter:
+        painter.setTransform(to_widget)
+        painter.drawImage(QPointF(), image)
+        painter.resetTransform()
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceAtop)
+        painter.fillRect(canvas.rect(), QBrush(QColor("#FFFFFF"), Qt.BrushStyle.BDiagPattern))
+    return layer
