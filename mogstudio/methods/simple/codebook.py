@@ -7,12 +7,13 @@ and a new codeword is only a candidate until it has lasted long enough.
 import numpy as np
 
 from mogstudio.common import Array
-from mogstudio.methods.compiling import inlined, kernel
+from mogstudio.methods.compiling import kernel, lane_piece
 from mogstudio.methods.parameters import Parameter, Params
 from mogstudio.methods.readings import Map, Mixture, Reading
 from mogstudio.methods.simple.tiled import FIRST_FRAME, N, TiledMethod
 
 CAPACITY = 8
+_NEVER = 2**31 - 1
 
 _CODEWORD = np.dtype(
     [(name, np.float32) for name in ("red", "green", "blue", "dimmest", "brightest")]
@@ -24,14 +25,14 @@ _RULES = np.dtype(
 )
 
 
-@inlined
+@lane_piece
 def _brightness_range(word: np.void, rules: np.void) -> tuple[float, float]:
     """Kim's range, widened by ε, without which noise alone would take a dark pixel out of it."""
     high = min(rules["brighter"] * word["brightest"], word["dimmest"] / rules["darker"])
     return rules["darker"] * word["brightest"] - rules["epsilon"], high + rules["epsilon"]
 
 
-@inlined
+@lane_piece
 def _matches(word: np.void, red: float, green: float, blue: float, brightness: float, rules: np.void) -> bool:
     """The distance from the line through black and the codeword v is ‖x × v‖ / ‖v‖."""
     r, g, b = word["red"], word["green"], word["blue"]
@@ -41,14 +42,36 @@ def _matches(word: np.void, red: float, green: float, blue: float, brightness: f
     return along & (low <= brightness) & (brightness <= high)
 
 
-@inlined
+@lane_piece
+def _search(
+    words: Array,
+    sizes: Array,
+    pixel: int,
+    red: float,
+    green: float,
+    blue: float,
+    brightness: float,
+    rules: np.void,
+) -> int:
+    """The oldest background codeword that matches, or else such a candidate, or else -1."""
+    candidate = -1
+    for slot in range(sizes[pixel]):
+        if _matches(words[slot, pixel], red, green, blue, brightness, rules):
+            if words[slot, pixel]["background"]:
+                return slot
+            if candidate < 0:
+                candidate = slot
+    return candidate
+
+
+@lane_piece
 def _drop(words: Array, sizes: Array, pixel: int, slot: int) -> None:
     sizes[pixel] -= 1
     for later in range(slot, sizes[pixel]):
         words[later, pixel] = words[later + 1, pixel]
 
 
-@inlined
+@lane_piece
 def _make_room(words: Array, sizes: Array, pixel: int) -> None:
     """Drop the candidate that has been absent longest or, with none, such a background codeword."""
     victim = 0
@@ -59,9 +82,13 @@ def _make_room(words: Array, sizes: Array, pixel: int) -> None:
     _drop(words, sizes, pixel, victim)
 
 
-@inlined
-def _prune(words: Array, sizes: Array, pixel: int, now: int, rules: np.void) -> None:
-    """At the end of training drop the codewords that were long absent, and later such candidates."""
+@lane_piece
+def _prune(words: Array, sizes: Array, pixel: int, now: int, rules: np.void) -> int:
+    """At the end of training drop the codewords that were long absent, and later such candidates.
+
+    Returns the first frame at which there may be more to drop.
+    """
+    due = _NEVER
     for slot in range(sizes[pixel] - 1, -1, -1):
         word = words[slot, pixel]
         absence = now - word["last"]
@@ -71,6 +98,9 @@ def _prune(words: Array, sizes: Array, pixel: int, now: int, rules: np.void) -> 
             continue
         if absence > rules["patience"]:
             _drop(words, sizes, pixel, slot)
+        elif not word["background"]:
+            due = min(due, word["last"] + rules["patience"] + 1)
+    return due
 
 
 @kernel
@@ -82,6 +112,7 @@ def _run_tile(
     seen: int,
     words: Array,
     sizes: Array,
+    due: Array,
     settings: Array,
 ) -> None:
     """`words` is (CAPACITY, pixels), oldest first, and `sizes` says how many each pixel has."""
@@ -96,14 +127,12 @@ def _run_tile(
                 np.float32(colours[pixel, 2]),
             )
             brightness = np.sqrt(red * red + green * green + blue * blue)
-            match = -1
-            for slot in range(sizes[pixel]):
-                word = words[slot, pixel]
-                if (word["background"] or match < 0) and _matches(word, red, green, blue, brightness, rules):
-                    match = slot
-                    if word["background"]:
-                        break
-            known = match >= 0 and words[match, pixel]["background"]
+            match, known = 0, False
+            if sizes[pixel] and words[0, pixel]["background"]:  # by far the likeliest match
+                known = _matches(words[0, pixel], red, green, blue, brightness, rules)
+            if not known:
+                match = _search(words, sizes, pixel, red, green, blue, brightness, rules)
+                known = match >= 0 and words[match, pixel]["background"] > 0
             labels[index, pixel] = 0 if known or now == 0 else 255
             if match < 0:
                 if sizes[pixel] == CAPACITY:
@@ -116,7 +145,8 @@ def _run_tile(
                 word["born"] = word["last"] = now
                 word["count"] = word["longest_absence"] = 0
                 word["background"] = now < rules["training"]
-            word = words[match, pixel]
+                due[pixel] = max(now, rules["training"] - 1)
+            word = words[np.uint64(match), pixel]
             word["count"] += 1
             share = np.float32(1) / np.float32(word["count"])
             word["red"] += share * (red - word["red"])
@@ -127,8 +157,8 @@ def _run_tile(
             word["longest_absence"] = max(word["longest_absence"], now - word["last"] - 1)
             word["last"] = now
             word["background"] |= now - word["born"] >= rules["absorb_after"]
-            if sizes[pixel] > 1 and now >= rules["training"] - 1:
-                _prune(words, sizes, pixel, now, rules)
+            if now >= due[pixel]:
+                due[pixel] = _prune(words, sizes, pixel, now, rules)
 
 
 class Codebook(TiledMethod):
@@ -159,6 +189,7 @@ class Codebook(TiledMethod):
         super().__init__(params, height, width)
         self._words = np.zeros((CAPACITY, self._pixels), _CODEWORD)
         self._sizes = np.zeros(self._pixels, np.int8)
+        self._due = np.zeros(self._pixels, np.int32)
         tolerances = params["epsilon"], params["darker"], params["brighter"]
         self._rules = np.array([(*tolerances, params["N"], params["N"] // 2, params["absorb_after"])], _RULES)
         self._last_values = np.zeros(self._pixels * 3, np.uint8)
@@ -169,7 +200,7 @@ class Codebook(TiledMethod):
         self.apply(background)
 
     def _run(self, values: Array, labels: Array, start: int, stop: int) -> None:
-        _run_tile(values, labels, start, stop, self._seen, self._words, self._sizes, self._rules)
+        _run_tile(values, labels, start, stop, self._seen, self._words, self._sizes, self._due, self._rules)
         if len(values):
             self._last_values[3 * start : 3 * stop] = values[-1, 3 * start : 3 * stop]
             self._last_labels[start:stop] = labels[-1, start:stop]

@@ -1,0 +1,127 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import mogstudio
+from mogstudio import InputError, Recipe
+from mogstudio.methods import plugins, registry
+from mogstudio.methods.plugins import load_plugin, loaded_plugins
+
+EXAMPLE = Path(__file__).parents[2] / "resources" / "plugins" / "approximate_median.py"
+FRAME = np.arange(36, dtype=np.uint8).reshape(3, 4, 3)
+SOURCE = """import numpy as np
+from mogstudio import Method, Parameter
+class Mine(Method):
+    name = {name!r}
+    parameters = {parameters}
+    def apply(self, frame):
+        {body}
+"""
+
+
+@pytest.fixture(autouse=True)
+def _forget_plugins(monkeypatch):
+    monkeypatch.setattr(registry, "_METHODS", dict(registry._METHODS))
+    monkeypatch.setattr(plugins, "_loaded", {})
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(body="return frame[..., 0] > 9", name="mine", parameters="()", file="mine.py"):
+        (tmp_path / file).write_text(SOURCE.format(name=name, parameters=parameters, body=body))
+        return tmp_path / file
+
+    return write
+
+
+def test_the_example_finds_objects_and_obeys_its_parameters():
+    assert load_plugin(EXAMPLE) == load_plugin(str(EXAMPLE)) == ["approximate-median"]
+    assert loaded_plugins() == [str(EXAMPLE.resolve())]
+    later = FRAME.copy()
+    later[1] += 60
+    masks = mogstudio.create("approximate-median").apply_many([FRAME, later])
+    assert masks.sum(axis=2).tolist() == [[0, 0, 0], [0, 4 * 255, 0]]
+    assert not mogstudio.create("approximate-median", threshold=70).apply_many([FRAME, later]).any()
+
+
+def test_a_copy_of_the_example_goes_its_own_way():
+    load_plugin(EXAMPLE)
+    model = Recipe.of("approximate-median", {"step": 10}).start(3, 4, FRAME)
+    twin = model.copy()
+    assert not model.apply_many(np.stack([FRAME + 60] * 9))[-1].any()
+    assert twin.apply(FRAME + 60).all()
+    assert twin.nbytes == 4 * FRAME.size
+
+
+@pytest.mark.parametrize("form", ["{}", "({}) * 1", "({}) * 255.0", "({}).tolist()", "np.asfortranarray({})"])
+def test_masks_of_any_usual_kind_are_accepted(write, form):
+    load_plugin(write("return " + form.format("frame[..., 0] > 9")))
+    mask = mogstudio.create("mine").apply(FRAME)
+    assert mask.dtype == np.uint8
+    assert mask.flags.c_contiguous
+    assert np.array_equal(mask, (FRAME[..., 0] > 9) * 255)
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("return frame > 9", r"shape \(3, 4, 3\).*must have shape \(3, 4\)"),
+        ("pass", "returned None"),
+        ("return frame[..., 0] / 100", "the value 0.03"),
+        ("return 1 / 0", "line 7: ZeroDivisionError"),
+        ("raise SystemExit('two\\nlines')", "two lines"),
+    ],
+)
+def test_a_failure_names_the_plugin(write, body, message):
+    load_plugin(write(body))
+    with pytest.raises(InputError, match=rf"plugin mine \(mine.py\) failed.*{message}"):
+        mogstudio.create("mine").apply(FRAME)
+
+
+def test_a_plugin_cannot_alter_the_frame(write):
+    load_plugin(write("frame[:] = 0; return frame[..., 0]"))
+    frame = FRAME.copy()
+    mogstudio.create("mine").apply(frame)
+    Recipe.of("mine").start(3, 4, frame)
+    assert np.array_equal(frame, FRAME)
+
+
+@pytest.mark.parametrize(
+    ("faults", "message"),
+    [
+        ({"body": "return ("}, "SyntaxError.*line 7"),
+        ({"parameters": "missing"}, "line 5: NameError"),
+        ({"name": "proposed"}, "belongs to a built-in method"),
+        ({"name": "my.method"}, "letters, digits"),
+        ({"parameters": "(Parameter('a', 0.5))"}, "needs a comma"),
+        ({"parameters": "(Parameter('a', 5.0),)"}, "a must be a number from 0 to 1"),
+        ({"parameters": "(Parameter('a', 1, 1, 1),)"}, "can't range"),
+        ({"parameters": "(Parameter('blur', 0.5),)"}, "by a filter"),
+    ],
+)
+def test_a_broken_file_registers_nothing(write, faults, message):
+    before = dict(registry._METHODS)
+    with pytest.raises(InputError, match=f"mine.py.*{message}"):
+        load_plugin(write(**faults))
+    assert before == registry._METHODS
+    assert loaded_plugins() == []
+    assert load_plugin(write()) == ["mine"]
+
+
+def test_files_without_a_usable_method(write, tmp_path):
+    with pytest.raises(InputError, match="Can't read the plugin"):
+        load_plugin(tmp_path / "absent.py")
+    (tmp_path / "empty.py").write_text("from mogstudio.methods.opencv import Mog2")
+    with pytest.raises(InputError, match="defines no subclass"):
+        load_plugin(tmp_path / "empty.py")
+    path = write()
+    path.write_text(path.read_text().replace("def apply", "def aply"))
+    with pytest.raises(InputError, match="Mine lacks apply"):
+        load_plugin(path)
+
+
+def test_two_files_cannot_share_a_name(write):
+    load_plugin(write())
+    with pytest.raises(InputError, match=r"belongs to mine\.py"):
+        load_plugin(write(file="other.py"))
