@@ -31,7 +31,7 @@ from mogstudio.methods.threads import for_each, thread_count
 NEVER = np.iinfo(np.int64).max
 
 _SMALLEST_BAND = 8192
-_BANDS_PER_THREAD = 3
+_BANDS_PER_THREAD = 2
 _PROBE_BLOCK = 2048
 
 
