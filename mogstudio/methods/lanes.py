@@ -254,14 +254,14 @@ def between(typing: Any, array: Any, offset: Any, bounds: Any, bounds_offset: An
     """Whether all 48 bytes at a flat offset lie within 96 bytes of bounds: 48 lowest, then 48 highest."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        def load(kind: Any, held: Any, start: Any, skip: int) -> Any:
-            place = held, builder.add(start, cgutils.intp_t(skip))
+        def load(kind: Any, start: Any, skip: int) -> Any:
+            place = start[0], builder.add(start[1], cgutils.intp_t(skip))
             return builder.load(_span(context, builder, types.none(kind), place, _BYTES), align=1)
 
         outside = _BYTES(None)
         for skip in range(0, 3 * WIDTH, WIDTH):
-            value = load(array, *values[:2], skip)
-            low, high = load(bounds, *values[2:], skip), load(bounds, *values[2:], skip + 3 * WIDTH)
+            value = load(array, values[:2], skip)
+            low, high = load(bounds, values[2:], skip), load(bounds, values[2:], skip + 3 * WIDTH)
             for pair in ((low, value), (value, high)):
                 outside = builder.or_(outside, _call(builder, "llvm.usub.sat.v16i8", _BYTES, *pair))
         return builder.icmp_unsigned("==", builder.bitcast(outside, ir.IntType(128)), ir.IntType(128)(0))
