@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+GREY = (0.2989, 0.5870, 0.1140)
+"""How much red, green and blue count in a grey level."""
+
 Progress = Callable[[int, int], None]
 """Called with (done, total) during long work, on the working thread. It may raise `Cancelled`."""
 

@@ -34,6 +34,7 @@ class Recording(Clip):
         self.source, self.name, self._frames = "", name, frames
         self.height, self.width = frames[0][1].shape[:2]
         self.numbers = range(len(frames))
+        self.resident_bytes = len(frames) * frames[0][1].nbytes
         if (seconds := self.timestamp(-1)) > 0:
             self.fps = (len(frames) - 1) / seconds
 

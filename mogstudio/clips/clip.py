@@ -43,6 +43,8 @@ class Clip(ABC):
     """For 16-bit and float clips, the stored values that become 0 and 255."""
     suggested_pixel: tuple[int, int] | None = None
     """For generated scenes, an (x, y) worth inspecting."""
+    resident_bytes: int = 0
+    """Not 0 if the frames are in memory anyway, so that nobody should keep a second copy."""
 
     @abstractmethod
     def _frame(self, index: int) -> Array:
@@ -58,6 +60,7 @@ class Clip(ABC):
         self.width, self.height, self.fps = clip.width, clip.height, clip.fps
         self.numbers, self.numbered, self.files = clip.numbers, clip.numbered, clip.files
         self.levels, self.suggested_pixel = clip.levels, clip.suggested_pixel
+        self.resident_bytes = clip.resident_bytes
 
     def __len__(self) -> int:
         return len(self.numbers)

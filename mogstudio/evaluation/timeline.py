@@ -5,7 +5,7 @@ from dataclasses import astuple, fields
 import cv2
 import numpy as np
 
-from mogstudio.common import Array
+from mogstudio.common import GREY, Array
 from mogstudio.evaluation.metrics import Counts, count
 
 F_MEASURE = "F-measure"
@@ -21,7 +21,7 @@ def measure(frame: Array, mask: Array, before: Array | None, truth: Array | None
     foreground = cv2.countNonZero(mask)
     blobs = cv2.connectedComponents(mask)[0] - 1 if foreground else 0
     changed = 0 if before is None else cv2.norm(mask, before, cv2.NORM_L1) / 255
-    brightness = float(np.dot(cv2.mean(frame)[:3], (0.299, 0.587, 0.114)))
+    brightness = float(np.dot(cv2.mean(frame)[:3], GREY))
     return *counts, foreground / mask.size, blobs, changed / mask.size, brightness
 
 

@@ -18,7 +18,7 @@ from mogstudio.replay.sources import ImportedMasks
 VERSION = 1
 T = TypeVar("T")
 
-_KEYS = (
+EXPERIMENT_KEYS = (
     "version",
     "clip",
     "truth",
@@ -90,7 +90,7 @@ def _relative(path: str | None, folder: Path | None) -> str | None:
 def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
     """Relative paths start from `folder`. What is left out takes its default."""
     check_version(table)
-    fields = Fields(table, _KEYS)
+    fields = Fields(table, EXPERIMENT_KEYS)
     if "clip" not in table:
         raise InputError('The key clip is missing: it names the video or folder, as in clip = "highway".')
     panes = fields.each("pane", lambda pane: pane_from_dict(pane, folder))
@@ -102,8 +102,8 @@ def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
         scope=fields.get("scope", lambda scope: _scope(scope, folder)) or Scope(),
         panes=panes if "pane" in table else paper_panes(),
         frame=fields.get("frame", _whole),
-        pixel=fields.get("pixel", _pixel),
-        pins=fields.each("pins", _pixel),
+        pixel=fields.get("pixel", as_pixel),
+        pins=fields.each("pins", as_pixel),
         bookmarks=fields.each("bookmarks", _whole),
     )
 
@@ -122,16 +122,16 @@ def check_version(table: Mapping[str, Any]) -> None:
 
 def pane_from_dict(table: Mapping[str, Any], folder: Path) -> Pane:
     fields = Fields(table, ("method", "masks", "label", "view", "own", "params"))
-    method, masks = fields.get("method", _text), fields.path("masks", folder)
-    label, view = fields.get("label", _text) or "", fields.get("view", _text) or "mask"
+    method, masks = fields.get("method", as_text), fields.path("masks", folder)
+    label, view = fields.get("label", as_text) or "", fields.get("view", as_text) or "mask"
     if masks and not method and "params" not in table:
         return Pane(ImportedMasks(masks), label, view)
     if masks or not method:
         raise InputError("A pane needs either a method, with its params, or masks.")
     if method not in method_names():
         raise InputError(f"{unknown_name('method', method, method_names())} A plugin's needs --plugin FILE.")
-    recipe = Recipe.of(method, fields.get("params", _table))
-    own = fields.each("own", _text)
+    recipe = Recipe.of(method, fields.get("params", as_table))
+    own = fields.each("own", as_text)
     for name in own:
         if name not in recipe.params:
             raise unknown_name(f"{method} parameter", name, recipe.params)
@@ -142,7 +142,7 @@ class Fields:
     """A table whose keys are all known. An error in a value names its key."""
 
     def __init__(self, table: object, keys: tuple[str, ...]) -> None:
-        self._table = _table(table)
+        self._table = as_table(table)
         for key in self._table:
             if key not in keys:
                 raise unknown_name("key", key, keys)
@@ -159,7 +159,7 @@ class Fields:
         return tuple(items)
 
     def path(self, key: str, folder: Path) -> str | None:
-        text = self.get(key, lambda value: _text(value) or _refuse("a path", value))
+        text = self.get(key, lambda value: as_text(value) or _refuse("a path", value))
         if text is None or not is_path(text):
             return text
         return os.path.normpath(folder.absolute() / os.path.expanduser(text))  # noqa: PTH111, as Path's can raise
@@ -189,7 +189,7 @@ def _scope(table: object, folder: Path) -> Scope:
 
 def _clean_start(table: Mapping[str, Any], folder: Path) -> CleanStart:
     fields = Fields(table, ("kind", "first", "last", "image"))
-    kind: Any = (fields.get("kind", _text) or "").lower()
+    kind: Any = (fields.get("kind", as_text) or "").lower()
     if kind not in _START_KINDS:
         raise unknown_name("kind", kind, _START_KINDS)
     if (kind == "image") != ("image" in table):
@@ -203,7 +203,7 @@ def _refuse(expected: str, value: object) -> Any:
     raise InputError(f"Expected {expected}, not {value!r}.")
 
 
-def _table(value: object) -> Mapping[str, Any]:
+def as_table(value: object) -> Mapping[str, Any]:
     return value if isinstance(value, Mapping) else _refuse("a table", value)
 
 
@@ -211,7 +211,7 @@ def _list(value: object) -> list[Any]:
     return value if isinstance(value, list) else _refuse("a list", value)
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     return value if isinstance(value, str) and "\0" not in value else _refuse("text in quotes", value)
 
 
@@ -230,7 +230,7 @@ def _several(value: object, read: Callable[[Any], Any], *names: str) -> Any:
     return tuple(map(read, _list(value))) if fits else _refuse(f"[{', '.join(names)}]", value)
 
 
-def _pixel(value: object) -> tuple[int, int]:
+def as_pixel(value: object) -> tuple[int, int]:
     return _several(value, _whole, "x", "y")
 
 

@@ -8,15 +8,17 @@ import threading
 import time
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from PyQt6.QtCore import QSettings, QSize, QSocketNotifier, QTimer, QtMsgType, qInstallMessageHandler
+from PyQt6.QtCore import QSettings, QSize, QSocketNotifier, Qt, QTimer, QtMsgType, qInstallMessageHandler
 from PyQt6.QtGui import QIcon
 from PyQt6.QtWidgets import QApplication
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.files import atomic_path
+from mogstudio.gui.files import restore
 from mogstudio.gui.theme import THEMES, apply_theme
 from mogstudio.gui.window import Window
 from mogstudio.replay.budget import GIB
@@ -24,8 +26,8 @@ from mogstudio.replay.budget import GIB
 _INTERRUPTED = 130
 _GRACE_SECONDS = 1.0
 _NO_DISPLAY = (
-    "mogstudio: The window can't open: there is no display, or Qt's system libraries (such as libxcb-cursor0) "
-    "are missing. The commands info, run, score, sweep and tune need neither."
+    "mogstudio: The window can't open: there is no display, or Qt's system libraries (such as "
+    "libxcb-cursor0) are missing. The commands info, run, score, sweep and tune need neither."
 )
 _COMFORTABLE = QSize(1440, 860)
 
@@ -43,6 +45,10 @@ def launch(
     application = start_application()
     settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "mogstudio", "window")
     apply_theme(settings.value("theme", THEMES[0], str))
+    if screenshot:
+        # A picture neither depends on what the user last did, nor replaces it.
+        scratch = TemporaryDirectory()
+        settings = QSettings(str(Path(scratch.name, "window.ini")), QSettings.Format.IniFormat)
     window = Window(settings)
     if memory_gib:
         window.session.set_budget(round(memory_gib * GIB))
@@ -57,8 +63,12 @@ def launch(
     if screenshot:
         _shoot_when_settled(window, screenshot, errors)
     else:
-        sys.excepthook = lambda kind, error, trace: window.show_error(error)
-    window.opener.open(path or "demo:", adjust)
+        # Deferred, since a box that opens inside a paint or a menu's own signal can crash Qt.
+        sys.excepthook = lambda kind, error, trace: QTimer.singleShot(0, lambda: window.show_error(error))
+    if path or screenshot or truth:
+        window.opener.open(path or "demo:", adjust)
+    else:
+        restore(window, adjust, lambda: window.opener.open("demo:", adjust))
     with _Interrupts(window) as interrupts:
         application.exec()
     settings.sync()
@@ -93,7 +103,11 @@ def _fit_to_screen(window: Window) -> None:
         window.resize(_COMFORTABLE)
     else:
         room = screen.availableGeometry().size()
-        window.resize((room * 0.8).expandedTo(_COMFORTABLE).boundedTo(room))
+        size = (room * 0.8).expandedTo(_COMFORTABLE)
+        window.resize(size.boundedTo(room))
+        # Only the window manager knows how much its title bar takes.
+        if size.width() > room.width() * 0.9 or size.height() > room.height() * 0.9:
+            window.setWindowState(Qt.WindowState.WindowMaximized)
 
 
 def _shoot_when_settled(window: Window, path: str, errors: list[BaseException]) -> None:

@@ -227,7 +227,5 @@ class LiveCamera(QObject):
 
 
 def ending_that_fits(recording: Clip, panes: int, budget: int) -> Scope:
-    """The recording itself stays in memory, so its replay gets what is left."""
-    held = len(recording) * recording.width * recording.height * 3
-    scope = fitting_scope(recording, Scope(), panes, budget - held)
+    scope = fitting_scope(recording, Scope(), panes, budget)
     return scope if scope.last is None else Scope(first=len(recording) - 1 - scope.last, scale=scope.scale)

@@ -8,17 +8,17 @@ if TYPE_CHECKING:
 
 _FEATURES = (
     "commands",
-    # "inspector",
-    # "files",
-    # "datasets",
-    # "camera",
-    # "lessons",
-    # "presentation",
-    # "research",
-    # "exports",
-    # "labelling",
-    # "regions",
-    # "by_eye",
+    "inspector",
+    "files",
+    "datasets",
+    "camera",
+    "lessons",
+    "presentation",
+    "research",
+    "exports",
+    "labelling",
+    "regions",
+    "by_eye",
     "help",
 )
 

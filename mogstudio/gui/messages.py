@@ -1,7 +1,7 @@
 """Errors and questions, in boxes that never block the event loop."""
 
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QDialog, QFileDialog, QInputDialog, QMessageBox, QWidget
@@ -39,10 +39,14 @@ def inform(parent: QWidget, text: str) -> None:
 
 
 def confirm(parent: QWidget, question: str, verb: str, then: Callable[[], object]) -> None:
+    ask_which(parent, question, {verb: then})
+
+
+def ask_which(parent: QWidget, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
     box = _box(parent, QMessageBox.Icon.Question, question)
     box.setStandardButtons(QMessageBox.StandardButton.Cancel)
-    agree = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
-    box.buttonClicked.connect(lambda clicked: clicked is agree and then())
+    chosen = {box.addButton(text, QMessageBox.ButtonRole.AcceptRole): then for text, then in answers.items()}
+    box.buttonClicked.connect(lambda clicked: clicked in chosen and chosen[clicked]())
     present(box)
 
 

@@ -1,32 +1,26 @@
 """A line above the panes that says when they show less than the whole clip, and passes on its notices."""
 
-from collections.abc import Callable
-
-from PyQt6.QtGui import QPalette
-from PyQt6.QtWidgets import QWidget
+from typing import TYPE_CHECKING
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.gui.scope_dialog import memory_text
-from mogstudio.gui.session import Session
-from mogstudio.gui.widgets import Text, button, row
+from mogstudio.gui.surrounds import Bar
+from mogstudio.gui.widgets import button
+
+if TYPE_CHECKING:
+    from mogstudio.gui.window import Window
 
 _STARTS = {"median": "the median", "frames": "empty frames", "image": "an image"}
 
 
-class ScopeBar(QWidget):
-    def __init__(self, session: Session, change: Callable[[], object]) -> None:
-        super().__init__()
-        self._session = session
-        self._dismissed = ""
-        self.text = Text(wrap=True)
-        self._change = button("Change…", change)
-        layout = row(self.text, self._change, button("Hide this note", self._dismiss, "close"))
-        layout.setStretch(0, 1)
-        layout.setContentsMargins(8, 2, 4, 2)
-        self.setLayout(layout)
-        self.setBackgroundRole(QPalette.ColorRole.Midlight)
-        self.setAutoFillBackground(True)
-        self.hide()
+class ScopeBar(Bar):
+    def __init__(self, window: "Window") -> None:
+        change = button("Change…", window.edit_scope)
+        super().__init__(
+            window, change, button("Hide this note", lambda: self._dismiss(), "close"), wrap=True
+        )
+        self._change, self._dismissed = change, ""
+        session = self._session = window.session
         session.experiment_changed.connect(self._refresh)
         session.progressed.connect(self._refresh)
 
@@ -38,13 +32,12 @@ class ScopeBar(QWidget):
             else []
         )
         text = " ".join(filter(None, [*about_scope, *(clip.clip.notices if clip else ())]))
-        self.text.setText(text)
         self._change.setVisible(any(about_scope))
-        self.setVisible(bool(text) and text != self._dismissed)
+        self.say("" if text == self._dismissed else text)
 
     def _dismiss(self) -> None:
         self._dismissed = self.text.text()
-        self.hide()
+        self.say("")
 
 
 def _describe(clip: ScopedClip) -> list[str]:

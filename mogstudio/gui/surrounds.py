@@ -6,7 +6,7 @@ from PyQt6.QtCore import QEvent, QSize, Qt, QTimer
 from PyQt6.QtGui import QPalette
 from PyQt6.QtWidgets import QDockWidget, QLayout, QWidget
 
-from mogstudio.gui.widgets import Line, boxed, button, plain_tip, row
+from mogstudio.gui.widgets import Line, Text, boxed, button, plain_tip, row
 
 if TYPE_CHECKING:
     from mogstudio.gui.window import Window
@@ -17,11 +17,11 @@ _PANEL_LINES = 17
 
 
 class Bar(QWidget):
-    """One line of text, then controls. It starts hidden."""
+    """Text, then controls. It starts hidden."""
 
-    def __init__(self, window: "Window", *controls: QWidget) -> None:
+    def __init__(self, window: "Window", *controls: QWidget, wrap: bool = False) -> None:
         super().__init__()
-        self.text = Line()
+        self.text = Text(wrap=True) if wrap else Line()
         layout = row(self.text, *controls)
         layout.setStretch(0, 1)
         layout.setContentsMargins(8, 2, 4, 2)

@@ -54,3 +54,8 @@ def apply_theme(name: str) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#6B727D" if dark else "#9AA1AC"))
     QApplication.setStyle("Fusion")
     QApplication.setPalette(palette)
+    # Fusion outlines an empty box in a darker shade of the window, which on a dark one can't be seen.
+    if dark:
+        palette.setColor(_Role.Base, QColor("#4C535E"))
+    for kind in ("QCheckBox", "QRadioButton"):
+        QApplication.setPalette(palette, kind)

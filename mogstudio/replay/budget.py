@@ -59,4 +59,5 @@ def _block_bytes(clip: Clip) -> int:
 
 def _overhead(clip: Clip, panes: int) -> int:
     per_pixel = panes * _MODEL_BYTES + _WORKING_BYTES
-    return _LIBRARIES + clip.width * clip.height * per_pixel + _BLOCKS_IN_FLIGHT * _block_bytes(clip)
+    at_work = clip.width * clip.height * per_pixel + _BLOCKS_IN_FLIGHT * _block_bytes(clip)
+    return _LIBRARIES + clip.resident_bytes + at_work

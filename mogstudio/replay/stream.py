@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from threading import Lock
 from time import perf_counter
@@ -119,14 +119,15 @@ class Stream:
                 yield ahead.result()
 
     def _block(self, start: int, decode: bool) -> _Block:
-        if start in self._kept:
-            return self._kept[start]
-        stop = min(start + self._block_length, self.length)
-        wanted = [index for index in range(start, stop) if index in self._wanted]
-        truths = {index: self.scoped.truth(index) if self._with_truth else None for index in wanted}
-        block = _Block(start, self.scoped.read(start, stop) if decode else None, truths)
-        if decode and start <= self._keep_until:
-            self._kept[start] = block
+        stop, block = min(start + self._block_length, self.length), self._kept.get(start)
+        if block is None:
+            wanted = [index for index in range(start, stop) if index in self._wanted]
+            truths = {index: self.scoped.truth(index) if self._with_truth else None for index in wanted}
+            block = _Block(start, None, truths)
+        if decode and block.frames is None:
+            block = replace(block, frames=self.scoped.read(start, stop))
+        if start <= self._keep_until:
+            self._kept[start] = replace(block, frames=None) if self.scoped.resident_bytes else block
         return block
 
 

@@ -8,7 +8,7 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QToolButton
 
 import mogstudio
-from mogstudio.clips.arrays import ArrayClip
+from mogstudio.clips.camera import Recording
 from mogstudio.gui.camera import LiveCamera, ending_that_fits
 from tests.gui.driver import LEFT, pause
 from tests.gui.fake_camera import FakeDevice, number_of
@@ -161,8 +161,8 @@ def test_a_cancelled_opening_turns_the_camera_off(studio, camera, small_clip, op
 
 
 def test_a_recording_too_large_for_the_budget_keeps_its_end():
-    frames = np.broadcast_to(np.uint8(0), (900, 480, 640, 3))
-    recording = ArrayClip(frames)
+    frame = np.zeros((480, 640, 3), np.uint8)
+    recording = Recording("Camera 0", [(index / 30, frame) for index in range(900)])
     assert ending_that_fits(recording, 3, 2 * 2**30).scale == 0.5
     tight = ending_that_fits(recording, 3, 2**30)
     assert tight.first > 0 and tight.last is None

@@ -67,10 +67,25 @@ def test_a_side_file_is_replaced_only_after_asking(studio, out, small_clip):
     assert areas == [row["area"] for row in mogstudio.objects(small_clip, "haque")]
 
 
+def test_an_export_can_go_on_past_the_range_on_show(studio, out):
+    studio.session.change(
+        studio.session.experiment.with_scope(last=70, start_from=mogstudio.CleanStart("median"))
+    )
+    studio.settle()
+    export(studio, "Masks…")
+    agree(studio, "Frames 1–90")
+    studio.answer_file_dialog(out)
+    studio.settle()
+    assert len(list(out.glob("haque/bin*.png"))) == 90
+    np.testing.assert_array_equal(cv2.imread(str(out / "haque/bin000070.png"), 0), studio.shown_mask(1))
+
+
 def test_the_video_shows_the_panes_in_their_views(studio, out):
     studio.session.change(studio.session.experiment.with_scope(first=60, last=64))
     studio.window.show_in_all_panes("errors")
-    export(studio, "Side-by-side video…", out / "panes.gif")
+    export(studio, "Side-by-side video…")
+    agree(studio, "Frames 60–64")
+    studio.answer_file_dialog(out / "panes.gif")
     studio.settle()
     with Image.open(out / "panes.gif") as gif:
         assert gif.n_frames == 5

@@ -151,13 +151,6 @@ def test_closing_saves_the_very_last_change(studio, tuned):
     assert load_experiment(state_path(studio)) == replace(tuned, frame=12)
 
 
-def test_autosave_can_be_switched_off(studio, clip):
-    studio.session.settings.setValue("autosave", "off")
-    studio.open(clip)
-    studio.window.close()
-    assert not state_path(studio).exists()
-
-
 def test_a_restored_demo_plays(studio):
     state_path(studio).parent.mkdir(exist_ok=True)
     state_path(studio).write_text('clip = "demo:"\nframe = 7\npins = [[3, 4]]\n')

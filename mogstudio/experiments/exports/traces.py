@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mogstudio.common import Array, Progress, no_progress
+from mogstudio.common import GREY, Array, Progress, no_progress
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane, Pixel
 from mogstudio.experiments.exports.guards import check_format
@@ -30,7 +30,7 @@ _COMPONENT_COLUMNS = (
     *("component", "born", "in_background", "weight", "count"),
     *(f"{part}_{channel}" for part in ("mean", "sigma", "gate") for channel in _CHANNELS),
 )
-_LUMA = np.array([0.2989, 0.5870, 0.1140])
+_LUMA = np.array(GREY)
 _FOREGROUND_COLOUR, _OTHER_COLOUR = COLOURS[5], "0.6"
 
 

@@ -71,7 +71,9 @@ class _Sheet:
         zoom = _TILE_SIDE[1] / side if side > _TILE_SIDE[1] else math.ceil(_TILE_SIDE[0] / side)
         self._size = max(1, round(width * zoom)), max(1, round(height * zoom))
         self._resampling = cv2.INTER_AREA if zoom < 1 else cv2.INTER_NEAREST
-        columns = len(titles) if len(titles) <= 3 else math.ceil(math.sqrt(len(titles)))
+        rows = math.ceil(len(titles) / (3 if width >= height else 6))
+        rows = min(rows, math.isqrt(len(titles) - 1) + 1)
+        columns = math.ceil(len(titles) / rows)
         across, down = self._size[0] + _GAP, self._size[1] + _TITLE
         self._corners = [
             (_GAP + i % columns * across, _TITLE + i // columns * down) for i in range(len(titles))

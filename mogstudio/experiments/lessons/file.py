@@ -12,12 +12,12 @@ from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.file import read_toml, write_toml
 from mogstudio.experiments.lessons.lesson import CHANNELS, TABS, Lesson, LessonStep
 from mogstudio.experiments.schema import (
-    _KEYS,
+    EXPERIMENT_KEYS,
     VERSION,
     Fields,
-    _pixel,
-    _table,
-    _text,
+    as_pixel,
+    as_table,
+    as_text,
     check_version,
     experiment_from_dict,
     experiment_to_dict,
@@ -28,7 +28,7 @@ from mogstudio.methods.parameters import Parameter
 SUFFIX = ".lesson.toml"
 MOST_STEPS = 200
 
-_SHARED_KEYS = tuple(key for key in _KEYS if key != "version")
+_SHARED_KEYS = tuple(key for key in EXPERIMENT_KEYS if key != "version")
 _STEP_KEYS = (
     "title",
     "text",
@@ -98,27 +98,27 @@ def lesson_from_dict(table: Mapping[str, Any], folder: Path) -> Lesson:
     shared = {key: table[key] for key in _SHARED_KEYS if key in table}
     # Read once alone, so that an error up here isn't blamed on the first step.
     experiment_from_dict({"clip": "demo:"} | shared, folder)
-    count = len(fields.each("step", _table))
+    count = len(fields.each("step", as_table))
     if not 1 <= count <= MOST_STEPS:
         raise InputError(f"A lesson has 1 to {MOST_STEPS} steps, each under [[step]], and this has {count}.")
     steps = fields.each("step", lambda step: _step(step, shared, folder))
-    return Lesson(fields.get("title", _text) or "", steps)
+    return Lesson(fields.get("title", as_text) or "", steps)
 
 
 def _step(table: Mapping[str, Any], shared: dict[str, Any], folder: Path) -> LessonStep:
     fields = Fields(table, _STEP_KEYS)
     plain = experiment_from_dict(shared | {key: table[key] for key in _SHARED_KEYS if key in table}, folder)
-    experiment = fields.get("sliders", lambda sliders: _with_sliders(plain, _table(sliders))) or plain
-    if view := fields.get("view", _text):
+    experiment = fields.get("sliders", lambda sliders: _with_sliders(plain, as_table(sliders))) or plain
+    if view := fields.get("view", as_text):
         experiment = replace(experiment, panes=tuple(replace(pane, view=view) for pane in experiment.panes))
     inspect: Any = Parameter("inspect", 1, 1, len(experiment.panes)).parse
     looks: dict[str, Any] = {look.name: look.parse(table[look.name]) for look in _LOOKS if look.name in table}
     return LessonStep(
         experiment,
-        fields.get("title", _text) or "",
-        fields.get("text", _text) or "",
+        fields.get("title", as_text) or "",
+        fields.get("text", as_text) or "",
         inspect(table["inspect"]) - 1 if "inspect" in table else None,
-        centre=fields.get("centre", _pixel),
+        centre=fields.get("centre", as_pixel),
         **looks,
     )
 

@@ -63,7 +63,7 @@ class Thumbnail(QAbstractButton):
             if self._underline:
                 painter.fillRect(bounds.adjusted(0, bounds.height() - 3, 0, 0), QColor(self._underline))
             if self.hasFocus() or self.underMouse():
-                marks.draw_focus(painter, bounds, self.palette().highlight().color())
+                marks.draw_border(painter, bounds, self.palette().highlight().color(), 2)
 
     def enterEvent(self, event: object) -> None:
         self.update()

@@ -54,6 +54,7 @@ class _CachedClip(ScopedClip):
     def __init__(self, shown: ScopedClip, frames: FrameStore) -> None:
         super().__init__(shown.clip, shown.scope)
         self._shown, self._store = shown, frames
+        self.resident_bytes = len(self) * self.width * self.height * 3
 
     def read(self, start: int, stop: int) -> Array:
         if not (start < stop and self._store.at_hand(Feed(), start, stop - 1)):

@@ -1,6 +1,7 @@
 """The items of the Export menu. Each calls what the command line calls."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,7 +24,7 @@ from mogstudio.experiments.exports.traces import export_trace
 from mogstudio.experiments.studies import score_cases
 from mogstudio.gui.exports.cases import cases_below, inspected_position, left_out, open_case
 from mogstudio.gui.exports.writing import CSV, TABLES, export_figure, export_file, export_folder
-from mogstudio.gui.messages import ask_folder
+from mogstudio.gui.messages import ask_folder, ask_which
 from mogstudio.gui.panes.pictures import Order, compose
 from mogstudio.gui.widgets import add_item
 from mogstudio.replay.requests import Result, View
@@ -62,9 +63,9 @@ def fill_menu(window: "Window", menu: QMenu) -> None:
 
     of_clip("Comparison figure…", alone(_comparison))
     of_clip("Table of scores…", alone(_scores), bool(session.clip and len(session.clip.truth_indices)))
-    of_clip("Side-by-side video…", _video)
-    of_clip("Masks…", alone(_masks))
-    of_clip("Objects as CSV…", _objects)
+    of_clip("Side-by-side video…", partial(_choose_length, _video))
+    of_clip("Masks…", partial(_choose_length, alone(_masks)))
+    of_clip("Objects as CSV…", partial(_choose_length, _objects))
     menu.addSeparator()
     of_clip("The pixel's plots…", partial(_trace, as_figure=True), _traced_pane(window) is not None)
     of_clip("The pixel's trace as CSV…", partial(_trace, as_figure=False), _traced_pane(window) is not None)
@@ -78,6 +79,25 @@ def fill_menu(window: "Window", menu: QMenu) -> None:
         lambda: ask_folder(window, "Choose the Wallflower folder", partial(_reproduction, window)),
         tip="The paper's three methods at the paper's settings, whatever the sliders say.",
     )
+
+
+def _choose_length(export: Callable[["Window", Case], None], window: "Window", case: Case) -> None:
+    """A range that was cut short to fit in memory needn't cut the export short too."""
+    shown, scope = case.scoped, case.experiment.scope
+    first, last, end = shown.number(0), shown.number(-1), shown.clip.number(-1)
+    if scope.last in (None, end):
+        export(window, case)
+        return
+    start = scope.start_from
+    if start and start.kind == "median" and start.first is None and start.last is None:
+        start = replace(start, first=first, last=last)
+    longer = case.with_scope(replace(scope, last=None, start_from=start))
+    answers = {
+        f"Frames {first}–{end}": partial(export, window, longer),
+        f"Frames {first}–{last}": partial(export, window, case),
+    }
+    question = f"The window shows frames {first}–{last}, but the clip goes on to {end}. Export which?"
+    ask_which(window, question, answers)
 
 
 def _comparison(window: "Window", name: str, cases: Cases) -> None:

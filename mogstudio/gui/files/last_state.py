@@ -110,7 +110,7 @@ class LastState(QObject):
         session = self._session
         clip = session.experiment.clip
         on_disk = session.clip is not None and clip and not clip.startswith("camera:")
-        if on_disk and session.settings.value("autosave") != "off" and session.experiment != self._stand_in:
+        if on_disk and session.experiment != self._stand_in:
             self._latest, self._stand_in = session.snapshot(), None
         return self._latest != self._written
 

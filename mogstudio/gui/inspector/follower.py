@@ -62,7 +62,7 @@ class Follower:
 
     def _obstacle(self, pane: Pane | None, pixel: Pixel | None) -> str:
         if self._session.live:
-            return "A live camera has no history to inspect. Record a clip, then click a pixel."
+            return "A live camera has no history to inspect. Click a pixel, or pause, to get one."
         if self._session.clip is None:
             return "Open a clip, then click a pixel to see why it got its label."
         if pane is None:

@@ -60,8 +60,12 @@ class OverviewPage(Page):
 
     def _show(self) -> None:
         focus = self._focus
-        self.bells.show_look(focus.look, focus.channel)
-        self.history.show_look(focus.look, focus.channel)
+        # Side by side, both plots show one channel, and it changes only to show why a value is foreground.
+        look = focus.look
+        stands_out = look.verdict and look.verdict.foreground
+        channel = look.telling_channel(focus.channel) if stands_out else look.steady_channel(focus.channel)
+        self.bells.show_look(look, channel)
+        self.history.show_look(look, channel)
 
     def show_index(self, index: int) -> None:
         self.history.set_index(index)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.common import Array
+from mogstudio.common import GREY, Array
 from mogstudio.experiments.experiment import Pixel
 from mogstudio.methods.readings import Trace
 from mogstudio.methods.recipe import Recipe
@@ -18,7 +18,7 @@ CHANNELS = {
     "red": np.array([1, 0, 0], np.float32),
     "green": np.array([0, 1, 0], np.float32),
     "blue": np.array([0, 0, 1], np.float32),
-    "grey": np.array([0.2989, 0.5870, 0.1140], np.float32),
+    "grey": np.array(GREY, np.float32),
 }
 """Each blends the three channels' values, means, spreads and gates by these shares."""
 COLOUR_CHANNELS = ("red", "green", "blue")
@@ -80,7 +80,7 @@ class Look:
     def telling_channel(self, chosen: str) -> str:
         """Left to itself, a paused plot shows the channel whose gate the sentence quotes.
 
-        If it quotes none, the plot shows the one in which the value lies over the fewest gates.
+        If it quotes none, a foreground value is shown in the channel that sets it furthest apart.
         """
         steady = self.steady_channel(chosen)
         if chosen != AUTO or self.playing or not (self.subject and self.verdict):
@@ -89,5 +89,7 @@ class Look:
         if named := [word for word in words if word in COLOUR_CHANNELS]:
             return named[0]
         mixture = self.subject.lives.judging(self.index).mixture
-        over = (np.abs(self.subject.trace.values[self.index] - mixture.means) <= mixture.gates).sum(axis=0)
-        return min((steady, *COLOUR_CHANNELS), key=lambda name: over[COLOUR_CHANNELS.index(name)])
+        if not (self.verdict.foreground and mixture.in_background.any()):
+            return steady
+        gaps = np.abs(self.subject.trace.values[self.index] - mixture.means) - mixture.gates
+        return COLOUR_CHANNELS[int(gaps[mixture.in_background].min(axis=0).argmax())]

@@ -87,7 +87,9 @@ class Canvas(QWidget):
                 marks.draw_legend(painter, bounds, self.picture)
             marks.draw_badge(painter, bounds, self.badge)
             if self.hasFocus():
-                marks.draw_focus(painter, bounds, self.palette().highlight().color())
+                marks.draw_border(painter, bounds, self.palette().highlight().color(), 2)
+            else:
+                marks.draw_border(painter, bounds, self.palette().mid().color(), 1)
 
     def wheelEvent(self, event: QWheelEvent | None) -> None:
         assert event is not None

@@ -1,13 +1,16 @@
 """A pane on screen: a title, a canvas, and a line of figures."""
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtGui import QResizeEvent
+from PyQt6.QtWidgets import QSizePolicy, QWidget
 
 from mogstudio.gui.panes.canvas import Canvas
 from mogstudio.gui.panes.viewport import Viewport
 from mogstudio.gui.widgets import Line, column, plain_tip, row
 
 _SPACING = 3
+_MARGIN = 12
+_APART = "  "
 
 
 class Card(QWidget):
@@ -17,13 +20,15 @@ class Card(QWidget):
         self.canvas = Canvas(viewport)
         self.figures = Line()
         self.aside = Line(dim=True)
+        self.aside.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.aside.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._figures: list[str] = []
+        self._room = 0
         self.header = row(self.title, spacing=5)
         self.header.setStretch(0, 1)
-        self.footer = row(self.figures, self.aside, spacing=2)
-        self.footer.setContentsMargins(0, 0, 18, 0)
-        self.footer.setStretch(0, 2)
-        self.footer.setStretch(1, 1)
+        self.footer = row(self.figures, self.aside, spacing=0)
+        self.footer.setContentsMargins(0, 0, _MARGIN, 0)
+        self.footer.setStretch(0, 1)
         layout = column(self.header, self.canvas, self.footer, spacing=_SPACING)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -39,3 +44,16 @@ class Card(QWidget):
             self.title.setText(title)
             self.title.setToolTip(plain_tip(title))
             self.canvas.setAccessibleName(f"{title} picture")
+
+    def set_figures(self, figures: list[str]) -> None:
+        """The last ones matter most, and stay when there isn't room for all."""
+        self._figures = figures
+        if self.fontMetrics().horizontalAdvance(_APART.join(figures)) > self._room:
+            figures = figures[-1:]
+        self.figures.setText(_APART.join(figures))
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        aside = self.fontMetrics().horizontalAdvance(" clip F 0.00")
+        self.aside.setFixedWidth(aside)
+        self._room = self.width() - aside - _MARGIN
+        self.set_figures(self._figures)

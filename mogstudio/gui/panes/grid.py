@@ -166,5 +166,5 @@ class PaneGrid(QWidget):
 
     def _viewport_moved(self) -> None:
         zoom = self.viewport.zoom
-        self.original.aside.setText(f"zoom {zoom:.1f}×" if zoom > 1 else "")
+        self.original.set_figures([f"zoom {zoom:.1f}×"] if zoom > 1 else [])
         self._session.set_visible(self.viewport.visible)

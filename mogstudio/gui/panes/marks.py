@@ -111,8 +111,8 @@ def draw_badge(painter: QPainter, bounds: QRectF, text: str) -> None:
         )
 
 
-def draw_focus(painter: QPainter, bounds: QRectF, colour: QColor) -> None:
-    painter.setPen(QPen(colour, 3))
+def draw_border(painter: QPainter, bounds: QRectF, colour: QColor, width: int) -> None:
+    painter.setPen(QPen(colour, 2 * width))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(bounds)
 

@@ -38,8 +38,8 @@ class MethodCard(Card):
         return self._session.experiment.panes[self.position]
 
     def show_pane(self) -> None:
-        pane, view = self.pane, view_of(self.pane)
-        self.set_title(pane.title if view == "mask" else f"{pane.title}: {views_of(pane)[view]}")
+        pane = self.pane
+        self.set_title(pane.title)
         self._tag.set_tags([(pane.title, series_colour(self.position))], pane.title)
         self.menu_button.setAccessibleName(f"{pane.title} menu")
         self.show_scene()
@@ -50,7 +50,7 @@ class MethodCard(Card):
         scene = session.scene
         if scene is None or shown is None:
             self.canvas.show_picture(None, self._working_text() if session.clip else "")
-            self.figures.setText("")
+            self.set_figures([])
             return
         result = shown.result
         # During playback the picture trails the playhead by a frame, and is exact for the frame it shows.
@@ -67,7 +67,7 @@ class MethodCard(Card):
             self.canvas.show_picture(self.canvas.picture, self._working_text())
         counts = shown.counts if current else None
         scores = (counts.precision, counts.recall, counts.f_measure) if counts else ()
-        self.figures.setText("  ".join(map("{} {}".format, "PRF", map(score_text, scores))))
+        self.set_figures(list(map("{} {}".format, "PRF", map(score_text, scores))))
 
     def show_progress(self) -> None:
         session = self._session

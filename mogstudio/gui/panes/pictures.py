@@ -125,10 +125,16 @@ def _pane_scene(inputs: _Inputs, boxes: bool) -> PaneScene:
     result = inputs.result
     if result.mask is None:
         return PaneScene(result)
-    picture = _PAINTERS.get(view_of(inputs.pane), _model)(inputs)
+    view = view_of(inputs.pane)
+    picture = _PAINTERS.get(view, _model)(inputs)
+    if picture and view not in _MASK_VIEWS and not picture.caption:
+        picture = replace(picture, caption=views_of(inputs.pane)[view])
     if picture and boxes:
         found = [blob[:4] for blob in find_objects(result.mask)]
-        picture = replace(picture, boxes=found[:_MOST_BOXES], caption=f"{len(found):,} in boxes")
+        caption = " · ".join(
+            filter(None, (picture.caption, f"{len(found):,} object{'s' * (len(found) != 1)}"))
+        )
+        picture = replace(picture, boxes=found[:_MOST_BOXES], caption=caption)
     counts = count(result.mask, inputs.truth) if result.final and inputs.truth is not None else None
     return PaneScene(result, picture, counts, _filled(inputs))
 

@@ -129,7 +129,7 @@ class TableView(QTableView):
             self.fontMetrics().horizontalAdvance(heading) + line // 2 + line * (key == sorted_by)
             for key, heading in self.table().columns.items()
         ]
-        needs = [max(self.sizeHintForColumn(each), headings[each]) for each in columns]
+        needs = [max(self.sizeHintForColumn(each) + line // 3, headings[each]) for each in columns]
         gap = min(max((self.width() - 2 * line - sum(needs)) // max(len(needs), 1), 0), line)
         for each in columns:
             self.setColumnWidth(each, needs[each] + gap)
