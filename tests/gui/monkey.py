@@ -34,7 +34,7 @@ _PICKS_PER_DIALOG = 0.35
 
 
 class Monkey:
-    """It opens only `paths`, what it saved itself, the scenes and a fake camera, and writes only in `folder`."""
+    """It opens only `paths`, its own files, the scenes and a fake camera, and writes only in `folder`."""
 
     def __init__(self, driver, seed, paths, folder):
         self.driver, self.window, self.session = driver, driver.window, driver.session

@@ -64,7 +64,7 @@ def test_random_use_harms_nothing(studio, monkey):
         print(footprints[-1], flush=True)
     # Panels and libraries load on first use, so only growth after the first half counts.
     earlier = np.max(footprints[: len(footprints) // 2 + 1], axis=0)
-    assert (np.array(footprints[-1]) <= earlier + (4, 500, 400)).all(), footprints
+    assert (footprints[-1] - earlier <= (4, 500, 400)).all(), footprints
 
 
 def test_the_window_closes_while_it_is_busy(studio, monkey):
