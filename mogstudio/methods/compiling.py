@@ -60,6 +60,7 @@ class _KernelCache(FunctionCache):
 
 @cache
 def _digest(folder: Path) -> str:
-    """A fingerprint of the code that a kernel in this folder can inline: its neighbours, and the lanes."""
-    sources = [*sorted(folder.glob("*.py")), *Path(__file__).parent.glob("lanes.py")]
+    """A fingerprint of the code that a kernel in this folder can inline: its neighbours, and what all share."""
+    here = Path(__file__).parent
+    sources = [*sorted(folder.glob("*.py")), here / "lanes.py", here.parent / "common.py"]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

@@ -293,12 +293,12 @@ def store_mask(typing: Any, array: Any, offset: Any, flags: Any) -> Any:
 
 @intrinsic
 def prefetch(typing: Any, array: Any, offset: Any) -> Any:
-    """Ask for the cache line at a flat offset. One past the array's end is harmless."""
+    """Fetch the line at a flat offset into the second cache. One past the array's end is harmless."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         held = context.make_array(array)(context, builder, values[0])
         address = builder.bitcast(builder.gep(held.data, [values[1]]), cgutils.voidptr_t)
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT32(0), _INT32(3), _INT32(1))
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT32(0), _INT32(2), _INT32(1))
         return context.get_dummy_value()
 
     return types.none(array, types.intp), lower

@@ -1,5 +1,6 @@
 """The methods by name, in the order that menus offer them."""
 
+from functools import cache
 from pkgutil import resolve_name
 
 from mogstudio.errors import unknown_name
@@ -31,7 +32,12 @@ def find_method(name: str) -> type[Method]:
     if name not in _METHODS:
         raise unknown_name("method", name, _METHODS)
     entry = _METHODS[name]
-    return resolve_name(f"mogstudio.methods.{entry}") if isinstance(entry, str) else entry
+    return _built_in(entry) if isinstance(entry, str) else entry
+
+
+@cache
+def _built_in(entry: str) -> type[Method]:
+    return resolve_name(f"mogstudio.methods.{entry}")
 
 
 def register(method: type[Method]) -> None:

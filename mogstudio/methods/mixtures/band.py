@@ -60,6 +60,11 @@ class Band:
         self._adopt(slabs, self.pool.links)
 
     @property
+    def load(self) -> int:
+        """The slabs in use beyond each group's first, which is where the time goes."""
+        return len(self.pool.slabs) - self.groups - self.pool.ledger.item(FREE_COUNT)
+
+    @property
     def nbytes(self) -> int:
         return sum(array.nbytes for array in self.pool)
 
@@ -70,9 +75,9 @@ class Band:
         while not kernels.replay(
             *self.pool, rules, frames, masks, self.first_pixel, self.overlap, notes, log
         ):
-            self._repack(room=0.5)
+            self._repack(room=1)
         if self.pool.ledger[FREE_COUNT] > 0.75 * len(self.pool.slabs) + 2 * TILE:
-            self._repack(room=0.5)
+            self._repack(room=1)
 
     def copy(self) -> Self:
         twin = copy.copy(self)

@@ -31,7 +31,7 @@ from mogstudio.methods.threads import for_each, thread_count
 NEVER = np.iinfo(np.int64).max
 
 _SMALLEST_BAND = 8192
-_BANDS_PER_THREAD = 2
+_LARGE_BAND = 50_000
 _PROBE_BLOCK = 2048
 
 
@@ -45,7 +45,8 @@ class GaussianMixture(Method):
         for name, value in (self._shared_rule() | self._own_rule()).items():
             self._rules[name] = value
         pixels, tile = height * width, TILE * WIDTH
-        count = max(1, min(pixels // _SMALLEST_BAND, _BANDS_PER_THREAD * thread_count()))
+        per_thread = min(max(pixels // (_LARGE_BAND * thread_count()), 2), 8)
+        count = max(1, min(pixels // _SMALLEST_BAND, per_thread * thread_count()))
         edges = [pixels * index // count // tile * tile for index in range(count)]
         self._bands = [Band(start, stop - start, self._rules) for start, stop in pairwise([*edges, pixels])]
 
@@ -71,7 +72,9 @@ class GaussianMixture(Method):
         pixels = self.height * self.width
         block = _as_block(frames.reshape(len(frames), pixels, 3))
         masks = np.empty(block.shape[:2], np.uint8)
-        for_each(lambda band: band.replay(self._rules, block, masks), self._bands)
+        # The heaviest go first, so that the threads end together.
+        bands = sorted(self._bands, key=lambda band: -band.load)
+        for_each(lambda band: band.replay(self._rules, block, masks), bands)
         self._rules["seen"] += len(frames)
         return np.ascontiguousarray(masks[:, -pixels:]).reshape(len(frames), self.height, self.width)
 

@@ -5,6 +5,7 @@ Stauffer-Grimson's components are spherical, with one variance. The others have 
 
 import math
 
+from mogstudio.common import GREY
 from mogstudio.methods.compiling import lane_piece
 from mogstudio.methods.lanes import (
     Flags,
@@ -30,8 +31,6 @@ from mogstudio.methods.mixtures.layout import (
 )
 
 Colour = tuple[Lanes, Lanes, Lanes]
-
-GREY = (0.2989, 0.5870, 0.1140)
 
 LIFT = 2.0**50
 """Scales a weight so that its square stays a normal float32."""

@@ -47,7 +47,7 @@ from mogstudio.methods.mixtures.layout import (
 from mogstudio.methods.mixtures.update import follows_rank, prune, step
 
 _FRAMES_AHEAD = 2
-_GROUPS_AHEAD = 2
+_GROUPS_AHEAD = 8
 
 
 @kernel

@@ -7,11 +7,12 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.lanes import WIDTH, fill, load_mask, load_rgb, some, store_mask
+from mogstudio.methods.lanes import WIDTH, fill, load_mask, load_rgb, prefetch, some, store_mask
 from mogstudio.methods.mixtures.blobs import blob_boxes, find_runs
 from mogstudio.methods.mixtures.kmeans import kmeans, sample_colours, squared_distance
 from mogstudio.methods.parameters import Parameter, Params, Stage
 
+_ROWS_AHEAD = 4
 _refining = partial(Parameter, stage=Stage.REFINE)
 
 SMOOTHING = (
@@ -81,22 +82,47 @@ def _smooth(frame: Array, mask: Array, clusters: int, min_area: int, th: float) 
     # Boxes come sorted by their tops, so each column need only know how far down it is covered.
     height, width = mask.shape
     covered_to, inside = np.zeros(width, np.int32), np.zeros(width, np.uint8)
-    opened = bottom = 0
+    starts, count = np.empty(width // WIDTH + 1, np.int32), 0
+    edges = np.zeros(height + 1, np.bool_)
+    for box in range(len(boxes)):
+        edges[boxes[box, 1]] = edges[boxes[box, 3]] = True
+    opened = 0
     for y in range(boxes[0, 1], height):
         while opened < len(boxes) and boxes[opened, 1] == y:
             columns, lowest = covered_to[boxes[opened, 0] : boxes[opened, 2]], boxes[opened, 3]
             for x in range(len(columns)):
                 columns[x] = max(columns[x], lowest)
-            opened, bottom = opened + 1, max(bottom, lowest)
-        if y < bottom:
+            opened += 1
+        if edges[y]:
             for x in range(width):
                 inside[x] = covered_to[x] > np.int32(y)
-            _fill_row(frame, mask, y, inside, centres, kept, np.float32(th))
+            count = _groups_inside(inside, starts)
+        _fill_row(frame, mask, y, inside, starts, count, centres, kept, np.float32(th))
     return boxes, centres
 
 
 @lane_piece
-def _fill_row(frame: Array, mask: Array, y: int, inside: Array, centres: Array, kept: int, th: float) -> None:
+def _groups_inside(inside: Array, starts: Array) -> int:
+    """List the first column of each group of lanes that reaches into a box. Returns how many there are."""
+    count, width = 0, len(inside)
+    for start in range(0, width if width >= WIDTH else 0, WIDTH):
+        starts[count] = min(start, width - WIDTH)
+        count += some(load_mask(inside, starts[count]))
+    return count
+
+
+@lane_piece
+def _fill_row(
+    frame: Array,
+    mask: Array,
+    y: int,
+    inside: Array,
+    starts: Array,
+    count: int,
+    centres: Array,
+    kept: int,
+    th: float,
+) -> None:
     width = len(inside)
     if width < WIDTH:
         for x in range(width):
@@ -105,9 +131,10 @@ def _fill_row(frame: Array, mask: Array, y: int, inside: Array, centres: Array, 
                 if squared_distance(colour, centres, index) <= th:
                     mask[y, x] = 255
         return
-    for start in range(0, width, WIDTH):
-        x = min(start, width - WIDTH)
+    for group in range(count):
+        x = starts[group]
         at = y * width + x
+        prefetch(frame, 3 * (at + _ROWS_AHEAD * width))
         foreground = load_mask(mask, at)
         candidates = load_mask(inside, x) & ~foreground
         if some(candidates):
