@@ -116,10 +116,10 @@ def paused_times(driver):
 
 
 def frames_a_second(driver, seconds=5):
-    """Distinct frames painted with all their exact masks, when playing as fast as the window will."""
+    """Distinct frames painted with all their exact masks, when playback is set to 80 a second."""
     session, shown = driver.session, set()
     paints = Paints(driver.window, lambda: session.scene.view.final and shown.add(session.scene.order))
-    driver.window.timeline.playback.speed = 90 / session.clip.fps
+    driver.window.timeline.playback.speed = 80 / session.clip.fps
     session.set_playing(True)
     pause(seconds * 1000)
     session.set_playing(False)

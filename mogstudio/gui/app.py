@@ -1,5 +1,6 @@
 """Starts the window, and ends the process promptly when it closes."""
 
+import gc
 import os
 import signal
 import socket
@@ -82,6 +83,8 @@ def launch(
 def start_application() -> QApplication:
     # Qt calls give up the GIL, and by default would wait 5 ms for a working thread to hand it back.
     sys.setswitchinterval(0.0005)
+    # A full collection that walked the libraries' objects would hold the window for several frames.
+    gc.freeze()
     qInstallMessageHandler(_refuse_to_start)
     application = QApplication(["mogstudio"])
     qInstallMessageHandler(None)

@@ -115,6 +115,7 @@ class Replay:
 
     def _await(self, job: Job) -> None:
         """Playback waits for runs that are just behind it; else they might never catch up."""
+        self._runner.last_awaited = time.perf_counter()
         deadline = time.perf_counter() + _LONGEST_WAIT
         while not job.complete and not self._presenter.closed:
             holds_playback = job.request.playing and self._request is job.request

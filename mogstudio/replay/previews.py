@@ -1,6 +1,8 @@
 """Quick masks from a sample of the pixels, shown until the exact run arrives."""
 
+from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 
 from mogstudio.common import Array
 from mogstudio.methods.threads import for_each
@@ -27,16 +29,21 @@ class Previews:
                 self._frames.cache.forget(preview)
         self._runs = previews
         raws: dict[Run, Array] = {}
+        waiting = deque(run for run, preview in previews.items() if self._at_hand(preview, index))
 
-        def catch_up(run: Run) -> None:
-            preview = previews[run]
-            while (raw := preview.raw(index)) is None:
-                if preview.error or stale():
-                    return
-                preview.advance(index)
-            raws[run] = sample.spread(raw, request.clip.height, request.clip.width)
+        def take_turns(thread: int) -> None:
+            """Runs pass from thread to thread a step at a time, so that three share two cores evenly."""
+            with suppress(IndexError):
+                while not stale():
+                    run = waiting.popleft()
+                    preview = previews[run]
+                    if (raw := preview.raw(index)) is not None:
+                        raws[run] = sample.spread(raw, request.clip.height, request.clip.width)
+                    elif not preview.error:
+                        preview.advance(index)
+                        waiting.append(run)
 
-        for_each(catch_up, [run for run, preview in previews.items() if self._at_hand(preview, index)])
+        for_each(take_turns, range(len(waiting)))
         return raws
 
     def _at_hand(self, preview: Run, index: int) -> bool:

@@ -97,7 +97,9 @@ class Run:
         if stop_there:
             frames = frames[: index + 1 - self.position]
         if offset == 0:
-            self._begin_block(block, self.model, checkpoint_always=stop_there)
+            self._begin_block(block, self.model)
+            if self._wants_checkpoint(block, self.model, index // length if stop_there else None):
+                self._cache.put(Shelf.CHECKPOINTS, self, block, self.model.copy())
 
         started = time.perf_counter()
         masks = self.model.apply_many(frames)
@@ -125,17 +127,27 @@ class Run:
             model.start_from(sample.take(self.recipe.seen_alone(background)[None])[0])
         return model
 
-    def _begin_block(self, block: int, model: Method, checkpoint_always: bool) -> None:
+    def _begin_block(self, block: int, model: Method) -> None:
         masks = PackedLabels(len(self._frames.span(block)), *self._shape, binary=not model.marks_shadows)
         self._open = block, masks
         kept = self._cache.get(Shelf.MASKS, self, block)
         if kept is None or kept.filled < len(self._frames.span(block)):
             self._cache.put(Shelf.MASKS, self, block, masks)
-        due = checkpoint_always or block % self._checkpoint_every == 0
-        possible = block > 0 and model.checkpoints and not self.feed.sample
-        wanted = due and possible and not self._cache.has(Shelf.CHECKPOINTS, self, block)
-        if wanted and model.nbytes <= self._cache.capacity * Shelf.CHECKPOINTS.value / 2:
-            self._cache.put(Shelf.CHECKPOINTS, self, block, model.copy())
+
+    def _wants_checkpoint(self, block: int, model: Method, shown_block: int | None) -> bool:
+        """`shown_block` is where a pane shows the model itself, and may step back through it."""
+        if (
+            not (block and model.checkpoints)
+            or self.feed.sample
+            or self._cache.has(Shelf.CHECKPOINTS, self, block)
+        ):
+            return False
+        if model.nbytes > self._cache.capacity * Shelf.CHECKPOINTS.value / 2:
+            return False
+        if shown_block is not None:
+            return shown_block - block < 2 or block % self._checkpoint_every == 0
+        # A quick run that keeps all its masks would spend more on copies than they could save.
+        return block % self._checkpoint_every == 0 and not (model.pixelwise and self._frames.fits)
 
     def _masks_with(self, index: int) -> tuple[PackedLabels | None, int]:
         block, offset = divmod(index, self._frames.block_length)

@@ -12,6 +12,10 @@ from mogstudio.replay.run import Run
 from mogstudio.replay.worker import OnError, Worker
 
 
+_CALM_SECONDS = 1.0
+"""Scores are worked out during playback only once it has run this long without waiting."""
+
+
 class Runner:
     def __init__(
         self, frames: FrameStore, ledger: Ledger, on_arrival: Callable[[], None], on_error: OnError
@@ -20,6 +24,8 @@ class Runner:
         self.may_work = threading.Event()
         """Cleared while a preview needs the cores."""
         self.may_work.set()
+        self.last_awaited = 0.0
+        """When a view last had to wait for this thread."""
         self._frames = frames
         self._ledger = ledger
         self._on_arrival = on_arrival
@@ -81,7 +87,7 @@ class Runner:
     def _look_ahead(self, job: Job) -> bool:
         if not job.request.playing:
             return False
-        index = min(job.request.index + self._frames.block_length, len(self._frames.clip) - 1)
+        index = min(job.request.index + 2 * self._frames.block_length, len(self._frames.clip) - 1)
         runs = [run for run in self._active if run.failed_at > index and not self._shows_model(job, run)]
         # Masks may be evicted as fast as they are made, so a run that has passed the frame is left alone.
         lacking = [run for run in runs if not job.request.index < index < run.position and not run.has(index)]
@@ -92,6 +98,8 @@ class Runner:
     def _survey(self, job: Job) -> bool:
         pending = [survey for survey in self._ledger.surveys.values() if survey.pending]
         if job.request.playing:
+            if time.perf_counter() - self.last_awaited < _CALM_SECONDS:
+                return False
             # Such a model has to stay at the playhead.
             pending = [each for each in pending if not (each.run and self._shows_model(job, each.run))]
         if not pending or not self._frames.fits:

@@ -12,7 +12,7 @@ from mogstudio.gui.session import Session
 from mogstudio.gui.theme import series_colour
 from mogstudio.gui.widgets import Line, Tags, Text, button, plain_tip
 from mogstudio.methods.mixtures.absorption import frames_to_absorb
-from mogstudio.methods.parameters import Parameter, Value
+from mogstudio.methods.parameters import Parameter, Stage, Value
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import PAPER_METHODS, find_method
 
@@ -113,7 +113,7 @@ class SharedSliders(QWidget):
     def _find_absorption(self, experiment: Experiment) -> None:
         clip = self._session.clip
         recipes = [
-            (pane.title, pane.recipe)
+            (pane.title, pane.recipe.through(Stage.MODEL))
             for pane in experiment.panes
             if pane.recipe and pane.recipe.method.pixelwise and pane.recipe.method.readable
         ]
