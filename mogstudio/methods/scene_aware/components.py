@@ -18,8 +18,8 @@ BACKGROUND_SHARE = 0.12
 """A component is background when its weight is more than this share of the heaviest's."""
 
 _LUMA_NOISE, _LUMA_NOISE_SLOPE = 2.0, 0.015
-_CHROMA_NOISE, _CHROMA_NOISE_SLOPE = 1.5, 0.004
-_LUMA_UNREST, _CHROMA_UNREST = 1.2, 0.2
+_CHROMA_NOISE, _CHROMA_NOISE_SLOPE = 1.75, 0.004
+_LUMA_UNREST, _CHROMA_UNREST = 1.1, 0.16
 
 Component = tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]
 Floors = tuple[Lanes, Lanes, Lanes, Lanes]

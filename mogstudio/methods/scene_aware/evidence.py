@@ -1,7 +1,5 @@
 """What each pixel says by itself: evidence for an object (above zero) or for the background (below)."""
 
-import numpy as np
-
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
 from mogstudio.methods.lanes import WIDTH, Lanes, larger, rows, smaller, some, sqrt, where
@@ -22,12 +20,12 @@ DISTANCE_UNIT = 8
 """Distances are stored as uint8, in these parts of σ."""
 
 _MOST_FOR, _MOST_AGAINST = 3.0, 1.6
-_DIMMEST, _BRIGHTEST = 0.55, 1.1
+_DIMMEST, _BRIGHTEST = 0.62, 1.1
 """Between these ratios a change of brightness alone is no evidence."""
 _BEYOND_LIGHT = 10.0
-_TINT_TOLERANCE = 2.5
-_TEXTURE_NOISE, _TEXTURE_SLOPE, _TEXTURE_UNREST = 3.0, 0.1, 1.0
-_TEXTURE_TOLERANCE, _MOST_FROM_TEXTURE = 2.0, 2.0
+_TINT_TOLERANCE = 3.0
+_TEXTURE_NOISE, _TEXTURE_SLOPE = 3.0, 0.1
+_TEXTURE_TOLERANCE, _MOST_FROM_TEXTURE = 1.3, 2.0
 
 
 @lane_piece
@@ -40,17 +38,29 @@ def texture_change(picture: Array, background: Array, offset: int) -> tuple[Lane
     return fabs(across - known_across) + fabs(down - known_down), fabs(known_across) + fabs(known_down)
 
 
+@lane_piece
+def _from_texture(
+    picture: Array, background: Array, usual_change: Array, unrest: Array, offset: int
+) -> Lanes:
+    """Evidence from edges that have come or gone, which a change of light doesn't cause."""
+    change, known = texture_change(picture, background, offset)
+    usual = load(usual_change, offset) + _TEXTURE_NOISE + _TEXTURE_SLOPE * known + load(unrest, offset)
+    return clamp(change / usual - _TEXTURE_TOLERANCE, 0, _MOST_FROM_TEXTURE)
+
+
 @kernel
-def weigh_colour(
+def weigh_pixels(
     picture: Array,
     background: Array,
     precisions: Array,
     mixed: Array,
     model: Array,
     unrest: Array,
+    usual_change: Array,
     gain: float,
     threshold: float,
     shading: bool,
+    texture: bool,
     evidence: Array,
     distance: Array,
     shade: Array,
@@ -60,7 +70,7 @@ def weigh_colour(
     `shade` is 1 where a pixel is too dark to match but may be in shadow, and -1 elsewhere. The heaviest
     component comes from `background` and `precisions`, so most blocks never touch the far larger `model`.
     """
-    blocks, gain = len(mixed), np.float32(gain)
+    blocks = len(mixed)
     beyond_doubt = max(0.0, threshold - _MOST_AGAINST) ** 2
     for block in range(blocks):
         offset = block * WIDTH
@@ -70,7 +80,7 @@ def weigh_colour(
             colour[0] - known[0],
             (red * red + blue * blue) * load(precisions, evidence.size + offset),
         )
-        square = luma * luma * load(precisions, offset) + tint
+        square = from_first = luma * luma * load(precisions, offset) + tint
         if mixed[block] and some(square > beyond_doubt):
             least, needed = (
                 floors(known[0], load(unrest, offset)),
@@ -90,21 +100,10 @@ def weigh_colour(
             unexplained = larger(0, sqrt(tint) - _TINT_TOLERANCE) + not_light
             store(shade, offset, where((weight > 0) & (unexplained < 1) & (ratio < 1), 1, -1))
             weight = smaller(weight, unexplained)
-        store(evidence, offset, larger(weight, -_MOST_AGAINST) * UNIT)
+        weight = larger(weight, -_MOST_AGAINST)
+        if texture and some(square > beyond_doubt):
+            # The texture that is known is the heaviest component's, and says nothing of the others.
+            another = (square < from_first) & (sigmas < threshold)
+            weight += where(another, 0, _from_texture(picture, background, usual_change, unrest, offset))
+        store(evidence, offset, weight * UNIT)
         store(distance, offset, smaller(sigmas * DISTANCE_UNIT, 255))
-
-
-@kernel
-def weigh_texture(
-    picture: Array, background: Array, usual_change: Array, unrest: Array, evidence: Array
-) -> None:
-    """Add evidence where edges have come or gone, which a change of light doesn't cause."""
-    for offset in range(0, evidence.size, WIDTH):
-        if not some(load(evidence, offset) > 1 - _MOST_AGAINST * UNIT):
-            continue
-        change, known = texture_change(picture, background, offset)
-        usual = load(usual_change, offset) + _TEXTURE_NOISE + _TEXTURE_SLOPE * known
-        usual += _TEXTURE_UNREST * load(unrest, offset)
-        if some(change > _TEXTURE_TOLERANCE * usual):
-            weight = clamp(change / usual - _TEXTURE_TOLERANCE, 0, _MOST_FROM_TEXTURE)
-            store(evidence, offset, load(evidence, offset) + weight * UNIT)

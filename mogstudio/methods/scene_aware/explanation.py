@@ -18,6 +18,7 @@ class Findings:
     ratio: float
     """Its brightness over the background's."""
     gain: float
+    sleeper: bool
     ghost: bool
 
 
@@ -31,6 +32,9 @@ def explain(found: Findings) -> str:
         colour += f" after a lighting change of ×{found.gain:.2f}"
     evidence = f"evidence of {found.evidence:+.1f}"
     if found.label == 255:
+        if found.sleeper:
+            creep = "the edges here have crept since the start, as a standing person's do"
+            return f"Foreground: {colour}, but {creep}."
         if found.evidence <= 0:
             return f"Foreground: {colour}, but its neighbourhood is an object and outweighs its {evidence}."
         if far:

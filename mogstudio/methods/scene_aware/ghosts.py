@@ -33,7 +33,9 @@ _FIRST_BIAS, _BIAS_RISE = -0.25, 0.7
 _PATIENCE, _PATIENCE_PER_WEIGHT = 3.0, 0.5
 """A vote leans toward a ghost as the pixel stays still for longer than its background was seen."""
 _MOTION, _MOTION_UNREST, _FOR_MOTION = 8.0, 3.0, 0.2
-_WEAKEST_LINK, _STRONGEST_LINK, _EDGE = 1.0, 12.0, 10.0
+_WEAKEST_LINK, _STRONGEST_LINK, _EDGE = 1.5, 12.0, 6.0
+_SETTLED = 5.0
+"""Links across edges only form over about this many still frames, so a moving object parts from its ghost."""
 _CONFIRMED_AFTER = 4
 _AROUND = np.ones((3, 3), np.uint8)
 _COLUMNS = np.arange(0, _SPAN, 2, dtype=np.float32)
@@ -97,7 +99,9 @@ def _vote(
             suspected |= some(inside & (votes > 0))
             for plane, other in ((1, min(offset + 2, last)), (2, min(offset + 2 * width, last))):
                 edge = contrast(difference(colour, _sample(picture, other))) * (1 / _EDGE)
-                link = _WEAKEST_LINK + _STRONGEST_LINK / (1 + edge * edge)
+                link = _WEAKEST_LINK * (still + 0.01) / (still + 0.01 + _SETTLED) + _STRONGEST_LINK / (
+                    1 + edge * edge
+                )
                 linked = inside & (load_alternate(mask, other) > 0)
                 store(result, plane * area + cell, where(linked, link * _UNIT, 0))
     return suspected

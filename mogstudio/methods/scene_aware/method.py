@@ -4,21 +4,22 @@ import cv2
 import numpy as np
 
 from mogstudio.common import Array
-from mogstudio.methods.lanes import WIDTH
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Params
-from mogstudio.methods.readings import Map, Mixture, Reading
-from mogstudio.methods.scene_aware import components as part
+from mogstudio.methods.readings import Map, Reading
+from mogstudio.methods.scene_aware.background import Background
+from mogstudio.methods.scene_aware.blobs import Blobs, Clutter
 from mogstudio.methods.scene_aware.camera import find_shift, measure_light, steady
+from mogstudio.methods.scene_aware.components import K
 from mogstudio.methods.scene_aware.declarations import INGREDIENTS, NUMBERS
-from mogstudio.methods.scene_aware.evidence import DISTANCE_UNIT, UNIT, weigh_colour, weigh_texture
+from mogstudio.methods.scene_aware.evidence import DISTANCE_UNIT, UNIT, weigh_pixels
 from mogstudio.methods.scene_aware.explanation import Findings, explain
 from mogstudio.methods.scene_aware.ghosts import GhostFinder
-from mogstudio.methods.scene_aware.grid import Grid, Shift, spread_in_rgb, to_rgb
-from mogstudio.methods.scene_aware.learning import Background
+from mogstudio.methods.scene_aware.grid import Grid, Shift
 from mogstudio.methods.scene_aware.palette import Palette
-from mogstudio.methods.scene_aware.regions import fill_holes, find_objects, find_patches
+from mogstudio.methods.scene_aware.regions import find_objects, find_patches
 from mogstudio.methods.scene_aware.shadows import ShadowTable
+from mogstudio.methods.scene_aware.sleepers import WATCHED_FOR, SleeperFinder
 
 _YOUTH, _LEARNT_SHARE = 20, 0.25
 """Every frame is learnt at first, and later only this share."""
@@ -26,6 +27,9 @@ _GOLDEN = 0.618034
 _STEADY_LIGHT = 0.015
 """A gain this close to 1 isn't passed on to the model, where its errors would add up under objects."""
 _MOSTLY_CHANGED, _UNEXPLAINED, _SETTLING = 0.8, 0.25, 4
+_KNOCKED_BY, _KNOCKED_FOR = 4, 100
+"""A camera that stays this many pixels off for this many frames has a new view."""
+_SLEEPER_INTERVAL = 6
 _AROUND = np.ones((3, 3), np.uint8)
 
 
@@ -44,8 +48,10 @@ class SceneAware(Method):
         self._grid = Grid.within(params["working_size"], height, width)
         shape = self._grid.shape
         self._shadow_table = ShadowTable(params["D"])
+        self._clutter = Clutter(shape)
         self._now = -1
-        self._restarts = 0
+        self._restarts = self._displaced = self._settled_at = 0
+        self._why_started = ""
         # What was found in the last frame.
         self._picture = np.zeros((3, *shape), np.uint8)
         self._evidence = np.zeros(shape, np.int16)
@@ -59,22 +65,33 @@ class SceneAware(Method):
         self._now += 1
         self._grid.admit(frame, self._picture)
         if self._now == 0:
-            return self._start()
+            return self._start("this is the first frame, so there is nothing to compare it with")
+        if self._displaced >= _KNOCKED_FOR:
+            return self._start(
+                f"the camera has stayed moved for {_KNOCKED_FOR} frames, so the model starts again"
+            )
         self._follow_camera()
         shade = self._weigh()
         mask = self._segment()
         if self.params["lighting"] and self._is_new_light(mask):
-            self._restarts += 1
             self._grid.admit(frame, self._picture)
-            return self._start()
+            return self._start(
+                f"a lighting change altered {self._changed:.0%} of the frame, so the model starts again"
+            )
+        self._tidy(mask)
         self._learn(mask)
         self._mask = mask
-        self._labels = self._grid.labels(mask, find_patches(shade) & ~self._ghosts.ghosts, self._shift)
+        self._labels = self._grid.labels(
+            self._with_sleepers(mask), find_patches(shade) & ~self._ghosts.ghosts, self._shift
+        )
         return self._labels.copy()
 
-    def _start(self) -> Array:
+    def _start(self, why: str) -> Array:
+        self._why_started, self._displaced = why, 0
+        self._restarts += self._now > 0
         self._scene = Background(self._picture, self.params, self._now)
         self._palette, self._ghosts = Palette(self._grid.shape), GhostFinder(self._grid.shape)
+        self._sleepers = SleeperFinder(self._picture)
         self._shift = (0, 0)
         self._mask[:] = self._labels[:] = 0
         return self._labels.copy()
@@ -83,6 +100,7 @@ class SceneAware(Method):
         image = self._scene.image
         if self.params["shake"]:
             self._shift = find_shift(self._picture[0], image[0])
+            self._displaced = self._displaced + 1 if max(map(abs, self._shift)) >= _KNOCKED_BY else 0
             if self._shift != (0, 0):
                 self._picture = steady(self._picture, image, self._shift)
         if self.params["lighting"]:
@@ -92,26 +110,26 @@ class SceneAware(Method):
         """Gather each pixel's evidence. Returns a plane that is positive where there may be shadow."""
         params, scene, picture, evidence = self.params, self._scene, self._picture, self._evidence
         shade = np.empty_like(evidence)
-        weigh_colour(
+        weigh_pixels(
             picture,
             scene.image,
             scene.precisions,
             scene.mixed,
             scene.model,
             scene.unrest,
+            scene.texture_change,
             self._gain,
             params["D"],
             params["soft_shadows"],
+            params["texture"],
             evidence,
             self._distance,
             shade,
         )
-        if params["texture"]:
-            weigh_texture(picture, scene.image, scene.texture_change, scene.unrest, evidence)
-        if params["learnt_shadows"]:
-            self._shadow_table.discount(picture, scene.image, self._distance, self._gain, evidence, shade)
         if params["memory"]:
             self._palette.favour(picture, self._mask, evidence)
+        if params["learnt_shadows"]:
+            self._shadow_table.discount(picture, scene.image, self._distance, self._gain, evidence, shade)
         return shade
 
     def _segment(self) -> Array:
@@ -123,81 +141,66 @@ class SceneAware(Method):
 
     def _is_new_light(self, mask: Array) -> bool:
         """Nearly all has changed, or the exposure is still settling, and one gain doesn't explain it."""
-        settling = self._restarts and self._now - self._scene.born < _SETTLING
-        return (
-            bool(self._changed > _MOSTLY_CHANGED or settling)
-            and cv2.countNonZero(mask) > _UNEXPLAINED * mask.size
-        )
+        if self._changed > _MOSTLY_CHANGED:
+            self._settled_at = self._now + _SETTLING
+        return self._now < self._settled_at and cv2.countNonZero(mask) > _UNEXPLAINED * mask.size
 
-    def _learn(self, mask: Array) -> None:
-        """Take ghosts out of the mask and fill its holes, then learn from what it says."""
+    def _tidy(self, mask: Array) -> None:
         params, scene, picture = self.params, self._scene, self._picture
         if params["ghosts"]:
             stale = self._ghosts.remove(picture, scene.image, scene.model, scene.unrest, mask)
             if stale is not None:
                 scene.replace(picture, stale, self._gain, self._now)
+                self._sleepers.dismiss(stale)
+        blobs = Blobs(mask)
         if params["holes"]:
-            fill_holes(mask)
+            blobs.fill_holes(mask)
+        if params["clutter"]:
+            self._clutter.sweep(blobs, self._mask, mask)
+
+    def _learn(self, mask: Array) -> None:
+        params, scene, picture = self.params, self._scene, self._picture
         if params["memory"]:
             self._palette.learn(picture, scene.image, mask)
         age = self._now - scene.born + 1
         # Uneven intervals, so that no flicker can keep in step with them.
-        if age * _GOLDEN % 1 < max(_LEARNT_SHARE, _YOUTH / age):
-            if params["learnt_shadows"]:
-                self._shadow_table.learn(
-                    picture, scene.image, self._distance, self._gain, self._now - scene.learnt_at
-                )
-            covered = (
-                cv2.dilate(mask | self._ghosts.ghosts, _AROUND)
-                if params["protection"]
-                else np.zeros_like(mask)
-            )
-            gain = self._gain if abs(self._gain - 1) > _STEADY_LIGHT else 1.0
-            scene.learn(picture, self._distance, covered, gain, self._now)
+        if age * _GOLDEN % 1 >= max(_LEARNT_SHARE, _YOUTH / age):
+            return
+        if params["learnt_shadows"]:
+            frames = self._now - scene.learnt_at
+            self._shadow_table.learn(picture, scene.image, self._distance, self._gain, frames)
+        covered = cv2.dilate(mask | self._ghosts.ghosts, _AROUND)
+        if not params["protection"]:
+            covered[:] = 0
+        gain = self._gain if abs(self._gain - 1) > _STEADY_LIGHT else 1.0
+        scene.learn(picture, self._distance, covered, gain, self._now)
+
+    def _with_sleepers(self, mask: Array) -> Array:
+        """They are labelled, but the model goes on learning them, so that a mistake here can't last."""
+        age, finder = self._now - self._scene.born, self._sleepers
+        if not self.params["sleepers"] or age > WATCHED_FOR:
+            return mask
+        finder.watch(self._picture)
+        if age % _SLEEPER_INTERVAL == 0:
+            finder.update(self._picture)
+        return mask | finder.sleepers
 
     @property
     def nbytes(self) -> int:
-        owners = (
-            [self] if self._now < 0 else [self, self._scene, self._shadow_table, self._palette, self._ghosts]
-        )
-        return sum(
-            each.nbytes for owner in owners for each in vars(owner).values() if isinstance(each, np.ndarray)
-        )
+        held = [self, *vars(self).values()]
+        arrays = [each for owner in held for each in getattr(owner, "__dict__", {}).values()]
+        return sum(each.nbytes for each in arrays if isinstance(each, np.ndarray))
 
     def read(self, x: int, y: int) -> Reading:
         row, column = self._grid.locate(x, y, self._shift)
-        block, lane = divmod(row * self._grid.shape[1] + column, WIDTH)
-        slots = self._scene.slots()[:, :, block, lane].astype(float)
-        slots = slots[slots[:, part.WEIGHT] > 2 * part.EMPTY]
-        least = part.floors.py_func(slots[0, part.LUMA], float(self._scene.unrest[row, column]))
-        fields = slots[slots[:, part.BORN].argsort()].T
-        weights = fields[part.WEIGHT]
-        sigmas = spread_in_rgb(
-            np.maximum(fields[part.LUMA_VARIANCE] + least[0], least[1]),
-            np.maximum(fields[part.CHROMA_VARIANCE] + least[2], least[3]),
-        )
-        mixture = Mixture(
-            weights=weights / weights.sum(),
-            means=to_rgb(fields[part.LUMA : part.BLUE + 1].T),
-            sigmas=sigmas,
-            gates=self.params["D"] * sigmas,
-            counts=np.ceil(weights).astype(int),
-            born=fields[part.BORN].astype(int),
-            in_background=weights > part.BACKGROUND_SHARE * weights.max(),
-        )
         label = int(self._labels[y, x])
-        return Reading(
-            mixture, self._reason(label, row, column), label != 255 or not self.params["protection"]
-        )
+        learning = label != 255 or not self.params["protection"]
+        return Reading(self._scene.mixture(row, column), self._reason(label, row, column), learning)
 
     def _reason(self, label: int, row: int, column: int) -> str:
-        if self._now == 0:
-            return "Background: this is the first frame, so there is nothing to compare it with."
         if self._now == self._scene.born:
-            return (
-                f"Background: a lighting change altered {self._changed:.0%} of the frame by a fifth or more, "
-                "so the model starts again."
-            )
+            return f"Background: {self._why_started}."
+        watched = self._now - self._scene.born <= WATCHED_FOR
         findings = Findings(
             label=label,
             distance=self._distance[row, column] / DISTANCE_UNIT,
@@ -205,6 +208,7 @@ class SceneAware(Method):
             evidence=self._evidence[row, column] / UNIT,
             ratio=float(self._picture[0, row, column]) / max(1.0, float(self._scene.image[0, row, column])),
             gain=self._gain,
+            sleeper=watched and self._sleepers.sleepers[row, column] > self._mask[row, column],
             ghost=bool(self._ghosts.ghosts[row, column]),
         )
         return explain(findings)
@@ -214,17 +218,16 @@ class SceneAware(Method):
         return np.ascontiguousarray(self._grid.spread(image, self._shift))
 
     def maps(self) -> dict[str, Map]:
-        slots, unrest = self._scene.slots(), self._scene.unrest
         planes = {
-            "K": ((slots[:, part.WEIGHT] > 2 * part.EMPTY).sum(axis=0, dtype=np.uint8), 1, part.K),
+            "K": (self._scene.sizes(), 1, K),
             "sigma": (self._scene.precisions[0] ** -0.5, 0, 40),
             "evidence": (self._evidence / np.float32(UNIT), -2, 6),
-            "unrest": (unrest, 0, 30),
+            "unrest": (self._scene.unrest, 0, 30),
         }
         return {
-            name: Map(self._grid.spread(values.reshape(unrest.shape), self._shift).copy(), low, high)
+            name: Map(self._grid.spread(values, self._shift).copy(), low, high)
             for name, (values, low, high) in planes.items()
         }
 
     def counters(self) -> dict[str, int]:
-        return {"Fresh starts after a lighting change": self._restarts}
+        return {"Fresh starts, for new light or a new view": self._restarts}

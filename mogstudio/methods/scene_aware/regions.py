@@ -1,6 +1,5 @@
 """From evidence at pixels to regions."""
 
-import cv2
 import numpy as np
 
 from mogstudio.common import Array
@@ -14,10 +13,8 @@ from mogstudio.methods.scene_aware.tiles import mark_tiles, no_tiles
 _LEAST_EVIDENCE = 8
 """A tile with less than this in all can't hold an object."""
 _WEAKEST_LINK = 0.1
-_EDGE, _EDGE_SLOPE = 6.0, 0.03
+_EDGE, _EDGE_SLOPE = 7.5, 0.03
 """The contrast that halves a link, and its growth with brightness."""
-_LARGEST_HOLE = 0.2
-"""As a share of the region around it."""
 
 
 @lane_piece
@@ -114,10 +111,3 @@ def find_patches(signs: Array) -> Array:
     mark_tiles(signs, WIDTH, marks)
     _majority(signs, marks, mask)
     return mask
-
-
-def fill_holes(mask: Array) -> None:
-    outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    for outline, parent in zip(outlines, family[0, :, 3].tolist() if outlines else (), strict=True):
-        if parent >= 0 and cv2.contourArea(outline) < _LARGEST_HOLE * cv2.contourArea(outlines[parent]):
-            cv2.drawContours(mask, [outline], 0, (255,), cv2.FILLED)

@@ -24,16 +24,16 @@ from mogstudio.methods.scene_aware.planes import (
 )
 
 _RATIO_BINS, _TINT_BINS = 28, 7
-_BINS_PER_ROOT, _BINS_PER_LEVEL = 20, 0.3
+_BINS_PER_ROOT, _BINS_PER_LEVEL = 20, 0.4
 _NO_BIN = _RATIO_BINS * _TINT_BINS**2
 
 _KEPT = 0.998
-_FLAT = 40.0
+_FLAT = 20.0
 """Squared gradients well below this are noise, and get little say."""
 _DOUBT = 20.0
 _LEAST_SLOPE, _SURE_SLOPE = 0.18, 0.3
 """Noise, compression and the edges of shadows hold even a true shadow's slope far below 1."""
-_MOST_TAKEN, _LEFT_AGAINST = 4.0, 1.0
+_MOST_TAKEN, _LEFT_AGAINST = 4.5, 0.9
 
 
 @lane_piece
