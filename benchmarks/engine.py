@@ -1,14 +1,9 @@
 """The three mixtures against OpenCV's MOG2, on the same frames in memory, with all cores for both.
 
-    MOGSTUDIO_DATA=PATH python benchmarks/engine.py
-
-The folder holds CDnet's highway and canoe under `cdnet/`, and `videos/vtest.avi`. Each run starts from a
-fresh model, and a time is the least of a few runs made in turn. `apply` includes the proposed method's
-smoothing and `apply_many` doesn't. The 1080p rows need about 5 GB of memory.
+Each run starts from a fresh model, and a time is the least of a few runs made in turn. `apply` includes the
+proposed method's smoothing and `apply_many` doesn't. The 1080p rows need about 5 GB of memory.
 """
 
-import os
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -18,8 +13,9 @@ import cv2
 import numpy as np
 
 import mogstudio
+from benchmarks.report import data_folder, show
 from mogstudio.common import Array
-from mogstudio.experiments.tables import Row, Table
+from mogstudio.experiments.tables import Row
 from mogstudio.methods.registry import PAPER_METHODS
 
 FRAMES = 400
@@ -97,6 +93,4 @@ def measure(data: Path) -> list[Row]:
 
 
 if __name__ == "__main__":
-    if not os.environ.get("MOGSTUDIO_DATA"):
-        sys.exit("Set MOGSTUDIO_DATA to the folder of clips.")
-    print(Table(COLUMNS, measure(Path(os.environ["MOGSTUDIO_DATA"]))).markdown())
+    show(measure(data_folder()), COLUMNS)

@@ -6,6 +6,7 @@ from statistics import median
 import numpy as np
 from PyQt6.QtWidgets import QApplication
 
+from benchmarks.report import show
 from benchmarks.watch import studio
 from mogstudio.clips.arrays import ArrayClip
 from mogstudio.experiments.experiment import Experiment
@@ -71,5 +72,4 @@ def rows(lengths=(2000, 100_000)):
 
 
 if __name__ == "__main__":
-    for row in rows():
-        print(*row.values(), sep=" | ")
+    show(rows())

@@ -1,7 +1,6 @@
 """Long and large videos: time that grows in step with the length, and memory that doesn't grow."""
 
 import itertools
-import os
 import subprocess
 import sys
 import tempfile
@@ -17,6 +16,7 @@ import psutil
 from PyQt6.QtCore import QTimer
 
 import mogstudio
+from benchmarks.report import data_folder, show
 from benchmarks.watch import seconds_until, studio
 from benchmarks.window import frames_a_second, rerun_seconds, slider_times
 
@@ -118,5 +118,4 @@ def rows(data):
 
 
 if __name__ == "__main__":
-    for row in rows(Path(os.environ["MOGSTUDIO_DATA"])):
-        print(*row.values(), sep=" | ")
+    show(rows(data_folder()))

@@ -1,19 +1,17 @@
 """A sweep of 50 settings against 50 runs of OpenCV's MOG2.
 
-    python benchmarks/sweeps.py PATH/TO/highway
-
 A sweep's time includes opening the clip, decoding it and scoring. MOG2 gets its frames already in memory
 and isn't scored; its time is 50 times the fastest of three runs.
 """
 
-import sys
 from time import perf_counter
 
 import cv2
 
 import mogstudio
+from benchmarks.report import data_folder, show
 from mogstudio.common import Array
-from mogstudio.experiments.tables import Row, Table
+from mogstudio.experiments.tables import Row
 
 SETTINGS = 50
 SWEEPS = (
@@ -58,4 +56,4 @@ def measure(path: str) -> list[Row]:
 
 
 if __name__ == "__main__":
-    print(Table(COLUMNS, measure(sys.argv[1] if sys.argv[1:] else "demo:")).markdown())
+    show(measure(str(data_folder() / "cdnet/baseline/highway")), COLUMNS)

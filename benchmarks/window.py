@@ -7,13 +7,13 @@ import sys
 import tempfile
 import time
 from functools import partial
-from pathlib import Path
 from statistics import median
 
 import cv2
 from PyQt6.QtCore import QPoint, Qt, QTimer
 from PyQt6.QtTest import QTest
 
+from benchmarks.report import data_folder, show
 from benchmarks.watch import Heartbeat, Paints, seconds_until, studio
 from tests.gui.driver import LEFT, pause
 
@@ -190,5 +190,4 @@ def rows(data):
 
 
 if __name__ == "__main__":
-    for row in rows(Path(os.environ["MOGSTUDIO_DATA"])):
-        print(*row.values(), sep=" | ")
+    show(rows(data_folder()))

@@ -19,7 +19,7 @@ class Cluster:
         try:
             import distributed
         except ImportError as error:
-            raise InputError("A scheduler needs Dask: pip install 'mogstudio[cluster]'.") from error
+            raise InputError("A scheduler needs Dask: pip install '.[cluster]'.") from error
 
         class Client(distributed.Client):
             def __del__(self) -> None:

@@ -1,4 +1,4 @@
-"""Takes the pictures of docs/inspector.md. Run it as `python -m scripts.screenshots.inspector`."""
+"""Takes the pictures of docs/inspector.md."""
 
 from pathlib import Path
 
@@ -22,7 +22,3 @@ def take(folder: Path) -> None:
                 driver.wait(lambda: inspector.page.up_to_date)
             driver.settle()
             inspector.grab().save(str(folder / f"inspector-{tab}.png"))
-
-
-if __name__ == "__main__":
-    take(Path(__file__).parents[2] / "resources")

@@ -1,4 +1,4 @@
-"""Takes the pictures of docs/teaching.md. Run it as `python -m scripts.screenshots.teaching`."""
+"""Takes the pictures of docs/teaching.md."""
 
 from pathlib import Path
 
@@ -21,7 +21,3 @@ def take(folder: Path) -> None:
             driver.settle()
             pause(300)
             window.grab().save(str(folder / f"teaching-{name}.png"))
-
-
-if __name__ == "__main__":
-    take(Path(__file__).parents[2] / "resources")
