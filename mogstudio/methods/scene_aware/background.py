@@ -149,7 +149,7 @@ class Background:
 
     def mixture(self, row: int, column: int) -> Mixture:
         """One pixel's components in RGB, with the spreads that values are judged by."""
-        block, lane = divmod(row * self.unrest.shape[1] + column, WIDTH)
+        block, lane = divmod(row * self.image.shape[2] + column, WIDTH)
         slots: Array = self._slots()[:, :, block, lane].astype(float)
         slots = slots[slots[:, WEIGHT] > 2 * EMPTY]
         least = floors.py_func(slots[0, LUMA], float(self.unrest[row, column]))

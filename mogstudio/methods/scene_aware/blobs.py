@@ -21,7 +21,9 @@ class Blobs:
     """The outlines in a mask."""
 
     def __init__(self, mask: Array) -> None:
-        self.outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+        x, y, width, height = cv2.boundingRect(mask)
+        used = mask[y : y + max(height, 1), x : x + max(width, 1)]
+        self.outlines, family = cv2.findContours(used, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE, offset=(x, y))
         self.parents: Sequence[int] = family[0, :, 3].tolist() if self.outlines else ()
         """For the outline of a hole, the index of its blob's; otherwise -1."""
         self.areas = [cv2.contourArea(outline) for outline in self.outlines]
@@ -36,7 +38,7 @@ class Clutter:
     """Where small blobs keep appearing from nowhere. An object, however small, appears only once."""
 
     def __init__(self, shape: tuple[int, int]) -> None:
-        self._births = np.zeros((shape[0] // WIDTH, shape[1] // WIDTH), np.float32)
+        self._births = np.zeros((shape[0] // WIDTH, shape[1] // WIDTH))
         self._before = np.zeros(shape, np.uint8)
 
     def sweep(self, blobs: Blobs, last_mask: Array, mask: Array) -> None:
@@ -45,7 +47,7 @@ class Clutter:
         A blob that goes on from `last_mask` is judged more leniently, so that objects can cross such places.
         """
         before, self._before = self._before, mask.copy()
-        self._births = np.maximum(self._births * (1 - _CLUTTER_RATE), 1e-6)
+        self._births *= 1 - _CLUTTER_RATE
         for outline, area, parent in zip(blobs.outlines, blobs.areas, blobs.parents, strict=True):
             if parent < 0 and area < _LARGEST_SPECK:
                 x, y, width, height = cv2.boundingRect(outline)

@@ -29,7 +29,7 @@ _STEADY_LIGHT = 0.015
 _MOSTLY_CHANGED, _UNEXPLAINED, _SETTLING = 0.8, 0.25, 4
 _KNOCKED_BY, _KNOCKED_FOR = 4, 100
 """A camera that stays this many pixels off for this many frames has a new view."""
-_SLEEPER_INTERVAL = 6
+_SLEEPER_INTERVAL = 8
 _AROUND = np.ones((3, 3), np.uint8)
 
 

@@ -4,6 +4,8 @@ The scene is learnt at the full rate and objects hardly at all. By itself that w
 leaves or a blinking screen, so three signs of a moving background raise the rate under a mask.
 """
 
+from functools import cache
+
 import numpy as np
 
 from mogstudio.common import Array
@@ -38,16 +40,23 @@ from mogstudio.methods.scene_aware.planes import (
 _UNMATCHED_RATE = 0.2
 """For pixels that match nothing, yet belong to no object."""
 _CALM, _RESTLESS, _RESTLESS_RATE = 4.0, 14.0, 0.1
-_PER_RETURN = 0.12
+_PER_RETURN = 0.16
 """What a colour earns toward the background each time that it covers a pixel anew."""
 _PER_STRAY, _PER_STRAY_AT_LEAST = 0.3, 0.2
 """What it earns for arriving with the colour of the background close by."""
 _STRAY_CHANGE, _STRAY_TOLERANCE, _STRAY_REACH, _STRAY_SAMPLES = 10.0, 14.0, 8, 8
+_ROUND = 61
 
 
 def nearby_steps(lesson: int, width: int) -> Array:
-    """Flat offsets to a few neighbours. Irrational strides cover the disc evenly over the lessons."""
-    turns = lesson * _STRAY_SAMPLES + np.arange(_STRAY_SAMPLES)
+    """Flat offsets to a few neighbours, which differ from lesson to lesson."""
+    return _disc(width)[lesson % _ROUND]
+
+
+@cache
+def _disc(width: int) -> Array:
+    """Irrational strides in radius and angle cover a disc evenly."""
+    turns = np.arange(_ROUND * _STRAY_SAMPLES).reshape(_ROUND, -1)
     points = np.rint(_STRAY_REACH * np.sqrt(turns * 0.7548777 % 1) * np.exp(2.399963j * turns))
     return (points.imag * width + points.real).astype(np.int64)
 

@@ -1,0 +1,287 @@
+"""What each ingredient of scene-aware is for, on small made-up scenes."""
+
+import re
+from itertools import product
+
+import cv2
+import numpy as np
+import pytest
+
+import mogstudio
+from mogstudio import Recipe
+from mogstudio.evaluation.metrics import Counts, count
+from mogstudio.methods import threads
+from mogstudio.methods.method import SHADOW
+from mogstudio.methods.scene_aware.messages import confer
+
+HEIGHT, WIDTH = 90, 120
+RED = (200, 40, 40)
+BOX = np.s_[30:60, 40:70]
+INSIDE = np.s_[34:56, 44:66]
+
+
+def scenery(height=HEIGHT, width=WIDTH):
+    grain = cv2.GaussianBlur(np.random.default_rng(1).normal(0, 45, (height, width)), (0, 0), 1.5)
+    return grain[..., None] + np.array([120.0, 140.0, 125.0])
+
+
+SCENE = scenery()
+
+
+def painted(colour, where=BOX, scene=SCENE):
+    picture = scene.copy()
+    picture[where] = colour
+    return picture
+
+
+def film(*shots):
+    """Noisy frames from (picture, how many frames) pairs."""
+    pictures = np.array([picture for picture, length in shots for _ in range(length)])
+    return (pictures + np.random.default_rng(2).normal(0, 1.5, pictures.shape)).clip(0, 255).astype(np.uint8)
+
+
+def run(frames, **params):
+    model = Recipe.of("scene-aware", params).start(*frames.shape[1:3])
+    return model, model.apply_many(frames)
+
+
+def share(masks, label=255):
+    return (masks == label).mean()
+
+
+def test_a_still_object_is_held_for_about_the_stated_time():
+    frames = film((SCENE, 60), (painted(RED), 200))
+    model, masks = run(frames)
+    assert not masks[:60].any()
+    assert share(masks[-1][INSIDE]) == 1
+    assert (masks[-1] == 255).sum() < 1.15 * 30 * 30
+    assert model.read(55, 45).reason.startswith("Foreground: the colour is")
+    assert not model.read(55, 45).learning
+    assert np.abs(model.background() - SCENE).max() < 6
+    assert not run(frames, hold=50)[1][-1].any()
+    assert not run(frames, protection=False)[1][-1].any()
+
+
+def test_a_ghost_goes_within_frames_and_the_object_stays():
+    elsewhere = np.s_[30:60, 80:110]
+    frames = film((painted(RED), 30), (painted(RED, elsewhere), 12))
+    model, masks = run(frames)
+    assert share(masks[-1][BOX]) == 0
+    assert share(masks[-1][elsewhere]) > 0.95
+    assert np.abs(model.background() - SCENE)[INSIDE].max() < 8
+    assert "a ghost" in run(frames[:33])[0].read(55, 45).reason
+    assert share(run(frames, ghosts=False)[1][-1][INSIDE]) == 1
+
+
+def test_a_soft_shadow_is_marked_as_one():
+    dimming = cv2.GaussianBlur(painted(0.7, scene=np.ones_like(SCENE)), (0, 0), 3)
+    frames = film((SCENE, 40), (SCENE * dimming, 1))
+    model, masks = run(frames)
+    assert share(masks[-1][INSIDE], SHADOW) == 1
+    assert share(masks[-1]) == 0
+    assert re.search(r"shadow, with (6[7-9]|7[0-3])% of", model.read(55, 45).reason)
+    assert not mogstudio.create("scene-aware").apply_many(frames).any()
+    assert share(run(frames, soft_shadows=False)[1][-1][INSIDE]) == 1
+
+
+def test_hard_shadows_are_learnt_but_an_object_as_dark_is_not():
+    places = [np.s_[30:60, left : left + 30] for left in range(0, 90, 3)]
+    shadows = film((SCENE, 30), *((painted(SCENE[place] * 0.4, place), 1) for place in places))
+    objects = film((SCENE, 30), *((painted((48, 56, 50), place), 1) for place in places))
+    last = np.s_[-1, 34:56, 91:113]
+    assert share(run(shadows)[1][last], SHADOW) > 0.9
+    assert share(run(shadows, learnt_shadows=False)[1][last]) == 1
+    assert share(run(objects)[1][last]) == 1
+
+
+def test_a_change_of_gain_keeps_the_object():
+    frames = film((SCENE, 40), (painted(RED), 5), (painted(RED) * 1.3, 1))
+    model, masks = run(frames)
+    assert share(masks[-1][INSIDE]) == 1
+    assert share(masks[-1]) < 0.1
+    assert "lighting change of ×1." in model.read(5, 5).reason
+    assert share(run(frames, lighting=False)[1][-1]) > 0.8
+
+
+def test_wholly_new_light_starts_the_model_again():
+    dark = SCENE * np.linspace(0.1, 0.6, WIDTH)[:, None] * (1, 0.6, 1.3)
+    frames = film((dark, 30), (SCENE, 10), (painted(RED), 1))
+    model, masks = run(frames)
+    assert not masks[:-1].any()
+    assert share(masks[-1][INSIDE]) == 1
+    assert list(model.counters().values()) == [1]
+    assert "starts again" in run(frames[:31])[0].read(5, 5).reason
+
+
+def test_shake_is_taken_out_and_masks_follow_the_frame():
+    world = 2 * scenery(HEIGHT + 20, WIDTH + 20) - 128
+    shaken = painted(RED, scene=world[15 : 15 + HEIGHT, 3 : 3 + WIDTH])
+    frames = film((world[10:-10, 10:-10], 30), (shaken, 1))
+    model, masks = run(frames)
+    assert ((masks[-1] == 255) != painted(True, scene=np.zeros((HEIGHT, WIDTH), bool))).sum() < 150
+    assert model.maps()["evidence"].values[31:59, 41:69].min() > 0
+    assert share(run(frames, shake=False)[1][-1]) > 0.3
+
+
+def test_a_camera_that_stays_knocked_sees_the_whole_frame_again():
+    world = 2 * scenery(HEIGHT + 20, WIDTH + 20) - 128
+    knocked, edge = world[10:-10, 20:], np.s_[30:60, -9:]
+    masks = run(film((world[10:-10, 10:-10], 30), (knocked, 150), (painted(RED, edge, knocked), 1)))[1]
+    assert share(masks[:-1]) < 0.001
+    assert share(masks[-1][edge]) > 0.9
+
+
+def test_water_is_learnt():
+    rng = np.random.default_rng(4)
+    ripples = [cv2.GaussianBlur(rng.normal(0, 150, (30, 30)), (0, 0), 1)[..., None] for _ in range(120)]
+    frames = film(*((painted(SCENE[BOX] + ripple), 1) for ripple in ripples), (painted(RED), 1))
+    masks = run(frames)[1]
+    assert share(masks[100:120]) < 0.002
+    assert share(masks[-1][INSIDE]) == 1
+    assert share(run(frames, unrest=False, recurrence=False)[1][100:120]) > 0.02
+
+
+def test_water_is_learnt_after_a_fresh_start_too():
+    rng = np.random.default_rng(4)
+    ripples = [
+        cv2.GaussianBlur(rng.normal(0, 100, (HEIGHT, WIDTH)), (0, 0), 1)[..., None] for _ in range(150)
+    ]
+    model, masks = run(
+        film((np.full_like(SCENE, 5), 20), *((SCENE + each, 1) for each in ripples), (painted(RED), 1))
+    )
+    assert 1 <= sum(model.counters().values()) < 10
+    assert share(masks[-10:-1]) < 0.01
+    assert share(masks[-1][INSIDE]) == 1
+
+
+def test_a_blinking_sign_becomes_a_second_component():
+    frames = film(*[(SCENE, 14), (painted(RED), 6)] * 14)
+    model, masks = run(frames)
+    assert share(masks[-20:]) == 0
+    mixture = model.mixture(55, 45)
+    assert mixture.in_background.tolist() == [True, True]
+    assert np.allclose(mixture.means, [SCENE[45, 55], RED], atol=4)
+    assert model.maps()["K"].values[45, 55] == 2
+    assert share(run(frames, recurrence=False)[1][-1][INSIDE]) == 1
+
+
+def swaying(moved):
+    """A figure that is there from the first frame, and leans by a pixel and a half in 60 frames."""
+    figure = painted(RED, np.s_[20:70, 45:70], np.zeros_like(SCENE))
+    figure[30:40, 50:65] = (240, 230, 90)
+    for step in range(60):
+        lean = np.array([[1, 0, step / 40], [0, 1, step / 80]])
+        leant, cover = (cv2.warpAffine(each, lean, (WIDTH, HEIGHT)) for each in (figure, 1.0 * (figure > 0)))
+        scene = 3 * SCENE - 256
+        if moved == "camera":
+            scene = cv2.warpAffine(scene, lean, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT)
+        yield leant + (1 - cover) * scene, 1
+
+
+def test_someone_standing_from_the_first_frame_is_found():
+    frames, body = film(*swaying("figure")), np.s_[24:68, 50:68]
+    model, masks = run(frames)
+    assert share(masks[-1][body]) > 0.95
+    assert (masks[-1] == 255).sum() < 1.4 * 50 * 25
+    assert "crept" in model.read(58, 55).reason
+    assert share(run(frames, sleepers=False)[1][-1][body]) < 0.3
+    assert share(run(film(*swaying("camera")), shake=False)[1][-1][body]) < 0.3
+
+
+def test_specks_are_dropped_only_where_they_keep_appearing():
+    rng, calm = np.random.default_rng(7), np.s_[70:76, 100:106]
+    spots = [np.s_[y : y + 5, x : x + 5] for y, x in rng.integers(4, 36, (60, 2))]
+    shots = [(painted(rng.permutation([250, 120, 0]), spot), 1) for spot in spots]
+    frames = film((SCENE, 30), *shots, (painted(RED, calm), 1))
+    masks = run(frames)[1]
+    assert share(masks[-20:-1]) == 0
+    assert share(masks[-1][calm]) > 0.8
+    assert share(run(frames, clutter=False)[1][-20:-1]) > 0.001
+
+
+def test_neighbours_remove_specks_and_fill_gaps():
+    picture = painted(RED)
+    picture[10, 10], picture[42:48, 52:58] = RED, SCENE[42:48, 52:58]
+    frames = film((SCENE, 30), (picture, 1))
+    model, masks = run(frames)
+    assert (masks[-1][10, 10], masks[-1][45, 55]) == (0, 255)
+    assert "neighbourhood clean-up" in model.read(10, 10).reason
+    assert "neighbourhood is an object" in model.read(55, 45).reason
+    assert run(frames, neighbourhood=False)[1][-1][10, 10] == 255
+
+
+@pytest.mark.parametrize("along_rows", [True, False])
+def test_messages_are_exact_on_a_chain(along_rows):
+    """Across a tile's border, against trying every labelling."""
+    rng, span = np.random.default_rng(5), np.s_[7, 12:21]
+    evidence, links = np.zeros((32, 32), np.int16), np.zeros((32, 32), np.int16)
+    evidence[span], links[7, 12:20] = rng.integers(-40, 40, 9), rng.integers(0, 50, 8)
+    labels = np.array(list(product((0, 1), repeat=9)))
+    worth = labels @ evidence[span] - np.abs(np.diff(labels)) @ links[7, 12:20]
+    expected = [worth[column == 1].max() - worth[column == 0].max() for column in labels.T]
+    none, beliefs = np.zeros_like(links), np.zeros_like(links)
+    planes = (evidence, links, none) if along_rows else (evidence.T.copy(), none, links.T.copy())
+    confer(*planes, np.ones((2, 2), np.uint8), 0.0, beliefs)
+    assert (beliefs if along_rows else beliefs.T)[span].tolist() == expected
+
+
+@pytest.fixture(scope="module")
+def crowd():
+    return mogstudio.open_clip("demo:bootstrap").read(0, 50)
+
+
+def test_threads_and_checkpoints_change_nothing(crowd):
+    before, expected = threads.thread_count(), run(crowd)[1]
+    try:
+        threads.set_thread_count(before + 2)
+        model, masks = run(crowd[:25])
+    finally:
+        threads.set_thread_count(before)
+    twin = model.copy()
+    model.apply_many(255 - crowd[:3])
+    assert np.array_equal(np.concatenate([masks, twin.apply_many(crowd[25:])]), expected)
+
+
+@pytest.mark.parametrize("working_size", [200_000, 10_000])
+def test_readings_agree_with_labels(crowd, working_size):
+    model, masks = run(crowd, working_size=working_size)
+    for y, x in product(range(100, 240, 7), range(0, 320, 7)):
+        reading = model.read(x, y)
+        assert reading.reason.startswith("Foreground: " if masks[-1][y, x] == 255 else "Background: ")
+        assert reading.mixture.weights.sum() == pytest.approx(1)
+        assert (np.diff(reading.mixture.born) > 0).all()
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 70), (70, 1), (17, 33), (73, 75), (577, 721)])
+def test_any_size(shape):
+    model, masks = run(np.random.default_rng(6).integers(0, 256, (4, *shape, 3), np.uint8))
+    assert masks.shape == (4, *shape)
+    assert set(np.unique(masks)) <= {0, SHADOW, 255}
+    assert model.background().shape == (*shape, 3)
+    assert {name: each.values.shape for name, each in model.maps().items()} == dict.fromkeys(
+        model.map_names, shape
+    )
+    assert len(model.mixture(shape[1] - 1, shape[0] - 1)) >= 1
+
+
+def test_a_large_frame_is_reduced_and_its_mask_still_fits():
+    scene, box = scenery(480, 640), np.s_[101:301, 203:333]
+    mask = run(film((scene, 4), (painted(RED, box, scene), 1)))[1][-1] == 255
+    assert mask[box].mean() > 0.99
+    assert mask.sum() < 1.06 * mask[box].size
+
+
+def test_a_clean_start_shows_an_object_in_the_first_frame():
+    clean, frame = film((SCENE, 1), (painted(RED), 1))
+    assert share(Recipe.of("scene-aware").start(HEIGHT, WIDTH, clean).apply(frame)[INSIDE]) == 1
+
+
+def test_it_stays_accurate_on_a_real_clip(data):
+    clip, model, counts = (
+        mogstudio.open_clip(data / "sbi" / "HighwayI"),
+        mogstudio.create("scene-aware"),
+        Counts(),
+    )
+    for index, frame in enumerate(clip):
+        counts += count(model.apply(frame), clip.truth(index))
+    assert counts.f_measure > 0.84
