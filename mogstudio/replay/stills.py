@@ -5,16 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-import numpy as np
-
 from mogstudio.clips.masks import open_masks
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.threads import thread_count
+from mogstudio.replay.cached_clip import CachedClip
 from mogstudio.replay.engine import Replay
-from mogstudio.replay.frames import Feed, FrameStore
 from mogstudio.replay.run import Run
 from mogstudio.replay.sources import MaskSource
 from mogstudio.replay.stream import Stream, passes
@@ -59,7 +57,7 @@ def stills(
     for place, batch in enumerate(batches):
         wanted = sorted({index for recipe in batch for index in lacking[recipe]})
         report = partial(_report, progress, place, len(batches))
-        for moment in Stream(_Decoded(clip, replay.frames), wanted).run(batch, progress=report):
+        for moment in Stream(CachedClip(clip, replay.frames), wanted).run(batch, progress=report):
             for recipe, mask in zip(batch, moment.results, strict=True):
                 if moment.index in lacking[recipe]:
                     yield recipe, moment.index, mask
@@ -103,23 +101,3 @@ def _batches(recipes: list[Recipe], clip: ScopedClip, in_memory: bool) -> list[l
 
 def _report(progress: Progress, batch: int, batches: int, done: int, total: int) -> None:
     progress(batch * _STEPS + done * _STEPS // total, batches * _STEPS)
-
-
-class _Decoded(ScopedClip):
-    """The same clip, read from the frames that a replay holds."""
-
-    def __init__(self, clip: ScopedClip, frames: FrameStore) -> None:
-        super().__init__(clip.clip, clip.scope)
-        self._original, self._frames = clip, frames
-
-    def read(self, start: int, stop: int) -> Array:
-        if not self._frames.fits:
-            return super().read(start, stop)
-        parts = []
-        while start < stop:
-            parts.append(self._frames.following(Feed(), start)[: stop - start])
-            start += len(parts[-1])
-        return np.concatenate(parts)
-
-    def starting_background(self, progress: Progress = no_progress) -> Array | None:
-        return self._original.starting_background(progress)

@@ -3,15 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from mogstudio.clips.scoped import ScopedClip
-from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import Case, dataset_cases
 from mogstudio.experiments.experiment import Experiment, Pane
 from mogstudio.gui.inspector import Inspector
-from mogstudio.replay.frames import Feed, FrameStore
+from mogstudio.replay.cached_clip import CachedClip
 
 if TYPE_CHECKING:
     from mogstudio.gui.window import Window
@@ -23,8 +19,7 @@ def open_case(window: "Window") -> Case | None:
     if not (session.clip and session.replay):
         window.status.say("Pause the camera first." if session.live else "Open a clip first.")
         return None
-    frames = session.replay.frames
-    return Case(session.snapshot(), _CachedClip(session.clip, frames) if frames.fits else session.clip)
+    return Case(session.snapshot(), CachedClip(session.clip, session.replay.frames))
 
 
 def cases_below(root: str, panes: Sequence[Pane]) -> list[Case]:
@@ -46,24 +41,3 @@ def inspected_position(window: "Window") -> int:
     inspector = window.findChild(Inspector)
     assert inspector is not None
     return inspector.position
-
-
-class _CachedClip(ScopedClip):
-    """Takes the frames that the window has decoded already. It still works after the window lets them go."""
-
-    def __init__(self, shown: ScopedClip, frames: FrameStore) -> None:
-        super().__init__(shown.clip, shown.scope)
-        self._shown, self._store = shown, frames
-        self.resident_bytes = len(self) * self.width * self.height * 3
-
-    def read(self, start: int, stop: int) -> Array:
-        if not (start < stop and self._store.at_hand(Feed(), start, stop - 1)):
-            return super().read(start, stop)
-        parts = []
-        while start < stop:
-            parts.append(self._store.following(Feed(), start)[: stop - start])
-            start += len(parts[-1])
-        return np.concatenate(parts)
-
-    def starting_background(self, progress: Progress = no_progress) -> Array | None:
-        return self._shown.starting_background(progress)
