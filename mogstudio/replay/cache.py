@@ -6,6 +6,8 @@ from collections.abc import Hashable
 from enum import Enum
 from typing import Any
 
+from mogstudio.replay.allocator import note_freed, return_freed
+
 
 class Shelf(Enum):
     """A kind of data, with the share of the budget that it can count on. It may borrow what others leave."""
@@ -57,6 +59,7 @@ class Cache:
             while self.used > self.capacity:
                 fullest = max(Shelf, key=lambda each: self._used[each] / each.value)
                 self._remove(fullest, next(iter(self._shelves[fullest])))
+        return_freed()
 
     def forget(self, owner: Hashable) -> None:
         with self._lock:
@@ -68,6 +71,7 @@ class Cache:
         """Let go of everything, and keep nothing that a thread still at work puts in."""
         with self._lock:
             self.capacity = 0
+            note_freed(self.used)
             for shelf, entries in self._shelves.items():
                 entries.clear()
                 self._used[shelf] = 0
@@ -75,3 +79,4 @@ class Cache:
     def _remove(self, shelf: Shelf, key: tuple[Hashable, int]) -> None:
         _, size = self._shelves[shelf].pop(key, (None, 0))
         self._used[shelf] -= size
+        note_freed(size)

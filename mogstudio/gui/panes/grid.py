@@ -148,6 +148,13 @@ class PaneGrid(QWidget):
             )
         for card in self.methods:
             card.show_scene()
+        self._show_hint()
+
+    def _show_hint(self) -> None:
+        """A first frame's masks are always empty, which a newcomer could take for a fault."""
+        session, zoom = self._session, self.viewport.zoom
+        waiting = session.clip is not None and session.index == 0 and not session.playing
+        self.original.set_figures([f"zoom {zoom:.1f}×" if zoom > 1 else "Press Space to play" * waiting])
 
     def _no_truth_text(self) -> str:
         clip = self._session.clip
@@ -165,6 +172,5 @@ class PaneGrid(QWidget):
             card.show_progress()
 
     def _viewport_moved(self) -> None:
-        zoom = self.viewport.zoom
-        self.original.set_figures([f"zoom {zoom:.1f}×"] if zoom > 1 else [])
+        self._show_hint()
         self._session.set_visible(self.viewport.visible)
