@@ -81,7 +81,10 @@ def started_late(footage: Footage) -> Footage:
 
 def trials() -> list[Trial]:
     ours = Recipe.of("scene-aware")
-    ablation = {"all on": {}} | {f"no {each.name}": {each.name: False} for each in INGREDIENTS}
+    ablation = {"all on": {}} | {
+        f"no {each.name.replace('_', ' ')}": {each.name: False} for each in INGREDIENTS
+    }
+    ablation["no unrest or recurrence"] = {"unrest": False, "recurrence": False}
     copies = {
         "mirrored": partial(mirrored, 1),
         "upside down": partial(mirrored, 0),
@@ -151,7 +154,9 @@ def main() -> None:
         report([entry.path for entry in find_clips(given.folder)], chosen)
     if not given.only or "scenes" in given.only:
         rivals = [
-            replace(trial, table="scenes") for trial in every if trial.row in ("scene-aware", "mog2", "knn")
+            replace(trial, table="scenes")
+            for trial in every
+            if trial.table == "ablation" or trial.row in ("mog2", "knn")
         ]
         report([f"demo:{name}" for name in SCENES], rivals)
 
