@@ -5,9 +5,24 @@ import cv2
 import numpy as np
 import pytest
 from PyQt6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PyQt6.QtGui import QDragEnterEvent, QDropEvent
+from PyQt6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QApplication, QMenu, QMessageBox, QTextBrowser
+from PyQt6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QDockWidget,
+    QLineEdit,
+    QMenu,
+    QMenuBar,
+    QMessageBox,
+    QSlider,
+    QTabBar,
+    QTextBrowser,
+)
 
 import mogstudio
 from mogstudio.clips.sequence import ImageSequence
@@ -239,3 +254,31 @@ def test_help_lists_the_shortcuts_and_no_key_has_two_meanings(opened):
     opened.key(Key.Key_F1)
     assert "Next frame with truth" in opened.dialog().findChild(QTextBrowser).toPlainText()
     opened.dialog().close()
+
+
+def test_every_control_has_a_name_for_screen_readers(opened):
+    window, kinds = opened.window, (QAbstractButton, QAbstractSpinBox, QComboBox, QSlider, QLineEdit, QTabBar)
+    opened.click_pixel(30, 20)
+    opened.settle()
+    window.controls.show_pane(2)
+    for key in (Key.Key_2, Key.Key_3, Key.Key_4, Key.Key_5, Key.Key_6, Key.Key_B, Key.Key_N):
+        opened.key(key)
+    for key in (Key.Key_J, Key.Key_B, Key.Key_L, Key.Key_R):
+        next(
+            action
+            for _, action in window.menus.shortcuts()
+            if action.shortcut() == QKeySequence(CONTROL | key)
+        ).trigger()
+    opened.settle()
+    parts_of_controls = (QAbstractSpinBox, QComboBox, QTabBar, QMenuBar, QAbstractItemView, QDockWidget)
+    controls = [
+        each for each in window.findChildren(kinds) if not isinstance(each.parent(), parts_of_controls)
+    ]
+    unnamed = [
+        each
+        for each in controls
+        if not (each.accessibleName() or (isinstance(each, QAbstractButton) and each.text()))
+    ]
+    assert len(controls) > 150 and not unnamed
+    for dialog in window.findChildren(QDialog):
+        dialog.close()
