@@ -4,12 +4,7 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel
-from mogstudio.methods.lanes import (
-    WIDTH,
-    larger,
-    load_mask,
-    where,
-)
+from mogstudio.methods.lanes import WIDTH, larger, load_mask, where
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.readings import Mixture
 from mogstudio.methods.scene_aware.components import (
@@ -28,11 +23,7 @@ from mogstudio.methods.scene_aware.components import (
 from mogstudio.methods.scene_aware.evidence import texture_change
 from mogstudio.methods.scene_aware.grid import spread_in_rgb, to_rgb
 from mogstudio.methods.scene_aware.pacing import learning_amounts, nearby_steps
-from mogstudio.methods.scene_aware.planes import (
-    fabs,
-    load,
-    store,
-)
+from mogstudio.methods.scene_aware.planes import fabs, load, store
 from mogstudio.methods.scene_aware.update import learn_colours, replace_colours
 
 _FIRST_UNREST, _FIRST_TEXTURE_CHANGE = 2.0, 4.0

@@ -76,16 +76,12 @@ def weigh_pixels(
         offset = block * WIDTH
         colour, known = load_colour(picture, offset), lit(load_colour(background, offset), gain)
         red, blue = chroma_change(colour, known)
-        luma, tint = (
-            colour[0] - known[0],
-            (red * red + blue * blue) * load(precisions, evidence.size + offset),
-        )
+        luma = colour[0] - known[0]
+        tint = (red * red + blue * blue) * load(precisions, evidence.size + offset)
         square = from_first = luma * luma * load(precisions, offset) + tint
         if mixed[block] and some(square > beyond_doubt):
-            least, needed = (
-                floors(known[0], load(unrest, offset)),
-                BACKGROUND_SHARE * rows(model, block)[WEIGHT],
-            )
+            least = floors(known[0], load(unrest, offset))
+            needed = BACKGROUND_SHARE * rows(model, block)[WEIGHT]
             for slot in range(1, mixed[block] + 1):
                 other = fetch(rows(model, slot * blocks + block), gain)
                 square = where(

@@ -61,11 +61,9 @@ def confer(evidence: Array, across: Array, down: Array, marks: Array, outside: f
                 firsts[count] = (row * width + column) * WIDTH
                 count += 1
     shape = count, WIDTH, WIDTH
-    own, heard, messages = (
-        np.empty(shape, np.float32),
-        np.empty(shape, np.float32),
-        np.empty(shape, np.float32),
-    )
+    own = np.empty(shape, np.float32)
+    heard = np.empty(shape, np.float32)
+    messages = np.empty(shape, np.float32)
     row_links, column_links = np.empty(shape, np.float32), np.empty(shape, np.float32)
     carried, spare = np.empty((count, 1, WIDTH), np.float32), np.empty((1, WIDTH, WIDTH), np.float32)
     row_sides, column_sides = np.empty((2, count), np.int64), np.empty((2, count), np.int64)

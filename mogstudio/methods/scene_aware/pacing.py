@@ -10,21 +10,8 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.lanes import (
-    WIDTH,
-    Flags,
-    fill,
-    load_mask,
-    rows,
-    some,
-    store_mask,
-    where,
-)
-from mogstudio.methods.scene_aware.components import (
-    BACKGROUND_SHARE,
-    WEIGHT,
-    lit,
-)
+from mogstudio.methods.lanes import WIDTH, Flags, fill, load_mask, rows, some, store_mask, where
+from mogstudio.methods.scene_aware.components import BACKGROUND_SHARE, WEIGHT, lit
 from mogstudio.methods.scene_aware.evidence import DISTANCE_UNIT
 from mogstudio.methods.scene_aware.planes import (
     Colour,

@@ -22,10 +22,8 @@ def _link(picture: Array, background: Array, colour: Colour, known: Colour, othe
     """A link is weak across an edge of the frame, unless the background has that edge too."""
     step = difference(colour, load_colour(picture, other))
     known_step = difference(known, load_colour(background, other))
-    new, edge = (
-        smaller(contrast(step), contrast(difference(step, known_step))),
-        _EDGE + _EDGE_SLOPE * colour[0],
-    )
+    new = smaller(contrast(step), contrast(difference(step, known_step)))
+    edge = _EDGE + _EDGE_SLOPE * colour[0]
     return _WEAKEST_LINK + edge * edge / (edge * edge + new * new)
 
 

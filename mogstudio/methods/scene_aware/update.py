@@ -36,13 +36,7 @@ from mogstudio.methods.scene_aware.components import (
     squared_distance,
     variances,
 )
-from mogstudio.methods.scene_aware.planes import (
-    Colour,
-    clamp,
-    load,
-    load_colour,
-    store,
-)
+from mogstudio.methods.scene_aware.planes import Colour, clamp, load, load_colour, store
 
 _FIRST_WEIGHT, _FIRST_LUMA_VARIANCE, _FIRST_CHROMA_VARIANCE = 3.0, 25.0, 4.0
 _GATE = 3.5

@@ -121,11 +121,9 @@ def _run_tile(
         now = seen + index
         colours = values[index].reshape(-1, 3)
         for pixel in range(np.uint64(start), np.uint64(stop)):
-            red, green, blue = (
-                np.float32(colours[pixel, 0]),
-                np.float32(colours[pixel, 1]),
-                np.float32(colours[pixel, 2]),
-            )
+            red = np.float32(colours[pixel, 0])
+            green = np.float32(colours[pixel, 1])
+            blue = np.float32(colours[pixel, 2])
             brightness = np.sqrt(red * red + green * green + blue * blue)
             match, known = 0, False
             if sizes[pixel] and words[0, pixel]["background"]:  # by far the likeliest match
