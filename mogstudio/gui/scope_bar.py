@@ -16,9 +16,7 @@ _STARTS = {"median": "the median", "frames": "empty frames", "image": "an image"
 class ScopeBar(Bar):
     def __init__(self, window: "Window") -> None:
         change = button("Change…", window.edit_scope)
-        super().__init__(
-            window, change, button("Hide this note", lambda: self._dismiss(), "close"), wrap=True
-        )
+        super().__init__(window, change, button("Hide this note", self._dismiss, "close"), wrap=True)
         self._change, self._dismissed = change, ""
         session = self._session = window.session
         session.experiment_changed.connect(self._refresh)
@@ -26,11 +24,9 @@ class ScopeBar(Bar):
 
     def _refresh(self) -> None:
         session, clip = self._session, self._session.clip
-        about_scope = (
-            [*_describe(clip), memory_text(clip, len(session.experiment.panes), session.budget)]
-            if clip
-            else []
-        )
+        about_scope = _describe(clip) if clip else []
+        if clip and session.replay and not session.replay.frames.fits:
+            about_scope.append(memory_text(clip, len(session.experiment.panes), session.budget))
         text = " ".join(filter(None, [*about_scope, *(clip.clip.notices if clip else ())]))
         self._change.setVisible(any(about_scope))
         self.say("" if text == self._dismissed else text)

@@ -19,6 +19,8 @@ _BLOCK_PIXELS = 8_000_000
 _BLOCKS_IN_FLIGHT = 4
 _FEWEST_BLOCKS = 6
 _USEFUL_FRAMES = 750
+_SPARE_PANES = 2
+"""A range leaves room for these, so that the experiment still fits after methods are added."""
 _SCALES = (1, 1 / 2, 1 / 3, 1 / 4, 1 / 6, 1 / 8, 1 / 16)
 
 
@@ -49,6 +51,7 @@ def fitting_scope(clip: Clip, scope: Scope, panes: int, budget: int) -> Scope:
             break
     if held >= len(scoped):
         return scoped.scope
+    held = frames_held(scoped, cache_capacity(scoped, panes + _SPARE_PANES, budget))
     return replace(scoped.scope, last=scoped.number(max(held, 1) - 1))
 
 

@@ -1,5 +1,6 @@
 """One memory budget for everything that can be computed again."""
 
+import math
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable
@@ -12,6 +13,8 @@ from mogstudio.replay.allocator import note_freed, return_freed
 class Shelf(Enum):
     """A kind of data, with the share of the budget that it can count on. It may borrow what others leave."""
 
+    WHOLE_CLIP = math.inf
+    """The frames of a clip that fits. They use up the share of FRAMES, and are the last to go."""
     FRAMES = 0.72
     MASKS = 0.13
     CHECKPOINTS = 0.10
@@ -57,7 +60,7 @@ class Cache:
             self._shelves[shelf][owner, block] = value, size
             self._used[shelf] += size
             while self.used > self.capacity:
-                fullest = max(Shelf, key=lambda each: self._used[each] / each.value)
+                fullest = max((each for each in Shelf if self._shelves[each]), key=self._fullness)
                 self._remove(fullest, next(iter(self._shelves[fullest])))
         return_freed()
 
@@ -75,6 +78,10 @@ class Cache:
             for shelf, entries in self._shelves.items():
                 entries.clear()
                 self._used[shelf] = 0
+
+    def _fullness(self, shelf: Shelf) -> float:
+        also = self._used[Shelf.WHOLE_CLIP] if shelf is Shelf.FRAMES else 0
+        return (self._used[shelf] + also) / shelf.value
 
     def _remove(self, shelf: Shelf, key: tuple[Hashable, int]) -> None:
         _, size = self._shelves[shelf].pop(key, (None, 0))

@@ -74,15 +74,12 @@ class FrameStore:
         self.block_length = block_length
         self.block_count = math.ceil(len(clip) / block_length)
         self.coarse = _coarse_sample(clip)
+        self.fits = len(clip) <= frames_held(clip, cache.capacity)
+        """Whether all frames stay in memory. If not, the clip streams."""
         self._decoding = threading.Lock()
         self._ahead = iter(range(self.block_count if self.fits else 0))
         self._last_single: tuple[int, Array] | None = None
         self.reader = Worker("decode", self._read_ahead, on_error)
-
-    @property
-    def fits(self) -> bool:
-        """Whether all frames stay in memory. If not, the clip streams."""
-        return len(self.clip) <= frames_held(self.clip, self.cache.capacity)
 
     def span(self, block: int) -> range:
         return range(block * self.block_length, min((block + 1) * self.block_length, len(self.clip)))
@@ -91,7 +88,7 @@ class FrameStore:
         """Whether these frames can be had without decoding or pre-processing."""
         whole = Feed(feed.pre)
         return all(
-            self.cache.has(Shelf.FRAMES, whole, block) or self.cache.has(Shelf.SAMPLES, feed, block)
+            any(self.cache.has(self._shelf(each), each, block) for each in (whole, feed))
             for block in range(first // self.block_length, last // self.block_length + 1)
         )
 
@@ -108,7 +105,7 @@ class FrameStore:
     def frame(self, index: int, pre: Params = UNPROCESSED) -> Array:
         """One frame, without decoding its whole block."""
         block, offset = divmod(index, self.block_length)
-        frames = self.cache.get(Shelf.FRAMES, Feed(pre), block)
+        frames = self.cache.get(self._shelf(Feed(pre)), Feed(pre), block)
         if frames is not None and offset < len(frames):
             return frames[offset]
         if pre != UNPROCESSED:
@@ -119,8 +116,13 @@ class FrameStore:
             single = self._last_single = index, np.ascontiguousarray(self.clip[index])
         return single[1]
 
+    def _shelf(self, feed: Feed) -> Shelf:
+        if feed.sample:
+            return Shelf.SAMPLES
+        return Shelf.WHOLE_CLIP if self.fits and feed.pre == UNPROCESSED else Shelf.FRAMES
+
     def _block(self, feed: Feed, block: int) -> Array:
-        shelf = Shelf.SAMPLES if feed.sample else Shelf.FRAMES
+        shelf = self._shelf(feed)
         frames = self.cache.get(shelf, feed, block)
         if frames is not None:
             return frames
@@ -136,7 +138,7 @@ class FrameStore:
             return self._keep(feed, block, self._decoded(block)) if frames is None else frames
 
     def _keep(self, feed: Feed, block: int, frames: Array) -> Array:
-        self.cache.put(Shelf.FRAMES, feed, block, frames)
+        self.cache.put(self._shelf(feed), feed, block, frames)
         self.cache.put(Shelf.SAMPLES, Feed(feed.pre, self.coarse), block, self.coarse.take(frames))
         return frames
 
