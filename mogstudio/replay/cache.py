@@ -15,9 +15,9 @@ class Shelf(Enum):
 
     WHOLE_CLIP = math.inf
     """The frames of a clip that fits. They use up the share of FRAMES, and are the last to go."""
-    FRAMES = 0.72
+    FRAMES = 0.74
     MASKS = 0.13
-    CHECKPOINTS = 0.10
+    CHECKPOINTS = 0.08
     SAMPLES = 0.05
 
 
