@@ -109,7 +109,7 @@ def rows(data):
         for length in (2000, 20000):
             video = looped_video(footage, folder / f"{length}.mp4", (320, 240), length)
             cost = command_cost("run", video, "--method", "proposed", "--out", folder / f"masks{length}")
-            table.append((f"`run` on {length:,} frames of 320×240", cost))
+            table.append((f"run on {length:,} frames of 320×240", cost))
         video = looped_video(footage, folder / "long.mp4", (1920, 1080), 15000)
         # In a new process, so that the memory is the window's alone.
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:

@@ -166,17 +166,17 @@ def rows(data):
         heartbeat = Heartbeat()
         table.append(
             (
-                "`vtest.avi` plays, straight after opening",
+                "vtest.avi plays, straight after opening",
                 f"{frames_a_second(driver):.0f} frames a second",
                 "≥ 60",
             )
         )
         driver.settle()
         table.append(
-            ("`vtest.avi` plays, once scanned", f"{frames_a_second(driver):.0f} frames a second", "≥ 60")
+            ("vtest.avi plays, once scanned", f"{frames_a_second(driver):.0f} frames a second", "≥ 60")
         )
         table.append(
-            ("longest hold of the event loop", f"{max(held, heartbeat.stop()) * 1000:.0f} ms", "< 50 ms")
+            ("longest hold of the event loop", f"{max(held, heartbeat.stop()) * 1000:.0f} ms", "under 50 ms")
         )
         driver.settle()
         pause(500)

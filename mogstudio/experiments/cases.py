@@ -73,11 +73,6 @@ def find_cases(targets: Target | Iterable[Target]) -> list[Case]:
     return [case for target in several for case in _cases_of(target)]
 
 
-def dataset_cases(experiment: Experiment, root: str | os.PathLike[str]) -> list[Case]:
-    """The experiment's panes on every clip below a folder, each clip whole."""
-    return [case.with_panes(experiment.panes) for case in find_cases(root)]
-
-
 def _cases_of(target: Target) -> list[Case]:
     if isinstance(target, Experiment):
         return [Case(target)]

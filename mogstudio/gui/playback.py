@@ -11,7 +11,7 @@ _LONGEST_SKIP = 8
 
 
 class Playback(QObject):
-    """A frame is asked for only when the last has been shown, so slow work skips frames and never queues."""
+    """A frame is asked for only when the last has been shown, so slow work never queues."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -53,8 +53,10 @@ class Playback(QObject):
         session, now, interval = self._session, time.perf_counter(), self._interval
         if not (session.playing and session.clip):
             return
-        unseen = int(1 / (interval * _SCREEN_RATE))
-        frames = min(max(1 + int((now - self._due) / interval), unseen, 1), _LONGEST_SKIP)
+        frames = max(int(1 / (interval * _SCREEN_RATE)), 1)
+        # Exact runs must go through every frame anyway, so only a late preview is worth skipping for.
+        if not session.exact:
+            frames = max(frames, min(1 + int((now - self._due) / interval), _LONGEST_SKIP))
         self._due = max(self._due + frames * interval, now - interval)
         last = len(session.clip) - 1
         if session.index < last:

@@ -79,6 +79,11 @@ class Session(QObject):
         return bool(self.scene and self.scene.order is self.order and self.scene.view.final)
 
     @property
+    def answered(self) -> bool:
+        """Whether the panes have had an answer to the present settings, be it only a preview."""
+        return self.scene is None or self.scene.order.looks == self.experiment.panes
+
+    @property
     def live(self) -> bool:
         """Whether the panes show a camera, and not a clip."""
         return self.clip is None and self.scene is not None

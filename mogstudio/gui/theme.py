@@ -40,10 +40,6 @@ def series_colour(position: int) -> str:
     return SERIES[position % len(SERIES)]
 
 
-def is_dark() -> bool:
-    return QGuiApplication.palette().window().color().lightness() < 128
-
-
 def apply_theme(name: str) -> None:
     hints = QGuiApplication.styleHints()
     dark = name == "Dark" or (name == "System" and bool(hints and hints.colorScheme() == Qt.ColorScheme.Dark))

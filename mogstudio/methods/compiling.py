@@ -19,13 +19,8 @@ def kernel(function: Callable[..., Any]) -> Any:
     return dispatcher
 
 
-def inlined(function: Callable[..., Any]) -> Any:
-    """A piece of a kernel, which LLVM always merges into its caller."""
-    return numba.njit(forceinline=True, error_model="numpy")(function)
-
-
 def piece(function: Callable[..., Any], **options: bool) -> Any:
-    """Like `inlined`, but it compiles sooner, and only kernels may call it."""
+    """A piece of a kernel, which LLVM always merges into its caller. Only kernels may call it."""
     options |= {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return numba.njit(error_model="numpy", **options)(function)
 
@@ -60,7 +55,7 @@ class _KernelCache(FunctionCache):
 
 @cache
 def _digest(folder: Path) -> str:
-    """A fingerprint of the code that a kernel in this folder can inline: its neighbours, and what all share."""
+    """A fingerprint of what a kernel in this folder can inline: its neighbours, and what all share."""
     here = Path(__file__).parent
     sources = [*sorted(folder.glob("*.py")), here / "lanes.py", here.parent / "common.py"]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

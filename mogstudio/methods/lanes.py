@@ -21,8 +21,8 @@ Flags = Any
 Rows = Any
 
 _INT32 = ir.IntType(32)
-_FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
-_INTS = ir.VectorType(_INT32, WIDTH)
+FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
+INTS = ir.VectorType(_INT32, WIDTH)
 _BYTES = ir.VectorType(ir.IntType(8), WIDTH)
 _COLOURS = ir.VectorType(ir.IntType(8), 3 * WIDTH)
 _BOOLS = ir.VectorType(ir.IntType(1), WIDTH)
@@ -35,35 +35,35 @@ def _declare(name: str, layout: ir.Type) -> Any:
     return kind(name)
 
 
-_lanes = _declare("_LanesType", _FLOATS)
+LANES = _declare("_LanesType", FLOATS)
 _flags = _declare("_FlagsType", _BOOLS)
-_rows = _declare("_RowsType", ir.LiteralStructType([_FLOATS.as_pointer(), cgutils.intp_t]))
+_rows = _declare("_RowsType", ir.LiteralStructType([FLOATS.as_pointer(), cgutils.intp_t]))
 
 
-def _vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:
-    if kind in (_lanes, _flags):
+def emit_vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+    if kind in (LANES, _flags):
         return value
-    layout, element = (_BOOLS, types.boolean) if isinstance(kind, types.Boolean) else (_FLOATS, types.float32)
+    layout, element = (_BOOLS, types.boolean) if isinstance(kind, types.Boolean) else (FLOATS, types.float32)
     first = builder.insert_element(layout(None), context.cast(builder, value, kind, element), _INT32(0))
-    return builder.shuffle_vector(first, first, _INTS(None))
+    return builder.shuffle_vector(first, first, INTS(None))
 
 
 def _on_vectors(emit: Callable[..., Any]) -> Callable[..., Any]:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pairs = zip(values, signature.args, strict=True)
-        return emit(builder, *(_vector(context, builder, value, kind) for value, kind in pairs))
+        return emit(builder, *(emit_vector(context, builder, value, kind) for value, kind in pairs))
 
     return lower
 
 
-def _call(builder: Any, name: str, result: ir.Type, *values: Any) -> Any:
+def emit_call(builder: Any, name: str, result: ir.Type, *values: Any) -> Any:
     shape = ir.FunctionType(result, [value.type for value in values])
     return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), values)
 
 
 def _binary(function: Any, operand: Any, result: Any, emit: Callable[..., Any]) -> None:
     """Lowered in place, which compiles far quicker than an overload would."""
-    plain = types.Number if operand == _lanes else types.Boolean
+    plain = types.Number if operand == LANES else types.Boolean
     type_callable(function)(lambda context: lambda a, b: result if operand in (a, b) else None)
     for kinds in ((operand, operand), (operand, plain), (plain, operand)):
         lower_builtin(function, *kinds)(_on_vectors(emit))
@@ -80,9 +80,9 @@ def _compare(sign: str) -> Callable[..., Any]:
 
 for _name, _emit in (("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("truediv", "fdiv")):
     for _prefix in ("", "i"):
-        _binary(getattr(operator, _prefix + _name), _lanes, _lanes, getattr(ir.IRBuilder, _emit))
+        _binary(getattr(operator, _prefix + _name), LANES, LANES, getattr(ir.IRBuilder, _emit))
 for _name, _sign in (("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">="), ("eq", "==")):
-    _binary(getattr(operator, _name), _lanes, _flags, _compare(_sign))
+    _binary(getattr(operator, _name), LANES, _flags, _compare(_sign))
 for _function in (operator.and_, operator.iand):
     _binary(_function, _flags, _flags, ir.IRBuilder.and_)
 for _function in (operator.or_, operator.ior):
@@ -93,41 +93,41 @@ _unary(operator.invert, _flags, ir.IRBuilder.not_)
 @intrinsic
 def fill(typing: Any, value: Any) -> Any:
     """The same number, or the same boolean, in every lane."""
-    return (_flags if isinstance(value, types.Boolean) else _lanes)(value), _on_vectors(lambda _, a: a)
+    return (_flags if isinstance(value, types.Boolean) else LANES)(value), _on_vectors(lambda _, a: a)
 
 
 @intrinsic
 def where(typing: Any, flags: Any, chosen: Any, otherwise: Any) -> Any:
-    return _lanes(flags, chosen, otherwise), _on_vectors(ir.IRBuilder.select)
+    return LANES(flags, chosen, otherwise), _on_vectors(ir.IRBuilder.select)
 
 
 @intrinsic
 def larger(typing: Any, a: Any, b: Any) -> Any:
-    return _lanes(a, b), _on_vectors(lambda ir_, x, y: ir_.select(ir_.fcmp_ordered(">", x, y), x, y))
+    return LANES(a, b), _on_vectors(lambda ir_, x, y: ir_.select(ir_.fcmp_ordered(">", x, y), x, y))
 
 
 @intrinsic
 def smaller(typing: Any, a: Any, b: Any) -> Any:
-    return _lanes(a, b), _on_vectors(lambda ir_, x, y: ir_.select(ir_.fcmp_ordered("<", x, y), x, y))
+    return LANES(a, b), _on_vectors(lambda ir_, x, y: ir_.select(ir_.fcmp_ordered("<", x, y), x, y))
 
 
 @intrinsic
 def sqrt(typing: Any, a: Any) -> Any:
-    return _lanes(a), _on_vectors(lambda builder, x: _call(builder, "llvm.sqrt.v16f32", _FLOATS, x))
+    return LANES(a), _on_vectors(lambda builder, x: emit_call(builder, "llvm.sqrt.v16f32", FLOATS, x))
 
 
 @intrinsic
 def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     """a·b + c, with one rounding on processors that can do that."""
-    return _lanes(a, b, c), _on_vectors(
-        lambda builder, *x: _call(builder, "llvm.fmuladd.v16f32", _FLOATS, *x)
+    return LANES(a, b, c), _on_vectors(
+        lambda builder, *x: emit_call(builder, "llvm.fmuladd.v16f32", FLOATS, *x)
     )
 
 
 @intrinsic
 def as_integer(typing: Any, a: Any) -> Any:
     """The value of a float's bits: for a positive a, 2²³·(log₂ a + 127 − e), with e from 0 to 0.087."""
-    return _lanes(a), _on_vectors(lambda builder, x: builder.sitofp(builder.bitcast(x, _INTS), _FLOATS))
+    return LANES(a), _on_vectors(lambda builder, x: builder.sitofp(builder.bitcast(x, INTS), FLOATS))
 
 
 @intrinsic
@@ -135,13 +135,13 @@ def split_exponent(typing: Any, a: Any) -> Any:
     """(m, e) such that a positive a = m·2^e, with m between √½ and √2."""
 
     def emit(builder: Any, value: Any) -> Any:
-        raw = builder.bitcast(value, _INTS)
-        exponent = builder.ashr(builder.sub(raw, _INTS([0x3F3504F3] * WIDTH)), _INTS([23] * WIDTH))
-        mantissa = builder.sub(raw, builder.shl(exponent, _INTS([23] * WIDTH)))
-        parts = builder.bitcast(mantissa, _FLOATS), builder.sitofp(exponent, _FLOATS)
+        raw = builder.bitcast(value, INTS)
+        exponent = builder.ashr(builder.sub(raw, INTS([0x3F3504F3] * WIDTH)), INTS([23] * WIDTH))
+        mantissa = builder.sub(raw, builder.shl(exponent, INTS([23] * WIDTH)))
+        parts = builder.bitcast(mantissa, FLOATS), builder.sitofp(exponent, FLOATS)
         return cgutils.pack_array(builder, parts)
 
-    return types.UniTuple(_lanes, 2)(a), _on_vectors(emit)
+    return types.UniTuple(LANES, 2)(a), _on_vectors(emit)
 
 
 @intrinsic
@@ -149,7 +149,7 @@ def some(typing: Any, flags: Any) -> Any:
     """Whether any lane is set."""
 
     def emit(builder: Any, value: Any) -> Any:
-        return _call(builder, "llvm.vector.reduce.or.v16i1", ir.IntType(1), value)
+        return emit_call(builder, "llvm.vector.reduce.or.v16i1", ir.IntType(1), value)
 
     return types.boolean(flags), _on_vectors(emit)
 
@@ -183,7 +183,7 @@ def rows(typing: Any, array: Any, index: Any) -> Any:
         held = context.make_array(array)(context, builder, values[0])
         count, length, _ = cgutils.unpack_tuple(builder, held.shape)
         _check(context, builder, values[1], count)
-        start = builder.bitcast(held.data, _FLOATS.as_pointer())
+        start = builder.bitcast(held.data, FLOATS.as_pointer())
         first = builder.gep(start, [builder.mul(values[1], length)])
         return cgutils.make_anonymous_struct(builder, [first, length])
 
@@ -196,7 +196,7 @@ def _row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.gep(builder.extract_value(values[0], 0), [index])
 
 
-type_callable(operator.getitem)(lambda context: lambda held, index: _lanes if held == _rows else None)
+type_callable(operator.getitem)(lambda context: lambda held, index: LANES if held == _rows else None)
 type_callable(operator.setitem)(lambda context: lambda held, index, a: types.none if held == _rows else None)
 
 
@@ -207,12 +207,12 @@ def _get_row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @lower_builtin(operator.setitem, _rows, types.Integer, types.Any)
 def _set_row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    value = _vector(context, builder, values[2], signature.args[2])
+    value = emit_vector(context, builder, values[2], signature.args[2])
     builder.store(value, _row(context, builder, signature, values), align=4)
     return context.get_dummy_value()
 
 
-def _span(context: Any, builder: Any, signature: Any, values: Any, layout: ir.VectorType) -> Any:
+def emit_span(context: Any, builder: Any, signature: Any, values: Any, layout: ir.VectorType) -> Any:
     """A pointer to the bytes that begin at a flat offset in a contiguous uint8 array."""
     held = context.make_array(signature.args[0])(context, builder, values[0])
     for offset in (0, layout.count - 1):
@@ -225,12 +225,12 @@ def load_rgb(typing: Any, array: Any, offset: Any) -> Any:
     """The red, green and blue lanes of the 48 bytes at a flat offset."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        packed = builder.load(_span(context, builder, signature, values, _COLOURS), align=1)
-        picks = [_INTS(list(range(channel, 3 * WIDTH, 3))) for channel in range(3)]
-        channels = [builder.zext(builder.shuffle_vector(packed, packed, pick), _INTS) for pick in picks]
-        return cgutils.pack_array(builder, [builder.sitofp(channel, _FLOATS) for channel in channels])
+        packed = builder.load(emit_span(context, builder, signature, values, _COLOURS), align=1)
+        picks = [INTS(list(range(channel, 3 * WIDTH, 3))) for channel in range(3)]
+        channels = [builder.zext(builder.shuffle_vector(packed, packed, pick), INTS) for pick in picks]
+        return cgutils.pack_array(builder, [builder.sitofp(channel, FLOATS) for channel in channels])
 
-    return types.UniTuple(_lanes, 3)(array, types.intp), lower
+    return types.UniTuple(LANES, 3)(array, types.intp), lower
 
 
 @intrinsic
@@ -238,12 +238,12 @@ def store_rgb(typing: Any, array: Any, offset: Any, red: Any, green: Any, blue: 
     """The inverse of `load_rgb`, for lanes from 0 to 255, which are rounded down."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first, second, third = (builder.trunc(builder.fptosi(each, _INTS), _BYTES) for each in values[2:])
+        first, second, third = (builder.trunc(builder.fptosi(each, INTS), _BYTES) for each in values[2:])
         both = ir.VectorType(_INT32, 2 * WIDTH)(list(range(2 * WIDTH)))
         halves = builder.shuffle_vector(first, second, both), builder.shuffle_vector(third, third, both)
         order = ir.VectorType(_INT32, 3 * WIDTH)([at % 3 * WIDTH + at // 3 for at in range(3 * WIDTH)])
         packed = builder.shuffle_vector(*halves, order)
-        builder.store(packed, _span(context, builder, signature, values, _COLOURS), 1)
+        builder.store(packed, emit_span(context, builder, signature, values, _COLOURS), 1)
         return context.get_dummy_value()
 
     return types.none(array, types.intp, red, green, blue), lower
@@ -256,14 +256,14 @@ def between(typing: Any, array: Any, offset: Any, bounds: Any, bounds_offset: An
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def load(kind: Any, start: Any, skip: int) -> Any:
             place = start[0], builder.add(start[1], cgutils.intp_t(skip))
-            return builder.load(_span(context, builder, types.none(kind), place, _BYTES), align=1)
+            return builder.load(emit_span(context, builder, types.none(kind), place, _BYTES), align=1)
 
         outside = _BYTES(None)
         for skip in range(0, 3 * WIDTH, WIDTH):
             value = load(array, values[:2], skip)
             low, high = load(bounds, values[2:], skip), load(bounds, values[2:], skip + 3 * WIDTH)
             for pair in ((low, value), (value, high)):
-                outside = builder.or_(outside, _call(builder, "llvm.usub.sat.v16i8", _BYTES, *pair))
+                outside = builder.or_(outside, emit_call(builder, "llvm.usub.sat.v16i8", _BYTES, *pair))
         return builder.icmp_unsigned("==", builder.bitcast(outside, ir.IntType(128)), ir.IntType(128)(0))
 
     return types.boolean(array, types.intp, bounds, types.intp), lower
@@ -274,7 +274,7 @@ def load_mask(typing: Any, array: Any, offset: Any) -> Any:
     """Which of the 16 bytes at a flat offset aren't 0."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        loaded = builder.load(_span(context, builder, signature, values, _BYTES), align=1)
+        loaded = builder.load(emit_span(context, builder, signature, values, _BYTES), align=1)
         return builder.icmp_unsigned("!=", loaded, _BYTES(None))
 
     return _flags(array, types.intp), lower
@@ -285,7 +285,9 @@ def store_mask(typing: Any, array: Any, offset: Any, flags: Any) -> Any:
     """Write 16 bytes of 0 or 255 at a flat offset."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(builder.sext(values[2], _BYTES), _span(context, builder, signature, values, _BYTES), 1)
+        builder.store(
+            builder.sext(values[2], _BYTES), emit_span(context, builder, signature, values, _BYTES), 1
+        )
         return context.get_dummy_value()
 
     return types.none(array, types.intp, flags), lower
@@ -298,7 +300,7 @@ def prefetch(typing: Any, array: Any, offset: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         held = context.make_array(array)(context, builder, values[0])
         address = builder.bitcast(builder.gep(held.data, [values[1]]), cgutils.voidptr_t)
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT32(0), _INT32(2), _INT32(1))
+        emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT32(0), _INT32(2), _INT32(1))
         return context.get_dummy_value()
 
     return types.none(array, types.intp), lower

@@ -11,7 +11,6 @@ from mogstudio.replay.requests import BACKGROUND_VIEW, Wanted
 from mogstudio.replay.run import Run
 from mogstudio.replay.worker import OnError, Worker
 
-
 _CALM_SECONDS = 1.0
 """Scores are worked out during playback only once it has run this long without waiting."""
 

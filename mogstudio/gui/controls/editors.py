@@ -1,6 +1,6 @@
 """The controls for one parameter, made from its declaration."""
 
-from PyQt6.QtCore import QObject, QSignalBlocker, Qt, pyqtSignal
+from PyQt6.QtCore import QObject, QSignalBlocker, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QKeyEvent, QWheelEvent
 from PyQt6.QtWidgets import (
     QCheckBox,
@@ -12,6 +12,7 @@ from PyQt6.QtWidgets import (
 )
 
 from mogstudio.errors import InputError
+from mogstudio.gui.session import Session
 from mogstudio.gui.widgets import choice, plain_tip
 from mogstudio.methods.parameters import Parameter, Value
 
@@ -61,8 +62,11 @@ class Editor(QObject):
 
     edited = pyqtSignal(object)
 
-    def __init__(self, parameter: Parameter, name: str, parent: QObject) -> None:
+    def __init__(self, parameter: Parameter, name: str, session: Session, parent: QObject) -> None:
         super().__init__(parent)
+        self._session = session
+        self._held_back: list[Value] = []
+        session.scene_ready.connect(self._catch_up)
         self.parameter = parameter
         self.value: Value = parameter.default
         self.field: QLineEdit | None = None
@@ -95,8 +99,8 @@ class Editor(QObject):
     def _number(self, name: str) -> QWidget:
         parameter = self.parameter
         slider = _Slider()
-        slider.valueChanged.connect(lambda position: self.edited.emit(self._value_at(position)))
-        slider.sliderReleased.connect(lambda: self.show_value(self.value))
+        slider.valueChanged.connect(self._slide)
+        slider.sliderReleased.connect(self._release)
         slider.stepped.connect(self._step)
         field = self.field = QLineEdit()
         field.setAlignment(Qt.AlignmentFlag.AlignRight)
@@ -108,6 +112,27 @@ class Editor(QObject):
         field.editingFinished.connect(self._typed)
         field.returnPressed.connect(slider.setFocus)
         return slider
+
+    def _slide(self, position: int) -> None:
+        """A drag goes on to its newest value when the last has been answered, which spares the cores."""
+        assert isinstance(self.control, QSlider) and self.field
+        self._held_back = [self._value_at(position)]
+        self.field.setText(value_text(self._held_back[0]))
+        if self._session.answered or not self.control.isSliderDown():
+            self._send()
+
+    def _catch_up(self) -> None:
+        if self._held_back and self._session.answered:
+            # After the other slots, so that they see this scene beside the settings that it answers.
+            QTimer.singleShot(0, self._send)
+
+    def _release(self) -> None:
+        self._send()
+        self.show_value(self.value)
+
+    def _send(self) -> None:
+        if self._held_back:
+            self.edited.emit(self._held_back.pop())
 
     def _position(self, value: Value) -> int:
         return _POSITIONS if value is None else round(self.parameter.position(float(value)) * _POSITIONS)

@@ -61,7 +61,7 @@ class PaneSettings(QWidget):
 
     def _add_row(self, parameter: Parameter) -> None:
         name, line = full_label(parameter), self._grid.rowCount()
-        editor = self.editors[parameter.name] = Editor(parameter, name, self)
+        editor = self.editors[parameter.name] = Editor(parameter, name, self._session, self)
         editor.edited.connect(partial(self._set, parameter))
         label = Text(name)
         label.setToolTip(plain_tip(parameter.help))

@@ -54,7 +54,7 @@ class SharedSliders(QWidget):
 
     def _add_row(self, slider: str, parameter: Parameter) -> None:
         name = full_label(parameter) + (f", {_RATES[slider]}" if slider in _RATES else "")
-        editor = self.editors[slider] = Editor(parameter, name, self)
+        editor = self.editors[slider] = Editor(parameter, name, self._session, self)
         editor.edited.connect(partial(self._move, slider))
         label, tags, line = Text(name), Tags(), self._grid.rowCount()
         label.setToolTip(plain_tip(parameter.help))

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from mogstudio.errors import InputError
-from mogstudio.experiments.cases import Case, dataset_cases
-from mogstudio.experiments.experiment import Experiment, Pane
+from mogstudio.experiments.cases import Case, find_cases
+from mogstudio.experiments.experiment import Pane
 from mogstudio.gui.inspector import Inspector
 from mogstudio.replay.cached_clip import CachedClip
 
@@ -27,7 +27,7 @@ def cases_below(root: str, panes: Sequence[Pane]) -> list[Case]:
     methods = tuple(pane for pane in panes if pane.recipe)
     if not methods:
         raise InputError("Loaded masks belong to one clip. Add a method to run on the dataset.")
-    return dataset_cases(Experiment(panes=methods), root)
+    return [case.with_panes(methods) for case in find_cases(root)]
 
 
 def left_out(panes: Sequence[Pane]) -> list[str]:

@@ -34,7 +34,7 @@ class SliderStrip(QWidget):
         layout = row(spacing=2)
         layout.setContentsMargins(4, 2, 4, 0)
         for slider, name in _NAMES.items():
-            editor = self.editors[slider] = Editor(declared[slider], name, self)
+            editor = self.editors[slider] = Editor(declared[slider], name, session, self)
             editor.edited.connect(partial(self._move, slider))
             editor.control.installEventFilter(self)
             self.labels[slider] = Line()

@@ -13,14 +13,14 @@ from numba.extending import intrinsic
 from mogstudio.common import Array
 from mogstudio.methods.compiling import lane_piece
 from mogstudio.methods.lanes import (
-    _FLOATS,
-    _INTS,
+    FLOATS,
+    INTS,
+    LANES,
     WIDTH,
     Lanes,
-    _call,
-    _lanes,
-    _span,
-    _vector,
+    emit_call,
+    emit_span,
+    emit_vector,
     larger,
     smaller,
 )
@@ -31,18 +31,18 @@ Colour = tuple[Lanes, Lanes, Lanes]
 def _as_lanes(builder: Any, values: Any, dtype: Any) -> Any:
     if dtype == types.float32:
         return values
-    return builder.sitofp((builder.sext if dtype.signed else builder.zext)(values, _INTS), _FLOATS)
+    return builder.sitofp((builder.sext if dtype.signed else builder.zext)(values, INTS), FLOATS)
 
 
 def _loader(stride: int) -> Any:
     def load(typing: Any, plane: Any, offset: Any) -> Any:
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             layout = ir.VectorType(context.get_data_type(plane.dtype), stride * WIDTH)
-            run = builder.load(_span(context, builder, signature, values, layout), align=1)
-            picked = builder.shuffle_vector(run, run, _INTS(list(range(0, layout.count, stride))))
+            run = builder.load(emit_span(context, builder, signature, values, layout), align=1)
+            picked = builder.shuffle_vector(run, run, INTS(list(range(0, layout.count, stride))))
             return _as_lanes(builder, picked, plane.dtype)
 
-        return _lanes(plane, types.intp), lower
+        return LANES(plane, types.intp), lower
 
     return intrinsic(load)
 
@@ -58,10 +58,10 @@ def store(typing: Any, plane: Any, offset: Any, lanes: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         layout = ir.VectorType(context.get_data_type(plane.dtype), WIDTH)
-        value = _vector(context, builder, values[2], lanes)
+        value = emit_vector(context, builder, values[2], lanes)
         if plane.dtype != types.float32:
-            value = builder.trunc(builder.fptosi(value, _INTS), layout)
-        builder.store(value, _span(context, builder, signature, values, layout), align=1)
+            value = builder.trunc(builder.fptosi(value, INTS), layout)
+        builder.store(value, emit_span(context, builder, signature, values, layout), align=1)
         return context.get_dummy_value()
 
     return types.none(plane, types.intp, lanes), lower
@@ -73,13 +73,13 @@ def look_up(typing: Any, table: Any, indices: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         first = context.make_array(table)(context, builder, values[0]).data
-        whole, entries = builder.fptosi(values[1], _INTS), _FLOATS(None)
+        whole, entries = builder.fptosi(values[1], INTS), FLOATS(None)
         for lane in map(ir.IntType(32), range(WIDTH)):
             entry = builder.load(builder.gep(first, [builder.extract_element(whole, lane)]))
             entries = builder.insert_element(entries, entry, lane)
         return entries
 
-    return _lanes(table, _lanes), lower
+    return LANES(table, LANES), lower
 
 
 @intrinsic
@@ -88,15 +88,15 @@ def interleave(typing: Any, a: Any, b: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         order = [place // 2 + place % 2 * WIDTH for place in range(2 * WIDTH)]
-        halves = [builder.shuffle_vector(*values, _INTS(part)) for part in (order[:WIDTH], order[WIDTH:])]
+        halves = [builder.shuffle_vector(*values, INTS(part)) for part in (order[:WIDTH], order[WIDTH:])]
         return cgutils.pack_array(builder, halves)
 
-    return types.UniTuple(_lanes, 2)(_lanes, _lanes), lower
+    return types.UniTuple(LANES, 2)(LANES, LANES), lower
 
 
 def _unary(name: str) -> Any:
     def unary(typing: Any, lanes: Any) -> Any:
-        return _lanes(_lanes), lambda _, builder, __, values: _call(builder, name, _FLOATS, *values)
+        return LANES(LANES), lambda _, builder, __, values: emit_call(builder, name, FLOATS, *values)
 
     return intrinsic(unary)
 

@@ -78,7 +78,8 @@ class SingleGaussian(TiledMethod):
             f"{label}: the value was {np.sqrt(score):.2f}σ from the mean, "
             f"{side} the gate of {limit:g}σ, and σ is now {sigma:.1f}."
         )
-        mixture = self._lone_component(self._means[pixel], sigma, limit * sigma, self._seen)
+        # The test is a sphere, and this is its radius: how far one channel may differ alone.
+        mixture = self._lone_component(self._means[pixel], sigma, 3**0.5 * limit * sigma, self._seen)
         return Reading(mixture, reason if self._seen > 1 else FIRST_FRAME)
 
     def background(self) -> Array:
