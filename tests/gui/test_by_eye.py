@@ -10,7 +10,6 @@ import mogstudio
 from mogstudio.clips.scope import CleanStart
 from mogstudio.gui.by_eye.sheet import ContactSheet
 from mogstudio.gui.by_eye.strip import Strip
-from mogstudio.replay.frames import FrameStore
 from tests.gui.driver import LEFT
 
 Key = Qt.Key
@@ -19,7 +18,7 @@ Key = Qt.Key
 @pytest.fixture(params=["in memory", "streaming"])
 def opened(request, studio, small_clip, monkeypatch):
     if request.param == "streaming":
-        monkeypatch.setattr(FrameStore, "fits", False)
+        monkeypatch.setattr("mogstudio.replay.frames.frames_held", lambda clip, capacity: 0)
     studio.open(small_clip)
     studio.session.seek_number(70)
     return studio

@@ -110,8 +110,8 @@ class LabelBar(ToolBar):
             self.easel.put_down()
             self.session.tasks.cancel(SUGGESTING)
             self._card.set_title(self._card_title)
-            self._card.figures.setText("")
-            self._card.aside.setText("")
+            self._card.set_figures([])
+            self._card.set_aside("")
 
     def _drop(self) -> None:
         self.leave()
@@ -186,13 +186,11 @@ class LabelBar(ToolBar):
         done = book.done.get(number)
         state = {True: "done", False: "not done yet, so it doesn't count", None: "no labels"}[done]
         self._card.set_title(f"Frame {number}{' (suggested)' * (number in route.suggested)}: {state}")
-        self._card.figures.setText(_KINDS[easel.kind])
+        self._card.set_figures([_KINDS[easel.kind]])
         waiting = sum(not book.done.get(each) for each in route.suggested)
         saved = "NOT SAVED" if book in self.keeper.failing else "saved" if book.saved else "saving…"
         parts = [f"{frames_text(sum(book.done.values()))} done", f"{waiting} suggested (N)" * bool(waiting)]
-        self._card.aside.setText(
-            "  ·  ".join(filter(None, [*parts, saved * bool(book.done or not book.saved)]))
-        )
+        self._card.set_aside("  ·  ".join(filter(None, [*parts, saved * bool(book.done or not book.saved)])))
         self.done.setChecked(bool(done))
         self.undo.setEnabled(bool(easel.past))
         self.redo.setEnabled(bool(easel.future))

@@ -23,7 +23,6 @@ class Card(QWidget):
         self.aside.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.aside.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._figures: list[str] = []
-        self._room = 0
         self.header = row(self.title, spacing=5)
         self.header.setStretch(0, 1)
         self.footer = row(self.figures, self.aside, spacing=0)
@@ -46,14 +45,22 @@ class Card(QWidget):
             self.canvas.setAccessibleName(f"{title} picture")
 
     def set_figures(self, figures: list[str]) -> None:
-        """The last ones matter most, and stay when there isn't room for all."""
+        """The last matters most, and stays when there isn't room for all."""
         self._figures = figures
-        if self.fontMetrics().horizontalAdvance(_APART.join(figures)) > self._room:
-            figures = figures[-1:]
-        self.figures.setText(_APART.join(figures))
+        self._fit_footer()
+
+    def set_aside(self, text: str) -> None:
+        self.aside.setText(text)
+        self._fit_footer()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
-        aside = self.fontMetrics().horizontalAdvance(" clip F 0.00")
+        self._fit_footer()
+
+    def _fit_footer(self) -> None:
+        advance = self.fontMetrics().horizontalAdvance
+        aside = advance(f" {self.aside.text()} ") if self.aside.text() and not self.aside.isHidden() else 0
         self.aside.setFixedWidth(aside)
-        self._room = self.width() - aside - _MARGIN
-        self.set_figures(self._figures)
+        text = _APART.join(self._figures)
+        self.figures.setText(
+            text if advance(text) <= self.width() - aside - _MARGIN else "".join(self._figures[-1:])
+        )

@@ -77,11 +77,11 @@ class MethodCard(Card):
         if not (
             session.clip and len(session.clip.truth_indices) and session.replay and session.replay.frames.fits
         ):
-            self.aside.setText("")
+            self.set_aside("")
         elif survey and survey.complete:
-            self.aside.setText(f"clip F {score_text(total(survey.rows).f_measure)}")
+            self.set_aside(f"clip F {score_text(total(survey.rows).f_measure)}")
         else:
-            self.aside.setText("clip F …" if survey is None or survey.pending else "")
+            self.set_aside("clip F …" if survey is None or survey.pending else "")
 
     def _shown(self) -> PaneScene | None:
         """This pane's part of the scene, unless that was made for another method."""
