@@ -33,13 +33,14 @@ main([])
 
 
 def rerun_seconds(store):
+    """The least of three runs, so that a slow moment doesn't flatter the ratios."""
     frames, times = [store.frame(index) for index in range(len(store.clip))], []
     for _ in range(3):
         model, started = cv2.createBackgroundSubtractorMOG2(detectShadows=False), time.perf_counter()
         for frame in frames:
             model.apply(frame)
         times.append(time.perf_counter() - started)
-    return median(times)
+    return min(times)
 
 
 def shows_present_settings(session):
@@ -145,12 +146,17 @@ def rows(data):
     with studio() as driver:
         driver.open(data / "cdnet/baseline/highway")
         rerun = rerun_seconds(driver.session.replay.frames)
-        table = [("R: MOG2 over highway's 1,700 frames", f"{rerun * 1000:.0f} ms", "")]
+        table = []
         driver.click_pixel(160, 150)
         driver.session.seek(len(driver.session.clip) - 1)
         driver.settle()
         heartbeat = Heartbeat()
-        for action, (seconds, share) in paused_times(driver).items():
+        times = paused_times(driver)
+        held = heartbeat.stop()
+        rerun = min(rerun, rerun_seconds(driver.session.replay.frames))
+        table.append(("R: MOG2 over highway's 1,700 frames", f"{rerun * 1000:.0f} ms", ""))
+        heartbeat = Heartbeat()
+        for action, (seconds, share) in times.items():
             ratio = f"R/{rerun / seconds:.0f}" if share < 0.5 else f"{seconds / rerun:.2f} R"
             target = f"R/{1 / share:.0f}" if share < 0.5 else f"{share} R"
             table.append((action, f"{seconds * 1000:.0f} ms = {ratio}", f"≤ {target}"))
@@ -158,7 +164,7 @@ def rows(data):
         table.append(
             ("previews during a steady drag of T", f"{updates_while_dragging(driver, 'T'):.0f} a second", "")
         )
-        held = heartbeat.stop()
+        held = max(held, heartbeat.stop())
 
         driver.window.opener.open(str(data / "videos/vtest.avi"))
         driver.wait(lambda: driver.session.clip.width == 768 and driver.session.exact)
