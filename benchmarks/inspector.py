@@ -46,11 +46,12 @@ def frame_seconds(driver):
     return (time.thread_time() - started) / (session.index - first)
 
 
-def rows(lengths=(2000, 100_000)):
+def rows(lengths=(2000, 20_000, 100_000)):
     table = []
     with studio() as driver:
         inspector = driver.window.findChild(Inspector)
         for length in lengths:
+            inspector.show()
             driver.session.load(busy_road(length), Experiment(pixel=(7, 1), frame=length // 2))
             driver.window.timeline.playback.speed = 60 / driver.session.clip.fps
             for tab, title in list(TABS.items())[:-1]:
