@@ -57,5 +57,10 @@ class _KernelCache(FunctionCache):
 def _digest(folder: Path) -> str:
     """A fingerprint of what a kernel in this folder can inline: its neighbours, and what all share."""
     here = Path(__file__).parent
-    sources = [*sorted(folder.glob("*.py")), here / "lanes.py", here.parent / "common.py"]
+    sources = [
+        *sorted(folder.glob("*.py")),
+        here / "lanes.py",
+        here / "vectors.py",
+        here.parent / "common.py",
+    ]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

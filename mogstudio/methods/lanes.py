@@ -7,6 +7,7 @@ depend on its lane or its neighbours. All of this works only inside kernels.
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -14,18 +15,27 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-WIDTH = 16
+from mogstudio.methods.vectors import (
+    BOOLS,
+    FLAGS,
+    FLOATS,
+    INT32,
+    INTS,
+    WIDTH,
+    as_bools,
+    as_flags,
+    emit_any,
+    emit_call,
+    emit_choice,
+    emit_compare,
+)
 
 Lanes = Any
 Flags = Any
 Rows = Any
 
-_INT32 = ir.IntType(32)
-FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
-INTS = ir.VectorType(_INT32, WIDTH)
 _BYTES = ir.VectorType(ir.IntType(8), WIDTH)
 _COLOURS = ir.VectorType(ir.IntType(8), 3 * WIDTH)
-_BOOLS = ir.VectorType(ir.IntType(1), WIDTH)
 
 
 def _declare(name: str, layout: ir.Type) -> Any:
@@ -36,16 +46,17 @@ def _declare(name: str, layout: ir.Type) -> Any:
 
 
 LANES = _declare("_LanesType", FLOATS)
-_flags = _declare("_FlagsType", _BOOLS)
+_flags = _declare("_FlagsType", FLAGS)
 _rows = _declare("_RowsType", ir.LiteralStructType([FLOATS.as_pointer(), cgutils.intp_t]))
 
 
 def emit_vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:
     if kind in (LANES, _flags):
         return value
-    layout, element = (_BOOLS, types.boolean) if isinstance(kind, types.Boolean) else (FLOATS, types.float32)
-    first = builder.insert_element(layout(None), context.cast(builder, value, kind, element), _INT32(0))
-    return builder.shuffle_vector(first, first, INTS(None))
+    layout, element = (BOOLS, types.boolean) if isinstance(kind, types.Boolean) else (FLOATS, types.float32)
+    first = builder.insert_element(layout(None), context.cast(builder, value, kind, element), INT32(0))
+    copies = builder.shuffle_vector(first, first, INTS(None))
+    return as_flags(builder, copies) if layout is BOOLS else copies
 
 
 def _on_vectors(emit: Callable[..., Any]) -> Callable[..., Any]:
@@ -54,11 +65,6 @@ def _on_vectors(emit: Callable[..., Any]) -> Callable[..., Any]:
         return emit(builder, *(emit_vector(context, builder, value, kind) for value, kind in pairs))
 
     return lower
-
-
-def emit_call(builder: Any, name: str, result: ir.Type, *values: Any) -> Any:
-    shape = ir.FunctionType(result, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), values)
 
 
 def _binary(function: Any, operand: Any, result: Any, emit: Callable[..., Any]) -> None:
@@ -74,15 +80,11 @@ def _unary(function: Any, operand: Any, emit: Callable[..., Any]) -> None:
     lower_builtin(function, operand)(_on_vectors(emit))
 
 
-def _compare(sign: str) -> Callable[..., Any]:
-    return lambda builder, a, b: builder.fcmp_ordered(sign, a, b)
-
-
 for _name, _emit in (("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("truediv", "fdiv")):
     for _prefix in ("", "i"):
         _binary(getattr(operator, _prefix + _name), LANES, LANES, getattr(ir.IRBuilder, _emit))
 for _name, _sign in (("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">="), ("eq", "==")):
-    _binary(getattr(operator, _name), LANES, _flags, _compare(_sign))
+    _binary(getattr(operator, _name), LANES, _flags, partial(emit_compare, _sign))
 for _function in (operator.and_, operator.iand):
     _binary(_function, _flags, _flags, ir.IRBuilder.and_)
 for _function in (operator.or_, operator.ior):
@@ -98,7 +100,7 @@ def fill(typing: Any, value: Any) -> Any:
 
 @intrinsic
 def where(typing: Any, flags: Any, chosen: Any, otherwise: Any) -> Any:
-    return LANES(flags, chosen, otherwise), _on_vectors(ir.IRBuilder.select)
+    return LANES(flags, chosen, otherwise), _on_vectors(emit_choice)
 
 
 @intrinsic
@@ -147,11 +149,7 @@ def split_exponent(typing: Any, a: Any) -> Any:
 @intrinsic
 def some(typing: Any, flags: Any) -> Any:
     """Whether any lane is set."""
-
-    def emit(builder: Any, value: Any) -> Any:
-        return emit_call(builder, "llvm.vector.reduce.or.v16i1", ir.IntType(1), value)
-
-    return types.boolean(flags), _on_vectors(emit)
+    return types.boolean(flags), _on_vectors(emit_any)
 
 
 @intrinsic
@@ -159,7 +157,7 @@ def bits(typing: Any, flags: Any) -> Any:
     """The flags as a whole number, with lane 0 in the lowest bit."""
 
     def emit(builder: Any, value: Any) -> Any:
-        return builder.zext(builder.bitcast(value, ir.IntType(WIDTH)), ir.IntType(64))
+        return builder.zext(builder.bitcast(as_bools(builder, value), ir.IntType(WIDTH)), ir.IntType(64))
 
     return types.int64(flags), _on_vectors(emit)
 
@@ -239,9 +237,9 @@ def store_rgb(typing: Any, array: Any, offset: Any, red: Any, green: Any, blue: 
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         first, second, third = (builder.trunc(builder.fptosi(each, INTS), _BYTES) for each in values[2:])
-        both = ir.VectorType(_INT32, 2 * WIDTH)(list(range(2 * WIDTH)))
+        both = ir.VectorType(INT32, 2 * WIDTH)(list(range(2 * WIDTH)))
         halves = builder.shuffle_vector(first, second, both), builder.shuffle_vector(third, third, both)
-        order = ir.VectorType(_INT32, 3 * WIDTH)([at % 3 * WIDTH + at // 3 for at in range(3 * WIDTH)])
+        order = ir.VectorType(INT32, 3 * WIDTH)([at % 3 * WIDTH + at // 3 for at in range(3 * WIDTH)])
         packed = builder.shuffle_vector(*halves, order)
         builder.store(packed, emit_span(context, builder, signature, values, _COLOURS), 1)
         return context.get_dummy_value()
@@ -275,7 +273,7 @@ def load_mask(typing: Any, array: Any, offset: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         loaded = builder.load(emit_span(context, builder, signature, values, _BYTES), align=1)
-        return builder.icmp_unsigned("!=", loaded, _BYTES(None))
+        return as_flags(builder, builder.icmp_unsigned("!=", loaded, _BYTES(None)))
 
     return _flags(array, types.intp), lower
 
@@ -285,9 +283,8 @@ def store_mask(typing: Any, array: Any, offset: Any, flags: Any) -> Any:
     """Write 16 bytes of 0 or 255 at a flat offset."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(
-            builder.sext(values[2], _BYTES), emit_span(context, builder, signature, values, _BYTES), 1
-        )
+        mask = builder.sext(as_bools(builder, values[2]), _BYTES)
+        builder.store(mask, emit_span(context, builder, signature, values, _BYTES), 1)
         return context.get_dummy_value()
 
     return types.none(array, types.intp, flags), lower
@@ -300,7 +297,7 @@ def prefetch(typing: Any, array: Any, offset: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         held = context.make_array(array)(context, builder, values[0])
         address = builder.bitcast(builder.gep(held.data, [values[1]]), cgutils.voidptr_t)
-        emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT32(0), _INT32(2), _INT32(1))
+        emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), address, INT32(0), INT32(2), INT32(1))
         return context.get_dummy_value()
 
     return types.none(array, types.intp), lower

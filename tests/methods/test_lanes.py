@@ -1,8 +1,13 @@
+import operator
+import os
+import subprocess
+import sys
+
 import numba
 import numpy as np
 import pytest
 
-from mogstudio.methods.lanes import between, load_rgb, rows, store_rgb, where
+from mogstudio.methods.lanes import between, bits, load_rgb, rows, some, store_mask, store_rgb, where
 
 
 @numba.njit(boundscheck=True)
@@ -34,3 +39,28 @@ def test_between_sees_every_byte():
             values = np.full(48, 150, np.uint8)
             values[at] = value
             assert inside(values, bounds) == (100 <= value <= 200)
+
+
+@pytest.mark.parametrize("compare", [operator.lt, operator.le, operator.eq, operator.ge, operator.gt])
+def test_flags_compare_as_numpy_does(compare):
+    @numba.njit
+    def run(table, mask):
+        flags = compare(rows(table, 0)[0], 1) & True
+        store_mask(mask, 0, flags)
+        return bits(flags), some(flags)
+
+    for at in (0, 7, 8, 15):
+        for value in (-np.inf, -0.0, 1, 2, np.nan):
+            table, mask = np.full((1, 1, 16), np.nan, np.float32), np.ones(16, np.uint8)
+            table[0, 0, at] = value
+            expected = compare(table[0, 0], 1)
+            assert run(table, mask) == (int(expected[at]) << at, expected.any())
+            assert np.array_equal(mask, expected * 255)
+
+
+def test_the_same_holds_on_a_processor_without_avx():
+    command = [sys.executable, "-m", "pytest", __file__, "-k", "as_numpy_does"]
+    done = subprocess.run(
+        command, env=os.environ | {"NUMBA_CPU_NAME": "generic"}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout

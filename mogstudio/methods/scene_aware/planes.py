@@ -13,17 +13,15 @@ from numba.extending import intrinsic
 from mogstudio.common import Array
 from mogstudio.methods.compiling import lane_piece
 from mogstudio.methods.lanes import (
-    FLOATS,
-    INTS,
     LANES,
     WIDTH,
     Lanes,
-    emit_call,
     emit_span,
     emit_vector,
     larger,
     smaller,
 )
+from mogstudio.methods.vectors import FLOATS, INTS, emit_call
 
 Colour = tuple[Lanes, Lanes, Lanes]
 
