@@ -106,11 +106,11 @@ class Replay:
         keeping_up = job.request.playing
         for run in {*job.lacking_masks(), *(job.runs[wanted] for wanted in job.lacking_models())}:
             start = run.resume_point(index)
-            if run.pace is None:
-                return False
             at_hand = self.frames.at_hand(Feed(run.feed.pre), start, index)
-            seconds += (index + 1 - start) * run.pace if at_hand else float("inf")
+            seconds += (index + 1 - start) * run.pace if at_hand and run.pace else float("inf")
             keeping_up &= index - start <= max(self.frames.block_length, 16)
+            # A run's first step may compile, and the first picture mustn't wait for that.
+            keeping_up &= run.pace is not None or self._shown is not None
         return keeping_up or seconds < _WORTH_WAITING
 
     def _await(self, job: Job) -> None:

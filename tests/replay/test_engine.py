@@ -147,6 +147,28 @@ def test_a_preview_is_marked_and_exact_at_its_pixels(name, visible, monkeypatch)
     np.testing.assert_array_equal(preview.raw[sampled], exact.results[0].raw[sampled])
 
 
+def test_playback_waits_for_a_run_that_is_just_starting(monkeypatch):
+    may_start = threading.Event()
+
+    class Late(Method):
+        name = title = "late"
+
+        def apply(self, frame):
+            may_start.wait()
+            return np.zeros(frame.shape[:2], np.uint8)
+
+    monkeypatch.setitem(registry._METHODS, "late", Late)
+    first, second = (Request(CLIP, index, panes_of(Recipe.of("late")), playing=True) for index in (0, 1))
+    with Bench() as bench:
+        bench.replay.show(first)
+        while not bench.views:
+            time.sleep(0.001)
+        threading.Timer(0.3, may_start.set).start()
+        bench.settle(second)
+    assert bench.views[0].frame is not None and not bench.views[0].final
+    assert all(view.final for view in bench.views if view.request is second)
+
+
 def test_only_the_stages_after_a_change_are_redone():
     baseline, proposed = Recipe.of("haque"), Recipe.of("proposed")
     with Bench() as bench:
