@@ -16,8 +16,8 @@ from mogstudio.clips.scope import Scope
 from mogstudio.common import Progress
 from mogstudio.errors import Cancelled
 from mogstudio.experiments.experiment import Experiment, Pixel, paper_panes
-from mogstudio.gui.messages import ask_save, present
-from mogstudio.gui.opener import OPENING, Adjust, open_source, unchanged
+from mogstudio.gui.messages import ask_save, ask_which, present
+from mogstudio.gui.opener import OPENING, Adjust, Then, open_source, unchanged
 from mogstudio.gui.panes.pictures import Order, Scene, compose, wanted_by
 from mogstudio.gui.surrounds import Bar
 from mogstudio.gui.tasks import Task
@@ -38,6 +38,7 @@ def install(window: "Window") -> None:
     for text, act in (("Open &camera", camera.go_live), ("Open another camera…", camera.ask_number)):
         menu.insertAction(after_open, window.menus.add("File", text, act))
     window.opener.handlers.append(camera.open)
+    window.opener.guards.append(camera.ask_before_losing)
 
 
 class LiveCamera(QObject):
@@ -56,9 +57,10 @@ class LiveCamera(QObject):
         self._unclaimed: Camera | None = None
         self._recording: Clip | None = None
         self._saved_as = ""
+        self._given_up = False
         self._pause = button("Pause", self.pause, tip="Turn the last half minute into a clip (Space)")
-        self._save = button("Save clip…", self._ask_where)
-        self._resume = button("Go live", self.go_live, tip="Back to the camera. An unsaved clip is let go.")
+        self._save = button("Save clip…", lambda: self._ask_where())
+        self._resume = button("Go live", self._give_up_and_go_live, tip="Back to the camera")
         self.bar = Bar(window, self._pause, self._save, self._resume)
         self._scene_made.connect(self._show_scene)
         self._lost.connect(self._keep_what_there_is)
@@ -79,7 +81,7 @@ class LiveCamera(QObject):
         return True
 
     def go_live(self) -> None:
-        self.open(self._address)
+        self._window.opener.open(self._address)
 
     def ask_number(self) -> None:
         dialog = QInputDialog(self._window)
@@ -87,7 +89,7 @@ class LiveCamera(QObject):
         dialog.setLabelText("The camera's number (the first is 0):")
         dialog.setIntRange(0, 999)
         dialog.setIntValue(1)
-        dialog.intValueSelected.connect(lambda number: self.open(f"camera:{number}"))
+        dialog.intValueSelected.connect(lambda number: self._window.opener.open(f"camera:{number}"))
         present(dialog)
 
     def pause(self, pixel: Pixel | None = None) -> None:
@@ -97,10 +99,26 @@ class LiveCamera(QObject):
         self._stop()
         panes = session.experiment.panes
         scope = ending_that_fits(recording, len(panes), session.budget)
-        self._recording, self._saved_as = recording, ""
+        self._recording, self._saved_as, self._given_up = recording, "", False
         pixel = pixel or (recording.width // 2, recording.height // 2)
         session.load(recording, Experiment("", scope=scope, panes=panes, frame=len(recording), pixel=pixel))
         self._window.divide()
+
+    def ask_before_losing(self, leave: Then) -> bool:
+        if self._recording is None or self._given_up:
+            return False
+
+        def discard() -> None:
+            self._given_up = True
+            leave()
+
+        answers: dict[str, Then] = {"Save clip…": partial(self._ask_where, leave), "Discard": discard}
+        ask_which(self._window, "The camera's clip hasn't been saved.", answers)
+        return True
+
+    def _give_up_and_go_live(self) -> None:
+        self._given_up = True
+        self.go_live()
 
     def _open_camera(self, address: str, progress: Progress) -> Camera:
         """On a task's thread. Most cameras can be open only once, so their last user goes first."""
@@ -183,6 +201,7 @@ class LiveCamera(QObject):
     def _describe(self) -> None:
         self._pause.setVisible(bool(self.run))
         self._resume.setVisible(not self.run)
+        self._resume.setText("Discard and go live" if self._recording else "Go live")
         self._save.setVisible(bool(self._recording))
         if self.run:
             camera = self.run.camera
@@ -199,12 +218,12 @@ class LiveCamera(QObject):
         else:
             self.bar.say(self._saved_as and f"The camera is off. Its clip is saved as {self._saved_as}.")
 
-    def _ask_where(self) -> None:
+    def _ask_where(self, then: Then | None = None) -> None:
         if recording := self._recording:
             kinds = "Lossless video (*.mkv);;Lossless video at a steady rate (*.avi)"
-            ask_save(self._window, "Save clip", "camera.mkv", kinds, partial(self._write, recording))
+            ask_save(self._window, "Save clip", "camera.mkv", kinds, partial(self._write, recording, then))
 
-    def _write(self, recording: Clip, path: str) -> None:
+    def _write(self, recording: Clip, then: Then | None, path: str) -> None:
         session, path = self._session, str(Path(path).absolute())
 
         def work(progress: Progress) -> Clip:
@@ -222,6 +241,8 @@ class LiveCamera(QObject):
             if on_show():
                 self._saved_as = path
                 session.set_truth(saved, replace(session.experiment, clip=path))
+                if then:
+                    then()
 
         session.tasks.run("Saving the clip", work, done)
 

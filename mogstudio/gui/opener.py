@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import QObject, pyqtSignal
@@ -40,6 +41,8 @@ class Opener(QObject):
         """Features that open other things than clips. One returns True if the path is its kind."""
         self.rescuers: list[Callable[[Exception], bool]] = []
         """Features that can do better than show an error. One returns True if it took this one on."""
+        self.guards: list[Callable[[Then], bool]] = []
+        """Features that would lose something with the clip. One returns True if it asks the user."""
 
     @property
     def recent(self) -> list[str]:
@@ -49,8 +52,14 @@ class Opener(QObject):
         paths = dict.fromkeys([path, *self.recent])
         self._session.settings.setValue("recent", list(paths)[:_RECENT_FILES])
 
+    def asks_first(self, leave: Then) -> bool:
+        """Whether the user is being asked before the clip goes. If they agree, `leave` is called."""
+        return any(guard(leave) for guard in self.guards)
+
     def open(self, path: str, adjust: Adjust = unchanged, then: Then | None = None) -> None:
         """Open whatever the path names. A clip keeps the present panes, then `adjust` has its say."""
+        if self.asks_first(partial(self.open, path, adjust, then)):
+            return
         if any(handler(path, adjust) for handler in self.handlers):
             return
         wanted = adjust(Experiment(path))
@@ -80,7 +89,8 @@ class Opener(QObject):
             if then:
                 then()
 
-        self._in_background(experiment, show)
+        if not self.asks_first(partial(self.load, experiment, then)):
+            self._in_background(experiment, show)
 
     def attach_truth(self, path: str) -> None:
         session, truth = self._session, str(Path(path).absolute())

@@ -53,7 +53,7 @@ class Window(QMainWindow):
         self.scope_bar = ScopeBar(self)
         install_features(self)
         self.menus.separate("File")
-        self.menus.add("File", "&Quit", self.close, "Ctrl+Q")
+        self.menus.add("File", "&Quit", lambda: self.opener.asks_first(self.close) or self.close(), "Ctrl+Q")
         session.failed.connect(self.show_error)
         session.clip_changed.connect(self._show_name)
         self.opener.opened.connect(self.grid.viewport.reset)
@@ -108,6 +108,9 @@ class Window(QMainWindow):
             self.opener.open(path)
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
+        if event and event.spontaneous() and self.opener.asks_first(self.close):
+            event.ignore()
+            return
         self.closing.emit()
         self.session.close()
 

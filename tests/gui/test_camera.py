@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QToolButton
+from PyQt6.QtWidgets import QMessageBox, QToolButton
 
 import mogstudio
 from mogstudio.clips.camera import Recording
@@ -56,7 +56,7 @@ def test_space_turns_the_live_picture_into_an_exact_clip(studio, camera):
     session.seek(15)
     studio.assert_panes_are_fresh()
     assert studio.shown_mask(0)[28, 18] == 255
-    press(camera, "Go live")
+    press(camera, "Discard and go live")
     studio.wait(lambda: session.live)
     assert session.experiment.slider_value("S") == 30
 
@@ -98,6 +98,36 @@ def test_the_experiment_refers_to_the_saved_clip(studio, camera, tmp_path):
     np.testing.assert_array_equal(list(mogstudio.open_clip(tmp_path / "class.mkv")), frames)
     assert "class.mkv" in camera.bar.text.text()
     studio.assert_panes_are_fresh()
+
+
+def answer(studio, text):
+    (found,) = [each for each in studio.dialog(QMessageBox).buttons() if text in each.text()]
+    QTest.mouseClick(found, LEFT)
+    studio.settle()
+
+
+def test_an_unsaved_clip_goes_only_when_the_user_agrees(studio, camera, small_clip):
+    go_live(studio)
+    press(camera, "Pause")
+    recording = studio.session.source
+    for leave in (studio.action("Quit").trigger, studio.action("Open camera").trigger):
+        leave()
+        answer(studio, "Cancel")
+        assert studio.session.source is recording and studio.window.isVisible()
+    studio.window.opener.open(str(small_clip))
+    answer(studio, "Discard")
+    assert studio.session.clip.name == "small"
+
+
+def test_saving_an_unsaved_clip_goes_on_to_what_was_asked(studio, camera, small_clip, tmp_path):
+    go_live(studio)
+    press(camera, "Pause")
+    frames = np.array(list(studio.session.source))
+    studio.window.opener.open(str(small_clip))
+    answer(studio, "Save")
+    studio.answer_file_dialog(tmp_path / "class")
+    studio.wait(lambda: studio.session.clip.name == "small", 30)
+    np.testing.assert_array_equal(list(mogstudio.open_clip(tmp_path / "class.mkv")), frames)
 
 
 def test_an_unplugged_camera_keeps_what_was_recorded(studio, camera):
