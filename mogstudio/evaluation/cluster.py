@@ -1,6 +1,7 @@
 """Passes run on a Dask cluster, whose workers have this version and see the clips at the same paths."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from time import sleep
 
 import mogstudio
@@ -48,9 +49,13 @@ class Cluster:
         self._client.close()
 
 
-def _work(subject: Subject, sources: Sequence[MaskSource], version: str, plugins: list[str]) -> list[Score]:
+def _work(
+    subject: Subject, sources: Sequence[MaskSource], version: str, plugins: dict[str, str]
+) -> list[Score]:
     if version != mogstudio.__version__:
         raise InputError(f"A worker has mogstudio {mogstudio.__version__}, and this is {version}.")
-    for plugin in plugins:
-        load_plugin(plugin)
+    for path, digest in plugins.items():
+        load_plugin(path)
+        if loaded_plugins()[str(Path(path).resolve())] != digest:
+            raise InputError(f"A worker has another version of the plugin {path}. Restart the workers.")
     return score_pass(scoring_stream(subject.scoped), sources)

@@ -8,8 +8,9 @@ import sys
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
+from threading import RLock
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +22,14 @@ from mogstudio.methods.parameters import Parameter, Params
 from mogstudio.methods.readings import Map, Reading
 from mogstudio.methods.registry import is_built_in, register
 
-_loaded: dict[Path, list[str]] = {}
+
+class _Plugin(NamedTuple):
+    names: list[str]
+    digest: str
+
+
+_loaded: dict[Path, _Plugin] = {}
+_loading = RLock()
 
 
 class PluginError(InputError):
@@ -31,31 +39,36 @@ class PluginError(InputError):
 def load_plugin(path: str | Path) -> list[str]:
     """Register the methods that a file defines, and return their names. A file is loaded only once."""
     path = Path(path).expanduser().resolve()
-    if path not in _loaded:
-        methods = _methods_in(_execute(path))
-        if not methods:
-            raise InputError(f"{path.name} defines no subclass of mogstudio.Method with a name and an apply.")
-        taken = {name: other.name for other, names in _loaded.items() for name in names}
-        for method in methods:
-            with _blaming(f"{path.name} can't be used", path):
-                _check_declaration(method, taken)
-            taken[method.name] = path.name
-        for method in methods:
-            register(_guard(method, path))
-        _loaded[path] = [method.name for method in methods]
-    return list(_loaded[path])
+    with _loading:
+        if path not in _loaded:
+            _loaded[path] = _load(path)
+        return list(_loaded[path].names)
 
 
-def loaded_plugins() -> list[str]:
-    """The files loaded so far, for worker processes to load too."""
-    return [str(path) for path in _loaded]
+def loaded_plugins() -> dict[str, str]:
+    """Each file loaded so far, with a digest of the code that runs. The file may have been edited since."""
+    return {str(path): plugin.digest for path, plugin in _loaded.copy().items()}
 
 
-def _execute(path: Path) -> ModuleType:
+def _load(path: Path) -> _Plugin:
     try:
         source = path.read_bytes()
     except OSError as error:
         raise InputError(f"Can't read the plugin {path}: {error.strerror}.") from error
+    methods = _methods_in(_execute(source, path))
+    if not methods:
+        raise InputError(f"{path.name} defines no subclass of mogstudio.Method with a name and an apply.")
+    taken = {name: other.name for other, plugin in _loaded.items() for name in plugin.names}
+    for method in methods:
+        with _blaming(f"{path.name} can't be used", path):
+            _check_declaration(method, taken)
+        taken[method.name] = path.name
+    for method in methods:
+        register(_guard(method, path))
+    return _Plugin([method.name for method in methods], hashlib.sha256(source).hexdigest())
+
+
+def _execute(source: bytes, path: Path) -> ModuleType:
     module = ModuleType("mogstudio_plugin_" + hashlib.sha256(bytes(path)).hexdigest()[:12])
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses and pickle look it up there

@@ -9,6 +9,7 @@ import pytest
 import mogstudio
 from mogstudio import Cancelled, InputError, Scope
 from mogstudio.evaluation import batch
+from mogstudio.methods import plugins
 from tests.footage import counts_of, square_clip
 
 VARY = {"S": range(1, 21)}
@@ -107,6 +108,22 @@ def test_clips_side_by_side_give_the_same_rows_and_report_on_the_calling_thread(
     assert reports[-1][0] == reports[-1][1]
 
 
+def restart_with(plugin):
+    plugins._loaded.clear()
+    mogstudio.load_plugin(plugin)
+
+
+def test_scores_of_a_plugins_old_code_are_never_resumed(video, plugin, computed):
+    mogstudio.load_plugin(plugin)
+    plugin.write_text(plugin.read_text().replace(">", "<"))
+    computed.limit = 16
+    with pytest.raises(Cancelled):
+        mogstudio.sweep(video, "bright", {"level": range(20)})
+    restart_with(plugin)
+    mogstudio.sweep(video, "bright", {"level": range(20)})
+    assert len(computed) == 20
+
+
 def test_a_dask_cluster_gives_the_same_rows(dataset, plugin):
     distributed = pytest.importorskip("distributed")
     mogstudio.load_plugin(plugin)
@@ -121,3 +138,7 @@ def test_a_dask_cluster_gives_the_same_rows(dataset, plugin):
             assert counts_of(there.rows) == counts_of(mogstudio.sweep(dataset, method, vary).rows)
         with pytest.raises(InputError, match="given by path"):
             mogstudio.score(square_clip(), scheduler=address)
+        plugin.write_text(plugin.read_text().replace(">", "<"))
+        restart_with(plugin)
+        with pytest.raises(InputError, match="another version of the plugin"):
+            mogstudio.score(dataset, "bright", scheduler=address)

@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +38,7 @@ def write(tmp_path):
 
 def test_the_example_finds_objects_and_obeys_its_parameters():
     assert load_plugin(EXAMPLE) == load_plugin(str(EXAMPLE)) == ["approximate-median"]
-    assert loaded_plugins() == [str(EXAMPLE.resolve())]
+    assert list(loaded_plugins()) == [str(EXAMPLE.resolve())]
     later = FRAME.copy()
     later[1] += 60
     masks = mogstudio.create("approximate-median").apply_many([FRAME, later])
@@ -105,7 +106,7 @@ def test_a_broken_file_registers_nothing(write, faults, message):
     with pytest.raises(InputError, match=f"mine.py.*{message}"):
         load_plugin(write(**faults))
     assert before == registry._METHODS
-    assert loaded_plugins() == []
+    assert not loaded_plugins()
     assert load_plugin(write()) == ["mine"]
 
 
@@ -119,6 +120,13 @@ def test_files_without_a_usable_method(write, tmp_path):
     path.write_text(path.read_text().replace("def apply", "def aply"))
     with pytest.raises(InputError, match="Mine lacks apply"):
         load_plugin(path)
+
+
+def test_threads_may_load_one_file_together(write):
+    path = write()
+    path.write_text("import time; time.sleep(0.05)\n" + path.read_text())
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(load_plugin, [path] * 4)) == [["mine"]] * 4
 
 
 def test_two_files_cannot_share_a_name(write):
