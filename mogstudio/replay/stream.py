@@ -236,12 +236,12 @@ def _bytes_per_pixel(recipe: Recipe) -> float:
 
 @cache
 def _rehearse(method: str) -> None:
-    """Load a method's kernels off the clock."""
+    """Load a method's kernels off the clock. It takes a ghost, an object and room to shake to reach all."""
     if is_built_in(method):
         recipe = Recipe.of(method)
-        frames = np.zeros((3, 32, 32, 3), np.uint8)
-        frames[-1, 8:24, 8:24] = np.arange(128, 256, 8)[:, None]
-        recipe.finish(frames[-1], recipe.start(32, 32).apply_many(frames)[-1])
+        frames = np.zeros((10, 96, 96, 3), np.uint8)
+        frames[0, 56:72, 56:72] = frames[-1, 8:24, 8:24] = np.arange(128, 256, 8)[:, None]
+        recipe.finish(frames[-1], recipe.start(96, 96).apply_many(frames)[-1])
 
 
 def _by_model(sources: Sequence[MaskSource]) -> list[list[Recipe]]:

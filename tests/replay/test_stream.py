@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 import tracemalloc
 
@@ -95,3 +97,27 @@ def test_cancelling_leaves_no_decoder_running():
     with pytest.raises(Cancelled):
         list(Stream(ScopedClip(square_clip(200), Scope())).run(RECIPES[:1], progress=progress))
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("decode_")]
+
+
+LOADED_LATE = """
+import gc
+from numba.core.dispatcher import Dispatcher
+import mogstudio
+from mogstudio.methods.registry import method_names
+from mogstudio.replay.stream import _rehearse
+
+def loaded():
+    kernels = (each for each in gc.get_objects() if isinstance(each, Dispatcher))
+    return {(kernel.__name__, len(kernel.signatures)) for kernel in kernels}
+
+frames = mogstudio.open_clip("demo:bootstrap").read(0, 60)
+for name in method_names():
+    _rehearse(name)
+    before = loaded()
+    mogstudio.create(name).apply_many(frames)
+    print(*loaded() - before, end="")
+"""
+
+
+def test_no_kernel_is_compiled_on_the_clock():
+    assert subprocess.check_output([sys.executable, "-c", LOADED_LATE], text=True) == ""
