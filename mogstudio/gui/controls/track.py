@@ -124,8 +124,10 @@ class Track(QSlider):
             if len(known):
                 painter.setPen(QPen(QColor(theme.series_colour(position)), 1))
                 self._draw_curve(painter, self.x_of(known), floor - values[known] / top * (floor - 3))
-        if self.curve_name != F_MEASURE and highest:
-            painter.setPen(self.palette().placeholderText().color())
+        painter.setPen(self.palette().placeholderText().color())
+        if self.curve_name == F_MEASURE and (clip := self._session.clip) and not len(clip.truth_indices):
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No truth, so no F-measure to plot")
+        elif self.curve_name != F_MEASURE and highest:
             painter.drawText(
                 self.rect().adjusted(_INSET, 0, 0, 0), Qt.AlignmentFlag.AlignTop, f"top {highest:.3g}"
             )
