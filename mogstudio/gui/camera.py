@@ -15,7 +15,9 @@ from mogstudio.clips.clip import Clip
 from mogstudio.clips.scope import Scope
 from mogstudio.common import Progress
 from mogstudio.errors import Cancelled
+from mogstudio.evaluation.label_book import default_folder
 from mogstudio.experiments.experiment import Experiment, Pixel, paper_panes
+from mogstudio.gui.labelling.keeper import Keeper
 from mogstudio.gui.messages import ask_save, ask_which, present
 from mogstudio.gui.opener import OPENING, Adjust, Then, open_source, unchanged
 from mogstudio.gui.panes.pictures import Order, Scene, compose, wanted_by
@@ -226,19 +228,23 @@ class LiveCamera(QObject):
     def _write(self, recording: Clip, then: Then | None, path: str) -> None:
         session, path = self._session, str(Path(path).absolute())
 
-        def work(progress: Progress) -> Clip:
+        def work(progress: Progress) -> tuple[Clip, Path]:
             from mogstudio.clips.saving import save_clip
 
             save_clip(recording, path, progress)
-            return open_source(replace(session.experiment, clip=path) if on_show() else Experiment(path))
+            saved = open_source(replace(session.experiment, clip=path) if on_show() else Experiment(path))
+            return saved, default_folder(saved)
 
         def on_show() -> bool:
             return recording is self._recording
 
-        def done(saved: Clip) -> None:
+        def done(result: tuple[Clip, Path]) -> None:
+            saved, labels = result
             self._window.opener.remember(path)
             self._window.status.say(f"Saved {path}")
             if on_show():
+                for keeper in self._window.findChildren(Keeper):
+                    keeper.share_with(labels)
                 self._saved_as = path
                 session.set_truth(saved, replace(session.experiment, clip=path))
                 if then:

@@ -15,8 +15,10 @@ from mogstudio.clips.labels import UNPAINTED
 from mogstudio.evaluation import label_book
 from mogstudio.evaluation.timeline import total
 from mogstudio.experiments.file import save_experiment
+from mogstudio.gui.camera import LiveCamera
 from mogstudio.gui.labelling.bar import LabelBar
 from tests.gui.driver import LEFT
+from tests.gui.fake_camera import FakeDevice
 
 Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
@@ -156,6 +158,26 @@ def test_a_moved_clip_finds_its_labels_but_an_experiment_without_them_does_not(s
     assert not len(session.clip.truth_indices) and studio.window.grid.viewport.tool is None
     studio.open(shutil.copytree(footage, tmp_path / "renamed"))
     assert session.clip.truth(29)[10, 10] == FOREGROUND
+
+
+def test_labels_on_a_cameras_clip_are_found_for_its_saved_file(studio, tmp_path):
+    camera = studio.window.findChild(LiveCamera)
+    camera.open_device = lambda index: FakeDevice()
+    camera.go_live()
+    studio.wait(lambda: camera.run and camera.run.shown > 10)
+    camera.pause()
+    studio.settle()
+    start_labelling(studio, 5)
+    stroke(studio, (10, 10), (20, 20))
+    studio.key(Key.Key_Return)
+    studio.settle()
+    studio.window.opener.open("demo:")
+    press(studio, "Save clip…")
+    studio.answer_file_dialog(tmp_path / "class")
+    studio.wait(lambda: studio.session.experiment.clip.startswith("demo:"))
+    studio.open(tmp_path / "class.mkv")
+    assert list(studio.session.clip.truth_indices) == [5]
+    assert studio.session.clip.truth(5)[15, 15] == FOREGROUND
 
 
 def test_a_datasets_truth_is_covered_and_never_overwritten(studio, small_clip):

@@ -125,6 +125,11 @@ class Keeper(QObject):
 
         ask_folder(self._window, "Where should the folder of labels go?", copy)
 
+    def share_with(self, folder: Path) -> None:
+        """Let a copy of the open clip, whose own labels would be in `folder`, find the open ones."""
+        if self.book and self.book.folder != folder and self.book.folder.exists():
+            self._redirect(folder, self.book.folder)
+
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
         """Keeps the window open while it holds labels that are nowhere else."""
         if event is None or event.type() != QEvent.Type.Close:
@@ -145,11 +150,12 @@ class Keeper(QObject):
             with suppress(InputError):
                 book.save()
 
-    def _move(self, book: LabelBook, twin: LabelBook, clip: Clip) -> None:
+    def _redirect(self, old: Path, new: Path) -> None:
         settings = self._session.settings
-        settings.setValue(
-            "moved-labels", {**settings.value("moved-labels", {}), str(book.folder): str(twin.folder)}
-        )
+        settings.setValue("moved-labels", {**settings.value("moved-labels", {}), str(old): str(new)})
+
+    def _move(self, book: LabelBook, twin: LabelBook, clip: Clip) -> None:
+        self._redirect(book.folder, twin.folder)
         book.hand_over(twin)
         self._edited.pop(book, None)
         self.failing.discard(book)
