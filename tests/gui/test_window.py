@@ -115,6 +115,12 @@ def test_panes_wrap_to_use_the_space(opened):
     assert rows() == 1
     opened.window.resize(1300, 1400)
     assert rows() > 1
+    widths = {}
+    for height in range(250, 900, 5):
+        opened.window.grid.resize(1500, height)
+        cards = opened.window.grid.cards
+        widths.setdefault(len({card.y() for card in cards}), []).append(cards[0].width())
+    assert min(widths[2]) > 1.1 * max(widths[1])
 
 
 def test_every_method_can_be_added_rewound_and_shown_in_every_view(opened):

@@ -17,6 +17,8 @@ from mogstudio.gui.session import Session
 _GAP = 8
 _NARROWEST = 13
 """In line heights: what a title and its scores need, however slim the picture."""
+_WORTH_A_ROW = 1.15
+"""Another row takes height from the inspector, so it has to make the pictures this much wider."""
 
 
 class PaneGrid(QWidget):
@@ -83,7 +85,10 @@ class PaneGrid(QWidget):
         def picture_width(columns: int) -> float:
             return min(room(columns), (height / math.ceil(len(cards) / columns) - _GAP - trim) * aspect)
 
-        columns = max(range(1, len(cards) + 1), key=picture_width)
+        def merit(columns: int) -> float:
+            return float(picture_width(columns) / _WORTH_A_ROW ** math.ceil(len(cards) / columns))
+
+        columns = max(range(1, len(cards) + 1), key=merit)
         width = max(picture_width(columns), 1)
         return columns, QSize(int(max(width, min(narrowest, room(columns)))), round(width / aspect) + trim)
 
