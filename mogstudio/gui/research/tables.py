@@ -5,6 +5,7 @@ import io
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt
@@ -184,7 +185,10 @@ class _Model(QAbstractTableModel):
         self.beginResetModel()
         self.table, self._keys = table, list(table.columns)
         sides = Qt.AlignmentFlag.AlignRight, Qt.AlignmentFlag.AlignLeft
-        self._alignments = [sides[_is_text(table, key)] | Qt.AlignmentFlag.AlignVCenter for key in self._keys]
+        texts = [_is_text(table, key) for key in self._keys]
+        self._alignments = [sides[text] | Qt.AlignmentFlag.AlignVCenter for text in texts]
+        # Text would otherwise touch the right-aligned number before it.
+        self._indents = ["\N{EM SPACE}" * (text and not before) for before, text in pairwise([True, *texts])]
         self.endResetModel()
 
     def rowCount(self, parent: QModelIndex = _NO_PARENT) -> int:
@@ -198,12 +202,13 @@ class _Model(QAbstractTableModel):
             return None
         if role == _Role.TextAlignmentRole:
             return self._alignments[section]
-        return self.table.columns[self._keys[section]] if role == _Role.DisplayRole else None
+        heading = self._indents[section] + self.table.columns[self._keys[section]]
+        return heading if role == _Role.DisplayRole else None
 
     def data(self, index: QModelIndex, role: int = _Role.DisplayRole) -> Any:
         row, key = self.table.rows[index.row()], self._keys[index.column()]
         if role == _Role.DisplayRole:
-            return _cell_text(row, key)
+            return self._indents[index.column()] + _cell_text(row, key)
         if role == _Role.TextAlignmentRole:
             return self._alignments[index.column()]
         if role == _Role.ToolTipRole:
