@@ -38,10 +38,13 @@ def for_each(work: Callable[[T], object], items: Sequence[T]) -> None:
         for item in waiting:
             work(item)
 
+    # A call for help may wait in the queue long after the work is done, and mustn't keep its frames alive.
+    unfinished = [drain]
+
     def assist(turn: Any) -> None:
         if turn.acquire(blocking=False):
             try:
-                drain()
+                unfinished[0]()
             except BaseException as error:
                 errors.append(error)
             finally:
@@ -59,6 +62,7 @@ def for_each(work: Callable[[T], object], items: Sequence[T]) -> None:
     finally:
         for turn in turns:
             turn.acquire()  # waits for a helper that has begun, and turns away one that hasn't
+        unfinished.clear()
     if errors:
         raise errors[0]
 
