@@ -61,8 +61,8 @@ class LiveCamera(QObject):
         self._saved_as = ""
         self._given_up = False
         self._pause = button("Pause", self.pause, tip="Turn the last half minute into a clip (Space)")
-        self._save = button("Save clip…", lambda: self._ask_where())
-        self._resume = button("Go live", self._give_up_and_go_live, tip="Back to the camera")
+        self._save = button("Save clip…", self._ask_where)
+        self._resume = button("Go live", partial(self._give_up, self.go_live), tip="Back to the camera")
         self.bar = Bar(window, self._pause, self._save, self._resume)
         self._scene_made.connect(self._show_scene)
         self._lost.connect(self._keep_what_there_is)
@@ -109,18 +109,13 @@ class LiveCamera(QObject):
     def ask_before_losing(self, leave: Then) -> bool:
         if self._recording is None or self._given_up:
             return False
-
-        def discard() -> None:
-            self._given_up = True
-            leave()
-
-        answers: dict[str, Then] = {"Save clip…": partial(self._ask_where, leave), "Discard": discard}
+        answers = {"Save clip…": partial(self._ask_where, leave), "Discard": partial(self._give_up, leave)}
         ask_which(self._window, "The camera's clip hasn't been saved.", answers)
         return True
 
-    def _give_up_and_go_live(self) -> None:
+    def _give_up(self, leave: Then) -> None:
         self._given_up = True
-        self.go_live()
+        leave()
 
     def _open_camera(self, address: str, progress: Progress) -> Camera:
         """On a task's thread. Most cameras can be open only once, so their last user goes first."""
@@ -204,6 +199,7 @@ class LiveCamera(QObject):
         self._pause.setVisible(bool(self.run))
         self._resume.setVisible(not self.run)
         self._resume.setText("Discard and go live" if self._recording else "Go live")
+        self._resume.setAccessibleName(self._resume.text())
         self._save.setVisible(bool(self._recording))
         if self.run:
             camera = self.run.camera
