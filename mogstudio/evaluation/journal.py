@@ -34,7 +34,7 @@ class Journal:
     def __init__(self, scoped: ScopedClip, progress: Progress) -> None:
         self._scoped = scoped
         self._folder = user_cache_path("mogstudio") / "unfinished"
-        self._context = _program_digest(tuple(loaded_plugins().values())), _frames_digest(scoped, progress)
+        self._context = _program_digest(), list(loaded_plugins().values()), _frames_digest(scoped, progress)
         self._truth: int | None = None
         self._used: set[Path] = set()
 
@@ -90,14 +90,12 @@ def _frames_digest(scoped: ScopedClip, progress: Progress) -> str:
 
 
 @cache
-def _program_digest(plugin_digests: tuple[str, ...]) -> str:
-    """Covers the code itself, since a plugin or a working copy changes without a new version number."""
+def _program_digest() -> str:
+    """Covers the code itself, since a working copy changes without a new version number."""
     package = Path(mogstudio.__file__).parent
     layers = ("clips", "methods", "replay", "evaluation")
     code = [path for layer in layers for path in sorted((package / layer).rglob("*.py"))]
-    digest = hashlib.sha256(
-        f"{mogstudio.__version__} {cv2.__version__} {version('av')} {plugin_digests}".encode()
-    )
+    digest = hashlib.sha256(f"{mogstudio.__version__} {cv2.__version__} {version('av')}".encode())
     for path in code:
         digest.update(path.read_bytes())
     return digest.hexdigest()
