@@ -1,4 +1,4 @@
-"""Steps that the tests of files, research and exports share."""
+"""Steps that several of the window's tests share."""
 
 import shutil
 

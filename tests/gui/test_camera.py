@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QMessageBox, QToolButton
+from PyQt6.QtWidgets import QToolButton
 
 import mogstudio
 from mogstudio.clips.camera import Recording
 from mogstudio.gui.camera import LiveCamera, ending_that_fits
 from tests.gui.driver import LEFT, pause
 from tests.gui.fake_camera import FakeDevice, number_of
+from tests.gui.research_steps import agree
 
 
 @pytest.fixture
@@ -100,22 +101,18 @@ def test_the_experiment_refers_to_the_saved_clip(studio, camera, tmp_path):
     studio.assert_panes_are_fresh()
 
 
-def answer(studio, text):
-    (found,) = [each for each in studio.dialog(QMessageBox).buttons() if text in each.text()]
-    QTest.mouseClick(found, LEFT)
-    studio.settle()
-
-
 def test_an_unsaved_clip_goes_only_when_the_user_agrees(studio, camera, small_clip):
     go_live(studio)
     press(camera, "Pause")
     recording = studio.session.source
     for leave in (studio.action("Quit").trigger, studio.action("Open camera").trigger):
         leave()
-        answer(studio, "Cancel")
+        agree(studio, "Cancel")
+        studio.settle()
         assert studio.session.source is recording and studio.window.isVisible()
     studio.window.opener.open(str(small_clip))
-    answer(studio, "Discard")
+    agree(studio, "Discard")
+    studio.settle()
     assert studio.session.clip.name == "small"
 
 
@@ -124,7 +121,7 @@ def test_saving_an_unsaved_clip_goes_on_to_what_was_asked(studio, camera, small_
     press(camera, "Pause")
     frames = np.array(list(studio.session.source))
     studio.window.opener.open(str(small_clip))
-    answer(studio, "Save")
+    agree(studio, "Save clip…")
     studio.answer_file_dialog(tmp_path / "class")
     studio.wait(lambda: studio.session.clip.name == "small", 30)
     np.testing.assert_array_equal(list(mogstudio.open_clip(tmp_path / "class.mkv")), frames)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QMenu, QMessageBox
+from PyQt6.QtWidgets import QMenu
 
 from mogstudio.cli import main
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, UNKNOWN
@@ -19,6 +19,7 @@ from mogstudio.gui.camera import LiveCamera
 from mogstudio.gui.labelling.bar import LabelBar
 from tests.gui.driver import LEFT
 from tests.gui.fake_camera import FakeDevice
+from tests.gui.research_steps import agree
 
 Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
@@ -66,11 +67,6 @@ def stroke(studio, *points, release=True):
 def saved(folder, pattern):
     (path,) = Path(folder).rglob(pattern)
     return cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
-
-
-def press(studio, name):
-    box = studio.dialog(QMessageBox)
-    QTest.mouseClick(next(each for each in box.buttons() if each.text() == name), LEFT)
 
 
 def test_labels_painted_zoomed_cropped_and_downscaled_reopen_and_score_as_on_the_command_line(
@@ -172,7 +168,7 @@ def test_labels_on_a_cameras_clip_are_found_for_its_saved_file(studio, tmp_path)
     studio.key(Key.Key_Return)
     studio.settle()
     studio.window.opener.open("demo:")
-    press(studio, "Save clip…")
+    agree(studio, "Save clip…")
     studio.answer_file_dialog(tmp_path / "class")
     studio.wait(lambda: studio.session.experiment.clip.startswith("demo:"))
     studio.open(tmp_path / "class.mkv")
@@ -248,7 +244,7 @@ def test_a_failed_save_is_shown_holds_the_window_open_and_loses_nothing(studio, 
     studio.settle()
     assert "NOT SAVED" in studio.window.grid.truth.aside.text()
     assert not studio.window.close()
-    press(studio, "Save elsewhere…")
+    agree(studio, "Save elsewhere…")
     (tmp_path / "safe").mkdir()
     studio.answer_file_dialog(tmp_path / "safe")
     studio.settle()

@@ -2,7 +2,7 @@ import pytest
 from PyQt6.QtCore import QMimeData, QPointF, QSettings, Qt, QUrl
 from PyQt6.QtGui import QDropEvent
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QMenu, QMessageBox, QToolButton
+from PyQt6.QtWidgets import QMenu, QToolButton
 
 from mogstudio.clips.scenes import SCENES
 from mogstudio.experiments.lessons import lesson as lesson_format
@@ -14,6 +14,7 @@ from mogstudio.gui.lessons.offer import Offer
 from mogstudio.gui.lessons.panel import LessonPanel
 from mogstudio.gui.lessons.staging import check_views
 from tests.gui.driver import LEFT
+from tests.gui.research_steps import agree
 
 Key = Qt.Key
 STEPS = """
@@ -46,10 +47,6 @@ def press(widget, name):
     (found,) = [each for each in widget.findChildren(QToolButton) if each.accessibleName() == name]
     assert found.isVisible()
     QTest.mouseClick(found, LEFT)
-
-
-def agree(studio, verb):
-    next(each for each in studio.dialog(QMessageBox).buttons() if each.text() == verb).click()
 
 
 def lessons_menu(studio):

@@ -106,7 +106,7 @@ def test_a_broken_file_registers_nothing(write, faults, message):
     with pytest.raises(InputError, match=f"mine.py.*{message}"):
         load_plugin(write(**faults))
     assert before == registry._METHODS
-    assert not loaded_plugins()
+    assert loaded_plugins() == {}
     assert load_plugin(write()) == ["mine"]
 
 
