@@ -21,7 +21,7 @@ import cv2
 
 import mogstudio
 from mogstudio import Recipe
-from mogstudio.clips.datasets import find_clips
+from mogstudio.clips.datasets.listing import find_clips
 from mogstudio.clips.scenes.catalogue import SCENES
 from mogstudio.common import Array
 from mogstudio.evaluation.metrics import Counts, count

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QApplication
 
 from benchmarks.report import show
 from benchmarks.watch import studio
-from mogstudio.clips.arrays import ArrayClip
+from mogstudio.clips.readers.arrays import ArrayClip
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.gui.inspector import TABS, Inspector
 from tests.gui.driver import pause

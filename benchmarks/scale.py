@@ -63,9 +63,9 @@ def window_rows(path):
         session = driver.session
         sampler = QTimer(interval=20, timeout=lambda: sizes.append(process.memory_info().rss))
         sampler.start()
-        opening = seconds_until(driver, lambda: driver.window.opener.open(str(path)), lambda: session.scene)[
-            0
-        ]
+        opening = seconds_until(
+            driver, lambda: driver.window.opener.open(str(path)), lambda: session.display
+        )[0]
         clip = session.clip
         table = [("opens", f"{opening:.1f} s, on {len(clip):,} frames at {clip.width}×{clip.height}")]
         driver.click_pixel(300, 150)

@@ -9,7 +9,7 @@ from PyQt6.QtCore import QEvent, QObject, QSettings, Qt, QTimer
 from PyQt6.QtWidgets import QApplication
 
 from mogstudio.gui.app import start_application
-from mogstudio.gui.theme import apply_theme
+from mogstudio.gui.common.theme import apply_theme
 from mogstudio.gui.window import Window
 from tests.gui.driver import Driver
 

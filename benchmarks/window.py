@@ -44,7 +44,7 @@ def rerun_seconds(store):
 
 
 def shows_present_settings(session):
-    scene = session.scene
+    scene = session.display
     return scene.order is session.order and all(pane.picture for pane in scene.panes)
 
 
@@ -70,7 +70,7 @@ def updates_while_dragging(driver, name, seconds=2):
     """How many new previews a second are painted while the handle moves 60 times a second."""
     session, slider = driver.session, driver.window.controls.shared.editors[name].control
     start, home, shown = driver.handle(slider), session.experiment, set()
-    paints = Paints(driver.window, lambda: shown.add(session.scene.order.looks))
+    paints = Paints(driver.window, lambda: shown.add(session.display.order.looks))
     shifts = (QPoint(-abs(step % 120 - 60), 0) for step in range(60, 10**6))
     mover = QTimer(interval=16, timeout=lambda: QTest.mouseMove(slider, start + next(shifts)))
     QTest.mousePress(slider, LEFT, pos=start)
@@ -119,7 +119,7 @@ def paused_times(driver):
 def frames_a_second(driver, seconds=5):
     """Distinct frames painted with all their exact masks, when playback is set to 80 a second."""
     session, shown = driver.session, set()
-    paints = Paints(driver.window, lambda: session.scene.view.final and shown.add(session.scene.order))
+    paints = Paints(driver.window, lambda: session.display.view.final and shown.add(session.display.order))
     driver.window.timeline.playback.speed = 80 / session.clip.fps
     session.set_playing(True)
     pause(seconds * 1000)

@@ -7,7 +7,7 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `import mogstudio` and `mogstudio --help` need not wait for Numba.
 _NAMES = {
-    "clips.arrays": ["ArrayClip"],
+    "clips.readers.arrays": ["ArrayClip"],
     "clips.clip": ["Clip"],
     "clips.opening": ["open_clip"],
     "clips.scope": ["CleanStart", "Scope"],
@@ -22,7 +22,7 @@ _NAMES = {
     "methods.parameters": ["Parameter"],
     "methods.plugins": ["load_plugin"],
     "methods.recipe": ["Recipe"],
-    "replay.tracing": ["trace"],
+    "inspection.pixel_trace": ["trace"],
 }
 _HOMES = {name: home for home, names in _NAMES.items() for name in names}
 __all__ = list(_HOMES)

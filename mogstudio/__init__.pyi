@@ -1,7 +1,7 @@
 # For type checkers and editors: the names that `__init__.py` loads on first use.
-from mogstudio.clips.arrays import ArrayClip as ArrayClip
 from mogstudio.clips.clip import Clip as Clip
 from mogstudio.clips.opening import open_clip as open_clip
+from mogstudio.clips.readers.arrays import ArrayClip as ArrayClip
 from mogstudio.clips.scope import CleanStart as CleanStart
 from mogstudio.clips.scope import Scope as Scope
 from mogstudio.errors import Cancelled as Cancelled
@@ -18,11 +18,11 @@ from mogstudio.experiments.experiment import Experiment as Experiment
 from mogstudio.experiments.experiment import Pane as Pane
 from mogstudio.experiments.file import load_experiment as load_experiment
 from mogstudio.experiments.file import save_experiment as save_experiment
+from mogstudio.inspection.pixel_trace import trace as trace
 from mogstudio.methods.method import Method as Method
 from mogstudio.methods.model import create as create
 from mogstudio.methods.parameters import Parameter as Parameter
 from mogstudio.methods.plugins import load_plugin as load_plugin
 from mogstudio.methods.recipe import Recipe as Recipe
-from mogstudio.replay.tracing import trace as trace
 
 __version__: str

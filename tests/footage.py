@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from mogstudio.clips.arrays import ArrayClip
+from mogstudio.clips.readers.arrays import ArrayClip
 
 WIDTH, HEIGHT, SIDE = 64, 48, 10
 

@@ -6,7 +6,7 @@ from mogstudio.cli.choices import clip_cases
 from mogstudio.cli.output import print_json, progress_bar
 from mogstudio.clips.fingerprint import fingerprint
 from mogstudio.experiments.cases import Case
-from mogstudio.experiments.naming import value_text
+from mogstudio.experiments.pane_names import value_text
 from mogstudio.experiments.tables import Row, Table
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import find_method, method_names

@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from mogstudio.cli.interrupts import INTERRUPTED, prompt_interrupts
 from mogstudio.cli.parsers import COMMANDS, UsageError, command_parser, window_parser
 from mogstudio.errors import InputError, unknown_name
-from mogstudio.experiments.exports.guards import AlreadyExists
+from mogstudio.experiments.exports.destinations import AlreadyExists
 
 FAILED, MISUSED = 1, 2
 

@@ -9,7 +9,7 @@ from mogstudio.cli.parsers import UsageError
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.evaluation.sweeps import values_from_text
 from mogstudio.evaluation.tuning import TRIALS
-from mogstudio.experiments.exports.guards import check_format, check_free
+from mogstudio.experiments.exports.destinations import check_format, check_free
 from mogstudio.experiments.exports.printing import check_figure_paths
 from mogstudio.experiments.exports.sweep_plots import check_plottable, export_sweep_plot
 from mogstudio.experiments.exports.text import check_table_path, export_table

@@ -9,7 +9,7 @@ from mogstudio.errors import InputError
 from mogstudio.experiments import reproduction
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.exports.comparison import export_comparison
-from mogstudio.experiments.exports.guards import check_format, check_free
+from mogstudio.experiments.exports.destinations import check_format, check_free
 from mogstudio.experiments.exports.masks import export_masks
 from mogstudio.experiments.exports.objects import export_objects
 from mogstudio.experiments.exports.printing import FIGURE_FORMATS
@@ -17,7 +17,7 @@ from mogstudio.experiments.exports.traces import TRACE_FORMATS, export_trace
 from mogstudio.experiments.exports.video import VIDEO_FORMATS, export_video
 from mogstudio.experiments.file import save_experiment
 from mogstudio.experiments.packing import pack_experiment
-from mogstudio.replay.tracing import trace
+from mogstudio.inspection.pixel_trace import trace
 
 
 def run(options: Namespace) -> None:

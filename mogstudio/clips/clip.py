@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mogstudio.clips.view import View
+from mogstudio.clips.crop import Crop
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 
@@ -79,15 +79,15 @@ class Clip(ABC):
             raise IndexError(
                 f"{self.name} has {len(self)} frames, so it has none from {start} to {stop - 1}."
             )
-        return self.read_view(range(start, stop), View.whole(self.width, self.height))
+        return self.read_view(range(start, stop), Crop.whole(self.width, self.height))
 
-    def read_view(self, indices: range, view: View) -> Array:
+    def read_view(self, indices: range, view: Crop) -> Array:
         """The frames at these indices, which are in range, cropped and scaled."""
         frames = np.empty((len(indices), view.height, view.width, 3), np.uint8)
         self._fill(frames, indices, view)
         return frames
 
-    def _fill(self, frames: Array, indices: range, view: View) -> None:
+    def _fill(self, frames: Array, indices: range, view: Crop) -> None:
         for frame, index in zip(frames, indices, strict=True):
             view.draw(self._frame(index), frame)
 

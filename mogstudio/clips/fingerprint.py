@@ -5,8 +5,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.guards import unreadable
-from mogstudio.clips.stored import spread
+from mogstudio.clips.limits import unreadable
+from mogstudio.clips.readers.stored import spread
 
 SAMPLED_FRAMES = 16
 SIZED_FILES = 5000

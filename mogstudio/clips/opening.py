@@ -4,17 +4,17 @@ from bisect import bisect_left
 from pathlib import Path
 
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.datasets import DatasetRoot, existing, find_clips
-from mogstudio.clips.images import read_image
-from mogstudio.clips.labels import LabelStore, with_labels
-from mogstudio.clips.layouts import Layout, locate
-from mogstudio.clips.levels import Levels
-from mogstudio.clips.mask_values import is_picture
-from mogstudio.clips.naming import Listing, Series, series
+from mogstudio.clips.datasets.layouts import Layout, locate
+from mogstudio.clips.datasets.listing import DatasetRoot, existing, find_clips
+from mogstudio.clips.readers.file_series import Listing, Series, series
+from mogstudio.clips.readers.images import read_image
+from mogstudio.clips.readers.levels import Levels
+from mogstudio.clips.readers.sequence import ImageSequence
+from mogstudio.clips.readers.single_files import is_frame, open_file
 from mogstudio.clips.scenes import open_scene
-from mogstudio.clips.sequence import ImageSequence
-from mogstudio.clips.single_files import is_frame, open_file
-from mogstudio.clips.truth import with_truth_files
+from mogstudio.clips.truth.attach import with_truth_files
+from mogstudio.clips.truth.label_store import LabelStore, with_labels
+from mogstudio.clips.truth.mask_values import is_picture
 from mogstudio.errors import InputError
 
 

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from mogstudio.clips.clip import OUTSIDE, Clip
-from mogstudio.clips.datasets import existing
-from mogstudio.clips.images import read_image
-from mogstudio.clips.levels import to_rgb
-from mogstudio.clips.mask_files import wrong_size
+from mogstudio.clips.crop import Crop
+from mogstudio.clips.datasets.listing import existing
 from mogstudio.clips.polygons import inside_polygon
+from mogstudio.clips.readers.images import read_image
+from mogstudio.clips.readers.levels import to_rgb
+from mogstudio.clips.readers.stored import spread
 from mogstudio.clips.scope import Scope
-from mogstudio.clips.stored import spread
-from mogstudio.clips.view import View
+from mogstudio.clips.truth.mask_files import wrong_size
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
 
@@ -35,7 +35,7 @@ class ScopedClip(Clip):
         self.source_indices = _frame_range(clip, scope.first, scope.last, scope.step, clip.default_start)
         """Each frame's index in `clip`."""
         self._view = _view(clip, scope)
-        self._is_whole = self._view == View.whole(clip.width, clip.height)
+        self._is_whole = self._view == Crop.whole(clip.width, clip.height)
         self.width, self.height = self._view.width, self._view.height
         indices = self.source_indices
         self.numbers = clip.numbers[indices.start : indices.stop : indices.step]
@@ -56,8 +56,8 @@ class ScopedClip(Clip):
     def _frame(self, index: int) -> Array:
         return self.clip[self.source_indices[index]] if self._is_whole else self.read(index, index + 1)[0]
 
-    def read_view(self, indices: range, view: View) -> Array:
-        if view != View.whole(self.width, self.height):
+    def read_view(self, indices: range, view: Crop) -> Array:
+        if view != Crop.whole(self.width, self.height):
             return super().read_view(indices, view)
         chosen = self.source_indices[indices.start : indices.stop : indices.step]
         if self._is_whole and chosen and chosen.step == 1:
@@ -168,7 +168,7 @@ def _frame_range(clip: Clip, first: int | None, last: int | None, step: int, def
     return indices
 
 
-def _view(clip: Clip, scope: Scope) -> View:
+def _view(clip: Clip, scope: Scope) -> Crop:
     x, y, width, height = scope.crop or (0, 0, clip.width, clip.height)
     if not (0 <= x < x + width <= clip.width and 0 <= y < y + height <= clip.height):
         raise InputError(
@@ -177,7 +177,7 @@ def _view(clip: Clip, scope: Scope) -> View:
         )
     if not 0 < scope.scale <= 1:
         raise InputError(f"The scale is above 0 and at most 1, not {scope.scale}.")
-    return View(
+    return Crop(
         (x, y, width, height), max(1, round(width * scope.scale)), max(1, round(height * scope.scale))
     )
 

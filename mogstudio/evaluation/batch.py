@@ -10,7 +10,7 @@ from mogstudio.errors import Cancelled
 from mogstudio.evaluation.cluster import Cluster
 from mogstudio.evaluation.journal import Journal
 from mogstudio.evaluation.progress import share_of
-from mogstudio.evaluation.scores import Score, Subject, check_scorable, score_pass, scoring_stream
+from mogstudio.evaluation.scores import Score, ScoredClip, check_scorable, score_sources, scoring_stream
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.threads import thread_count
 from mogstudio.replay.sources import MaskSource
@@ -32,7 +32,7 @@ class Batch:
     """
 
     def __init__(
-        self, subjects: Sequence[Subject], scheduler: str | None = None, repeated: bool = False
+        self, subjects: Sequence[ScoredClip], scheduler: str | None = None, repeated: bool = False
     ) -> None:
         self.subjects = subjects
         self.resumed = 0
@@ -124,4 +124,4 @@ class Batch:
         else:
             stream = self._streams[position] = scoring_stream(scoped, KEEP_BYTES // len(self.subjects))
         for number, group in enumerate(groups):
-            yield group, score_pass(stream, group, share_of(progress, number, len(groups)))
+            yield group, score_sources(stream, group, share_of(progress, number, len(groups)))

@@ -7,7 +7,7 @@ from time import sleep
 import mogstudio
 from mogstudio.common import Progress
 from mogstudio.errors import InputError
-from mogstudio.evaluation.scores import Score, Subject, score_pass, scoring_stream
+from mogstudio.evaluation.scores import Score, ScoredClip, score_sources, scoring_stream
 from mogstudio.methods.plugins import load_plugin, loaded_plugins
 from mogstudio.replay.sources import MaskSource
 
@@ -32,7 +32,7 @@ class Cluster:
             raise InputError(f"Can't reach a Dask scheduler at {address}: {error}.") from error
 
     def score(
-        self, subject: Subject, groups: Sequence[list[MaskSource]], progress: Progress
+        self, subject: ScoredClip, groups: Sequence[list[MaskSource]], progress: Progress
     ) -> Iterator[tuple[list[MaskSource], list[Score]]]:
         """Each group with its scores, in the order that they finish."""
         setting = (mogstudio.__version__, loaded_plugins())
@@ -50,7 +50,7 @@ class Cluster:
 
 
 def _work(
-    subject: Subject, sources: Sequence[MaskSource], version: str, plugins: dict[str, str]
+    subject: ScoredClip, sources: Sequence[MaskSource], version: str, plugins: dict[str, str]
 ) -> list[Score]:
     if version != mogstudio.__version__:
         raise InputError(f"A worker has mogstudio {mogstudio.__version__}, and this is {version}.")
@@ -58,4 +58,4 @@ def _work(
         load_plugin(path)
         if loaded_plugins()[str(Path(path).resolve())] != digest:
             raise InputError(f"A worker has another version of the plugin {path}. Restart the workers.")
-    return score_pass(scoring_stream(subject.scoped), sources)
+    return score_sources(scoring_stream(subject.scoped), sources)

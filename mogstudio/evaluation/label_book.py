@@ -12,7 +12,7 @@ from platformdirs import user_data_path
 
 from mogstudio.clips.clip import BACKGROUND, OUTSIDE, Clip
 from mogstudio.clips.fingerprint import fingerprint
-from mogstudio.clips.labels import UNPAINTED, LabelStore, with_labels
+from mogstudio.clips.truth.label_store import UNPAINTED, LabelStore, with_labels
 from mogstudio.errors import InputError
 from mogstudio.evaluation.painting import Sheet
 

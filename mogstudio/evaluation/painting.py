@@ -8,8 +8,8 @@ from math import ceil, dist, floor
 import numpy as np
 
 from mogstudio.clips.clip import OUTSIDE
-from mogstudio.clips.labels import UNPAINTED
 from mogstudio.clips.polygons import inside_polygon
+from mogstudio.clips.truth.label_store import UNPAINTED
 from mogstudio.common import Array
 
 Point = tuple[float, float]

@@ -9,8 +9,8 @@ from typing import Protocol
 
 import numpy as np
 
-from mogstudio.clips.masks import open_masks
 from mogstudio.clips.scoped import ScopedClip
+from mogstudio.clips.truth.imported_masks import open_masks
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.metrics import METRICS, Counts, count, mean
@@ -20,7 +20,7 @@ from mogstudio.replay.stream import Stream
 Metrics = dict[str, float | None]
 
 
-class Subject(Protocol):
+class ScoredClip(Protocol):
     """A clip to score on. For a cluster it must pickle."""
 
     @property
@@ -61,7 +61,7 @@ def scoring_stream(scoped: ScopedClip, keep_bytes: int = 0) -> Stream:
     return Stream(scoped, scoped.truth_indices, with_truth=True, keep_bytes=keep_bytes)
 
 
-def score_pass(
+def score_sources(
     stream: Stream, sources: Sequence[MaskSource], progress: Progress = no_progress
 ) -> list[Score]:
     """Score the sources in one pass of a `scoring_stream`."""

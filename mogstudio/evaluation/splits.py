@@ -8,7 +8,7 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.errors import InputError
-from mogstudio.evaluation.scores import Score, Subject, overall_means
+from mogstudio.evaluation.scores import Score, ScoredClip, overall_means
 
 Part = dict[int, Array]
 """By a subject's position, the rows of its `Score.frames` that belong to the part."""
@@ -24,7 +24,7 @@ class Split:
     description: str
 
 
-def split(subjects: Sequence[Subject], scores: Sequence[Score], seed: int) -> Split:
+def split(subjects: Sequence[ScoredClip], scores: Sequence[Score], seed: int) -> Split:
     """Hold out about a third. Only where the truth has foreground matters, so any method's `scores` do."""
     occupied = [score.frames[:, 0] + score.frames[:, 2] > 0 for score in scores]
     usable = [position for position, flags in enumerate(occupied) if flags.any()]
@@ -53,7 +53,7 @@ def _held_rows(occupied: Array) -> Array:
     return np.concatenate([rows for kind in kinds for rows in np.array_split(kind, _STRETCHES)[1::3]])
 
 
-def f_measure(part: Part, subjects: Sequence[Subject], scores: dict[int, Score]) -> float | None:
+def f_measure(part: Part, subjects: Sequence[ScoredClip], scores: dict[int, Score]) -> float | None:
     """The overall F within a part, from one recipe's score on each subject."""
     videos = [
         (subjects[position].category, {"f": scores[position].counts_in(rows).f_measure})

@@ -9,7 +9,7 @@ from mogstudio.common import Progress, no_progress
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.evaluation.batch import Batch
 from mogstudio.evaluation.progress import share_of
-from mogstudio.evaluation.scores import Score, Subject
+from mogstudio.evaluation.scores import Score, ScoredClip
 from mogstudio.evaluation.splits import Part, f_measure, split
 from mogstudio.methods.filters import FILTERS
 from mogstudio.methods.parameters import Parameter, Value
@@ -51,7 +51,7 @@ def tunable(recipe: Recipe, hold: Collection[str] = ()) -> list[str]:
 
 
 def tune_recipes(
-    subjects: Sequence[Subject],
+    subjects: Sequence[ScoredClip],
     recipes: Sequence[Recipe],
     *,
     vary: Collection[str] = (),

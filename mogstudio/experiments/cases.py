@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.datasets import existing, find_clips
+from mogstudio.clips.datasets.listing import existing, find_clips
 from mogstudio.clips.opening import open_clip
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip

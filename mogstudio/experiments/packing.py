@@ -11,19 +11,19 @@ import cv2
 
 import mogstudio
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.labels import FILE_NAME as LABEL_NAME
-from mogstudio.clips.masks import open_masks
-from mogstudio.clips.naming import LABEL_MARKER
+from mogstudio.clips.readers.file_series import LABEL_MARKER
 from mogstudio.clips.scope import CleanStart
+from mogstudio.clips.truth.imported_masks import open_masks
+from mogstudio.clips.truth.label_store import FILE_NAME as LABEL_NAME
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.experiments.exports.guards import check_format, check_free
+from mogstudio.experiments.exports.destinations import check_format, check_free
 from mogstudio.experiments.exports.masks import RECORD_NAME, mask_name, png_bytes
 from mogstudio.experiments.exports.record import clip_record
 from mogstudio.experiments.file import toml_text
-from mogstudio.experiments.naming import folder_name, pane_folders
+from mogstudio.experiments.pane_names import folder_name, pane_folders
 from mogstudio.experiments.schema import experiment_to_dict
 from mogstudio.experiments.unpacking import FILE_NAME, MOST_BYTES, MOST_FILES
 from mogstudio.files import atomic_path

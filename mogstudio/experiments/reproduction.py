@@ -8,9 +8,9 @@ from mogstudio.evaluation.metrics import mean
 from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.exports.comparison import export_comparison
-from mogstudio.experiments.exports.guards import check_free
+from mogstudio.experiments.exports.destinations import check_free
 from mogstudio.experiments.exports.text import export_table
-from mogstudio.experiments.naming import pane_titles
+from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.experiments.studies import Results, score_cases
 from mogstudio.experiments.tables import Row, Table
 from mogstudio.replay.stream import Stream

@@ -81,7 +81,7 @@ def _relative(path: str | None, folder: Path | None) -> str | None:
         # The folder may have been reached through a link, and then the path has to follow it too.
         forms = (path, Path(path).parent.resolve() / Path(path).name)
         routes = (Path(os.path.relpath(form, folder)) for form in forms)
-        relative = min(routes, key=lambda route: route.parts.count("..")).as_posix()
+        relative = min(routes, key=lambda frame_queue: frame_queue.parts.count("..")).as_posix()
     except ValueError:  # on another drive
         return Path(path).as_posix()
     return relative if is_path(relative) else f"./{relative}"

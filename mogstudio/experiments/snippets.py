@@ -9,7 +9,7 @@ from typing import Literal
 from mogstudio.clips.scope import CleanStart, Scope
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.experiments.naming import pane_folders, setting_text, value_text
+from mogstudio.experiments.pane_names import pane_folders, setting_text, value_text
 from mogstudio.methods.plugins import load_plugin, loaded_plugins
 from mogstudio.methods.recipe import Recipe
 

@@ -13,7 +13,7 @@ from mogstudio.evaluation.sweeps import grid
 from mogstudio.evaluation.tuning import TRIALS, Tuned, tune_recipes
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Experiment, Pane
-from mogstudio.experiments.naming import method_name, pane_titles, setting_text
+from mogstudio.experiments.pane_names import method_name, pane_titles, setting_text
 from mogstudio.experiments.tables import Row, Table
 
 _MEASURES = METRICS | {"ms_per_frame": "ms/frame"}

@@ -19,10 +19,10 @@ from PyQt6.QtWidgets import QApplication
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.files import atomic_path
-from mogstudio.gui.files import restore
-from mogstudio.gui.theme import THEMES, apply_theme
+from mogstudio.gui.common.theme import THEMES, apply_theme
+from mogstudio.gui.features.files import restore
 from mogstudio.gui.window import Window
-from mogstudio.replay.budget import GIB
+from mogstudio.replay.engine.budget import GIB
 
 _INTERRUPTED = 130
 _GRACE_SECONDS = 1.0

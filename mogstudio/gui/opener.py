@@ -13,7 +13,7 @@ from mogstudio.clips.scope import Scope
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment, paper_panes
 from mogstudio.gui.session import Session
-from mogstudio.replay.budget import fitting_scope
+from mogstudio.replay.engine.budget import fitting_scope
 
 Adjust = Callable[[Experiment], Experiment]
 Then = Callable[[], object]

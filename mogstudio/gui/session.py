@@ -8,15 +8,15 @@ from PyQt6.QtCore import QObject, QSettings, QTimer, pyqtSignal
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.evaluation.timeline import measure
+from mogstudio.evaluation.frame_metrics import measure
 from mogstudio.experiments.experiment import Experiment, Pane, Pixel
-from mogstudio.gui.history import History
-from mogstudio.gui.panes.pictures import Order, Scene, compose, wanted_by
-from mogstudio.gui.tasks import Tasks
-from mogstudio.replay.budget import DEFAULT_BUDGET, cache_capacity
-from mogstudio.replay.engine import Replay
-from mogstudio.replay.survey import Survey
-from mogstudio.replay.tracer import Tracer, TraceRequest, Traces
+from mogstudio.gui.common.tasks import Tasks
+from mogstudio.gui.panes.pictures import Display, DisplayRequest, compose, wanted_by
+from mogstudio.gui.undo import UndoHistory
+from mogstudio.inspection.trace_worker import TraceRequest, Traces, TraceWorker
+from mogstudio.replay.engine.budget import DEFAULT_BUDGET, cache_capacity
+from mogstudio.replay.engine.replay import Replay
+from mogstudio.replay.engine.score_pass import ScorePass
 
 _POLL_MS = 100
 
@@ -32,12 +32,12 @@ class Session(QObject):
     experiment_changed = pyqtSignal()
     index_changed = pyqtSignal()
     playing_changed = pyqtSignal()
-    scene_ready = pyqtSignal(Scene)
+    display_ready = pyqtSignal(Display)
     traces_ready = pyqtSignal(Traces)
     progressed = pyqtSignal()
     """Ten times a second while there is work in the background, and once when it ends."""
     failed = pyqtSignal(Exception)
-    _scene_made = pyqtSignal(Scene)
+    _display_made = pyqtSignal(Display)
     _traces_made = pyqtSignal(Traces)
 
     def __init__(self, parent: QObject, settings: QSettings) -> None:
@@ -53,40 +53,42 @@ class Session(QObject):
         self.playing = False
         self.boxes = False
         """Whether the masks' objects are boxed."""
-        self.order: Order | None = None
-        self.scene: Scene | None = None
+        self.order: DisplayRequest | None = None
+        self.display: Display | None = None
         self.traces: Traces | None = None
-        self.history = History()
+        self.history = UndoHistory()
         self.tasks = Tasks(self)
-        self._tracer: Tracer | None = None
+        self._trace_worker: TraceWorker | None = None
         self._visible: tuple[range, range] | None = None
         self._poll = QTimer(self)
         self._poll.setInterval(_POLL_MS)
         self._poll.timeout.connect(self._report_progress)
         self.tasks.changed.connect(self._watch)
         self.tasks.failed.connect(self.failed)
-        self._scene_made.connect(self._take_scene)
+        self._display_made.connect(self._take_display)
         self._traces_made.connect(self._take_traces)
 
     @property
     def busy(self) -> bool:
-        engine_busy = self.replay and self._tracer and (self.replay.busy or self._tracer.worker.busy)
+        engine_busy = (
+            self.replay and self._trace_worker and (self.replay.busy or self._trace_worker.worker.busy)
+        )
         return bool(engine_busy or self.tasks.active)
 
     @property
     def exact(self) -> bool:
         """Whether the scene on screen is the final answer for the present settings and frame."""
-        return bool(self.scene and self.scene.order is self.order and self.scene.view.final)
+        return bool(self.display and self.display.order is self.order and self.display.view.final)
 
     @property
     def answered(self) -> bool:
         """Whether the panes have had an answer to the present settings, be it only a preview."""
-        return self.scene is None or self.scene.order.looks == self.experiment.panes
+        return self.display is None or self.display.order.looks == self.experiment.panes
 
     @property
     def live(self) -> bool:
         """Whether the panes show a camera, and not a clip."""
-        return self.clip is None and self.scene is not None
+        return self.clip is None and self.display is not None
 
     @property
     def pixel(self) -> Pixel | None:
@@ -104,15 +106,15 @@ class Session(QObject):
         """The experiment with the present frame, as it should be saved."""
         return replace(self.experiment, frame=self.clip.number(self.index)) if self.clip else self.experiment
 
-    def survey(self, pane: Pane) -> Survey | None:
+    def score_pass(self, pane: Pane) -> ScorePass | None:
         """This pane's figures for each frame under the present settings, as far as they have come."""
-        survey = self.replay.ledger.surveys.get(pane.source) if self.replay else None
-        return survey if survey and survey.truth.clip is self.clip else None
+        score_pass = self.replay.run_registry.score_passes.get(pane.source) if self.replay else None
+        return score_pass if score_pass and score_pass.truth.clip is self.clip else None
 
     def load(self, source: Clip, experiment: Experiment) -> None:
         """Show an opened clip. If the experiment doesn't suit it, this raises and nothing changes."""
         clip = ScopedClip(source, experiment.scope)
-        self.source, self.history = source, History()
+        self.source, self.history = source, UndoHistory()
         self._set_clip(clip, experiment, experiment.frame, new_frames=True)
 
     def set_truth(self, source: Clip, experiment: Experiment) -> None:
@@ -186,11 +188,11 @@ class Session(QObject):
         self.set_playing(False)
         self._announce_clip()
 
-    def show_live(self, scene: Scene) -> None:
+    def show_live(self, display: Display) -> None:
         """Put a camera's scene in the panes. Call `unload` first."""
         if self.clip is None:
-            self.scene = scene
-            self.scene_ready.emit(scene)
+            self.display = display
+            self.display_ready.emit(display)
 
     def _apply(self, experiment: Experiment) -> None:
         before = self.experiment
@@ -215,10 +217,10 @@ class Session(QObject):
                 clip,
                 cache_capacity(clip, len(experiment.panes), self.budget),
                 measure,
-                lambda view: self._scene_made.emit(compose(view)),
+                lambda view: self._display_made.emit(compose(view)),
                 self.failed.emit,
             )
-            self._tracer = Tracer(self.replay.frames, self._traces_made.emit, self.failed.emit)
+            self._trace_worker = TraceWorker(self.replay.frames, self._traces_made.emit, self.failed.emit)
         self._request()
         self._announce_clip()
 
@@ -228,29 +230,31 @@ class Session(QObject):
         self.index_changed.emit()
 
     def _stop_engine(self) -> None:
-        if self.replay and self._tracer:
-            self._tracer.worker.close()
+        if self.replay and self._trace_worker:
+            self._trace_worker.worker.close()
             self.replay.close()
-        self.replay = self._tracer = self.scene = self.traces = self._visible = None
+        self.replay = self._trace_worker = self.display = self.traces = self._visible = None
 
     def _request(self, masks: bool = True) -> None:
-        if not (self.clip and self.replay and self._tracer):
+        if not (self.clip and self.replay and self._trace_worker):
             return
         panes = self.experiment.panes
         if masks:
             self.replay.cache.capacity = cache_capacity(self.clip, len(panes), self.budget)
             wanted = tuple(map(wanted_by, panes))
-            self.order = Order(self.clip, self.index, wanted, self.playing, self._visible, panes, self.boxes)
+            self.order = DisplayRequest(
+                self.clip, self.index, wanted, self.playing, self._visible, panes, self.boxes
+            )
             self.replay.show(self.order)
         recipes = tuple(pane.recipe for pane in panes if pane.recipe and pane.recipe.method.readable)
         pixels = tuple(pixel for pixel in dict.fromkeys([self.pixel, *self.pins]) if pixel)
-        self._tracer.follow(TraceRequest(self.clip, recipes, pixels), self.index)
+        self._trace_worker.follow(TraceRequest(self.clip, recipes, pixels), self.index)
         self._watch()
 
-    def _take_scene(self, scene: Scene) -> None:
-        if scene.order.clip is self.clip:
-            self.scene = scene
-            self.scene_ready.emit(scene)
+    def _take_display(self, display: Display) -> None:
+        if display.order.clip is self.clip:
+            self.display = display
+            self.display_ready.emit(display)
 
     def _take_traces(self, traces: Traces) -> None:
         if traces.request.clip is self.clip:

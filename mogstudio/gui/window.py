@@ -6,18 +6,18 @@ from PyQt6.QtCore import QSettings, Qt, pyqtSignal
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent, QShowEvent
 from PyQt6.QtWidgets import QMainWindow, QSplitter
 
+from mogstudio.gui.assembly import install_features
+from mogstudio.gui.common.menus import Menus
+from mogstudio.gui.common.messages import present, show_error
+from mogstudio.gui.common.widgets import boxed, column
 from mogstudio.gui.controls.panel import ControlPanel
+from mogstudio.gui.controls.scope_bar import ScopeBar
+from mogstudio.gui.controls.status import StatusBar
 from mogstudio.gui.controls.timeline import Timeline
-from mogstudio.gui.features import install_features
-from mogstudio.gui.menus import Menus
-from mogstudio.gui.messages import present, show_error
+from mogstudio.gui.features.scope_dialog import ScopeDialog
 from mogstudio.gui.opener import Opener
 from mogstudio.gui.panes.grid import PaneGrid
-from mogstudio.gui.scope_bar import ScopeBar
-from mogstudio.gui.scope_dialog import ScopeDialog
 from mogstudio.gui.session import Session
-from mogstudio.gui.status import StatusBar
-from mogstudio.gui.widgets import boxed, column
 
 _LOWER_LINES = 21
 """The height that the sliders and the inspector keep, in lines of text."""

@@ -59,8 +59,7 @@ def _digest(folder: Path) -> str:
     here = Path(__file__).parent
     sources = [
         *sorted(folder.glob("*.py")),
-        here / "lanes.py",
-        here / "vectors.py",
+        *sorted(here.glob("simd/*.py")),
         here.parent / "common.py",
     ]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

@@ -14,11 +14,11 @@ _METHODS: dict[str, str | type[Method]] = {
     "proposed": "mixtures.proposed:Proposed",
     "mog2": "opencv:Mog2",
     "knn": "opencv:Knn",
-    "frame-difference": "simple.differences:FrameDifference",
-    "static-background": "simple.differences:StaticBackground",
-    "running-average": "simple.differences:RunningAverage",
-    "single-gaussian": "simple.single_gaussian:SingleGaussian",
-    "codebook": "simple.codebook:Codebook",
+    "frame-difference": "rules.differences:FrameDifference",
+    "static-background": "rules.differences:StaticBackground",
+    "running-average": "rules.differences:RunningAverage",
+    "single-gaussian": "rules.single_gaussian:SingleGaussian",
+    "codebook": "rules.codebook:Codebook",
 }
 
 PAPER_METHODS = ("stauffer-grimson", "haque", "proposed")

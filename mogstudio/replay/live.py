@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mogstudio.clips.camera import Camera, Recording
+from mogstudio.clips.readers.camera import Camera, Recording
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array
@@ -16,9 +16,9 @@ from mogstudio.methods.filters import FILTERS, preprocess
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.recipe import Recipe
-from mogstudio.replay.frames import preprocessing
-from mogstudio.replay.requests import BACKGROUND_VIEW, Request, Result, View, Wanted
-from mogstudio.replay.worker import OnError
+from mogstudio.replay.engine.frames import preprocessing
+from mogstudio.replay.engine.requests import BACKGROUND_VIEW, FrameResult, PaneRequest, PaneResult, Request
+from mogstudio.replay.engine.worker import OnError
 
 _RECENT_FRAMES = int(next(each.high for each in FILTERS if each.name == "temporal"))
 _WARM_UP_FRAMES = 8
@@ -36,7 +36,7 @@ class LiveRun:
     It owns the camera. Any thread may call its methods; `on_view` and `on_error` are called on its own.
     """
 
-    def __init__(self, camera: Camera, on_view: Callable[[View], None], on_error: OnError) -> None:
+    def __init__(self, camera: Camera, on_view: Callable[[FrameResult], None], on_error: OnError) -> None:
         self.camera = camera
         self.clip = _still(camera.name, np.zeros((camera.height, camera.width, 3), np.uint8))
         """The frame last shown, as a clip of its own."""
@@ -60,7 +60,7 @@ class LiveRun:
         self._closed = True
         self._asked.set()
 
-    def _loop(self, on_view: Callable[[View], None], on_error: OnError) -> None:
+    def _loop(self, on_view: Callable[[FrameResult], None], on_error: OnError) -> None:
         with self.camera:
             try:
                 while not self._closed and self._asked.wait():
@@ -71,7 +71,7 @@ class LiveRun:
             except Exception as error:
                 on_error(error)
 
-    def _view(self, request: Request, frame: Array) -> View:
+    def _view(self, request: Request, frame: Array) -> FrameResult:
         self._recent.append(frame)
         self._follow(request.panes)
         recent = list(self._recent)
@@ -79,9 +79,9 @@ class LiveRun:
             model.learn(recent)
         results = tuple(map(_result, request.panes, self._by_pane))
         self.clip, self.shown = _still(self.camera.name, frame), self.shown + 1
-        return View(replace(request, clip=self.clip), frame, None, results)
+        return FrameResult(replace(request, clip=self.clip), frame, None, results)
 
-    def _follow(self, panes: tuple[Wanted, ...]) -> None:
+    def _follow(self, panes: tuple[PaneRequest, ...]) -> None:
         """Keep the models whose values stand. One that is new takes over from the last in its pane."""
         earlier = dict(enumerate(self._by_pane))
         models: dict[Recipe, _LiveModel] = {}
@@ -128,15 +128,15 @@ class _LiveModel:
         return method
 
 
-def _result(wanted: Wanted, model: _LiveModel | None) -> Result:
+def _result(wanted: PaneRequest, model: _LiveModel | None) -> PaneResult:
     if model is None or not isinstance(wanted.source, Recipe):
-        return Result(final=True, error=InputError("Imported masks belong to a clip, not to a camera."))
+        return PaneResult(final=True, error=InputError("Imported masks belong to a clip, not to a camera."))
     if model.method is None or model.seen is None or model.raw is None:
-        return Result(final=True, error=model.error)
+        return PaneResult(final=True, error=model.error)
     try:
-        result = Result(wanted.source.finish(model.seen, model.raw), model.raw, model.seen, final=True)
+        result = PaneResult(wanted.source.finish(model.seen, model.raw), model.raw, model.seen, final=True)
         if wanted.model_view == BACKGROUND_VIEW:
             return replace(result, model=model.method.background())
         return replace(result, model=model.method.maps()[wanted.model_view]) if wanted.model_view else result
     except Exception as error:
-        return Result(final=True, error=error)
+        return PaneResult(final=True, error=error)

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mogstudio.clips.masks import open_masks
 from mogstudio.clips.scoped import ScopedClip
+from mogstudio.clips.truth.imported_masks import open_masks
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.methods.filters import FILTERS, postprocess, preprocess
 from mogstudio.methods.parameters import Stage

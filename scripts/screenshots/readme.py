@@ -7,7 +7,7 @@ from PyQt6.QtCore import QPoint
 from PyQt6.QtTest import QTest
 
 from benchmarks.watch import studio
-from mogstudio.gui.surrounds import Bar
+from mogstudio.gui.common.docks import Bar
 from tests.gui.driver import LEFT
 
 _FRAME = 185

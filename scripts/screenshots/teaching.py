@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from benchmarks.watch import studio
-from mogstudio.gui.lessons.course import Course
-from mogstudio.gui.presentation import Presentation
+from mogstudio.gui.features.lessons.course import Course
+from mogstudio.gui.features.presentation import Presentation
 from tests.gui.driver import pause
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from mogstudio import InputError, open_clip
-from mogstudio.clips.camera import Camera
 from mogstudio.clips.fingerprint import fingerprint
+from mogstudio.clips.readers.camera import Camera
 from mogstudio.clips.saving import save_clip
 from mogstudio.errors import Cancelled
 from tests.clips.making import cdnet, numbered, save, shown, video

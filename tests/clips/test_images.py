@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 from mogstudio import InputError, open_clip
-from mogstudio.clips import guards
-from mogstudio.clips.arrays import ArrayClip
-from mogstudio.clips.datasets import DatasetRoot
+from mogstudio.clips import limits
+from mogstudio.clips.datasets.listing import DatasetRoot
+from mogstudio.clips.readers.arrays import ArrayClip
 from tests.clips.making import mask, numbered, save, save_all, shown, thermal, video
 
 
@@ -199,7 +199,7 @@ def test_missing_and_empty_folders_are_named(tmp_path):
 def test_the_limits_admit_4k_and_a_million_frames():
     assert len(ArrayClip(np.broadcast_to(np.uint8(0), (10**6, 2160, 4096, 3)))) == 10**6
     with pytest.raises(InputError, match="too long"):
-        ArrayClip(np.broadcast_to(np.uint8(0), (guards.MAX_FRAMES + 1, 2, 2)))
+        ArrayClip(np.broadcast_to(np.uint8(0), (limits.MAX_FRAMES + 1, 2, 2)))
 
 
 def test_an_array_clip_has_truth_by_index():

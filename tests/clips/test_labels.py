@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from mogstudio import InputError, open_clip
-from mogstudio.clips.labels import UNPAINTED, LabelStore, with_labels
+from mogstudio.clips.truth.label_store import UNPAINTED, LabelStore, with_labels
 from mogstudio.files import atomic_path
 from tests.clips.making import cdnet, mask
 

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mogstudio import InputError, Scope, open_clip
-from mogstudio.clips.arrays import ArrayClip
-from mogstudio.clips.masks import open_masks
+from mogstudio.clips.readers.arrays import ArrayClip
 from mogstudio.clips.scope import CleanStart
 from mogstudio.clips.scoped import ScopedClip
+from mogstudio.clips.truth.imported_masks import open_masks
 from tests.clips.making import cdnet, mask, numbered, save, save_all, shown, video
 
 CLIP = ArrayClip(

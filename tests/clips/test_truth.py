@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from mogstudio import InputError, open_clip
-from mogstudio.clips.datasets import DatasetRoot, find_clips
+from mogstudio.clips.datasets.listing import DatasetRoot, find_clips
 from tests.clips.making import cdnet, mask, numbered, save, save_all, shown, video
 
 
@@ -162,7 +162,9 @@ def test_a_broken_clip_stays_in_the_list(tmp_path):
 
 def test_the_real_datasets_open_with_truth(data):
     clips = {entry.name: open_clip(entry.path) for entry in find_clips(data)}
-    assert {name for name, clip in clips.items() if not clip.truth_indices} == {"tree", "vtest"}
+    assert {name for name, clip in clips.items() if not clip.truth_indices} == {
+        path.stem for path in (data / "videos").iterdir()
+    }
     assert (len(clips["tree"]), clips["LightSwitch"].default_start) == (68, 1640)
     assert 85 not in clips["traffic"].truth(1000)
     highway = clips["highway"]

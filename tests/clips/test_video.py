@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from mogstudio import InputError, open_clip
-from mogstudio.clips import cursor
+from mogstudio.clips.readers import decoder
 from tests.clips.making import numbered, shown, video
 
 OPEN_GOP = {"x264-params": "open-gop=1:keyint=12:min-keyint=12:scenecut=0:bframes=3:b-adapt=0"}
@@ -135,7 +135,7 @@ def test_a_damaged_frame_does_not_shift_later_ones(tmp_path, name):
 def test_readers_that_take_turns_never_seek(tmp_path, monkeypatch):
     clip = open_clip(video(tmp_path / "a.mp4", 120))
     clip[60], clip[0]
-    monkeypatch.setattr(cursor.Cursor, "_seek", lambda *_: pytest.fail("sought"))
+    monkeypatch.setattr(decoder.Decoder, "_seek", lambda *_: pytest.fail("sought"))
     for index in range(1, 40):
         assert (shown(clip[index]), shown(clip[60 + index])) == (index, 60 + index)
 

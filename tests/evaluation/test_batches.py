@@ -20,11 +20,11 @@ import os, sys
 import mogstudio
 from mogstudio.evaluation import batch
 
-real, begun = batch.score_pass, []
-def score_pass(*given):
+real, begun = batch.score_sources, []
+def score_sources(*given):
     begun.append(1)
     return real(*given) if len(begun) <= 3 else os._exit(9)
-batch.score_pass, batch.thread_count = score_pass, lambda: 1
+batch.score_sources, batch.thread_count = score_sources, lambda: 1
 mogstudio.sweep(sys.argv[1], "haque", {"S": range(1, 21)})
 """
 
@@ -36,9 +36,9 @@ def computed(monkeypatch):
     class Log(list):
         limit = 10**9
 
-    log, real = Log(), batch.score_pass
+    log, real = Log(), batch.score_sources
 
-    def score_pass(stream, sources, progress):
+    def score_sources(stream, sources, progress):
         if len(log) >= log.limit:
             log.limit = Log.limit
             log.clear()
@@ -46,7 +46,7 @@ def computed(monkeypatch):
         log.extend(sources)
         return real(stream, sources, progress)
 
-    monkeypatch.setattr(batch, "score_pass", score_pass)
+    monkeypatch.setattr(batch, "score_sources", score_sources)
     monkeypatch.setattr(batch, "thread_count", lambda: 1)
     return log
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, UNKNOWN
-from mogstudio.clips.labels import UNPAINTED, LabelStore
 from mogstudio.clips.polygons import inside_polygon
+from mogstudio.clips.truth.label_store import UNPAINTED, LabelStore
 from mogstudio.errors import InputError
 from mogstudio.evaluation.label_book import LabelBook
 from mogstudio.evaluation.painting import Sheet, brush, fill

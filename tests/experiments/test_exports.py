@@ -15,7 +15,7 @@ from mogstudio.clips.fingerprint import fingerprint
 from mogstudio.common import no_progress
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.exports.comparison import export_comparison
-from mogstudio.experiments.exports.guards import AlreadyExists
+from mogstudio.experiments.exports.destinations import AlreadyExists
 from mogstudio.experiments.exports.masks import export_masks
 from mogstudio.experiments.exports.objects import export_objects
 from mogstudio.experiments.exports.text import export_table

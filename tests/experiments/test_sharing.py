@@ -13,7 +13,7 @@ import pytest
 import mogstudio
 from mogstudio import CleanStart, Experiment, InputError, Pane, Recipe, Scope, load_experiment
 from mogstudio.cli import main
-from mogstudio.clips.labels import LabelStore
+from mogstudio.clips.truth.label_store import LabelStore
 from mogstudio.experiments import unpacking
 from mogstudio.experiments.cases import Case, open_scoped
 from mogstudio.experiments.exports.masks import export_masks

@@ -6,7 +6,7 @@ import pytest
 from PyQt6.QtCore import QEvent, QSettings, Qt
 from PyQt6.QtWidgets import QApplication
 
-from mogstudio.gui.theme import apply_theme
+from mogstudio.gui.common.theme import apply_theme
 from mogstudio.gui.window import Window
 from tests.gui.driver import Driver
 

@@ -21,7 +21,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from mogstudio.gui.camera import LiveCamera
+from mogstudio.gui.features.camera import LiveCamera
 from mogstudio.gui.panes.canvas import Canvas
 from tests.gui.driver import LEFT, pause
 from tests.gui.fake_camera import FakeDevice

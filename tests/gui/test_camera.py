@@ -8,8 +8,8 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QToolButton
 
 import mogstudio
-from mogstudio.clips.camera import Recording
-from mogstudio.gui.camera import LiveCamera, ending_that_fits
+from mogstudio.clips.readers.camera import Recording
+from mogstudio.gui.features.camera import LiveCamera, ending_that_fits
 from tests.gui.driver import LEFT, pause
 from tests.gui.fake_camera import FakeDevice, number_of
 from tests.gui.research_steps import agree
@@ -29,7 +29,7 @@ def camera(studio):
 
 
 def shown_number(studio):
-    return number_of(studio.session.scene.view.frame) if studio.session.live else -1
+    return number_of(studio.session.display.view.frame) if studio.session.live else -1
 
 
 def go_live(studio, frames=20):
@@ -71,7 +71,7 @@ def test_a_click_pauses_and_inspects_that_pixel(studio, camera):
 
 def test_a_slow_window_drops_frames_and_says_so(studio, camera):
     go_live(studio)
-    studio.session.scene_ready.connect(lambda: time.sleep(0.05))
+    studio.session.display_ready.connect(lambda: time.sleep(0.05))
     pause(700)
     assert camera.devices[0].count - shown_number(studio) < 30
     assert camera.run.camera.dropped > 20
@@ -83,8 +83,8 @@ def test_sliders_act_on_the_live_panes(studio, camera):
     studio.wait(lambda: studio.shown_mask(1).any(), 5)
     studio.type(studio.window.controls.shared.editors["S"].field, "100")
     studio.window.show_in_all_panes("background")
-    studio.wait(lambda: studio.session.scene.order.looks == studio.session.experiment.panes, 5)
-    assert studio.session.scene.order.looks[1].recipe.params["S"] == 100
+    studio.wait(lambda: studio.session.display.order.looks == studio.session.experiment.panes, 5)
+    assert studio.session.display.order.looks[1].recipe.params["S"] == 100
     assert abs(studio.window.grid.methods[1].canvas.picture.image[5, 5, :3].mean() - 110) < 25
 
 

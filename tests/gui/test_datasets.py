@@ -3,7 +3,7 @@ import numpy as np
 from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
 
-from mogstudio.gui.datasets import DatasetPanel
+from mogstudio.gui.features.datasets import DatasetPanel
 from tests.gui.driver import LEFT
 
 

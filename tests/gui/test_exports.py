@@ -10,7 +10,7 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QMessageBox
 
 import mogstudio
-from mogstudio.gui.tasks import Task
+from mogstudio.gui.common.tasks import Task
 from tests.gui.driver import LEFT
 from tests.gui.research_steps import agree, make_dataset, menu_named
 

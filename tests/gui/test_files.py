@@ -14,8 +14,8 @@ from PyQt6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMenu, QToo
 
 from mogstudio.cli import main
 from mogstudio.experiments.file import load_experiment
-from mogstudio.gui.files import restore
-from mogstudio.gui.files.last_state import LastState
+from mogstudio.gui.features.files import restore
+from mogstudio.gui.features.files.last_state import LastState
 from mogstudio.gui.opener import unchanged
 from tests.gui.driver import LEFT
 from tests.gui.research_steps import agree, menu_named

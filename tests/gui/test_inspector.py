@@ -7,10 +7,10 @@ from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtTest import QTest
 
 import mogstudio
-from mogstudio.clips.arrays import ArrayClip
+from mogstudio.clips.readers.arrays import ArrayClip
 from mogstudio.experiments.experiment import Experiment
+from mogstudio.gui.common.theme import apply_theme
 from mogstudio.gui.inspector import TABS, Inspector
-from mogstudio.gui.theme import apply_theme
 from tests.gui.driver import LEFT, pause
 
 FLICKER = (52, 5)
@@ -193,8 +193,8 @@ def test_the_whole_model_is_counted(studio, inspector):
     studio.wait(lambda: page.up_to_date)
     model = fresh_model(studio, 2, 71)
     single = np.mean([len(model.mixture(x, y)) == 1 for x in range(64) for y in range(40)])
-    assert page.chart.census.single[70] == pytest.approx(single)
-    assert page.chart.census.learning[10] == 1 > page.chart.census.learning[70] > 0
+    assert page.chart.model_stats.single[70] == pytest.approx(single)
+    assert page.chart.model_stats.learning[10] == 1 > page.chart.model_stats.learning[70] > 0
     assert f"After frame 71, {100 * single:.1f} %" in page.summary.text()
 
 

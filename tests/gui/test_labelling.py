@@ -11,12 +11,12 @@ from PyQt6.QtWidgets import QMenu
 
 from mogstudio.cli import main
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, UNKNOWN
-from mogstudio.clips.labels import UNPAINTED
+from mogstudio.clips.truth.label_store import UNPAINTED
 from mogstudio.evaluation import label_book
-from mogstudio.evaluation.timeline import total
+from mogstudio.evaluation.frame_metrics import total
 from mogstudio.experiments.file import save_experiment
-from mogstudio.gui.camera import LiveCamera
-from mogstudio.gui.labelling.bar import LabelBar
+from mogstudio.gui.features.camera import LiveCamera
+from mogstudio.gui.features.labelling.bar import LabelBar
 from tests.gui.driver import LEFT
 from tests.gui.fake_camera import FakeDevice
 from tests.gui.research_steps import agree
@@ -43,7 +43,7 @@ def start_labelling(studio, number):
     studio.settle()
     bar = studio.window.findChild(LabelBar)
     bar.brush_size.setValue(5)
-    assert bar.easel.size == 8
+    assert bar.label_editor.size == 8
     return bar
 
 
@@ -103,7 +103,7 @@ def test_labels_painted_zoomed_cropped_and_downscaled_reopen_and_score_as_on_the
     assert [path.name for path in footage.parent.iterdir()] == ["walk"] and len(list(footage.iterdir())) == 90
 
     def scores():
-        return [total(session.survey(pane).rows).f_measure for pane in session.experiment.panes]
+        return [total(session.score_pass(pane).rows).f_measure for pane in session.experiment.panes]
 
     at_once = scores()
     save_experiment(session.snapshot(), tmp_path / "walk.toml")
@@ -209,7 +209,7 @@ def test_an_empty_range_spares_painted_frames_and_can_be_undone_or_cleared(studi
     QTest.mouseClick(bar.undo, LEFT)
     QTest.mouseClick(bar.undo, LEFT)
     studio.settle()
-    assert bar.keeper.book.done == {8: False} and not len(session.clip.truth_indices)
+    assert bar.label_sync.book.done == {8: False} and not len(session.clip.truth_indices)
 
 
 def test_next_visits_five_suggestions_spread_over_the_clip(studio, footage):
@@ -264,14 +264,14 @@ def test_regions_are_drawn_in_source_coordinates_removed_and_undone(studio, smal
     studio.key(Key.Key_L, CONTROL)
     studio.settle()
     corners = (20, 12), (44, 12), (44, 36), (20, 36)
-    assert session.scene.panes[0].result.mask[6:18, 2:14].any()
+    assert session.display.panes[0].result.mask[6:18, 2:14].any()
     for corner in corners:
         stroke(studio, corner)
     studio.key(Key.Key_Return)
     studio.settle()
     (region,) = session.experiment.scope.ignore
     np.testing.assert_allclose(region, corners, atol=0.2)
-    assert not session.scene.panes[0].result.mask[6:18, 2:14].any()
+    assert not session.display.panes[0].result.mask[6:18, 2:14].any()
     stroke(studio, (30, 20))
     studio.key(Key.Key_Delete)
     assert not session.experiment.scope.ignore

@@ -7,12 +7,12 @@ from PyQt6.QtWidgets import QMenu, QToolButton
 from mogstudio.clips.scenes import SCENES
 from mogstudio.experiments.lessons import lesson as lesson_format
 from mogstudio.experiments.lessons.file import lesson_for, load_lesson
+from mogstudio.gui.features.lessons.course import Course
+from mogstudio.gui.features.lessons.drafts import Drafts
+from mogstudio.gui.features.lessons.offer import Offer
+from mogstudio.gui.features.lessons.panel import LessonPanel
+from mogstudio.gui.features.lessons.staging import check_views
 from mogstudio.gui.inspector import Inspector, panel
-from mogstudio.gui.lessons.course import Course
-from mogstudio.gui.lessons.drafts import Drafts
-from mogstudio.gui.lessons.offer import Offer
-from mogstudio.gui.lessons.panel import LessonPanel
-from mogstudio.gui.lessons.staging import check_views
 from tests.gui.driver import LEFT
 from tests.gui.research_steps import agree
 

@@ -37,7 +37,7 @@ def monkey(studio, small_clip, tmp_path):
 def assert_settles_on_a_fresh_run(studio):
     studio.settle()
     session = studio.session
-    for pane, shown in zip(session.experiment.panes, session.scene.panes, strict=True):
+    for pane, shown in zip(session.experiment.panes, session.display.panes, strict=True):
         if pane.recipe and not shown.result.error:
             fresh = next(
                 moment for moment in Stream(session.clip).run([pane.recipe]) if moment.index == session.index

@@ -25,10 +25,10 @@ from PyQt6.QtWidgets import (
 )
 
 import mogstudio
-from mogstudio.clips.sequence import ImageSequence
+from mogstudio.clips.readers.sequence import ImageSequence
 from mogstudio.evaluation.metrics import count
+from mogstudio.gui.features.scope_dialog import ScopeDialog
 from mogstudio.gui.panes.pictures import views_of
-from mogstudio.gui.scope_dialog import ScopeDialog
 from mogstudio.methods.registry import find_method, method_names
 from tests.gui.driver import LEFT, pause
 

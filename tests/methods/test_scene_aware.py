@@ -12,7 +12,7 @@ from mogstudio import Recipe
 from mogstudio.evaluation.metrics import Counts, count
 from mogstudio.methods import threads
 from mogstudio.methods.method import SHADOW
-from mogstudio.methods.scene_aware.messages import confer
+from mogstudio.methods.scene_aware.messages import min_sum
 
 HEIGHT, WIDTH = 90, 120
 RED = (200, 40, 40)
@@ -221,7 +221,7 @@ def test_messages_are_exact_on_a_chain(along_rows):
     expected = [worth[column == 1].max() - worth[column == 0].max() for column in labels.T]
     none, beliefs = np.zeros_like(links), np.zeros_like(links)
     planes = (evidence, links, none) if along_rows else (evidence.T.copy(), none, links.T.copy())
-    confer(*planes, np.ones((2, 2), np.uint8), 0.0, beliefs)
+    min_sum(*planes, np.ones((2, 2), np.uint8), 0.0, beliefs)
     assert (beliefs if along_rows else beliefs.T)[span].tolist() == expected
 
 

@@ -5,8 +5,8 @@ import pytest
 
 import mogstudio
 from mogstudio.methods.recipe import Recipe
+from mogstudio.replay.engine.requests import PaneRequest, Request
 from mogstudio.replay.live import LiveRun
-from mogstudio.replay.requests import Request, Wanted
 from mogstudio.replay.sources import ImportedMasks
 
 
@@ -30,7 +30,7 @@ class Feeder:
 
     def results(self, frame, *sources):
         self._frames.put(frame)
-        self.run.show_next(Request(self.run.clip, 0, tuple(map(Wanted, sources))))
+        self.run.show_next(Request(self.run.clip, 0, tuple(map(PaneRequest, sources))))
         return self._views.get(timeout=180).results
 
 

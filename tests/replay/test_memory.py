@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from mogstudio.clips.arrays import ArrayClip
+from mogstudio.clips.readers.arrays import ArrayClip
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.replay.budget import GIB, cache_capacity, fitting_scope, frames_held, least_budget
-from mogstudio.replay.cache import Cache, Shelf
+from mogstudio.replay.engine.budget import GIB, cache_capacity, fitting_scope, frames_held, least_budget
+from mogstudio.replay.engine.cache import Cache, Shelf
 
 BLOCK = np.zeros(10, np.uint8)
 

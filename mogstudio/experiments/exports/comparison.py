@@ -12,7 +12,7 @@ from mogstudio.errors import InputError
 from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.exports.printing import PAGE_WIDTH, check_figure_paths, printed
-from mogstudio.experiments.naming import pane_titles
+from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.replay.stream import Stream
 
 MOST_ROWS = 100

@@ -13,10 +13,10 @@ from mogstudio.errors import InputError
 from mogstudio.evaluation.objects import Blob, find_objects
 from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case
-from mogstudio.experiments.exports.guards import check_free
+from mogstudio.experiments.exports.destinations import check_free
 from mogstudio.experiments.exports.objects import OBJECT_COLUMNS, rows_of
 from mogstudio.experiments.exports.record import csv_export, record_of
-from mogstudio.experiments.naming import distinct, folder_name, pane_folders
+from mogstudio.experiments.pane_names import distinct, folder_name, pane_folders
 from mogstudio.experiments.tables import CsvWriter
 from mogstudio.replay.stream import Stream
 

@@ -10,7 +10,7 @@ from mogstudio.common import Progress, no_progress
 from mogstudio.evaluation.objects import Blob, find_objects
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.exports.record import csv_export
-from mogstudio.experiments.naming import pane_folders
+from mogstudio.experiments.pane_names import pane_folders
 from mogstudio.experiments.tables import Row
 from mogstudio.replay.stream import Stream
 

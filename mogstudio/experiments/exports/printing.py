@@ -8,7 +8,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 from mogstudio.experiments.cases import Case
-from mogstudio.experiments.exports.guards import check_format, check_free
+from mogstudio.experiments.exports.destinations import check_format, check_free
 from mogstudio.experiments.exports.record import record_of
 from mogstudio.files import atomic_path
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import mogstudio
 from mogstudio.clips.fingerprint import fingerprint
 from mogstudio.experiments.cases import Case
-from mogstudio.experiments.exports.guards import check_free
+from mogstudio.experiments.exports.destinations import check_free
 from mogstudio.experiments.schema import experiment_to_dict
 from mogstudio.experiments.tables import CsvWriter
 from mogstudio.files import atomic_path

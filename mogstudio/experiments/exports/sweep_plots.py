@@ -8,7 +8,7 @@ import numpy as np
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.exports.printing import COLOURS, PAGE_WIDTH, check_figure_paths, printed
-from mogstudio.experiments.naming import value_text
+from mogstudio.experiments.pane_names import value_text
 from mogstudio.experiments.studies import Results
 from mogstudio.experiments.tables import Row
 from mogstudio.methods.parameters import Parameter

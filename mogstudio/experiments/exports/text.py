@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mogstudio.experiments.cases import Case
-from mogstudio.experiments.exports.guards import check_format, check_free
+from mogstudio.experiments.exports.destinations import check_format, check_free
 from mogstudio.experiments.exports.record import csv_export, record_of, sidecar
 from mogstudio.experiments.tables import Table
 from mogstudio.files import atomic_path

@@ -10,7 +10,7 @@ import numpy as np
 from mogstudio.common import GREY, Array, Progress, no_progress
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane, Pixel
-from mogstudio.experiments.exports.guards import check_format
+from mogstudio.experiments.exports.destinations import check_format
 from mogstudio.experiments.exports.printing import (
     COLOURS,
     FIGURE_FORMATS,

@@ -13,9 +13,9 @@ from PIL import GifImagePlugin, Image, ImageDraw, ImageFont
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane
-from mogstudio.experiments.exports.guards import check_format, check_free
+from mogstudio.experiments.exports.destinations import check_format, check_free
 from mogstudio.experiments.exports.record import record_of
-from mogstudio.experiments.naming import pane_titles
+from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.files import atomic_path
 from mogstudio.replay.stream import Stream
 

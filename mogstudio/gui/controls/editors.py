@@ -12,8 +12,8 @@ from PyQt6.QtWidgets import (
 )
 
 from mogstudio.errors import InputError
+from mogstudio.gui.common.widgets import choice, plain_tip
 from mogstudio.gui.session import Session
-from mogstudio.gui.widgets import choice, plain_tip
 from mogstudio.methods.parameters import Parameter, Value
 
 _POSITIONS = 1000
@@ -66,7 +66,7 @@ class Editor(QObject):
         super().__init__(parent)
         self._session = session
         self._held_back: list[Value] = []
-        session.scene_ready.connect(self._catch_up)
+        session.display_ready.connect(self._catch_up)
         self.parameter = parameter
         self.value: Value = parameter.default
         self.field: QLineEdit | None = None

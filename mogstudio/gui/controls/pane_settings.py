@@ -6,9 +6,9 @@ from functools import partial
 from PyQt6.QtWidgets import QGridLayout, QWidget
 
 from mogstudio.experiments.experiment import Pane
+from mogstudio.gui.common.widgets import Text, button, plain_tip
 from mogstudio.gui.controls.editors import Editor, full_label
 from mogstudio.gui.session import Session
-from mogstudio.gui.widgets import Text, button, plain_tip
 from mogstudio.methods.parameters import Parameter, Stage, Value
 
 _HEADINGS = {

@@ -5,10 +5,10 @@ from functools import partial
 from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtWidgets import QComboBox, QFrame, QMenu, QScrollArea, QStackedWidget, QWidget
 
+from mogstudio.gui.common.widgets import add_item, choice, column, menu_button, row
 from mogstudio.gui.controls.pane_settings import PaneSettings
 from mogstudio.gui.controls.shared_sliders import SharedSliders
 from mogstudio.gui.session import Session
-from mogstudio.gui.widgets import add_item, choice, column, menu_button, row
 from mogstudio.methods.registry import find_method, method_names
 
 

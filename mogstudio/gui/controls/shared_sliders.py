@@ -7,10 +7,10 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from mogstudio.experiments.experiment import Experiment
+from mogstudio.gui.common.theme import series_colour
+from mogstudio.gui.common.widgets import Line, Tags, Text, button, plain_tip
 from mogstudio.gui.controls.editors import Editor, full_label
 from mogstudio.gui.session import Session
-from mogstudio.gui.theme import series_colour
-from mogstudio.gui.widgets import Line, Tags, Text, button, plain_tip
 from mogstudio.methods.mixtures.absorption import frames_to_absorb
 from mogstudio.methods.parameters import Parameter, Stage, Value
 from mogstudio.methods.recipe import Recipe
@@ -49,7 +49,7 @@ class SharedSliders(QWidget):
         self._grid.addWidget(self.absorption, self._grid.rowCount(), 0, 1, -1)
         self._grid.setRowStretch(self._grid.rowCount(), 1)
         session.experiment_changed.connect(self._show_experiment)
-        session.scene_ready.connect(self._show_notes)
+        session.display_ready.connect(self._show_notes)
         self._show_experiment()
 
     def _add_row(self, slider: str, parameter: Parameter) -> None:
@@ -99,15 +99,15 @@ class SharedSliders(QWidget):
     def _show_notes(self) -> None:
         session, th = self._session, self._session.experiment.slider_value("th")
         note = "" if th is None else f"radius {math.sqrt(float(th)):.1f} levels"
-        if session.scene and note:
-            looks = zip(session.scene.order.looks, session.scene.panes, strict=True)
+        if session.display and note:
+            looks = zip(session.display.order.looks, session.display.panes, strict=True)
             filled = [
                 shown.filled for pane, shown in looks if pane.driven_by("th") and shown.filled is not None
             ]
             note += f", {filled[0]:,} pixels filled" if filled else ""
         self.smoothing_note.setText(note)
         # Not before the panes have run, or this would be what compiles their kernels.
-        if session.scene and session.scene.view.final:
+        if session.display and session.display.view.final:
             self._find_absorption(session.experiment)
 
     def _find_absorption(self, experiment: Experiment) -> None:

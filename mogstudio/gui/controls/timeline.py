@@ -7,14 +7,14 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QComboBox, QInputDialog, QSizePolicy, QWidget
 
-from mogstudio.evaluation.timeline import DIAGNOSTICS, F_MEASURE
+from mogstudio.evaluation.frame_metrics import DIAGNOSTICS, F_MEASURE
+from mogstudio.gui.common.icons import icon
+from mogstudio.gui.common.menus import Menus
+from mogstudio.gui.common.messages import present
+from mogstudio.gui.common.widgets import Line, action_button, choice, row
+from mogstudio.gui.controls.playback import Playback
 from mogstudio.gui.controls.track import Track
-from mogstudio.gui.icons import icon
-from mogstudio.gui.menus import Menus
-from mogstudio.gui.messages import present
-from mogstudio.gui.playback import Playback
 from mogstudio.gui.session import Session
-from mogstudio.gui.widgets import Line, action_button, choice, row
 
 _SPEEDS = {"¼×": 0.25, "½×": 0.5, "1×": 1.0, "2×": 2.0, "4×": 4.0, "8×": 8.0, "16×": 16.0}
 _CURVES = {F_MEASURE: F_MEASURE} | {f"{name} (diagnostic)": name for name in DIAGNOSTICS} | {"No curve": None}
@@ -59,7 +59,7 @@ class Timeline(QWidget):
         self.setLayout(layout)
         session.index_changed.connect(self._show_position)
         session.playing_changed.connect(self._show_motion)
-        session.scene_ready.connect(self._show_motion)
+        session.display_ready.connect(self._show_motion)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._share_space_bar)

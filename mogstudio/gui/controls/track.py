@@ -9,8 +9,8 @@ from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixma
 from PyQt6.QtWidgets import QSizePolicy, QSlider
 
 from mogstudio.common import Array
-from mogstudio.evaluation.timeline import F_MEASURE, curve
-from mogstudio.gui import theme
+from mogstudio.evaluation.frame_metrics import F_MEASURE, curve
+from mogstudio.gui.common import theme
 from mogstudio.gui.session import Session
 
 _INSET = 6
@@ -79,10 +79,10 @@ class Track(QSlider):
 
     def _refresh_backdrop(self) -> None:
         session, ratio = self._session, self.devicePixelRatioF()
-        surveys = [session.survey(pane) for pane in session.experiment.panes]
-        rows = [survey.rows if survey else np.empty((0, 0)) for survey in surveys]
+        score_passes = [session.score_pass(pane) for pane in session.experiment.panes]
+        rows = [score_pass.rows if score_pass else np.empty((0, 0)) for score_pass in score_passes]
         looks = self.size(), ratio, self.palette().cacheKey(), self.curve_name, session.experiment.bookmarks
-        state = looks, id(session.clip), list(map(id, surveys)), list(map(len, rows))
+        state = looks, id(session.clip), list(map(id, score_passes)), list(map(len, rows))
         if state == self._drawn_for:
             return
         self._drawn_for = state

@@ -7,15 +7,15 @@ from PyQt6.QtGui import QPalette
 from PyQt6.QtWidgets import QFrame, QLineEdit, QSizePolicy, QSpinBox, QTextBrowser
 
 from mogstudio.errors import InputError
+from mogstudio.gui.common.widgets import Text, boxed, choice, column, plain_tip, row
 from mogstudio.gui.inspector.drawing import COMPONENTS, ON_COLOUR
 from mogstudio.gui.inspector.follower import Follower
 from mogstudio.gui.inspector.pages import Page
 from mogstudio.gui.session import Session
-from mogstudio.gui.widgets import Text, boxed, choice, column, plain_tip, row
+from mogstudio.inspection.component_tracks import ComponentTracks, Standing
+from mogstudio.inspection.practice_pixel import parse_values, practise
 from mogstudio.methods.readings import Trace
 from mogstudio.methods.recipe import Recipe
-from mogstudio.replay.lives import Lives, Standing
-from mogstudio.replay.practice import parse_values, practise
 
 _EXAMPLE = "100 104 98 180 182 101"
 _SLOT = "practice"
@@ -55,12 +55,12 @@ class ArithmeticPage(Page):
             self._ask(self._focus.position)
             if isinstance(trace := self._practice, Trace):
                 index = min(self.step.value(), len(trace)) - 1
-                self._write(trace, Lives(trace), index, f"Step {index + 1}", trace.why(index))
+                self._write(trace, ComponentTracks(trace), index, f"Step {index + 1}", trace.why(index))
             else:
                 self._write_note(trace)
         elif look.subject and look.verdict:
             title = f"Frame {look.subject.clip.number(look.index)}"
-            self._write(look.subject.trace, look.subject.lives, look.index, title, "")
+            self._write(look.subject.trace, look.subject.tracks, look.index, title, "")
         else:
             self._write_note(look.note)
 
@@ -94,7 +94,7 @@ class ArithmeticPage(Page):
         self.steps.write(escape(note))
         self.states.write("")
 
-    def _write(self, trace: Trace, lives: Lives, index: int, title: str, reason: str) -> None:
+    def _write(self, trace: Trace, tracks: ComponentTracks, index: int, title: str, reason: str) -> None:
         palette = self.palette()
         dim, stripe = (
             palette.placeholderText().color().name(),
@@ -117,8 +117,8 @@ class ArithmeticPage(Page):
                 f"<p><font color={dim}>This method lists no steps. Its model is shown beside.</font></p>"
             )
         self.steps.write(f"{heading}<table width=100% cellspacing=0 cellpadding=3>{rows}</table>")
-        before = _state_rows("Before", lives.judging(index), dim) if index else ""
-        after = _state_rows("After", lives.after(index), dim)
+        before = _state_rows("Before", tracks.judging(index), dim) if index else ""
+        after = _state_rows("After", tracks.after(index), dim)
         self.states.write(f"<table width=100% cellspacing=1 cellpadding=1>{before}{after}</table>")
 
 

@@ -7,11 +7,11 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPen
 
 from mogstudio.common import Array
-from mogstudio.evaluation.batch_em import Fit
 from mogstudio.gui.inspector.chart import Chart
 from mogstudio.gui.inspector.drawing import COMPONENTS, FOREGROUND, LegendEntry, Scale, Sheet, faded
-from mogstudio.gui.inspector.subject import CHANNELS, COLOUR_CHANNELS, Look, Subject
-from mogstudio.replay.lives import Standing
+from mogstudio.gui.inspector.inspected_pixel import CHANNELS, COLOUR_CHANNELS, InspectedPixel, Look
+from mogstudio.inspection.batch_em import Fit
+from mogstudio.inspection.component_tracks import Standing
 
 _GATE_ROWS = 2
 _BIN_PIXELS = 4
@@ -19,14 +19,14 @@ _SPAN_STEP = 20
 _MOST_POINTS = 20_000
 
 
-def when(subject: Subject, index: int, standing: Standing) -> str:
+def when(subject: InspectedPixel, index: int, standing: Standing) -> str:
     return f"{'before' if standing.before else 'after'} frame {subject.clip.number(index)}"
 
 
 class MomentChart(Chart):
     """A chart of the components that judged one frame."""
 
-    subject: Subject
+    subject: InspectedPixel
     standing: Standing
     index = 0
     channel = ""
@@ -37,7 +37,10 @@ class MomentChart(Chart):
         if look.subject and look.verdict:
             self.subject, self.index, self.fit = look.subject, look.index, fit
             self.playing = look.playing
-            self.standing, self.channel = look.subject.lives.judging(look.index), look.telling_channel(chosen)
+            self.standing, self.channel = (
+                look.subject.tracks.judging(look.index),
+                look.telling_channel(chosen),
+            )
             self.setAccessibleDescription(look.verdict.text)
         self.set_content((look.subject, look.index, look.playing, self.channel, fit), look.note)
 

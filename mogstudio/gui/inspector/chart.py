@@ -8,8 +8,8 @@ from PyQt6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, 
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
 from mogstudio.clips.scoped import ScopedClip
+from mogstudio.gui.common.widgets import plain_tip
 from mogstudio.gui.inspector.drawing import CENTRE, Scale, Sheet
-from mogstudio.gui.widgets import plain_tip
 
 _FEWEST_FRAMES = 20
 _PLAYHEAD_REACH = 8

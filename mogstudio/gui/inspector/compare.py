@@ -5,14 +5,14 @@ from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QWidget
 
 from mogstudio.experiments.experiment import Pixel
+from mogstudio.gui.common.widgets import Line, boxed, choice, column, row
 from mogstudio.gui.inspector.bells import BellChart
 from mogstudio.gui.inspector.follower import Follower
 from mogstudio.gui.inspector.history import HistoryChart
+from mogstudio.gui.inspector.inspected_pixel import Look
 from mogstudio.gui.inspector.pages import Focus, Page
 from mogstudio.gui.inspector.sentence import Mark
-from mogstudio.gui.inspector.subject import Look
 from mogstudio.gui.session import Session
-from mogstudio.gui.widgets import Line, boxed, choice, column, row
 
 _NO_PINS = "Pin a pixel with P, then click another, to see them side by side."
 _LEAST_LINES = QSize(9, 13)

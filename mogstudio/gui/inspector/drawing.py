@@ -11,7 +11,7 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QFont, QPainter, QPalette, QPen
 
 from mogstudio.common import Array
-from mogstudio.gui import theme
+from mogstudio.gui.common import theme
 
 FOREGROUND = "#FF3D8B"
 WRONG = theme.VERMILION

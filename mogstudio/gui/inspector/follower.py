@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from mogstudio.common import Array
 from mogstudio.experiments.experiment import Pane, Pixel
-from mogstudio.gui.inspector.subject import Look, Subject
+from mogstudio.gui.inspector.inspected_pixel import InspectedPixel, Look
 from mogstudio.gui.session import Session
+from mogstudio.inspection.label_explanation import SOME_STEP, Outcome, explain, find_cause, outcome_at
 from mogstudio.methods.recipe import Recipe
-from mogstudio.replay.requests import Result
-from mogstudio.replay.verdict import SOME_STEP, Outcome, explain, find_cause, outcome_at
+from mogstudio.replay.engine.requests import PaneResult
 
 _LABEL_UPDATES = 12
 """How often the strip of labels is redrawn while a survey passes over the clip."""
@@ -28,8 +28,8 @@ class Follower:
 
     def __init__(self, session: Session, changed: Callable[[], object]) -> None:
         self._session, self._changed = session, changed
-        self._held: dict[tuple[int, Pixel | None], Subject] = {}
-        self._causes: dict[tuple[Result, Pixel], str] = {}
+        self._held: dict[tuple[int, Pixel | None], InspectedPixel] = {}
+        self._causes: dict[tuple[PaneResult, Pixel], str] = {}
         self._labels: tuple[object, Labels] | None = None
         session.clip_changed.connect(self._held.clear)
 
@@ -52,12 +52,12 @@ class Follower:
     def labels(self, position: int) -> Labels | None:
         session = self._session
         panes, pixel = session.experiment.panes, session.pixel
-        survey = session.survey(panes[position]) if position < len(panes) else None
-        if not (survey and pixel):
+        score_pass = session.score_pass(panes[position]) if position < len(panes) else None
+        if not (score_pass and pixel):
             return None
-        key = survey, pixel, survey.done * _LABEL_UPDATES // len(survey.truth.clip)
+        key = score_pass, pixel, score_pass.done * _LABEL_UPDATES // len(score_pass.truth.clip)
         if self._labels is None or self._labels[0] != key:
-            self._labels = key, Labels(survey.history(*pixel), survey.truth.history(*pixel))
+            self._labels = key, Labels(score_pass.history(*pixel), score_pass.truth.history(*pixel))
         return self._labels[1]
 
     def _obstacle(self, pane: Pane | None, pixel: Pixel | None) -> str:
@@ -81,7 +81,7 @@ class Follower:
 
     def _subject(
         self, position: int, pin: Pixel | None, recipe: Recipe, pixel: Pixel
-    ) -> tuple[Subject | None, bool]:
+    ) -> tuple[InspectedPixel | None, bool]:
         """The subject, and whether it only stands in until the right one comes."""
         session, held = self._session, self._held.get((position, pin))
         clip, traces, panes = session.clip, session.traces, session.experiment.panes
@@ -101,12 +101,12 @@ class Follower:
             kept = None, *session.pins
             for gone in [each for each in self._held if each[0] >= len(panes) or each[1] not in kept]:
                 del self._held[gone]
-            held = self._held[position, pin] = Subject(trace, clip, pixel, traced)
+            held = self._held[position, pin] = InspectedPixel(trace, clip, pixel, traced)
         return held, traced != recipe
 
-    def _result(self, position: int) -> Result | None:
+    def _result(self, position: int) -> PaneResult | None:
         """The pane's part of the scene, if that is of this frame and these settings."""
-        session, scene = self._session, self._session.scene
+        session, scene = self._session, self._session.display
         if not scene or scene.order.clip is not session.clip or scene.order.index != session.index:
             return None
         looks, source = scene.order.looks, session.experiment.panes[position].source
@@ -117,7 +117,7 @@ class Follower:
         )
 
     def _outcome(self, position: int, pane: Pane, pixel: Pixel) -> Outcome | None:
-        result, scene = self._result(position), self._session.scene
+        result, scene = self._result(position), self._session.display
         if not (result and scene and pane.recipe):
             return None
         ignored = scene.order.clip.ignored
@@ -126,7 +126,7 @@ class Follower:
             return replace(outcome, cause=self._cause(pane.recipe, result, pixel, ignored))
         return outcome
 
-    def _cause(self, recipe: Recipe, result: Result, pixel: Pixel, ignored: Array | None) -> str:
+    def _cause(self, recipe: Recipe, result: PaneResult, pixel: Pixel, ignored: Array | None) -> str:
         key = result, pixel
 
         def note(cause: str) -> None:
@@ -134,7 +134,7 @@ class Follower:
             self._changed()
 
         if key not in self._causes and not self._session.playing:
-            shown = self._session.scene.view.results if self._session.scene else ()
+            shown = self._session.display.view.results if self._session.display else ()
             self._causes = {each: cause for each, cause in self._causes.items() if each[0] in shown}
             self._causes[key] = SOME_STEP
             self._session.tasks.run("", lambda _: find_cause(recipe, result, pixel, ignored), note)

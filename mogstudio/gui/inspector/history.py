@@ -7,8 +7,8 @@ from PyQt6.QtWidgets import QToolTip
 from mogstudio.gui.inspector.chart import TimeChart
 from mogstudio.gui.inspector.drawing import COMPONENTS, FOREGROUND, LEFT, LegendEntry, Scale, Sheet, faded
 from mogstudio.gui.inspector.follower import Labels
-from mogstudio.gui.inspector.lanes import LEARNING_OPACITY, Lanes
-from mogstudio.gui.inspector.subject import Look, Subject
+from mogstudio.gui.inspector.history_rows import LEARNING_OPACITY, HistoryRows
+from mogstudio.gui.inspector.inspected_pixel import InspectedPixel, Look
 
 
 class HistoryChart(TimeChart):
@@ -18,7 +18,7 @@ class HistoryChart(TimeChart):
         super().__init__(
             "The pixel over time", "Each line is a component's mean, bold while it is background."
         )
-        self.subject: Subject | None = None
+        self.subject: InspectedPixel | None = None
         self.channel = ""
         self.labels: Labels | None = None
         self._full = full
@@ -36,7 +36,7 @@ class HistoryChart(TimeChart):
         margin = sheet.width_of("weights 10" if self._full else "255") + 8
         plot = box.adjusted(margin, line * 1.5, 0, -line - 4)
         self.draw_axis(sheet, plot)
-        lanes = Lanes(sheet, self.subject, self.frames, self.across)
+        lanes = HistoryRows(sheet, self.subject, self.frames, self.across)
         (self._draw_all if self._full else self._draw_essentials)(sheet, lanes, box, plot)
 
     def draw_over(self, sheet: Sheet) -> None:
@@ -58,7 +58,7 @@ class HistoryChart(TimeChart):
                 return True
         return super().event(event)
 
-    def _draw_essentials(self, sheet: Sheet, lanes: Lanes, box: QRectF, plot: QRectF) -> None:
+    def _draw_essentials(self, sheet: Sheet, lanes: HistoryRows, box: QRectF, plot: QRectF) -> None:
         line, member = sheet.line, faded(COMPONENTS[0], 0.35)
         roomy, counts = plot.height() > 8 * line, _part(plot, 0.8, 1)
         values = QRectF(plot.topLeft(), QPointF(plot.right(), counts.top() - (2 if roomy else 0.7) * line))
@@ -72,7 +72,7 @@ class HistoryChart(TimeChart):
             self._heading(sheet, box, counts.top() - 1.6 * line, "Components K_j", marks)
         lanes.counts(counts, member)
 
-    def _draw_all(self, sheet: Sheet, lanes: Lanes, box: QRectF, plot: QRectF) -> None:
+    def _draw_all(self, sheet: Sheet, lanes: HistoryRows, box: QRectF, plot: QRectF) -> None:
         line, member = sheet.line, faded(COMPONENTS[0], 0.35)
         marks: list[LegendEntry] = [
             ("dot", FOREGROUND, "foreground"),
@@ -97,7 +97,7 @@ class HistoryChart(TimeChart):
         lanes.counts(counts, member)
         lanes.labels(QRectF(above.bottomLeft(), plot.bottomRight()), self.labels)
 
-    def _draw_values(self, sheet: Sheet, lanes: Lanes, lane: QRectF) -> None:
+    def _draw_values(self, sheet: Sheet, lanes: HistoryRows, lane: QRectF) -> None:
         assert self.subject is not None
         self._up = up = Scale(*self.subject.span(self.channel), lane.bottom(), lane.top())
         sheet.left_axis(lane, up, up.ticks(1.5 * sheet.line))

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from PyQt6.QtWidgets import QWidget
 
-from mogstudio.evaluation.batch_em import Fit, fit_mixture
+from mogstudio.gui.common.widgets import button, column, row
 from mogstudio.gui.inspector.bells import BellChart, EllipseChart
 from mogstudio.gui.inspector.follower import Follower
 from mogstudio.gui.inspector.history import HistoryChart
-from mogstudio.gui.inspector.subject import AUTO, Look
+from mogstudio.gui.inspector.inspected_pixel import AUTO, Look
 from mogstudio.gui.inspector.table import ComponentTable, WeightChart
 from mogstudio.gui.session import Session
-from mogstudio.gui.widgets import button, column, row
-from mogstudio.replay.frames import preprocessing
+from mogstudio.inspection.batch_em import Fit, fit_mixture
+from mogstudio.replay.engine.frames import preprocessing
 
 
 @dataclass(frozen=True)

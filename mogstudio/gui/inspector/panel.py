@@ -8,17 +8,17 @@ from PyQt6.QtWidgets import QComboBox, QSizePolicy, QStackedWidget, QTabBar, QWi
 
 from mogstudio.errors import unknown_name
 from mogstudio.experiments.experiment import Pane
+from mogstudio.gui.common.widgets import Line, Text, button, choice, column, plain_tip, row
 from mogstudio.gui.inspector.arithmetic import ArithmeticPage
 from mogstudio.gui.inspector.compare import ComparePage
 from mogstudio.gui.inspector.follower import Follower
-from mogstudio.gui.inspector.guide import Guide
+from mogstudio.gui.inspector.inspected_pixel import AUTO, CHANNELS, Look
 from mogstudio.gui.inspector.pages import Focus, NowPage, OverviewPage, Page, TimePage
+from mogstudio.gui.inspector.pixel_commands import PixelCommands
 from mogstudio.gui.inspector.sentence import Sentence, Swatch
-from mogstudio.gui.inspector.subject import AUTO, CHANNELS, Look
 from mogstudio.gui.inspector.whole_model import ModelPage
 from mogstudio.gui.panes.pictures import wanted_by
 from mogstudio.gui.session import Session
-from mogstudio.gui.widgets import Line, Text, button, choice, column, plain_tip, row
 
 TABS = {
     "overview": "Overview",
@@ -45,7 +45,7 @@ class Inspector(QWidget):
         super().__init__()
         self._session = session
         self._follower = Follower(session, self._refresh)
-        self.guide = Guide(session, lambda: self.position, self.said.emit)
+        self.guide = PixelCommands(session, lambda: self.position, self.said.emit)
         self._panes = session.experiment.panes
         self._chosen: int | None = None
         self._pages: dict[str, Page] = {}
@@ -59,7 +59,7 @@ class Inspector(QWidget):
         session.index_changed.connect(self._take_index)
         session.playing_changed.connect(self._refresh)
         session.traces_ready.connect(self._refresh)
-        session.scene_ready.connect(self._refresh_when_due)
+        session.display_ready.connect(self._refresh_when_due)
         session.progressed.connect(self._take_progress)
 
     @property
@@ -222,7 +222,7 @@ class Inspector(QWidget):
             colour = QColor(red, green, blue)
             details.append(f"R {red}  G {green}  B {blue}")
         if session.replay and self._panes:
-            run = session.replay.ledger.runs.get(wanted_by(self._panes[self.position]))
+            run = session.replay.run_registry.runs.get(wanted_by(self._panes[self.position]))
             counters = run.counters.items() if run else ()
             details += [f"{name} in all pixels: {count:,}" for name, count in counters if count]
         self.swatch.set_colour(colour)

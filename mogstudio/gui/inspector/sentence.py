@@ -4,10 +4,10 @@ from PyQt6.QtCore import QRectF, QSize, Qt
 from PyQt6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen, QResizeEvent
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
-from mogstudio.gui import theme
+from mogstudio.gui.common import theme
+from mogstudio.gui.common.widgets import plain_tip
 from mogstudio.gui.inspector.drawing import CENTRE, FOREGROUND, LEFT, ON_COLOUR, WRONG, resized
-from mogstudio.gui.inspector.subject import Look
-from mogstudio.gui.widgets import plain_tip
+from mogstudio.gui.inspector.inspected_pixel import Look
 
 OUT_OF_DATE = "Out of date"
 _WIDE_LINES = 45

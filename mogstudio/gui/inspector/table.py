@@ -10,9 +10,9 @@ from PyQt6.QtWidgets import QFrame, QHeaderView, QSizePolicy, QTableView
 from mogstudio.common import Array
 from mogstudio.gui.inspector.bells import MomentChart, when
 from mogstudio.gui.inspector.drawing import CENTRE, COMPONENTS, ON_COLOUR, RIGHT, Scale, Sheet, faded
-from mogstudio.gui.inspector.subject import CHANNELS
+from mogstudio.gui.inspector.inspected_pixel import CHANNELS
+from mogstudio.inspection.component_tracks import Standing
 from mogstudio.methods.readings import Mixture
-from mogstudio.replay.lives import Standing
 
 _Role = Qt.ItemDataRole
 _COLUMNS = {

@@ -7,42 +7,45 @@ from PyQt6.QtCore import QRectF, QTimer
 from PyQt6.QtGui import QHideEvent
 
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.gui import theme
+from mogstudio.gui.common import theme
+from mogstudio.gui.common.messages import describe
+from mogstudio.gui.common.tasks import Task
+from mogstudio.gui.common.widgets import Line, button, column
 from mogstudio.gui.inspector.chart import TimeChart
 from mogstudio.gui.inspector.drawing import LegendEntry, Scale, Sheet, faded
 from mogstudio.gui.inspector.follower import Follower
 from mogstudio.gui.inspector.pages import Focus, Page
-from mogstudio.gui.messages import describe
 from mogstudio.gui.session import Session
-from mogstudio.gui.tasks import Task
-from mogstudio.gui.widgets import Line, button, column
+from mogstudio.inspection.model_stats import ModelStats, has_census, take_census
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.recipe import Recipe
-from mogstudio.replay.census import Census, has_census, take_census
 
 _SLOT = "census"
 _SETTLE_MS = 150
 
 
-class CensusChart(TimeChart):
+class ModelStatsChart(TimeChart):
     def __init__(self) -> None:
         super().__init__("The whole model over time", "Shares of all the pixels outside ignored regions.")
-        self.census: Census | None = None
+        self.model_stats: ModelStats | None = None
 
-    def show_census(self, census: Census | None, note: str) -> None:
-        self.census = census
-        self.set_content(census, "" if census else note)
+    def show_census(self, model_stats: ModelStats | None, note: str) -> None:
+        self.model_stats = model_stats
+        self.set_content(model_stats, "" if model_stats else note)
 
     def draw(self, sheet: Sheet, box: QRectF) -> None:
-        assert self.census is not None
-        census, line = self.census, sheet.line
+        assert self.model_stats is not None
+        model_stats, line = self.model_stats, sheet.line
         plot = box.adjusted(sheet.width_of("100 %") + 8, 1.7 * line, 0, -line - 4)
         self.draw_axis(sheet, plot)
-        up, x = Scale(0, 100, plot.bottom(), plot.top()), self.across(census.indices)
+        up, x = Scale(0, 100, plot.bottom(), plot.top()), self.across(model_stats.indices)
         sheet.left_axis(plot, up, up.ticks(1.5 * line), "{:g} %")
         marks: list[LegendEntry] = []
         sheet.painter.setClipRect(plot.adjusted(0, -2, 0, 2))
-        curves = (census.single, theme.SKY, "with K_j = 1"), (census.learning, theme.ORANGE, "learning")
+        curves = (
+            (model_stats.single, theme.SKY, "with K_j = 1"),
+            (model_stats.learning, theme.ORANGE, "learning"),
+        )
         for shares, colour, meaning in curves:
             if shares is not None:
                 y = up(100 * shares)
@@ -61,11 +64,11 @@ class ModelPage(Page):
 
     def __init__(self, session: Session, follower: Follower) -> None:
         super().__init__(session, follower)
-        self.chart, self.summary = CensusChart(), Line()
+        self.chart, self.summary = ModelStatsChart(), Line()
         self.chart.sought.connect(session.seek)
         self.option = button("Count again", self._count, tip="Run the count again, if it was cancelled.")
         self._wanted: tuple[ScopedClip, Recipe] | None = None
-        self._counted: tuple[tuple[ScopedClip, Recipe], Census] | None = None
+        self._counted: tuple[tuple[ScopedClip, Recipe], ModelStats] | None = None
         self._task: Task | None = None
         self._problem = ""
         self._settle = QTimer(self)
@@ -110,8 +113,8 @@ class ModelPage(Page):
         if not (wanted and replay):
             return
 
-        def take(census: Census) -> None:
-            self._counted = wanted, census
+        def take(model_stats: ModelStats) -> None:
+            self._counted = wanted, model_stats
             self._show()
 
         def fail(error: Exception) -> None:
@@ -123,7 +126,7 @@ class ModelPage(Page):
         self._show()
 
     def _show(self) -> None:
-        census, index = self._counted[1] if self._counted else None, self.session.index
+        model_stats, index = self._counted[1] if self._counted else None, self.session.index
         stopped = bool(self._problem or (self._task and self._task.cancelled))
         note = self._problem or ("The count was cancelled." if stopped else "Counting…")
         if self._wanted is None:
@@ -131,19 +134,19 @@ class ModelPage(Page):
         assert self.option is not None
         self.option.setEnabled(stopped)
         self.chart.set_index(index)
-        self.chart.show_census(census, note)
+        self.chart.show_census(model_stats, note)
         self.summary.set_dim(not self.up_to_date)
         self.summary.setText(
-            self._summary(index) if self.up_to_date else f"Out of date. {note}" * bool(census)
+            self._summary(index) if self.up_to_date else f"Out of date. {note}" * bool(model_stats)
         )
 
     def _summary(self, index: int) -> str:
         assert self._counted is not None
-        (clip, _), census = self._counted
-        place = int(np.searchsorted(census.indices, index, "right")) - 1
-        text = f"After frame {clip.number(int(census.indices[place]))}, "
-        text += f"{100 * census.single[place]:.1f} % of the pixels have one component"
-        if census.learning is not None:
-            text += f" and {100 * census.learning[place]:.1f} % are learning"
-        counted = (f" {name} in the whole clip: {count:,}." for name, count in census.counters.items())
+        (clip, _), model_stats = self._counted
+        place = int(np.searchsorted(model_stats.indices, index, "right")) - 1
+        text = f"After frame {clip.number(int(model_stats.indices[place]))}, "
+        text += f"{100 * model_stats.single[place]:.1f} % of the pixels have one component"
+        if model_stats.learning is not None:
+            text += f" and {100 * model_stats.learning[place]:.1f} % are learning"
+        counted = (f" {name} in the whole clip: {count:,}." for name, count in model_stats.counters.items())
         return f"{text}.{''.join(counted)}"

@@ -4,9 +4,9 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
+from mogstudio.gui.common.widgets import Line, column, plain_tip, row
 from mogstudio.gui.panes.canvas import Canvas
 from mogstudio.gui.panes.viewport import Viewport
-from mogstudio.gui.widgets import Line, column, plain_tip, row
 
 _SPACING = 3
 _MARGIN = 12

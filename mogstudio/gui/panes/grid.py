@@ -8,7 +8,7 @@ from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QWidget
 
 from mogstudio.clips.clip import Clip
-from mogstudio.gui.messages import describe
+from mogstudio.gui.common.messages import describe
 from mogstudio.gui.panes.card import Card
 from mogstudio.gui.panes.method_card import MethodCard
 from mogstudio.gui.panes.viewport import Viewport
@@ -40,7 +40,7 @@ class PaneGrid(QWidget):
         session.clip_changed.connect(self._show_clip)
         session.experiment_changed.connect(self._show_experiment)
         session.index_changed.connect(self._show_scene)
-        session.scene_ready.connect(self._show_scene)
+        session.display_ready.connect(self._show_scene)
         session.progressed.connect(self._show_progress)
         self._show_experiment()
 
@@ -140,7 +140,7 @@ class PaneGrid(QWidget):
         self.methods.append(card)
 
     def _show_scene(self) -> None:
-        scene = self._session.scene
+        scene = self._session.display
         if scene is None:
             self.original.canvas.show_picture(None)
             self.truth.canvas.show_picture(None)

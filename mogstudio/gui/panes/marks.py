@@ -4,7 +4,7 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
 from mogstudio.common import Array
-from mogstudio.gui import theme
+from mogstudio.gui.common import theme
 from mogstudio.gui.panes.pictures import Box, Picture, colour_bar
 from mogstudio.gui.panes.viewport import Pixel, Viewport
 

@@ -6,15 +6,15 @@ from functools import partial
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QMenu
 
-from mogstudio.evaluation.timeline import total
+from mogstudio.evaluation.frame_metrics import total
 from mogstudio.experiments.experiment import Pane
-from mogstudio.gui.messages import ask_text, describe
+from mogstudio.gui.common.messages import ask_text, describe
+from mogstudio.gui.common.theme import series_colour
+from mogstudio.gui.common.widgets import Tags, add_item, menu_button, score_text
 from mogstudio.gui.panes.card import Card
-from mogstudio.gui.panes.pictures import PaneScene, view_of, views_of, wanted_by
+from mogstudio.gui.panes.pictures import PaneDisplay, view_of, views_of, wanted_by
 from mogstudio.gui.panes.viewport import Viewport
 from mogstudio.gui.session import Session
-from mogstudio.gui.theme import series_colour
-from mogstudio.gui.widgets import Tags, add_item, menu_button, score_text
 
 
 class MethodCard(Card):
@@ -47,7 +47,7 @@ class MethodCard(Card):
 
     def show_scene(self) -> None:
         session, shown = self._session, self._shown()
-        scene = session.scene
+        scene = session.display
         if scene is None or shown is None:
             self.canvas.show_picture(None, self._working_text() if session.clip else "")
             self.set_figures([])
@@ -73,19 +73,19 @@ class MethodCard(Card):
         session = self._session
         if self.canvas.message:
             self.show_scene()
-        survey = session.survey(self.pane)
+        score_pass = session.score_pass(self.pane)
         if not (
             session.clip and len(session.clip.truth_indices) and session.replay and session.replay.frames.fits
         ):
             self.set_aside("")
-        elif survey and survey.complete:
-            self.set_aside(f"clip F {score_text(total(survey.rows).f_measure)}")
+        elif score_pass and score_pass.complete:
+            self.set_aside(f"clip F {score_text(total(score_pass.rows).f_measure)}")
         else:
-            self.set_aside("clip F …" if survey is None or survey.pending else "")
+            self.set_aside("clip F …" if score_pass is None or score_pass.pending else "")
 
-    def _shown(self) -> PaneScene | None:
+    def _shown(self) -> PaneDisplay | None:
         """This pane's part of the scene, unless that was made for another method."""
-        scene = self._session.scene
+        scene = self._session.display
         if scene is None or self.position >= len(scene.panes):
             return None
         same_method = scene.order.looks[self.position].source.name == self.pane.source.name
@@ -95,7 +95,7 @@ class MethodCard(Card):
         replay, recipe = self._session.replay, self.pane.recipe
         if replay is None or recipe is None:
             return "Working…"
-        if recipe.name not in replay.ledger.paces:
+        if recipe.name not in replay.run_registry.paces:
             return "Getting ready…\nA method is compiled once, on its first use."
         return f"Replaying: {replay.progress(wanted_by(self.pane)):.0%}"
 

@@ -11,11 +11,11 @@ from mogstudio.common import Array
 from mogstudio.evaluation.metrics import Counts, count
 from mogstudio.evaluation.objects import find_objects
 from mogstudio.experiments.experiment import Pane
-from mogstudio.gui import theme
+from mogstudio.gui.common import theme
 from mogstudio.methods.mixtures.smoothing import smooth
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.readings import Map
-from mogstudio.replay.requests import BACKGROUND_VIEW, Request, Result, View, Wanted
+from mogstudio.replay.engine.requests import BACKGROUND_VIEW, FrameResult, PaneRequest, PaneResult, Request
 
 Box = tuple[int, int, int, int]
 
@@ -31,7 +31,7 @@ _MOST_BOXES = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Order(Request):
+class DisplayRequest(Request):
     """A request, with how its results are to be drawn."""
 
     looks: tuple[Pane, ...] = ()
@@ -51,8 +51,8 @@ class Picture:
 
 
 @dataclass(frozen=True, eq=False)
-class PaneScene:
-    result: Result
+class PaneDisplay:
+    result: PaneResult
     picture: Picture | None = None
     counts: Counts | None = None
     """Never from a preview."""
@@ -61,12 +61,12 @@ class PaneScene:
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
-    order: Order
-    view: View
+class Display:
+    order: DisplayRequest
+    view: FrameResult
     original: Picture | None
     truth: Picture | None
-    panes: tuple[PaneScene, ...]
+    panes: tuple[PaneDisplay, ...]
 
 
 def views_of(pane: Pane) -> dict[str, str]:
@@ -84,9 +84,9 @@ def view_of(pane: Pane) -> str:
     return pane.view if pane.view in _MASK_VIEWS or pane.view in views_of(pane) else "mask"
 
 
-def wanted_by(pane: Pane) -> Wanted:
+def wanted_by(pane: Pane) -> PaneRequest:
     view = view_of(pane)
-    return Wanted(pane.source, None if view in _PAINTERS else view)
+    return PaneRequest(pane.source, None if view in _PAINTERS else view)
 
 
 def colour_bar() -> Array:
@@ -94,24 +94,24 @@ def colour_bar() -> Array:
     return _heat(np.arange(256, dtype=np.uint8)[None])
 
 
-def compose(view: View) -> Scene:
+def compose(view: FrameResult) -> Display:
     order = view.request
-    assert isinstance(order, Order)
+    assert isinstance(order, DisplayRequest)
     if view.frame is None:
-        return Scene(order, view, None, None, tuple(map(PaneScene, view.results)))
+        return Display(order, view, None, None, tuple(map(PaneDisplay, view.results)))
     original = Picture(cv2.cvtColor(view.frame, cv2.COLOR_RGB2BGRA))
     truth = None if view.truth is None else Picture(cv2.cvtColor(view.truth, cv2.COLOR_GRAY2BGRA))
     panes = tuple(
         _pane_scene(_Inputs(pane, result, original.image, view.truth), order.boxes)
         for pane, result in zip(order.looks, view.results, strict=True)
     )
-    return Scene(order, view, original, truth, panes)
+    return Display(order, view, original, truth, panes)
 
 
 @dataclass(frozen=True, eq=False)
 class _Inputs:
     pane: Pane
-    result: Result
+    result: PaneResult
     frame: Array
     truth: Array | None
 
@@ -121,10 +121,10 @@ class _Inputs:
         return self.result.mask
 
 
-def _pane_scene(inputs: _Inputs, boxes: bool) -> PaneScene:
+def _pane_scene(inputs: _Inputs, boxes: bool) -> PaneDisplay:
     result = inputs.result
     if result.mask is None:
-        return PaneScene(result)
+        return PaneDisplay(result)
     view = view_of(inputs.pane)
     picture = _PAINTERS.get(view, _model)(inputs)
     if picture and view not in _MASK_VIEWS and not picture.caption:
@@ -136,7 +136,7 @@ def _pane_scene(inputs: _Inputs, boxes: bool) -> PaneScene:
         )
         picture = replace(picture, boxes=found[:_MOST_BOXES], caption=caption)
     counts = count(result.mask, inputs.truth) if result.final and inputs.truth is not None else None
-    return PaneScene(result, picture, counts, _filled(inputs))
+    return PaneDisplay(result, picture, counts, _filled(inputs))
 
 
 def _smooths(pane: Pane) -> bool:

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from mogstudio.common import Array
-from mogstudio.methods.lanes import WIDTH
 from mogstudio.methods.mixtures import kernels
 from mogstudio.methods.mixtures.layout import (
     BOUNDS,
@@ -25,6 +24,7 @@ from mogstudio.methods.mixtures.layout import (
     WEIGHT,
     Pool,
 )
+from mogstudio.methods.simd.ops import WIDTH
 
 _CACHE_LINE = 64
 
@@ -55,14 +55,14 @@ class Band:
             bounds=np.zeros((episodic, BOUNDS), np.uint8),
             labels=np.zeros(self.groups, np.uint32),
             scratch=np.zeros((self.capacity, SCRATCH_ROWS, WIDTH), np.float32),
-            ledger=np.zeros(LOGGED + 1, np.int64),
+            header=np.zeros(LOGGED + 1, np.int64),
         )
         self._adopt(slabs, self.pool.links)
 
     @property
     def load(self) -> int:
         """The slabs in use beyond each group's first, which is where the time goes."""
-        return len(self.pool.slabs) - self.groups - self.pool.ledger.item(FREE_COUNT)
+        return len(self.pool.slabs) - self.groups - self.pool.header.item(FREE_COUNT)
 
     @property
     def nbytes(self) -> int:
@@ -71,12 +71,12 @@ class Band:
     def replay(
         self, rules: Array, frames: Array, masks: Array, notes: Array = NO_NOTES, log: Array = NO_LOG
     ) -> None:
-        self.pool.ledger[LOGGED] = 0
+        self.pool.header[LOGGED] = 0
         while not kernels.replay(
             *self.pool, rules, frames, masks, self.first_pixel, self.overlap, notes, log
         ):
             self._repack(room=1)
-        if self.pool.ledger[FREE_COUNT] > 0.75 * len(self.pool.slabs) + 2 * TILE:
+        if self.pool.header[FREE_COUNT] > 0.75 * len(self.pool.slabs) + 2 * TILE:
             self._repack(room=1)
 
     def copy(self) -> Self:
@@ -92,12 +92,12 @@ class Band:
         """The log's lines for one of the band's pixels."""
         group, lane = self.place(pixel)
         log = np.zeros((self.capacity, LOG_COLUMNS), np.float32)
-        self.pool.ledger[LOGGED] = 0
+        self.pool.header[LOGGED] = 0
         return log[: kernels.record(*self.pool, rules, group * WIDTH + lane, log)]
 
-    def survey(self, rules: Array) -> Array:
+    def summarise(self, rules: Array) -> Array:
         found = np.zeros((self.groups, SURVEY_ROWS, WIDTH), np.float32)
-        kernels.survey(*self.pool, rules, found)
+        kernels.summarise(*self.pool, rules, found)
         return found
 
     def by_pixel(self, lanes: Array) -> Array:
@@ -124,7 +124,7 @@ class Band:
         links = np.arange(1, len(slabs) + 1, dtype=np.uint32)
         links[: len(used_links)] = used_links
         self.pool = Pool(slabs, links, *map(_aligned_copy, self.pool[2:]))
-        self.pool.ledger[FIRST_FREE], self.pool.ledger[FREE_COUNT] = (
+        self.pool.header[FIRST_FREE], self.pool.header[FREE_COUNT] = (
             len(used_links),
             len(slabs) - len(used_links),
         )

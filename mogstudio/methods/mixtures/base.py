@@ -8,11 +8,9 @@ from typing import ClassVar, Self
 import numpy as np
 
 from mogstudio.common import Array
-from mogstudio.methods.lanes import WIDTH
 from mogstudio.methods.method import Method
 from mogstudio.methods.mixtures.band import Band
 from mogstudio.methods.mixtures.explanation import Explanation
-from mogstudio.methods.mixtures.history import History, as_mixture
 from mogstudio.methods.mixtures.layout import (
     LOG_COLUMNS,
     LOGGED,
@@ -23,9 +21,11 @@ from mogstudio.methods.mixtures.layout import (
     SURVEY_SIGMA,
     TILE,
 )
+from mogstudio.methods.mixtures.pixel_log import PixelLog, as_mixture
 from mogstudio.methods.model import check_pixel
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.readings import Map, Mixture, Reading, Trace
+from mogstudio.methods.simd.ops import WIDTH
 from mogstudio.methods.threads import for_each, thread_count
 
 NEVER = np.iinfo(np.int64).max
@@ -124,7 +124,7 @@ class GaussianMixture(Method):
         explanation = Explanation(history, params)
         return history.as_trace(explanation.why, explanation.arithmetic)
 
-    def _probe(self, values: Array) -> History:
+    def _probe(self, values: Array) -> PixelLog:
         """Run a model of one pixel, with the kernel noting what it does."""
         (band,) = self._bands
         seen = int(self._rules["seen"][0])
@@ -138,8 +138,8 @@ class GaussianMixture(Method):
             band.replay(self._rules, block, masks, notes[span], log)
             self._rules["seen"] += len(block)
             labels[span] = masks[:, 0]
-            lines.append(log[: band.pool.ledger[LOGGED]].copy())
-        return History(values, labels == 255, notes, np.concatenate(lines), seen, self._rules[0])
+            lines.append(log[: band.pool.header[LOGGED]].copy())
+        return PixelLog(values, labels == 255, notes, np.concatenate(lines), seen, self._rules[0])
 
     def _locate(self, x: int, y: int) -> tuple[Band, int]:
         check_pixel(x, y, self.width, self.height)
@@ -153,7 +153,7 @@ class GaussianMixture(Method):
 
     def _survey(self) -> list[Array]:
         found: dict[Band, Array] = {}
-        for_each(lambda band: found.update({band: band.survey(self._rules)}), self._bands)
+        for_each(lambda band: found.update({band: band.summarise(self._rules)}), self._bands)
         return [found[band] for band in self._bands]
 
     def _image(self, lanes: list[Array]) -> Array:

@@ -1,7 +1,6 @@
 """A group's list of components: ordering it, adding to it and dropping from it."""
 
 from mogstudio.methods.compiling import lane_piece
-from mogstudio.methods.lanes import Flags, Lanes, fill, rows, some, where
 from mogstudio.methods.mixtures.gaussians import Colour, score
 from mogstudio.methods.mixtures.layout import (
     AHEAD,
@@ -18,6 +17,7 @@ from mogstudio.methods.mixtures.layout import (
     Pool,
     Rule,
 )
+from mogstudio.methods.simd.ops import Flags, Lanes, fill, rows, some, where
 
 
 @lane_piece
@@ -73,9 +73,9 @@ def release_empty(pool: Pool, group: int) -> None:
         if some(rows(pool.slabs, index)[WEIGHT] > 0):
             last = index
         else:
-            pool.links[last], pool.links[index] = pool.links[index], pool.ledger[FIRST_FREE]
-            pool.ledger[FIRST_FREE] = index
-            pool.ledger[FREE_COUNT] += 1
+            pool.links[last], pool.links[index] = pool.links[index], pool.header[FIRST_FREE]
+            pool.header[FIRST_FREE] = index
+            pool.header[FREE_COUNT] += 1
 
 
 @lane_piece
@@ -97,9 +97,9 @@ def append(pool: Pool, group: int, waiting: Flags, x: Colour, weight: Lanes, see
             if not some(waiting):
                 return
         if pool.links[index] == END:
-            taken = pool.ledger[FIRST_FREE]
-            pool.ledger[FIRST_FREE] = pool.links[taken]
-            pool.ledger[FREE_COUNT] -= 1
+            taken = pool.header[FIRST_FREE]
+            pool.header[FIRST_FREE] = pool.links[taken]
+            pool.header[FREE_COUNT] -= 1
             pool.links[index], pool.links[taken] = taken, END
             for row in range(pool.slabs.shape[1]):
                 rows(pool.slabs, taken)[row] = 0 if row == WEIGHT else 1

@@ -7,8 +7,8 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.mixtures.gaussians import LIFT
-from mogstudio.methods.mixtures.history import History, as_mixture
 from mogstudio.methods.mixtures.layout import AHEAD, BORN, LOG_SCRATCH, MATCHED, MEAN, MERIT, SCORE
+from mogstudio.methods.mixtures.pixel_log import PixelLog, as_mixture
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.readings import Step
 
@@ -17,7 +17,7 @@ _RATE_FORMULAS = {"alpha": "ρ = α", "lee": "ρ = (1 − α)/C + α", "density"
 
 
 class Explanation:
-    def __init__(self, history: History, params: Params) -> None:
+    def __init__(self, history: PixelLog, params: Params) -> None:
         self._history = history
         self._params = params
 
@@ -31,7 +31,7 @@ class Explanation:
 class _Frame:
     """A slot is a place in the mixture as it stood before the frame."""
 
-    def __init__(self, history: History, params: Params, index: int) -> None:
+    def __init__(self, history: PixelLog, params: Params, index: int) -> None:
         index = range(len(history.notes))[index]
         self.params = params
         self.note = history.notes[index]

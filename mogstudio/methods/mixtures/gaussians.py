@@ -7,7 +7,8 @@ import math
 
 from mogstudio.common import GREY
 from mogstudio.methods.compiling import lane_piece
-from mogstudio.methods.lanes import (
+from mogstudio.methods.mixtures.layout import COUNT, DENSITY_RATE, LEE_RATE, MEAN, VARIANCE, WEIGHT, Rule
+from mogstudio.methods.simd.ops import (
     Flags,
     Lanes,
     Rows,
@@ -19,15 +20,6 @@ from mogstudio.methods.lanes import (
     split_exponent,
     sqrt,
     where,
-)
-from mogstudio.methods.mixtures.layout import (
-    COUNT,
-    DENSITY_RATE,
-    LEE_RATE,
-    MEAN,
-    VARIANCE,
-    WEIGHT,
-    Rule,
 )
 
 Colour = tuple[Lanes, Lanes, Lanes]

@@ -2,21 +2,6 @@
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.lanes import (
-    WIDTH,
-    Flags,
-    between,
-    bits,
-    fill,
-    lane,
-    load_rgb,
-    prefetch,
-    rows,
-    some,
-    sqrt,
-    store_mask,
-    where,
-)
 from mogstudio.methods.mixtures.components import rank
 from mogstudio.methods.mixtures.gaussians import grey_sigma, score
 from mogstudio.methods.mixtures.layout import (
@@ -45,6 +30,21 @@ from mogstudio.methods.mixtures.layout import (
     Rule,
 )
 from mogstudio.methods.mixtures.update import follows_rank, prune, step
+from mogstudio.methods.simd.ops import (
+    WIDTH,
+    Flags,
+    between,
+    bits,
+    fill,
+    lane,
+    load_rgb,
+    prefetch,
+    rows,
+    some,
+    sqrt,
+    store_mask,
+    where,
+)
 
 _FRAMES_AHEAD = 2
 _GROUPS_AHEAD = 8
@@ -58,7 +58,7 @@ def replay(
     bounds: Array,
     labels: Array,
     scratch: Array,
-    ledger: Array,
+    header: Array,
     rules: Array,
     frames: Array,
     masks: Array,
@@ -72,12 +72,12 @@ def replay(
     The band's last group repeats `overlap` pixels of the one before. Unless `notes` is empty, the band is one
     pixel, whose history goes there and into `log`. Returns False if it stopped for want of free slabs.
     """
-    pool, rule = Pool(slabs, links, episodes, bounds, labels, scratch, ledger), rules[0]
+    pool, rule = Pool(slabs, links, episodes, bounds, labels, scratch, header), rules[0]
     groups, (count, pixels) = len(labels), masks.shape
-    for tile in range(ledger[NEXT_TILE], groups, TILE):
-        for frame in range(ledger[NEXT_FRAME], count):
-            if ledger[FREE_COUNT] < TILE:
-                ledger[NEXT_TILE], ledger[NEXT_FRAME] = tile, frame
+    for tile in range(header[NEXT_TILE], groups, TILE):
+        for frame in range(header[NEXT_FRAME], count):
+            if header[FREE_COUNT] < TILE:
+                header[NEXT_TILE], header[NEXT_FRAME] = tile, frame
                 return False
             seen = rule.seen + frame
             for group in range(tile, min(tile + TILE, groups)):
@@ -102,7 +102,7 @@ def replay(
                 labels[group] |= bits(foreground)
                 replaced = bits(full) >> (overlap if group == groups - 1 else 0)
                 while replaced:
-                    ledger[REPLACEMENTS] += 1
+                    header[REPLACEMENTS] += 1
                     replaced &= replaced - 1
                 if some(ending):
                     if len(notes):
@@ -110,8 +110,8 @@ def replay(
                     prune(pool, group, ending, rule)
                 if len(notes):
                     notes[frame].k = _record(pool, group, 0, seen + 1, rule, log)
-        ledger[NEXT_FRAME] = 0
-    ledger[NEXT_TILE] = 0
+        header[NEXT_FRAME] = 0
+    header[NEXT_TILE] = 0
     return True
 
 
@@ -123,30 +123,30 @@ def record(
     bounds: Array,
     labels: Array,
     scratch: Array,
-    ledger: Array,
+    header: Array,
     rules: Array,
     pixel: int,
     log: Array,
 ) -> int:
     """Log the components of a band's pixel, and return how many there are."""
-    pool, rule = Pool(slabs, links, episodes, bounds, labels, scratch, ledger), rules[0]
+    pool, rule = Pool(slabs, links, episodes, bounds, labels, scratch, header), rules[0]
     return _record(pool, pixel // WIDTH, pixel % WIDTH, rule.seen, rule, log)
 
 
 @kernel
-def survey(
+def summarise(
     slabs: Array,
     links: Array,
     episodes: Array,
     bounds: Array,
     labels: Array,
     scratch: Array,
-    ledger: Array,
+    header: Array,
     rules: Array,
     found: Array,
 ) -> None:
     """Fill (groups, SURVEY_ROWS, 16) with each pixel's K and the first of its background components."""
-    pool, rule = Pool(slabs, links, episodes, bounds, labels, scratch, ledger), rules[0]
+    pool, rule = Pool(slabs, links, episodes, bounds, labels, scratch, header), rules[0]
     for group in range(len(found)):
         result = rows(found, group)
         best, slot, index = fill(-1), 0, group
@@ -189,7 +189,7 @@ def _record(pool: Pool, group: int, pixel: int, seen: int, rule: Rule, log: Arra
     for slot in range(rank(pool, group, fill(True), rule)):
         if pool.slabs[index, WEIGHT, pixel] == 0:
             break
-        line = pool.ledger[LOGGED] + slot
+        line = pool.header[LOGGED] + slot
         for row in range(pool.slabs.shape[1]):
             log[line, row] = pool.slabs[index, row, pixel]
         for row in range(SCRATCH_ROWS):
@@ -198,5 +198,5 @@ def _record(pool: Pool, group: int, pixel: int, seen: int, rule: Rule, log: Arra
         member = (ranked & leading) | (~ranked & _was_kept(pool, group, slot, rule))
         log[line, LOG_MEMBER] = lane(where(member, 1, 0), pixel)
         k, index = k + 1, pool.links[index]
-    pool.ledger[LOGGED] += k
+    pool.header[LOGGED] += k
     return k

@@ -7,8 +7,8 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import lane_piece, piece
-from mogstudio.methods.lanes import WIDTH, Lanes, fill, lane, prefetch, rows, smaller, some, where
-from mogstudio.methods.mixtures.blobs import ROW, START, STOP
+from mogstudio.methods.mixtures.blob_boxes import ROW, START, STOP
+from mogstudio.methods.simd.ops import WIDTH, Lanes, fill, lane, prefetch, rows, smaller, some, where
 
 SAMPLE = 512
 ROUNDS = 50

@@ -101,4 +101,4 @@ class Pool(NamedTuple):
     bounds: Array
     labels: Array
     scratch: Array
-    ledger: Array
+    header: Array

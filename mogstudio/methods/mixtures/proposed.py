@@ -93,7 +93,7 @@ class Proposed(GaussianMixture):
         return super().maps() | {"learning": Map(learning.astype(np.uint8), 0, 1)}
 
     def counters(self) -> dict[str, int]:
-        return {"K_max hits": sum(int(band.pool.ledger[REPLACEMENTS]) for band in self._bands)}
+        return {"K_max hits": sum(int(band.pool.header[REPLACEMENTS]) for band in self._bands)}
 
     def _learning(self, band: Band) -> Array:
         return super()._learning(band) & ((band.pool.episodes[:, REMAINING] > 0) | self._rules["restless"])

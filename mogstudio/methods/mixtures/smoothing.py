@@ -7,10 +7,10 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.lanes import WIDTH, fill, load_mask, load_rgb, prefetch, some, store_mask
-from mogstudio.methods.mixtures.blobs import blob_boxes, find_runs
+from mogstudio.methods.mixtures.blob_boxes import blob_boxes, find_runs
 from mogstudio.methods.mixtures.kmeans import kmeans, sample_colours, squared_distance
 from mogstudio.methods.parameters import Parameter, Params, Stage
+from mogstudio.methods.simd.ops import WIDTH, fill, load_mask, load_rgb, prefetch, some, store_mask
 
 _ROWS_AHEAD = 4
 _refining = partial(Parameter, stage=Stage.REFINE)

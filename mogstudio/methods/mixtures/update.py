@@ -4,19 +4,6 @@ import math
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import lane_piece
-from mogstudio.methods.lanes import (
-    Flags,
-    Lanes,
-    fill,
-    lane,
-    larger,
-    multiply_add,
-    rows,
-    smaller,
-    some,
-    store_rgb,
-    where,
-)
 from mogstudio.methods.mixtures.components import append, compact, rank, release_empty
 from mogstudio.methods.mixtures.gaussians import (
     ROUGHNESS,
@@ -44,6 +31,19 @@ from mogstudio.methods.mixtures.layout import (
     WEIGHT,
     Pool,
     Rule,
+)
+from mogstudio.methods.simd.ops import (
+    Flags,
+    Lanes,
+    fill,
+    lane,
+    larger,
+    multiply_add,
+    rows,
+    smaller,
+    some,
+    store_rgb,
+    where,
 )
 
 LEAST_WEIGHT = 1e-25

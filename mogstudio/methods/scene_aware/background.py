@@ -4,7 +4,6 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel
-from mogstudio.methods.lanes import WIDTH, larger, load_mask, where
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.readings import Mixture
 from mogstudio.methods.scene_aware.components import (
@@ -25,6 +24,7 @@ from mogstudio.methods.scene_aware.grid import spread_in_rgb, to_rgb
 from mogstudio.methods.scene_aware.pacing import learning_amounts, nearby_steps
 from mogstudio.methods.scene_aware.planes import fabs, load, store
 from mogstudio.methods.scene_aware.update import learn_colours, replace_colours
+from mogstudio.methods.simd.ops import WIDTH, larger, load_mask, where
 
 _FIRST_UNREST, _FIRST_TEXTURE_CHANGE = 2.0, 4.0
 _TEXTURE_RATE = 0.02

@@ -5,8 +5,8 @@ the second, and so on. A weight counts the frames that a component has explained
 """
 
 from mogstudio.methods.compiling import lane_piece
-from mogstudio.methods.lanes import Flags, Lanes, Rows, larger, smaller, where
 from mogstudio.methods.scene_aware.planes import Colour
+from mogstudio.methods.simd.ops import Flags, Lanes, Rows, larger, smaller, where
 
 K = 3
 WEIGHT, LUMA, RED, BLUE, LUMA_VARIANCE, CHROMA_VARIANCE, BORN = range(7)

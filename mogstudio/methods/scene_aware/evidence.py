@@ -2,7 +2,6 @@
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.lanes import WIDTH, Lanes, larger, rows, smaller, some, sqrt, where
 from mogstudio.methods.scene_aware.components import (
     BACKGROUND_SHARE,
     WEIGHT,
@@ -13,6 +12,7 @@ from mogstudio.methods.scene_aware.components import (
     squared_distance,
 )
 from mogstudio.methods.scene_aware.planes import clamp, fabs, gradient, load, load_colour, store
+from mogstudio.methods.simd.ops import WIDTH, Lanes, larger, rows, smaller, some, sqrt, where
 
 UNIT = 16
 """Evidence is stored as int16, in these parts of one."""

@@ -10,9 +10,8 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.lanes import WIDTH, fill, rows, some, where
 from mogstudio.methods.scene_aware.components import WEIGHT
-from mogstudio.methods.scene_aware.messages import confer
+from mogstudio.methods.scene_aware.messages import min_sum
 from mogstudio.methods.scene_aware.planes import (
     Colour,
     contrast,
@@ -23,6 +22,7 @@ from mogstudio.methods.scene_aware.planes import (
     store,
 )
 from mogstudio.methods.scene_aware.tiles import no_tiles
+from mogstudio.methods.simd.ops import WIDTH, fill, rows, some, where
 
 _SPAN = 2 * WIDTH
 _UNIT = 64
@@ -108,7 +108,7 @@ def _vote(
 
 
 @kernel
-def _sentence(beliefs: Array, streaks: Array, mask: Array, ghosts: Array, confirmed: Array) -> bool:
+def _remove_ghosts(beliefs: Array, streaks: Array, mask: Array, ghosts: Array, confirmed: Array) -> bool:
     """Move ghosts from `mask` to `ghosts`, and mark those that have lasted. Returns whether any has."""
     height, width = beliefs.shape
     found = False
@@ -157,7 +157,7 @@ class GhostFinder:
             self._streaks[:] = 0
             return None
         beliefs, confirmed = np.zeros(self._streaks.shape, np.int16), np.zeros(mask.shape, np.uint8)
-        confer(field[0], field[1], field[2], marks, 0.0, beliefs)
-        if not _sentence(beliefs, self._streaks, mask, self.ghosts, confirmed):
+        min_sum(field[0], field[1], field[2], marks, 0.0, beliefs)
+        if not _remove_ghosts(beliefs, self._streaks, mask, self.ghosts, confirmed):
             return None
         return cv2.dilate(confirmed, _AROUND) & ~mask

@@ -8,9 +8,9 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel
-from mogstudio.methods.lanes import WIDTH, load_rgb
 from mogstudio.methods.method import SHADOW
 from mogstudio.methods.scene_aware.planes import store
+from mogstudio.methods.simd.ops import WIDTH, load_rgb
 
 _TO_RGB = np.array([[1, 1.403, 0], [1, -0.714, -0.344], [1, 0, 1.773]])
 

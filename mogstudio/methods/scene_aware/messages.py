@@ -8,9 +8,9 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.lanes import WIDTH, fill, rows
 from mogstudio.methods.scene_aware.planes import clamp, load, store
 from mogstudio.methods.scene_aware.tiles import transpose
+from mogstudio.methods.simd.ops import WIDTH, fill, rows
 
 _ROUNDS = 2
 _UNMARKED, _OFF_FRAME = -1, -2
@@ -46,7 +46,9 @@ def _add(a: Array, b: Array, tile: int, total: Array) -> None:
 
 
 @kernel
-def confer(evidence: Array, across: Array, down: Array, marks: Array, outside: float, beliefs: Array) -> None:
+def min_sum(
+    evidence: Array, across: Array, down: Array, marks: Array, outside: float, beliefs: Array
+) -> None:
     """Fill the marked tiles of `beliefs` with each pixel's evidence plus what its neighbours tell it.
 
     `across` and `down` are the links to the next pixel, and `outside` is what unmarked tiles say.

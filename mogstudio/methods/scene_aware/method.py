@@ -8,7 +8,7 @@ from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.readings import Map, Reading
 from mogstudio.methods.scene_aware.background import Background
-from mogstudio.methods.scene_aware.blobs import Blobs, Clutter
+from mogstudio.methods.scene_aware.blob_cleanup import Blobs, Clutter
 from mogstudio.methods.scene_aware.camera import find_shift, measure_light, steady
 from mogstudio.methods.scene_aware.components import K
 from mogstudio.methods.scene_aware.declarations import INGREDIENTS, NUMBERS

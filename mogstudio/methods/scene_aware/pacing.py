@@ -10,7 +10,6 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.lanes import WIDTH, Flags, fill, load_mask, rows, some, store_mask, where
 from mogstudio.methods.scene_aware.components import BACKGROUND_SHARE, WEIGHT, lit
 from mogstudio.methods.scene_aware.evidence import DISTANCE_UNIT
 from mogstudio.methods.scene_aware.planes import (
@@ -23,6 +22,7 @@ from mogstudio.methods.scene_aware.planes import (
     load_colour,
     store,
 )
+from mogstudio.methods.simd.ops import WIDTH, Flags, fill, load_mask, rows, some, store_mask, where
 
 _UNMATCHED_RATE = 0.2
 """For pixels that match nothing, yet belong to no object."""

@@ -12,16 +12,8 @@ from numba.extending import intrinsic
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import lane_piece
-from mogstudio.methods.lanes import (
-    LANES,
-    WIDTH,
-    Lanes,
-    emit_span,
-    emit_vector,
-    larger,
-    smaller,
-)
-from mogstudio.methods.vectors import FLOATS, INTS, emit_call
+from mogstudio.methods.simd.llvm import FLOATS, INTS, emit_call
+from mogstudio.methods.simd.ops import LANES, WIDTH, Lanes, emit_span, emit_vector, larger, smaller
 
 Colour = tuple[Lanes, Lanes, Lanes]
 

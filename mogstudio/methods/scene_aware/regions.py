@@ -4,11 +4,11 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.lanes import WIDTH, Lanes, rows, smaller, store_mask
 from mogstudio.methods.scene_aware.evidence import UNIT
-from mogstudio.methods.scene_aware.messages import confer
+from mogstudio.methods.scene_aware.messages import min_sum
 from mogstudio.methods.scene_aware.planes import Colour, clamp, contrast, difference, load, load_colour, store
 from mogstudio.methods.scene_aware.tiles import mark_tiles, no_tiles
+from mogstudio.methods.simd.ops import WIDTH, Lanes, rows, smaller, store_mask
 
 _LEAST_EVIDENCE = 8
 """A tile with less than this in all can't hold an object."""
@@ -98,7 +98,7 @@ def find_objects(
     across, down = np.empty_like(evidence), np.empty_like(evidence)
     _link_pixels(picture, background, marks, cohesion * UNIT, across, down)
     beliefs, mask = np.full_like(evidence, -UNIT), np.zeros(evidence.shape, np.uint8)
-    confer(evidence, across, down, marks, -cohesion * UNIT, beliefs)
+    min_sum(evidence, across, down, marks, -cohesion * UNIT, beliefs)
     _majority(beliefs, marks, mask)
     return mask
 

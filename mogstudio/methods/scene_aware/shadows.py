@@ -9,7 +9,6 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.lanes import WIDTH, Lanes, lane, larger, smaller, some, sqrt, where
 from mogstudio.methods.scene_aware.components import chroma_change, lit
 from mogstudio.methods.scene_aware.evidence import DISTANCE_UNIT, UNIT
 from mogstudio.methods.scene_aware.planes import (
@@ -22,6 +21,7 @@ from mogstudio.methods.scene_aware.planes import (
     look_up,
     store,
 )
+from mogstudio.methods.simd.ops import WIDTH, Lanes, lane, larger, smaller, some, sqrt, where
 
 _RATIO_BINS, _TINT_BINS = 28, 7
 _BINS_PER_ROOT, _BINS_PER_LEVEL = 20, 0.4

@@ -10,9 +10,8 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel
-from mogstudio.methods.lanes import WIDTH, larger
-from mogstudio.methods.scene_aware.blobs import Blobs
-from mogstudio.methods.scene_aware.messages import confer
+from mogstudio.methods.scene_aware.blob_cleanup import Blobs
+from mogstudio.methods.scene_aware.messages import min_sum
 from mogstudio.methods.scene_aware.planes import (
     clamp,
     contrast,
@@ -23,6 +22,7 @@ from mogstudio.methods.scene_aware.planes import (
     store,
 )
 from mogstudio.methods.scene_aware.tiles import mark_tiles, no_tiles
+from mogstudio.methods.simd.ops import WIDTH, larger
 
 WATCHED_FOR = 300
 """Frames. Over longer times the sun moves edges too."""
@@ -93,6 +93,6 @@ class SleeperFinder:
         creeping, staying = np.count_nonzero(field[0] > _UNIT // 4), np.count_nonzero(field[0] < -_UNIT // 2)
         if marks.any() and creeping < _MOST_CREEPING * (creeping + staying):
             beliefs = np.full(luma.shape, -_UNIT, np.int16)
-            confer(*field, cv2.dilate(marks, _AROUND), -_STRONGEST_LINK * _UNIT, beliefs)
+            min_sum(*field, cv2.dilate(marks, _AROUND), -_STRONGEST_LINK * _UNIT, beliefs)
             self.sleepers[cv2.resize(beliefs, None, fx=2, fy=2)[: len(self.sleepers)] > 0] = 255
             Blobs(self.sleepers).fill_holes(self.sleepers)

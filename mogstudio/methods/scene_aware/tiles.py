@@ -4,8 +4,8 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.lanes import WIDTH, fill, lane, larger, rows, some
 from mogstudio.methods.scene_aware.planes import interleave, load
+from mogstudio.methods.simd.ops import WIDTH, fill, lane, larger, rows, some
 
 _HALF = WIDTH // 2
 

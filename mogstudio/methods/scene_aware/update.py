@@ -2,18 +2,6 @@
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.lanes import (
-    WIDTH,
-    Lanes,
-    fill,
-    larger,
-    load_mask,
-    prefetch,
-    rows,
-    smaller,
-    some,
-    where,
-)
 from mogstudio.methods.scene_aware.components import (
     BACKGROUND_SHARE,
     BLUE,
@@ -37,6 +25,18 @@ from mogstudio.methods.scene_aware.components import (
     variances,
 )
 from mogstudio.methods.scene_aware.planes import Colour, clamp, load, load_colour, store
+from mogstudio.methods.simd.ops import (
+    WIDTH,
+    Lanes,
+    fill,
+    larger,
+    load_mask,
+    prefetch,
+    rows,
+    smaller,
+    some,
+    where,
+)
 
 _FIRST_WEIGHT, _FIRST_LUMA_VARIANCE, _FIRST_CHROMA_VARIANCE = 3.0, 25.0, 4.0
 _GATE = 3.5

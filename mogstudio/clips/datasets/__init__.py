@@ -1,0 +1,1 @@
+"""Dataset layouts, and the clips below a dataset's root."""

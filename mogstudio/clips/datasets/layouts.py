@@ -1,0 +1,204 @@
+"""Where each kind of dataset keeps its frames and truth. A new layout is one function in `LAYOUTS`."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mogstudio.clips.limits import unreadable
+from mogstudio.clips.readers.file_series import DIGITS, Listing, Series, natural, series, stem
+from mogstudio.clips.readers.multipage import is_stack
+from mogstudio.errors import InputError
+
+FRAME_FOLDERS = ("input", "in", "inputs", "frames", "images", "img")
+TRUTH_FOLDERS = ("groundtruth", "ground_truth", "ground-truth", "gt", "truth")
+TRUTH_FILE = re.compile(r"(hand_segmented|gt|ground_?truth|truth)[-_ ]?[0-9]|.*[-_]gt([-_]?[0-9]+)?\.", re.I)
+TRUTH_ENDINGS = ("-gt", "_gt")
+PROBED_GROUPS = 50
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    frames: Path | list[str]
+    """A video or stack, or the names of images in `folder`."""
+    folder: Path
+    truth: Path | Series | None = None
+    region: Path | None = None
+    """An image that is black where pixels don't count."""
+    span: tuple[int, int] | None = None
+    """The first and last frame numbers that count."""
+    start: int | None = None
+    left_out: int = 0
+    """How many images beside the frames belong to no part of the clip."""
+
+
+def members(listing: Listing) -> list[Path | list[str]]:
+    """The clips that lie directly in a folder: its videos and stacks, and its image sequences."""
+    groups = [group for group in listing.groups if not _is_annotation(group[0])]
+    names = [name for name in listing.videos if not is_truth_name(stem(name))]
+    if not groups and not names and not listing.folders:  # A folder of masks alone is a clip like any other.
+        groups, names = listing.groups[:1], list(listing.videos)
+    for group in groups[:PROBED_GROUPS]:
+        if _holds_stack(listing.folder / min(group)):
+            groups.remove(group)
+            names += group
+    files: list[Path | list[str]] = [listing.folder / name for name in natural(names)]
+    if not groups:
+        return files
+    largest, loose = len(groups[0]), [name for group in groups for name in group]
+    if largest <= max(1, len(files)) and (files or listing.folders):  # The images are thumbnails or figures.
+        return files
+    if largest == 1 or largest**2 < len(groups):  # The names follow no pattern, but for a few by chance.
+        return [loose]
+    sequences = [group for group in groups if len(group) > 1 and 2 * len(group) >= largest]
+    return [*sequences, *(files if len(files) > 1 else [])]
+
+
+def _is_annotation(name: str) -> bool:
+    return bool(TRUTH_FILE.match(name)) or stem(name) == "roi"
+
+
+def _holds_stack(path: Path) -> bool:
+    try:
+        return is_stack(path)
+    except InputError:  # Reported when the file is read as a frame.
+        return False
+
+
+def is_truth_name(name: str) -> bool:
+    return name.lower() in TRUTH_FOLDERS or name.lower().endswith(TRUTH_ENDINGS)
+
+
+def _only_clip(listing: Listing) -> Layout | None:
+    found = members(listing)
+    return _layout(listing, found[0]) if len(found) == 1 else None
+
+
+def _layout(listing: Listing, frames: Path | list[str]) -> Layout:
+    if isinstance(frames, Path):
+        return Layout(frames.stem, frames, listing.folder, _truth_named_after(frames.stem, listing))
+    known = sum(len(group) for group in listing.groups if _is_annotation(group[0]))
+    return Layout(
+        listing.folder.name,
+        frames,
+        listing.folder,
+        left_out=max(0, len(listing.images) - known - len(frames)),
+    )
+
+
+def _truth_beside(listing: Listing) -> Path | Series | None:
+    """A truth folder or video, or masks that lie among the frames."""
+    videos = [name for name in listing.videos if stem(name) in TRUTH_FOLDERS]
+    masks = next((group for group in listing.groups if TRUTH_FILE.match(group[0])), None)
+    return (
+        listing.find(listing.folders, *TRUTH_FOLDERS)
+        or (listing.folder / min(videos) if videos else None)
+        or (series(listing.folder, masks) if masks else None)
+    )
+
+
+def _truth_named_after(name: str, listing: Listing) -> Path | None:
+    """`X-GT` beside `X`, as LASIESTA has it. It may be a folder, a video or a stack."""
+    wanted = [name.lower() + ending for ending in TRUTH_ENDINGS]
+    files = [file for file in listing.videos + listing.images if stem(file) in wanted]
+    return listing.find(listing.folders, *wanted) or (listing.folder / min(files) if files else None)
+
+
+def _with_cdnet_regions(layout: Layout, listing: Listing) -> Layout:
+    span = None
+    if path := listing.find(listing.others, "temporalroi.txt"):
+        numbers = [int(digits) for digits in DIGITS.findall(_text(path))]
+        if len(numbers) != 2 or numbers[0] > numbers[1]:
+            raise InputError(f"{path} should hold two numbers: the first and the last frame to score.")
+        span = numbers[0], numbers[1]
+    return replace(layout, region=listing.find(listing.images, "roi.bmp", "roi.png"), span=span)
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="latin-1")
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
+def cdnet(listing: Listing) -> Layout | None:
+    """`input/` beside `groundtruth/`: CDnet, SBI and UCSD."""
+    folder = listing.find(listing.folders, *FRAME_FOLDERS)
+    truth = _truth_beside(listing) if folder else None
+    if not folder or (
+        not truth and len(listing.folders) + len(listing.videos) > 1 and folder.name != "input"
+    ):
+        return None
+    layout = _only_clip(Listing(folder))
+    return layout and _with_cdnet_regions(replace(layout, name=listing.folder.name, truth=truth), listing)
+
+
+def lasiesta(listing: Listing) -> Layout | None:
+    """A folder that holds `X/` and `X-GT/` alone."""
+    if len(listing.folders) != 2:
+        return None
+    frames = min(listing.folders, key=len)
+    truth = _truth_named_after(frames, listing)
+    layout = truth and _only_clip(Listing(listing.folder / frames))
+    return replace(layout, truth=truth) if layout else None
+
+
+def flat(listing: Listing) -> Layout | None:
+    """Frames or one video, with any truth beside them: Wallflower, and plain folders."""
+    layout = _only_clip(listing)
+    if not layout:
+        return None
+    truth = layout.truth or _truth_beside(listing)
+    if isinstance(truth, Series) and isinstance(layout.frames, list) and truth.names[0] in layout.frames:
+        truth = None
+    script = listing.find(listing.others, "script.txt")
+    training = script and re.search(r"^\s*([0-9]+)\s*-\s*[0-9]+\s+Train", _text(script), re.I | re.M)
+    layout = replace(layout, truth=truth, start=int(training[1]) if training else None)
+    return _with_cdnet_regions(layout, listing)
+
+
+LAYOUTS: tuple[Callable[[Listing], Layout | None], ...] = (cdnet, lasiesta, flat)
+
+
+def recognise(listing: Listing) -> Layout | None:
+    """The one clip that this folder is, if it is one."""
+    return next(filter(None, (layout(listing) for layout in LAYOUTS)), None)
+
+
+def _neighbours(folder: Path) -> Listing | None:
+    try:
+        return Listing(folder)
+    except InputError:  # A clip may be readable where the folder around it is not.
+        return None
+
+
+def locate(path: Path, is_frame: bool) -> Layout | None:
+    """The clip that a folder, a video or one frame belongs to. None for a folder that is not one clip."""
+    layout = recognise(Listing(path)) if path.is_dir() else _locate_file(path, is_frame)
+    if layout is None or layout.truth or not (around := _neighbours(layout.folder.parent)):
+        return layout
+    if layout.folder.name.lower() in FRAME_FOLDERS and (whole := cdnet(around)) and _same(whole, layout):
+        return whole
+    is_sequence = isinstance(layout.frames, list)
+    return replace(layout, truth=_truth_named_after(layout.folder.name, around)) if is_sequence else layout
+
+
+def _same(one: Layout, other: Layout) -> bool:
+    return (one.folder, one.frames) == (other.folder, other.frames)
+
+
+def _locate_file(path: Path, is_frame: bool) -> Layout:
+    listing = _neighbours(path.parent)
+    if listing is None:
+        return Layout(path.stem, [path.name] if is_frame else path, path.parent)
+    frames: Path | list[str] = path
+    if is_frame:
+        name = path.name
+        if name not in listing.images:  # On Windows and macOS it may have been typed in another case.
+            name = (listing.find(listing.images, name.lower()) or path).name
+        frames = next((group for group in listing.groups if name in group), [name])
+    layout, whole = _layout(listing, frames), flat(listing)
+    if whole and _same(whole, layout):
+        layout = whole
+    return replace(layout, name=path.stem, left_out=0) if is_frame and frames == [name] else layout

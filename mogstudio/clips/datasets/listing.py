@@ -1,0 +1,95 @@
+"""Listing the clips below a dataset's root."""
+
+import os
+from collections import deque
+from dataclasses import dataclass
+from pathlib import Path
+
+from natsort import natsorted, ns
+
+from mogstudio.clips.datasets.layouts import is_truth_name, members, recognise
+from mogstudio.clips.limits import unreadable
+from mogstudio.clips.readers.file_series import Listing, natural
+from mogstudio.errors import InputError
+
+MAX_DEPTH = 4
+MAX_FOLDERS = 2000
+
+
+@dataclass(frozen=True)
+class DatasetEntry:
+    path: Path | str
+    """What `open_clip` takes. It is text only for a `demo:` scene."""
+    name: str
+    category: str = ""
+    """The name of the folder around the clip, unless that is the root."""
+
+
+class DatasetRoot(InputError):
+    """The path holds clips, but is not one."""
+
+    def __init__(self, root: Path, entries: list[DatasetEntry]) -> None:
+        super().__init__(root, entries)
+        self.root, self.entries = root, entries
+
+    def __str__(self) -> str:
+        count = len(self.entries)
+        return f"{self.root} holds {count} clip{'s' * (count > 1)}. Open one, such as {self.entries[0].path}."
+
+
+def find_clips(root: str | Path) -> list[DatasetEntry]:
+    """The clips below a folder in natural order, found by name alone. A clip's own path gives that clip."""
+    if str(root).startswith("demo:"):
+        return [DatasetEntry(str(root), str(root))]
+    root = existing(root)
+    if not root.is_dir():
+        return [DatasetEntry(root, root.stem)]
+    entries: list[DatasetEntry] = []
+    waiting, seen = deque([(root, 0)]), set()
+    while waiting:
+        folder, depth = waiting.popleft()
+        if (real := folder.resolve()) in seen:
+            continue
+        seen.add(real)
+        if len(seen) > MAX_FOLDERS:
+            raise InputError(f"{root} has over {MAX_FOLDERS:,} folders. Choose one nearer to the clips.")
+        try:
+            found, below = _look_in(folder, depth)
+        except InputError:
+            if not depth:
+                raise
+            # Listed all the same, so that a score over the dataset can't leave a broken clip out unseen.
+            found, below = [DatasetEntry(folder, folder.name, folder.parent.name if depth > 1 else "")], []
+        entries += found
+        waiting += [(folder / name, depth + 1) for name in below if depth < MAX_DEPTH]
+    return natsorted(entries, key=lambda entry: (entry.category, str(entry.path)), alg=ns.IGNORECASE)
+
+
+def _look_in(folder: Path, depth: int) -> tuple[list[DatasetEntry], list[str]]:
+    """The clips that a folder is or holds, and the folders in it that are still to be searched."""
+    listing = Listing(folder)
+    if depth and "pyvenv.cfg" in listing.others:
+        return [], []
+    below = [name for name in natural(listing.folders) if not is_truth_name(name)]
+    layout = recognise(listing)
+    if layout and (
+        layout.truth or isinstance(layout.frames, list) or layout.folder != folder or not depth + len(below)
+    ):
+        return [DatasetEntry(folder, layout.name, folder.parent.name if depth > 1 else "")], []
+    paths = [clip if isinstance(clip, Path) else folder / min(clip) for clip in members(listing)]
+    return [DatasetEntry(path, path.stem, folder.name if depth else "") for path in paths], below
+
+
+def existing(path: str | Path) -> Path:
+    """The absolute form of a path that the user gave, which must be there."""
+    if not str(path):
+        raise InputError("The path is empty.")
+    try:
+        full = Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111
+        if not full.exists():
+            raise InputError(f"{path} does not exist.")
+    except OSError as error:
+        raise unreadable(path, error) from error
+    if not (full.is_dir() or full.is_file()):
+        raise InputError(f"{path} is neither a file nor a folder.")
+    return full

@@ -1,0 +1,129 @@
+"""Finding image sequences, and their frame numbers, in a folder's file names."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from natsort import natsorted, ns
+
+from mogstudio.clips.limits import check_count, unreadable
+from mogstudio.clips.readers.images import IMAGE_SUFFIXES
+from mogstudio.errors import InputError
+
+VIDEO_SUFFIXES = frozenset(
+    ".264 .265 .3gp .asf .avi .dav .dv .flv .gif .h264 .h265 .hevc .m2ts .m2v .m4v .mjpeg .mjpg .mkv .mov "  # noqa: SIM905
+    ".mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv .y4m".split()
+)
+LABEL_MARKER = "mogstudio-labels.json"
+"""The file that makes a folder a store of painted labels, which is neither a clip nor part of one."""
+DIGITS = re.compile(r"[0-9]+")
+CAMERA_NUMBER = re.compile(r"(?<=[a-z])[0-9]{1,2}(?![0-9])(?=.*[0-9])")
+LARGEST_NUMBER = 2**63 - 1
+
+
+def natural(names: Sequence[str]) -> list[str]:
+    return natsorted(names, alg=ns.IGNORECASE)
+
+
+def stem(name: str) -> str:
+    return name.rpartition(".")[0].lower()
+
+
+def suffix(name: str) -> str:
+    return name[name.rfind(".") :].lower()
+
+
+@dataclass(frozen=True)
+class Series(Sequence[Path]):
+    """Image files of one folder, in frame order."""
+
+    folder: Path
+    names: list[str]
+    numbers: Sequence[int]
+    numbered: bool = True
+    """False if the names hold no usable frame numbers, so that `numbers` only counts."""
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.folder / self.names[index]
+
+
+class Listing:
+    """A folder's visible entries, by kind."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.folders: list[str] = []
+        self.images: list[str] = []
+        self.videos: list[str] = []
+        self.others: list[str] = []
+        kinds = dict.fromkeys(IMAGE_SUFFIXES, self.images) | dict.fromkeys(VIDEO_SUFFIXES, self.videos)
+        try:
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    if not entry.name.startswith(".") and entry.name != "__MACOSX":
+                        kind = self.folders if entry.is_dir() else kinds.get(suffix(entry.name), self.others)
+                        kind.append(entry.name)
+        except OSError as error:
+            raise unreadable(folder, error) from error
+        check_count(folder, len(self.images))
+        self.folders = [name for name in self.folders if not os.path.exists(folder / name / LABEL_MARKER)]  # noqa: PTH110
+
+    def find(self, among: list[str], *wanted: str) -> Path | None:
+        """The first of the `wanted` lower-case names that is there, in any case."""
+        present = {name.lower(): name for name in among}
+        return next((self.folder / present[name] for name in wanted if name in present), None)
+
+    @cached_property
+    def groups(self) -> list[list[str]]:
+        """The images whose names differ only in their numbers, the largest group first."""
+        groups = _split(self.images, lambda name: DIGITS.sub("0", stem(name)))
+        return sorted(
+            (part for group in groups for part in _untangle(group)), key=lambda g: (-len(g), min(g))
+        )
+
+
+def _split(names: list[str], key: Callable[[str], Hashable]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for name in names:
+        groups[key(name)].append(name)
+    return list(groups.values())
+
+
+def _untangle(names: list[str]) -> list[list[str]]:
+    """Part sequences that share a pattern: `f1.jpg` from `f1.png`, and `cam1_7` from `cam2_7`."""
+    stems = [stem(name) for name in names]
+    if len(set(stems)) < len(names):
+        by_suffix = _split(names, suffix)
+        if len(by_suffix) > 1:
+            return [part for group in by_suffix for part in _untangle(group)]
+    if CAMERA_NUMBER.search(stems[0]) and len({CAMERA_NUMBER.sub("", s) for s in stems}) < len(names):
+        cameras = _split(names, lambda name: tuple(CAMERA_NUMBER.findall(stem(name))))
+        if len(cameras) ** 2 <= len(names):
+            return cameras
+    return [names]
+
+
+def series(folder: Path, names: list[str]) -> Series:
+    """Order the names by their last number that varies. Dates and times are ordered, and then counted."""
+    fields = [tuple(map(int, DIGITS.findall(stem(name)))) for name in names]
+    order = sorted(range(len(names)), key=fields.__getitem__)
+    if all(fields):
+        for a, b in pairwise(order):
+            if fields[a] == fields[b] and len({DIGITS.sub("0", stem(names[i])) for i in (a, b)}) == 1:
+                raise InputError(f"{names[a]} and {names[b]} in {folder} have the same frame number.")
+        for place in range(-1, -min(map(len, fields)) - 1, -1):
+            numbers = [fields[index][place] for index in order]
+            if numbers[-1] <= LARGEST_NUMBER and all(a < b for a, b in pairwise(numbers)):
+                return Series(folder, [names[index] for index in order], numbers)
+            if len(set(numbers)) > 1:
+                break
+    return Series(folder, natural(names), range(len(names)), numbered=False)

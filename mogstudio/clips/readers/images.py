@@ -1,0 +1,141 @@
+"""Decoding one image file."""
+
+import warnings
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from mogstudio.clips.limits import SIZE_LIMIT, Watch, check_size, unreadable
+from mogstudio.common import Array
+from mogstudio.errors import InputError
+
+IMAGE_SUFFIXES = frozenset(
+    {
+        ".bmp",
+        ".jp2",
+        ".jpeg",
+        ".jpg",
+        ".npy",
+        ".pbm",
+        ".pfm",
+        ".pgm",
+        ".png",
+        ".pnm",
+        ".ppm",
+        ".tif",
+        ".tiff",
+        ".webp",
+    }
+)
+
+# Both libraries would print their own line beside the InputError that reports the same fault.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+
+
+class ImageReader:
+    """Gives stored values of any depth: (H, W), (H, W, 3) RGB or, if `alpha` is wanted, (H, W, 4)."""
+
+    def __init__(self, *, alpha: bool = False) -> None:
+        self._alpha, self._watch = alpha, Watch()
+        self._approved: tuple[bytes, int] | None = None
+
+    def read(self, path: Path) -> Array:
+        self._watch.check(path)
+        if path.suffix.lower() == ".npy":
+            return np.array(load_stack(path)[0])
+        try:
+            data = path.read_bytes()
+        except OSError as error:
+            raise unreadable(path, error) from error
+        return self.decode(path, data)
+
+    def decode(self, path: Path, data: bytes) -> Array:
+        if not data:
+            raise InputError(f"Can't read {path}: the file is empty.")
+        image = None
+        with suppress(cv2.error):
+            image = cv2.imdecode(np.frombuffer(data, np.uint8), self._approve(path, data))
+        if image is None:
+            raise InputError(f"Can't read {path}: it is damaged, or not an image.")
+        check_size(path, image.shape[1], image.shape[0])
+        return swap_red_and_blue(image, image)
+
+    def _approve(self, path: Path, data: bytes) -> int:
+        """Check the size before memory is taken, and choose the flags to decode with."""
+        # A sequence's files mostly begin alike, and parsing holds the GIL while decoding does not.
+        if (approved := self._approved) and data.startswith(approved[0]):
+            return approved[1]
+        stream = BytesIO(data)
+        header = open_header(path, stream)
+        flags = _flags(header, self._alpha)
+        if header:
+            check_size(path, *header.size)
+            if header.format in ("JPEG", "BMP", "PNG"):
+                # PNG's header is followed by the length of its pixel data, which differs from file to file.
+                self._approved = data[: stream.tell() - 8 * (header.format == "PNG")], flags
+        return flags
+
+
+def read_image(path: Path) -> Array:
+    return ImageReader().read(path)
+
+
+def _flags(header: Image.Image | None, alpha: bool) -> int:
+    if header and header.format == "PNG" and header.palette and "transparency" not in header.info:
+        colours = header.palette.palette
+        if (
+            colours[0::3] == colours[1::3] == colours[2::3]
+        ):  # CDnet's truth, which then needs a third of the work.
+            return cv2.IMREAD_GRAYSCALE
+    return cv2.IMREAD_UNCHANGED if alpha else cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR
+
+
+def open_header(path: Path, data: BytesIO | None = None) -> Image.Image | None:
+    """The image with no pixels decoded yet, or None if Pillow doesn't know its kind."""
+    try:
+        return Image.open(data or path)
+    except Image.DecompressionBombError:
+        raise InputError(f"{path} is too large: {SIZE_LIMIT}.") from None
+    except (OSError, ValueError):
+        return None
+
+
+def swap_red_and_blue(image: Array, out: Array | None = None) -> Array:
+    if image.ndim == 2:
+        return image
+    if image.dtype == np.uint8 and image.shape[2] == 3:
+        return cv2.cvtColor(image, cv2.COLOR_BGR2RGB, out)
+    return image[..., [2, 1, 0, 3][: image.shape[2]]]
+
+
+def load_stack(path: Path) -> Array:
+    """A `.npy` file mapped into memory as (n, H, W) or (n, H, W, channels)."""
+    try:
+        array = np.load(path, mmap_mode="r")
+    except OSError as error:
+        raise unreadable(path, error) from error
+    except (ValueError, EOFError, OverflowError) as error:
+        raise InputError(f"Can't read {path}: it is damaged, or not a NumPy array of numbers.") from error
+    if not isinstance(array, np.ndarray):
+        raise InputError(f"Can't read {path}: it is an archive of arrays. Save one with numpy.save.")
+    if array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (3, 4)):
+        array = array[None]
+    elif array.ndim == 4 and array.shape[3] > 4:
+        array = np.moveaxis(array, 1, 3)
+    check_stack(path, array)
+    return array
+
+
+def check_stack(name: object, array: Array) -> None:
+    shaped = array.ndim == 3 or (array.ndim == 4 and array.shape[3] in (1, 3, 4))
+    if not shaped or not array.size or array.dtype.kind not in "buif":
+        raise InputError(
+            f"{name} holds {array.dtype} in the shape {array.shape}: frames are numbers, "
+            "shaped (n, height, width) or (n, height, width, 3)."
+        )
+    check_size(name, array.shape[2], array.shape[1])

@@ -1,0 +1,1 @@
+"""Ground truth, painted labels and imported masks."""

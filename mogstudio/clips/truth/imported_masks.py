@@ -1,0 +1,41 @@
+"""Masks that another program made, to be scored like a method's."""
+
+from pathlib import Path
+
+import cv2
+
+from mogstudio.clips.clip import FOREGROUND
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.clips.truth.mask_files import MaskFiles, wrong_size
+from mogstudio.common import Array
+from mogstudio.errors import InputError
+
+
+class Masks:
+    def __init__(self, path: str | Path, clip: ScopedClip) -> None:
+        self._clip = clip
+        self._files = MaskFiles(path, clip.clip, clip.numbers)
+        self.notices = self._files.notices
+        chosen = clip.source_indices
+        self.indices = [chosen.index(index) for index in self._files.indices if index in chosen]
+        """The frames of the scoped clip that have a mask, ascending."""
+        if not self.indices:
+            raise InputError(f"{path} has no mask for frames {clip.numbers[0]} to {clip.numbers[-1]}.")
+        self.mask(self.indices[0])
+
+    def mask(self, index: int) -> Array | None:
+        """(H, W) uint8 at working size, 0 or 255. A grey that marks shadow is background."""
+        clip, source = self._clip, self._clip.clip
+        labels = self._files.labels(clip.source_indices[index])
+        if labels is None:
+            return None
+        if labels.shape == (source.height, source.width):
+            labels = clip.fit(labels)
+        elif labels.shape != (clip.height, clip.width):
+            raise wrong_size("mask", self._files.file(clip.source_indices[index]), labels.shape, source)
+        return cv2.threshold(labels, 127, FOREGROUND, cv2.THRESH_BINARY)[1]
+
+
+def open_masks(path: str | Path, clip: ScopedClip) -> Masks:
+    """A folder of numbered masks or a video of them, at the source's size or the working size."""
+    return Masks(path, clip)

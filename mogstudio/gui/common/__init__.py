@@ -1,0 +1,1 @@
+"""Widgets and services that the whole window shares."""

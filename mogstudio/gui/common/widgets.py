@@ -1,0 +1,215 @@
+"""Small widgets that the whole window builds from. Each has a name that a screen reader can read."""
+
+import html
+from collections.abc import Callable, Iterable
+
+from PyQt6.QtCore import QRect, QSize, Qt
+from PyQt6.QtGui import QAction, QColor, QFont, QPainter, QPaintEvent, QPalette
+from PyQt6.QtWidgets import QBoxLayout, QComboBox, QLabel, QLayout, QMenu, QSizePolicy, QToolButton, QWidget
+
+from mogstudio.gui.common.icons import icon
+
+STRETCH = None
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip that wraps, and in which users' text stays text."""
+    return f"<qt>{html.escape(text)}</qt>" if text else ""
+
+
+def plain_menu_text(text: str) -> str:
+    return text.replace("&", "&&")
+
+
+def score_text(value: float | None, digits: int = 2) -> str:
+    return "–" if value is None else f"{value:.{digits}f}"
+
+
+class Text(QLabel):
+    """A label that never reads its text as markup."""
+
+    def __init__(self, text: str = "", *, dim: bool = False, bold: bool = False, wrap: bool = False) -> None:
+        super().__init__(text)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(wrap)
+        self.set_dim(dim)
+        if bold:
+            font = QFont()
+            font.setBold(True)
+            self.setFont(font)
+
+    def set_dim(self, dim: bool) -> None:
+        self.setForegroundRole(QPalette.ColorRole.PlaceholderText if dim else QPalette.ColorRole.WindowText)
+
+
+class Line(Text):
+    """One line that takes the room it gets and ends in an ellipsis, so new text never moves the layout."""
+
+    def __init__(self, text: str = "", *, dim: bool = False, bold: bool = False) -> None:
+        super().__init__(text, dim=dim, bold=bold)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._line = text
+
+    def text(self) -> str:
+        return self._line
+
+    def setText(self, text: str | None) -> None:
+        # QLabel's own would have the whole window laid out again, on every frame.
+        if text != self._line:
+            self._line = text or ""
+            self.setAccessibleName(self._line)
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        shown = self.fontMetrics().elidedText(self._line, Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), shown)
+
+
+class Tags(QWidget):
+    """Coloured initials that stand for panes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._tags: list[tuple[str, str]] = []
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def set_tags(self, tags: list[tuple[str, str]], meaning: str) -> None:
+        """`tags` are (title, colour)."""
+        tags = [(_initials(title), colour) for title, colour in tags]
+        if tags != self._tags or meaning != self.accessibleName():
+            self._tags = tags
+            self.setToolTip(plain_tip(meaning))
+            self.setAccessibleName(meaning)
+            self.updateGeometry()
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        side = self.fontMetrics().height()
+        return QSize(len(self._tags) * (side + 2), side)
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        side = self.fontMetrics().height()
+        font = self.font()
+        font.setPixelSize(round(side * 0.58))
+        font.setBold(True)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(font)
+            for position, (initials, colour) in enumerate(self._tags):
+                box = QRect(position * (side + 2), 0, side, side)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(colour))
+                painter.drawRoundedRect(box, 4, 4)
+                painter.setPen(QColor("#101214"))
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, initials)
+
+
+def _initials(title: str) -> str:
+    """ "SG" for Stauffer-Grimson and "H" for Haque hybrid."""
+    first_word = title.split()[0] if title.split() else "?"
+    return "".join(part[:1].upper() for part in first_word.split("-"))[:2]
+
+
+def button(
+    name: str, clicked: Callable[[], object] | None = None, icon_name: str = "", tip: str = ""
+) -> QToolButton:
+    """It shows the icon if there is one, else its name. A click leaves the keyboard's focus alone."""
+    made = QToolButton()
+    made.setText(name)
+    made.setAccessibleName(name)
+    made.setToolTip(plain_tip(tip or (name if icon_name else "")))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if icon_name:
+        made.setIcon(icon(icon_name))
+        made.setAutoRaise(True)
+    if clicked:
+        made.clicked.connect(lambda: clicked())
+    return made
+
+
+def action_button(action: QAction) -> QToolButton:
+    made = button(action.text().replace("&", ""))
+    made.setDefaultAction(action)
+    made.setAutoRaise(not action.icon().isNull())
+    return made
+
+
+def on_show(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
+    """Have the menu filled anew each time that it opens."""
+
+    def refill() -> None:
+        for child in menu.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            child.deleteLater()
+        menu.clear()
+        fill(menu)
+
+    menu.setToolTipsVisible(True)
+    menu.aboutToShow.connect(refill)
+    return menu
+
+
+def menu_button(name: str, fill: Callable[[QMenu], object], icon_name: str = "") -> QToolButton:
+    made = button(name, icon_name=icon_name)
+    menu = on_show(QMenu(made), fill)
+    made.clicked.connect(lambda: menu.popup(made.mapToGlobal(made.rect().bottomLeft())))
+    return made
+
+
+def add_item(
+    menu: QMenu, text: str, chosen: Callable[[], object], checked: bool | None = None, tip: str = ""
+) -> QAction:
+    """A menu item whose text may be the user's."""
+    action = QAction(plain_menu_text(text), menu)
+    action.setCheckable(checked is not None)
+    action.setChecked(bool(checked))
+    action.setToolTip(plain_tip(tip))
+    action.triggered.connect(lambda: chosen())
+    menu.addAction(action)
+    return action
+
+
+def choice(name: str, options: Iterable[str], chosen: Callable[[int], object]) -> QComboBox:
+    """`chosen` hears only of the user's own choices."""
+    made = QComboBox()
+    made.addItems(options)
+    made.setAccessibleName(name)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.activated.connect(chosen)
+    return made
+
+
+def row(*items: QWidget | QLayout | None, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, items, spacing, margin)
+
+
+def column(*items: QWidget | QLayout | None, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, spacing, margin)
+
+
+def _box(
+    direction: QBoxLayout.Direction, items: Iterable[QWidget | QLayout | None], spacing: int, margin: int
+) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setSpacing(spacing)
+    box.setContentsMargins(margin, margin, margin, margin)
+    for item in items:
+        if item is STRETCH:
+            box.addStretch()
+        elif isinstance(item, QLayout):
+            box.addLayout(item)
+        else:
+            box.addWidget(item)
+    return box
+
+
+def boxed(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget

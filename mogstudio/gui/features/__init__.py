@@ -1,0 +1,1 @@
+"""The commands and panels round the panes, one package or module each."""

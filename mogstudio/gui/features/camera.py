@@ -1,0 +1,254 @@
+"""A live camera in the panes. Pausing turns its last half minute into an ordinary clip."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from threading import Lock, Thread
+from typing import TYPE_CHECKING
+
+import cv2
+from PyQt6.QtCore import QObject, pyqtSignal
+from PyQt6.QtWidgets import QInputDialog
+
+from mogstudio.clips.clip import Clip
+from mogstudio.clips.readers.camera import MEMORY, Camera
+from mogstudio.clips.scope import Scope
+from mogstudio.common import Progress
+from mogstudio.errors import Cancelled
+from mogstudio.evaluation.label_book import default_folder
+from mogstudio.experiments.experiment import Experiment, Pixel, paper_panes
+from mogstudio.gui.common.docks import Bar
+from mogstudio.gui.common.messages import ask_save, ask_which, present
+from mogstudio.gui.common.tasks import Task
+from mogstudio.gui.common.widgets import button
+from mogstudio.gui.features.labelling.label_sync import LabelSync
+from mogstudio.gui.opener import OPENING, Adjust, Then, open_source, unchanged
+from mogstudio.gui.panes.pictures import Display, DisplayRequest, compose, wanted_by
+from mogstudio.replay.engine.budget import fitting_scope
+from mogstudio.replay.live import LiveRun
+
+if TYPE_CHECKING:
+    from mogstudio.gui.window import Window
+
+_RECORDING_SHARE = 0.4
+"""Of the memory budget. The rest is for replaying the recording."""
+
+
+def install(window: "Window") -> None:
+    camera, menu = LiveCamera(window), window.menus["File"]
+    after_open = menu.actions()[2]
+    for text, act in (("Open &camera", camera.go_live), ("Open another camera…", camera.ask_number)):
+        menu.insertAction(after_open, window.menus.add("File", text, act))
+    window.opener.handlers.append(camera.open)
+    window.opener.guards.append(camera.ask_before_losing)
+
+
+class LiveCamera(QObject):
+    _display_made = pyqtSignal(object, Display)
+    _lost = pyqtSignal(object, Exception)
+
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self.open_device = cv2.VideoCapture
+        self.run: LiveRun | None = None
+        self._window, self._session = window, window.session
+        self._address = "camera:0"
+        self._stopping: Thread | None = None
+        self._turn = Lock()
+        self._opening: Task | None = None
+        self._unclaimed: Camera | None = None
+        self._recording: Clip | None = None
+        self._saved_as = ""
+        self._given_up = False
+        self._pause = button("Pause", self.pause, tip="Turn the last half minute into a clip (Space)")
+        self._save = button("Save clip…", self._ask_where)
+        self._resume = button("Go live", partial(self._give_up, self.go_live), tip="Back to the camera")
+        self.bar = Bar(window, self._pause, self._save, self._resume)
+        self._display_made.connect(self._show_scene)
+        self._lost.connect(self._keep_what_there_is)
+        window.timeline.play.triggered.connect(lambda: self.pause())
+        window.grid.viewport.picked.connect(lambda x, y: self.pause((x, y)))
+        window.closing.connect(self._close)
+        self._session.clip_changed.connect(self._follow_clip)
+        self._session.tasks.changed.connect(self._follow_tasks)
+
+    def open(self, path: str, adjust: Adjust = unchanged) -> bool:
+        if not path.startswith("camera:"):
+            return False
+        if self.run and path in (self._address, f"camera:{self.run.camera.index}"):
+            self._session.tasks.cancel(OPENING)
+            return True
+        work, start = partial(self._open_camera, path), partial(self._start, path)
+        self._opening = self._session.tasks.run("Opening the camera", work, start, slot=OPENING)
+        return True
+
+    def go_live(self) -> None:
+        self._window.opener.open(self._address)
+
+    def ask_number(self) -> None:
+        dialog = QInputDialog(self._window)
+        dialog.setWindowTitle("Open another camera")
+        dialog.setLabelText("The camera's number (the first is 0):")
+        dialog.setIntRange(0, 999)
+        dialog.setIntValue(1)
+        dialog.intValueSelected.connect(lambda number: self._window.opener.open(f"camera:{number}"))
+        present(dialog)
+
+    def pause(self, pixel: Pixel | None = None) -> None:
+        if not self.run:
+            return
+        session, recording = self._session, self.run.camera.recording()
+        self._stop()
+        panes = session.experiment.panes
+        scope = ending_that_fits(recording, len(panes), session.budget)
+        self._recording, self._saved_as, self._given_up = recording, "", False
+        pixel = pixel or (recording.width // 2, recording.height // 2)
+        session.load(recording, Experiment("", scope=scope, panes=panes, frame=len(recording), pixel=pixel))
+        self._window.divide()
+
+    def ask_before_losing(self, leave: Then) -> bool:
+        if self._recording is None or self._given_up:
+            return False
+        answers = {"Save clip…": partial(self._ask_where, leave), "Discard": partial(self._give_up, leave)}
+        ask_which(self._window, "The camera's clip hasn't been saved.", answers)
+        return True
+
+    def _give_up(self, leave: Then) -> None:
+        self._given_up = True
+        leave()
+
+    def _open_camera(self, address: str, progress: Progress) -> Camera:
+        """On a task's thread. Most cameras can be open only once, so their last user goes first."""
+        with self._turn:
+            if self._stopping:
+                self._stopping.join()
+            self._release_unclaimed()
+            progress(0, 0)
+            memory = min(MEMORY, int(self._session.budget * _RECORDING_SHARE))
+            camera = self._unclaimed = Camera(address, self.open_device, memory)
+            try:
+                progress(0, 0)
+            except Cancelled:
+                self._release_unclaimed()
+                raise
+            return camera
+
+    def _start(self, address: str, camera: Camera) -> None:
+        self._opening = self._unclaimed = None
+        self._stop()
+        session = self._session
+        self._address, self._recording, self._saved_as = address, None, ""
+        run = self.run = LiveRun(
+            camera,
+            lambda view: self._display_made.emit(camera, compose(view)),
+            lambda error: self._lost.emit(camera, error),
+        )
+        session.unload()
+        panes = tuple(pane for pane in session.experiment.panes if pane.recipe) or paper_panes()
+        session.change(Experiment(address, panes=panes))
+        self._window.setWindowTitle(f"{camera.name} – mogstudio")
+        self._window.opener.opened.emit()
+        self._ask_for_frame(run)
+
+    def _ask_for_frame(self, run: LiveRun) -> None:
+        panes, boxes = self._session.experiment.panes, self._session.boxes
+        run.show_next(DisplayRequest(run.clip, 0, tuple(map(wanted_by, panes)), looks=panes, boxes=boxes))
+
+    def _show_scene(self, camera: Camera, display: Display) -> None:
+        if (run := self.run) and run.camera is camera:
+            self._session.show_live(display)
+            self._describe()
+            self._ask_for_frame(run)
+
+    def _keep_what_there_is(self, camera: Camera, error: Exception) -> None:
+        if self.run and self.run.camera is camera:
+            self.pause()
+            self._session.failed.emit(error)
+
+    def _stop(self) -> None:
+        if self.run:
+            self.run.close()
+            self._stopping = self.run.thread
+            self.run = None
+
+    def _close(self) -> None:
+        self._stop()
+        self._release_unclaimed()
+
+    def _follow_tasks(self) -> None:
+        if self._opening and self._opening.cancelled:
+            self._release_unclaimed()
+
+    def _release_unclaimed(self) -> None:
+        """A camera whose opening is cancelled at the last moment must not stay on."""
+        camera, self._unclaimed = self._unclaimed, None
+        if camera:
+            camera.close()
+
+    def _follow_clip(self) -> None:
+        session = self._session
+        if session.clip:
+            self._stop()
+        if session.experiment.clip:
+            self._recording = None
+        if session.experiment.clip != self._saved_as:
+            self._saved_as = ""
+        self._describe()
+
+    def _describe(self) -> None:
+        self._pause.setVisible(bool(self.run))
+        self._resume.setVisible(not self.run)
+        self._resume.setText("Discard and go live" if self._recording else "Go live")
+        self._resume.setAccessibleName(self._resume.text())
+        self._save.setVisible(bool(self._recording))
+        if self.run:
+            camera = self.run.camera
+            dropped = f"{camera.dropped:,} of {camera.dropped + self.run.shown:,} frames dropped to keep up"
+            self.bar.say(
+                f"● {camera.name} is live: {dropped if camera.dropped else 'no frames dropped'}. "
+                "Changes apply from now on. Pause, or click a pixel, to inspect and tune exactly."
+            )
+        elif self._recording:
+            seconds = self._recording.timestamp(-1)
+            self.bar.say(
+                f"Paused. The camera is off, and its last {seconds:.1f} s are a clip, not yet saved."
+            )
+        else:
+            self.bar.say(self._saved_as and f"The camera is off. Its clip is saved as {self._saved_as}.")
+
+    def _ask_where(self, then: Then | None = None) -> None:
+        if recording := self._recording:
+            kinds = "Lossless video (*.mkv);;Lossless video at a steady rate (*.avi)"
+            ask_save(self._window, "Save clip", "camera.mkv", kinds, partial(self._write, recording, then))
+
+    def _write(self, recording: Clip, then: Then | None, path: str) -> None:
+        session, path = self._session, str(Path(path).absolute())
+
+        def work(progress: Progress) -> tuple[Clip, Path]:
+            from mogstudio.clips.saving import save_clip
+
+            save_clip(recording, path, progress)
+            saved = open_source(replace(session.experiment, clip=path) if on_show() else Experiment(path))
+            return saved, default_folder(saved)
+
+        def on_show() -> bool:
+            return recording is self._recording
+
+        def done(result: tuple[Clip, Path]) -> None:
+            saved, labels = result
+            self._window.opener.remember(path)
+            self._window.status.say(f"Saved {path}")
+            if on_show():
+                for label_sync in self._window.findChildren(LabelSync):
+                    label_sync.share_with(labels)
+                self._saved_as = path
+                session.set_truth(saved, replace(session.experiment, clip=path))
+                if then:
+                    then()
+
+        session.tasks.run("Saving the clip", work, done)
+
+
+def ending_that_fits(recording: Clip, panes: int, budget: int) -> Scope:
+    scope = fitting_scope(recording, Scope(), panes, budget)
+    return scope if scope.last is None else Scope(first=len(recording) - 1 - scope.last, scale=scope.scale)

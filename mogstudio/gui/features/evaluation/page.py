@@ -1,0 +1,99 @@
+"""What the pages of the bench share: one piece of long work at a time, and a line about the result."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QShowEvent
+from PyQt6.QtWidgets import QProgressBar, QWidget
+
+from mogstudio.common import Progress
+from mogstudio.gui.common.tasks import Task
+from mogstudio.gui.common.widgets import Text, button, plain_tip, row
+from mogstudio.gui.features.evaluation.clip_choice import ClipChoice
+
+if TYPE_CHECKING:
+    from mogstudio.gui.window import Window
+
+T = TypeVar("T")
+
+
+class Page(QWidget):
+    """A page puts `footer` in its layout, and its own buttons in that."""
+
+    def __init__(self, window: "Window", subject: ClipChoice, verb: str) -> None:
+        super().__init__()
+        self._window, self._session, self._subject, self._verb = window, window.session, subject, verb
+        self._task: Task | None = None
+        self.note = Text(dim=True, wrap=True)
+        self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.start_button = button(verb, self._start_or_cancel)
+        self.start_button.setMinimumWidth(5 * self.fontMetrics().height())
+        self._bar = QProgressBar()
+        self._bar.setAccessibleName("Progress")
+        self._bar.setFixedWidth(8 * self.fontMetrics().height())
+        self._bar.hide()
+        self.footer = row(self.note, self._bar)
+        self.footer.setStretch(0, 1)
+        self._session.progressed.connect(self._show_progress)
+        self._session.experiment_changed.connect(self._refresh_if_shown)
+        subject.chosen.connect(self._refresh_if_shown)
+
+    @property
+    def working(self) -> bool:
+        return (
+            self._task is not None and not self._task.cancelled and self._task in self._session.tasks.active
+        )
+
+    def begin(self) -> None:
+        """Start the work, in place of any that is under way, unless there is nothing to measure on."""
+        if not self._subject.obstacle:
+            self.start()
+
+    def start(self) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        """Bring the page in line with the session."""
+        raise NotImplementedError
+
+    def run(self, title: str, work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
+        def finished(result: T) -> None:
+            done(result)
+            self._show_progress()
+            if not self.isVisible():
+                self._window.status.say(f"{title}: done. The result is under Tools.")
+
+        self._task = self._session.tasks.run(title, work, finished, slot=self._verb)
+        self._show_progress()
+        self.refresh()
+
+    def say(self, text: str, notices: Sequence[str] = ()) -> None:
+        more = [f"Point here for {len(notices) - 1} more notes."] if len(notices) > 1 else []
+        self.note.setText(" ".join([text, *notices[:1], *more]))
+        self.note.setToolTip(plain_tip(" ".join(notices[1:])))
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        self.refresh()
+
+    def _refresh_if_shown(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def _start_or_cancel(self) -> None:
+        if self._task and self.working:
+            self._task.cancel()
+            self._show_progress()
+        else:
+            self.begin()
+
+    def _show_progress(self) -> None:
+        if self._task is None:
+            return
+        self._bar.setVisible(self.working)
+        self._bar.setValue(round(100 * (self._task.fraction or 0)))
+        self.start_button.setText("Cancel" if self.working else self._verb)
+        self.start_button.setAccessibleName(self.start_button.text())
+        if not self.working:
+            self._task = None
+            self._refresh_if_shown()

@@ -1,0 +1,227 @@
+"""Sweeping one or two parameters of a pane. Choosing a point sets the sliders."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QMenu, QWidget
+
+from mogstudio.errors import InputError
+from mogstudio.experiments.experiment import Pane
+from mogstudio.experiments.exports.sweep_plots import export_sweep_plot
+from mogstudio.experiments.pane_names import setting_text
+from mogstudio.experiments.studies import Results, sweep_cases
+from mogstudio.gui.common.widgets import Text, add_item, button, choice, column, menu_button, row, score_text
+from mogstudio.gui.features.evaluation.applying import find_pane, with_sliders_at
+from mogstudio.gui.features.evaluation.axis_fields import AxisFields, narrow
+from mogstudio.gui.features.evaluation.clip_choice import ClipChoice
+from mogstudio.gui.features.evaluation.page import Page
+from mogstudio.gui.features.evaluation.sweep_plots import Axes, PointPlot
+from mogstudio.gui.features.evaluation.tables import ask_export
+from mogstudio.gui.features.exports.cases import inspected_position
+from mogstudio.gui.features.exports.writing import export_figure
+from mogstudio.replay.sources import MaskSource
+
+if TYPE_CHECKING:
+    from mogstudio.gui.window import Window
+
+_CURVE_VALUES, _MAP_VALUES = 11, 6
+_HINT = """One parameter gives curves of F, precision and recall. Two give a heat map of F.
+Values are a list, such as 5,10,15, or a range, LOW:HIGH:COUNT.
+The pane's other values stay as they are."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Sweep:
+    position: int
+    pane: Pane
+    axes: Axes
+    results: Results
+    subject: object
+    name: str
+
+    @cached_property
+    def rows_by_source(self) -> dict[MaskSource, int]:
+        return {self.pane_at(place).source: place for place in range(len(self.results.overall))}
+
+    @cached_property
+    def best(self) -> int:
+        scores = [each["f_measure"] or 0 for each in self.results.overall]
+        return scores.index(max(scores))
+
+    def pane_at(self, place: int) -> Pane:
+        params = self.results.overall[place]["params"]
+        return self.pane.with_values({each.name: params[each.name] for each in self.axes})
+
+    def describe(self, place: int) -> str:
+        found = self.results.overall[place]
+        values = ", ".join(setting_text(each.name, found["params"][each.name]) for each in self.axes)
+        scores = (score_text(found[metric], 3) for metric in ("f_measure", "precision", "recall"))
+        return "{}: F {}, precision {}, recall {}.".format(values, *scores)
+
+
+class SweepPage(Page):
+    def __init__(self, window: "Window", subject: ClipChoice) -> None:
+        super().__init__(window, subject, "Sweep")
+        self._sweep: _Sweep | None = None
+        self._listed: list[tuple[int, str, str]] | None = None
+        self.panes = narrow(choice("Pane to sweep", [], lambda _: self._offer_parameters()), 16)
+        self.first = AxisFields("Parameter to sweep", False, self._suggest_values)
+        self.second = AxisFields("Second parameter", True, self._suggest_values)
+        self.plot, self.trade_off = PointPlot("Scores of the sweep"), PointPlot("Precision against recall")
+        for plot in (self.plot, self.trade_off):
+            plot.picked.connect(self._apply)
+            plot.pointed.connect(self._point_at)
+            plot.hide()
+        self._hint = Text(_HINT, dim=True, wrap=True)
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.best_button = button("Use the best", self._apply_best)
+        self.export_button = menu_button("Export", self._fill_export_menu)
+        self.footer.addWidget(self.best_button)
+        self.footer.addWidget(self.export_button)
+        fields: list[QWidget] = [
+            self.panes,
+            Text("vary"),
+            self.first.choice,
+            self.first.values,
+            Text("and"),
+            self.second.choice,
+            self.second.values,
+        ]
+        plots = row(self._hint, self.plot, self.trade_off)
+        for place, share in enumerate((1, 2, 1)):
+            plots.setStretch(place, share)
+        layout = column(row(*fields, self.start_button), plots, self.footer)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        for axis in (self.first, self.second):
+            axis.values.returnPressed.connect(self.begin)
+
+    def start(self) -> None:
+        position, pane, subject = self.panes.currentData(), self._chosen_pane(), self._subject
+        if pane is None or pane.recipe is None:
+            return
+        try:
+            if self.first.parameter == self.second.parameter:
+                raise InputError("Choose two different parameters, or one and nothing else.")
+            axes = self.first.read() | self.second.read()
+            vary = {parameter.name: values for parameter, values in axes.items()}
+        except InputError as error:
+            self._window.show_error(error)
+            return
+        cases = subject.cases([pane])
+        result = partial(_Sweep, position, pane, axes, subject=subject.identity, name=subject.name)
+        self.run(
+            f"Sweeping {' and '.join(vary)}",
+            lambda progress: result(sweep_cases(cases(), vary, progress=progress)),
+            self._show_sweep,
+        )
+
+    def refresh(self) -> None:
+        self._list_panes()
+        sweep, obstacle = self._sweep, self._subject.obstacle
+        self.start_button.setEnabled(self.working or not (obstacle or self._chosen_pane() is None))
+        self.best_button.setEnabled(sweep is not None)
+        self.export_button.setEnabled(sweep is not None)
+        if sweep is None:
+            self.say(obstacle)
+            return
+        experiment = self._session.experiment
+        place = find_pane(experiment, sweep.position, sweep.pane)
+        at = None if place is None else sweep.rows_by_source.get(experiment.panes[place].source)
+        self.plot.mark(at)
+        if len(sweep.axes) == 1:
+            self.trade_off.mark(at)
+        if warning := self._subject.outdated(sweep.subject, sweep.name):
+            self.say(warning)
+        elif at is None:
+            self.say(
+                f"Click a point to set the sliders. The best is {sweep.describe(sweep.best)}",
+                sweep.results.notices,
+            )
+        else:
+            self.say(f"The sliders are at {'the best, ' * (at == sweep.best)}{sweep.describe(at)}")
+
+    def _chosen_pane(self) -> Pane | None:
+        position = self.panes.currentData()
+        return None if position is None else self._session.experiment.panes[position]
+
+    def _list_panes(self) -> None:
+        panes = self._session.experiment.panes
+        listed = [
+            (position, pane.title, pane.source.name) for position, pane in enumerate(panes) if pane.recipe
+        ]
+        if listed == self._listed:
+            return
+        title, self._listed = self.panes.currentText(), listed
+        self.panes.clear()
+        for position, each, _ in listed:
+            self.panes.addItem(each, position)
+        inspected = self.panes.findData(inspected_position(self._window))
+        self.panes.setCurrentIndex(
+            next(place for place in (self.panes.findText(title), inspected, 0) if place >= 0)
+        )
+        self._offer_parameters()
+
+    def _offer_parameters(self) -> None:
+        pane = self._chosen_pane()
+        parameters = list(pane.recipe.parameters.values()) if pane and pane.recipe else []
+        self.first.offer(parameters)
+        self.second.offer(parameters)
+        self._suggest_values()
+
+    def _suggest_values(self) -> None:
+        for axis in (self.first, self.second):
+            axis.suggest(_MAP_VALUES if self.second.parameter else _CURVE_VALUES)
+
+    def _show_sweep(self, sweep: _Sweep) -> None:
+        self._sweep, rows = sweep, sweep.results.overall
+        self._hint.hide()
+        self.plot.show()
+        self.trade_off.setVisible(len(sweep.axes) == 1)
+        if len(sweep.axes) == 1:
+            self.plot.show_curves(rows, sweep.axes)
+            self.trade_off.show_trade_off(rows)
+        else:
+            self.plot.show_map(rows, sweep.axes)
+
+    def _point_at(self, place: int) -> None:
+        if self._sweep and place >= 0:
+            self.say(self._sweep.describe(place))
+        else:
+            self._refresh_if_shown()
+
+    def _apply_best(self) -> None:
+        if self._sweep:
+            self._apply(self._sweep.best)
+
+    def _apply(self, place: int) -> None:
+        sweep, session, controls = self._sweep, self._session, self._window.controls
+        if sweep is None:
+            return
+        session.change(with_sliders_at(session.experiment, sweep.position, sweep.pane_at(place)))
+        position = find_pane(session.experiment, sweep.position, sweep.pane)
+        assert position is not None
+        own = session.experiment.panes[position].own
+        shared = all(each.slider and each.name not in own for each in sweep.axes)
+        in_sight = controls.own.position == position if controls.own else shared
+        if not in_sight:
+            controls.show_pane(position)
+        self.refresh()
+
+    def _fill_export_menu(self, menu: QMenu) -> None:
+        if self._sweep is None:
+            return
+        results, name = self._sweep.results, f"{self._sweep.name}-sweep"
+        add_item(
+            menu,
+            "The plot…",
+            lambda: export_figure(
+                self._window,
+                "Export the sweep's plot",
+                name,
+                lambda path, _: export_sweep_plot(results, path),
+            ),
+        )
+        add_item(menu, "The table…", lambda: ask_export(self._window, name, results.table(), results.cases))

@@ -1,0 +1,135 @@
+"""Keeps the experiment on disk as it changes, so that it comes back after a restart or a crash."""
+
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from PyQt6.QtCore import QObject, QTimer
+
+from mogstudio.errors import InputError
+from mogstudio.experiments.experiment import Experiment
+from mogstudio.experiments.file import ClipMissing, load_experiment, save_experiment
+from mogstudio.files import atomic_path
+from mogstudio.gui.common.messages import describe
+from mogstudio.gui.opener import OPENING, Adjust, Then
+
+if TYPE_CHECKING:
+    from mogstudio.gui.window import Window
+
+_DELAY_MS = 500
+
+
+class LastState(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window, self._session = window, window.session
+        self.path = Path(window.session.settings.fileName()).with_name("last-state.toml")
+        self._latest: Experiment | None = None
+        self._written: Experiment | None = None
+        self._writing = Lock()
+        self._awaiting_stand_in = False
+        self._stand_in: Experiment | None = None
+        """What was shown in place of a state that couldn't be opened. Untouched, it isn't worth saving."""
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.setInterval(_DELAY_MS)
+        self._timer.timeout.connect(self._save_in_background)
+        self._session.experiment_changed.connect(self._changed)
+        self._session.index_changed.connect(self._moved)
+        self._session.playing_changed.connect(self._moved)
+        window.opener.opened.connect(self._note_stand_in)
+        window.closing.connect(self._save_now)
+
+    def restore(self, adjust: Adjust, otherwise: Then) -> None:
+        session, opener = self._session, self._window.opener
+        if not self.path.exists():
+            otherwise()
+            return
+
+        def give_up(error: Exception) -> None:
+            self._set_aside(error)
+            otherwise()
+
+        def show(experiment: Experiment) -> None:
+            def shown() -> None:
+                opener.rescuers.remove(rescue)
+                frame_given = adjust(Experiment()).frame is not None
+                session.set_playing(experiment.clip.startswith("demo:") and not frame_given)
+
+            def rescue(error: Exception) -> bool:
+                # If it was cancelled, the user has opened something else, and the error is about that.
+                if opening.cancelled:
+                    return False
+                opener.rescuers.remove(rescue)
+                give_up(error)
+                return True
+
+            opener.load(adjust(experiment), shown)
+            opening = session.tasks.active[-1]
+            opener.rescuers.insert(0, rescue)
+
+        session.tasks.run(
+            "Opening the last state", lambda _: load_experiment(self.path), show, failed=give_up, slot=OPENING
+        )
+
+    def _set_aside(self, error: Exception) -> None:
+        """Its clip may be on a disk that isn't plugged in, so keep a copy that later work won't replace."""
+        self._awaiting_stand_in = True
+        gone = (
+            isinstance(error, ClipMissing) and f"its clip, {Path(error.experiment.clip).name}, isn't there."
+        )
+        message = f"The last state can't be opened: {gone or describe(error)}"
+        with suppress(OSError, InputError):
+            content = self.path.read_bytes()
+            copy = self.path.with_name(f"unopened-state-{zlib.crc32(content):08x}.toml")
+            with atomic_path(copy) as temporary:
+                temporary.write_bytes(content)
+            self._window.opener.remember(str(copy))
+            message += " It is kept under File › Open recent."
+        self._window.status.say(message)
+
+    def _note_stand_in(self) -> None:
+        experiment = self._session.experiment
+        self._stand_in = (
+            experiment if self._awaiting_stand_in and experiment.clip.startswith("demo:") else None
+        )
+        self._awaiting_stand_in = False
+
+    def _changed(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _moved(self) -> None:
+        if not self._session.playing:
+            self._changed()
+
+    def _take_latest(self) -> bool:
+        """Whether there is something new to write. A camera's frames would not be there next time."""
+        session = self._session
+        clip = session.experiment.clip
+        on_disk = session.clip is not None and clip and not clip.startswith("camera:")
+        if on_disk and session.experiment != self._stand_in:
+            self._latest, self._stand_in = session.snapshot(), None
+        return self._latest != self._written
+
+    def _write(self) -> None:
+        """Any thread may call. It writes the latest state, so an older one can never come last."""
+        with self._writing:
+            if (experiment := self._latest) and experiment != self._written:
+                save_experiment(experiment, self.path)
+                self._written = experiment
+
+    def _save_in_background(self) -> None:
+        def failed(error: Exception) -> None:
+            self._window.status.say(f"This state won't come back after a restart. {describe(error)}")
+
+        if self._take_latest():
+            self._session.tasks.run("", lambda _: self._write(), failed=failed, slot="last-state")
+
+    def _save_now(self) -> None:
+        self._timer.stop()
+        if self._take_latest():
+            with suppress(InputError):  # the status bar has said so, and the window must still close
+                self._write()

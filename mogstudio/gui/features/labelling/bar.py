@@ -1,0 +1,279 @@
+"""The controls for labelling."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QColor, QIcon, QKeySequence, QPalette, QPixmap
+from PyQt6.QtWidgets import QButtonGroup, QMenu, QSlider, QToolButton
+
+from mogstudio.clips.clip import BACKGROUND, FOREGROUND, UNKNOWN
+from mogstudio.clips.truth.attach import contains
+from mogstudio.common import Progress
+from mogstudio.evaluation.painting import Sheet
+from mogstudio.gui.common import theme
+from mogstudio.gui.common.messages import inform, present
+from mogstudio.gui.common.polygon_tool import POLYGON_HINT, ToolBar
+from mogstudio.gui.common.widgets import STRETCH, Text, add_item, button, menu_button, row
+from mogstudio.gui.features.labelling.frame_queue import SUGGESTING, FrameQueue
+from mogstudio.gui.features.labelling.label_editor import BRUSH, COLOURS, ERASER, POLYGON, LabelEditor
+from mogstudio.gui.features.labelling.label_sync import LabelSync, frames_text
+from mogstudio.gui.features.labelling.ranges import RangeDialog
+
+if TYPE_CHECKING:
+    from mogstudio.gui.window import Window
+
+_KINDS = {
+    BRUSH: "Paint all that moves, then press Done. Wheel: zoom. Right button: pan. H: hide the paint.",
+    POLYGON: POLYGON_HINT,
+    ERASER: "Drag to take paint off. Wheel: zoom. Right button: pan. H: hide the paint.",
+}
+_VALUES = {
+    FOREGROUND: ("Foreground", "What a method should find"),
+    BACKGROUND: ("Background", "What a method should leave. So is all that is unpainted in a done frame"),
+    UNKNOWN: ("Ignore", "What counts neither way, such as a blurred edge"),
+}
+_SIZES = (1, 2, 3, 4, 6, 8, 11, 16, 22, 32, 45, 64, 90, 128, 180, 256, 360)
+_ENOUGH_FRAMES = 5
+
+
+class LabelBar(ToolBar):
+    def __init__(self, window: "Window", label_sync: LabelSync, left: Callable[[], object]) -> None:
+        super().__init__(window, left)
+        self.label_sync = label_sync
+        self.tool = self.label_editor = label_editor = LabelEditor(window, label_sync, self._refresh)
+        self.polygon = label_editor.polygon
+        self.frame_queue = FrameQueue(self.session, self._refresh)
+        self._card, self._card_title = window.grid.truth, window.grid.truth.title.text()
+        self._new_clip = self._may_suggest = True
+        self.kinds = {
+            kind: self.command(kind, partial(self._set_kind, kind), kind[0], kind) for kind in _KINDS
+        }
+        self.values = {
+            value: self.command(name, partial(self._set_value, value), str(key), tip)
+            for key, (value, (name, tip)) in enumerate(_VALUES.items(), 1)
+        }
+        for value, swatch in self.values.items():
+            colour = QPixmap(10, 10)
+            colour.fill(QColor(COLOURS[value]))
+            swatch.setIcon(QIcon(colour))
+            swatch.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.size_text = Text()
+        self.size_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("000 px"))
+        self.brush_size = self._size_slider()
+        self.undo = self.command("Undo", label_editor.undo, QKeySequence.StandardKey.Undo, "Undo")
+        self.redo = self.command("Redo", label_editor.redo, QKeySequence.StandardKey.Redo, "Redo")
+        tip = "Count this frame in scores, with the unpainted part as background (Enter)"
+        self.done = _lit_when_checked(button("✓ Done", self._toggle_done, tip=tip))
+        self.done.setAccessibleName("Done")
+        self.bind("Return", lambda: self.polygon.close() if self.polygon.corners else self._toggle_done())
+        previous = self.command("Previous", partial(self._go, -1), "Shift+N", "Previous frame to label")
+        following = self.command("Next", partial(self._go, 1), "N", "Next frame to label")
+        self.bind("H", label_editor.peek)
+        self.more = menu_button("More…", self._fill_menu)
+        groups = (
+            row(*self._exclusive(*self.kinds.values()), spacing=1),
+            row(*self._exclusive(*self.values.values()), spacing=1),
+            row(self.brush_size, self.size_text, spacing=4),
+            row(self.undo, self.redo, spacing=1),
+        )
+        self.lay_out(
+            row(*groups, STRETCH, self.done, row(previous, following, spacing=1), self.more, spacing=12)
+        )
+        session = self.session
+        for signal in (label_sync.changed, session.index_changed, session.playing_changed):
+            signal.connect(self._refresh)
+        session.display_ready.connect(self._card.canvas.update)
+        session.clip_changed.connect(self._show_scope)
+        label_sync.dropped.connect(self._drop)
+        self._scope = session.experiment.scope
+        self._set_kind(BRUSH)
+        self._set_value(FOREGROUND)
+
+    def enter(self) -> None:
+        super().enter()
+        self.session.set_playing(False)
+        self.studio.grid.set_solo(self._card)
+        self._card.canvas.setFocus()
+        if self._new_clip:
+            self._new_clip, fitting = False, min(self.label_editor.seen[2:]) / 25
+            self.brush_size.setValue(min(range(len(_SIZES)), key=lambda at: abs(_SIZES[at] - fitting)))
+        self._may_suggest = True
+        self.label_sync.find()
+        self._refresh()
+
+    def leave(self) -> None:
+        if self.active:
+            self.studio.grid.set_solo(None)
+            super().leave()
+            self.label_editor.put_down()
+            self.session.tasks.cancel(SUGGESTING)
+            self._card.set_title(self._card_title)
+            self._card.set_figures([])
+            self._card.set_aside("")
+
+    def _drop(self) -> None:
+        self.leave()
+        self.label_editor.past.clear()
+        self.label_editor.future.clear()
+        self.frame_queue.suggested, self._new_clip = [], True
+
+    def _show_scope(self) -> None:
+        if self._scope != self.session.experiment.scope:
+            self._scope, self._may_suggest = self.session.experiment.scope, True
+            self.session.tasks.cancel(SUGGESTING)
+            self.polygon.cancel()
+
+    def _exclusive(self, *buttons: QToolButton) -> tuple[QToolButton, ...]:
+        group = QButtonGroup(self)
+        for each in buttons:
+            group.addButton(_lit_when_checked(each))
+        return buttons
+
+    def _size_slider(self) -> QSlider:
+        def resize(position: int) -> None:
+            self.label_editor.size = _SIZES[position]
+            self.size_text.setText(f"{_SIZES[position]} px")
+            self._card.canvas.update()
+
+        slider = QSlider(Qt.Orientation.Horizontal)
+        slider.setAccessibleName("Brush size")
+        slider.setToolTip("The brush's width in the source's pixels ([ and ])")
+        slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        slider.setRange(0, len(_SIZES) - 1)
+        slider.setPageStep(2)
+        slider.setFixedWidth(6 * self.fontMetrics().height())
+        slider.valueChanged.connect(resize)
+        self.bind("[", lambda: slider.setValue(slider.value() - 1))
+        self.bind("]", lambda: slider.setValue(slider.value() + 1))
+        resize(0)
+        return slider
+
+    def _set_kind(self, kind: str) -> None:
+        self.label_editor.kind = kind
+        self.kinds[kind].setChecked(True)
+        self.polygon.cancel()
+        self._refresh()
+
+    def _set_value(self, value: int) -> None:
+        self.label_editor.value, self.polygon.colour = value, COLOURS[value]
+        self.values[value].setChecked(True)
+        self._set_kind(BRUSH) if self.label_editor.kind == ERASER else self._refresh()
+
+    def _toggle_done(self) -> None:
+        self.polygon.close()
+        self.label_editor.replace_sheet(
+            lambda sheet: sheet.reopened() if sheet.done else sheet.finished(self.label_editor.seen)
+        )
+        self._refresh()
+
+    def _go(self, direction: int) -> None:
+        if book := self.label_sync.book:
+            self.frame_queue.go(direction, book.done)
+            self.viewport.reset()  # or what moves out of sight would be marked as background
+
+    def _refresh(self) -> None:
+        book, clip, label_editor, frame_queue = (
+            self.label_sync.book,
+            self.session.clip,
+            self.label_editor,
+            self.frame_queue,
+        )
+        if not (self.active and book and clip):
+            return
+        label_editor.follow()
+        if self._may_suggest:
+            self._may_suggest = False
+            if len(frame_queue.stops(book.done)) < _ENOUGH_FRAMES:
+                frame_queue.suggest_more(book.done)
+        number = clip.number(self.session.index)
+        done = book.done.get(number)
+        state = {True: "done", False: "not done yet, so it doesn't count", None: "no labels"}[done]
+        self._card.set_title(f"Frame {number}{' (suggested)' * (number in frame_queue.suggested)}: {state}")
+        self._card.set_figures([_KINDS[label_editor.kind]])
+        waiting = sum(not book.done.get(each) for each in frame_queue.suggested)
+        saved = "NOT SAVED" if book in self.label_sync.failing else "saved" if book.saved else "saving…"
+        parts = [f"{frames_text(sum(book.done.values()))} done", f"{waiting} suggested (N)" * bool(waiting)]
+        self._card.set_aside("  ·  ".join(filter(None, [*parts, saved * bool(book.done or not book.saved)])))
+        self.done.setChecked(bool(done))
+        self.undo.setEnabled(bool(label_editor.past))
+        self.redo.setEnabled(bool(label_editor.future))
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        book = self.label_sync.book
+        if book is None:
+            return
+        where = f"This clip's labels are saved, as you make them, in\n\n{book.folder}"
+        add_item(menu, "Suggest more frames", lambda: self.frame_queue.suggest_more(book.done))
+        add_item(menu, "Nothing moves in this range…", self._ask_empty_range)
+        menu.addSeparator()
+        add_item(menu, "Clear this frame", lambda: self.label_editor.replace_sheet(lambda _: book.blank))
+        add_item(menu, "Clear a range…", self._ask_range_to_clear).setEnabled(bool(book.done))
+        menu.addSeparator()
+        add_item(menu, "Where are the labels?", lambda: inform(self.studio, where), tip=str(book.folder))
+        for text, stay in (("Save a copy…", False), ("Keep them in another folder…", True)):
+            add_item(menu, text, partial(self.label_sync.save_elsewhere, book, stay)).setEnabled(
+                bool(book.done)
+            )
+
+    def _ask_range(self, title: str, note: str, then: Callable[[range], object]) -> None:
+        clip, book = self.session.clip, self.label_sync.book
+        if clip:
+            limits, here = range(clip.number(0), clip.number(-1) + 1), clip.number(self.session.index)
+            present(
+                RangeDialog(
+                    self, title, note, limits, here, lambda span: book is self.label_sync.book and then(span)
+                )
+            )
+
+    def _ask_empty_range(self) -> None:
+        note = "These frames will count as all background. Those that have labels or truth keep them."
+        self._ask_range("Nothing moves in this range", note, self._mark_empty)
+
+    def _ask_range_to_clear(self) -> None:
+        self._ask_range(
+            "Clear a range", "Your labels on these frames will go. Undo brings them back.", self._clear
+        )
+
+    def _mark_empty(self, span: range) -> None:
+        book, base, clip = self.label_sync.book, self.label_sync.base, self.session.clip
+        if book and base and clip:
+            taken = book.done.keys() | map(base.number, base.truth_indices)
+            fresh = [number for number in span if number not in taken and contains(clip.numbers, number)]
+            empty = book.blank.finished(self.label_editor.seen)
+            self.label_editor.edit(book, base, dict.fromkeys(fresh, book.blank), dict.fromkeys(fresh, empty))
+            self.studio.status.say(f"Marked {frames_text(len(fresh))} as empty.")
+
+    def _clear(self, span: range) -> None:
+        book, base = self.label_sync.book, self.label_sync.base
+        if not (book and base):
+            return
+        numbers = [number for number in book.done if number in span]
+
+        def read(progress: Progress) -> None:
+            for place, number in enumerate(numbers):
+                progress(place, len(numbers))
+                book.read(number)
+
+        def clear(_: None) -> None:
+            if book is self.label_sync.book:
+                before: dict[int, Sheet] = {number: book.read(number) for number in numbers}
+                self.label_editor.edit(book, base, before, dict.fromkeys(numbers, book.blank))
+
+        self.session.tasks.run("Clearing labels", read, clear)
+
+
+def _lit_when_checked(choice: QToolButton) -> QToolButton:
+    """The style's own pressed look is too faint to tell which tool is in hand."""
+
+    def light(checked: bool) -> None:
+        palette = QPalette()
+        if checked:
+            palette.setColor(QPalette.ColorRole.Button, QColor(theme.BLUE))
+            palette.setColor(QPalette.ColorRole.ButtonText, QColor("#FFFFFF"))
+        choice.setPalette(palette)
+
+    choice.setCheckable(True)
+    choice.toggled.connect(light)
+    return choice

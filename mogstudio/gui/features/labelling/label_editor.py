@@ -1,0 +1,273 @@
+"""The frame being labelled: its picture, the strokes on it, and their undo."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+import cv2
+from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QTransform
+
+from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, SHADOW, UNKNOWN, Clip
+from mogstudio.clips.scope import Polygon
+from mogstudio.clips.truth.label_store import UNPAINTED
+from mogstudio.common import Array
+from mogstudio.evaluation import painting
+from mogstudio.evaluation.label_book import LabelBook
+from mogstudio.evaluation.painting import Box, Point, Sheet
+from mogstudio.gui.common import theme
+from mogstudio.gui.common.polygon_tool import PolygonTool, from_source, outline
+from mogstudio.gui.features.labelling.label_sync import LabelSync
+from mogstudio.gui.panes import marks
+from mogstudio.gui.panes.canvas import Canvas
+from mogstudio.gui.panes.viewport import Tool
+
+if TYPE_CHECKING:
+    from mogstudio.gui.window import Window
+
+BRUSH, POLYGON, ERASER = "Brush", "Polygon", "Eraser"
+COLOURS = {FOREGROUND: "#FF3D8B", BACKGROUND: theme.SKY, UNKNOWN: theme.YELLOW}
+_TINTS = COLOURS | {SHADOW: theme.BLUE, OUTSIDE: "#5A5A5A"}
+_COLOUR_TABLE = [QColor(_TINTS[at]).rgb() & 0x80FFFFFF if at in _TINTS else 0 for at in range(256)]
+_DEPTH = 500
+
+
+class _Edit(NamedTuple):
+    before: dict[int, Sheet]
+    after: dict[int, Sheet]
+
+
+class _Page(NamedTuple):
+    book: LabelBook
+    clip: Clip
+    number: int
+    sheet: Sheet
+    labels: Array
+    """The sheet, and on it the stroke under way."""
+
+
+class LabelEditor(Tool):
+    def __init__(self, window: "Window", label_sync: LabelSync, changed: Callable[[], object]) -> None:
+        self.kind, self.value, self.size = BRUSH, FOREGROUND, 1
+        self.polygon = PolygonTool(window, self._fill, COLOURS[self.value])
+        self.past: deque[_Edit] = deque(maxlen=_DEPTH)
+        self.future: deque[_Edit] = deque()
+        self.page: _Page | None = None
+        self.shows_paint = True
+        self._session, self._grid, self._label_sync, self._changed = (
+            window.session,
+            window.grid,
+            label_sync,
+            changed,
+        )
+        self._stroke_at: Point | None = None
+        self._pointer: QPointF | None = None
+        self._detail_for: tuple[Clip, int] | None = None
+        self._detail: Array | None = None
+
+    @property
+    def seen(self) -> Box:
+        clip = self._session.clip
+        assert clip is not None
+        return clip.scope.crop or (0, 0, clip.clip.width, clip.clip.height)
+
+    def follow(self) -> None:
+        """Turn to the labels of the frame at the playhead."""
+        session, book, base, page = self._session, self._label_sync.book, self._label_sync.base, self.page
+        if not (session.clip and book and base):
+            return
+        number = session.clip.number(session.index)
+        if page and page.number != number:
+            self.put_down()
+        sheet = book.held(number)
+        if sheet is None:
+            session.tasks.run(
+                "", lambda _: book.read(number), lambda _: self._changed(), slot="reading labels"
+            )
+        elif self.page and self.page.sheet == sheet:
+            self.page = self.page._replace(book=book)
+        else:
+            self.page, self.shows_paint = _Page(book, base, number, sheet, sheet.labels()), True
+        self._fetch_detail(base, number)
+        self._grid.truth.canvas.update()
+
+    def put_down(self) -> None:
+        """Keep the stroke under way, and let go of the frame."""
+        page, stroking = self.page, self._stroke_at is not None
+        self.page = self._stroke_at = None
+        self.polygon.cancel()
+        if page and stroking:
+            self._commit(page)
+
+    def edit(self, book: LabelBook, clip: Clip, before: dict[int, Sheet], after: dict[int, Sheet]) -> None:
+        if before != after:
+            self.past.append(_Edit(before, after))
+            self.future.clear()
+            self._label_sync.write(book, clip, after)
+
+    def replace_sheet(self, sheet: Callable[[Sheet], Sheet]) -> None:
+        self._end_stroke()
+        if page := self.page:
+            self.edit(page.book, page.clip, {page.number: page.sheet}, {page.number: sheet(page.sheet)})
+
+    def peek(self) -> None:
+        """Hide the paint until the next stroke or frame, or show it again."""
+        self.shows_paint = not self.shows_paint
+        self._grid.truth.canvas.update()
+
+    def undo(self) -> None:
+        if self.polygon.corners:
+            self.polygon.take_back()
+        else:
+            self._retrace(self.past, self.future)
+
+    def redo(self) -> None:
+        self._retrace(self.future, self.past)
+
+    def suits(self, canvas: Canvas) -> bool:
+        return canvas is self._grid.truth.canvas
+
+    def press(self, point: QPointF) -> None:
+        session, self.shows_paint = self._session, True
+        if session.playing:
+            session.set_playing(False)
+        elif self.kind == POLYGON and self._frame() is not None:
+            self.polygon.press(point)
+        elif self.page and session.clip and self._frame() is not None:
+            self._stroke_at = session.clip.to_source(point.x(), point.y())
+            self.move(point, pressed=True)
+
+    def move(self, point: QPointF, pressed: bool) -> None:
+        self._pointer, clip = point, self._session.clip
+        if self._stroke_at is not None and self.page and clip:
+            start, self._stroke_at = self._stroke_at, clip.to_source(point.x(), point.y())
+            value = UNPAINTED if self.kind == ERASER else self.value
+            painting.brush(self.page.labels, self.seen, start, self._stroke_at, self.size, value)
+        self.polygon.move(point, pressed)
+
+    def release(self, point: QPointF) -> None:
+        self.move(point, pressed=False)
+        self._end_stroke()
+
+    def double_click(self, point: QPointF) -> None:
+        if self.kind == POLYGON:
+            self.polygon.double_click(point)
+        else:
+            self.press(point)
+
+    def paint(self, painter: QPainter, canvas: Canvas) -> None:
+        clip, frame = self._session.clip, self._frame()
+        whole = QRectF(0, 0, canvas.viewport.width, canvas.viewport.height)
+        if clip is None or frame is None:
+            self._paint_waiting(painter, whole)
+            return
+        painter.save()
+        painter.setClipRect(whole)
+        shrinks = canvas.to_widget.m11() * canvas.devicePixelRatioF() * clip.scope.scale < 1
+        if self._detail is None or clip.scope.scale == 1:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, shrinks)
+            painter.drawImage(whole, marks.as_image(frame))
+        painter.setTransform(from_source(clip), combine=True)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, shrinks)
+        if self._detail is not None and clip.scope.scale < 1:
+            painter.drawImage(QPointF(), marks.as_image(self._detail))
+        if self.page and self.shows_paint:
+            layer = _paint_layer(self.page.labels, painter.transform(), canvas)
+            painter.resetTransform()
+            painter.drawImage(QPointF(), layer)
+        painter.restore()
+        for overlay in (*canvas.viewport.overlays, self.polygon.paint, self._paint_pointer):
+            painter.save()
+            overlay(painter, canvas)
+            painter.restore()
+
+    def _paint_waiting(self, painter: QPainter, whole: QRectF) -> None:
+        """The last frame, dimmed unless it is playback that has left it behind."""
+        scene = self._session.display
+        if scene and scene.original:
+            painter.drawImage(whole, marks.as_image(scene.original.image))
+        if not self._session.playing:
+            painter.fillRect(whole, QColor(11, 12, 14, 120))
+
+    def _paint_pointer(self, painter: QPainter, canvas: Canvas) -> None:
+        clip, pointer = self._session.clip, self._pointer
+        if clip and pointer is not None and self.kind != POLYGON and canvas.underMouse():
+            radius = self.size / 2 * from_source(clip).m11()
+            colour = "#FFFFFF" if self.kind == ERASER else COLOURS[self.value]
+            outline(painter, colour, lambda: painter.drawEllipse(pointer, radius, radius), 1)
+        if canvas.picture is None:
+            painter.resetTransform()
+            marks.draw_pixels(painter, QRectF(canvas.rect()), canvas.to_widget, canvas.viewport)
+
+    def _frame(self) -> Array | None:
+        """The picture at the playhead, once it has arrived. Nothing may be painted over any other."""
+        scene = self._session.display
+        return (
+            scene.original.image
+            if scene and scene.original and scene.order.index == self._session.index
+            else None
+        )
+
+    def _fetch_detail(self, base: Clip, number: int) -> None:
+        """At a reduced working resolution, edges are still traced on the source's own pixels."""
+        session, wanted = self._session, (base, number)
+        if self._detail_for == wanted:
+            return
+        self._detail = self._detail_for = None
+        session.tasks.cancel("label detail")
+        if session.playing or session.experiment.scope.scale == 1:
+            return
+        self._detail_for = wanted
+
+        def show(detail: Array) -> None:
+            self._detail = detail
+            self._grid.truth.canvas.update()
+
+        def decode(progress: object) -> Array:
+            return cv2.cvtColor(base[base.index(number)], cv2.COLOR_RGB2BGRA)
+
+        # The panes already say so if a frame can't be read.
+        session.tasks.run("", decode, show, failed=lambda error: None, slot="label detail")
+
+    def _fill(self, corners: Polygon) -> None:
+        if page := self.page:
+            painting.fill(page.labels, self.seen, corners, self.value)
+            self._commit(page)
+
+    def _end_stroke(self) -> None:
+        stroking, self._stroke_at = self._stroke_at is not None, None
+        if stroking and self.page:
+            self._commit(self.page)
+
+    def _commit(self, page: _Page) -> None:
+        sheet = Sheet.of(page.labels, page.sheet.done)
+        if page is self.page:
+            self.page = page._replace(sheet=sheet)
+        self.edit(page.book, page.clip, {page.number: page.sheet}, {page.number: sheet})
+
+    def _retrace(self, source: deque[_Edit], target: deque[_Edit]) -> None:
+        self._end_stroke()
+        book, base = self._label_sync.book, self._label_sync.base
+        if source and book and base:
+            before, after = source.pop()
+            target.append(_Edit(after, before))
+            self._label_sync.write(book, base, before)
+            if len(before) == 1:
+                self._session.seek_number(*before)
+
+
+def _paint_layer(labels: Array, to_widget: QTransform, canvas: Canvas) -> QImage:
+    """Hatched as well as tinted, or paint would vanish on anything of its own colour."""
+    height, width = labels.shape
+    image = QImage(labels.data, width, height, width, QImage.Format.Format_Indexed8)  # type: ignore[call-overload]
+    image.setColorTable(_COLOUR_TABLE)
+    layer = QImage(canvas.size() * canvas.devicePixelRatioF(), QImage.Format.Format_ARGB32_Premultiplied)
+    layer.setDevicePixelRatio(canvas.devicePixelRatioF())
+    layer.fill(0)
+    with QPainter(layer) as painter:
+        painter.setTransform(to_widget)
+        painter.drawImage(QPointF(), image)
+        painter.resetTransform()
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceAtop)
+        painter.fillRect(canvas.rect(), QBrush(QColor("#FFFFFF"), Qt.BrushStyle.BDiagPattern))
+    return layer

@@ -1,0 +1,219 @@
+"""Finds the open clip's labels, saves each change, and gives the session the truth that they make."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PyQt6.QtCore import QEvent, QObject, Qt, pyqtSignal
+from PyQt6.QtWidgets import QMessageBox
+
+from mogstudio.clips.clip import Clip
+from mogstudio.clips.truth.attach import WithTruth
+from mogstudio.errors import InputError
+from mogstudio.evaluation.label_book import LabelBook, default_folder, labels_home, new_folder
+from mogstudio.evaluation.painting import Sheet
+from mogstudio.gui.common.messages import ask_folder, describe, inform, present
+
+if TYPE_CHECKING:
+    from mogstudio.gui.window import Window
+
+_FINDING = "finding labels"
+
+
+def frames_text(count: int) -> str:
+    return f"{count:,} frame{'s' * (count != 1)}"
+
+
+class LabelSync(QObject):
+    dropped = pyqtSignal()
+    """There is no book any more: the clip is another, or its labels can't be read."""
+    changed = pyqtSignal()
+
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self.book: LabelBook | None = None
+        self.base: Clip | None = None
+        """The open clip without the labels."""
+        self.failing: set[LabelBook] = set()
+        self._window, self._session = window, window.session
+        self._source: Clip | None = None
+        self._published: tuple[LabelBook, int] | None = None
+        self._edited: dict[LabelBook, Clip] = {}
+        self._bare_clip_due = False
+        # Handlers of experiments come earlier, so this one hears only of bare clips.
+        window.opener.handlers.append(self._note_bare_clip)
+        window.session.failed.connect(self._forget_bare_clip)
+        window.session.clip_changed.connect(self._follow_clip)
+        window.closing.connect(self._flush)
+
+    def find(self, asked: bool = True) -> None:
+        """Get `book` ready. Unasked, this spares hashing the clip if no clip has labels."""
+        base, named = self.base, self._session.experiment.labels
+        if base is None or self.book:
+            return
+        moved = self._session.settings.value("moved-labels", {})
+        places = set(moved.values())
+        unsaved = {book.folder: book for book in self._edited if not book.saved}
+
+        def work(progress: object) -> LabelBook:
+            folder = Path(named) if named else default_folder(base)
+            while str(folder) in moved and not named:
+                folder = Path(moved.pop(str(folder)))
+            return unsaved.get(folder) or LabelBook(folder, base.width, base.height)
+
+        def done(book: LabelBook) -> None:
+            self.book = book
+            if book.done:
+                self._window.status.say(f"Found your labels on {frames_text(len(book.done))}.")
+            elif str(book.folder) in places and not book.folder.exists():
+                inform(self._window, f"This clip's labels were kept in {book.folder}, which isn't there.")
+            if book.done or named:
+                self.save(book)
+            self.changed.emit()
+
+        def failed(error: Exception) -> None:
+            self.dropped.emit()
+            self._window.show_error(error)
+
+        if asked or named or moved or labels_home().exists():
+            self._session.tasks.run("", work, done, failed=failed, slot=_FINDING)
+
+    def write(self, book: LabelBook, clip: Clip, sheets: Mapping[int, Sheet]) -> None:
+        book.write(sheets)
+        self._edited[book] = clip
+        self._window.installEventFilter(self)
+        self.save(book)
+
+    def save(self, book: LabelBook) -> None:
+        base, revision = self.base if book is self.book else None, book.revision
+
+        def work(progress: object) -> Clip | None:
+            book.save()
+            return None if base is None else book.over(base)
+
+        def done(labelled: Clip | None) -> None:
+            self.failing.discard(book)
+            if labelled is not None and book is self.book and base is self.base:
+                self._publish(labelled, book, revision)
+            self.changed.emit()
+
+        def failed(error: Exception) -> None:
+            if book not in self.failing:
+                self.failing.add(book)
+                self._offer_rescue(book, error)
+            self.changed.emit()
+
+        self._session.tasks.run("", work, done, failed=failed, slot=f"saving {book.folder}")
+        self.changed.emit()
+
+    def save_elsewhere(self, book: LabelBook, stay_there: bool) -> None:
+        clip = self._edited.get(book, self.base)
+        assert clip is not None
+
+        def copied(twin: LabelBook) -> None:
+            if stay_there:
+                self._move(book, twin, clip)
+            self._window.status.say(f"Saved the labels in {twin.folder}")
+
+        def copy(parent: str) -> None:
+            self._session.tasks.run(
+                "Copying the labels", lambda _: book.copy(new_folder(parent, clip)), copied
+            )
+
+        ask_folder(self._window, "Where should the folder of labels go?", copy)
+
+    def share_with(self, folder: Path) -> None:
+        """Let a copy of the open clip, whose own labels would be in `folder`, find the open ones."""
+        if self.book and self.book.folder != folder and self.book.folder.exists():
+            self._redirect(folder, self.book.folder)
+
+    def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
+        """Keeps the window open while it holds labels that are nowhere else."""
+        if event is None or event.type() != QEvent.Type.Close:
+            return False
+        for book in self._edited:
+            try:
+                book.save()
+            except InputError as error:
+                self._offer_rescue(book, error, quitting=True)
+                event.ignore()
+                return True
+        return False
+
+    def _flush(self) -> None:
+        """For a stroke that was still under way; a failure has been put to the user already."""
+        self.dropped.emit()
+        for book in self._edited:
+            with suppress(InputError):
+                book.save()
+
+    def _redirect(self, old: Path, new: Path) -> None:
+        settings = self._session.settings
+        settings.setValue("moved-labels", {**settings.value("moved-labels", {}), str(old): str(new)})
+
+    def _move(self, book: LabelBook, twin: LabelBook, clip: Clip) -> None:
+        self._redirect(book.folder, twin.folder)
+        book.hand_over(twin)
+        self._edited.pop(book, None)
+        self.failing.discard(book)
+        if book is self.book:
+            self.book = twin
+        self.write(twin, clip, {})
+
+    def _offer_rescue(self, book: LabelBook, error: Exception, quitting: bool = False) -> None:
+        def give_up() -> None:
+            self._edited.pop(book, None)
+            self._window.close()
+
+        def try_again() -> None:
+            self.failing.discard(book)
+            self.save(book)
+
+        text = (
+            f"Your latest labels aren't saved. They are kept while this window is open.\n\n{describe(error)}"
+        )
+        box = QMessageBox(
+            QMessageBox.Icon.Warning, "mogstudio", text, QMessageBox.StandardButton.Cancel, self._window
+        )
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        choices = {"Save elsewhere…": partial(self.save_elsewhere, book, True), "Try again": try_again}
+        for name, act in (choices | ({"Quit and lose them": give_up} if quitting else {})).items():
+            choice = box.addButton(name, QMessageBox.ButtonRole.ActionRole)
+            assert choice is not None
+            choice.clicked.connect(lambda _, act=act: act())
+        present(box)
+
+    def _publish(self, labelled: Clip, book: LabelBook, revision: int) -> None:
+        if self._published == (book, revision) or not book.folder.exists():
+            return
+        if self.base is not None and len(self.base.truth_indices) and (count := sum(book.done.values())):
+            labelled.notices = [*labelled.notices, f"Your labels are the truth on {frames_text(count)}."]
+        self._published, self._source = (book, revision), labelled
+        self._session.set_truth(labelled, replace(self._session.experiment, labels=str(book.folder)))
+
+    def _note_bare_clip(self, path: str, adjust: object) -> bool:
+        self._bare_clip_due = True
+        return False
+
+    def _forget_bare_clip(self) -> None:
+        self._bare_clip_due = False
+
+    def _follow_clip(self) -> None:
+        session = self._session
+        if session.source is self._source:
+            return
+        self.book = None
+        self.dropped.emit()
+        session.tasks.cancel(_FINDING)
+        self._source = source = session.source
+        self._published = None
+        self.base = source.clip if session.experiment.labels and isinstance(source, WithTruth) else source
+        # An experiment without labels has to score here as it does on the command line. One with labels
+        # may have read them before the last edits were saved.
+        if self._bare_clip_due or (session.experiment.labels and self._edited):
+            self.find(asked=False)
+        self._bare_clip_due = False
+        self._edited = {book: clip for book, clip in self._edited.items() if not book.saved}

@@ -1,0 +1,130 @@
+"""Writing a lesson: its words, the order of its steps, and saving it to hand out."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PyQt6.QtCore import QSignalBlocker
+from PyQt6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
+
+from mogstudio.errors import InputError
+from mogstudio.experiments.lessons.file import SUFFIX, is_lesson
+from mogstudio.experiments.lessons.lesson import Lesson, LessonStep
+from mogstudio.experiments.pane_names import folder_name
+from mogstudio.gui.common.messages import ask_save, confirm
+from mogstudio.gui.common.widgets import Text, button, column
+from mogstudio.gui.features.lessons.course import Course
+from mogstudio.gui.features.lessons.staging import capture
+
+if TYPE_CHECKING:
+    from mogstudio.gui.window import Window
+
+
+class StepEditor(QWidget):
+    """Every keystroke goes straight into the course's lesson."""
+
+    def __init__(self, window: "Window", course: Course) -> None:
+        super().__init__()
+        self._window, self._course = window, course
+        self.lesson_title, self.title, self.text = QLineEdit(), QLineEdit(), QPlainTextEdit()
+        self.text.setTabChangesFocus(True)
+        self.text.setPlaceholderText("Two sentences are usually enough.")
+        self.lesson_title.textEdited.connect(self._take_words)
+        self.title.textEdited.connect(self._take_words)
+        self.text.textChanged.connect(self._take_words)
+        fields = {"Lesson title": self.lesson_title, "Step title": self.title, "What to look at": self.text}
+        layout = column(spacing=3)
+        for name, field in fields.items():
+            field.setAccessibleName(name)
+            layout.addWidget(Text(name, dim=True))
+            layout.addWidget(field)
+        self.up, self.down = (
+            button("Move up", partial(self._move, -1)),
+            button("Move down", partial(self._move, 1)),
+        )
+        self.remove = button("Remove step…", self._ask_to_remove)
+        self.discard = button("Discard changes…", self._ask_to_discard)
+        retake = button("Use this view", self._retake, tip="Set this step to what the window shows now")
+        buttons = QGridLayout()
+        save = button("Save lesson…", self._ask_where)
+        for place, each in enumerate((self.up, self.down, retake, self.remove, save, self.discard)):
+            each.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            buttons.addWidget(each, *divmod(place, 2))
+        layout.addLayout(buttons)
+        self.setLayout(layout)
+
+    def show_step(self, lesson: Lesson, step: LessonStep) -> None:
+        # Text that is already there is left alone, or the cursor would jump while typing.
+        for field, text in ((self.lesson_title, lesson.title), (self.title, step.title)):
+            if field.text() != text:
+                field.setText(text)
+        if self.text.toPlainText() != step.text:
+            with QSignalBlocker(self.text):
+                self.text.setPlainText(step.text)
+        self.up.setEnabled(self._course.position > 0)
+        self.down.setEnabled(self._course.position < len(lesson.steps) - 1)
+        self.remove.setEnabled(len(lesson.steps) > 1)
+        self.discard.setEnabled(self._course.unsaved)
+
+    def _take_words(self) -> None:
+        if (lesson := self._course.lesson) and (step := self._course.step):
+            step = replace(step, title=self.title.text(), text=self.text.toPlainText())
+            self._put(replace(lesson, title=self.lesson_title.text()), step)
+
+    def _retake(self) -> None:
+        if (lesson := self._course.lesson) and (step := self._course.step):
+            try:
+                self._put(lesson, replace(capture(self._window), title=step.title, text=step.text))
+            except InputError as error:
+                self._window.show_error(error)
+
+    def _put(self, lesson: Lesson, step: LessonStep) -> None:
+        position = self._course.position
+        self._course.edit(lesson.spliced(position, position + 1, step), position)
+
+    def _move(self, by: int) -> None:
+        course, target = self._course, self._course.position + by
+        if (lesson := course.lesson) and (step := course.step):
+            course.edit(
+                lesson.spliced(course.position, course.position + 1).spliced(target, target, step), target
+            )
+
+    def _ask_to_remove(self) -> None:
+        course, lesson, position = self._course, self._course.lesson, self._course.position
+
+        def remove() -> None:
+            if lesson and lesson is course.lesson:
+                course.edit(lesson.spliced(position, position + 1), max(position - 1, 0))
+                course.go_by(0)
+
+        confirm(self._window, f"Remove step {position + 1}?", "Remove", remove)
+
+    def _ask_to_discard(self) -> None:
+        course, lesson = self._course, self._course.lesson
+        question = "Close this lesson, and lose what has changed since it was last saved?"
+        confirm(
+            self._window, question, "Discard", lambda: course.discard() if lesson is course.lesson else None
+        )
+
+    def _ask_where(self) -> None:
+        if lesson := self._course.lesson:
+            name = str(self._course.path or folder_name(lesson.title) + SUFFIX)
+            ask_save(
+                self._window, "Save the lesson", name, f"Lesson (*{SUFFIX})", partial(self._save_as, lesson)
+            )
+
+    def _save_as(self, lesson: Lesson, name: str) -> None:
+        """Only its ending tells a lesson from an experiment, so the name may change after the dialog."""
+        path = Path(name if is_lesson(name) else name.removesuffix(".toml") + SUFFIX)
+        save = partial(self._save, lesson, path)
+        if path != Path(name) and path.exists():
+            confirm(self._window, f"{path} already exists.\n\nReplace it?", "Replace", save)
+        else:
+            save()
+
+    def _save(self, lesson: Lesson, path: Path) -> None:
+        try:
+            self._course.save(lesson, path)
+        except InputError as error:
+            self._window.show_error(error)

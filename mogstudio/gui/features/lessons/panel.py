@@ -1,0 +1,132 @@
+"""The side panel that lists a lesson's steps, and shows or edits the present one."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PyQt6.QtCore import QSignalBlocker, Qt
+from PyQt6.QtGui import QCloseEvent, QFont
+from PyQt6.QtWidgets import QFrame, QListWidget, QPlainTextEdit, QSizePolicy, QToolButton
+
+from mogstudio.errors import InputError
+from mogstudio.experiments.lessons.file import MOST_STEPS
+from mogstudio.experiments.lessons.lesson import Lesson
+from mogstudio.gui.common.docks import SidePanel
+from mogstudio.gui.common.widgets import Text, boxed, button, column, row
+from mogstudio.gui.features.lessons.course import Course
+from mogstudio.gui.features.lessons.editor import StepEditor
+from mogstudio.gui.features.lessons.staging import capture
+
+if TYPE_CHECKING:
+    from mogstudio.gui.window import Window
+
+_MOST_ROWS = 8
+
+
+class LessonPanel(SidePanel):
+    def __init__(self, window: "Window", course: Course) -> None:
+        super().__init__(window, "Lesson")
+        self._course = course
+        self.steps = QListWidget()
+        self.steps.setAccessibleName("The lesson's steps")
+        self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.steps.setSpacing(2)
+        self.steps.currentRowChanged.connect(course.go_to)
+        self.steps.itemClicked.connect(lambda item: course.go_to(self.steps.row(item)))
+        self.title, self.text = Text(bold=True, wrap=True), _page(self.font())
+        self.title.setFont(_larger(self.title.font()))
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.back = _wide(button("Back", lambda: course.go_by(-1), tip="Shift+N or Page Up"))
+        self.forward = _wide(button("Next", lambda: course.go_by(1), tip="N or Page Down"))
+        self.editor = StepEditor(window, course)
+        self._reader = boxed(column(self.title, self.text, spacing=2))
+        self.editing = button("Edit")
+        self.editing.setCheckable(True)
+        self.editing.toggled.connect(self._set_editing)
+        add = _wide(button("Add this view as a step", self.add_step))
+        self.set_content(
+            column(
+                self.steps, row(self.back, self.forward), self._reader, self.editor, row(add, self.editing)
+            )
+        )
+        course.changed.connect(self._refresh)
+
+    def present(self) -> None:
+        self.editing.setChecked(False)
+        self._refresh()
+        self.reveal()
+
+    def add_step(self) -> None:
+        """After the present step, or as the first of a new lesson."""
+        course = self._course
+        lesson = course.lesson or Lesson("My lesson", ())
+        try:
+            if len(lesson.steps) >= MOST_STEPS:
+                raise InputError(f"A lesson has at most {MOST_STEPS} steps.")
+            step = replace(capture(self._window), title="New step")
+        except InputError as error:
+            self._window.show_error(error)
+            return
+        self._window.session.set_playing(False)
+        position = min(course.position + 1, len(lesson.steps))
+        course.edit(lesson.spliced(position, position, step), position)
+        self.editing.setChecked(True)
+        self.reveal()
+        self.editor.title.setFocus()
+        self.editor.title.selectAll()
+
+    def closeEvent(self, event: QCloseEvent | None) -> None:
+        self._course.close()
+
+    def _set_editing(self, editing: bool) -> None:
+        self._course.editing = editing
+        self._refresh()
+
+    def _refresh(self) -> None:
+        course, lesson, step = self._course, self._course.lesson, self._course.step
+        if lesson is None or step is None:
+            self.hide()
+            return
+        self.set_heading(lesson.title + (" (not saved)" if course.unsaved else ""))
+        self._list([f"{number}. {each.title}" for number, each in enumerate(lesson.steps, 1)])
+        self.title.setText(step.title)
+        self.text.setPlainText(step.text)
+        self.back.setEnabled(course.position > 0)
+        self.forward.setEnabled(course.position < len(lesson.steps) - 1)
+        self._reader.setVisible(not course.editing)
+        self.editor.setVisible(course.editing)
+        self.editor.show_step(lesson, step)
+
+    def _list(self, titles: list[str]) -> None:
+        steps = self.steps
+        with QSignalBlocker(steps):
+            if titles != [item.text() for item in map(steps.item, range(steps.count())) if item]:
+                steps.clear()
+                steps.addItems(titles)
+            steps.setCurrentRow(self._course.position)
+        row_height = steps.sizeHintForRow(0) + 2 * steps.spacing()
+        steps.setFixedHeight(min(len(titles), _MOST_ROWS) * row_height + 2 * steps.frameWidth() + 2)
+
+
+def _page(font: QFont) -> QPlainTextEdit:
+    page = QPlainTextEdit()
+    page.setAccessibleName("What to look at")
+    page.setReadOnly(True)
+    page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    page.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    page.setFrameShape(QFrame.Shape.NoFrame)
+    page.setFont(_larger(font))
+    if (viewport := page.viewport()) and (document := page.document()):
+        viewport.setAutoFillBackground(False)
+        document.setDocumentMargin(0)
+    return page
+
+
+def _larger(font: QFont) -> QFont:
+    larger = QFont(font)
+    larger.setPointSizeF(font.pointSizeF() * 1.2)
+    return larger
+
+
+def _wide(made: QToolButton) -> QToolButton:
+    made.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    return made

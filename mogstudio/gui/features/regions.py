@@ -1,0 +1,128 @@
+"""Regions to ignore: drawn on every pane, and edited with the polygon tool."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PyQt6.QtCore import QPointF, Qt
+from PyQt6.QtGui import QColor, QKeySequence, QPainter, QPolygonF
+
+from mogstudio.clips.scope import Polygon
+from mogstudio.gui.common import theme
+from mogstudio.gui.common.polygon_tool import (
+    POLYGON_HINT,
+    PolygonTool,
+    ToolBar,
+    add_tool,
+    from_source,
+    outline,
+)
+from mogstudio.gui.common.widgets import Line, Text, button, row
+from mogstudio.gui.panes.canvas import Canvas
+from mogstudio.gui.session import Session
+
+if TYPE_CHECKING:
+    from mogstudio.gui.window import Window
+
+_COLOUR = "#C5CAD3"
+
+
+def install(window: "Window") -> None:
+    add_tool(window, "Ignore regions", "Ctrl+L", partial(RegionBar, window))
+    window.grid.viewport.overlays.append(partial(_draw_regions, window.session))
+
+
+def _shapes(session: Session) -> list[QPolygonF]:
+    """The regions in the image's coordinates."""
+    clip = session.clip
+    if clip is None or not clip.scope.ignore:
+        return []
+    place = from_source(clip)
+    return [place.map(QPolygonF([QPointF(*corner) for corner in region])) for region in clip.scope.ignore]
+
+
+def _draw_regions(session: Session, painter: QPainter, canvas: Canvas) -> None:
+    for shape in _shapes(session):
+        painter.setClipRect(0, 0, canvas.viewport.width, canvas.viewport.height)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(90, 90, 90, 120))
+        painter.drawPolygon(shape)
+        outline(painter, _COLOUR, partial(painter.drawPolygon, shape), 1)
+
+
+class _RegionTool(PolygonTool):
+    """A first click inside a region chooses it, and anywhere else begins a new one."""
+
+    def __init__(self, window: "Window", bar: "RegionBar") -> None:
+        super().__init__(window, bar.add, theme.SELECTION)
+        self._bar = bar
+
+    def suits(self, canvas: Canvas) -> bool:
+        """A tool hides a canvas's message, without which an old mask would pass for the present one."""
+        return not canvas.message
+
+    def press(self, point: QPointF) -> None:
+        shapes = [] if self.corners else _shapes(self._session)
+        hits = [at for at, shape in enumerate(shapes) if shape.containsPoint(point, Qt.FillRule.OddEvenFill)]
+        self._bar.choose(hits[-1] if hits else None)
+        if not hits:
+            super().press(point)
+
+    def paint(self, painter: QPainter, canvas: Canvas) -> None:
+        if self._bar.chosen is not None:
+            outline(
+                painter, self.colour, partial(painter.drawPolygon, _shapes(self._session)[self._bar.chosen])
+            )
+        super().paint(painter, canvas)
+
+
+class RegionBar(ToolBar):
+    def __init__(self, window: "Window", left: Callable[[], object]) -> None:
+        super().__init__(window, left)
+        self.chosen: int | None = None
+        self.tool = self.polygon = _RegionTool(window, self)
+        self._scope = self.session.experiment.scope
+        self.hint = Line()
+        self.remove = self.command("Remove", self._remove, "Del", "Remove the chosen region")
+        self.remove_all = button("Remove all", partial(self._set, ()))
+        self.bind("Return", self.polygon.close)
+        self.bind("Backspace", lambda: self.polygon.take_back() if self.polygon.corners else self._remove())
+        self.bind(QKeySequence.StandardKey.Undo, self._undo)
+        layout = row(Text("Ignore regions", bold=True), self.hint, self.remove, self.remove_all, spacing=8)
+        layout.setStretch(1, 1)
+        self.lay_out(layout)
+        self.session.clip_changed.connect(self._show_clip)
+        window.opener.opened.connect(self.leave)
+        self.choose(None)
+
+    def add(self, region: Polygon) -> None:
+        self._set((*self._scope.ignore, region))
+
+    def choose(self, position: int | None) -> None:
+        self.chosen = position
+        regions = self._scope.ignore
+        self.remove.setEnabled(position is not None)
+        self.remove_all.setEnabled(bool(regions))
+        self.hint.setText(POLYGON_HINT + " Click inside a region to choose it." * bool(regions))
+        self.viewport.marks_changed.emit()
+
+    def _remove(self) -> None:
+        if self.chosen is not None:
+            self._set(self._scope.ignore[: self.chosen] + self._scope.ignore[self.chosen + 1 :])
+
+    def _undo(self) -> None:
+        if self.polygon.corners:
+            self.polygon.take_back()
+        else:
+            self.session.undo()
+
+    def _set(self, regions: tuple[Polygon, ...]) -> None:
+        self.session.change(self.session.experiment.with_scope(ignore=regions))
+
+    def _show_clip(self) -> None:
+        if self.session.clip is None:
+            self.leave()
+        if self.session.clip is None or self._scope != self.session.experiment.scope:
+            self._scope = self.session.experiment.scope
+            self.polygon.cancel()
+            self.choose(None)

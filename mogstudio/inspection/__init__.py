@@ -1,0 +1,1 @@
+"""Pixel traces, component tracks, label explanations and model statistics."""

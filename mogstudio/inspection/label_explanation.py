@@ -1,0 +1,109 @@
+"""A pixel's final label in words: the model's reason, what happened after it, and what the truth says."""
+
+from dataclasses import dataclass
+
+from mogstudio.clips.clip import BACKGROUND, FOREGROUND, SHADOW
+from mogstudio.common import Array
+from mogstudio.inspection.pixel_trace import Pixel
+from mogstudio.methods.filters import FILTERS, postprocess
+from mogstudio.methods.parameters import Parameter, Params, Stage
+from mogstudio.methods.readings import Trace
+from mogstudio.methods.recipe import Recipe
+from mogstudio.replay.engine.requests import PaneResult
+
+SMOOTHING = "smoothing"
+IGNORED = "an ignored region"
+SOME_STEP = "a step after the model"
+"""Smoothing or a filter: `find_cause` tells which."""
+_POST_FILTERS = [each for each in FILTERS if each.stage is Stage.POST]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of a pixel once the whole mask was finished."""
+
+    foreground: bool
+    truth: int | None = None
+    cause: str = SMOOTHING
+    """What changed the model's label, if anything did."""
+
+
+@dataclass(frozen=True)
+class LabelExplanation:
+    foreground: bool
+    reason: str
+    """It follows the label and a colon."""
+    remark: str = ""
+    correct: bool | None = None
+    """None where no truth counts."""
+
+    @property
+    def label(self) -> str:
+        return _label(self.foreground).capitalize()
+
+    @property
+    def text(self) -> str:
+        return f"{self.label}: {self.reason} {self.remark}".rstrip()
+
+
+def explain(trace: Trace, index: int, outcome: Outcome | None) -> LabelExplanation:
+    """Without an outcome the verdict is the model's own, and says so."""
+    raw = bool(trace.foreground[index])
+    opening, _, reason = trace.why(index).partition(": ")
+    if opening.lower() != _label(raw):
+        reason = f"{opening.lower()}: {reason}"
+    if outcome is None:
+        return LabelExplanation(raw, reason, "The final mask is on its way.")
+    if outcome.foreground != raw or outcome.cause == IGNORED:
+        reason = f"{_change(outcome)}. The model itself said {_label(raw)}: {reason}"
+    if outcome.truth is None or outcome.cause == IGNORED:
+        return LabelExplanation(outcome.foreground, reason)
+    if outcome.truth not in (BACKGROUND, SHADOW, FOREGROUND):
+        return LabelExplanation(outcome.foreground, reason, "The truth leaves this pixel unscored.")
+    correct = outcome.foreground == (outcome.truth == FOREGROUND)
+    truly = "shadow, which is background" if outcome.truth == SHADOW else _label(outcome.truth == FOREGROUND)
+    remark = "The truth agrees." if correct else f"The truth disagrees: it says {truly}."
+    return LabelExplanation(outcome.foreground, reason, remark, correct)
+
+
+def outcome_at(
+    recipe: Recipe, result: PaneResult, truth: Array | None, pixel: Pixel, ignored: Array | None
+) -> Outcome | None:
+    """None until the masks are final. It only looks up one pixel, so the GUI thread may call it."""
+    if not result.final or result.mask is None or result.raw is None:
+        return None
+    x, y = pixel
+    foreground, cause = bool(result.mask[y, x]), SMOOTHING
+    if ignored is not None and ignored[y, x]:
+        cause = IGNORED
+    elif foreground != (result.raw[y, x] == FOREGROUND) and _filters_in_use(recipe):
+        cause = SOME_STEP
+    return Outcome(foreground, None if truth is None else int(truth[y, x]), cause)
+
+
+def find_cause(recipe: Recipe, result: PaneResult, pixel: Pixel, ignored: Array | None) -> str:
+    """The last step to change this pixel's label. It finishes the whole mask again, a step at a time."""
+    assert result.raw is not None and result.seen is not None
+    x, y = pixel
+    mask = recipe.refine(result.seen, result.raw if ignored is None else result.raw * ~ignored)
+    cause, none = SMOOTHING, {each.name: each.default for each in _POST_FILTERS}
+    for each in _filters_in_use(recipe):
+        filtered = postprocess(mask, Params({**none, each.name: recipe.params[each.name]}))
+        if filtered[y, x] != mask[y, x]:
+            cause = f"the {each.label.lower().removesuffix(' filter')} filter"
+        mask = filtered
+    return cause
+
+
+def _filters_in_use(recipe: Recipe) -> list[Parameter]:
+    return [each for each in _POST_FILTERS if recipe.params[each.name] != each.default]
+
+
+def _change(outcome: Outcome) -> str:
+    if outcome.cause == IGNORED:
+        return f"the pixel is in {IGNORED}"
+    return f"{'filled in' if outcome.foreground else 'removed'} by {outcome.cause}"
+
+
+def _label(foreground: bool) -> str:
+    return "foreground" if foreground else "background"

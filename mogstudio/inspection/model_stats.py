@@ -1,0 +1,52 @@
+"""How many pixels make do with one component, and how many are learning, through a clip."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.common import Array, Progress, no_progress
+from mogstudio.methods.recipe import Recipe
+from mogstudio.replay.engine.frames import Feed, FrameStore, preprocessing
+
+_MOST_COUNTS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class ModelStats:
+    """Shares of the pixels outside ignored regions, after each of the frames at `indices`."""
+
+    indices: Array
+    single: Array
+    learning: Array | None
+    """None for a method in which every pixel always learns."""
+    counters: dict[str, int]
+
+
+def has_census(recipe: Recipe) -> bool:
+    return "K" in recipe.method.map_names
+
+
+def take_census(
+    recipe: Recipe, clip: ScopedClip, frames: FrameStore, progress: Progress = no_progress
+) -> ModelStats:
+    """Run the model over the whole clip. Reading it costs more than a frame, so long clips are sampled."""
+    model = recipe.start(clip.height, clip.width, clip.starting_background())
+    feed = Feed(preprocessing(recipe.params))
+    counted = np.s_[:] if clip.ignored is None else ~clip.ignored
+    indices = np.unique(np.r_[0 : len(clip) : math.ceil(len(clip) / _MOST_COUNTS), len(clip) - 1])
+    single, learning, seen = [], [], 0
+    for index in indices:
+        while seen <= index:
+            progress(seen, len(clip))
+            seen += len(model.apply_many(frames.following(feed, seen)[: index + 1 - seen]))
+        maps = model.maps()
+        single.append(_share(maps["K"].values[counted] == 1))
+        if "learning" in maps:
+            learning.append(_share(maps["learning"].values[counted]))
+    return ModelStats(indices, np.array(single), np.array(learning) if learning else None, model.counters())
+
+
+def _share(flags: Array) -> float:
+    return np.count_nonzero(flags) / max(flags.size, 1)

@@ -1,0 +1,1 @@
+"""The interactive replay engine: its runs, cache and workers."""

@@ -1,0 +1,89 @@
+"""One memory budget for everything that can be computed again."""
+
+import math
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable
+from enum import Enum
+from typing import Any
+
+from mogstudio.replay.engine.allocator import note_freed, return_freed
+
+
+class Shelf(Enum):
+    """A kind of data, with the share of the budget that it can count on. It may borrow what others leave."""
+
+    WHOLE_CLIP = math.inf
+    """The frames of a clip that fits. They use up the share of FRAMES, and are the last to go."""
+    FRAMES = 0.74
+    MASKS = 0.13
+    CHECKPOINTS = 0.08
+    SAMPLES = 0.05
+
+
+class Cache:
+    """Entries are found by shelf, owner and block. Any thread may call."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self._shelves: dict[Shelf, OrderedDict[tuple[Hashable, int], tuple[Any, int]]] = {
+            shelf: OrderedDict() for shelf in Shelf
+        }
+        self._used = dict.fromkeys(Shelf, 0)
+        self._lock = threading.Lock()
+
+    @property
+    def used(self) -> int:
+        return sum(self._used.values())
+
+    def get(self, shelf: Shelf, owner: Hashable, block: int) -> Any:
+        entries, key = self._shelves[shelf], (owner, block)
+        with self._lock:
+            entry = entries.get(key)
+            if entry is None:
+                return None
+            entries.move_to_end(key)
+            return entry[0]
+
+    def has(self, shelf: Shelf, owner: Hashable, block: int) -> bool:
+        return (owner, block) in self._shelves[shelf]
+
+    def blocks(self, shelf: Shelf, owner: Hashable) -> list[int]:
+        with self._lock:
+            return [block for each, block in self._shelves[shelf] if each == owner]
+
+    def put(self, shelf: Shelf, owner: Hashable, block: int, value: Any) -> None:
+        """Keep `value`, which has `nbytes`, at the cost of the oldest entries of the fullest shelf."""
+        size = value.nbytes
+        with self._lock:
+            self._remove(shelf, (owner, block))
+            self._shelves[shelf][owner, block] = value, size
+            self._used[shelf] += size
+            while self.used > self.capacity:
+                fullest = max((each for each in Shelf if self._shelves[each]), key=self._fullness)
+                self._remove(fullest, next(iter(self._shelves[fullest])))
+        return_freed()
+
+    def forget(self, owner: Hashable) -> None:
+        with self._lock:
+            for shelf, entries in self._shelves.items():
+                for key in [key for key in entries if key[0] == owner]:
+                    self._remove(shelf, key)
+
+    def close(self) -> None:
+        """Let go of everything, and keep nothing that a thread still at work puts in."""
+        with self._lock:
+            self.capacity = 0
+            note_freed(self.used)
+            for shelf, entries in self._shelves.items():
+                entries.clear()
+                self._used[shelf] = 0
+
+    def _fullness(self, shelf: Shelf) -> float:
+        also = self._used[Shelf.WHOLE_CLIP] if shelf is Shelf.FRAMES else 0
+        return (self._used[shelf] + also) / shelf.value
+
+    def _remove(self, shelf: Shelf, key: tuple[Hashable, int]) -> None:
+        _, size = self._shelves[shelf].pop(key, (None, 0))
+        self._used[shelf] -= size
+        note_freed(size)

@@ -1,0 +1,150 @@
+"""The pass over the whole clip that finishes and measures every mask of one pane."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from mogstudio.clips.clip import UNKNOWN
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.clips.truth.imported_masks import open_masks
+from mogstudio.common import Array
+from mogstudio.errors import InputError
+from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.threads import for_each
+from mogstudio.replay.engine.cache import Shelf
+from mogstudio.replay.engine.frames import FrameStore
+from mogstudio.replay.engine.packed_labels import PackedLabels
+from mogstudio.replay.engine.run import Run
+from mogstudio.replay.sources import MaskSource
+
+Measure = Callable[[Array, Array, Array | None, Array | None], Sequence[float]]
+"""A row of figures from a frame, its mask, the mask before and the truth."""
+
+NOT_YET = -1
+
+
+class TruthStore:
+    """A clip's truth, packed by block. A frame with none that counts is all UNKNOWN."""
+
+    def __init__(self, clip: ScopedClip, frames: FrameStore) -> None:
+        self.clip = clip
+        self.scored = frozenset(clip.truth_indices)
+        self._frames = frames
+
+    def block(self, block: int) -> list[Array | None]:
+        span, cache = self._frames.span(block), self._frames.cache
+        if self.scored.isdisjoint(span):
+            return [None] * len(span)
+        packed = cache.get(Shelf.MASKS, self, block)
+        if packed is None:
+            labels = np.full((len(span), self.clip.height, self.clip.width), UNKNOWN, np.uint8)
+            for offset, index in enumerate(span):
+                if index in self.scored and (truth := self.clip.truth(index)) is not None:
+                    labels[offset] = truth
+            packed = PackedLabels(*labels.shape, binary=False)
+            packed.append(labels)
+            cache.put(Shelf.MASKS, self, block, packed)
+        return [packed.image(offset) if index in self.scored else None for offset, index in enumerate(span)]
+
+    def history(self, x: int, y: int) -> Array:
+        """One pixel's true label in each frame: NOT_YET where there is none, or it hasn't been read."""
+        return _history(self._frames, self, x, y)
+
+
+class ScorePass:
+    """The runner's thread steps it; any thread may read `rows` and `history`."""
+
+    def __init__(
+        self, source: MaskSource, run: Run | None, truth: TruthStore, frames: FrameStore, measure: Measure
+    ) -> None:
+        self.source = source
+        self.run = run
+        self.truth = truth
+        self.done = 0
+        self.error: Exception | None = None
+        self._frames = frames
+        self._measure = measure
+        self._rows = np.empty((0, 0))
+        self._previous: Array | None = None
+        self._imported: Callable[[int], Array | None] | None = None
+
+    @property
+    def rows(self) -> Array:
+        """What `Measure` gave for each frame so far. A frame that has no mask has a row of NaN."""
+        done = self.done
+        return self._rows[:done]
+
+    @property
+    def complete(self) -> bool:
+        return self.done == len(self.truth.clip)
+
+    @property
+    def pending(self) -> bool:
+        return not self.complete and self.error is None
+
+    def history(self, x: int, y: int) -> Array:
+        """One pixel's final label in each frame, or NOT_YET."""
+        return _history(self._frames, self, x, y)
+
+    def imported(self, index: int) -> Array | None:
+        """The mask that another program made for this frame."""
+        assert not isinstance(self.source, Recipe)
+        self._imported = self._imported or open_masks(self.source.path, self.truth.clip).mask
+        mask, ignored = self._imported(index), self.truth.clip.ignored
+        return mask if mask is None or ignored is None else mask * ~ignored
+
+    def step(self) -> None:
+        block = self.done // self._frames.block_length
+        last = self._frames.span(block)[-1]
+        if self.run and self.run.failed_at <= last:
+            self.error = self.run.error
+        elif self.run and not self.run.has(last):
+            self.run.advance(last)
+        else:
+            try:
+                self._measure_block(block)
+            except InputError as error:
+                self.error = error
+
+    def _measure_block(self, block: int) -> None:
+        span, clip = self._frames.span(block), self.truth.clip
+        raws = [self.run.raw(index) if self.run else self.imported(index) for index in span]
+        if self.run and any(raw is None for raw in raws):
+            return  # evicted just now; the next step runs the block again
+        truths = self.truth.block(block)
+        masks = np.zeros((len(span), clip.height, clip.width), np.uint8)
+        rows: dict[int, Sequence[float]] = {}
+
+        def finish(offset: int) -> None:
+            raw = raws[offset]
+            if raw is not None and self.run and isinstance(self.source, Recipe):
+                seen = self._frames.frame(span[offset], self.run.feed.pre)
+                masks[offset] = self.source.finish(seen, raw, clip.ignored)
+            elif raw is not None:
+                masks[offset] = raw
+
+        def measure(offset: int) -> None:
+            before = masks[offset - 1] if offset else self._previous
+            frame = self._frames.frame(span[offset])
+            rows[span[offset]] = self._measure(frame, masks[offset], before, truths[offset])
+
+        for_each(finish, range(len(span)))
+        for_each(measure, [offset for offset, raw in enumerate(raws) if raw is not None])
+        packed = PackedLabels(*masks.shape)
+        packed.append(masks)
+        self._frames.cache.put(Shelf.MASKS, self, block, packed)
+        for index, row in rows.items():
+            if not self._rows.size:
+                self._rows = np.full((len(clip), len(row)), np.nan)
+            self._rows[index] = row
+        self._previous = masks[-1].copy()
+        self.done = span.stop
+
+
+def _history(frames: FrameStore, owner: object, x: int, y: int) -> Array:
+    labels = np.full(len(frames.clip), NOT_YET, np.int16)
+    for block in frames.cache.blocks(Shelf.MASKS, owner):
+        if packed := frames.cache.get(Shelf.MASKS, owner, block):
+            span = frames.span(block)
+            labels[span.start : span.stop] = packed.history(x, y)
+    return labels

@@ -1,0 +1,238 @@
+import shutil
+
+import numpy as np
+import pytest
+from PyQt6.QtCore import QPoint, Qt
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QApplication, QMenu
+
+import mogstudio
+from mogstudio.evaluation.frame_metrics import total
+from mogstudio.gui.features.evaluation.evaluation_panel import EvaluationPanel
+from tests.gui.driver import LEFT
+from tests.gui.research_steps import make_dataset, menu_named
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+@pytest.fixture
+def evaluation_panel(studio, small_clip):
+    studio.open(small_clip)
+    show(studio, Qt.Key.Key_T)
+    return studio.window.findChild(EvaluationPanel)
+
+
+def show(studio, key):
+    studio.key(key, CONTROL)
+    studio.settle()
+
+
+def choose(box, text):
+    place = box.findText(text, Qt.MatchFlag.MatchStartsWith)
+    box.setCurrentIndex(place)
+    box.activated.emit(place)
+
+
+def click(studio, button):
+    QTest.mouseClick(button, LEFT)
+    studio.settle()
+
+
+def fresh_rows(studio, evaluation_panel):
+    studio.wait(evaluation_panel.scores.export_button.isEnabled)
+    return evaluation_panel.scores.view.table().rows
+
+
+def column(rows, key):
+    return [row[key] for row in rows]
+
+
+def clip_f(studio, position):
+    studio.settle()
+    return total(studio.session.score_pass(studio.session.experiment.panes[position]).rows).f_measure
+
+
+def sweep(studio, evaluation_panel, *axes):
+    show(studio, Qt.Key.Key_J)
+    choose(evaluation_panel.sweep.panes, "Proposed")
+    for fields, (name, values) in zip(
+        (evaluation_panel.sweep.first, evaluation_panel.sweep.second), axes, strict=False
+    ):
+        choose(fields.choice, name)
+        fields.values.selectAll()
+        QTest.keyClicks(fields.values, values)
+    click(studio, evaluation_panel.sweep.start_button)
+
+
+def click_point(plot, row):
+    plot.grab()
+    QTest.mouseClick(plot.viewport(), LEFT, pos=plot.place_of(row).toPoint())
+
+
+def test_the_table_marks_stale_rows_and_catches_up(studio, evaluation_panel, small_clip):
+    assert column(fresh_rows(studio, evaluation_panel), "fp") == column(
+        mogstudio.score(small_clip).rows, "fp"
+    )
+    studio.type(studio.window.controls.shared.editors["S"].field, "40")
+    assert [bool(row.get("stale")) for row in evaluation_panel.scores.view.table().rows] == [
+        False,
+        True,
+        True,
+    ]
+    expected = mogstudio.score(small_clip, params={"S": 40}).rows
+    assert column(fresh_rows(studio, evaluation_panel), "pwc") == column(expected, "pwc")
+    assert all(column(fresh_rows(studio, evaluation_panel), "ms_per_frame"))
+    studio.session.change(studio.session.experiment.with_scope(last=50, scale=0.5))
+    assert column(fresh_rows(studio, evaluation_panel), "f_measure") == [
+        clip_f(studio, each) for each in range(3)
+    ]
+
+
+def test_a_datasets_rows_sort_above_its_means_and_are_exported_as_shown(
+    studio, evaluation_panel, small_clip, tmp_path
+):
+    root = make_dataset(small_clip, tmp_path / "set")
+    choose(evaluation_panel.subject, "Choose a dataset")
+    studio.answer_file_dialog(root)
+    expected = mogstudio.score(root)
+    assert column(fresh_rows(studio, evaluation_panel), "f_measure") == column(
+        expected.table().rows, "f_measure"
+    )
+    view = evaluation_panel.scores.view
+    header, place = view.horizontalHeader(), list(view.table().columns).index("f_measure")
+    QTest.mouseClick(header.viewport(), LEFT, pos=QPoint(header.sectionViewportPosition(place) + 12, 8))
+    parts = expected.rows, expected.categories, expected.overall
+    ordered = [f for part in parts for f in sorted(column(part, "f_measure"), reverse=True)]
+    assert column(view.table().rows, "f_measure") == ordered
+    QTest.mouseClick(evaluation_panel.scores.export_button, LEFT)
+    studio.answer_file_dialog(tmp_path / "scores.tex")
+    studio.settle()
+    studio.pick(evaluation_panel.scores.copy_button.findChild(QMenu), "As LaTeX")
+    assert (tmp_path / "scores.tex").read_text(encoding="utf-8").endswith(QApplication.clipboard().text())
+    studio.pick(evaluation_panel.scores.copy_button.findChild(QMenu), "For a spreadsheet")
+    assert float(QApplication.clipboard().text().splitlines()[1].split("\t")[place]) == ordered[0]
+    studio.type(studio.window.controls.shared.editors["S"].field, "40")
+    assert all(column(view.table().rows, "stale"))
+
+
+def test_one_clips_masks_are_never_scored_on_a_dataset(studio, evaluation_panel, small_clip, tmp_path):
+    studio.pick(menu_named(studio, "Load masks as a pane"), "A folder of masks…")
+    studio.answer_file_dialog(small_clip / "groundtruth")
+    studio.settle()
+    assert fresh_rows(studio, evaluation_panel)[3]["f_measure"] == 1
+    choose(evaluation_panel.subject, "Choose a dataset")
+    studio.answer_file_dialog(make_dataset(small_clip, tmp_path / "set"))
+    assert "groundtruth" not in column(fresh_rows(studio, evaluation_panel), "title")
+    assert "groundtruth is left out" in evaluation_panel.scores.note.text()
+
+
+def test_results_that_arrive_after_another_clip_was_opened_say_so(studio, evaluation_panel):
+    show(studio, Qt.Key.Key_J)
+    QTest.mouseClick(evaluation_panel.sweep.start_button, LEFT)
+    studio.open("demo:")
+    assert evaluation_panel.sweep.note.text() == "These results are for small."
+
+
+def test_a_click_on_a_point_sets_the_sliders_and_the_pane_scores_as_promised(
+    studio, evaluation_panel, small_clip
+):
+    sweep(studio, evaluation_panel, ("Sensitivity", "60,5,30"))
+    expected = column(mogstudio.sweep(small_clip, "proposed", {"S": [5, 30, 60]}).rows, "f_measure")
+    assert evaluation_panel.sweep.plot.points[:, 1].tolist() == expected
+    assert len(set(expected)) == 3
+    editors = studio.window.controls.shared.editors
+    studio.type(editors["T"].field, "0.2")
+    click_point(evaluation_panel.sweep.plot, 1)
+    assert (editors["S"].field.text(), editors["T"].field.text()) == ("30", "0.7")
+    assert clip_f(studio, 2) == expected[1]
+    QTest.keyClick(evaluation_panel.sweep.plot, Qt.Key.Key_Right)
+    assert clip_f(studio, 2) == expected[2]
+    click_point(evaluation_panel.sweep.trade_off, 0)
+    assert clip_f(studio, 2) == expected[0]
+
+
+def test_a_click_on_the_heat_map_sets_both_values_even_if_the_pane_has_gone(
+    studio, evaluation_panel, small_clip
+):
+    sweep(studio, evaluation_panel, ("Sensitivity", "5,30"), ("Median", "0,3,7"))
+    studio.pick(studio.window.grid.methods[2].menu_button.findChild(QMenu), "Remove")
+    click_point(evaluation_panel.sweep.plot, 5)
+    assert studio.session.experiment.panes[2].recipe.changes == {"S": 30, "median": 7}
+    assert (
+        clip_f(studio, 2)
+        == mogstudio.score(small_clip, "proposed", {"S": 30, "median": 7}).rows[0]["f_measure"]
+    )
+
+
+def test_bad_values_are_named(studio, evaluation_panel):
+    sweep(studio, evaluation_panel, ("Sensitivity", "5,500"))
+    assert studio.dismiss_messages() == ["S must be a number from 0 to 100, not '500'."]
+
+
+def test_tuning_equals_the_python_call_and_each_pane_gets_its_own_values(
+    studio, evaluation_panel, small_clip
+):
+    show(studio, Qt.Key.Key_K)
+    page, before = evaluation_panel.tuning, studio.session.experiment
+    studio.pick(page.methods.findChild(QMenu), "Stauffer-Grimson")
+    page.trials.setValue(9)
+    click(studio, page.start_button)
+    expected = mogstudio.tune(small_clip, ["haque", "proposed"], trials=9)
+    assert page.view.table().rows == expected.rows
+    click(studio, page.apply_button)
+    after = studio.session.experiment
+    assert after != before
+    assert [pane.source for pane in after.panes] == [
+        before.panes[0].source,
+        *(each.best.recipe for each in expected.methods),
+    ]
+    for pane in after.panes:
+        for slider in ("S", "V0", "T", "baseline-alpha"):
+            if parameter := pane.driven_by(slider):
+                assert pane.recipe.params[parameter.name] == after.slider_value(slider)
+    studio.key(Qt.Key.Key_Z, CONTROL)
+    assert studio.session.experiment == before
+    click(studio, page.apply_button)
+    studio.pick(menu_named(studio, "Presets"), "Paper")
+    assert studio.session.experiment == before
+
+
+def test_tuning_can_be_cancelled(studio, evaluation_panel):
+    show(studio, Qt.Key.Key_K)
+    evaluation_panel.tuning.trials.setValue(10_000)
+    QTest.mouseClick(evaluation_panel.tuning.start_button, LEFT)
+    assert evaluation_panel.tuning.start_button.text() == "Cancel"
+    click(studio, evaluation_panel.tuning.start_button)
+    assert evaluation_panel.tuning.start_button.text() == "Tune"
+    assert not evaluation_panel.tuning.apply_button.isEnabled()
+
+
+def masks_of(clip, method):
+    return np.array([mask for _, mask in mogstudio.masks(clip, method)])
+
+
+def test_w_goes_through_the_worst_frames(studio, small_clip):
+    studio.open(small_clip)
+    clip, masks = studio.session.clip, masks_of(small_clip, "haque")
+    wrong = {index: np.sum(masks[index] != clip.truth(index)) for index in clip.truth_indices}
+    studio.pick(menu_named(studio, "Worst frames of"), "Haque hybrid")
+    studio.settle()
+    worst = studio.session.index
+    assert wrong[worst] == max(wrong.values())
+    studio.key(Qt.Key.Key_W)
+    assert wrong[studio.session.index] == max(
+        pixels for index, pixels in wrong.items() if abs(index - worst) > 1
+    )
+
+
+@pytest.mark.parametrize("evicted", [False, True])
+def test_d_goes_to_the_greatest_difference_without_truth(studio, small_clip, tmp_path, evicted):
+    frames = shutil.copytree(small_clip / "input", tmp_path / "bare" / "frames")
+    studio.open(frames)
+    if evicted:
+        studio.session.replay.cache.forget(studio.session.score_pass(studio.session.experiment.panes[2]))
+    studio.key(Qt.Key.Key_D)
+    studio.settle()
+    unlike = (masks_of(frames, "haque") != masks_of(frames, "proposed")).sum(axis=(1, 2))
+    assert studio.session.index == unlike.argmax()
+    assert f"{unlike.max():,} pixels" in studio.window.status.currentMessage()
