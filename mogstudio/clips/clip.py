@@ -26,7 +26,11 @@ class Clip(ABC):
     name: str
     width: int
     height: int
+    pixel_aspect: float = 1.0
+    """A pixel's width over its height on screen. Frames, masks and coordinates keep the stored pixels."""
     fps: float = 25.0
+    timed: bool = False
+    """Whether `fps` and `timestamp` are real. If not, they assume 25 frames a second and mean nothing."""
     numbers: Sequence[int]
     """Each frame's own number, ascending: 470 for `in000470.jpg`."""
     numbered: bool = False
@@ -54,13 +58,25 @@ class Clip(ABC):
         """(H, W) uint8 CDnet labels, or None if this frame has none."""
         return None
 
+    def truth_changed(self) -> bool:
+        """Whether truth files were edited, added or removed since opening. It only lists a folder."""
+        return False
+
+    def release(self) -> None:
+        """Close any open file or decoder now. The next read opens it again."""
+        return
+
     def take_description(self, clip: "Clip") -> None:
         """For clips that wrap another: start as a copy of its attributes, other than its truth and start."""
         self.source, self.name, self.notices = getattr(clip, "source", ""), clip.name, clip.notices
         self.width, self.height, self.fps = clip.width, clip.height, clip.fps
         self.numbers, self.numbered, self.files = clip.numbers, clip.numbered, clip.files
         self.levels, self.suggested_pixel = clip.levels, clip.suggested_pixel
-        self.resident_bytes = clip.resident_bytes
+        self.resident_bytes, self.pixel_aspect, self.timed = (
+            clip.resident_bytes,
+            clip.pixel_aspect,
+            clip.timed,
+        )
 
     def __len__(self) -> int:
         return len(self.numbers)

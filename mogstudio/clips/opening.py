@@ -24,6 +24,9 @@ def open_clip(
     *,
     levels: Levels | None = None,
     labels: str | Path | None = None,
+    fps: float | None = None,
+    channel: int | None = None,
+    truth_background: int | tuple[int, int, int] | None = None,
 ) -> Clip:
     """Open a video, an image folder or one of its frames, a stack, or a `demo:` scene.
 

@@ -32,7 +32,7 @@ class Video(StoredClip):
         self._starts = Starts(timeline)
         self._idle: list[Decoder] = []
         finalize(self, _close_all, self._idle)
-        self.numbers = range(len(timeline.seconds))
+        self.numbers, self.timed = range(len(timeline.seconds)), True
         if timeline.seconds[-1] > 0:
             self.fps = round((len(self) - 1) / float(timeline.seconds[-1]), 3) or self.fps
         first = timeline.first
