@@ -1,5 +1,6 @@
 """Choosing the command, and turning whatever goes wrong into one line and an exit code."""
 
+import glob
 import io
 import os
 import sys
@@ -17,9 +18,7 @@ FAILED, MISUSED = 1, 2
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit code."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    _prepare_output()
     try:
         return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
     except KeyboardInterrupt:
@@ -33,6 +32,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(_explain(error), MISUSED if isinstance(error, UsageError) else FAILED)
 
 
+def _prepare_output() -> None:
+    """UTF-8 in pipes too, where Windows would use a code page that has no α."""
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # started without a console
+            setattr(sys, name, io.StringIO())
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _expand(path: str) -> list[str]:
+    """The files that * and ? stand for. Windows' shells leave this to the program."""
+    if not {"*", "?"} & set(path) or os.path.exists(path):  # noqa: PTH110
+        return [path]
+    return sorted(glob.glob(path.replace("[", "[[]"))) or [path]  # noqa: PTH207
+
+
 def _dispatch(words: list[str]) -> int:
     at = 0
     while words[at : at + 1] == ["--plugin"]:  # which may also come before the command
@@ -40,6 +56,8 @@ def _dispatch(words: list[str]) -> int:
     if words[at:] and words[at] in COMMANDS:
         name = words.pop(at)
         options = command_parser(name).parse_intermixed_args(words)
+        if "paths" in options:
+            options.paths = [found for path in options.paths for found in _expand(path)]
         with prompt_interrupts():
             _load_plugins(options.plugin)
             resolve_name(f"mogstudio.cli.{COMMANDS[name].function}")(options)

@@ -1,12 +1,13 @@
 """An experiment as a command or as Python that gives the same masks."""
 
 import os
+import re
 import shlex
-import subprocess
 from dataclasses import fields
 from typing import Literal
 
 from mogstudio.clips.scope import CleanStart, Scope
+from mogstudio.clips.source import Source
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.pane_names import pane_folders, setting_text, value_text
@@ -16,7 +17,6 @@ from mogstudio.methods.recipe import Recipe
 
 def as_command(experiment: Experiment, verb: Literal["run", "score"] = "run") -> str:
     """One line for each pane that has a method. `run` writes into folders below `masks`."""
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     lines = []
     for folder, recipe in _recipes(experiment).items():
         words = ["mogstudio", verb, experiment.clip, "--method", recipe.name]
@@ -25,8 +25,22 @@ def as_command(experiment: Experiment, verb: Literal["run", "score"] = "run") ->
         flags = _clip_flags(experiment) + [("plugin", path) for path in _plugins([recipe])]
         for flag, text in flags + ([("out", f"masks/{folder}")] if verb == "run" else []):
             words += [f"--{flag}={text}"] if text.startswith("-") else [f"--{flag}", text]
-        lines.append(join(words))
+        lines.append(command_line(words))
     return "\n".join(lines)
+
+
+def command_line(words: list[str], windows: bool = os.name == "nt") -> str:
+    """The words, quoted for this platform's shell."""
+    return " ".join(map(_windows_word, words)) if windows else shlex.join(words)
+
+
+def _windows_word(word: str) -> str:
+    """`list2cmdline` quotes only for the program. Command Prompt also acts on & ( ) ^ and %NAME%."""
+    if re.fullmatch(r"[\w.:=/\\-]+", word):
+        return word
+    pieces = word.split("%") if word.count("%") > 1 else [word]
+    escaped = (re.sub(r'(\\*)("|$)', lambda found: found[1] * 2 + found[2] * 2, piece) for piece in pieces)
+    return "^%".join(f'"{piece}"' for piece in escaped)
 
 
 def as_python(experiment: Experiment) -> str:
@@ -55,7 +69,7 @@ def as_python(experiment: Experiment) -> str:
 
 
 def _recipes(experiment: Experiment) -> dict[str, Recipe]:
-    if not experiment.clip or experiment.clip.startswith("camera:"):
+    if not experiment.clip or Source.parse(experiment.clip).is_camera:
         raise InputError("This clip exists only in memory: save it first.")
     named = zip(pane_folders(experiment.panes), experiment.panes, strict=True)
     return {folder: pane.recipe for folder, pane in named if pane.recipe}

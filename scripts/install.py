@@ -1,0 +1,49 @@
+"""Makes .venv and installs the studio into it, on any platform. With "dev", also what the tests need."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = str(PROGRAMS / "python")
+_STATUS_WIDTH = 78
+
+
+def step(title: str, command: list[str]) -> None:
+    """Run a command behind one line that shows the time and its latest output. A failure shows all of it."""
+    process = subprocess.Popen(
+        command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
+    )
+    lines = [""]
+    reader = threading.Thread(target=lambda: lines.extend(process.stdout or ()), daemon=True)
+    reader.start()
+    started, terminal = time.monotonic(), sys.stderr.isatty()
+    while reader.is_alive():
+        status = f"{title} ({time.monotonic() - started:.0f} s) {lines[-1].strip()}"[:_STATUS_WIDTH]
+        print(status.ljust(_STATUS_WIDTH), end="\r" if terminal else "\n", file=sys.stderr, flush=True)
+        reader.join(0.25 if terminal else 5)
+    if process.wait():
+        sys.exit("".join(["\n", *lines, f"{title} failed."]))
+    print(f"{title}: done in {time.monotonic() - started:.0f} s".ljust(_STATUS_WIDTH), file=sys.stderr)
+
+
+def install(extra: str) -> None:
+    if not any(PROGRAMS.glob("pip*")):
+        step("Making .venv", [sys.executable, "-m", "venv", str(VENV)])
+    # A copy of pyproject.toml records what was last installed.
+    wanted, record = (ROOT / "pyproject.toml").read_bytes(), VENV / f"installed-{extra}.toml"
+    if record.exists() and record.read_bytes() == wanted:
+        return
+    pip = [PYTHON, "-u", "-m", "pip", "install", "--disable-pip-version-check", "--prefer-binary"]
+    step("Installing Python packages", [*pip, "--editable", f".[{extra}]" if extra else "."])
+    for each in {record, VENV / "installed-.toml"}:
+        each.write_bytes(wanted)
+
+
+if __name__ == "__main__":
+    install("".join(sys.argv[1:]))

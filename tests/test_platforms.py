@@ -1,0 +1,67 @@
+"""What differs on Windows and macOS: shells, pipes, consoles and the first install."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from mogstudio.cli import main
+from mogstudio.experiments.snippets import command_line
+from mogstudio.native_imports import import_quietly
+from scripts.install import step
+
+AWKWARD = [r"C:\R&D\cam(1).mp4", "C:\\my clips\\", "10,20", "a^b|c>d", "100%", "it's", 'say "hi" & go']
+
+
+def test_windows_words_are_quoted_whenever_the_shell_would_act_on_them():
+    words = ["mogstudio", r"C:\clips\a.mp4", r"C:\R&D\cam(1).mp4", "C:\\my clips\\", "%PATH%.avi"]
+    expected = r'mogstudio C:\clips\a.mp4 "C:\R&D\cam(1).mp4" "C:\my clips\\" ""^%"PATH"^%".avi"'
+    assert command_line(words, windows=True) == expected
+
+
+def test_a_copied_command_reaches_the_program_unchanged_through_this_shell(tmp_path):
+    script = tmp_path / "echo.py"
+    script.write_text("import json, sys; print(json.dumps(sys.argv[1:]))")
+    line = command_line([sys.executable, str(script), *AWKWARD])
+    assert json.loads(subprocess.check_output(line, shell=True)) == AWKWARD
+
+
+def test_wildcards_are_expanded_where_the_shell_did_not(tmp_path, capsys):
+    folder = tmp_path / "day [1]"
+    folder.mkdir()
+    for name in ("a", "b"):
+        np.save(folder / f"{name}.npy", np.zeros((3, 8, 8), np.uint8))
+    out = tmp_path / "masks"
+    assert main(["run", str(folder / "*.npy"), "--method", "mog2", "--out", str(out)]) == 0
+    assert {path.parent.name for path in out.rglob("bin*.png")} == {"a", "b"}
+    assert main(["info", str(folder / "*.avi")]) == 1
+    assert "*.avi" in capsys.readouterr().err
+
+
+def test_piped_output_is_utf8_whatever_the_code_page():
+    command = [sys.executable, "-m", "mogstudio", "run", "--help"]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "α" in printed.decode("utf-8")
+
+
+def test_it_runs_without_a_console(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    monkeypatch.setattr(sys, "stderr", None)
+    assert main(["methods"]) == 0
+
+
+def test_an_install_step_speaks_at_once_and_shows_why_it_failed(capsys):
+    with pytest.raises(SystemExit, match="no such wheel"):
+        step("Installing", [sys.executable, "-c", "raise SystemExit('no such wheel')"])
+    assert capsys.readouterr().err.startswith("Installing (0 s)")
+
+
+def test_the_warning_about_duplicate_classes_is_dropped_and_others_are_kept(tmp_path, monkeypatch, capfd):
+    noise = b"objc[7]: Class AVFFrameReceiver is implemented in both a.dylib and b.dylib.\nreal trouble\n"
+    (tmp_path / "noisy_library.py").write_text(f"import os; os.write(2, {noise!r})")
+    monkeypatch.syspath_prepend(tmp_path)
+    import_quietly("noisy_library")
+    assert capfd.readouterr().err.split() == ["real", "trouble"]
