@@ -10,7 +10,7 @@ from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array
 from mogstudio.errors import InputError
-from mogstudio.methods.filters import preprocess
+from mogstudio.methods.filters import Preprocessor
 from mogstudio.methods.model import check_pixel
 from mogstudio.methods.readings import Reading, Trace
 from mogstudio.methods.recipe import Recipe
@@ -21,16 +21,16 @@ Pixel = tuple[int, int]
 
 def trace(
     clip: Clip,
-    method: str,
+    method: str | Recipe,
     x: int,
     y: int,
     params: Mapping[str, object] | None = None,
     scope: Scope | None = None,
 ) -> Trace:
     """Follow the source's pixel (x, y) through the clip's default range, or through `scope`."""
-    recipe = Recipe.of(method, params)
+    recipe = (method if isinstance(method, Recipe) else Recipe.of(method)).with_values(params or {})
     if not recipe.method.readable:
-        raise InputError(f"The model of {method} can't be read, so it has no trace.")
+        raise InputError(f"The model of {recipe.name} can't be read, so it has no trace.")
     check_pixel(x, y, clip.width, clip.height)
     scoped = ScopedClip(clip, scope or Scope())
     pixel = scoped.working_pixel(x, y)
@@ -38,10 +38,9 @@ def trace(
         raise InputError(f"Pixel ({x}, {y}) is outside the crop.")
     recorder = Recorder(recipe, scoped, [pixel])
     length = block_length(scoped.width * scoped.height)
+    preprocess = Preprocessor(recipe.params)
     for start in range(0, len(scoped), length):
-        context = min(start, recipe.params["temporal"] - 1)
-        frames = scoped.read(start - context, min(start + length, len(scoped)))
-        recorder.feed(preprocess(frames, recipe.params, context))
+        recorder.feed(preprocess(scoped.read(start, min(start + length, len(scoped)))))
     return replace(recorder.trace(pixel), start=clip.index(scoped.number(0)))
 
 

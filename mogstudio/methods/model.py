@@ -1,16 +1,19 @@
 """The model that Python users hold: a method with its filters, behind checks on every frame."""
 
+import copy
 import operator
 from collections.abc import Iterable
+from threading import RLock
+from typing import Any
 
 import cv2
 import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.errors import InputError
-from mogstudio.methods.filters import preprocess
+from mogstudio.methods.filters import Preprocessor
 from mogstudio.methods.method import Method
-from mogstudio.methods.readings import Mixture
+from mogstudio.methods.readings import Map, Mixture
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.threads import for_each
 
@@ -21,10 +24,21 @@ def create(method: str, **params: object) -> "Model":
 
 
 class Model:
+    """Threads may share one: their calls take turns. It can be pickled if its method's state can."""
+
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
         self._method: Method | None = None
-        self._recent: Array | None = None
+        self._preprocess = Preprocessor(recipe.params)
+        self._lock = RLock()
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            method = self._method.copy() if self._method and self._method.checkpoints else self._method
+            return {"recipe": self.recipe, "_method": method, "_preprocess": copy.copy(self._preprocess)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=RLock())
 
     @property
     def params(self) -> dict[str, object]:
@@ -32,8 +46,10 @@ class Model:
 
     def apply(self, frame: Array) -> Array:
         """Label an (H, W, 3) RGB or (H, W) grey uint8 frame, then learn it. Returns (H, W) of 0 or 255."""
-        seen = self._admit(np.asarray(frame)[None])[0]
-        return self.recipe.finish(seen, self._started.apply(seen))
+        with self._lock:
+            seen = self._admit(np.asarray(frame)[None])[0]
+            raw = self._started.apply(seen)
+        return self.recipe.finish(seen, raw)
 
     def apply_many(self, frames: Array | Iterable[Array]) -> Array:
         """The same as `apply` on each frame, but faster. Returns (n, H, W)."""
@@ -49,8 +65,9 @@ class Model:
             raise InputError(
                 f"Shape {frames.shape} looks like one RGB frame: use apply, or pass (n, H, W, 3)."
             )
-        seen = self._admit(frames)
-        masks = self._started.apply_many(seen)
+        with self._lock:
+            seen = self._admit(frames)
+            masks = self._started.apply_many(seen)
 
         def finish(index: int) -> None:
             raw = masks[index]
@@ -65,15 +82,23 @@ class Model:
         """The components that this pixel has learnt."""
         method = self._started
         check_pixel(x, y, method.width, method.height)
-        return method.mixture(x, y)
+        with self._lock:
+            return method.mixture(x, y)
 
     def background(self) -> Array:
         """The likeliest background, (H, W, 3) uint8."""
-        return self._started.background()
+        with self._lock:
+            return self._started.background()
+
+    def maps(self) -> dict[str, Map]:
+        """The model's (H, W) maps by name, such as each pixel's number of components."""
+        with self._lock:
+            return self._started.maps()
 
     def counters(self) -> dict[str, int]:
         """Events that the method counts, such as how often `K_max` was hit."""
-        return self._started.counters()
+        with self._lock:
+            return self._started.counters()
 
     @property
     def _started(self) -> Method:
@@ -90,12 +115,7 @@ class Model:
         elif (height, width) != (self._method.height, self._method.width):
             expected = f"{self._method.width}×{self._method.height}"
             raise InputError(f"This frame is {width}×{height}, but the model's frames are {expected}.")
-        context = 0 if self._recent is None else len(self._recent)
-        if self._recent is not None:
-            frames = np.concatenate([self._recent, frames])
-        if look_back := self.recipe.params["temporal"] - 1:
-            self._recent = frames[-look_back:].copy()
-        return preprocess(frames, self.recipe.params, context)
+        return self._preprocess(frames)
 
 
 def check_pixel(x: int, y: int, width: int, height: int) -> None:

@@ -1,13 +1,13 @@
 """A method together with all its values: what a mask is a function of, besides the clip."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import cv2
 
 from mogstudio.common import Array
 from mogstudio.errors import unknown_name
-from mogstudio.methods.filters import FILTERS, postprocess, preprocess
+from mogstudio.methods.filters import FILTERS, clear_ignored, postprocess, postprocess_steps, preprocess
 from mogstudio.methods.method import SHADOW, Method
 from mogstudio.methods.parameters import Parameter, Params, Stage, Value
 from mogstudio.methods.registry import find_method
@@ -46,12 +46,12 @@ class Recipe:
             if name not in parameters:
                 raise unknown_name(f"{self.name} parameter", name, parameters)
         checked = {name: parameters[name].parse(value) for name, value in values.items()}
-        return Recipe(self.name, Params({**self.params, **checked}))
+        return replace(self, params=Params({**self.params, **checked}))
 
     def through(self, stage: Stage) -> "Recipe":
         """This recipe with later stages at their defaults: equal results share the work up to `stage`."""
         later = {name: each.default for name, each in self.parameters.items() if each.stage > stage}
-        return Recipe(self.name, Params({**self.params, **later}))
+        return replace(self, params=Params({**self.params, **later}))
 
     def start(self, height: int, width: int, background: Array | None = None) -> Method:
         """A fresh model, which has learnt the clean `background` if there is one."""
@@ -64,15 +64,21 @@ class Recipe:
         """One image that belongs to no sequence, as the model is to see it."""
         return preprocess(image[None], self.params)[0]
 
-    def refine(self, frame: Array, raw: Array) -> Array:
+    def refine(self, frame: Array, raw: Array, ignored: Array | None = None) -> Array:
         """The 0/255 mask after the method's own last step. `frame` is the one that the model saw."""
         if self.method.marks_shadows:
             raw = cv2.threshold(raw, SHADOW, 255, cv2.THRESH_BINARY)[1]
-        return self.method.refine(frame, raw, self.params)
+        # What moves in an ignored region must not steer the smoothing.
+        return self.method.refine(frame, clear_ignored(raw, ignored), self.params)
 
     def finish(self, frame: Array, raw: Array, ignored: Array | None = None) -> Array:
         """The final mask from a raw one, which may be the same array. `ignored` is (H, W) bool."""
-        if ignored is None:
-            return postprocess(self.refine(frame, raw), self.params)
-        # Cleared twice: what moves there must not steer the smoothing, and no filter may grow back into it.
-        return self.finish(frame, raw * ~ignored) * ~ignored
+        return postprocess(self.refine(frame, raw, ignored), self.params, ignored)
+
+    def finishing_steps(
+        self, frame: Array, raw: Array, ignored: Array | None = None
+    ) -> Iterator[tuple[str, Array]]:
+        """The mask after each step of `finish`: "refine", each filter that is on, then "ignored"."""
+        refined = self.refine(frame, raw, ignored)
+        yield "refine", refined
+        yield from postprocess_steps(refined, self.params, ignored)

@@ -12,11 +12,10 @@ from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array
 from mogstudio.errors import InputError
-from mogstudio.methods.filters import FILTERS, preprocess
+from mogstudio.methods.filters import FILTERS, Preprocessor, preprocessing
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.recipe import Recipe
-from mogstudio.replay.engine.frames import preprocessing
 from mogstudio.replay.engine.requests import BACKGROUND_VIEW, FrameResult, PaneRequest, PaneResult, Request
 from mogstudio.replay.engine.worker import OnError
 
@@ -111,9 +110,8 @@ class _LiveModel:
         """Take in the last of these frames. A failure is kept in `error`, for the pane to show."""
         if self.error:
             return
-        count = 1 if self.method else min(_WARM_UP_FRAMES, len(recent))
-        frames = np.stack(recent[-(count + self.recipe.params["temporal"] - 1) :])
-        seen = preprocess(frames, self.recipe.params, len(frames) - count)
+        first = len(recent) - (1 if self.method else min(_WARM_UP_FRAMES, len(recent)))
+        seen = Preprocessor(self.recipe.params).seek(first, recent.__getitem__)(np.stack(recent[first:]))
         try:
             self.method = self.method or self._start(*seen.shape[1:3])
             self.seen, self.raw = seen[-1], self.method.apply_many(seen)[-1]

@@ -12,9 +12,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.clips.truth.imported_masks import open_masks
 from mogstudio.common import Array, Progress, no_progress
-from mogstudio.methods.filters import FILTERS, postprocess, preprocess
+from mogstudio.methods.filters import Preprocessor, postprocess, preprocessing
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import is_built_in
@@ -29,7 +28,6 @@ MODELS_PER_PASS = 16
 """Small enough that an interrupted batch loses little."""
 _LEAST_BYTES_PER_PIXEL = 128
 """Allows for models that grow, or that don't tell their size."""
-_PRE_FILTERS = [each.name for each in FILTERS if each.stage == Stage.PRE]
 
 T = TypeVar("T")
 _Results = dict[MaskSource, dict[int, Any]]
@@ -91,13 +89,13 @@ class Stream:
         """The wanted frames in order, from fresh models."""
         progress(0, self.length)
         models = _Models(sources, self.scoped, partial(progress, 0, self.length))
-        files = {each: open_masks(each.path, self.scoped) for each in sources if not isinstance(each, Recipe)}
+        files = {each: each.open(self.scoped) for each in sources if not isinstance(each, Recipe)}
         for block in self._blocks(decode=bool(models.runs)):
             results = models.advance(block, digest, partial(progress, block.start, self.length))
             columns = [results[source] for source in sources]
             for index, truth in block.truths.items():
-                for source, masks in files.items():
-                    if (mask := masks.mask(index)) is not None:
+                for source, mask_at in files.items():
+                    if (mask := mask_at(index)) is not None:
                         results[source][index] = digest(mask, truth)
                 frame = None if block.frames is None else block.frames[index - block.start]
                 yield Moment(index, frame, truth, [column.get(index) for column in columns])
@@ -154,18 +152,17 @@ class _Models:
         groups = _by_model(sources)
         background = scoped.starting_background(lambda done, total: report()) if groups else None
         self.runs = [_Run(recipes, scoped, background) for recipes in groups]
-        self._look_back = max((run.recipe.params["temporal"] - 1 for run in self.runs), default=0)
-        self._recent = np.empty((0, scoped.height, scoped.width, 3), np.uint8)
+        alike = _grouped(self.runs, lambda run: preprocessing(run.recipe.params))
+        self._feeds = [(Preprocessor(runs[0].recipe.params), runs) for runs in alike]
 
     def advance(self, block: _Block, digest: Digest, report: Callable[[], None]) -> _Results:
         results: _Results = defaultdict(dict)
         if block.frames is None:
             return results
-        context, between_reports = len(self._recent), 4 * thread_count()
-        frames = np.concatenate([self._recent, block.frames]) if context else block.frames
-        for alike in _grouped(self.runs, lambda run: tuple(run.recipe.params[name] for name in _PRE_FILTERS)):
+        between_reports = 4 * thread_count()
+        for preprocess, alike in self._feeds:
             started = perf_counter()
-            seen = preprocess(frames, alike[0].recipe.params, context)
+            seen = preprocess(block.frames)
             for run in alike:
                 run.model_seconds += perf_counter() - started
             advance = partial(_Run.advance, block=block, seen=seen, digest=digest, out=results)
@@ -174,8 +171,6 @@ class _Models:
                 for first in range(0, len(settings), between_reports):
                     report()
                     for_each(advance, settings[first : first + between_reports])
-        if self._look_back:
-            self._recent = frames[-self._look_back :].copy()
         return results
 
 
@@ -188,7 +183,7 @@ class _Run:
         self.finish_seconds = dict.fromkeys(recipes, 0.0)
         self._clock_lock = Lock()
         self._refined_alike = _grouped(recipes, lambda recipe: recipe.through(Stage.REFINE))
-        self._watched = None if scoped.ignored is None else ~scoped.ignored
+        self._ignored = scoped.ignored
         _rehearse(self.recipe.name)
         self._model = self.recipe.start(scoped.height, scoped.width, background)
 
@@ -214,18 +209,15 @@ class _Run:
     ) -> None:
         """`Recipe.finish`, with the refining done once for recipes that differ only in their filters."""
         started = perf_counter()
-        refined = alike[0].refine(seen[index - block.start], self._cleared(raw[index - block.start]))
+        refined = alike[0].refine(seen[index - block.start], raw[index - block.start], self._ignored)
         refining = perf_counter() - started
         for recipe, output in zip(alike, outputs, strict=True):
             started = perf_counter()
-            mask = self._cleared(postprocess(refined, recipe.params))
+            mask = postprocess(refined, recipe.params, self._ignored)
             spent = refining + perf_counter() - started
             with self._clock_lock:
                 self.finish_seconds[recipe] += spent
             output[index] = digest(mask, block.truths[index])
-
-    def _cleared(self, mask: Array) -> Array:
-        return mask if self._watched is None else mask * self._watched
 
 
 def _bytes_per_pixel(recipe: Recipe) -> float:

@@ -1,3 +1,6 @@
+import multiprocessing
+import os
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -83,3 +86,33 @@ def test_models_on_several_threads_equal_their_solo_runs():
 
     with ThreadPoolExecutor(3) as pool:
         assert np.array_equal(list(pool.map(run, PAPER_METHODS)), list(map(run, PAPER_METHODS)))
+
+
+def test_one_model_shared_by_threads_learns_every_frame():
+    frames = np.repeat(busy_clip(2, 130, 260), 60, axis=0)
+    frames[60:] = np.random.default_rng(0).integers(0, 256, frames.shape[1:], np.uint8)
+    shared, alone = create("proposed"), create("proposed")
+    with ThreadPoolExecutor(4) as pool:
+        for half in (frames[:60], frames[60:]):
+            list(pool.map(shared.apply, half))
+    alone.apply_many(frames)
+    assert np.array_equal(shared.mixture(200, 100).counts, alone.mixture(200, 100).counts)
+    assert np.array_equal(shared.apply_many(frames[::9]), alone.apply_many(frames[::9]))
+
+
+@pytest.mark.parametrize("method", [*PAPER_METHODS, "scene-aware", "codebook", "running-average"])
+def test_a_pickled_model_goes_on_as_the_original_does(method):
+    model = create(method, temporal=3)
+    model.apply_many(FRAMES[:40])
+    twin = pickle.loads(pickle.dumps(model))
+    assert np.array_equal(twin.apply_many(FRAMES[40:]), model.apply_many(FRAMES[40:]))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_model_works_in_a_forked_pool():
+    frames, model = busy_clip(20, 130, 260), create("proposed")
+    model.apply_many(frames[:10])
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        masks = pool.apply_async(model.apply_many, (frames[10:],)).get(120)
+    assert np.array_equal(masks, model.apply_many(frames[10:]))

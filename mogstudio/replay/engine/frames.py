@@ -12,21 +12,17 @@ import numpy as np
 from mogstudio.clips.clip import Clip
 from mogstudio.common import Array
 from mogstudio.errors import InputError
-from mogstudio.methods.filters import FILTERS, preprocess
-from mogstudio.methods.parameters import Params, Stage
+from mogstudio.methods.filters import FILTERS, Preprocessor, preprocessing
+from mogstudio.methods.parameters import Params
 from mogstudio.replay.engine.budget import frames_held
 from mogstudio.replay.engine.cache import Cache, Shelf
 from mogstudio.replay.engine.worker import OnError, Worker
 
-UNPROCESSED = Params({each.name: each.default for each in FILTERS if each.stage is Stage.PRE})
+UNPROCESSED = preprocessing(Params({each.name: each.default for each in FILTERS}))
 _READ_AHEAD = 2
 _QUICK_PREVIEW = 8_000_000
 _SLOWEST_PREVIEW = 30_000_000
 """In pixels times frames."""
-
-
-def preprocessing(params: Params) -> Params:
-    return Params({name: params[name] for name in UNPROCESSED})
 
 
 @dataclass(frozen=True)
@@ -109,8 +105,7 @@ class FrameStore:
         if frames is not None and offset < len(frames):
             return frames[offset]
         if pre != UNPROCESSED:
-            recent = [self.frame(each) for each in range(max(0, index + 1 - pre["temporal"]), index + 1)]
-            return preprocess(np.stack(recent), pre, len(recent) - 1)[0]
+            return Preprocessor(pre).seek(index, self.frame)(self.frame(index)[None])[0]
         single = self._last_single
         if single is None or single[0] != index:
             single = self._last_single = index, np.ascontiguousarray(self.clip[index])
@@ -153,9 +148,7 @@ class FrameStore:
         return np.array(readable, np.uint8).reshape(-1, self.clip.height, self.clip.width, 3)
 
     def _preprocessed(self, pre: Params, block: int) -> Array:
-        start = self.span(block).start
-        context = [self.frame(index)[None] for index in range(max(0, start + 1 - pre["temporal"]), start)]
-        return preprocess(np.concatenate([*context, self._block(Feed(), block)]), pre, len(context))
+        return Preprocessor(pre).seek(self.span(block).start, self.frame)(self._block(Feed(), block))
 
     @staticmethod
     def _cut(feed: Feed, frames: Array) -> Array:

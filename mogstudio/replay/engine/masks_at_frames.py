@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.clips.truth.imported_masks import open_masks
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.recipe import Recipe
@@ -35,10 +34,8 @@ def stills(
     lacking: dict[Recipe, list[int]] = defaultdict(list)
     for source in dict.fromkeys(sources):
         if not isinstance(source, Recipe):
-            files = open_masks(source.path, clip)
-            for index in indices:
-                mask = files.mask(index)
-                yield source, index, mask if mask is None or clip.ignored is None else mask * ~clip.ignored
+            mask_at = source.open(clip)
+            yield from ((source, index, mask_at(index)) for index in indices)
             continue
         for index in indices:
             progress(0, 0)

@@ -6,7 +6,6 @@ import numpy as np
 
 from mogstudio.clips.clip import UNKNOWN
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.clips.truth.imported_masks import open_masks
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 from mogstudio.methods.recipe import Recipe
@@ -89,9 +88,8 @@ class ScorePass:
     def imported(self, index: int) -> Array | None:
         """The mask that another program made for this frame."""
         assert not isinstance(self.source, Recipe)
-        self._imported = self._imported or open_masks(self.source.path, self.truth.clip).mask
-        mask, ignored = self._imported(index), self.truth.clip.ignored
-        return mask if mask is None or ignored is None else mask * ~ignored
+        self._imported = self._imported or self.source.open(self.truth.clip)
+        return self._imported(index)
 
     def step(self) -> None:
         block = self.done // self._frames.block_length
