@@ -24,5 +24,14 @@ from mogstudio.methods.model import create as create
 from mogstudio.methods.parameters import Parameter as Parameter
 from mogstudio.methods.plugins import load_plugin as load_plugin
 from mogstudio.methods.recipe import Recipe as Recipe
+from mogstudio.methods.method import SHADOW as SHADOW
+from mogstudio.methods.parameters import Stage as Stage
+from mogstudio.methods.plugins import register as register
+from mogstudio.methods.readings import Map as Map
+from mogstudio.methods.readings import Mixture as Mixture
+from mogstudio.methods.readings import Reading as Reading
+from mogstudio.methods.readings import Step as Step
+from mogstudio.methods.readings import Trace as Trace
+from mogstudio.methods.registry import find_method as find_method
 
 __version__: str

@@ -5,10 +5,11 @@ import hashlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from secrets import token_hex
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core import caching
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -30,11 +31,44 @@ def lane_piece(function: Callable[..., Any]) -> Any:
     return piece(function, _nrt=False)
 
 
-class _KernelCache(FunctionCache):
+class _QuickProbe:
+    """Numba tries a folder with `tempfile`, which on Windows retries for ever if the folder is denied."""
+
+    def ensure_cache_path(self: Any) -> None:
+        probe = Path(self.get_cache_path(), f".{token_hex(6)}")
+        probe.parent.mkdir(parents=True, exist_ok=True)
+        probe.open("xb").close()
+        probe.unlink()
+
+
+_LOCATORS = [
+    type(each.__name__, (_QuickProbe, each), {})
+    for each in (caching.UserProvidedCacheLocator, caching.InTreeCacheLocator, caching.UserWideCacheLocator)
+]
+
+
+class _KeyedFiles(caching.IndexDataCacheFile):
+    """Each data file holds its own key. Numba writes the index first and reuses file names, so after a
+    failed write the index can lead to an older kernel."""
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, (self._source_stamp, key, data))
+
+    def load(self, key: Any) -> Any:
+        entry = super().load(key)
+        return entry[2] if entry and entry[:2] == (self._source_stamp, key) else None
+
+
+class _KernelCache(caching.FunctionCache):
     """Numba's cache, which here also notices a change to a callee's file, and survives being broken."""
+
+    class _impl_class(caching.CompileResultCacheImpl):
+        _locator_classes = _LOCATORS
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _KeyedFiles(self._cache_path, self._impl.filename_base, stamp)
         self._folder = Path(function.__code__.co_filename).parent
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:

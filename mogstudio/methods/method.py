@@ -2,14 +2,16 @@
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import ClassVar, Self
 
 import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.errors import InputError
+from mogstudio.methods.code import Code
 from mogstudio.methods.parameters import Parameter, Params
-from mogstudio.methods.readings import Map, Mixture, Reading, Trace
+from mogstudio.methods.readings import Map, Mixture, Reading, Smoothing, Trace
 
 SHADOW = 50
 """The raw label of a pixel that a method takes for shadow. Final masks count it as background."""
@@ -25,6 +27,12 @@ class Method(ABC):
     title: ClassVar[str]
     summary: ClassVar[str] = ""
     parameters: ClassVar[tuple[Parameter, ...]] = ()
+    removed_parameters: ClassVar[tuple[str, ...]] = ()
+    """Names that an earlier revision had. They are accepted and ignored, so that saved files still open."""
+    revision: ClassVar[int] = 1
+    """Raised when the same frames and parameters come to give other masks."""
+    code: ClassVar[Code | None] = None
+    """The version of a plugin's code, which loading sets. None for a built-in method."""
 
     pixelwise: ClassVar[bool] = False
     """A pixel's raw labels depend on its own values alone, so any subset of pixels can be replayed."""
@@ -36,6 +44,56 @@ class Method(ABC):
     """Raw masks may hold SHADOW."""
     map_names: ClassVar[tuple[str, ...]] = ()
     """The keys of `maps`."""
+    map_titles: ClassVar[Mapping[str, str]] = {}
+    """What menus call a map, where its capitalised name won't do."""
+    count_map: ClassVar[str] = ""
+    """The map of how many components each pixel has, if there is one."""
+    learning_map: ClassVar[str] = ""
+    """The map that is 1 where a pixel is learning and 0 where it rests, if there is one."""
+    share_parameter: ClassVar[str] = ""
+    """The parameter that holds the share of the weight that counts as background, if there is one."""
+    spherical: ClassVar[bool] = False
+    """A component's gate is the radius of a sphere, and not a limit for each channel."""
+    textbook: ClassVar[Mapping[str, object]] = {}
+    """The values that give the method as first published, where the defaults differ from that."""
+    textbook_note: ClassVar[str] = ""
+    episode_parameter: ClassVar[str] = ""
+    """The parameter that holds the length of a training period or an episode, if there is one."""
+    label_parameters: ClassVar[tuple[str, ...]] = ()
+    """Parameters that change labels but never what is learnt, so that `relabelled` can change them."""
+    smooths: ClassVar[bool] = False
+    """`smoothing` works."""
+    reference_rule: ClassVar[str] = ""
+    """The same model as a `Rule`, as "module:Class", for the Code tab and for editing a copy."""
+    any_size: ClassVar[bool] = False
+    """It works on frames of any size, so the studio may try it on small ones."""
+    repeatable: ClassVar[bool] = True
+    """False if two runs can differ, as when its random numbers can't be seeded."""
+
+    @classmethod
+    def map_title(cls, name: str) -> str:
+        usual = {cls.count_map: "Components K_j", cls.learning_map: "Who is learning", "sigma": "Spread σ"}
+        return {**usual, **cls.map_titles}.get(name, name.replace("_", " ").capitalize())
+
+    @classmethod
+    def background_note(cls, params: Params) -> str:
+        """A remark on when the background set is chosen, if that isn't after every frame."""
+        return ""
+
+    @classmethod
+    def opencv_call(cls, params: Params) -> str:
+        """Python that makes an OpenCV `subtractor` with the same masks, if there is one."""
+        return ""
+
+    @classmethod
+    def identity(cls) -> dict[str, object]:
+        """For records: what tells this method's code from other code of the same name."""
+        found: dict[str, object] = {"name": cls.name, "revision": cls.revision}
+        return found | ({"code": cls.code.label, "sha256": cls.code.digest} if cls.code else {})
+
+    @classmethod  # noqa: B027
+    def compile(cls) -> None:
+        """Called when a plugin is loaded, so that its mistakes show before it replaces a good version."""
 
     def __init__(self, params: Params, height: int, width: int) -> None:
         self.params = params
@@ -62,8 +120,19 @@ class Method(ABC):
         """A stateless step after the model, such as smoothing. It leaves `mask` as it is."""
         return mask
 
+    @classmethod
+    def smoothing(cls, frame: Array, mask: Array, params: Params) -> Smoothing | None:
+        """How `refine` smooths this mask, or None if smoothing is off."""
+        return None
+
     def copy(self) -> Self:
         return copy.deepcopy(self)
+
+    def relabelled(self, params: Params) -> Self:
+        """A copy that goes on with other values of the `label_parameters`."""
+        twin = self.copy()
+        twin.params = params
+        return twin
 
     @property
     def nbytes(self) -> int:
@@ -87,6 +156,10 @@ class Method(ABC):
     def counters(self) -> dict[str, int]:
         """Events worth showing, by a label in words, such as how often a guard was hit."""
         return {}
+
+    def recent_counters(self) -> dict[str, Array] | None:
+        """The `counters` after each frame of the last `apply_many`, if the method keeps them."""
+        return None
 
     @classmethod
     def trace_pixel(cls, values: Array, params: Params, start: Array | None = None) -> Trace:

@@ -33,7 +33,7 @@ class Mog2(Method):
         Parameter("background_ratio", 0.9, 0, 1, "Background share", "The weight that counts as background."),
         *_SHARED,
     )
-    marks_shadows = True
+    marks_shadows = any_size = True
 
     def __init__(self, params: Params, height: int, width: int) -> None:
         super().__init__(params, height, width)
@@ -61,7 +61,7 @@ class Knn(Method):
         Parameter("neighbours", 2, 1, 16, "Neighbours", "How many samples must be near a background value."),
         *_SHARED,
     )
-    marks_shadows = True
+    marks_shadows = any_size = True
 
     def __init__(self, params: Params, height: int, width: int) -> None:
         super().__init__(params, height, width)

@@ -43,6 +43,8 @@ class Parameter:
     stage: Stage = Stage.MODEL
     slider: str = ""
     """The shared slider that drives it in the window; empty if only its own pane sets it."""
+    tunable: bool = True
+    """False for a limit on memory or a seed, which auto-tuning leaves alone."""
 
     @property
     def numeric(self) -> bool:

@@ -1,79 +1,120 @@
-"""Methods from a researcher's own file. Loading one runs its code, so only an explicit request does."""
+"""Methods from a user's own code. Loading a file runs it, so only an explicit request does."""
 
-import contextlib
-import hashlib
 import inspect
 import re
 import sys
-import traceback
-from collections.abc import Iterator
 from pathlib import Path
 from threading import RLock
 from types import ModuleType
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import TypeVar
 
 from mogstudio.common import Array
 from mogstudio.errors import InputError
+from mogstudio.methods import registry
+from mogstudio.methods.code import Code, is_ours
 from mogstudio.methods.filters import FILTERS
-from mogstudio.methods.method import SHADOW, Method
+from mogstudio.methods.guard import blaming, guard, source_files
+from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Parameter, Params
-from mogstudio.methods.readings import Map, Reading
-from mogstudio.methods.registry import is_built_in, register
 
+M = TypeVar("M", bound=type[Method])
 
-class _Plugin(NamedTuple):
-    names: list[str]
-    digest: str
-
-
-_loaded: dict[Path, _Plugin] = {}
+_loaded: dict[Path, Code] = {}
+"""Each file's newest good version."""
+_versions: dict[Code, dict[str, type[Method]]] = {}
+"""Older versions stay, since recipes may still refer to them."""
 _loading = RLock()
 
 
-class PluginError(InputError):
-    """A plugin's code failed while it ran. The original exception is the cause."""
+def load_plugin(path: str | Path, trial: Array | None = None) -> list[str]:
+    """Register the methods that a file defines now, and return their names.
 
-
-def load_plugin(path: str | Path) -> list[str]:
-    """Register the methods that a file defines, and return their names. A file is loaded only once."""
-    path = Path(path).expanduser().resolve()
+    If that fails, or one of them fails on the (n, H, W, 3) `trial` frames, the version before stays.
+    """
     with _loading:
-        if path not in _loaded:
-            _loaded[path] = _load(path)
-        return list(_loaded[path].names)
+        code = Code.read(path)
+        return _adopt(code, trial)
+
+
+def register(method: M) -> M:
+    """Register a class from a notebook or a script, in place of an earlier one of its name. A decorator."""
+    if not (isinstance(method, type) and issubclass(method, Method) and "name" in vars(method)):
+        raise InputError(f"{method!r} is not a subclass of mogstudio.Method or Rule with a name of its own.")
+    with _loading:
+        _adopt(Code.of_class(method), None)
+    return method
+
+
+def resolve(method: str | type[Method]) -> type[Method]:
+    """The newest version of a named method. A user's class is registered first."""
+    if isinstance(method, str):
+        return registry.find_method(method)
+    if isinstance(method, type) and (is_ours(method) or vars(method).get("code")):
+        return method
+    return registry.find_method(register(method).name)
+
+
+def method_of(name: str, code: Code | None) -> type[Method]:
+    """One version of a method. A process that is new to that code, such as a Dask worker, runs it now."""
+    return registry.find_method(name) if code is None else methods_of(code)[name]
+
+
+def methods_of(code: Code) -> dict[str, type[Method]]:
+    """Run the code once, check it and compile its rules. It registers nothing."""
+    if code not in _versions:
+        with _loading:
+            if code not in _versions:
+                _versions[code] = _build(code)
+    return _versions[code]
 
 
 def loaded_plugins() -> dict[str, str]:
-    """Each file loaded so far, with a digest of the code that runs. The file may have been edited since."""
-    return {str(path): plugin.digest for path, plugin in _loaded.copy().items()}
+    """Each file loaded so far, with the digest of its newest good version."""
+    return {str(path): code.digest for path, code in _loaded.copy().items()}
 
 
-def _load(path: Path) -> _Plugin:
-    try:
-        source = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Can't read the plugin {path}: {error.strerror}.") from error
-    methods = _methods_in(_execute(source, path))
-    if not methods:
-        raise InputError(f"{path.name} defines no subclass of mogstudio.Method with a name and an apply.")
-    taken = {name: other.name for other, plugin in _loaded.items() for name in plugin.names}
-    for method in methods:
-        with _blaming(f"{path.name} can't be used", path):
-            _check_declaration(method, taken)
-        taken[method.name] = path.name
-    for method in methods:
-        register(_guard(method, path))
-    return _Plugin([method.name for method in methods], hashlib.sha256(source).hexdigest())
+def _adopt(code: Code, trial: Array | None) -> list[str]:
+    methods = methods_of(code)
+    for name, method in methods.items():
+        holder = registry.find_method(name).code if name in registry.method_names() else code
+        if holder is None or holder.path != code.path:
+            owner = holder.label if holder else "a built-in method"
+            raise InputError(f"{code.label} can't be used: the name {name!r} belongs to {owner}.")
+        if trial is not None:
+            params = Params({each.name: each.default for each in (*method.parameters, *FILTERS)})
+            masks = method(params, *trial.shape[1:3]).apply_many(trial)
+            method.refine(trial[-1], (masks[-1] == 255) * masks[-1], params)
+    if code.path:
+        for name in _versions[_loaded[code.path]].keys() - methods.keys() if code.path in _loaded else ():
+            registry.remove(name)
+        _loaded[code.path] = code
+    for method in methods.values():
+        registry.add(method)
+    return list(methods)
 
 
-def _execute(source: bytes, path: Path) -> ModuleType:
-    module = ModuleType("mogstudio_plugin_" + hashlib.sha256(bytes(path)).hexdigest()[:12])
-    module.__file__ = str(path)
+def _build(code: Code) -> dict[str, type[Method]]:
+    plugins = [code.definition] if code.definition else _methods_in(_execute(code))
+    if not plugins:
+        raise InputError(f"{code.label} defines no subclass of mogstudio.Rule or Method with a name.")
+    methods: dict[str, type[Method]] = {}
+    for plugin in plugins:
+        with blaming(f"{code.label} can't be used", source_files(plugin, code)):
+            _check_declaration(plugin)
+            if plugin.name in methods:
+                raise InputError(f"the name {plugin.name!r} belongs to two of its classes")
+            methods[plugin.name] = guard(plugin, code, method_of)
+            methods[plugin.name].compile()
+    return methods
+
+
+def _execute(code: Code) -> ModuleType:
+    module = ModuleType(f"mogstudio_plugin_{code.digest[:12]}")
+    # `__source__` lets the Code tab show this version after the file has changed.
+    vars(module).update(__file__=str(code.path), __source__=code.source)
     sys.modules[module.__name__] = module  # dataclasses and pickle look it up there
-    with _blaming(f"{path.name} can't be loaded", path):
-        exec(compile(source, path, "exec"), vars(module))
+    with blaming(f"{code.label} can't be loaded", [str(code.path)]):
+        exec(compile(code.source, str(code.path), "exec"), vars(module))
     return module
 
 
@@ -87,12 +128,13 @@ def _methods_in(module: ModuleType) -> list[type[Method]]:
     ]
 
 
-def _check_declaration(method: type[Method], taken: dict[str, str]) -> None:
-    name = method.name
+def check_name(name: object) -> None:
     if not isinstance(name, str) or not re.fullmatch(r"\w[\w-]*", name):
         raise InputError(f"the name {name!r} must consist of letters, digits, - and _")
-    if is_built_in(name) or name in taken:
-        raise InputError(f"the name {name!r} belongs to {taken.get(name, 'a built-in method')}")
+
+
+def _check_declaration(method: type[Method]) -> None:
+    check_name(method.name)
     if inspect.isabstract(method):
         raise InputError(f"{method.__name__} lacks {', '.join(sorted(method.__abstractmethods__))}")
     declared = method.parameters
@@ -105,96 +147,3 @@ def _check_declaration(method: type[Method], taken: dict[str, str]) -> None:
         if each.numeric and (each.low >= each.high or (each.log and each.low < 0)):
             raise InputError(f"{each.name} can't range from {each.low} to {each.high}")
         each.parse(each.default)
-
-
-@contextlib.contextmanager
-def _blaming(what: str, path: Path) -> Iterator[None]:
-    """Turn any failure into one line that says where in the plugin it happened."""
-    try:
-        yield
-    except (Exception, SystemExit) as error:
-        lines = [
-            step.lineno for step in traceback.extract_tb(error.__traceback__) if step.filename == str(path)
-        ]
-        place = f" at line {lines[-1]}" if lines else ""
-        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-        raise PluginError(f"{what}{place}: {kind}{' '.join(str(error).split()).rstrip('.')}.") from error
-
-
-def _as_mask(result: object, shape: tuple[int, ...], shadows: bool) -> Array:
-    mask = np.asarray(result)
-    if mask.shape != shape:
-        found = "None" if result is None else f"shape {mask.shape}"
-        raise InputError(f"it returned {found}, and a mask must have shape {shape}")
-    labels = np.multiply((mask == 1) | (mask == 255), 255, dtype=np.uint8, order="C")
-    if shadows:
-        labels[mask == SHADOW] = SHADOW
-    if len(strays := mask[(labels == 0) & (mask != 0)]):
-        raise InputError(
-            f"it returned the value {strays[0]}, and a mask holds booleans, 0 and 1, or 0 and 255"
-        )
-    return labels
-
-
-def _guard(plugin: type[Method], path: Path) -> type[Method]:
-    """A method that runs `plugin` on copies of its inputs, and checks what comes back."""
-
-    def blaming() -> Any:
-        return _blaming(f"The plugin {plugin.name} ({path.name}) failed", path)
-
-    class Guarded(Method):
-        name = plugin.name
-        title = getattr(plugin, "title", plugin.name)
-        summary = plugin.summary or (plugin.__doc__ or "").strip().partition("\n")[0]
-        parameters = tuple(plugin.parameters)
-        pixelwise, checkpoints, readable = plugin.pixelwise, plugin.checkpoints, plugin.readable
-        marks_shadows, map_names = plugin.marks_shadows, plugin.map_names
-
-        def __init__(self, params: Params, height: int, width: int) -> None:
-            super().__init__(params, height, width)
-            with blaming():
-                self._model = plugin(params, height, width)
-
-        def apply(self, frame: Array) -> Array:
-            with blaming():
-                return _as_mask(self._model.apply(frame.copy()), frame.shape[:2], self.marks_shadows)
-
-        def start_from(self, background: Array) -> None:
-            with blaming():
-                self._model.start_from(background.copy())
-
-        @classmethod
-        def refine(cls, frame: Array, mask: Array, params: Params) -> Array:
-            if inspect.getattr_static(plugin, "refine") is vars(Method)["refine"]:
-                return mask
-            with blaming():
-                return _as_mask(plugin.refine(frame.copy(), mask.copy(), params), mask.shape, False)
-
-        def copy(self) -> "Guarded":
-            twin = object.__new__(Guarded)
-            with blaming():
-                vars(twin).update(vars(self), _model=self._model.copy())
-            return twin
-
-        @property
-        def nbytes(self) -> int:
-            with blaming():
-                return self._model.nbytes
-
-        def read(self, x: int, y: int) -> Reading:
-            with blaming():
-                return self._model.read(x, y)
-
-        def background(self) -> Array:
-            with blaming():
-                return self._model.background()
-
-        def maps(self) -> dict[str, Map]:
-            with blaming():
-                return self._model.maps()
-
-        def counters(self) -> dict[str, int]:
-            with blaming():
-                return self._model.counters()
-
-    return Guarded

@@ -44,6 +44,26 @@ class Map:
     high: float
 
 
+@dataclass(frozen=True, eq=False)
+class Smoothing:
+    """The smoothing of one frame. It has no centres if there is no box, or too little foreground."""
+
+    raw: Array
+    mask: Array
+    """The result: `raw` with the filled pixels set."""
+    boxes: Array
+    """(n, 4): left, top, right and bottom, the last two exclusive."""
+    kept: Array
+    """(m, 3) colours that fill, largest cluster first."""
+    dropped: Array
+    """(0 or 1, 3): the smallest cluster's colour."""
+
+    @property
+    def filled(self) -> Array:
+        """(H, W) bool."""
+        return self.mask != self.raw
+
+
 @dataclass(frozen=True)
 class Step:
     """One line of an update's arithmetic."""

@@ -1,33 +1,45 @@
 """A method together with all its values: what a mask is a function of, besides the clip."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import cv2
 
 from mogstudio.common import Array
-from mogstudio.errors import unknown_name
+from mogstudio.errors import InputError, unknown_name
+from mogstudio.methods.code import Code
 from mogstudio.methods.filters import FILTERS, clear_ignored, postprocess, postprocess_steps, preprocess
 from mogstudio.methods.method import SHADOW, Method
 from mogstudio.methods.parameters import Parameter, Params, Stage, Value
-from mogstudio.methods.registry import find_method
+from mogstudio.methods.plugins import method_of, resolve
 
 
 @dataclass(frozen=True)
 class Recipe:
     name: str
     params: Params
+    code: Code | None = None
+    """A plugin's version. A recipe keeps it when the plugin is loaded again."""
 
     @classmethod
-    def of(cls, name: str, values: Mapping[str, object] | None = None) -> "Recipe":
+    def of(cls, name: str | type[Method], values: Mapping[str, object] | None = None) -> "Recipe":
         """The method's defaults, with `values` checked and laid over them."""
-        declared = (*find_method(name).parameters, *FILTERS)
-        defaults = Params({parameter.name: parameter.default for parameter in declared})
-        return cls(name, defaults).with_values(values or {})
+        method = resolve(name)
+        defaults = Params({each.name: each.default for each in (*method.parameters, *FILTERS)})
+        return cls(method.name, defaults, method.code).with_values(values or {})
 
     @property
     def method(self) -> type[Method]:
-        return find_method(self.name)
+        return method_of(self.name, self.code)
+
+    def updated(self) -> "Recipe":
+        """This recipe on the newest version of its plugin. Changed values stay where they still fit."""
+        recipe = Recipe.of(self.name)
+        for name, value in self.changes.items():
+            with suppress(InputError):
+                recipe = recipe.with_values({name: value})
+        return recipe
 
     @property
     def parameters(self) -> dict[str, Parameter]:
@@ -42,6 +54,8 @@ class Recipe:
 
     def with_values(self, values: Mapping[str, object]) -> "Recipe":
         parameters = self.parameters
+        removed = set(self.method.removed_parameters) - set(parameters)
+        values = {name: value for name, value in values.items() if name not in removed}
         for name in values:
             if name not in parameters:
                 raise unknown_name(f"{self.name} parameter", name, parameters)

@@ -40,8 +40,12 @@ def _built_in(entry: str) -> type[Method]:
     return resolve_name(f"mogstudio.methods.{entry}")
 
 
-def register(method: type[Method]) -> None:
+def add(method: type[Method]) -> None:
     _METHODS[method.name] = method
+
+
+def remove(name: str) -> None:
+    _METHODS.pop(name, None)
 
 
 def is_built_in(name: str) -> bool:

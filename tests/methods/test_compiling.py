@@ -50,10 +50,35 @@ def test_a_broken_cache_is_rebuilt(launch, tmp_path, pattern, length):
     assert [launch(), launch()] == [(2, False), (2, True)]
 
 
-@pytest.mark.parametrize("step", ["_CacheLocator.ensure_cache_path", "IndexDataCacheFile.save"])
+@pytest.mark.parametrize(
+    "step",
+    [
+        "mogstudio.methods.compiling._QuickProbe.ensure_cache_path",
+        "numba.core.caching.IndexDataCacheFile.save",
+    ],
+)
 def test_an_unwritable_cache_is_done_without(launch, monkeypatch, step):
     def refuse(*_):
         raise PermissionError
 
-    monkeypatch.setattr(f"numba.core.caching.{step}", refuse)
+    monkeypatch.setattr(step, refuse)
     assert [launch(), launch()] == [(2, False), (2, False)]
+
+
+def test_a_failed_write_never_brings_back_an_old_kernel(launch, tmp_path, monkeypatch):
+    def full_disk(*_):
+        raise OSError
+
+    launch()
+    (tmp_path / "small.py").write_text(SOURCE.replace("x + STEP", "x + STEP + 10"))
+    with monkeypatch.context() as patch:
+        patch.setattr("numba.core.caching.IndexDataCacheFile._save_data", full_disk)
+        assert launch() == (12, False)
+    assert [launch(), launch()] == [(12, False), (12, True)]
+
+
+def test_folders_are_not_probed_with_tempfile(launch, monkeypatch):
+    monkeypatch.setattr(
+        "tempfile.TemporaryFile", lambda **_: pytest.fail("On Windows it can retry for ever.")
+    )
+    assert [launch(), launch()] == [(2, False), (2, True)]

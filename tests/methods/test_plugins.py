@@ -1,3 +1,4 @@
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -133,3 +134,95 @@ def test_two_files_cannot_share_a_name(write):
     load_plugin(write())
     with pytest.raises(InputError, match=r"belongs to mine\.py"):
         load_plugin(write(file="other.py"))
+
+
+def test_an_edited_file_loaded_again_runs_the_new_code(write):
+    load_plugin(write("return frame[..., 0] > 9"))
+    load_plugin(write("return frame[..., 0] > 20"))
+    assert np.array_equal(mogstudio.create("mine").apply(FRAME) > 0, FRAME[..., 0] > 20)
+
+
+@pytest.mark.parametrize("body", ["return (", "return 1 / 0"])
+def test_a_failed_reload_leaves_the_last_good_version(write, body):
+    path = write()
+    load_plugin(path)
+    with pytest.raises(InputError) as caught:
+        load_plugin(write(body), trial=FRAME[None])
+    assert (caught.value.file, caught.value.line) == (str(path.resolve()), 7)
+    assert np.array_equal(mogstudio.create("mine").apply(FRAME) > 0, FRAME[..., 0] > 9)
+
+
+def test_a_reading_made_of_slices_gives_a_true_history(tmp_path):
+    (tmp_path / "last.py").write_text("""
+import numpy as np
+from mogstudio import Method
+from mogstudio.methods.readings import Mixture, Reading
+class Last(Method):
+    name, pixelwise, readable, last = "last", True, True, None
+    def apply(self, frame):
+        if self.last is None:
+            self.last = np.zeros(frame.shape)
+        self.last[:] = frame
+        return frame[..., 0] > 9
+    def read(self, x, y):
+        mean, one = self.last[y, x : x + 1], np.ones(1)
+        return Reading(Mixture(one, mean, mean, mean, one, one, one > 0), "Background: always.")
+""")
+    load_plugin(tmp_path / "last.py")
+    recipe = Recipe.of("last")
+    assert np.array_equal(recipe.method.trace_pixel(FRAME[0], recipe.params).means[:, 0], FRAME[0])
+
+
+@pytest.mark.parametrize("inverted", [False, True])
+def test_a_subclass_keeps_its_parents_abilities(inverted):
+    parent = mogstudio.find_method("proposed")
+
+    @mogstudio.register
+    class Child(parent):
+        name = "child"
+
+        def apply(self, frame):
+            return (super().apply(frame) > 0) ^ inverted
+
+    recipe, frames = Recipe.of("child"), np.stack([FRAME, FRAME + 99, FRAME])
+    expected = Recipe.of("proposed").start(3, 4).apply_many(frames) ^ 255 * inverted
+    assert np.array_equal(recipe.start(3, 4).copy().apply_many(frames), expected)
+    trace = recipe.method.trace_pixel(frames[:, 0, 0], recipe.params)
+    assert np.array_equal(trace.foreground, expected[:, 0, 0] > 0)
+    assert "Count (Eq. 3)" in [step.title for step in trace.arithmetic(2)]
+    assert issubclass(recipe.method, parent)
+
+
+def test_a_class_defined_again_with_another_constant_is_another_version():
+    def define(limit):
+        @mogstudio.register
+        class Mine(mogstudio.Method):
+            name = "mine"
+
+            def apply(self, frame):
+                return frame[..., 0] > limit
+
+        return mogstudio.find_method("mine").identity()["sha256"]
+
+    assert define(9) == define(9) != define(20)
+    assert np.array_equal(mogstudio.create("mine").apply(FRAME) > 0, FRAME[..., 0] > 20)
+
+
+def test_two_versions_of_a_file_run_side_by_side_and_pickle(write, monkeypatch):
+    declared = "(Parameter('a', 0.5), Parameter('b', 0.5))"
+    load_plugin(write("return frame[..., 0] > 9", parameters=declared))
+    before = Recipe.of("mine", {"a": 0.1, "b": 0.2})
+    load_plugin(write("return frame[..., 0] > 20", parameters="(Parameter('a', 0.5),)"))
+    after = before.updated()
+    assert after.changes == {"a": 0.1}
+    stored = pickle.dumps([before, after, before.start(3, 4)])
+    monkeypatch.setattr(plugins, "_versions", {})  # as in another process
+    first, second, model = pickle.loads(stored)
+    assert first == before != second
+    for each, limit in ((first.start(3, 4), 9), (second.start(3, 4), 20), (model, 9)):
+        assert np.array_equal(each.apply(FRAME) > 0, FRAME[..., 0] > limit)
+
+
+def test_a_removed_parameter_is_ignored(write):
+    load_plugin(write(parameters="(); removed_parameters = ('old',)"))
+    assert Recipe.of("mine", {"old": 3}) == Recipe.of("mine")

@@ -17,7 +17,7 @@ def frames_to_absorb(recipe: Recipe) -> int | None:
 
     None means never: the model has come back to a state that it was in, or the longest horizon has passed.
     """
-    episode = recipe.params.get("N", 1)
+    episode = recipe.params.get(recipe.method.episode_parameter, 1)
     settled = math.ceil(_SETTLING / episode) * episode
     for horizon in _HORIZONS:
         values = np.full((settled + horizon, 3), _OBJECT, np.uint8)

@@ -15,6 +15,7 @@ class Haque(GaussianMixture):
     name = "haque"
     title = "Haque hybrid"
     summary = "K Gaussians for each pixel, with a gate that never closes below S."
+    count_map, share_parameter, any_size = "K", "T", True
     parameters = (K, BASELINE_ALPHA, T, V0, S, FREEZE_AFTER)
 
     def _own_rule(self) -> dict[str, float]:

@@ -12,7 +12,7 @@ from mogstudio.methods.mixtures.haque import hybrid_rule
 from mogstudio.methods.mixtures.layout import KEPT, REMAINING, REPLACEMENTS
 from mogstudio.methods.mixtures.smoothing import SMOOTHING, smooth
 from mogstudio.methods.parameters import Parameter, Params
-from mogstudio.methods.readings import Map
+from mogstudio.methods.readings import Map, Smoothing
 
 
 class Proposed(GaussianMixture):
@@ -20,6 +20,9 @@ class Proposed(GaussianMixture):
     title = "Proposed (variable K)"
     summary = "As many Gaussians as each pixel needs, learnt only after a change, then K-means smoothing."
     map_names = ("K", "sigma", "learning")
+    count_map, learning_map = "K", "learning"
+    share_parameter, episode_parameter = "T", "N"
+    smooths = any_size = True
     parameters = (
         S,
         replace(BASELINE_ALPHA, default=0.1, slider="alpha"),
@@ -61,6 +64,7 @@ class Proposed(GaussianMixture):
             "A guard on memory: with this many, a new component replaces the last in the order.",
             symbol="K_max",
             log=True,
+            tunable=False,
         ),
         FREEZE_AFTER,
         *SMOOTHING,
@@ -87,6 +91,14 @@ class Proposed(GaussianMixture):
     @classmethod
     def refine(cls, frame: Array, mask: Array, params: Params) -> Array:
         return smooth(frame, mask, params).mask if params["smoothing"] else mask
+
+    @classmethod
+    def smoothing(cls, frame: Array, mask: Array, params: Params) -> Smoothing | None:
+        return smooth(frame, mask, params) if params["smoothing"] else None
+
+    @classmethod
+    def background_note(cls, params: Params) -> str:
+        return "B is chosen when an episode ends" if params["ranking"] == "episode-end" else ""
 
     def maps(self) -> dict[str, Map]:
         learning = self._image([self._learning(band) for band in self._bands])

@@ -1,6 +1,5 @@
 """The paper's spatial smoothing: inside the objects' boxes, fill background pixels of an object's colour."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -10,6 +9,7 @@ from mogstudio.methods.compiling import kernel, lane_piece
 from mogstudio.methods.mixtures.blob_boxes import blob_boxes, find_runs
 from mogstudio.methods.mixtures.kmeans import kmeans, sample_colours, squared_distance
 from mogstudio.methods.parameters import Parameter, Params, Stage
+from mogstudio.methods.readings import Smoothing
 from mogstudio.methods.simd.ops import WIDTH, fill, load_mask, load_rgb, prefetch, some, store_mask
 
 _ROWS_AHEAD = 4
@@ -36,26 +36,6 @@ SMOOTHING = (
         "min_area", 20, 1, 100_000, "Smallest object", "A smaller blob gets no box.", unit="px", log=True
     ),
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Smoothing:
-    """The smoothing of one frame. It has no centres if there is no box, or too little foreground."""
-
-    raw: Array
-    mask: Array
-    """The result: `raw` with the filled pixels set."""
-    boxes: Array
-    """(n, 4): left, top, right and bottom, the last two exclusive."""
-    kept: Array
-    """(m, 3) colours that fill, largest cluster first."""
-    dropped: Array
-    """(0 or 1, 3): the smallest cluster's colour."""
-
-    @property
-    def filled(self) -> Array:
-        """(H, W) bool."""
-        return self.mask != self.raw
 
 
 def smooth(frame: Array, mask: Array, params: Params) -> Smoothing:

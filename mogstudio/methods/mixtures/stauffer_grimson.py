@@ -1,5 +1,7 @@
 """The adaptive mixture of Stauffer and Grimson."""
 
+from types import MappingProxyType
+
 from mogstudio.methods.mixtures.base import GaussianMixture
 from mogstudio.methods.mixtures.declarations import BASELINE_ALPHA, FREEZE_AFTER, V0, K, T
 from mogstudio.methods.mixtures.layout import RATES
@@ -10,6 +12,10 @@ class StaufferGrimson(GaussianMixture):
     name = "stauffer-grimson"
     title = "Stauffer-Grimson"
     summary = "K spherical Gaussians for each pixel, all of which learn from every frame."
+    count_map, share_parameter, any_size = "K", "T", True
+    spherical = True
+    textbook = MappingProxyType({"rate": "density", "sigma_min": 0.1})
+    textbook_note = "Our default uses ρ = α and keeps σ above σ_min. The textbook uses ρ = α·η and no floor."
     parameters = (
         K,
         BASELINE_ALPHA,

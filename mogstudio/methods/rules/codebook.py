@@ -182,6 +182,7 @@ class Codebook(TiledMethod):
         ),
     )
     map_names = ("K",)
+    count_map, episode_parameter = "K", "N"
 
     def __init__(self, params: Params, height: int, width: int) -> None:
         super().__init__(params, height, width)

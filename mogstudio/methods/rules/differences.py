@@ -101,6 +101,7 @@ class StaticBackground(_Difference):
     title = "Static background"
     summary = "Foreground where the frame differs from the mean of the first N frames."
     parameters = (S, N)
+    episode_parameter = "N"
     reference = "the static background"
 
     def __init__(self, params: Params, height: int, width: int) -> None:

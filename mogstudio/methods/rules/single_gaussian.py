@@ -49,6 +49,7 @@ class SingleGaussian(TiledMethod):
         Parameter("D", 2.5, 0.5, 10, "Gate", "How many σ from the mean are still background.", "D", "σ"),
         Parameter("sigma_min", 4.0, 0.5, 30, "Smallest σ", "σ never falls below this.", unit="levels"),
     )
+    spherical = True
     map_names = ("sigma", "distance")
 
     def __init__(self, params: Params, height: int, width: int) -> None:

@@ -34,7 +34,7 @@ _TILE = 16_384
 class TiledMethod(Method):
     """A method whose state is arrays with a row for each pixel, in reading order."""
 
-    pixelwise = checkpoints = readable = True
+    pixelwise = checkpoints = readable = any_size = True
 
     def __init__(self, params: Params, height: int, width: int) -> None:
         super().__init__(params, height, width)

@@ -1,0 +1,101 @@
+"""One version of a user's code. It is part of a `Recipe`, so no cache confuses two versions."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Self
+
+import numpy as np
+
+from mogstudio.errors import InputError
+
+
+@dataclass(frozen=True)
+class Code:
+    """Holding or unpickling one runs nothing. `plugins.methods_of` runs it."""
+
+    path: Path | None
+    """None for a class that was defined in a notebook or a script."""
+    source: bytes = field(repr=False)
+    """The file as it was read. Without a file, a description of the class that serves only for the digest."""
+    definition: type | None = field(default=None, compare=False, repr=False)
+
+    @classmethod
+    def read(cls, path: str | Path) -> Self:
+        path = Path(path).expanduser().resolve()
+        try:
+            return cls(path, path.read_bytes())
+        except OSError as error:
+            raise InputError(f"Can't read the plugin {path}: {error.strerror}.") from error
+
+    @classmethod
+    def of_class(cls, definition: type) -> Self:
+        return cls(None, "\n".join(_describe(definition, set())).encode(), definition)
+
+    @cached_property
+    def digest(self) -> str:
+        """SHA-256, in hexadecimal."""
+        return hashlib.sha256(self.source).hexdigest()
+
+    @property
+    def label(self) -> str:
+        """What messages call it."""
+        return self.path.name if self.path else f"class {getattr(self.definition, '__name__', '')}"
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+def is_ours(thing: object) -> bool:
+    """Whether a class or function is part of mogstudio or of Python, and so not of a plugin."""
+    return str(getattr(thing, "__module__", "")).partition(".")[0] in ("mogstudio", "builtins", "abc")
+
+
+def names_in(code: CodeType) -> set[str]:
+    """The global names and attributes that a function mentions."""
+    return set(code.co_names).union(
+        *(names_in(each) for each in code.co_consts if isinstance(each, CodeType))
+    )
+
+
+def _describe(value: object, visited: set[int]) -> Iterator[str]:
+    """Everything that a class's behaviour depends on: its bytecode, and the values that this refers to."""
+    value = getattr(value, "__func__", None) or getattr(value, "py_func", None) or value
+    parts: list[object] = []
+    if isinstance(value, type | FunctionType):
+        yield value.__qualname__
+        if id(value) in visited or is_ours(value):
+            return
+        visited.add(id(value))
+    if isinstance(value, type):
+        members = [each for each in vars(value).items() if not each[0].startswith("_abc")]
+        parts = [*value.__bases__, *(each for each in members if each[0] not in ("__dict__", "__weakref__"))]
+    elif isinstance(value, FunctionType):
+        parts = [
+            value.__code__,
+            value.__defaults__,
+            *(cell.cell_contents for cell in value.__closure__ or ()),
+        ]
+        used = [value.__globals__[name] for name in sorted(names_in(value.__code__) & set(value.__globals__))]
+        # A library's functions and classes are known by name.
+        parts += [
+            each.__qualname__
+            if isinstance(each, type | FunctionType) and each.__module__ != value.__module__
+            else each
+            for each in used
+        ]
+    elif isinstance(value, CodeType):
+        parts = [value.co_code, value.co_names, value.co_consts]
+    elif isinstance(value, property):
+        parts = [value.fget]
+    elif isinstance(value, tuple | list):
+        parts = list(value)
+    elif isinstance(value, np.ndarray):
+        yield f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"
+    else:
+        yield value.__name__ if isinstance(value, ModuleType) else repr(value)
+    for part in parts:
+        yield from _describe(part, visited)

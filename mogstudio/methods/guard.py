@@ -1,0 +1,197 @@
+"""Guards on a user's method: it gets copies, what it returns is checked, and a failure names its line."""
+
+import contextlib
+import copy
+import inspect
+import traceback
+from collections.abc import Callable, Collection, Iterator
+from contextvars import ContextVar
+from dataclasses import replace
+from functools import wraps
+from typing import Any
+
+import numpy as np
+
+from mogstudio.common import Array
+from mogstudio.errors import InputError
+from mogstudio.methods.code import Code, is_ours
+from mogstudio.methods.method import SHADOW, Method
+from mogstudio.methods.parameters import Params
+from mogstudio.methods.readings import Trace
+
+_running: ContextVar[type | None] = ContextVar("running", default=None)
+"""The plugin whose code is running. Its calls to itself go unguarded."""
+
+
+class PluginError(InputError):
+    """A plugin's code failed. The original exception is the cause."""
+
+    file: str | None = None
+    line: int | None = None
+
+
+class SourceError(InputError):
+    """A mistake at a known line of a user's code, which no traceback leads to."""
+
+    def __init__(self, message: str, file: str | None = None, line: int | None = None) -> None:
+        super().__init__(message)
+        self.file, self.line = file, line
+
+
+@contextlib.contextmanager
+def blaming(what: str, files: Collection[str]) -> Iterator[None]:
+    """Turn any failure into one line that says where in these files it happened."""
+    try:
+        yield
+    except PluginError:
+        raise
+    except (Exception, SystemExit) as error:
+        steps = traceback.extract_tb(error.__traceback__)
+        places = [(step.filename, step.lineno) for step in steps if step.filename in files]
+        if isinstance(error, SourceError) and error.file and error.line:
+            places.append((error.file, error.line))
+        place = f" at line {places[-1][1]}" if places else ""
+        if isinstance(error, SyntaxError) and error.filename in files:
+            places.append((error.filename, error.lineno))
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        failure = PluginError(f"{what}{place}: {kind}{' '.join(str(error).split()).rstrip('.')}.")
+        failure.file, failure.line = places[-1] if places else (None, None)
+        raise failure from error
+
+
+def source_files(plugin: type, code: Code) -> set[str]:
+    """Where a plugin's functions were written: its file, or notebook cells."""
+    members = [each for base in plugin.__mro__ if not is_ours(base) for each in vars(base).values()]
+    functions = [each for each in map(inspect.unwrap, members) if inspect.isfunction(each)]
+    return {str(code.path)} if code.path else {each.__code__.co_filename for each in functions}
+
+
+def guard(plugin: type[Method], code: Code, find: Callable[[str, Code], type[Method]]) -> type[Method]:
+    """A subclass, so that it has every ability of `plugin` and its parents. `find` unpickles its models."""
+    files = source_files(plugin, code)
+
+    def depth(name: str) -> int:
+        return next(index for index, base in enumerate(plugin.__mro__) if name in vars(base))
+
+    def is_own(name: str) -> bool:
+        return not is_ours(plugin.__mro__[depth(name)])
+
+    def guarded(name: str, outer: Callable[..., Any] | None = None) -> Any:
+        """`outer(function, self, *arguments)` takes the calls that come from outside the plugin."""
+        member = inspect.getattr_static(plugin, name)
+        if isinstance(member, property):
+            function = member.fget
+        elif isinstance(member, staticmethod):
+            function = lambda _, *arguments: member(*arguments)  # noqa: E731
+        else:
+            function = getattr(member, "__func__", member)
+        if not callable(function):
+            return member
+
+        @wraps(function)
+        def call(*arguments: Any, **named: Any) -> Any:
+            if _running.get() is plugin:
+                return function(*arguments, **named)
+            token = _running.set(plugin if outer or is_own(name) else None)
+            try:
+                with blaming(f"The plugin {plugin.name} ({code.label}) failed", files):
+                    return outer(function, *arguments, **named) if outer else function(*arguments, **named)
+            finally:
+                _running.reset(token)
+
+        if isinstance(member, property):
+            return member.getter(call)
+        return classmethod(call) if isinstance(member, classmethod | staticmethod) else call
+
+    def reduce(self: Method, protocol: int) -> Any:
+        reduced = plugin.__reduce_ex__(self, protocol)
+        return (_blank, (find, plugin.name, code), *reduced[2:]) if type(self) is subclass else reduced
+
+    routines = [name for name, each in vars(Method).items() if inspect.isroutine(each) and name[0] != "_"]
+    members = {name: guarded(name) for name in ("__init__", "nbytes", *routines)}
+    members |= {name: guarded(name, outer) for name, outer in _CHECKS.items() if is_own(name)}
+    if is_own("apply") and depth("apply") < depth("apply_many"):
+        members["apply_many"] = guarded("apply_many", _frame_by_frame)
+    if any(map(is_own, ("apply", "apply_many", "read"))) and not is_own("trace_pixel"):
+        members["trace_pixel"] = guarded("trace_pixel", _checked_trace)
+    if any(map(is_own, ("__init__", "apply", "apply_many"))) and not is_own("reference_rule"):
+        members["reference_rule"] = ""
+    if any(map(is_own, ("__init__", "apply", "apply_many"))) and not is_own("label_parameters"):
+        members["label_parameters"] = ()
+    own = vars(plugin)
+    members |= {
+        "__module__": plugin.__module__,
+        "__reduce_ex__": reduce,
+        "code": code,
+        "title": own.get("title", plugin.name),
+        "summary": own.get("summary") or (plugin.__doc__ or "").strip().partition("\n")[0],
+        "parameters": tuple(plugin.parameters),
+    }
+    subclass: Any = type(plugin)(plugin.__name__, (plugin,), members)  # type: ignore[misc]
+    return subclass
+
+
+def _blank(find: Callable[[str, Code], type[Method]], name: str, code: Code) -> Method:
+    return object.__new__(find(name, code))
+
+
+def _as_mask(result: object, shape: tuple[int, ...], shadows: bool) -> Array:
+    mask = np.asarray(result)
+    if mask.shape != shape:
+        found = "None" if result is None else f"shape {mask.shape}"
+        raise InputError(f"it returned {found}, and a mask must have shape {shape}")
+    labels = np.multiply((mask == 1) | (mask == 255), 255, dtype=np.uint8, order="C")
+    if shadows:
+        labels[mask == SHADOW] = SHADOW
+    if len(strays := mask[(labels == 0) & (mask != 0)]):
+        raise InputError(
+            f"it returned the value {strays[0]}, and a mask holds booleans, 0 and 1, or 0 and 255"
+        )
+    return labels
+
+
+def _apply(function: Any, model: Method, frames: Array) -> Array:
+    return _as_mask(function(model, frames.copy()), frames.shape[:-1], model.marks_shadows)
+
+
+def _frame_by_frame(_: Any, model: Method, frames: Array) -> Array:
+    """A parent's quick `apply_many` would pass over the plugin's `apply`."""
+    masks = np.empty(frames.shape[:3], np.uint8)
+    for index, frame in enumerate(frames):
+        masks[index] = _apply(type(model).apply, model, frame)
+    return masks
+
+
+def _refine(function: Any, method: type[Method], frame: Array, mask: Array, params: Params) -> Array:
+    return _as_mask(function(method, frame.copy(), mask.copy(), params), mask.shape, False)
+
+
+def _snapshot(function: Any, *arguments: Any, **named: Any) -> Any:
+    """What a plugin returns may be a view of its state, which the next frame would change."""
+    return copy.deepcopy(function(*arguments, **named))
+
+
+def _checked_trace(
+    inherited: Any, method: type[Method], values: Array, params: Params, start: Array | None = None
+) -> Trace:
+    """The plugin's own history, with its parent's arithmetic if that leads to the same models."""
+    _running.set(None)
+    own = vars(Method)["trace_pixel"].__func__(method, values, params, start)
+    if inherited is vars(Method)["trace_pixel"].__func__:
+        return own
+    parents = inherited(method, values, params, start)
+    if not all(np.array_equal(getattr(own, part), getattr(parents, part)) for part in ("weights", "means")):
+        return own
+    same = own.foreground == parents.foreground
+    return replace(
+        own, why=lambda index: (parents if same[index] else own).why(index), arithmetic=parents.arithmetic
+    )
+
+
+_CHECKS: dict[str, Callable[..., Any]] = {
+    "apply": _apply,
+    "apply_many": _apply,
+    "start_from": lambda function, model, background: function(model, background.copy()),
+    "refine": _refine,
+    **dict.fromkeys(("read", "mixture", "background", "maps", "counters"), _snapshot),
+}
