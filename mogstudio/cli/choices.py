@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from dataclasses import replace
+from itertools import cycle
 from typing import Any
 
 from mogstudio.errors import InputError
@@ -13,7 +14,8 @@ def clip_cases(options: Namespace) -> list[Case]:
     """Options are laid over what an experiment file says."""
     cases = find_cases(options.paths)
     given = {name: value for name, value in vars(options).items() if value is not None}
-    own = {name: given[name] for name in ("truth", "labels", "levels", "frame") if name in given}
+    names = ("truth", "labels", "levels", "fps", "channel", "truth_background")
+    own = {name: given[name] for name in names if name in given}
     if len(cases) > 1 and own.keys() & {"truth", "labels"}:
         raise InputError(f"--truth and --labels are for one clip, and here are {len(cases)}.")
     scope: dict[str, Any] = {
@@ -23,8 +25,20 @@ def clip_cases(options: Namespace) -> list[Case]:
         scope["first"], scope["last"] = options.range
     if options.ignore:
         scope["ignore"] = tuple(options.ignore)
+    frames = given.get("frame") or [None]
+    if len(frames) > 1 and len(cases) == 1:
+        own["bookmarks"], frames = tuple(frames[1:]), frames[:1]
+    if len(frames) not in (1, len(cases)):
+        raise InputError(
+            f"Give --frame once, or once for each of the {len(cases)} clips, not {len(frames)} times."
+        )
     return [
-        Case(replace(case.experiment, **own).with_scope(**scope), category=case.category) for case in cases
+        case.with_setup(
+            **own,
+            scope=replace(case.experiment.scope, **scope),
+            frame=case.experiment.frame if frame is None else frame,
+        )
+        for case, frame in zip(cases, cycle(frames))
     ]
 
 

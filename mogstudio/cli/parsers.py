@@ -39,6 +39,16 @@ def _clips(parser: ArgumentParser) -> None:
         metavar="LOW,HIGH",
         help="black and white of a deep clip",
     )
+    rate = group.add_mutually_exclusive_group().add_argument
+    rate("--fps", type=values.positive, metavar="RATE", help="frames a second, in place of the file's")
+    rate("--interval", dest="fps", type=values.interval, metavar="SECONDS", help="the time between frames")
+    add("--channel", type=int, metavar="N", help="the channel of a stack, from 1")
+    add(
+        "--truth-background",
+        type=values.colour,
+        metavar="VALUE",
+        help="the value, or the colour R,G,B, that is background in the truth",
+    )
     add("--range", type=values.span, metavar="FIRST:LAST", help="the frames to run on, both ends included")
     add("--step", type=int, metavar="N", help="take every Nth frame")
     add("--crop", type=values.several("X,Y,W,H"), metavar="X,Y,W,H", help="the part of each frame to run on")
@@ -118,7 +128,9 @@ def _export(parser: ArgumentParser) -> None:
         ".mp4 or .gif: the panes side by side; .png, .svg or .pdf: clips by methods; .toml: the experiment"
     )
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=kinds)
-    parser.add_argument("--frame", type=int, metavar="N", help="the frame that a figure shows")
+    _repeatable(
+        parser, "--frame", "N", "the frame that a figure shows: for all clips, or for each in turn", int
+    )
     pixel = "export this pixel's trace instead: .csv, or plots as .png, .svg or .pdf"
     parser.add_argument("--pixel", type=values.several("X,Y"), metavar="X,Y", help=pixel)
 

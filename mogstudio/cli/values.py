@@ -42,6 +42,15 @@ def positive(text: str) -> float:
     return number
 
 
+def interval(text: str) -> float:
+    """Seconds between frames, as frames a second."""
+    return 1 / positive(text)
+
+
+def colour(text: str) -> int | tuple[int, ...]:
+    return several("R,G,B")(text) if "," in text else several("VALUE")(text)[0]
+
+
 def polygon(text: str) -> Polygon:
     form = "three or more corners, as X,Y,X,Y,X,Y"
     numbers = _numbers(text, float, form)

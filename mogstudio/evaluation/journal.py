@@ -16,6 +16,7 @@ from platformdirs import user_cache_path
 import mogstudio
 from mogstudio.clips.fingerprint import fingerprint
 from mogstudio.clips.scoped import ScopedClip
+from mogstudio.clips.source import Source
 from mogstudio.common import Progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.scores import Score, truth_checksum
@@ -80,7 +81,7 @@ def _frames_digest(scoped: ScopedClip, progress: Progress) -> str:
             with suppress(OSError):  # reading the frame will say so
                 state = file.stat()
                 digest.update(repr((file.name, state.st_size, state.st_mtime_ns, state.st_ctime_ns)).encode())
-    elif not clip.source.startswith("demo:"):
+    elif not Source.parse(clip.source).is_demo:
         for done, frame in enumerate(scoped):
             progress(done, len(scoped))
             digest.update(frame.tobytes())

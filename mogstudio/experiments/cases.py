@@ -1,43 +1,68 @@
 """An experiment together with its open clip: what scores, sweeps, tuning and exports work on."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.datasets.listing import existing, find_clips
+from mogstudio.clips.datasets.listing import DatasetEntry, existing
 from mogstudio.clips.opening import open_clip
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
+from mogstudio.clips.source import Source
 from mogstudio.errors import InputError, unknown_name
-from mogstudio.experiments.experiment import Experiment, Pane
+from mogstudio.experiments.experiment import ClipSetup, Dataset, Experiment, Pane
 from mogstudio.experiments.file import is_experiment, load_experiment
-from mogstudio.experiments.schema import is_path
+from mogstudio.experiments.schema import as_tree, dataset_at
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.sources import ImportedMasks
 
 Target = str | os.PathLike[str] | Clip | Experiment
 """A clip or a dataset's root or an experiment, by its path or already open."""
+T = TypeVar("T", Scope, ClipSetup)
+
+
+def open_source(values: ClipSetup) -> Clip:
+    """The whole clip, with its truth and labels."""
+    return open_clip(
+        values.clip,
+        values.truth,
+        levels=values.levels,
+        labels=values.labels,
+        fps=values.fps,
+        channel=values.channel,
+        truth_background=values.truth_background,
+    )
 
 
 def open_scoped(experiment: Experiment) -> ScopedClip:
     if not experiment.clip:
         raise InputError("This clip exists only in memory. A cluster needs clips that are given by path.")
-    if experiment.clip.startswith("camera:"):
+    if experiment.source.is_camera:
         raise InputError("A camera works only in the window, where pausing gives a clip that can be saved.")
-    clip = open_clip(experiment.clip, experiment.truth, levels=experiment.levels, labels=experiment.labels)
-    return ScopedClip(clip, experiment.scope)
+    return ScopedClip(open_source(experiment), experiment.scope)
 
 
 class Case:
-    """The clip is opened on first use, unless the caller has it open already."""
+    """One clip with its panes. The clip is opened on first use, unless the caller has it open already.
+
+    `scoped` keeps the clip open. Work on many clips uses `opened`, which lets go of it.
+    """
 
     def __init__(self, experiment: Experiment, scoped: ScopedClip | None = None, category: str = "") -> None:
-        self.experiment = experiment
+        self.experiment = replace(experiment, dataset=None)
         self.category = category
+        self.root = experiment.clip
+        """The path under which the clip was found."""
+        self.alone = True
+        """Whether it is the only case, so that its clip may as well stay open."""
+        self._known: dict[str, Any] = {}
+        """What was learnt while the clip was open. Copies for other panes share it."""
         if scoped is not None:
             self.scoped = scoped
 
@@ -45,20 +70,59 @@ class Case:
     def scoped(self) -> ScopedClip:
         return open_scoped(self.experiment)
 
+    @contextmanager
+    def opened(self) -> Iterator[ScopedClip]:
+        keep = self.alone or "scoped" in vars(self)
+        scoped = self.scoped if keep else open_scoped(self.experiment)
+        self._known.setdefault("name", scoped.name)
+        try:
+            yield scoped
+        finally:
+            self._known["notices"] = list(dict.fromkeys([*self.notices, *scoped.clip.notices]))
+
     @property
     def name(self) -> str:
-        return self.scoped.name
+        if "name" not in self._known:
+            with self.opened():
+                pass
+        return self._known["name"]
+
+    @property
+    def notices(self) -> list[str]:
+        """What the clip has had to say so far. It isn't opened for this."""
+        return list(self.scoped.clip.notices) if "scoped" in vars(self) else self._known.get("notices", [])
+
+    @property
+    def entry(self) -> DatasetEntry:
+        return DatasetEntry(self.experiment.clip, self.name, self.category)
 
     @property
     def recipes(self) -> list[Recipe]:
         return [pane.recipe for pane in self.experiment.panes if pane.recipe]
 
     def with_panes(self, panes: Iterable[Pane]) -> "Case":
-        return Case(replace(self.experiment, panes=tuple(panes)), vars(self).get("scoped"), self.category)
+        case = self._copy()
+        case.experiment = replace(self.experiment, panes=tuple(panes))
+        return case
 
     def with_scope(self, scope: Scope) -> "Case":
-        scoped = ScopedClip(self.scoped.clip, scope) if "scoped" in vars(self) else None
-        return Case(replace(self.experiment, scope=scope), scoped, self.category)
+        case = self._copy()
+        case.experiment = replace(self.experiment, scope=scope)
+        if "scoped" in vars(self) and scope != self.scoped.scope:
+            case.scoped = ScopedClip(self.scoped.clip, scope)
+        return case
+
+    def with_setup(self, **values: Any) -> "Case":
+        """With other fields of `ClipSetup`, for which the clip is opened again."""
+        case = self._copy()
+        case.experiment = replace(self.experiment, **values)
+        vars(case).pop("scoped", None)
+        return case
+
+    def _copy(self) -> "Case":
+        case = Case.__new__(Case)
+        vars(case).update(vars(self))
+        return case
 
     def __reduce__(self) -> Any:
         """A cluster's worker opens the clip for itself."""
@@ -66,27 +130,73 @@ class Case:
 
 
 def find_cases(targets: Target | Iterable[Target]) -> list[Case]:
-    """One case for each clip or experiment, and for each clip below a dataset's root."""
+    """One case for each clip, and for each clip of a dataset or of an experiment. None is opened."""
     several = [targets] if isinstance(targets, str | os.PathLike | Clip | Experiment) else list(targets)
     if not several:
         raise InputError("No clip was given.")
-    return [case for target in several for case in _cases_of(target)]
+    cases = [case for target in several for case in _cases_of(target)]
+    for case in cases:
+        case.alone = len(cases) == 1
+    return cases
 
 
 def _cases_of(target: Target) -> list[Case]:
-    if isinstance(target, Experiment):
-        return [Case(target)]
     if isinstance(target, Clip):
         scoped = target if isinstance(target, ScopedClip) else ScopedClip(target, Scope())
         # No path, since a clip opened by the caller may have truth or levels that its path wouldn't give.
         return [Case(Experiment(clip="", scope=scoped.scope), scoped)]
-    path = os.fspath(target)
-    if not is_path(path):
-        return [Case(Experiment(clip=path))]
-    if is_experiment(path):
-        return [Case(load_experiment(path))]
-    cases = [Case(Experiment(clip=str(entry.path)), category=entry.category) for entry in find_clips(path)]
-    return cases or [Case(Experiment(clip=str(existing(path))))]
+    if isinstance(target, Experiment):
+        experiment = target
+    elif not Source.parse(target).is_path:
+        experiment = Experiment(os.fspath(target))
+    else:
+        experiment = (
+            load_experiment(target) if is_experiment(target) else Experiment(str(existing(Path(target))))
+        )
+    dataset = experiment.whole_dataset
+    if dataset is None and experiment.clip and (dataset := dataset_at(experiment.clip)):
+        dataset = replace(dataset, shared=replace(experiment.setup, clip="", panes=()))
+        experiment = replace(experiment, panes=tuple(map(as_tree, experiment.panes)))
+        if experiment.truth or experiment.labels:
+            raise InputError(f"Truth and labels belong to one clip, and {experiment.clip} is a dataset.")
+    return (
+        [_member(experiment, dataset, entry) for entry in dataset.entries] if dataset else [Case(experiment)]
+    )
+
+
+def _member(experiment: Experiment, dataset: Dataset, entry: DatasetEntry) -> Case:
+    case = Case(experiment.on(dataset.setup_of(entry.path), entry), category=entry.category)
+    case.root = next(path for path in dataset.paths if Path(entry.path).is_relative_to(path))
+    case._known["name"] = entry.name
+    return case
+
+
+def combined(cases: Sequence[Case]) -> Experiment:
+    """The one experiment that stands for all the cases, with the first one's methods."""
+    first = cases[0]
+    if len(cases) == 1 and first.root == first.experiment.clip:
+        return first.experiment
+    if not all(case.experiment.clip for case in cases):
+        raise InputError("A clip exists only in memory: save it first.")
+    setups = [case.experiment.setup for case in cases]
+    if len({setup.clip for setup in setups}) < len(setups):
+        raise InputError("An experiment holds each clip once, and here is one twice.")
+    shared = _usual(ClipSetup(""), setups, ("levels", "fps", "channel", "truth_background"))
+    scope = _usual(Scope(), [setup.scope for setup in setups], [each.name for each in fields(Scope)])
+    shared = replace(shared, scope=scope)
+    own = sorted((setup for setup in setups if replace(setup, clip="") != shared), key=lambda each: each.clip)
+    roots = tuple(dict.fromkeys(case.root for case in cases))
+    return replace(
+        first.experiment, dataset=Dataset(roots, tuple(case.entry for case in cases), shared, tuple(own))
+    )
+
+
+def _usual(default: T, values: Sequence[T], names: Sequence[str]) -> T:
+    """Each field's value in more than half of the values, if there is one."""
+    commonest = {name: Counter(getattr(each, name) for each in values).most_common(1)[0] for name in names}
+    return replace(
+        default, **{name: each for name, (each, uses) in commonest.items() if 2 * uses > len(values)}
+    )
 
 
 def choose_panes(
@@ -106,24 +216,17 @@ def choose_panes(
             present = [pane for pane in case.experiment.panes if pane.recipe and pane.recipe.name == method]
             panes += present or [Pane(Recipe.of(method) if isinstance(method, str) else method)]
         for folder in (existing(Path(each)) for each in masks):
-            panes.append(Pane(ImportedMasks(str(_masks_of(case, folder, len(cases) > 1))), folder.name))
+            whole = Pane(ImportedMasks(str(folder)), folder.name)
+            part = as_tree(whole).for_clip(case.entry)
+            panes.append(part if len(cases) > 1 or _is_there(part) else whole)
         if not panes:
             raise InputError("The experiment has no panes: name a method.")
         chosen.append(case.with_panes(_with_values(panes, params or {})))
     return chosen
 
 
-def _masks_of(case: Case, folder: Path, several: bool) -> Path:
-    """CDnet's results layout is CATEGORY/VIDEO/bin000001.png."""
-    if not folder.is_dir() and not several:
-        return folder
-    for place in (folder / case.category / case.name, folder / case.name):
-        if place.is_dir():
-            return place
-    elsewhere = [each / case.name for each in folder.glob("*") if (each / case.name).is_dir()]
-    if len(elsewhere) == 1:
-        return elsewhere[0]
-    return folder / case.category / case.name if several else folder
+def _is_there(pane: Pane) -> bool:
+    return isinstance(pane.source, ImportedMasks) and Path(pane.source.path).is_dir()
 
 
 def _with_values(panes: list[Pane], params: Mapping[str, object]) -> list[Pane]:

@@ -1,10 +1,14 @@
 """Everything that the user has chosen, as one frozen value. The window shows it and files hold it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, Self
 
+from mogstudio.clips.datasets.listing import DatasetEntry, existing, find_clips
 from mogstudio.clips.scope import Scope
+from mogstudio.clips.source import Source
+from mogstudio.errors import InputError, unknown_name
 from mogstudio.methods.parameters import Parameter, Value
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import PAPER_METHODS
@@ -21,6 +25,8 @@ class Pane:
     view: str = "mask"
     own: frozenset[str] = frozenset()
     """The parameters that the shared sliders leave alone."""
+    tree: str = ""
+    """A folder with masks for a whole dataset. `source` is then the part for one clip."""
 
     @property
     def recipe(self) -> Recipe | None:
@@ -40,14 +46,28 @@ class Pane:
     def with_values(self, values: Mapping[str, object]) -> "Pane":
         return replace(self, source=self.recipe.with_values(values)) if self.recipe else self
 
+    def for_clip(self, entry: DatasetEntry) -> "Pane":
+        """With the part of `tree` for this clip. CDnet's layout is CATEGORY/VIDEO/bin000001.png."""
+        if not self.tree:
+            return self
+        tree = Path(self.tree)
+        places = [tree / entry.category / entry.name, tree / entry.name]
+        if not any(place.is_dir() for place in places):
+            elsewhere = [each / entry.name for each in tree.glob("*") if (each / entry.name).is_dir()]
+            places += elsewhere if len(elsewhere) == 1 else []
+        return replace(self, source=ImportedMasks(str(next(filter(Path.is_dir, places), places[0]))))
+
 
 def paper_panes() -> tuple[Pane, ...]:
     return tuple(Pane(Recipe.of(name)) for name in PAPER_METHODS)
 
 
 @dataclass(frozen=True)
-class Experiment:
-    """Paths are absolute, frames are in the clip's own numbering, and pixels are the source's."""
+class ClipSetup:
+    """All that belongs to one clip, and stays with it when the methods change.
+
+    Paths are absolute, frames are in the clip's own numbering, and pixels are the source's.
+    """
 
     clip: str = "demo:"
     truth: str | None = None
@@ -57,11 +77,119 @@ class Experiment:
     levels: tuple[float, float] | None = None
     """The values of a 16-bit or float clip that map to 0 and 255."""
     scope: Scope = field(default_factory=Scope)
-    panes: tuple[Pane, ...] = field(default_factory=paper_panes)
+    panes: tuple[Pane, ...] = ()
+    """The masks that were loaded for this clip."""
     frame: int | None = None
     pixel: Pixel | None = None
     pins: tuple[Pixel, ...] = ()
     bookmarks: tuple[int, ...] = ()
+    _: KW_ONLY
+    fps: float | None = None
+    """In place of the file's frame rate."""
+    channel: int | None = None
+    """Of a stack with several, from 1."""
+    truth_background: int | tuple[int, int, int] | None = None
+    """The value or colour in the truth that is background."""
+
+    @property
+    def source(self) -> Source:
+        return Source.parse(self.clip)
+
+    def with_scope(self, **changes: Any) -> Self:
+        return replace(self, scope=replace(self.scope, **changes))
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The clips that an experiment covers."""
+
+    paths: tuple[str, ...]
+    """Datasets' roots or single clips, as the user named them."""
+    entries: tuple[DatasetEntry, ...] = field(repr=False)
+    shared: ClipSetup = field(default_factory=lambda: ClipSetup(""))
+    """For each clip that has no setup of its own."""
+    setups: tuple[ClipSetup, ...] = ()
+
+    @classmethod
+    def find(cls, paths: Iterable[str | Path]) -> "Dataset":
+        """Lists the folders, and opens no clip. A clip that is named twice counts once."""
+        full = tuple(str(existing(path) if Source.parse(path).is_path else path) for path in paths)
+        entries: dict[str, DatasetEntry] = {}
+        for path in full:
+            found = find_clips(path)
+            if not found:
+                raise InputError(f"{path} holds no images or videos.")
+            entries |= {str(entry.path): entry for entry in found if str(entry.path) not in entries}
+        if not entries:
+            raise InputError("No clip was given.")
+        return cls(full, tuple(entries.values()))
+
+    @property
+    def name(self) -> str:
+        return Path(self.paths[0]).name if len(self.paths) == 1 else f"{len(self.entries)} clips"
+
+    def __contains__(self, clip: str) -> bool:
+        return any(str(entry.path) == clip for entry in self.entries)
+
+    def entry(self, clip: str) -> DatasetEntry:
+        return next(entry for entry in self.entries if str(entry.path) == clip)
+
+    def setup_of(self, clip: str | Path) -> ClipSetup:
+        own = (setup for setup in self.setups if setup.clip == str(clip))
+        return next(own, replace(self.shared, clip=str(clip)))
+
+    def with_setup(self, setup: ClipSetup) -> "Dataset":
+        others = tuple(each for each in self.setups if each.clip != setup.clip)
+        own = () if replace(setup, clip="") == self.shared else (setup,)
+        return replace(self, setups=tuple(sorted(others + own, key=lambda each: each.clip)))
+
+
+def qualified_name(entry: DatasetEntry) -> str:
+    return f"{entry.category}/{entry.name}" if entry.category else entry.name
+
+
+def named_entry(name: str, entries: Iterable[DatasetEntry]) -> DatasetEntry:
+    """The clip called CATEGORY/NAME, or NAME if only one is."""
+    entries = list(entries)
+    found = [each for each in entries if qualified_name(each) == name]
+    found = found or [each for each in entries if name in (each.name, Path(each.path).name)]
+    if len(found) > 1:
+        raise InputError(f"{len(found)} clips are called {name}: give the category too, or the path.")
+    if not found:
+        raise unknown_name("clip", name, map(qualified_name, entries))
+    return found[0]
+
+
+@dataclass(frozen=True)
+class Experiment(ClipSetup):
+    """A clip's setup, whose panes also have methods. With a `dataset`, it is that of the clip on show."""
+
+    panes: tuple[Pane, ...] = field(default_factory=paper_panes)
+    dataset: Dataset | None = field(default=None, kw_only=True)
+
+    @property
+    def setup(self) -> ClipSetup:
+        masks = tuple(pane for pane in self.panes if not (pane.recipe or pane.tree))
+        return ClipSetup(**_values(self) | {"panes": masks})
+
+    @property
+    def whole_dataset(self) -> Dataset | None:
+        """`dataset`, with the present setup of the clip on show."""
+        dataset = self.dataset
+        return dataset.with_setup(self.setup) if dataset and self.clip in dataset else dataset
+
+    def showing(self, setup: ClipSetup) -> "Experiment":
+        """The same methods on another clip. The dataset stays if the clip is one of it."""
+        dataset = self.whole_dataset if self.dataset and setup.clip in self.dataset else None
+        return replace(self.on(setup, dataset.entry(setup.clip) if dataset else None), dataset=dataset)
+
+    def on(self, setup: ClipSetup, entry: DatasetEntry | None = None) -> "Experiment":
+        """For this one clip alone. Masks of a whole dataset need its `entry`, and are left out without it."""
+        if entry:
+            panes = [pane.for_clip(entry) for pane in self.panes if pane.recipe or pane.tree]
+        else:
+            panes = [pane for pane in self.panes if pane.recipe]
+        return replace(self, **_values(setup) | {"panes": (*panes, *setup.panes)}, dataset=None)
 
     def slider_value(self, slider: str) -> Value:
         """The value in the first pane that this shared slider drives; None if it drives none."""
@@ -89,5 +217,6 @@ class Experiment:
     def with_pane(self, position: int, pane: Pane) -> "Experiment":
         return replace(self, panes=(*self.panes[:position], pane, *self.panes[position + 1 :]))
 
-    def with_scope(self, **changes: Any) -> "Experiment":
-        return replace(self, scope=replace(self.scope, **changes))
+
+def _values(setup: ClipSetup) -> dict[str, Any]:
+    return {each.name: getattr(setup, each.name) for each in fields(ClipSetup)}

@@ -11,7 +11,8 @@ import tomli_w
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.experiments.schema import experiment_from_dict, experiment_to_dict, is_path, located
+from mogstudio.experiments.fields import located
+from mogstudio.experiments.schema import experiment_from_dict, experiment_to_dict
 from mogstudio.experiments.unpacking import check_contained, unpack
 from mogstudio.files import atomic_path
 
@@ -41,7 +42,7 @@ def load_experiment(path: str | os.PathLike[str]) -> Experiment:
         experiment = experiment_from_dict(table, file.parent)
         if packed:
             check_contained(experiment, file.parent)
-    if is_path(experiment.clip) and not Path(experiment.clip).exists():
+    if experiment.source.is_path and not Path(experiment.clip).exists():
         raise ClipMissing(experiment, path)
     return experiment
 

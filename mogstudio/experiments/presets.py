@@ -9,8 +9,9 @@ from platformdirs import user_config_path
 
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.experiment import Experiment, Pane
+from mogstudio.experiments.fields import located
 from mogstudio.experiments.file import read_toml, write_toml
-from mogstudio.experiments.schema import VERSION, check_version, located, pane_to_dict
+from mogstudio.experiments.schema import VERSION, check_version, pane_to_dict
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import PAPER_METHODS
 

@@ -1,64 +1,123 @@
 """An experiment as the plain tables of a TOML file, and back, with every value checked."""
 
-import math
-import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import asdict
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
+from mogstudio.clips.datasets.listing import find_clips
 from mogstudio.clips.scope import CleanStart, Polygon, Scope
+from mogstudio.clips.source import Source
 from mogstudio.errors import InputError, unknown_name
-from mogstudio.experiments.experiment import Experiment, Pane, paper_panes
+from mogstudio.experiments.experiment import (
+    ClipSetup,
+    Dataset,
+    Experiment,
+    Pane,
+    named_entry,
+    paper_panes,
+    qualified_name,
+)
+from mogstudio.experiments.fields import (
+    Fields,
+    as_list,
+    as_number,
+    as_path,
+    as_pixel,
+    as_several,
+    as_table,
+    as_text,
+    as_whole,
+    located,  # noqa: F401
+    refuse,
+    relative_path,
+)
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import method_names
 from mogstudio.replay.sources import ImportedMasks
 
-VERSION = 1
-T = TypeVar("T")
+VERSION = 2
 
-EXPERIMENT_KEYS = (
-    "version",
-    "clip",
-    "truth",
-    "labels",
-    "levels",
-    "frame",
-    "pixel",
-    "pins",
-    "bookmarks",
-    "scope",
-    "pane",
-)
-_SCOPE_KEYS = ("first", "last", "step", "crop", "scale", "ignore", "start_from")
+_PATH_KEYS = ("truth", "labels")
+_VALUE_KEYS = ("levels", "fps", "channel", "truth_background", "frame", "pixel", "pins", "bookmarks")
+_SETUP_KEYS = ("clip", *_PATH_KEYS, *_VALUE_KEYS, "interval", "scope", "pane")
+EXPERIMENT_KEYS = ("version", *_SETUP_KEYS)
+"""Those of an experiment on one clip."""
+_DATASET_KEYS = ("shown", "per_clip")
 _START_KINDS = ("median", "frames", "image")
-
-
-def is_path(source: str) -> bool:
-    return not source.startswith(("demo:", "camera:"))
+_UNSET = "none"
+"""TOML has no null. A clip says this to go without a value that the dataset has."""
 
 
 def experiment_to_dict(experiment: Experiment, folder: Path | None = None) -> dict[str, Any]:
     """Paths become relative to `folder`. Every parameter is written, so that defaults are free to change."""
-    scope = asdict(experiment.scope)
-    if start := scope["start_from"]:
-        scope["start_from"] = _present(start | {"image": _relative(start["image"], folder)})
+    dataset = experiment.whole_dataset
+    if dataset is None:
+        panes = [pane_to_dict(replace(pane, tree=""), folder) for pane in experiment.panes]
+        return {"version": VERSION, **setup_to_dict(experiment.setup, folder), "pane": panes}
+    names = {str(entry.path): qualified_name(entry) for entry in dataset.entries}
+    uses = Counter(names.values())
+
+    def name_of(clip: str) -> str | None:
+        """Names outlive a move of the dataset, so paths are only for clips that share one."""
+        return names[clip] if uses[names[clip]] == 1 else relative_path(clip, folder)
+
+    paths = [relative_path(path, folder) for path in dataset.paths]
+    shared = setup_to_dict(replace(dataset.shared, clip="."), folder)
+    own = [
+        _changes(setup_to_dict(setup, folder), shared) | {"clip": name_of(setup.clip)}
+        for setup in dataset.setups
+        if setup.clip in names
+    ]
+    is_root = len(paths) == 1 and not _is_one_clip(dataset)
     return _present(
         {
             "version": VERSION,
-            **{key: _relative(getattr(experiment, key), folder) for key in ("clip", "truth", "labels")},
-            **{key: getattr(experiment, key) for key in ("levels", "frame", "pixel", "pins", "bookmarks")},
-            "scope": _present(scope),
-            "pane": [pane_to_dict(pane, folder) for pane in experiment.panes],
+            **shared,
+            "clip": paths[0] if is_root else paths,
+            "shown": name_of(experiment.clip) if experiment.clip in list(names)[1:] else None,
+            "pane": [pane_to_dict(pane, folder) for pane in experiment.panes if pane.recipe or pane.tree],
+            "per_clip": own or None,
         }
     )
+
+
+def setup_to_dict(setup: ClipSetup, folder: Path | None = None) -> dict[str, Any]:
+    scope = asdict(setup.scope)
+    if start := scope["start_from"]:
+        scope["start_from"] = _present(start | {"image": relative_path(start["image"], folder)})
+    return _present(
+        {
+            **{key: relative_path(getattr(setup, key), folder) for key in ("clip", *_PATH_KEYS)},
+            **{key: getattr(setup, key) for key in _VALUE_KEYS},
+            "scope": _present(scope),
+            "pane": [pane_to_dict(pane, folder) for pane in setup.panes] or None,
+        }
+    )
+
+
+def _changes(table: Mapping[str, Any], shared: Mapping[str, Any]) -> dict[str, Any]:
+    """What `_overlaid` needs to make `table` from `shared`."""
+    changes = {
+        key: table.get(key, _UNSET) for key in {**table, **shared} if table.get(key) != shared.get(key)
+    }
+    return changes | ({"scope": _changes(table["scope"], shared["scope"])} if "scope" in changes else {})
+
+
+def _overlaid(shared: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = {**shared, **changes}
+    if isinstance(changes.get("scope"), Mapping):
+        merged["scope"] = _overlaid(shared.get("scope", {}), changes["scope"])
+    return {
+        key: value for key, value in merged.items() if value != _UNSET or key not in shared or key == "clip"
+    }
 
 
 def pane_to_dict(pane: Pane, folder: Path | None = None) -> dict[str, Any]:
     looks = _present({"label": pane.label or None, "view": pane.view, "own": tuple(sorted(pane.own))})
     if isinstance(pane.source, ImportedMasks):
-        return {"masks": _relative(pane.source.path, folder), **looks}
+        return {"masks": relative_path(pane.tree or pane.source.path, folder), **looks}
     params = {name: "none" if value is None else value for name, value in pane.source.params.items()}
     return {"method": pane.source.name, **looks, "params": params}
 
@@ -74,38 +133,103 @@ def _plain(value: Any) -> Any:
     return value.item() if hasattr(value, "item") else value
 
 
-def _relative(path: str | None, folder: Path | None) -> str | None:
-    if path is None or folder is None or not is_path(path):
-        return path
-    try:
-        # The folder may have been reached through a link, and then the path has to follow it too.
-        forms = (path, Path(path).parent.resolve() / Path(path).name)
-        routes = (Path(os.path.relpath(form, folder)) for form in forms)
-        relative = min(routes, key=lambda frame_queue: frame_queue.parts.count("..")).as_posix()
-    except ValueError:  # on another drive
-        return Path(path).as_posix()
-    return relative if is_path(relative) else f"./{relative}"
-
-
 def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
-    """Relative paths start from `folder`. What is left out takes its default."""
+    """Relative paths start from `folder`. What is left out takes its default. A dataset is listed."""
     check_version(table)
-    fields = Fields(table, EXPERIMENT_KEYS)
+    fields = Fields(table, (*EXPERIMENT_KEYS, *_DATASET_KEYS))
     if "clip" not in table:
         raise InputError('The key clip is missing: it names the video or folder, as in clip = "highway".')
-    panes = fields.each("pane", lambda pane: pane_from_dict(pane, folder))
-    return Experiment(
+    panes = (
+        fields.each("pane", lambda pane: pane_from_dict(pane, folder)) if "pane" in table else paper_panes()
+    )
+    shared = {key: value for key, value in table.items() if key in _SETUP_KEYS and key != "pane"}
+    dataset = fields.get("clip", lambda clip: _dataset(clip, folder, bool(table.keys() & _DATASET_KEYS)))
+    if dataset is None:
+        return replace(Experiment().on(setup_from_dict(shared, folder)), panes=panes)
+    for key in table.keys() & _PATH_KEYS:
+        raise InputError(f"{key} belongs to one clip, so with several it goes under [[per_clip]].")
+    dataset = replace(dataset, shared=replace(setup_from_dict(shared | {"clip": "."}, folder), clip=""))
+
+    def clip_named(value: object) -> str:
+        path = as_path(value, folder)
+        return path if path in dataset else str(named_entry(as_text(value), dataset.entries).path)
+
+    def own_setup(changes: object) -> ClipSetup:
+        clip = Fields(changes, _SETUP_KEYS).get("clip", clip_named)
+        if clip is None:
+            raise InputError('The key clip is missing: it names one of the clips, as in clip = "highway".')
+        timed = (
+            as_table(changes).keys() & {"fps", "interval"} and {"fps", "interval"} - as_table(changes).keys()
+        )
+        base = {key: value for key, value in shared.items() if key not in timed}
+        return replace(setup_from_dict(_overlaid(base, as_table(changes)), folder), clip=clip)
+
+    setups = fields.each("per_clip", own_setup)
+    for clip, uses in Counter(setup.clip for setup in setups).items():
+        if uses > 1:
+            raise InputError(f"per_clip: {Path(clip).name} has {uses} tables, and can have one.")
+    whole = replace(dataset, setups=tuple(sorted(setups, key=lambda setup: setup.clip)))
+    shown = fields.get("shown", clip_named) or dataset.entries[0].path
+    return Experiment("", panes=tuple(map(as_tree, panes)), dataset=whole).showing(whole.setup_of(shown))
+
+
+def as_tree(pane: Pane) -> Pane:
+    """Imported masks, taken as a folder of results for a whole dataset."""
+    if not isinstance(pane.source, ImportedMasks) or pane.tree:
+        return pane
+    return replace(pane, tree=pane.source.path, label=pane.title)
+
+
+def _dataset(value: object, folder: Path, required: bool) -> Dataset | None:
+    """None for one clip, which need not be there."""
+    if isinstance(value, list):
+        return Dataset.find(as_path(each, folder) for each in value)
+    path = as_path(value, folder)
+    return Dataset.find([path]) if required else dataset_at(path)
+
+
+def dataset_at(path: str) -> Dataset | None:
+    """The dataset whose root this is, or None."""
+    if not (Source.parse(path).is_path and Path(path).is_dir()):
+        return None
+    entries = find_clips(path)
+    dataset = Dataset((path,), tuple(entries))
+    return dataset if entries and not _is_one_clip(dataset) else None
+
+
+def _is_one_clip(dataset: Dataset) -> bool:
+    """A folder with one video in it opens as that clip."""
+    (first, *others), root = (Path(entry.path) for entry in dataset.entries), Path(dataset.paths[0])
+    return not others and (first == root or (first.parent == root and not first.is_dir()))
+
+
+def setup_from_dict(table: Mapping[str, Any], folder: Path) -> ClipSetup:
+    fields = Fields(table, _SETUP_KEYS)
+    if "fps" in table and "interval" in table:
+        raise InputError("Give fps or interval, not both.")
+    interval = fields.get("interval", _positive)
+    return ClipSetup(
         clip=fields.path("clip", folder) or "",
         truth=fields.path("truth", folder),
         labels=fields.path("labels", folder),
         levels=fields.get("levels", _levels),
+        fps=1 / interval if interval else fields.get("fps", _positive),
+        channel=fields.get("channel", lambda channel: as_whole(channel, 1)),
+        truth_background=fields.get("truth_background", _colour),
         scope=fields.get("scope", lambda scope: _scope(scope, folder)) or Scope(),
-        panes=panes if "pane" in table else paper_panes(),
-        frame=fields.get("frame", _whole),
+        panes=fields.each("pane", lambda pane: _masks_pane(pane, folder)),
+        frame=fields.get("frame", as_whole),
         pixel=fields.get("pixel", as_pixel),
         pins=fields.each("pins", as_pixel),
-        bookmarks=fields.each("bookmarks", _whole),
+        bookmarks=fields.each("bookmarks", as_whole),
     )
+
+
+def _masks_pane(table: Mapping[str, Any], folder: Path) -> Pane:
+    pane = pane_from_dict(table, folder)
+    if pane.recipe:
+        raise InputError("Methods are the same for all clips: a clip's own pane can only have masks.")
+    return pane
 
 
 def check_version(table: Mapping[str, Any]) -> None:
@@ -138,48 +262,12 @@ def pane_from_dict(table: Mapping[str, Any], folder: Path) -> Pane:
     return Pane(recipe, label, view, frozenset(own))
 
 
-class Fields:
-    """A table whose keys are all known. An error in a value names its key."""
-
-    def __init__(self, table: object, keys: tuple[str, ...]) -> None:
-        self._table = as_table(table)
-        for key in self._table:
-            if key not in keys:
-                raise unknown_name("key", key, keys)
-
-    def get(self, key: str, read: Callable[[Any], T]) -> T | None:
-        with located(key):
-            return read(self._table[key]) if key in self._table else None
-
-    def each(self, key: str, read: Callable[[Any], T]) -> tuple[T, ...]:
-        items = []
-        for number, item in enumerate(self.get(key, _list) or (), 1):
-            with located(f"{key} {number}"):
-                items.append(read(item))
-        return tuple(items)
-
-    def path(self, key: str, folder: Path) -> str | None:
-        text = self.get(key, lambda value: as_text(value) or _refuse("a path", value))
-        if text is None or not is_path(text):
-            return text
-        return os.path.normpath(folder.absolute() / os.path.expanduser(text))  # noqa: PTH111, as Path's can raise
-
-
-@contextmanager
-def located(place: str) -> Iterator[None]:
-    """Say where an error is."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from error
-
-
 def _scope(table: object, folder: Path) -> Scope:
-    fields = Fields(table, _SCOPE_KEYS)
+    fields = Fields(table, tuple(asdict(Scope())))
     return Scope(
-        first=fields.get("first", _whole),
-        last=fields.get("last", _whole),
-        step=fields.get("step", lambda step: _whole(step, 1)) or 1,
+        first=fields.get("first", as_whole),
+        last=fields.get("last", as_whole),
+        step=fields.get("step", lambda step: as_whole(step, 1)) or 1,
         crop=fields.get("crop", _crop),
         scale=fields.get("scale", _scale) or 1.0,
         ignore=fields.each("ignore", _polygon),
@@ -195,59 +283,32 @@ def _clean_start(table: Mapping[str, Any], folder: Path) -> CleanStart:
     if (kind == "image") != ("image" in table):
         raise InputError('kind = "image" and the key image go together.')
     return CleanStart(
-        kind, fields.get("first", _whole), fields.get("last", _whole), fields.path("image", folder)
+        kind, fields.get("first", as_whole), fields.get("last", as_whole), fields.path("image", folder)
     )
 
 
-def _refuse(expected: str, value: object) -> Any:
-    raise InputError(f"Expected {expected}, not {value!r}.")
-
-
-def as_table(value: object) -> Mapping[str, Any]:
-    return value if isinstance(value, Mapping) else _refuse("a table", value)
-
-
-def _list(value: object) -> list[Any]:
-    return value if isinstance(value, list) else _refuse("a list", value)
-
-
-def as_text(value: object) -> str:
-    return value if isinstance(value, str) and "\0" not in value else _refuse("text in quotes", value)
-
-
-def _number(value: Any) -> float:
-    finite = type(value) in (int, float) and abs(value) < math.inf
-    return float(value) if finite else _refuse("a number", value)
-
-
-def _whole(value: Any, least: int = 0) -> int:
-    whole = type(value) is int or (type(value) is float and value.is_integer())
-    return int(value) if whole and value >= least else _refuse(f"a whole number from {least} up", value)
-
-
-def _several(value: object, read: Callable[[Any], Any], *names: str) -> Any:
-    fits = isinstance(value, list) and len(value) == len(names)
-    return tuple(map(read, _list(value))) if fits else _refuse(f"[{', '.join(names)}]", value)
-
-
-def as_pixel(value: object) -> tuple[int, int]:
-    return _several(value, _whole, "x", "y")
-
-
 def _crop(value: object) -> tuple[int, int, int, int]:
-    crop = _several(value, _whole, "x", "y", "width", "height")
-    return crop if min(crop[2:]) else _refuse("a width and a height from 1 up", value)
+    crop = as_several(value, as_whole, "x", "y", "width", "height")
+    return crop if min(crop[2:]) else refuse("a width and a height from 1 up", value)
 
 
 def _levels(value: object) -> tuple[float, float]:
-    low, high = _several(value, _number, "low", "high")
-    return (low, high) if low < high else _refuse("[low, high] with low below high", value)
+    low, high = as_several(value, as_number, "low", "high")
+    return (low, high) if low < high else refuse("[low, high] with low below high", value)
 
 
 def _scale(value: object) -> float:
-    return _number(value) if 0 < _number(value) <= 1 else _refuse("a number above 0 and up to 1", value)
+    return as_number(value) if 0 < as_number(value) <= 1 else refuse("a number above 0 and up to 1", value)
 
 
 def _polygon(value: object) -> Polygon:
-    corners = tuple(_several(corner, _number, "x", "y") for corner in _list(value))
-    return corners if len(corners) >= 3 else _refuse("at least three [x, y] corners", value)
+    corners = tuple(as_several(corner, as_number, "x", "y") for corner in as_list(value))
+    return corners if len(corners) >= 3 else refuse("at least three [x, y] corners", value)
+
+
+def _positive(value: object) -> float:
+    return as_number(value) if as_number(value) > 0 else refuse("a number above 0", value)
+
+
+def _colour(value: object) -> int | tuple[int, int, int]:
+    return as_several(value, as_whole, "red", "green", "blue") if isinstance(value, list) else as_whole(value)

@@ -17,6 +17,7 @@ from mogstudio import (
 )
 from mogstudio.experiments import presets
 from mogstudio.experiments.cases import open_scoped
+from mogstudio.experiments.experiment import ClipSetup
 from mogstudio.experiments.file import ClipMissing
 from mogstudio.methods.registry import method_names
 from mogstudio.replay.sources import ImportedMasks
@@ -38,14 +39,15 @@ def full_experiment(folder):
     )
     scope = Scope(2, 30, 2, (1, 2, 30, 40), 0.5, (((0, 0), (9.5, 0), (9, 9)),), start)
     paths = (str(folder / name) for name in ("square", "truth", "labels"))
-    return Experiment(*paths, (10.0, 900.5), scope, panes, 12, (3, 4), ((5, 6), (7, 8)), (4, 20))
+    reading = {"fps": 0.2, "channel": 2, "truth_background": (1, 2, 3)}
+    return Experiment(*paths, (10.0, 900.5), scope, panes, 12, (3, 4), ((5, 6), (7, 8)), (4, 20), **reading)
 
 
 def test_every_field_survives_and_the_folder_can_move(tmp_path):
     (tmp_path / "here" / "square").mkdir(parents=True)
     experiment = full_experiment(tmp_path / "here")
     assert all(
-        getattr(experiment, each.name) != getattr(Experiment(), each.name) for each in fields(Experiment)
+        getattr(experiment, each.name) != getattr(Experiment(), each.name) for each in fields(ClipSetup)
     )
     save_experiment(experiment, "here/notes/a.toml")
     assert str(tmp_path) not in Path("here/notes/a.toml").read_text(encoding="utf-8")
@@ -74,7 +76,7 @@ def test_a_change_of_defaults_changes_no_saved_value(monkeypatch):
     ("text", "message"),
     [
         ("frmae = 3", "Unknown key 'frmae'. Did you mean 'frame'"),
-        ("version = 2\nnovelty = 1", "version 2.*upgrade"),
+        ("version = 3\nnovelty = 1", "version 3.*upgrade"),
         ("pixel = [1]", r"pixel: Expected \[x, y\]"),
         ("frame = true", "frame: Expected a whole number"),
         ("[scope]\nscale = 2", "scope: scale: Expected a number above 0 and up to 1"),

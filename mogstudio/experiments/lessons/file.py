@@ -9,19 +9,15 @@ from typing import Any
 from mogstudio.clips.scenes.catalogue import DEFAULT, SCENES
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.experiment import Experiment
+from mogstudio.experiments.fields import Fields, as_pixel, as_table, as_text, located
 from mogstudio.experiments.file import read_toml, write_toml
 from mogstudio.experiments.lessons.lesson import CHANNELS, TABS, Lesson, LessonStep
 from mogstudio.experiments.schema import (
     EXPERIMENT_KEYS,
     VERSION,
-    Fields,
-    as_pixel,
-    as_table,
-    as_text,
     check_version,
     experiment_from_dict,
     experiment_to_dict,
-    located,
 )
 from mogstudio.methods.parameters import Parameter
 
@@ -30,6 +26,7 @@ MOST_STEPS = 200
 
 _SHARED_KEYS = tuple(key for key in EXPERIMENT_KEYS if key != "version")
 _STEP_KEYS = (
+    "stack_channel",
     "title",
     "text",
     "sliders",
@@ -74,13 +71,18 @@ def save_lesson(lesson: Lesson, path: str | Path) -> None:
 
 def lesson_to_dict(lesson: Lesson, folder: Path | None = None) -> dict[str, Any]:
     """What all steps have in common is written once."""
-    views = [experiment_to_dict(step.experiment, folder) for step in lesson.steps]
+    views = [experiment_to_dict(replace(step.experiment, dataset=None), folder) for step in lesson.steps]
     shared = {key: value for key, value in views[0].items() if all(view.get(key) == value for view in views)}
     steps = [
-        _words_and_looks(step) | {key: value for key, value in view.items() if key not in shared}
+        _words_and_looks(step) | {_in_step(key): value for key, value in view.items() if key not in shared}
         for step, view in zip(lesson.steps, views, strict=True)
     ]
     return {"version": VERSION, "title": lesson.title, **shared, "step": steps}
+
+
+def _in_step(key: str) -> str:
+    """A step's own `channel` is the colour that the inspector shows."""
+    return "stack_channel" if key == "channel" else key
 
 
 def _words_and_looks(step: LessonStep) -> dict[str, Any]:
@@ -107,7 +109,9 @@ def lesson_from_dict(table: Mapping[str, Any], folder: Path) -> Lesson:
 
 def _step(table: Mapping[str, Any], shared: dict[str, Any], folder: Path) -> LessonStep:
     fields = Fields(table, _STEP_KEYS)
-    plain = experiment_from_dict(shared | {key: table[key] for key in _SHARED_KEYS if key in table}, folder)
+    plain = experiment_from_dict(
+        shared | {key: table[_in_step(key)] for key in _SHARED_KEYS if _in_step(key) in table}, folder
+    )
     experiment = fields.get("sliders", lambda sliders: _with_sliders(plain, as_table(sliders))) or plain
     if view := fields.get("view", as_text):
         experiment = replace(experiment, panes=tuple(replace(pane, view=view) for pane in experiment.panes))
