@@ -1,18 +1,22 @@
 """A sweep's scores as plots whose points can be chosen with the mouse or the arrow keys."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PyQt6.QtCore import QEvent, QPointF, Qt, pyqtSignal
-from PyQt6.QtGui import QKeyEvent, QMouseEvent
+from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
+from PyQt6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from mogstudio.common import Array
 from mogstudio.experiments.pane_names import value_text
 from mogstudio.experiments.tables import Row
 from mogstudio.gui.common import theme
+from mogstudio.gui.common.plot_lanes import AREA, LINE, Axis, Lane
+from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.common.plots import Plot
+from mogstudio.gui.common.widgets import score_text
 from mogstudio.gui.controls.editors import full_label
 from mogstudio.methods.parameters import Parameter, Value
 
@@ -24,104 +28,118 @@ _CURVES = {
     "recall": ("Recall", theme.SKY),
     "f_measure": ("F", theme.GREEN),
 }
-_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2
-_SHARES = [[(share / 4, f"{share / 4:g}") for share in range(5)]]
-_MOST_TICKS = 14
+_SHARES = (-0.04, 1.04)
 _MOST_WRITTEN = 12
 
 
 class PointPlot(Plot):
-    """Signals carry a row's position, and -1 when the pointer leaves."""
+    """Curves along one parameter, a map over two, or precision against recall.
+
+    Signals carry a row's position, and -1 when the pointer leaves.
+    """
 
     picked = pyqtSignal(int)
     pointed = pyqtSignal(int)
+    zooms_both = True
 
     def __init__(self, name: str) -> None:
-        super().__init__(name)
+        super().__init__(name, "A click or an arrow key sets the sliders to a point's values.")
         self.points: Array = np.empty((0, 2))
         """Each row's (x, y)."""
-        self._columns_only = self._is_map = False
-        self._line_length = 1
+        self._lane = self.add_lane()
+        self._rows: Sequence[Row] = ()
+        self._swept: Axes = {}
         self._marked: int | None = None
-        self._ring = pg.ScatterPlotItem(
-            size=self.fontMetrics().height(), brush=None, pen=pg.mkPen(theme.VERMILION, width=2.5)
-        )
-        self._frame = pg.PlotCurveItem(pen=pg.mkPen(theme.VERMILION, width=3))
-        self._ring.setZValue(10)
-        self._frame.setZValue(10)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAccessibleDescription("A click or an arrow key sets the sliders to a point's values.")
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        self.add_legend().setColumnCount(len(_CURVES))
 
     def show_curves(self, rows: Sequence[Row], axes: Axes) -> None:
         ((parameter, values),) = axes.items()
         places = _places(parameter, values)
-        self._begin(places, _column(rows, "f_measure"), full_label(parameter), "", columns_only=True)
-        for metric, (name, colour) in _CURVES.items():
-            self._draw(places, _column(rows, metric), colour, 2.5 if name == "F" else 1, name)
-        self._label("bottom", places, values)
-        self.plotItem.setRange(xRange=(places.min(), places.max()), yRange=(0, 1.2), padding=0.04)
-        self.plotItem.getAxis("left").setTicks(_SHARES)
+        self._begin(rows, axes, places, _column(rows, "f_measure"), full_label(parameter), "score")
+        margin = 0.04 * (np.ptp(places) or 1)
+        self.bottom.home = places.min() - margin, places.max() + margin
+        self._lane.set_heading("", legend=[(LINE, colour, name) for name, colour in _CURVES.values()])
 
     def show_trade_off(self, rows: Sequence[Row]) -> None:
-        recall, precision = _column(rows, "recall"), _column(rows, "precision")
-        self._begin(recall, precision, "Recall", "Precision")
-        self._draw(recall, precision, theme.GREEN, 1)
-        self.plotItem.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.05)
-        for side in ("left", "bottom"):
-            self.plotItem.getAxis(side).setTicks(_SHARES)
+        self._begin(rows, {}, _column(rows, "recall"), _column(rows, "precision"), "Recall", "Precision")
 
     def show_map(self, rows: Sequence[Row], axes: Axes) -> None:
         """The first parameter runs upward, as in the exported figure."""
         (up, ups), (across, acrosses) = axes.items()
-        cells = np.array([(x, y) for y in range(len(ups)) for x in range(len(acrosses))]) + 0.5
+        y, x = np.array(list(product(range(len(ups)), range(len(acrosses))))).T + 0.5
+        self._begin(rows, axes, x, y, full_label(across), full_label(up))
+        self.bottom.home, self._lane.axis.home = (0, len(acrosses)), (0, len(ups))
         scores = np.nan_to_num(_column(rows, "f_measure"))
-        key = f"F runs from {scores.min():.2f}, dark, to {scores.max():.2f}, yellow"
-        self._begin(cells[:, 0], cells[:, 1], f"{full_label(across)} ({key})", full_label(up))
-        self._line_length, self._is_map = len(acrosses), True
-        shares = (scores - scores.min()) / (np.ptp(scores) or 1)
-        colours = pg.colormap.get("viridis").map(shares).reshape(len(ups), len(acrosses), 4)
-        self.plotItem.addItem(pg.ImageItem(colours, axisOrder="row-major", levels=(0, 255)))
-        if max(len(acrosses), len(ups)) <= _MOST_WRITTEN:
-            for cell, score, share in zip(cells, scores, shares, strict=True):
-                text = pg.TextItem(f"{score:.2f}", "black" if share > 0.55 else "white", anchor=(0.5, 0.5))
-                text.setPos(*cell)
-                self.plotItem.addItem(text)
-        self._label("bottom", np.arange(len(acrosses)) + 0.5, acrosses)
-        self._label("left", np.arange(len(ups)) + 0.5, ups)
-        self.plotItem.setRange(xRange=(0, len(acrosses)), yRange=(0, len(ups)), padding=0)
+        ends = zip(_viridis([0.0, 1.0]).tolist(), (scores.min(), scores.max()), strict=True)
+        self._lane.set_heading("F", legend=[(AREA, QColor(*rgba), f"{end:.2f}") for rgba, end in ends])
 
     def mark(self, row: int | None) -> None:
         """Ring the point that the sliders are at, or frame its cell."""
         self._marked = row
-        self._ring.clear()
-        self._frame.setData([], [])
-        if row is not None and self._is_map:
-            self._frame.setData(*(self.points[row] + _SQUARE).T)
-        elif row is not None and not np.isnan(self.points[row]).any():
-            self._ring.setData(pos=self.points[row : row + 1])
+        self.viewport().update()
 
-    def place_of(self, row: int) -> QPointF:
+    def place_of(self, row: int) -> QPointF:  # type: ignore[override]
         """Where a row's point is in the widget."""
-        point = QPointF(*np.nan_to_num(self.points[row]))
-        return self.viewportTransform().map(self.plotItem.vb.mapViewToScene(point))
+        return super().place_of(*np.nan_to_num(self.points[row]))
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and (row := self._nearest(event.position())) >= 0:
+    def draw(self) -> None:
+        lane, (x, y), swept = self._lane, self.points.T, list(self._swept.values())
+        self.bottom.set_ticks(None)
+        lane.axis.set_ticks(None)
+        if len(swept) == 2:
+            self._draw_map(*swept)
+        elif swept:
+            for metric, (name, colour) in _CURVES.items():
+                self._draw_curve(x, _column(self._rows, metric), colour, 2.5 if name == "F" else 1)
+            _label(self.bottom, x, swept[0], 3 * self.line * lane.pixel[0])
+        else:
+            self._draw_curve(x, y, theme.GREEN, 1)
+
+    def draw_over(self, painter: QPainter) -> None:
+        if self._marked is None or self._marked >= len(self.points):
+            return
+        lane, (x, y) = self._lane, self.points[self._marked]
+        painter.save()
+        painter.setClipRect(lane.box)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(theme.VERMILION), 2.5))
+        if len(self._swept) == 2:
+            painter.drawRect(QRectF(lane.place_of(x - 0.5, y + 0.5), lane.place_of(x + 0.5, y - 0.5)))
+        elif not np.isnan(x + y):
+            painter.drawEllipse(lane.place_of(x, y), self.line / 2, self.line / 2)
+        painter.restore()
+
+    def data(self) -> Columns:
+        return {key: [row[key] for row in self._rows] for key in (self._rows[0] if self._rows else ())}
+
+    def readout(self, lane: Lane, x: float, y: float) -> str:
+        if (row := self._nearest(x, y)) < 0:
+            return ""
+        values = list(product(*self._swept.values()))[row] if self._swept else ()
+        lines = [f"{full_label(each)} {value_text(v)}" for each, v in zip(self._swept, values, strict=True)]
+        scores: Any = self._rows[row]
+        return "\n".join(
+            lines + [f"{name} {score_text(scores[key], 3)}" for key, (name, _) in _CURVES.items()]
+        )
+
+    def pick(self, lane: Lane, x: float, y: float) -> bool:
+        """The drag is left to pan."""
+        if (row := self._nearest(x, y)) >= 0:
             self.picked.emit(row)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        """pyqtgraph must not see the end of a click whose beginning it missed."""
+        return False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.pointed.emit(self._nearest(event.position()))
+        super().mouseMoveEvent(event)
+        inside = self._lane.box.contains(event.position())
+        self.pointed.emit(self._nearest(*self._lane.value_at(event.position())) if inside else -1)
 
     def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
         self.pointed.emit(-1)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        keys, line = Qt.Key, self._line_length
+        keys, line = Qt.Key, len([*self._swept.values()][1]) if len(self._swept) == 2 else 1
         steps: dict[int, int] = {
             keys.Key_Right: 1,
             keys.Key_Left: -1,
@@ -130,54 +148,54 @@ class PointPlot(Plot):
         }
         step = steps.get(event.key())
         if step is None or not len(self.points):
-            event.ignore()
+            super().keyPressEvent(event)
         elif self._marked is None:
             self.picked.emit(0)
         elif 0 <= self._marked + step < len(self.points):
             self.picked.emit(self._marked + step)
 
-    def _nearest(self, position: QPointF) -> int:
-        box = self.plotItem.vb
-        at = self.mapToScene(position.toPoint())
-        if not box.sceneBoundingRect().contains(at):
-            return -1
-        here = box.mapSceneToView(at)
-        offsets = (self.points - (here.x(), here.y())) / box.viewPixelSize()
-        distances = np.abs(offsets[:, 0]) if self._columns_only else np.hypot(*offsets.T)
+    def _nearest(self, x: float, y: float) -> int:
+        offsets = (self.points - (x, y)) / self._lane.pixel
+        distances = np.abs(offsets[:, 0]) if len(self._swept) == 1 else np.hypot(*offsets.T)
         return -1 if np.isnan(distances).all() else int(np.nanargmin(distances))
 
-    def _begin(self, x: Array, y: Array, x_label: str, y_label: str, columns_only: bool = False) -> None:
-        self.points, self._columns_only = np.column_stack([x, y]), columns_only
-        self._line_length, self._is_map = 1, False
-        self.plotItem.clear()
-        self.plotItem.addItem(self._ring)
-        self.plotItem.addItem(self._frame)
-        self.plotItem.legend.setVisible(columns_only)
-        self.set_labels(x_label, y_label)
+    def _begin(self, rows: Sequence[Row], axes: Axes, x: Array, y: Array, across: str, up: str) -> None:
+        self._rows, self._swept, self.points = rows, axes, np.column_stack([x, y])
+        self.bottom.home = self._lane.axis.home = _SHARES
+        self.bottom.set_title(across)
+        self._lane.axis.set_title(up)
+        self.reset_zoom()
 
-    def _draw(self, x: Array, y: Array, colour: str, width: float, name: str | None = None) -> None:
-        few = len(x) <= 200
-        pen = pg.mkPen(colour, width=width if few else 1)
-        self.plotItem.plot(
-            x,
-            y,
-            pen=pen,
-            name=name,
-            connect="finite",
-            antialias=few,
-            symbol="o" if few else None,
-            symbolSize=5 + width,
-            symbolBrush=colour,
-            symbolPen=None,
+    def _draw_curve(self, x: Array, y: Array, colour: str, width: float) -> None:
+        self._lane.curve(x, y, colour, width)
+        if len(x) <= 200:
+            known = ~np.isnan(x + y)
+            self._lane.dots(x[known], y[known], colour, 5 + width)
+
+    def _draw_map(self, ups: list[Value], acrosses: list[Value]) -> None:
+        lane, scores = self._lane, np.nan_to_num(_column(self._rows, "f_measure"))
+        shares = (scores - scores.min()) / (np.ptp(scores) or 1)
+        lane.image(
+            _viridis(shares).reshape(len(ups), len(acrosses), 4), QRectF(0, 0, len(acrosses), len(ups))
         )
+        if max(len(acrosses), len(ups)) <= _MOST_WRITTEN:
+            for (x, y), score, share in zip(self.points, scores, shares, strict=True):
+                lane.text(x, y, f"{score:.2f}", "black" if share > 0.55 else "white")
+        _label(self.bottom, np.arange(len(acrosses)) + 0.5, acrosses, 3 * self.line * lane.pixel[0])
+        _label(lane.axis, np.arange(len(ups)) + 0.5, ups, self.line * lane.pixel[1])
 
-    def _label(self, side: str, places: Array, values: list[Value]) -> None:
-        """Ticks at the swept values, less those that would run into each other."""
-        ticks: list[tuple[float, str]] = []
-        for place, value in zip(places, values, strict=True):
-            if not ticks or place - ticks[-1][0] >= np.ptp(places) / _MOST_TICKS:
-                ticks.append((place, value_text(value)))
-        self.plotItem.getAxis(side).setTicks([ticks])
+
+def _label(axis: Axis, places: Array, values: list[Value], apart: float) -> None:
+    """Ticks at the swept values, less those that would run into each other."""
+    ticks: list[tuple[float, str]] = []
+    for place, value in zip(places, values, strict=True):
+        if not ticks or abs(place - ticks[-1][0]) >= apart:
+            ticks.append((place, value_text(value)))
+    axis.set_ticks(ticks)
+
+
+def _viridis(shares: Sequence[float] | Array) -> Array:
+    return pg.colormap.get("viridis").map(np.asarray(shares))
 
 
 def _column(rows: Sequence[Row], metric: str) -> Array:

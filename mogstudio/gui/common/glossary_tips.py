@@ -1,0 +1,17 @@
+"""Tooltips that explain the symbols in a text."""
+
+from html import escape
+
+from mogstudio.inspection.glossary import Term, find_terms
+
+
+def glossary_tip(text: str, tip: str = "") -> str:
+    """For `setToolTip`: `tip`, then a line for each symbol or term in `text`. Users' text stays text."""
+    terms = dict.fromkeys(term for _, _, term in find_terms(text))
+    lines = [escape(tip)] * bool(tip) + [term_html(term) for term in terms]
+    return "<qt>" + "<br>".join(lines) + "</qt>" if lines else ""
+
+
+def term_html(term: Term) -> str:
+    name = f" ({escape(term.name)})" * bool(term.name)
+    return f"<b>{escape(term.symbol)}</b>{name}: {escape(term.meaning)}"
