@@ -20,7 +20,6 @@ from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.files import atomic_path
 from mogstudio.gui.common.theme import THEMES, apply_theme
-from mogstudio.gui.features.files import restore
 from mogstudio.gui.window import Window
 from mogstudio.replay.engine.budget import GIB
 
@@ -69,7 +68,7 @@ def launch(
     if path or screenshot or truth:
         window.opener.open(path or "demo:", adjust)
     else:
-        restore(window, adjust, lambda: window.opener.open("demo:", adjust))
+        window.last_state.restore(adjust, lambda: window.opener.open("demo:", adjust))
     with _Interrupts(window) as interrupts:
         application.exec()
     settings.sync()

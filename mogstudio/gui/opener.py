@@ -17,6 +17,7 @@ from mogstudio.replay.engine.budget import fitting_scope
 
 Adjust = Callable[[Experiment], Experiment]
 Then = Callable[[], object]
+Failed = Callable[[Exception], object]
 OPENING = "opening"
 """The task slot of everything that replaces the clip, so that the newest wins."""
 _RECENT_FILES = 10
@@ -33,12 +34,14 @@ def open_source(experiment: Experiment) -> Clip:
 class Opener(QObject):
     opened = pyqtSignal()
     """Another clip is on show, and not just another part of the same one."""
+    opening_clip = pyqtSignal()
+    """A clip is being opened by itself, without an experiment."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
         self.handlers: list[Callable[[str, Adjust], bool]] = []
-        """Features that open other things than clips. One returns True if the path is its kind."""
+        """Features that open other things than clips. At most one returns True, for a path of its kind."""
         self.rescuers: list[Callable[[Exception], bool]] = []
         """Features that can do better than show an error. One returns True if it took this one on."""
         self.guards: list[Callable[[Then], bool]] = []
@@ -62,6 +65,7 @@ class Opener(QObject):
             return
         if any(handler(path, adjust) for handler in self.handlers):
             return
+        self.opening_clip.emit()
         wanted = adjust(Experiment(path))
 
         def show(source: Clip) -> None:
@@ -81,7 +85,7 @@ class Opener(QObject):
 
         self._in_background(wanted, show)
 
-    def load(self, experiment: Experiment, then: Then | None = None) -> None:
+    def load(self, experiment: Experiment, then: Then | None = None, failed: Failed | None = None) -> None:
         """Open an experiment's clip, and show the experiment just as it is."""
 
         def show(source: Clip) -> None:
@@ -89,8 +93,8 @@ class Opener(QObject):
             if then:
                 then()
 
-        if not self.asks_first(partial(self.load, experiment, then)):
-            self._in_background(experiment, show)
+        if not self.asks_first(partial(self.load, experiment, then, failed)):
+            self._in_background(experiment, show, failed)
 
     def attach_truth(self, path: str) -> None:
         session, truth = self._session, str(Path(path).absolute())
@@ -104,7 +108,11 @@ class Opener(QObject):
         if not any(rescue(error) for rescue in self.rescuers):
             self._session.failed.emit(error)
 
-    def _in_background(self, experiment: Experiment, show: Callable[[Clip], None]) -> None:
+    def _in_background(
+        self, experiment: Experiment, show: Callable[[Clip], None], failed: Failed | None = None
+    ) -> None:
+        fail = failed or self.fail
+
         def work(progress: object) -> Clip:
             source = open_source(experiment)
             source[
@@ -116,10 +124,10 @@ class Opener(QObject):
             try:
                 show(source)
             except InputError as error:
-                self.fail(error)
+                fail(error)
 
         title = f"Opening {Path(experiment.clip).name}"
-        self._session.tasks.run(title, work, done, failed=self.fail, slot=OPENING)
+        self._session.tasks.run(title, work, done, failed=fail, slot=OPENING)
 
     def _show(self, source: Clip, experiment: Experiment) -> None:
         if experiment.pixel and not (

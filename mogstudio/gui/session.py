@@ -9,12 +9,17 @@ from mogstudio.clips.clip import Clip
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.evaluation.frame_metrics import measure
+from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Experiment, Pane, Pixel
+from mogstudio.experiments.pictures import wanted_by
 from mogstudio.gui.common.tasks import Tasks
-from mogstudio.gui.panes.pictures import Display, DisplayRequest, compose, wanted_by
+from mogstudio.gui.frame_masks import FrameMasks
+from mogstudio.gui.panes.pictures import Display, DisplayRequest, compose
 from mogstudio.gui.undo import UndoHistory
 from mogstudio.inspection.trace_worker import TraceRequest, Traces, TraceWorker
 from mogstudio.replay.engine.budget import DEFAULT_BUDGET, cache_capacity
+from mogstudio.replay.engine.cached_clip import CachedClip
+from mogstudio.replay.engine.frames import FrameStore
 from mogstudio.replay.engine.replay import Replay
 from mogstudio.replay.engine.score_pass import ScorePass
 
@@ -37,6 +42,9 @@ class Session(QObject):
     progressed = pyqtSignal()
     """Ten times a second while there is work in the background, and once when it ends."""
     failed = pyqtSignal(Exception)
+    said = pyqtSignal(str)
+    closing = pyqtSignal()
+    """The last moment at which the session is whole."""
     _display_made = pyqtSignal(Display)
     _traces_made = pyqtSignal(Traces)
 
@@ -48,7 +56,7 @@ class Session(QObject):
         self.experiment = Experiment()
         self.source: Clip | None = None
         self.clip: ScopedClip | None = None
-        self.replay: Replay | None = None
+        self._replay: Replay | None = None
         self.index = 0
         self.playing = False
         self.boxes = False
@@ -70,10 +78,27 @@ class Session(QObject):
 
     @property
     def busy(self) -> bool:
-        engine_busy = (
-            self.replay and self._trace_worker and (self.replay.busy or self._trace_worker.worker.busy)
-        )
-        return bool(engine_busy or self.tasks.active)
+        tracing = self._trace_worker and self._trace_worker.worker.busy
+        return bool(self.replaying or tracing or self.tasks.active)
+
+    @property
+    def replay(self) -> Replay | None:
+        return self._replay
+
+    @property
+    def replaying(self) -> bool:
+        """Whether the panes' models are running."""
+        return bool(self._replay and self._replay.busy)
+
+    @property
+    def frames(self) -> FrameStore | None:
+        """The open clip's decoded frames, for tasks to read."""
+        return self._replay.frames if self._replay else None
+
+    @property
+    def streams(self) -> bool:
+        """Whether the open clip is too large to be held in memory."""
+        return bool(self._replay and not self._replay.frames.fits)
 
     @property
     def exact(self) -> bool:
@@ -106,9 +131,37 @@ class Session(QObject):
         """The experiment with the present frame, as it should be saved."""
         return replace(self.experiment, frame=self.clip.number(self.index)) if self.clip else self.experiment
 
+    def case(self) -> Case | None:
+        """The open clip with the present settings and frame. If there is none, the status bar says so."""
+        if not (self.clip and self._replay):
+            self.say("Pause the camera first." if self.live else "Open a clip first.")
+            return None
+        return Case(self.snapshot(), CachedClip(self.clip, self._replay.frames))
+
+    def frame_masks(self) -> FrameMasks | None:
+        return FrameMasks(self._replay, self.clip) if self._replay and self.clip else None
+
+    def progress(self, pane: Pane) -> float | None:
+        """How far this pane's run is toward the playhead, from 0 to 1. None while its method compiles."""
+        if self._replay and pane.source.name in self._replay.run_registry.paces:
+            return self._replay.progress(wanted_by(pane))
+        return None
+
+    def seconds_per_frame(self, pane: Pane) -> float | None:
+        run = self._replay.run_registry.runs.get(wanted_by(pane)) if self._replay else None
+        return run.pace if run else None
+
+    def say(self, text: str) -> None:
+        """Put a message in the status bar."""
+        self.said.emit(text)
+
+    def fail(self, error: Exception) -> None:
+        """Show an error in a box."""
+        self.failed.emit(error)
+
     def score_pass(self, pane: Pane) -> ScorePass | None:
         """This pane's figures for each frame under the present settings, as far as they have come."""
-        score_pass = self.replay.run_registry.score_passes.get(pane.source) if self.replay else None
+        score_pass = self._replay.run_registry.score_passes.get(pane.source) if self._replay else None
         return score_pass if score_pass and score_pass.truth.clip is self.clip else None
 
     def load(self, source: Clip, experiment: Experiment) -> None:
@@ -131,6 +184,10 @@ class Session(QObject):
         self.history.record(self.experiment, experiment, gesture)
         self._apply(experiment)
 
+    def show_in_all_panes(self, view: str) -> None:
+        panes = tuple(replace(pane, view=view) for pane in self.experiment.panes)
+        self.change(replace(self.experiment, panes=panes))
+
     def undo(self) -> None:
         self._apply(self.history.undo(self.experiment))
 
@@ -148,6 +205,11 @@ class Session(QObject):
             self.index = index
             self._request()
             self.index_changed.emit()
+
+    def go_to(self, index: int) -> None:
+        """Pause at this frame."""
+        self.set_playing(False)
+        self.seek(index)
 
     def seek_number(self, number: int) -> None:
         """Go to the frame with this number, or to the next one in scope."""
@@ -175,6 +237,7 @@ class Session(QObject):
             self._set_clip(self.clip, self.experiment, self.snapshot().frame, new_frames=True)
 
     def close(self) -> None:
+        self.closing.emit()
         self.tasks.close()
         self._stop_engine()
         self.source = self.clip = self.order = None
@@ -213,14 +276,14 @@ class Session(QObject):
         self.index = 0 if number is None else min(bisect_left(clip.numbers, number), len(clip) - 1)
         if new_frames:
             self._stop_engine()
-            self.replay = Replay(
+            self._replay = Replay(
                 clip,
                 cache_capacity(clip, len(experiment.panes), self.budget),
                 measure,
                 lambda view: self._display_made.emit(compose(view)),
                 self.failed.emit,
             )
-            self._trace_worker = TraceWorker(self.replay.frames, self._traces_made.emit, self.failed.emit)
+            self._trace_worker = TraceWorker(self._replay.frames, self._traces_made.emit, self.failed.emit)
         self._request()
         self._announce_clip()
 
@@ -230,22 +293,22 @@ class Session(QObject):
         self.index_changed.emit()
 
     def _stop_engine(self) -> None:
-        if self.replay and self._trace_worker:
+        if self._replay and self._trace_worker:
             self._trace_worker.worker.close()
-            self.replay.close()
-        self.replay = self._trace_worker = self.display = self.traces = self._visible = None
+            self._replay.close()
+        self._replay = self._trace_worker = self.display = self.traces = self._visible = None
 
     def _request(self, masks: bool = True) -> None:
-        if not (self.clip and self.replay and self._trace_worker):
+        if not (self.clip and self._replay and self._trace_worker):
             return
         panes = self.experiment.panes
         if masks:
-            self.replay.cache.capacity = cache_capacity(self.clip, len(panes), self.budget)
+            self._replay.cache.capacity = cache_capacity(self.clip, len(panes), self.budget)
             wanted = tuple(map(wanted_by, panes))
             self.order = DisplayRequest(
                 self.clip, self.index, wanted, self.playing, self._visible, panes, self.boxes
             )
-            self.replay.show(self.order)
+            self._replay.show(self.order)
         recipes = tuple(pane.recipe for pane in panes if pane.recipe and pane.recipe.method.readable)
         pixels = tuple(pixel for pixel in dict.fromkeys([self.pixel, *self.pins]) if pixel)
         self._trace_worker.follow(TraceRequest(self.clip, recipes, pixels), self.index)

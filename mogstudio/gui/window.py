@@ -1,32 +1,42 @@
-"""The main window: panes, timeline, sliders and inspector around one session."""
+"""The main window. It makes every part and feature, and hands each what it needs."""
 
-from dataclasses import replace
+from functools import partial
 
-from PyQt6.QtCore import QSettings, Qt, pyqtSignal
-from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent, QShowEvent
-from PyQt6.QtWidgets import QMainWindow, QSplitter
+from PyQt6.QtCore import QSettings, Qt
+from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PyQt6.QtWidgets import QMainWindow
 
-from mogstudio.gui.assembly import install_features
+from mogstudio.gui.common.docks import Dock
 from mogstudio.gui.common.menus import Menus
-from mogstudio.gui.common.messages import present, show_error
-from mogstudio.gui.common.widgets import boxed, column
+from mogstudio.gui.common.messages import show_error
 from mogstudio.gui.controls.panel import ControlPanel
 from mogstudio.gui.controls.scope_bar import ScopeBar
 from mogstudio.gui.controls.status import StatusBar
 from mogstudio.gui.controls.timeline import Timeline
-from mogstudio.gui.features.scope_dialog import ScopeDialog
+from mogstudio.gui.features import (
+    camera,
+    commands,
+    datasets,
+    evaluation,
+    exports,
+    files,
+    labelling,
+    lessons,
+    regions,
+    visual_tuning,
+)
+from mogstudio.gui.features import help as help_menu
+from mogstudio.gui.features.exports.writing import Writer
+from mogstudio.gui.features.files.last_state import LastState
+from mogstudio.gui.features.presentation import Presentation
+from mogstudio.gui.inspector.panel import Inspector
+from mogstudio.gui.layout import Layout
 from mogstudio.gui.opener import Opener
 from mogstudio.gui.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
 
-_LOWER_LINES = 21
-"""The height that the sliders and the inspector keep, in lines of text."""
-
 
 class Window(QMainWindow):
-    closing = pyqtSignal()
-    """The last moment at which the session is whole."""
-
     def __init__(self, settings: QSettings) -> None:
         super().__init__()
         self.session = session = Session(self, settings)
@@ -35,67 +45,73 @@ class Window(QMainWindow):
         self.grid = PaneGrid(session)
         self.timeline = Timeline(session, self.menus)
         self.controls = ControlPanel(session)
+        self.inspector = Inspector(session)
         self.status = StatusBar(session, self.grid.viewport)
-        self.upper = column(self.grid, self.timeline, spacing=0)
-        self.upper.setStretchFactor(self.grid, 1)
-        self.bottom = QSplitter(Qt.Orientation.Horizontal)
-        self.bottom.addWidget(self.controls)
-        self.splitter = QSplitter(Qt.Orientation.Vertical)
-        self.splitter.addWidget(boxed(self.upper))
-        self.splitter.addWidget(self.bottom)
-        self.splitter.setCollapsible(0, False)
-        self._divided_by_user = False
-        self.setCentralWidget(self.splitter)
+        self.parts = Layout(self, settings, self.grid, self.timeline)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
         self.setWindowTitle("mogstudio")
+        self._add_docks()
+        self._add_features()
+        self._connect()
+        self.parts.restore()
+        self.timeline.track.setFocus()
 
-        self.scope_bar = ScopeBar(self)
-        install_features(self)
-        self.menus.separate("File")
-        self.menus.add("File", "&Quit", lambda: self.opener.asks_first(self.close) or self.close(), "Ctrl+Q")
+    def _add_docks(self) -> None:
+        self.sliders_dock = self.parts.add_dock(Dock("Sliders", "bottom", 26))
+        self.sliders_dock.setWidget(self.controls)
+        self.inspector_dock = self.parts.add_dock(Dock("Inspector", "bottom", 0), presentation=True)
+        self.inspector_dock.setWidget(self.inspector)
+
+    def _add_features(self) -> None:
+        session, opener, menus, layout, grid = self.session, self.opener, self.menus, self.parts, self.grid
+        inspector, writer = self.inspector, Writer(self, session)
+        edit_scope = partial(commands.edit_scope, self, session, opener, grid.viewport)
+
+        def inspected() -> int:
+            return inspector.position
+
+        self.scope_bar = ScopeBar(session, edit_scope)
+        layout.add_bar(self.scope_bar)
+        self.last_state = LastState(session, opener)
+        commands.add_file_commands(self, opener, menus)
+        commands.add_edit_commands(session, menus, edit_scope)
+        commands.add_view_commands(session, menus, layout, grid)
+        commands.add_inspector_commands(menus, inspector, self.inspector_dock)
+        commands.add_method_commands(self, session, menus)
+        commands.add_scene_commands(opener, menus)
+        files.install(self, session, opener, menus, writer, self.controls)
+        datasets.install(session, opener, layout)
+        label_sync = labelling.install(self, session, opener, menus, layout, grid)
+        regions.install(session, opener, menus, layout, grid)
+        camera.install(self, session, opener, menus, layout, grid.viewport, self.timeline.play, label_sync)
+        course = lessons.install(self, session, opener, menus, layout, grid.viewport, inspector)
+        Presentation(self, session, menus, layout, course)
+        evaluation.install(session, menus, layout, writer, self.controls, inspected)
+        exports.install(session, menus, writer, inspected)
+        visual_tuning.install(self, session, menus, layout, grid)
+        help_menu.install(self, menus)
+
+    def _connect(self) -> None:
+        session, grid = self.session, self.grid
         session.failed.connect(self.show_error)
         session.clip_changed.connect(self._show_name)
-        self.opener.opened.connect(self.grid.viewport.reset)
-        self.grid.settings_wanted.connect(self.controls.show_pane)
-        self.grid.shape_changed.connect(self.divide)
-        self.splitter.splitterMoved.connect(self._keep_division)
-        self.timeline.track.setFocus()
+        session.closing.connect(self.parts.save)
+        self.opener.opened.connect(grid.viewport.reset)
+        self.inspector.said.connect(session.say)
+        grid.settings_wanted.connect(self.controls.show_pane)
+        grid.settings_wanted.connect(lambda: self.sliders_dock.reveal())
+        self.parts.presenting_changed.connect(self._set_presenting)
 
     def show_error(self, error: BaseException) -> None:
         show_error(self, error)
-
-    def edit_scope(self) -> None:
-        if self.session.source:
-            present(ScopeDialog(self, self.session, self.opener, self.grid.viewport))
-
-    def show_in_all_panes(self, view: str) -> None:
-        experiment = self.session.experiment
-        self.session.change(
-            replace(experiment, panes=tuple(replace(pane, view=view) for pane in experiment.panes))
-        )
-
-    def divide(self) -> None:
-        """Give the panes the height that they can fill and the rest to the inspector, unless the user has."""
-        if self._divided_by_user or self.bottom.isHidden():
-            return
-        self.upper.activate()
-        total = self.splitter.height() - self.splitter.handleWidth()
-        trim = self.splitter.sizes()[0] - self.grid.height()
-        lower = max(_LOWER_LINES * self.fontMetrics().height(), total * 0.4)
-        upper = trim + self.grid.height_within(round(total - trim - min(lower, total * 0.55)))
-        self.splitter.setSizes([upper, total - upper])
-
-    def showEvent(self, event: QShowEvent | None) -> None:
-        self.divide()
-
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        self.divide()
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
         assert event is not None
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             self.timeline.step(1 if event.key() == Qt.Key.Key_Right else -1)
+        elif event.key() == Qt.Key.Key_Escape:
+            self.parts.fill(None)
         else:
             super().keyPressEvent(event)
 
@@ -110,12 +126,20 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent | None) -> None:
         if event and event.spontaneous() and self.opener.asks_first(self.close):
             event.ignore()
-            return
-        self.closing.emit()
-        self.session.close()
+        else:
+            self.session.close()
+            for dock in self.parts.docks:
+                if dock.isFloating():
+                    dock.hide()
 
-    def _keep_division(self) -> None:
-        self._divided_by_user = True
+    def _set_presenting(self, presenting: bool) -> None:
+        for bar in filter(None, (self.menuBar(), self.status)):
+            bar.setHidden(presenting)
+        for part in (self.grid, self.timeline):
+            part.set_presenting(presenting)
+        for each in (self.inspector.pin, self.inspector.next, self.inspector.tabs, self.inspector.channels):
+            each.setHidden(presenting)
+        self.timeline.track.setFocus()
 
     def _show_name(self) -> None:
         if self.session.source:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from benchmarks.watch import studio
-from mogstudio.gui.inspector import Inspector
+from mogstudio.gui.inspector.panel import Inspector
 
 _FRAME = 121
 """A walker hides the flickering screen."""

@@ -82,7 +82,7 @@ def test_sliders_act_on_the_live_panes(studio, camera):
     go_live(studio)
     studio.wait(lambda: studio.shown_mask(1).any(), 5)
     studio.type(studio.window.controls.shared.editors["S"].field, "100")
-    studio.window.show_in_all_panes("background")
+    studio.session.show_in_all_panes("background")
     studio.wait(lambda: studio.session.display.order.looks == studio.session.experiment.panes, 5)
     assert studio.session.display.order.looks[1].recipe.params["S"] == 100
     assert abs(studio.window.grid.methods[1].canvas.picture.image[5, 5, :3].mean() - 110) < 25

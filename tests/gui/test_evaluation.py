@@ -230,7 +230,7 @@ def test_d_goes_to_the_greatest_difference_without_truth(studio, small_clip, tmp
     frames = shutil.copytree(small_clip / "input", tmp_path / "bare" / "frames")
     studio.open(frames)
     if evicted:
-        studio.session.replay.cache.forget(studio.session.score_pass(studio.session.experiment.panes[2]))
+        studio.session.frames.cache.forget(studio.session.score_pass(studio.session.experiment.panes[2]))
     studio.key(Qt.Key.Key_D)
     studio.settle()
     unlike = (masks_of(frames, "haque") != masks_of(frames, "proposed")).sum(axis=(1, 2))

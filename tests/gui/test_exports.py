@@ -82,7 +82,7 @@ def test_an_export_can_go_on_past_the_range_on_show(studio, out):
 
 def test_the_video_shows_the_panes_in_their_views(studio, out):
     studio.session.change(studio.session.experiment.with_scope(first=60, last=64))
-    studio.window.show_in_all_panes("errors")
+    studio.session.show_in_all_panes("errors")
     export(studio, "Side-by-side video…")
     agree(studio, "Frames 60–64")
     studio.answer_file_dialog(out / "panes.gif")

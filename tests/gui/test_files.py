@@ -14,7 +14,6 @@ from PyQt6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMenu, QToo
 
 from mogstudio.cli import main
 from mogstudio.experiments.file import load_experiment
-from mogstudio.gui.features.files import restore
 from mogstudio.gui.features.files.last_state import LastState
 from mogstudio.gui.opener import unchanged
 from tests.gui.driver import LEFT
@@ -54,7 +53,7 @@ def state_path(studio):
 
 
 def start_up(studio):
-    restore(studio.window, unchanged, lambda: studio.window.opener.open("demo:"))
+    studio.window.last_state.restore(unchanged, lambda: studio.window.opener.open("demo:"))
     studio.wait(lambda: studio.session.clip and not studio.session.tasks.active)
 
 
@@ -169,7 +168,7 @@ def test_a_state_that_cannot_be_opened_gives_the_demo_and_is_kept(studio, text):
     start_up(studio)
     assert studio.session.experiment.clip.startswith("demo:")
     assert "can't be opened" in studio.window.status.currentMessage()
-    studio.window.closing.emit()
+    studio.session.closing.emit()
     assert path.read_text() == text
     studio.type(studio.window.controls.shared.editors["S"].field, "33")
     studio.window.close()

@@ -88,10 +88,10 @@ def test_labels_painted_zoomed_cropped_and_downscaled_reopen_and_score_as_on_the
     stroke(studio, (27, 25))
     studio.settle()
     assert not len(session.clip.truth_indices)
-    replay = session.replay
+    frames = session.frames
     studio.key(Key.Key_Return)
     studio.settle()
-    assert session.replay is replay and list(session.clip.truth_indices) == [60]
+    assert session.frames is frames and list(session.clip.truth_indices) == [60]
 
     x, y = np.meshgrid(np.arange(64) + 0.5, np.arange(40) + 0.5)
     expected = np.full((40, 64), OUTSIDE, np.uint8)
@@ -139,7 +139,7 @@ def test_undo_takes_back_strokes_while_labelling_and_sliders_afterwards(studio, 
     studio.settle()
     assert saved(home, "draft000030.png")[20, 40] == FOREGROUND
     assert session.experiment.slider_value("S") != 22
-    assert studio.window.bottom.isVisible() and studio.window.grid.original.isVisible()
+    assert studio.window.controls.isVisible() and studio.window.grid.original.isVisible()
 
 
 def test_a_moved_clip_finds_its_labels_but_an_experiment_without_them_does_not(studio, footage, tmp_path):
@@ -277,7 +277,7 @@ def test_regions_are_drawn_in_source_coordinates_removed_and_undone(studio, smal
     assert not session.experiment.scope.ignore
     studio.key(Key.Key_Z, CONTROL)
     studio.key(Key.Key_Escape)
-    assert session.experiment.scope.ignore == (region,) and studio.window.bottom.isVisible()
+    assert session.experiment.scope.ignore == (region,) and studio.window.controls.isVisible()
 
 
 def test_the_tools_need_a_clip(studio):

@@ -12,7 +12,8 @@ from mogstudio.gui.features.lessons.drafts import Drafts
 from mogstudio.gui.features.lessons.offer import Offer
 from mogstudio.gui.features.lessons.panel import LessonPanel
 from mogstudio.gui.features.lessons.staging import check_views
-from mogstudio.gui.inspector import Inspector, panel
+from mogstudio.gui.inspector import panel
+from mogstudio.gui.inspector.panel import Inspector
 from tests.gui.driver import LEFT
 from tests.gui.research_steps import agree
 
@@ -129,7 +130,7 @@ def test_a_teacher_writes_reorders_and_saves_a_lesson(studio, small_clip, tmp_pa
     press(side, "Remove step…")
     agree(studio, "Remove")
     press(side, "Move up")
-    assert "not saved" in side.heading.text()
+    assert "not saved" in side.dock.heading.text()
     press(side, "Save lesson…")
     studio.answer_file_dialog(tmp_path / "mine")
     saved = load_lesson(tmp_path / "mine.lesson.toml")
@@ -137,7 +138,7 @@ def test_a_teacher_writes_reorders_and_saves_a_lesson(studio, small_clip, tmp_pa
         ("Later", "", second, 4),
         ("Early on", "No one moves, so look.", first, 1),
     ]
-    assert "not saved" not in side.heading.text()
+    assert "not saved" not in side.dock.heading.text()
     assert not studio.window.findChild(Course).drafts.titles()
 
 

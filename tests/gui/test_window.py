@@ -27,8 +27,8 @@ from PyQt6.QtWidgets import (
 import mogstudio
 from mogstudio.clips.readers.sequence import ImageSequence
 from mogstudio.evaluation.metrics import count
+from mogstudio.experiments.pictures import views_of
 from mogstudio.gui.features.scope_dialog import ScopeDialog
-from mogstudio.gui.panes.pictures import views_of
 from mogstudio.methods.registry import find_method, method_names
 from tests.gui.driver import LEFT, pause
 
@@ -209,7 +209,7 @@ def test_a_clip_over_the_budget_opens_on_a_part_that_fits(studio, tmp_path):
     video.release()
     studio.session.set_budget(700 * 2**20)
     studio.open(tmp_path / "large.avi")
-    assert studio.session.replay.frames.fits and studio.session.clip.width < 1280
+    assert studio.session.frames.fits and studio.session.clip.width < 1280
     assert "the clip is 1280×720" in studio.window.scope_bar.text.text()
 
 

@@ -1,25 +1,20 @@
-"""What features put round the panes: a slim bar above them, and a panel at the side."""
+"""What features put round the panes: slim bars, and docks. `Layout` decides where they go."""
 
-from typing import TYPE_CHECKING
+from typing import Literal
 
-from PyQt6.QtCore import QEvent, QSize, Qt, QTimer
-from PyQt6.QtGui import QPalette
-from PyQt6.QtWidgets import QDockWidget, QLayout, QWidget
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtGui import QCloseEvent, QPalette
+from PyQt6.QtWidgets import QDockWidget, QWidget
 
-from mogstudio.gui.common.widgets import Line, Text, boxed, button, plain_tip, row
+from mogstudio.gui.common.widgets import Header, Line, Text, button, plain_tip, row
 
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
-
-_SIDE = Qt.DockWidgetArea.LeftDockWidgetArea
-_PANEL_LINES = 17
-"""A panel's width, in lines of text."""
+Side = Literal["left", "right", "bottom"]
 
 
 class Bar(QWidget):
-    """Text, then controls. It starts hidden."""
+    """Text, then controls. It is hidden while it has no text."""
 
-    def __init__(self, window: "Window", *controls: QWidget, wrap: bool = False) -> None:
+    def __init__(self, *controls: QWidget, wrap: bool = False) -> None:
         super().__init__()
         self.text = Text(wrap=True) if wrap else Line()
         layout = row(self.text, *controls)
@@ -29,59 +24,60 @@ class Bar(QWidget):
         self.setBackgroundRole(QPalette.ColorRole.Midlight)
         self.setAutoFillBackground(True)
         self.hide()
-        window.upper.insertWidget(0, self)
-        self._window = window
 
     def say(self, text: str) -> None:
-        """Show this text, or hide the bar if there is none."""
         self.text.setText(text)
         if self.isHidden() == bool(text):
             self.setVisible(bool(text))
-            self._window.divide()
 
 
-class SidePanel(QDockWidget):
-    """Panels share one place as tabs, so that two take no more of a small screen than one."""
+class Dock(QDockWidget):
+    """A panel that can be moved, floated and closed. Use `reveal` and `set_available`, never `show`."""
 
-    def __init__(self, window: "Window", name: str) -> None:
-        super().__init__(name, window)
+    revealed = pyqtSignal()
+    closed = pyqtSignal()
+    availability_changed = pyqtSignal()
+    fill_wanted = pyqtSignal()
+
+    def __init__(self, name: str, side: Side, lines: int, available: bool = True) -> None:
+        """`lines` is the width that it asks for, in line heights; 0 takes what is left."""
+        super().__init__(name)
+        self.name, self.side, self.lines, self.available = name, side, lines, available
+        self.setObjectName(name)
         self.setAccessibleName(name)
-        self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
-        self.heading = Line(bold=True)
-        header = row(self.heading, button(f"Close the {name.lower()} panel", self.close, "close"), margin=4)
-        header.setStretch(0, 1)
-        header.setContentsMargins(8, 4, 0, 4)
-        self.setTitleBarWidget(boxed(header))
-        self.hide()
-        others = [panel for panel in window.findChildren(SidePanel) if panel is not self]
-        window.addDockWidget(_SIDE, self)
-        if others:
-            window.tabifyDockWidget(others[0], self)
-        self._window = window
+        self.heading = Line(name, bold=True)
+        buttons = (
+            button(f"Fill the window with {name}, or go back", self.fill_wanted.emit, "fill"),
+            button(f"Float {name}, or dock it again", self._toggle_floating, "float"),
+            button(f"Close {name}", self.close, "close"),
+        )
+        for each in buttons:
+            each.setFixedSize(*[self.fontMetrics().height() + 3] * 2)
+            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        header = Header(row(self.heading, *buttons, spacing=2))
+        header.row.setStretch(0, 1)
+        header.row.setContentsMargins(8, 0, 4, 0)
+        header.setBackgroundRole(QPalette.ColorRole.Midlight)
+        header.setAutoFillBackground(True)
+        header.double_clicked.connect(self.fill_wanted)
+        self.setTitleBarWidget(header)
 
     def set_heading(self, text: str) -> None:
         self.heading.setText(text)
         self.heading.setToolTip(plain_tip(text))
 
-    def set_content(self, layout: QLayout) -> None:
-        layout.setContentsMargins(8, 0, 0, 4)
-        content = _Content()
-        content.setLayout(layout)
-        self.setWidget(content)
+    def set_available(self, available: bool) -> None:
+        """Say whether it has something to show. If so, it opens in the everyday layout."""
+        self.available = available
+        self.availability_changed.emit()
 
     def reveal(self) -> None:
-        self.show()
-        self.raise_()
+        """Bring it into sight in the present layout, because the user has asked for it."""
+        self.available = True
+        self.revealed.emit()
 
-    def event(self, event: QEvent | None) -> bool:
-        if event is not None and event.type() in (QEvent.Type.Show, QEvent.Type.Hide, QEvent.Type.Resize):
-            QTimer.singleShot(0, self._divide)
-        return super().event(event)
+    def closeEvent(self, event: QCloseEvent | None) -> None:
+        self.closed.emit()
 
-    def _divide(self) -> None:
-        self._window.divide()
-
-
-class _Content(QWidget):
-    def sizeHint(self) -> QSize:
-        return QSize(_PANEL_LINES * self.fontMetrics().height(), super().sizeHint().height())
+    def _toggle_floating(self) -> None:
+        self.setFloating(not self.isFloating())

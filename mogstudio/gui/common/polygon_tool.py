@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QEvent, QLineF, QObject, QPointF, Qt
 from PyQt6.QtGui import QAction, QColor, QKeyEvent, QKeySequence, QPainter, QPalette, QPolygonF, QTransform
@@ -10,13 +9,14 @@ from PyQt6.QtWidgets import QBoxLayout, QSizePolicy, QToolButton, QWidget
 
 from mogstudio.clips.scope import Polygon
 from mogstudio.clips.scoped import ScopedClip
+from mogstudio.gui.common.menus import Menus
 from mogstudio.gui.common.widgets import button
+from mogstudio.gui.layout import Layout
 from mogstudio.gui.panes.canvas import Canvas
+from mogstudio.gui.panes.card import Card
 from mogstudio.gui.panes.marks import thin_pen
-from mogstudio.gui.panes.viewport import Tool
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.panes.viewport import Tool, Viewport
+from mogstudio.gui.session import Session
 
 Key = str | QKeySequence.StandardKey
 POLYGON_HINT = "Click each corner, then the first one again, or press Enter. Backspace takes a corner back."
@@ -42,10 +42,12 @@ def outline(painter: QPainter, colour: str, draw: Callable[[], object], width: f
 class PolygonTool(Tool):
     """Collects corners, and gives each finished polygon to `closed` in the source's coordinates."""
 
-    def __init__(self, window: "Window", closed: Callable[[Polygon], object], colour: str) -> None:
+    def __init__(
+        self, session: Session, viewport: Viewport, closed: Callable[[Polygon], object], colour: str
+    ) -> None:
         self.corners: list[QPointF] = []
         self.colour = colour
-        self._session, self._viewport, self._closed = window.session, window.grid.viewport, closed
+        self._session, self._viewport, self._closed = session, viewport, closed
         self._pointer: QPointF | None = None
         self._reach = 0.0
 
@@ -100,18 +102,18 @@ class ToolBar(QWidget):
     tool: Tool
     polygon: PolygonTool
 
-    def __init__(self, window: "Window", left: Callable[[], object]) -> None:
+    def __init__(self, session: Session, layout: Layout, card: Card, left: Callable[[], object]) -> None:
+        """`card` is the pane to draw on, which fills the window while the tool is in hand."""
         super().__init__()
-        self.studio, self.session, self.viewport = window, window.session, window.grid.viewport
+        self.session, self.viewport, self.card, self._layout = session, card.canvas.viewport, card, layout
         self.active = False
         self._left = left
         self._keys: dict[QKeySequence, Callable[[], object]] = {}
-        self._bottom_was_hidden = False
         self.setBackgroundRole(QPalette.ColorRole.Midlight)
         self.setAutoFillBackground(True)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hide()
-        window.upper.insertWidget(window.upper.indexOf(window.grid), self)
+        layout.add_bar(self)
         self.viewport.marks_changed.connect(self._check_tool)
         self.bind("Esc", lambda: self.polygon.cancel() if self.polygon.corners else self.leave())
         self.bind("Backspace", lambda: self.polygon.take_back())
@@ -136,10 +138,10 @@ class ToolBar(QWidget):
     def enter(self) -> None:
         self.viewport.set_tool(self.tool)  # first, so that another bar leaves and puts the window back
         self.active = True
-        self._bottom_was_hidden = self.studio.bottom.isHidden()
-        self.studio.bottom.hide()
-        self.studio.installEventFilter(self)
+        self._layout.fill(self.card)
+        self._top_level.installEventFilter(self)
         self.show()
+        self.card.canvas.setFocus()
 
     def leave(self) -> None:
         if not self.active:
@@ -149,10 +151,9 @@ class ToolBar(QWidget):
         if self.viewport.tool is self.tool:
             self.viewport.set_tool(None)
         self.hide()
-        self.studio.removeEventFilter(self)
-        self.studio.bottom.setHidden(self._bottom_was_hidden)
-        self.studio.timeline.track.setFocus()
-        self.studio.divide()
+        self._top_level.removeEventFilter(self)
+        self._layout.fill(None)
+        self._layout.focus_timeline()
         self._left()
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
@@ -168,6 +169,10 @@ class ToolBar(QWidget):
             act()
         return True
 
+    @property
+    def _top_level(self) -> QWidget:
+        return self.window() or self
+
     def _check_tool(self) -> None:
         if self.viewport.tool is not self.tool:
             self.leave()
@@ -180,17 +185,19 @@ class ToolBar(QWidget):
             self.tool.release(point)
 
 
-def add_tool(window: "Window", text: str, key: str, build: Callable[[Callable[[], object]], ToolBar]) -> None:
+def add_tool(
+    session: Session, menus: Menus, text: str, key: str, build: Callable[[Callable[[], object]], ToolBar]
+) -> None:
     """A switch in the Tools menu. On first use, `build` is given what its bar should call as it leaves."""
     bar = cache(lambda: build(lambda: action.setChecked(False)))
 
     def switch(on: bool) -> None:
         if not on:
             bar().leave()
-        elif window.session.clip:
+        elif session.clip:
             bar().enter()
         else:
             action.setChecked(False)
-            window.status.say("Open a clip first, or pause the camera.")
+            session.say("Open a clip first, or pause the camera.")
 
-    action: QAction = window.menus.add_switch("Tools", text, switch, key)
+    action: QAction = menus.add_switch("Tools/draw", text, switch, key)

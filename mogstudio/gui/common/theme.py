@@ -1,16 +1,38 @@
-"""Light and dark, and the colours that mean the same thing everywhere."""
+"""Light and dark."""
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor, QGuiApplication, QPalette
 from PyQt6.QtWidgets import QApplication
 
-THEMES = ("System", "Light", "Dark")
+from mogstudio.colours import (
+    BLUE,
+    GREEN,
+    ORANGE,
+    PINK,
+    SELECTION,
+    SERIES,
+    SKY,
+    VERMILION,
+    YELLOW,
+    series_colour,
+)
 
-# Okabe and Ito's colours stay apart under the common kinds of colour blindness.
-ORANGE, SKY, GREEN, YELLOW = "#E69F00", "#56B4E9", "#009E73", "#F0E442"
-BLUE, VERMILION, PINK = "#0072B2", "#D55E00", "#CC79A7"
-SERIES = (SKY, ORANGE, GREEN, PINK, VERMILION, "#8E8EE8", "#B5A900", "#9A9A9A")
-SELECTION = YELLOW
+__all__ = [
+    "BLUE",
+    "GREEN",
+    "ORANGE",
+    "PINK",
+    "SELECTION",
+    "SERIES",
+    "SKY",
+    "THEMES",
+    "VERMILION",
+    "YELLOW",
+    "apply_theme",
+    "series_colour",
+]
+
+THEMES = ("System", "Light", "Dark")
 
 _Role = QPalette.ColorRole
 _COLOURS = {  # light, dark
@@ -33,11 +55,6 @@ _COLOURS = {  # light, dark
     _Role.ToolTipBase: ("#FFFFFF", "#30353D"),
     _Role.ToolTipText: ("#1B1F24", "#E6E8EB"),
 }
-
-
-def series_colour(position: int) -> str:
-    """The colour of the pane, or the component, at this position."""
-    return SERIES[position % len(SERIES)]
 
 
 def apply_theme(name: str) -> None:

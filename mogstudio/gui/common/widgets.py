@@ -3,8 +3,8 @@
 import html
 from collections.abc import Callable, Iterable
 
-from PyQt6.QtCore import QRect, QSize, Qt
-from PyQt6.QtGui import QAction, QColor, QFont, QPainter, QPaintEvent, QPalette
+from PyQt6.QtCore import QRect, QSize, Qt, pyqtSignal
+from PyQt6.QtGui import QAction, QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPalette
 from PyQt6.QtWidgets import QBoxLayout, QComboBox, QLabel, QLayout, QMenu, QSizePolicy, QToolButton, QWidget
 
 from mogstudio.gui.common.icons import icon
@@ -70,6 +70,20 @@ class Line(Text):
         shown = self.fontMetrics().elidedText(self._line, Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), shown)
+
+
+class Header(QWidget):
+    """The row at the top of a pane or dock."""
+
+    double_clicked = pyqtSignal()
+
+    def __init__(self, items: QBoxLayout) -> None:
+        super().__init__()
+        self.row = items
+        self.setLayout(items)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
+        self.double_clicked.emit()
 
 
 class Tags(QWidget):

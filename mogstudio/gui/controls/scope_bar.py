@@ -1,31 +1,29 @@
 """A line above the panes that says when they show less than the whole clip, and passes on its notices."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.gui.common.docks import Bar
 from mogstudio.gui.common.widgets import button
 from mogstudio.gui.features.scope_dialog import memory_text
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.session import Session
 
 _STARTS = {"median": "the median", "frames": "empty frames", "image": "an image"}
 
 
 class ScopeBar(Bar):
-    def __init__(self, window: "Window") -> None:
-        change = button("Change…", window.edit_scope)
-        super().__init__(window, change, button("Hide this note", self._dismiss, "close"), wrap=True)
+    def __init__(self, session: Session, edit_scope: Callable[[], object]) -> None:
+        change = button("Change…", edit_scope)
+        super().__init__(change, button("Hide this note", self._dismiss, "close"), wrap=True)
         self._change, self._dismissed = change, ""
-        session = self._session = window.session
+        self._session = session
         session.experiment_changed.connect(self._refresh)
         session.progressed.connect(self._refresh)
 
     def _refresh(self) -> None:
         session, clip = self._session, self._session.clip
         about_scope = _describe(clip) if clip else []
-        if clip and session.replay and not session.replay.frames.fits:
+        if clip and session.streams:
             about_scope.append(memory_text(clip, len(session.experiment.panes), session.budget))
         text = " ".join(filter(None, [*about_scope, *(clip.clip.notices if clip else ())]))
         self._change.setVisible(any(about_scope))

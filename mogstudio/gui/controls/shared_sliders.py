@@ -6,8 +6,8 @@ from functools import partial
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
+from mogstudio.colours import series_colour
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.gui.common.theme import series_colour
 from mogstudio.gui.common.widgets import Line, Tags, Text, button, plain_tip
 from mogstudio.gui.controls.editors import Editor, full_label
 from mogstudio.gui.session import Session

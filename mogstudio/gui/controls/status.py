@@ -5,7 +5,6 @@ from PyQt6.QtWidgets import QProgressBar, QStatusBar
 
 from mogstudio.gui.common.tasks import Task
 from mogstudio.gui.common.widgets import Line, Text, boxed, button, row
-from mogstudio.gui.panes.pictures import wanted_by
 from mogstudio.gui.panes.viewport import Viewport
 from mogstudio.gui.session import Session
 
@@ -31,6 +30,7 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self._task_box)
         self.addWidget(self.speeds, 3)
         self._task_box.hide()
+        session.said.connect(self.say)
         viewport.hovered.connect(self._show_pointer)
         session.display_ready.connect(self._show_pointer)
         session.progressed.connect(self._show_progress)
@@ -66,10 +66,10 @@ class StatusBar(QStatusBar):
         self.speeds.setText(self._speeds_text())
 
     def _speeds_text(self) -> str:
-        replay, parts = self._session.replay, []
-        for pane in self._session.experiment.panes:
-            run = replay.run_registry.runs.get(wanted_by(pane)) if replay else None
-            if run and run.pace:
-                counted = "".join(f", {label}: {count:,}" for label, count in run.counters.items() if count)
-                parts.append(f"{pane.title.partition(' (')[0]} {run.pace * 1000:.2f} ms{counted}")
+        session = self._session
+        parts = [
+            f"{pane.title.partition(' (')[0]} {seconds * 1000:.2f} ms"
+            for pane in session.experiment.panes
+            if (seconds := session.seconds_per_frame(pane))
+        ]
         return "Time a frame:  " + "  ·  ".join(parts) if parts else ""

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QEvent, Qt
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QComboBox, QInputDialog, QSizePolicy, QWidget
 
@@ -32,7 +32,7 @@ class Timeline(QWidget):
         self.position.setAlignment(Qt.AlignmentFlag.AlignCenter)
 
         def transport(text: str, act: Callable[[], object], key: str, icon_name: str) -> QAction:
-            action = menus.add("Go", text, act, key)
+            action = menus.add("Go/frames", text, act, key)
             action.setIcon(icon(icon_name))
             action.setToolTip(f"{text} ({key})")
             return action
@@ -40,13 +40,12 @@ class Timeline(QWidget):
         self.play = transport("Play or pause", self.playback.toggle, "Space", "play")
         back = transport("Step back", lambda: self.step(-1), ",", "back")
         forward = transport("Step forward", lambda: self.step(1), ".", "forward")
-        first = transport("First frame", lambda: self.go_to(0), "Ctrl+Home", "first")
-        last = transport("Last frame", lambda: self.go_to(self.track.maximum()), "Ctrl+End", "last")
-        menus.add("Go", "Frame number…", self._ask_number, "Ctrl+G")
-        menus.add_switch("Go", "Loop", lambda on: setattr(self.playback, "loop", on), checked=True)
-        menus.separate("Go")
-        menus.add("Go", "Next frame with truth", lambda: self._go_to_truth(1), "G")
-        menus.add("Go", "Previous frame with truth", lambda: self._go_to_truth(-1), "Shift+G")
+        first = transport("First frame", lambda: self._session.go_to(0), "Ctrl+Home", "first")
+        last = transport("Last frame", lambda: self._session.go_to(self.track.maximum()), "Ctrl+End", "last")
+        menus.add("Go/frames", "Frame number…", self._ask_number, "Ctrl+G")
+        menus.add_switch("Go/frames", "Loop", lambda on: setattr(self.playback, "loop", on), checked=True)
+        menus.add("Go/truth", "Next frame with truth", lambda: self._go_to_truth(1), "G")
+        menus.add("Go/truth", "Previous frame with truth", lambda: self._go_to_truth(-1), "Shift+G")
 
         self.speed = choice("Playback speed", _SPEEDS, self._set_speed)
         self.speed.setCurrentText("1×")
@@ -65,11 +64,15 @@ class Timeline(QWidget):
         application.focusChanged.connect(self._share_space_bar)
 
     def step(self, frames: int) -> None:
-        self.go_to(self._session.index + frames)
+        self._session.go_to(self._session.index + frames)
 
-    def go_to(self, index: int) -> None:
-        self._session.set_playing(False)
-        self._session.seek(index)
+    def set_presenting(self, presenting: bool) -> None:
+        self.speed.setHidden(presenting)
+        self.curves.setHidden(presenting)
+
+    def changeEvent(self, event: QEvent | None) -> None:
+        if event and event.type() == QEvent.Type.FontChange:
+            self._show_position()
 
     def _go_to_truth(self, direction: int) -> None:
         session = self._session
@@ -79,7 +82,7 @@ class Timeline(QWidget):
                 if direction > 0
                 else bisect_left(indices, session.index) - 1
             )
-            self.go_to(int(indices[place % len(indices)]))
+            self._session.go_to(int(indices[place % len(indices)]))
 
     def _ask_number(self) -> None:
         if clip := self._session.clip:
@@ -109,9 +112,7 @@ class Timeline(QWidget):
         if clip := self._session.clip:
             last = clip.number(-1)
             self.position.setText(f"{clip.number(self._session.index)} / {last}")
-            self.position.setFixedWidth(
-                self.position.fontMetrics().horizontalAdvance(f" {last} / {last} ") + 8
-            )
+            self.position.setFixedWidth(self.fontMetrics().horizontalAdvance(f" {last} / {last} ") + 8)
 
     def _share_space_bar(self, old: QWidget | None, focused: QWidget | None) -> None:
         """A button that was reached with Tab needs the space bar more than playback does."""

@@ -8,9 +8,9 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, QSignalBlocker, QSize, Qt
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF
 from PyQt6.QtWidgets import QSizePolicy, QSlider
 
+from mogstudio.colours import GREEN, PINK, series_colour
 from mogstudio.common import Array
 from mogstudio.evaluation.frame_metrics import F_MEASURE, curve
-from mogstudio.gui.common import theme
 from mogstudio.gui.session import Session
 
 _INSET = 6
@@ -108,12 +108,12 @@ class Track(QSlider):
             if len(run):
                 height = _TRUTH_BAND if len(run) > 1 else 3 * _TRUTH_BAND
                 band = QRectF(run[0] - 1, self.height() - 1 - height, run[-1] - run[0] + 3, height)
-                painter.fillRect(band, QColor(theme.GREEN))
+                painter.fillRect(band, QColor(GREEN))
         for number in self._session.experiment.bookmarks:
             if clip.numbers[0] <= number <= clip.numbers[-1]:
                 x = float(self.x_of(bisect_left(clip.numbers, number)))
-                painter.fillRect(QRectF(x - 1, 1, 2, self.height() - 2), QColor(theme.PINK))
-                painter.fillRect(QRectF(x, 1, 7, 6), QColor(theme.PINK))
+                painter.fillRect(QRectF(x - 1, 1, 2, self.height() - 2), QColor(PINK))
+                painter.fillRect(QRectF(x, 1, 7, 6), QColor(PINK))
 
     def _draw_curves(self, painter: QPainter, curves: list[Array]) -> None:
         highest = max((np.nanmax(values, initial=0) for values in curves), default=0)
@@ -122,7 +122,7 @@ class Track(QSlider):
         for position, values in enumerate(curves):
             known = np.flatnonzero(~np.isnan(values))
             if len(known):
-                painter.setPen(QPen(QColor(theme.series_colour(position)), 1))
+                painter.setPen(QPen(QColor(series_colour(position)), 1))
                 self._draw_curve(painter, self.x_of(known), floor - values[known] / top * (floor - 3))
         painter.setPen(self.palette().placeholderText().color())
         if self.curve_name == F_MEASURE and (clip := self._session.clip) and not len(clip.truth_indices):

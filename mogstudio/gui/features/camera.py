@@ -4,11 +4,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Lock, Thread
-from typing import TYPE_CHECKING
 
 import cv2
 from PyQt6.QtCore import QObject, pyqtSignal
-from PyQt6.QtWidgets import QInputDialog
+from PyQt6.QtGui import QAction
+from PyQt6.QtWidgets import QInputDialog, QWidget
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.readers.camera import MEMORY, Camera
@@ -17,41 +17,54 @@ from mogstudio.common import Progress
 from mogstudio.errors import Cancelled
 from mogstudio.evaluation.label_book import default_folder
 from mogstudio.experiments.experiment import Experiment, Pixel, paper_panes
+from mogstudio.experiments.pictures import wanted_by
 from mogstudio.gui.common.docks import Bar
+from mogstudio.gui.common.menus import Menus
 from mogstudio.gui.common.messages import ask_save, ask_which, present
 from mogstudio.gui.common.tasks import Task
 from mogstudio.gui.common.widgets import button
 from mogstudio.gui.features.labelling.label_sync import LabelSync
-from mogstudio.gui.opener import OPENING, Adjust, Then, open_source, unchanged
-from mogstudio.gui.panes.pictures import Display, DisplayRequest, compose, wanted_by
+from mogstudio.gui.layout import Layout
+from mogstudio.gui.opener import OPENING, Adjust, Opener, Then, open_source, unchanged
+from mogstudio.gui.panes.pictures import Display, DisplayRequest, compose
+from mogstudio.gui.panes.viewport import Viewport
+from mogstudio.gui.session import Session
 from mogstudio.replay.engine.budget import fitting_scope
 from mogstudio.replay.live import LiveRun
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
 
 _RECORDING_SHARE = 0.4
 """Of the memory budget. The rest is for replaying the recording."""
 
 
-def install(window: "Window") -> None:
-    camera, menu = LiveCamera(window), window.menus["File"]
-    after_open = menu.actions()[2]
-    for text, act in (("Open &camera", camera.go_live), ("Open another camera…", camera.ask_number)):
-        menu.insertAction(after_open, window.menus.add("File", text, act))
-    window.opener.handlers.append(camera.open)
-    window.opener.guards.append(camera.ask_before_losing)
+def install(
+    parent: QWidget,
+    session: Session,
+    opener: Opener,
+    menus: Menus,
+    layout: Layout,
+    viewport: Viewport,
+    play: QAction,
+    label_sync: LabelSync,
+) -> None:
+    camera = LiveCamera(parent, session, opener, label_sync)
+    layout.add_bar(camera.bar)
+    menus.add("File/camera", "Open &camera", camera.go_live)
+    menus.add("File/camera", "Open another camera…", camera.ask_number)
+    opener.handlers.append(camera.open)
+    opener.guards.append(camera.ask_before_losing)
+    play.triggered.connect(lambda: camera.pause())
+    viewport.picked.connect(lambda x, y: camera.pause((x, y)))
 
 
 class LiveCamera(QObject):
     _display_made = pyqtSignal(object, Display)
     _lost = pyqtSignal(object, Exception)
 
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
+    def __init__(self, parent: QWidget, session: Session, opener: Opener, label_sync: LabelSync) -> None:
+        super().__init__(parent)
         self.open_device = cv2.VideoCapture
         self.run: LiveRun | None = None
-        self._window, self._session = window, window.session
+        self._parent, self._session, self._opener, self._label_sync = parent, session, opener, label_sync
         self._address = "camera:0"
         self._stopping: Thread | None = None
         self._turn = Lock()
@@ -63,12 +76,10 @@ class LiveCamera(QObject):
         self._pause = button("Pause", self.pause, tip="Turn the last half minute into a clip (Space)")
         self._save = button("Save clip…", self._ask_where)
         self._resume = button("Go live", partial(self._give_up, self.go_live), tip="Back to the camera")
-        self.bar = Bar(window, self._pause, self._save, self._resume)
+        self.bar = Bar(self._pause, self._save, self._resume)
         self._display_made.connect(self._show_scene)
         self._lost.connect(self._keep_what_there_is)
-        window.timeline.play.triggered.connect(lambda: self.pause())
-        window.grid.viewport.picked.connect(lambda x, y: self.pause((x, y)))
-        window.closing.connect(self._close)
+        session.closing.connect(self._close)
         self._session.clip_changed.connect(self._follow_clip)
         self._session.tasks.changed.connect(self._follow_tasks)
 
@@ -83,15 +94,15 @@ class LiveCamera(QObject):
         return True
 
     def go_live(self) -> None:
-        self._window.opener.open(self._address)
+        self._opener.open(self._address)
 
     def ask_number(self) -> None:
-        dialog = QInputDialog(self._window)
+        dialog = QInputDialog(self._parent)
         dialog.setWindowTitle("Open another camera")
         dialog.setLabelText("The camera's number (the first is 0):")
         dialog.setIntRange(0, 999)
         dialog.setIntValue(1)
-        dialog.intValueSelected.connect(lambda number: self._window.opener.open(f"camera:{number}"))
+        dialog.intValueSelected.connect(lambda number: self._opener.open(f"camera:{number}"))
         present(dialog)
 
     def pause(self, pixel: Pixel | None = None) -> None:
@@ -104,13 +115,12 @@ class LiveCamera(QObject):
         self._recording, self._saved_as, self._given_up = recording, "", False
         pixel = pixel or (recording.width // 2, recording.height // 2)
         session.load(recording, Experiment("", scope=scope, panes=panes, frame=len(recording), pixel=pixel))
-        self._window.divide()
 
     def ask_before_losing(self, leave: Then) -> bool:
         if self._recording is None or self._given_up:
             return False
         answers = {"Save clip…": partial(self._ask_where, leave), "Discard": partial(self._give_up, leave)}
-        ask_which(self._window, "The camera's clip hasn't been saved.", answers)
+        ask_which(self._parent, "The camera's clip hasn't been saved.", answers)
         return True
 
     def _give_up(self, leave: Then) -> None:
@@ -146,8 +156,8 @@ class LiveCamera(QObject):
         session.unload()
         panes = tuple(pane for pane in session.experiment.panes if pane.recipe) or paper_panes()
         session.change(Experiment(address, panes=panes))
-        self._window.setWindowTitle(f"{camera.name} – mogstudio")
-        self._window.opener.opened.emit()
+        self._parent.setWindowTitle(f"{camera.name} – mogstudio")
+        self._opener.opened.emit()
         self._ask_for_frame(run)
 
     def _ask_for_frame(self, run: LiveRun) -> None:
@@ -219,7 +229,7 @@ class LiveCamera(QObject):
     def _ask_where(self, then: Then | None = None) -> None:
         if recording := self._recording:
             kinds = "Lossless video (*.mkv);;Lossless video at a steady rate (*.avi)"
-            ask_save(self._window, "Save clip", "camera.mkv", kinds, partial(self._write, recording, then))
+            ask_save(self._parent, "Save clip", "camera.mkv", kinds, partial(self._write, recording, then))
 
     def _write(self, recording: Clip, then: Then | None, path: str) -> None:
         session, path = self._session, str(Path(path).absolute())
@@ -236,11 +246,10 @@ class LiveCamera(QObject):
 
         def done(result: tuple[Clip, Path]) -> None:
             saved, labels = result
-            self._window.opener.remember(path)
-            self._window.status.say(f"Saved {path}")
+            self._opener.remember(path)
+            self._session.say(f"Saved {path}")
             if on_show():
-                for label_sync in self._window.findChildren(LabelSync):
-                    label_sync.share_with(labels)
+                self._label_sync.share_with(labels)
                 self._saved_as = path
                 session.set_truth(saved, replace(session.experiment, clip=path))
                 if then:

@@ -1,32 +1,31 @@
 """The basic commands of the File, Edit, View, Methods and Scenes menus."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PyQt6.QtGui import QKeySequence
-from PyQt6.QtWidgets import QMenu
+from PyQt6.QtWidgets import QMenu, QWidget
 
 from mogstudio.clips.scenes import SCENES
-from mogstudio.gui.common.messages import ask_file, ask_folder
+from mogstudio.gui.common.docks import Dock
+from mogstudio.gui.common.menus import Menus
+from mogstudio.gui.common.messages import ask_file, ask_folder, present
 from mogstudio.gui.common.theme import THEMES, apply_theme
 from mogstudio.gui.common.widgets import add_item
 from mogstudio.gui.controls.panel import fill_add_method_menu
+from mogstudio.gui.features.scope_dialog import ScopeDialog
+from mogstudio.gui.inspector.panel import TABS, Inspector
+from mogstudio.gui.layout import Layout
+from mogstudio.gui.opener import Opener
+from mogstudio.gui.panes.grid import PaneGrid
+from mogstudio.gui.panes.viewport import Viewport
+from mogstudio.gui.session import Session
 from mogstudio.methods.plugins import load_plugin
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
 
 _Key = QKeySequence.StandardKey
 
 
-def install(window: "Window") -> None:
-    for add_commands in (_file, _edit, _view, _methods, _scenes):
-        add_commands(window)
-
-
-def _file(window: "Window") -> None:
-    menus, opener = window.menus, window.opener
-
+def add_file_commands(parent: QWidget, opener: Opener, menus: Menus) -> None:
     def fill_recent(menu: QMenu) -> None:
         for path in opener.recent:
             add_item(menu, path, partial(opener.open, path))
@@ -34,31 +33,35 @@ def _file(window: "Window") -> None:
             add_item(menu, "Nothing yet", lambda: None).setEnabled(False)
 
     def fill_truth(menu: QMenu) -> None:
-        add_item(menu, "A folder of masks…", lambda: ask_folder(window, "Attach truth", opener.attach_truth))
-        add_item(menu, "A video or one mask…", lambda: ask_file(window, "Attach truth", opener.attach_truth))
+        add_item(menu, "A folder of masks…", lambda: ask_folder(parent, "Attach truth", opener.attach_truth))
+        add_item(menu, "A video or one mask…", lambda: ask_file(parent, "Attach truth", opener.attach_truth))
 
     menus.add(
-        "File",
+        "File/open",
         "&Open…",
-        lambda: ask_file(window, "Open a video, a frame or an experiment", opener.open),
+        lambda: ask_file(parent, "Open a video, a frame or an experiment", opener.open),
         _Key.Open,
     )
     menus.add(
-        "File",
+        "File/open",
         "Open &folder…",
-        lambda: ask_folder(window, "Open frames or a dataset", opener.open),
+        lambda: ask_folder(parent, "Open frames or a dataset", opener.open),
         "Ctrl+Shift+O",
     )
-    menus.add_submenu("File", "Open &recent", fill_recent)
-    menus.add_submenu("File", "Attach &truth", fill_truth)
+    menus.add_submenu("File/open", "Open &recent", fill_recent)
+    menus.add_submenu("File/attach", "Attach &truth", fill_truth)
+    menus.add("File/quit", "&Quit", lambda: opener.asks_first(parent.close) or parent.close(), "Ctrl+Q")
 
 
-def _edit(window: "Window") -> None:
-    session = window.session
-    undo = window.menus.add("Edit", "&Undo", session.undo, _Key.Undo)
-    redo = window.menus.add("Edit", "&Redo", session.redo, _Key.Redo)
-    window.menus.separate("Edit")
-    window.menus.add("Edit", "Range, size and start…", window.edit_scope, "Ctrl+R")
+def edit_scope(parent: QWidget, session: Session, opener: Opener, viewport: Viewport) -> None:
+    if session.source:
+        present(ScopeDialog(parent, session, opener, viewport))
+
+
+def add_edit_commands(session: Session, menus: Menus, edit_scope: Callable[[], object]) -> None:
+    undo = menus.add("Edit/undo", "&Undo", session.undo, _Key.Undo)
+    redo = menus.add("Edit/undo", "&Redo", session.redo, _Key.Redo)
+    menus.add("Edit/scope", "Range, size and start…", edit_scope, "Ctrl+R")
 
     def enable() -> None:
         undo.setEnabled(bool(session.history.past))
@@ -68,8 +71,8 @@ def _edit(window: "Window") -> None:
     enable()
 
 
-def _view(window: "Window") -> None:
-    menus, viewport, settings = window.menus, window.grid.viewport, window.session.settings
+def add_view_commands(session: Session, menus: Menus, layout: Layout, grid: PaneGrid) -> None:
+    viewport, settings = grid.viewport, session.settings
 
     def choose_theme(name: str) -> None:
         settings.setValue("theme", name)
@@ -79,21 +82,32 @@ def _view(window: "Window") -> None:
         for name in THEMES:
             add_item(menu, name, partial(choose_theme, name), name == settings.value("theme", THEMES[0], str))
 
-    zoom_in = menus.add("View", "Zoom &in", lambda: viewport.zoom_by(2), _Key.ZoomIn)
+    zoom_in = menus.add("View/zoom", "Zoom &in", lambda: viewport.zoom_by(2), _Key.ZoomIn)
     zoom_in.setShortcuts([*zoom_in.shortcuts(), QKeySequence("Ctrl+=")])
-    menus.add("View", "Zoom &out", lambda: viewport.zoom_by(0.5), _Key.ZoomOut)
-    menus.add("View", "&Whole frame", viewport.reset, "Ctrl+0")
-    menus.separate("View")
+    menus.add("View/zoom", "Zoom &out", lambda: viewport.zoom_by(0.5), _Key.ZoomOut)
+    menus.add("View/zoom", "&Whole frame", viewport.reset, "Ctrl+0")
     for view, title, key in (("mask", "masks", "M"), ("overlay", "overlays", "O"), ("errors", "errors", "E")):
-        menus.add("View", f"All panes show {title}", partial(window.show_in_all_panes, view), key)
-    menus.add_switch("View", "Box the objects", window.session.set_boxes, "X")
-    menus.separate("View")
-    menus.add_submenu("View", "&Theme", fill_themes)
+        menus.add("View/panes", f"All panes show {title}", partial(session.show_in_all_panes, view), key)
+    menus.add_switch("View/panes", "Box the objects", session.set_boxes, "X")
+    menus.add("View/layout", "&Fill the window, or go back", layout.fill_with_pointed, "F")
+    menus.add_submenu("View/layout", "Pa&nels", layout.fill_menu)
+    menus.add("View/layout", "&Reset layout", layout.reset)
+    menus.add_submenu("View/layout", "&Theme", fill_themes)
 
 
-def _methods(window: "Window") -> None:
-    session = window.session
+def add_inspector_commands(menus: Menus, inspector: Inspector, dock: Dock) -> None:
+    def show_tab(name: str) -> None:
+        inspector.show_tab(name)
+        dock.reveal()
 
+    for key, (name, title) in enumerate(TABS.items(), 1):
+        menus.add("View/inspector", f"Inspector: {title.lower()}", partial(show_tab, name), str(key))
+    menus.add("Go/pixels", "Next &interesting pixel", inspector.guide.find_next, "I")
+    menus.add("Go/pixels", "&Pin or unpin the pixel", inspector.guide.toggle_pin, "P")
+    menus.add("Go/pixels", "&Unpin all", inspector.guide.unpin_all)
+
+
+def add_method_commands(parent: QWidget, session: Session, menus: Menus) -> None:
     def add_panes(names: list[str]) -> None:
         for name in names:
             session.change(session.experiment.with_method(name))
@@ -101,13 +115,13 @@ def _methods(window: "Window") -> None:
     def load(path: str) -> None:
         session.tasks.run("Loading the plugin", lambda _: load_plugin(path), add_panes)
 
-    window.menus.add_submenu("Methods", "&Add method", partial(fill_add_method_menu, session))
-    window.menus.add(
-        "Methods", "Load a &plugin…", lambda: ask_file(window, "Load a plugin", load, "Python (*.py)")
+    menus.add_submenu("Methods/add", "&Add method", partial(fill_add_method_menu, session))
+    menus.add(
+        "Methods/add", "Load a &plugin…", lambda: ask_file(parent, "Load a plugin", load, "Python (*.py)")
     )
 
 
-def _scenes(window: "Window") -> None:
+def add_scene_commands(opener: Opener, menus: Menus) -> None:
     for name, scene in SCENES.items():
-        action = window.menus.add("Scenes", scene.title, partial(window.opener.open, f"demo:{name}"))
+        action = menus.add("Scenes/scenes", scene.title, partial(opener.open, f"demo:{name}"))
         action.setToolTip(scene.summary)

@@ -1,64 +1,67 @@
 """A dataset's clips in a side panel, by category and with thumbnails."""
 
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import cv2
 from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QIcon, QPixmap, QResizeEvent, QShowEvent
-from PyQt6.QtWidgets import QTreeWidget, QTreeWidgetItem
+from PyQt6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from mogstudio.clips.datasets.listing import DatasetEntry, DatasetRoot
 from mogstudio.clips.opening import open_clip
 from mogstudio.common import Array
-from mogstudio.gui.common.docks import SidePanel
+from mogstudio.gui.common.docks import Dock
 from mogstudio.gui.common.messages import describe
 from mogstudio.gui.common.widgets import Text, column, plain_tip
+from mogstudio.gui.layout import Layout
+from mogstudio.gui.opener import Opener
 from mogstudio.gui.panes.marks import as_image
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.session import Session
 
 _SLOT = "thumbnail"
 _PATH = Qt.ItemDataRole.UserRole
 
 
-def install(window: "Window") -> None:
+def install(session: Session, opener: Opener, layout: Layout) -> None:
+    dock = layout.add_dock(Dock("Clips", "left", 15, available=False))
+    panel = cache(lambda: DatasetPanel(session, opener, dock))
+
     def rescue(error: Exception) -> bool:
         if isinstance(error, DatasetRoot):
-            (window.findChild(DatasetPanel) or DatasetPanel(window)).show_dataset(error.root, error.entries)
+            panel().show_dataset(error.root, error.entries)
         return isinstance(error, DatasetRoot)
 
-    window.opener.rescuers.append(rescue)
+    opener.rescuers.append(rescue)
 
 
-class DatasetPanel(SidePanel):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window, "Dataset")
-        self.clips = _ClipTree(window)
+class DatasetPanel(QWidget):
+    def __init__(self, session: Session, opener: Opener, dock: Dock) -> None:
+        super().__init__()
+        self._session, self._opener, self.dock = session, opener, dock
+        self.clips = _ClipTree(session, opener)
         self._summary = Text(dim=True, wrap=True)
-        self.set_content(column(self.clips, self._summary))
-        window.menus.add("View", "The dataset's clips", self.reveal)
+        self.setLayout(column(self.clips, self._summary, margin=6))
+        dock.setWidget(self)
 
     def show_dataset(self, root: Path, entries: list[DatasetEntry]) -> None:
-        self.set_heading(root.name or str(root))
+        self.dock.set_heading(root.name or str(root))
         count = len(entries)
         self._summary.setText(f"{count:,} clip{'s' * (count > 1)}. Switching keeps your settings.")
         self.clips.set_entries(entries)
-        self.reveal()
+        self.dock.set_available(True)
         self.clips.setFocus()
-        self._window.opener.remember(str(root))
-        if self._window.session.clip is None and not self._window.session.live:
-            self._window.opener.open(str(entries[0].path))
+        self._opener.remember(str(root))
+        if self._session.clip is None and not self._session.live:
+            self._opener.open(str(entries[0].path))
 
 
 class _ClipTree(QTreeWidget):
     """Only the clips in sight are read for their thumbnails, one at a time."""
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, session: Session, opener: Opener) -> None:
         super().__init__()
-        self._session, self._opener = window.session, window.opener
+        self._session, self._opener = session, opener
         self.by_path: dict[str, QTreeWidgetItem] = {}
         self._unread: set[str] = set()
         self._reading = False

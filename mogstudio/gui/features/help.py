@@ -1,17 +1,14 @@
 """The Help menu."""
 
 import html
-from typing import TYPE_CHECKING
 
 from PyQt6.QtGui import QKeySequence
-from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser
+from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 
 from mogstudio import __version__
+from mogstudio.gui.common.menus import Menus
 from mogstudio.gui.common.messages import inform, present
 from mogstudio.gui.common.widgets import column
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
 
 _GESTURES = {
     "Click": "Inspect a pixel",
@@ -28,14 +25,14 @@ A studio for background subtraction with Gaussian mixtures.
 It uses PyQt6, which is under the GNU GPL, version 3. That binds whoever redistributes the studio."""
 
 
-def install(window: "Window") -> None:
-    window.menus.add("Help", "Keys and mouse", lambda: _show_keys(window), "F1")
-    window.menus.add("Help", "About mogstudio", lambda: inform(window, _ABOUT))
+def install(parent: QWidget, menus: Menus) -> None:
+    menus.add("Help/help", "Keys and mouse", lambda: _show_keys(parent, menus), "F1")
+    menus.add("Help/help", "About mogstudio", lambda: inform(parent, _ABOUT))
 
 
-def _show_keys(window: "Window") -> None:
+def _show_keys(parent: QWidget, menus: Menus) -> None:
     groups: dict[str, dict[str, str]] = {"Mouse and focus": _GESTURES}
-    for menu, action in window.menus.shortcuts():
+    for menu, action in menus.shortcuts():
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         groups.setdefault(menu, {})[keys] = action.text().replace("&", "").rstrip("…")
     rows = []
@@ -48,10 +45,10 @@ def _show_keys(window: "Window") -> None:
     page = QTextBrowser()
     page.setAccessibleName("Keys and mouse")
     page.setHtml(f"<table cellpadding=3>{''.join(rows)}</table>")
-    dialog = QDialog(window)
+    dialog = QDialog(parent)
     dialog.setWindowTitle("Keys and mouse")
     close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     close.rejected.connect(dialog.reject)
     dialog.setLayout(column(page, close, margin=10))
-    dialog.resize(42 * dialog.fontMetrics().height(), window.height() * 4 // 5)
+    dialog.resize(42 * dialog.fontMetrics().height(), parent.height() * 4 // 5)
     present(dialog)

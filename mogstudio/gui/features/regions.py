@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtGui import QColor, QKeySequence, QPainter, QPolygonF
 
 from mogstudio.clips.scope import Polygon
-from mogstudio.gui.common import theme
+from mogstudio.colours import SELECTION
+from mogstudio.gui.common.menus import Menus
 from mogstudio.gui.common.polygon_tool import (
     POLYGON_HINT,
     PolygonTool,
@@ -18,18 +18,21 @@ from mogstudio.gui.common.polygon_tool import (
     outline,
 )
 from mogstudio.gui.common.widgets import Line, Text, button, row
+from mogstudio.gui.layout import Layout
+from mogstudio.gui.opener import Opener
 from mogstudio.gui.panes.canvas import Canvas
+from mogstudio.gui.panes.card import Card
+from mogstudio.gui.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
 
 _COLOUR = "#C5CAD3"
 
 
-def install(window: "Window") -> None:
-    add_tool(window, "Ignore regions", "Ctrl+L", partial(RegionBar, window))
-    window.grid.viewport.overlays.append(partial(_draw_regions, window.session))
+def install(session: Session, opener: Opener, menus: Menus, layout: Layout, grid: PaneGrid) -> None:
+    add_tool(
+        session, menus, "Ignore regions", "Ctrl+L", partial(RegionBar, session, opener, layout, grid.original)
+    )
+    grid.viewport.overlays.append(partial(_draw_regions, session))
 
 
 def _shapes(session: Session) -> list[QPolygonF]:
@@ -53,8 +56,8 @@ def _draw_regions(session: Session, painter: QPainter, canvas: Canvas) -> None:
 class _RegionTool(PolygonTool):
     """A first click inside a region chooses it, and anywhere else begins a new one."""
 
-    def __init__(self, window: "Window", bar: "RegionBar") -> None:
-        super().__init__(window, bar.add, theme.SELECTION)
+    def __init__(self, bar: "RegionBar") -> None:
+        super().__init__(bar.session, bar.viewport, bar.add, SELECTION)
         self._bar = bar
 
     def suits(self, canvas: Canvas) -> bool:
@@ -77,10 +80,12 @@ class _RegionTool(PolygonTool):
 
 
 class RegionBar(ToolBar):
-    def __init__(self, window: "Window", left: Callable[[], object]) -> None:
-        super().__init__(window, left)
+    def __init__(
+        self, session: Session, opener: Opener, layout: Layout, card: Card, left: Callable[[], object]
+    ) -> None:
+        super().__init__(session, layout, card, left)
         self.chosen: int | None = None
-        self.tool = self.polygon = _RegionTool(window, self)
+        self.tool = self.polygon = _RegionTool(self)
         self._scope = self.session.experiment.scope
         self.hint = Line()
         self.remove = self.command("Remove", self._remove, "Del", "Remove the chosen region")
@@ -88,11 +93,11 @@ class RegionBar(ToolBar):
         self.bind("Return", self.polygon.close)
         self.bind("Backspace", lambda: self.polygon.take_back() if self.polygon.corners else self._remove())
         self.bind(QKeySequence.StandardKey.Undo, self._undo)
-        layout = row(Text("Ignore regions", bold=True), self.hint, self.remove, self.remove_all, spacing=8)
-        layout.setStretch(1, 1)
-        self.lay_out(layout)
+        items = row(Text("Ignore regions", bold=True), self.hint, self.remove, self.remove_all, spacing=8)
+        items.setStretch(1, 1)
+        self.lay_out(items)
         self.session.clip_changed.connect(self._show_clip)
-        window.opener.opened.connect(self.leave)
+        opener.opened.connect(self.leave)
         self.choose(None)
 
     def add(self, region: Polygon) -> None:

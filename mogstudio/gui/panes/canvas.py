@@ -12,8 +12,8 @@ from PyQt6.QtGui import (
 )
 from PyQt6.QtWidgets import QApplication, QSizePolicy, QWidget
 
+from mogstudio.experiments.pictures import Picture
 from mogstudio.gui.panes import marks
-from mogstudio.gui.panes.pictures import Picture
 from mogstudio.gui.panes.viewport import Tool, Viewport
 
 _ARROWS = {

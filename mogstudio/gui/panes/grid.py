@@ -24,6 +24,7 @@ _WORTH_A_ROW = 1.15
 class PaneGrid(QWidget):
     settings_wanted = pyqtSignal(int)
     shape_changed = pyqtSignal()
+    fill_wanted = pyqtSignal(Card)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -33,6 +34,7 @@ class PaneGrid(QWidget):
         self.truth = Card(self.viewport, "Ground truth")
         self.methods: list[MethodCard] = []
         self.solo: Card | None = None
+        self._presenting = False
         for card in self.cards:
             card.setParent(self)
         self.viewport.picked.connect(session.select)
@@ -53,6 +55,10 @@ class PaneGrid(QWidget):
         self.solo = solo
         self._arrange()
         self.shape_changed.emit()
+
+    def set_presenting(self, presenting: bool) -> None:
+        self._presenting = presenting
+        self._arrange()
 
     @property
     def _on_show(self) -> list[Card]:
@@ -100,6 +106,7 @@ class PaneGrid(QWidget):
         header_height = max(card.header.sizeHint().height() for card in self.methods or cards)
         for card in self.cards:
             card.setVisible(card in cards)
+            card.aside.setHidden(self._presenting)
         for position, card in enumerate(cards):
             line, place = divmod(position, columns)
             card.title.setMinimumHeight(header_height)

@@ -3,9 +3,9 @@
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
+from mogstudio.colours import BOX, ON_COLOUR, ORANGE, SELECTION
 from mogstudio.common import Array
-from mogstudio.gui.common import theme
-from mogstudio.gui.panes.pictures import Box, Picture, colour_bar
+from mogstudio.experiments.pictures import Box, Picture, colour_bar
 from mogstudio.gui.panes.viewport import Pixel, Viewport
 
 _VEIL = QColor(11, 12, 14, 200)
@@ -26,7 +26,7 @@ def thin_pen(colour: str | QColor, width: float = 1) -> QPen:
 
 
 def draw_boxes(painter: QPainter, boxes: list[Box]) -> None:
-    painter.setPen(thin_pen("#2BE3A2"))
+    painter.setPen(thin_pen(BOX))
     for box in boxes:
         painter.drawRect(QRectF(*box))
 
@@ -53,7 +53,7 @@ def draw_pixels(painter: QPainter, bounds: QRectF, to_widget: QTransform, viewpo
         box = square(viewport.selected, 6)
         centre, near = box.center(), box.width() / 2
         arms = [QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)]
-        for pen in (QPen(_VEIL, 3.5), QPen(QColor(theme.SELECTION), 1.5)):
+        for pen in (QPen(_VEIL, 3.5), QPen(QColor(SELECTION), 1.5)):
             painter.setPen(pen)
             painter.drawRect(box)
             for arm in arms:
@@ -106,9 +106,7 @@ def draw_message(painter: QPainter, bounds: QRectF, message: str) -> None:
 def draw_badge(painter: QPainter, bounds: QRectF, text: str) -> None:
     if text:
         width = painter.fontMetrics().horizontalAdvance(text) + 8
-        _note(
-            painter, bounds.topRight() + QPointF(-width - 4, 4), text, QColor(theme.ORANGE), QColor("#101214")
-        )
+        _note(painter, bounds.topRight() + QPointF(-width - 4, 4), text, QColor(ORANGE), QColor(ON_COLOUR))
 
 
 def draw_border(painter: QPainter, bounds: QRectF, colour: QColor, width: int) -> None:

@@ -6,13 +6,14 @@ from functools import partial
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QMenu
 
+from mogstudio.colours import series_colour
 from mogstudio.evaluation.frame_metrics import total
 from mogstudio.experiments.experiment import Pane
+from mogstudio.experiments.pictures import view_of, views_of, wanted_by
 from mogstudio.gui.common.messages import ask_text, describe
-from mogstudio.gui.common.theme import series_colour
 from mogstudio.gui.common.widgets import Tags, add_item, menu_button, score_text
 from mogstudio.gui.panes.card import Card
-from mogstudio.gui.panes.pictures import PaneDisplay, view_of, views_of, wanted_by
+from mogstudio.gui.panes.pictures import PaneDisplay
 from mogstudio.gui.panes.viewport import Viewport
 from mogstudio.gui.session import Session
 
@@ -74,9 +75,7 @@ class MethodCard(Card):
         if self.canvas.message:
             self.show_scene()
         score_pass = session.score_pass(self.pane)
-        if not (
-            session.clip and len(session.clip.truth_indices) and session.replay and session.replay.frames.fits
-        ):
+        if not (session.clip and len(session.clip.truth_indices)) or session.streams:
             self.set_aside("")
         elif score_pass and score_pass.complete:
             self.set_aside(f"clip F {score_text(total(score_pass.rows).f_measure)}")
@@ -92,12 +91,11 @@ class MethodCard(Card):
         return scene.panes[self.position] if same_method else None
 
     def _working_text(self) -> str:
-        replay, recipe = self._session.replay, self.pane.recipe
-        if replay is None or recipe is None:
+        if self._session.clip is None or self.pane.recipe is None:
             return "Working…"
-        if recipe.name not in replay.run_registry.paces:
+        if (progress := self._session.progress(self.pane)) is None:
             return "Getting ready…\nA method is compiled once, on its first use."
-        return f"Replaying: {replay.progress(wanted_by(self.pane)):.0%}"
+        return f"Replaying: {progress:.0%}"
 
     def _fill_menu(self, menu: QMenu) -> None:
         pane, count = self.pane, len(self._session.experiment.panes)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QComboBox
@@ -11,18 +10,16 @@ from PyQt6.QtWidgets import QComboBox
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane
 from mogstudio.gui.common.messages import ask_folder
-from mogstudio.gui.features.exports.cases import cases_below, open_case
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.features.exports.cases import cases_below
+from mogstudio.gui.session import Session
 
 
 class ClipChoice(QComboBox):
     chosen = pyqtSignal()
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._window, self._session = window, window.session
+        self._session = session
         self.dataset: str | None = None
         """The dataset's root, or None for the open clip."""
         self._clips_seen = 0
@@ -66,7 +63,7 @@ class ClipChoice(QComboBox):
         """To be called on a working thread, since finding a dataset's clips reads the disk."""
         if self.dataset:
             return partial(cases_below, self.dataset, panes)
-        case = open_case(self._window)
+        case = self._session.case()
         return lambda: [case.with_panes(panes)] if case else []
 
     def _clip_changed(self) -> None:

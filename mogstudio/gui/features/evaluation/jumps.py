@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QObject
 from PyQt6.QtWidgets import QMenu
@@ -13,18 +12,15 @@ from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.gui.common.widgets import add_item
 from mogstudio.gui.features.evaluation.ranking import differences, errors, peaks
-from mogstudio.gui.features.exports.cases import inspected_position, open_case
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.session import Session
 
 
 class Jumps(QObject):
     """The keys work on the inspected pane and its neighbour, until others are chosen in the menu."""
 
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window, self._session = window, window.session
+    def __init__(self, session: Session, inspected: Callable[[], int]) -> None:
+        super().__init__(session)
+        self._session, self._inspected = session, inspected
         self._chosen: dict[int, tuple[int, ...]] = {}
         """The positions of one pane and of two, by their number."""
         self._titles: list[str] = []
@@ -39,27 +35,25 @@ class Jumps(QObject):
         self._fill(menu, 2, self.next_difference)
 
     def next_worst(self) -> None:
-        case, panes = open_case(self._window), self._panes(1)
+        case, panes = self._session.case(), self._panes(1)
         if case and panes and len(case.scoped.truth_indices):
             work = partial(errors, case.scoped, panes[0].source, self._session.score_pass(panes[0]))
             self._go(panes, work, "wrong")
         elif case:
-            self._window.status.say(
+            self._session.say(
                 "The worst frames need truth. D goes to where two methods differ, which needs none."
             )
 
     def next_difference(self) -> None:
-        case, panes, replay = open_case(self._window), self._panes(2), self._session.replay
-        if case and panes and replay:
+        case, panes, frames = self._session.case(), self._panes(2), self._session.frames
+        if case and panes and frames:
             sources, score_passes = (
                 [pane.source for pane in panes],
                 list(map(self._session.score_pass, panes)),
             )
-            self._go(
-                panes, partial(differences, case.scoped, sources, score_passes, replay.frames), "different"
-            )
+            self._go(panes, partial(differences, case.scoped, sources, score_passes, frames), "different")
         elif case:
-            self._window.status.say("This takes two panes: add a method.")
+            self._session.say("This takes two panes: add a method.")
 
     def _fill(self, menu: QMenu, count: int, jump: Callable[[], None]) -> None:
         def choose(positions: tuple[int, ...]) -> None:
@@ -74,7 +68,7 @@ class Jumps(QObject):
             add_item(menu, "Add a method first", lambda: None).setEnabled(False)
 
     def _positions(self, count: int) -> tuple[int, ...]:
-        inspected = inspected_position(self._window)
+        inspected = self._inspected()
         last = max(inspected, count - 1)
         return self._chosen.get(count, tuple(range(last + 1 - count, last + 1)))
 
@@ -96,14 +90,14 @@ class Jumps(QObject):
                 return
             self._found[key] = found
             if not found:
-                self._window.status.say(f"{names}: no pixel is {verdict} in any frame.")
+                self._session.say(f"{names}: no pixel is {verdict} in any frame.")
                 return
             indices = [index for index, _ in found]
             rank = (indices.index(session.index) + 1) % len(found) if session.index in indices else 0
             index, pixels = found[rank]
-            self._window.timeline.go_to(index)
+            self._session.go_to(index)
             place = f"frame {clip.number(index)} ({rank + 1} of the top {len(found)})"
-            self._window.status.say(f"{names}: {pixels:,} pixels are {verdict} in {place}.")
+            self._session.say(f"{names}: {pixels:,} pixels are {verdict} in {place}.")
 
         if key in self._found:
             session.tasks.cancel("jump")

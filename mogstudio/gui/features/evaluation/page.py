@@ -1,7 +1,7 @@
 """What the pages of the bench share: one piece of long work at a time, and a line about the result."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QShowEvent
@@ -11,9 +11,8 @@ from mogstudio.common import Progress
 from mogstudio.gui.common.tasks import Task
 from mogstudio.gui.common.widgets import Text, button, plain_tip, row
 from mogstudio.gui.features.evaluation.clip_choice import ClipChoice
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.features.exports.writing import Writer
+from mogstudio.gui.session import Session
 
 T = TypeVar("T")
 
@@ -21,9 +20,9 @@ T = TypeVar("T")
 class Page(QWidget):
     """A page puts `footer` in its layout, and its own buttons in that."""
 
-    def __init__(self, window: "Window", subject: ClipChoice, verb: str) -> None:
+    def __init__(self, session: Session, subject: ClipChoice, writer: Writer, verb: str) -> None:
         super().__init__()
-        self._window, self._session, self._subject, self._verb = window, window.session, subject, verb
+        self._writer, self._session, self._subject, self._verb = writer, session, subject, verb
         self._task: Task | None = None
         self.note = Text(dim=True, wrap=True)
         self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -62,7 +61,7 @@ class Page(QWidget):
             done(result)
             self._show_progress()
             if not self.isVisible():
-                self._window.status.say(f"{title}: done. The result is under Tools.")
+                self._session.say(f"{title}: done. The result is under Tools.")
 
         self._task = self._session.tasks.run(title, work, finished, slot=self._verb)
         self._show_progress()

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QHideEvent
@@ -29,10 +28,9 @@ from mogstudio.gui.features.evaluation.tables import (
     fill_copy_menu,
 )
 from mogstudio.gui.features.exports.cases import left_out
+from mogstudio.gui.features.exports.writing import Writer
+from mogstudio.gui.session import Session
 from mogstudio.replay.sources import MaskSource
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
 
 Scored = dict[MaskSource, Row | str]
 """A source's row, or why it has none."""
@@ -43,8 +41,8 @@ _SLOT = "clip-scores"
 
 
 class ScoresPage(Page):
-    def __init__(self, window: "Window", subject: ClipChoice) -> None:
-        super().__init__(window, subject, "Score")
+    def __init__(self, session: Session, subject: ClipChoice, writer: Writer) -> None:
+        super().__init__(session, subject, writer, "Score")
         self._scored: Scored = {}
         self._scored_on: object = None
         self._awaited: list[MaskSource] = []
@@ -54,7 +52,7 @@ class ScoresPage(Page):
         self.export_button = button(
             "Export…", self._export, tip="As CSV, LaTeX or Markdown, with the columns and order shown"
         )
-        self.copy_button = menu_button("Copy", partial(fill_copy_menu, window, self.view.table))
+        self.copy_button = menu_button("Copy", partial(fill_copy_menu, session, self.view.table))
         self._columns_button = menu_button("Columns", self.view.fill_columns_menu)
         for widget in (self.start_button, self._columns_button, self.copy_button, self.export_button):
             self.footer.addWidget(widget)
@@ -178,7 +176,7 @@ class ScoresPage(Page):
             return
         self.refresh()
         # The panes come first, and times taken while they compete for the cores would be too long.
-        if session.replay and session.replay.busy and not session.playing:
+        if session.replaying and not session.playing:
             return
         cases = subject.cases(list(missing.values()))
 
@@ -196,7 +194,7 @@ class ScoresPage(Page):
             cases = self._dataset[2].cases
         else:
             cases = self._subject.cases(self._session.experiment.panes)()
-        ask_export(self._window, f"{self._subject.name}-scores", self.view.table(), cases)
+        ask_export(self._writer, f"{self._subject.name}-scores", self.view.table(), cases)
 
 
 def _entrants(panes: tuple[Pane, ...]) -> list[tuple[MaskSource, str]]:

@@ -1,8 +1,8 @@
 """Sweeping one or two parameters of a pane. Choosing a point sets the sliders."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QMenu, QWidget
@@ -13,18 +13,16 @@ from mogstudio.experiments.exports.sweep_plots import export_sweep_plot
 from mogstudio.experiments.pane_names import setting_text
 from mogstudio.experiments.studies import Results, sweep_cases
 from mogstudio.gui.common.widgets import Text, add_item, button, choice, column, menu_button, row, score_text
+from mogstudio.gui.controls.panel import ControlPanel
 from mogstudio.gui.features.evaluation.applying import find_pane, with_sliders_at
 from mogstudio.gui.features.evaluation.axis_fields import AxisFields, narrow
 from mogstudio.gui.features.evaluation.clip_choice import ClipChoice
 from mogstudio.gui.features.evaluation.page import Page
 from mogstudio.gui.features.evaluation.sweep_plots import Axes, PointPlot
 from mogstudio.gui.features.evaluation.tables import ask_export
-from mogstudio.gui.features.exports.cases import inspected_position
-from mogstudio.gui.features.exports.writing import export_figure
+from mogstudio.gui.features.exports.writing import Writer
+from mogstudio.gui.session import Session
 from mogstudio.replay.sources import MaskSource
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
 
 _CURVE_VALUES, _MAP_VALUES = 11, 6
 _HINT = """One parameter gives curves of F, precision and recall. Two give a heat map of F.
@@ -62,8 +60,16 @@ class _Sweep:
 
 
 class SweepPage(Page):
-    def __init__(self, window: "Window", subject: ClipChoice) -> None:
-        super().__init__(window, subject, "Sweep")
+    def __init__(
+        self,
+        session: Session,
+        subject: ClipChoice,
+        writer: Writer,
+        controls: ControlPanel,
+        inspected: Callable[[], int],
+    ) -> None:
+        super().__init__(session, subject, writer, "Sweep")
+        self._controls, self._inspected = controls, inspected
         self._sweep: _Sweep | None = None
         self._listed: list[tuple[int, str, str]] | None = None
         self.panes = narrow(choice("Pane to sweep", [], lambda _: self._offer_parameters()), 16)
@@ -108,7 +114,7 @@ class SweepPage(Page):
             axes = self.first.read() | self.second.read()
             vary = {parameter.name: values for parameter, values in axes.items()}
         except InputError as error:
-            self._window.show_error(error)
+            self._session.fail(error)
             return
         cases = subject.cases([pane])
         result = partial(_Sweep, position, pane, axes, subject=subject.identity, name=subject.name)
@@ -158,7 +164,7 @@ class SweepPage(Page):
         self.panes.clear()
         for position, each, _ in listed:
             self.panes.addItem(each, position)
-        inspected = self.panes.findData(inspected_position(self._window))
+        inspected = self.panes.findData(self._inspected())
         self.panes.setCurrentIndex(
             next(place for place in (self.panes.findText(title), inspected, 0) if place >= 0)
         )
@@ -197,7 +203,7 @@ class SweepPage(Page):
             self._apply(self._sweep.best)
 
     def _apply(self, place: int) -> None:
-        sweep, session, controls = self._sweep, self._session, self._window.controls
+        sweep, session, controls = self._sweep, self._session, self._controls
         if sweep is None:
             return
         session.change(with_sliders_at(session.experiment, sweep.position, sweep.pane_at(place)))
@@ -217,11 +223,10 @@ class SweepPage(Page):
         add_item(
             menu,
             "The plot…",
-            lambda: export_figure(
-                self._window,
+            lambda: self._writer.export_figure(
                 "Export the sweep's plot",
                 name,
                 lambda path, _: export_sweep_plot(results, path),
             ),
         )
-        add_item(menu, "The table…", lambda: ask_export(self._window, name, results.table(), results.cases))
+        add_item(menu, "The table…", lambda: ask_export(self._writer, name, results.table(), results.cases))

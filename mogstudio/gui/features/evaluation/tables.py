@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PyQt6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
@@ -16,10 +16,8 @@ from mogstudio.experiments.cases import Case
 from mogstudio.experiments.exports.text import export_table
 from mogstudio.experiments.tables import CsvWriter, Row, Table
 from mogstudio.gui.common.widgets import add_item, plain_tip
-from mogstudio.gui.features.exports.writing import TABLES, export_file
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.features.exports.writing import TABLES, Writer
+from mogstudio.gui.session import Session
 
 _Role = Qt.ItemDataRole
 _NO_PARENT = QModelIndex()
@@ -36,10 +34,10 @@ def tab_separated(table: Table) -> str:
     return tabs.getvalue()
 
 
-def fill_copy_menu(window: "Window", table: Callable[[], Table], menu: QMenu) -> None:
+def fill_copy_menu(session: Session, table: Callable[[], Table], menu: QMenu) -> None:
     def copy(as_text: Callable[[Table], str]) -> None:
         _to_clipboard(as_text(table()))
-        window.status.say("Copied the table.")
+        session.say("Copied the table.")
 
     for text, as_text in (
         ("For a spreadsheet", tab_separated),
@@ -49,9 +47,8 @@ def fill_copy_menu(window: "Window", table: Callable[[], Table], menu: QMenu) ->
         add_item(menu, text, partial(copy, as_text))
 
 
-def ask_export(window: "Window", name: str, table: Table, cases: Sequence[Case], **details: object) -> None:
-    export_file(
-        window,
+def ask_export(writer: Writer, name: str, table: Table, cases: Sequence[Case], **details: object) -> None:
+    writer.export_file(
         "Export the table",
         name,
         TABLES,

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QMenu, QSpinBox
@@ -21,14 +20,14 @@ from mogstudio.gui.common.widgets import (
     plain_menu_text,
     row,
 )
+from mogstudio.gui.controls.panel import ControlPanel
 from mogstudio.gui.features.evaluation.applying import find_pane, with_own_values
 from mogstudio.gui.features.evaluation.clip_choice import ClipChoice
 from mogstudio.gui.features.evaluation.page import Page
 from mogstudio.gui.features.evaluation.tables import TableView, ask_export, fill_copy_menu
+from mogstudio.gui.features.exports.writing import Writer
+from mogstudio.gui.session import Session
 from mogstudio.methods.recipe import Recipe
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
 
 _HINT = (
     "Each method gets the same trials and filters. Some truth is held out, to show whether a gain is real."
@@ -36,8 +35,9 @@ _HINT = (
 
 
 class TuningPage(Page):
-    def __init__(self, window: "Window", subject: ClipChoice) -> None:
-        super().__init__(window, subject, "Tune")
+    def __init__(self, session: Session, subject: ClipChoice, writer: Writer, controls: ControlPanel) -> None:
+        super().__init__(session, subject, writer, "Tune")
+        self._controls = controls
         self._left_out: set[str] = set()
         """The titles of the panes that aren't to be tuned."""
         self._tuning: Tuning | None = None
@@ -53,7 +53,7 @@ class TuningPage(Page):
         self.apply_button = button(
             "Apply", self._apply, tip="Give the panes their tuned values. Undo takes them back."
         )
-        self._copy_button = menu_button("Copy", partial(fill_copy_menu, window, self.view.table))
+        self._copy_button = menu_button("Copy", partial(fill_copy_menu, session, self.view.table))
         self.export_button = button("Export…", self._export, tip="As CSV, LaTeX or Markdown")
         for widget in (self.apply_button, self._copy_button, self.export_button):
             self.footer.addWidget(widget)
@@ -124,13 +124,13 @@ class TuningPage(Page):
         session = self._session
         session.change(with_own_values(session.experiment, self._tuned))
         if len(self._tuned) == 1:
-            self._window.controls.show_pane(find_pane(session.experiment, *next(iter(self._tuned.items()))))
-        self._window.status.say("The panes have their tuned values. Undo takes them back.")
+            self._controls.show_pane(find_pane(session.experiment, *next(iter(self._tuned.items()))))
+        self._session.say("The panes have their tuned values. Undo takes them back.")
 
     def _export(self) -> None:
         if tuning := self._tuning:
             how = {key: value for key, value in tuning.to_json().items() if key != "results"}
-            ask_export(self._window, f"{self._subject_name}-tuning", self.view.table(), tuning.cases, **how)
+            ask_export(self._writer, f"{self._subject_name}-tuning", self.view.table(), tuning.cases, **how)
 
 
 def _number(name: str, low: int, high: int, value: int) -> QSpinBox:

@@ -1,24 +1,24 @@
 """The Export submenu of File."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
+from PyQt6.QtCore import QPoint
 from PyQt6.QtWidgets import QMenu
 
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.common.menus import Menus
+from mogstudio.gui.features.exports.writing import Writer
+from mogstudio.gui.session import Session
 
 
-def install(window: "Window") -> None:
+def install(session: Session, menus: Menus, writer: Writer, inspected: Callable[[], int]) -> None:
+    """`inspected` gives the position of the pane that the inspector shows."""
+
     def fill(menu: QMenu) -> None:
         from mogstudio.gui.features.exports.commands import fill_menu
 
-        fill_menu(window, menu)
+        fill_menu(session, writer, inspected(), menu)
 
-    window.menus.separate("File")
-    menu = window.menus.add_submenu("File", "&Export", fill)
-    window.menus.add(
-        "Tools",
-        "&Export…",
-        lambda: menu.popup(window.grid.mapToGlobal(window.grid.rect().topLeft())),
-        "Ctrl+E",
+    menu = menus.add_submenu("File/export", "&Export", fill)
+    menus.add(
+        "Tools/export", "&Export…", lambda: menu.popup(writer.parent.mapToGlobal(QPoint(8, 32))), "Ctrl+E"
     )

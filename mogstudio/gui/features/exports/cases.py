@@ -1,25 +1,10 @@
-"""What the window shows, as the case that scores, sweeps and exports work on."""
+"""The cases of a dataset, for scores, sweeps and exports."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import Case, find_cases
 from mogstudio.experiments.experiment import Pane
-from mogstudio.gui.inspector import Inspector
-from mogstudio.replay.engine.cached_clip import CachedClip
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
-
-
-def open_case(window: "Window") -> Case | None:
-    """The open clip with the present settings and frame. If there is none, the status bar says so."""
-    session = window.session
-    if not (session.clip and session.replay):
-        window.status.say("Pause the camera first." if session.live else "Open a clip first.")
-        return None
-    return Case(session.snapshot(), CachedClip(session.clip, session.replay.frames))
 
 
 def cases_below(root: str, panes: Sequence[Pane]) -> list[Case]:
@@ -35,9 +20,3 @@ def left_out(panes: Sequence[Pane]) -> list[str]:
     return [
         f"{pane.title} is left out, since its masks belong to one clip." for pane in panes if not pane.recipe
     ]
-
-
-def inspected_position(window: "Window") -> int:
-    inspector = window.findChild(Inspector)
-    assert inspector is not None
-    return inspector.position

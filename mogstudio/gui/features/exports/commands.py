@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 import cv2
 from PyQt6.QtWidgets import QMenu
@@ -24,14 +23,12 @@ from mogstudio.experiments.exports.traces import export_trace
 from mogstudio.experiments.studies import score_cases
 from mogstudio.gui.common.messages import ask_folder, ask_which
 from mogstudio.gui.common.widgets import add_item
-from mogstudio.gui.features.exports.cases import cases_below, inspected_position, left_out, open_case
-from mogstudio.gui.features.exports.writing import CSV, TABLES, export_figure, export_file, export_folder
+from mogstudio.gui.features.exports.cases import cases_below, left_out
+from mogstudio.gui.features.exports.writing import CSV, TABLES, Writer
 from mogstudio.gui.panes.pictures import DisplayRequest, compose
+from mogstudio.gui.session import Session
 from mogstudio.inspection.pixel_trace import trace
 from mogstudio.replay.engine.requests import FrameResult, PaneResult
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
 
 Cases = Callable[[], list[Case]]
 """Called on the working thread, since finding a dataset's clips reads the disk."""
@@ -39,27 +36,27 @@ Cases = Callable[[], list[Case]]
 _VIEWS_OF_A_MASK = ("overlay", "outline", "errors")
 
 
-def fill_menu(window: "Window", menu: QMenu) -> None:
-    session = window.session
+def fill_menu(session: Session, writer: Writer, inspected: int, menu: QMenu) -> None:
+    traced = _traced_pane(session, inspected)
 
-    def of_clip(text: str, export: Callable[["Window", Case], None], possible: bool = True) -> None:
+    def of_clip(text: str, export: Callable[[Writer, Case], None], possible: bool = True) -> None:
         def chosen() -> None:
             session.set_playing(False)
-            if case := open_case(window):
-                export(window, case)
+            if case := session.case():
+                export(writer, case)
 
         add_item(menu, text, chosen).setEnabled(possible and session.clip is not None)
 
-    def of_dataset(text: str, export: Callable[["Window", str, Cases], None]) -> None:
+    def of_dataset(text: str, export: Callable[[Writer, str, Cases], None]) -> None:
         def chosen(root: str) -> None:
             panes = session.experiment.panes
-            window.status.say(" ".join(left_out(panes)))
-            export(window, Path(root).name, partial(cases_below, root, panes))
+            session.say(" ".join(left_out(panes)))
+            export(writer, Path(root).name, partial(cases_below, root, panes))
 
-        add_item(menu, text, lambda: ask_folder(window, "Choose the dataset's folder", chosen))
+        add_item(menu, text, lambda: ask_folder(writer.parent, "Choose the dataset's folder", chosen))
 
-    def alone(export: Callable[["Window", str, Cases], None]) -> Callable[["Window", Case], None]:
-        return lambda window, case: export(window, case.name, lambda: [case])
+    def alone(export: Callable[[Writer, str, Cases], None]) -> Callable[[Writer, Case], None]:
+        return lambda writer, case: export(writer, case.name, lambda: [case])
 
     of_clip("Comparison figure…", alone(_comparison))
     of_clip("Table of scores…", alone(_scores), bool(session.clip and len(session.clip.truth_indices)))
@@ -67,8 +64,8 @@ def fill_menu(window: "Window", menu: QMenu) -> None:
     of_clip("Masks…", partial(_choose_length, alone(_masks)))
     of_clip("Objects as CSV…", partial(_choose_length, _objects))
     menu.addSeparator()
-    of_clip("The pixel's plots…", partial(_trace, as_figure=True), _traced_pane(window) is not None)
-    of_clip("The pixel's trace as CSV…", partial(_trace, as_figure=False), _traced_pane(window) is not None)
+    of_clip("The pixel's plots…", partial(_trace, traced, as_figure=True), traced is not None)
+    of_clip("The pixel's trace as CSV…", partial(_trace, traced, as_figure=False), traced is not None)
     menu.addSeparator()
     of_dataset("Comparison figure of a dataset…", _comparison)
     of_dataset("Table of a dataset's scores…", _scores)
@@ -76,60 +73,57 @@ def fill_menu(window: "Window", menu: QMenu) -> None:
     add_item(
         menu,
         "The paper's figure and tables…",
-        lambda: ask_folder(window, "Choose the Wallflower folder", partial(_reproduction, window)),
+        lambda: ask_folder(writer.parent, "Choose the Wallflower folder", partial(_reproduction, writer)),
         tip="The paper's three methods at the paper's settings, whatever the sliders say.",
     )
 
 
-def _choose_length(export: Callable[["Window", Case], None], window: "Window", case: Case) -> None:
+def _choose_length(export: Callable[[Writer, Case], None], writer: Writer, case: Case) -> None:
     """A range that was cut short to fit in memory needn't cut the export short too."""
     shown, scope = case.scoped, case.experiment.scope
     first, last, end = shown.number(0), shown.number(-1), shown.clip.number(-1)
     if scope.last in (None, end):
-        export(window, case)
+        export(writer, case)
         return
     start = scope.start_from
     if start and start.kind == "median" and start.first is None and start.last is None:
         start = replace(start, first=first, last=last)
     longer = case.with_scope(replace(scope, last=None, start_from=start))
     answers = {
-        f"Frames {first}–{end}": partial(export, window, longer),
-        f"Frames {first}–{last}": partial(export, window, case),
+        f"Frames {first}–{end}": partial(export, writer, longer),
+        f"Frames {first}–{last}": partial(export, writer, case),
     }
     question = f"The window shows frames {first}–{last}, but the clip goes on to {end}. Export which?"
-    ask_which(window, question, answers)
+    ask_which(writer.parent, question, answers)
 
 
-def _comparison(window: "Window", name: str, cases: Cases) -> None:
-    export_figure(
-        window,
+def _comparison(writer: Writer, name: str, cases: Cases) -> None:
+    writer.export_figure(
         "Export a comparison figure",
         f"{name}-comparison",
         lambda path, progress: export_comparison(cases(), path, progress=progress),
     )
 
 
-def _scores(window: "Window", name: str, cases: Cases) -> None:
+def _scores(writer: Writer, name: str, cases: Cases) -> None:
     def write(path: Path, force: bool, progress: Progress) -> list[str]:
         check_table_path(path, force)
         results = score_cases(cases(), progress=progress)
         export_table(results.table(), results.cases, path, force=force)
         return results.notices
 
-    export_file(window, "Export a table of scores", f"{name}-scores", TABLES, write)
+    writer.export_file("Export a table of scores", f"{name}-scores", TABLES, write)
 
 
-def _masks(window: "Window", name: str, cases: Cases) -> None:
-    export_folder(
-        window,
+def _masks(writer: Writer, name: str, cases: Cases) -> None:
+    writer.export_folder(
         f"Choose a folder for the masks of {name}",
         lambda folder, force, progress: export_masks(cases(), folder, force=force, progress=progress),
     )
 
 
-def _objects(window: "Window", case: Case) -> None:
-    export_file(
-        window,
+def _objects(writer: Writer, case: Case) -> None:
+    writer.export_file(
         "Export each frame's objects",
         f"{case.name}-objects",
         CSV,
@@ -137,14 +131,14 @@ def _objects(window: "Window", case: Case) -> None:
     )
 
 
-def _video(window: "Window", case: Case) -> None:
+def _video(writer: Writer, case: Case) -> None:
     def write(path: Path, force: bool, progress: Progress) -> None:
         from mogstudio.experiments.exports.video import export_video
 
         export_video(case, path, paint=partial(_as_shown, case.scoped), force=force, progress=progress)
 
-    export_file(
-        window, "Export the panes side by side", f"{case.name}-panes", "MP4 (*.mp4);;GIF (*.gif)", write
+    writer.export_file(
+        "Export the panes side by side", f"{case.name}-panes", "MP4 (*.mp4);;GIF (*.gif)", write
     )
 
 
@@ -158,14 +152,14 @@ def _as_shown(clip: ScopedClip, pane: Pane, frame: Array, mask: Array, truth: Ar
     return cv2.cvtColor(picture.image, cv2.COLOR_BGRA2RGB)
 
 
-def _traced_pane(window: "Window") -> Pane | None:
-    panes, position = window.session.experiment.panes, inspected_position(window)
+def _traced_pane(session: Session, position: int) -> Pane | None:
+    panes = session.experiment.panes
     pane = panes[position] if position < len(panes) else None
-    return pane if window.session.pixel and pane and pane.recipe and pane.recipe.method.readable else None
+    return pane if session.pixel and pane and pane.recipe and pane.recipe.method.readable else None
 
 
-def _trace(window: "Window", case: Case, as_figure: bool) -> None:
-    session, pane, pixel = window.session, _traced_pane(window), case.experiment.pixel
+def _trace(pane: Pane | None, writer: Writer, case: Case, as_figure: bool) -> None:
+    session, pixel = writer.session, case.experiment.pixel
     if not (pane and pane.recipe and pixel and session.pixel):
         return
     recipe, traces = pane.recipe, session.traces
@@ -181,14 +175,14 @@ def _trace(window: "Window", case: Case, as_figure: bool) -> None:
 
     name = "{}-pixel-{}-{}".format(case.name, *pixel)
     if as_figure:
-        export_figure(
-            window, "Export the pixel's plots", name, lambda path, progress: write(path, False, progress)
+        writer.export_figure(
+            "Export the pixel's plots", name, lambda path, progress: write(path, False, progress)
         )
     else:
-        export_file(window, "Export the pixel's trace", name, CSV, write)
+        writer.export_file("Export the pixel's trace", name, CSV, write)
 
 
-def _reproduction(window: "Window", root: str) -> None:
+def _reproduction(writer: Writer, root: str) -> None:
     def write(folder: Path, force: bool, progress: Progress) -> list[str]:
         check_free([folder / name for name in (*reproduction.FIGURES, *reproduction.TABLES)], force)
         # In a hidden folder first, so that a late cancel leaves none of its many files.
@@ -201,4 +195,4 @@ def _reproduction(window: "Window", root: str) -> None:
                 file.replace(place)
         return notices
 
-    export_folder(window, "Choose a folder for the figure and the tables", write)
+    writer.export_folder("Choose a folder for the figure and the tables", write)

@@ -1,8 +1,10 @@
 """Asking where an export goes, and writing it in the background. Nothing is replaced without asking."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from PyQt6.QtWidgets import QWidget
 
 from mogstudio.common import Progress
 from mogstudio.experiments.exports.destinations import AlreadyExists, check_format, check_free
@@ -11,9 +13,7 @@ from mogstudio.experiments.exports.record import sidecar
 from mogstudio.experiments.pane_names import folder_name
 from mogstudio.files import atomic_path
 from mogstudio.gui.common.messages import ask_folder, ask_save, confirm, inform
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.session import Session
 
 Write = Callable[[Path, bool, Progress], list[str] | None]
 """Called on a working thread with (path, force, progress). It may return notices for the user."""
@@ -24,73 +24,74 @@ CSV = "CSV (*.csv)"
 _MOST_NOTICES = 6
 
 
-def ask_target(window: "Window", title: str, name: str, kinds: str, then: Callable[[Path], object]) -> None:
-    """Suggests `name`, with the first kind's suffix, in the folder that was last written to."""
-    settings = window.session.settings
+@dataclass
+class Writer:
+    parent: QWidget
+    """Dialogs open over it."""
+    session: Session
 
-    def chosen(text: str) -> None:
-        settings.setValue("output-folder", str(Path(text).parent))
-        then(Path(text))
+    def ask_target(self, title: str, name: str, kinds: str, then: Callable[[Path], object]) -> None:
+        """Suggests `name`, with the first kind's suffix, in the folder that was last written to."""
+        settings = self.session.settings
 
-    suffix = kinds.partition(")")[0].rpartition("*")[2]
-    ask_save(
-        window,
-        title,
-        str(Path(settings.value("output-folder", "", str), folder_name(name) + suffix)),
-        kinds,
-        chosen,
-    )
+        def chosen(text: str) -> None:
+            settings.setValue("output-folder", str(Path(text).parent))
+            then(Path(text))
 
+        suffix = kinds.partition(")")[0].rpartition("*")[2]
+        ask_save(
+            self.parent,
+            title,
+            str(Path(settings.value("output-folder", "", str), folder_name(name) + suffix)),
+            kinds,
+            chosen,
+        )
 
-def export_file(window: "Window", title: str, name: str, kinds: str, write: Write) -> None:
-    def chosen(path: Path) -> None:
-        # The dialog has asked about the file itself, but it knows nothing of the record beside it.
-        if path.suffix.lower() == ".csv" and sidecar(path).exists():
-            _ask_to_replace(window, sidecar(path), lambda: _start(window, path, write, force=True))
-        else:
-            _start(window, path, write, force=path.exists())
+    def export_file(self, title: str, name: str, kinds: str, write: Write) -> None:
+        def chosen(path: Path) -> None:
+            # The dialog has asked about the file itself, but it knows nothing of the record beside it.
+            if path.suffix.lower() == ".csv" and sidecar(path).exists():
+                self._ask_to_replace(sidecar(path), lambda: self._start(path, write, force=True))
+            else:
+                self._start(path, write, force=path.exists())
 
-    ask_target(window, title, name, kinds, chosen)
+        self.ask_target(title, name, kinds, chosen)
 
+    def export_figure(self, title: str, name: str, draw: Callable[[Path, Progress], object]) -> None:
+        """Matplotlib can't be interrupted, so a figure gets its name only if nobody has cancelled."""
 
-def export_figure(window: "Window", title: str, name: str, draw: Callable[[Path, Progress], object]) -> None:
-    """Matplotlib can't be interrupted, so a figure takes its name only if nobody has cancelled by then."""
+        def write(path: Path, force: bool, progress: Progress) -> None:
+            check_format(path, FIGURE_FORMATS)
+            check_free([path], force)
+            with atomic_path(path) as temporary:
+                draw(temporary, progress)
+                progress(1, 1)
 
-    def write(path: Path, force: bool, progress: Progress) -> None:
-        check_format(path, FIGURE_FORMATS)
-        check_free([path], force)
-        with atomic_path(path) as temporary:
-            draw(temporary, progress)
-            progress(1, 1)
+        self.export_file(title, name, FIGURES, write)
 
-    export_file(window, title, name, FIGURES, write)
+    def export_folder(self, title: str, write: Write) -> None:
+        ask_folder(self.parent, title, lambda folder: self._start(Path(folder), write, force=False))
 
+    def _start(self, path: Path, write: Write, force: bool) -> None:
+        def done(notices: list[str] | None) -> None:
+            self.session.say(f"Wrote {path}")
+            if notices:
+                more = [f"And {len(notices) - _MOST_NOTICES} more."] * (len(notices) > _MOST_NOTICES)
+                inform(self.parent, "\n\n".join([f"Wrote {path}", *notices[:_MOST_NOTICES], *more]))
 
-def export_folder(window: "Window", title: str, write: Write) -> None:
-    ask_folder(window, title, lambda folder: _start(window, Path(folder), write, force=False))
+        def failed(error: Exception) -> None:
+            if isinstance(error, AlreadyExists):
+                self._ask_to_replace(error.path, lambda: self._start(path, write, force=True))
+            else:
+                self.session.fail(error)
 
+        self.session.tasks.run(
+            f"Writing {path.name}",
+            lambda progress: write(path, force, progress),
+            done,
+            failed=failed,
+        )
 
-def _start(window: "Window", path: Path, write: Write, force: bool) -> None:
-    def done(notices: list[str] | None) -> None:
-        window.status.say(f"Wrote {path}")
-        if notices:
-            more = [f"And {len(notices) - _MOST_NOTICES} more."] * (len(notices) > _MOST_NOTICES)
-            inform(window, "\n\n".join([f"Wrote {path}", *notices[:_MOST_NOTICES], *more]))
-
-    def failed(error: Exception) -> None:
-        if isinstance(error, AlreadyExists):
-            _ask_to_replace(window, error.path, lambda: _start(window, path, write, force=True))
-        else:
-            window.show_error(error)
-
-    window.session.tasks.run(
-        f"Writing {path.name}",
-        lambda progress: write(path, force, progress),
-        done,
-        failed=failed,
-    )
-
-
-def _ask_to_replace(window: "Window", path: Path, then: Callable[[], object]) -> None:
-    question = f"{path} already exists.\n\nReplace it, and any other files of this export that are there?"
-    confirm(window, question, "Replace", then)
+    def _ask_to_replace(self, path: Path, then: Callable[[], object]) -> None:
+        question = f"{path} already exists.\n\nReplace it, and any other files of this export that are there?"
+        confirm(self.parent, question, "Replace", then)

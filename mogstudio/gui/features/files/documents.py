@@ -3,33 +3,31 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QObject
+from PyQt6.QtWidgets import QWidget
 
 from mogstudio.common import Progress
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.exports.destinations import check_format
 from mogstudio.experiments.file import ClipMissing, is_experiment, load_experiment, save_experiment
+from mogstudio.experiments.lessons.file import is_lesson
 from mogstudio.gui.common.messages import ask_file, ask_folder, confirm, inform
-from mogstudio.gui.features.exports.cases import open_case
-from mogstudio.gui.features.exports.writing import ask_target, export_file
-from mogstudio.gui.opener import OPENING, Adjust
+from mogstudio.gui.features.exports.writing import Writer
+from mogstudio.gui.opener import OPENING, Adjust, Opener
+from mogstudio.gui.session import Session
 from mogstudio.replay.sources import ImportedMasks
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
 
 
 class Documents(QObject):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window, self._session = window, window.session
+    def __init__(self, parent: QWidget, session: Session, opener: Opener, writer: Writer) -> None:
+        super().__init__(parent)
+        self._parent, self._session, self._opener, self._writer = parent, session, opener, writer
         self._files: dict[str, Path] = {}
         """Where Save writes, by the clip that the file is about. Opening anything else empties it."""
-        window.opener.handlers.append(self._open)
-        window.opener.opened.connect(self._files.clear)
+        opener.handlers.append(self._open)
+        opener.opened.connect(self._files.clear)
 
     def save(self) -> None:
         path = self._files.get(self._session.experiment.clip)
@@ -39,15 +37,14 @@ class Documents(QObject):
             self.save_as()
 
     def save_as(self) -> None:
-        case = open_case(self._window)
+        case = self._session.case()
         if case and not case.experiment.clip:
             inform(
-                self._window, "This clip is only in memory. Save it first, or pack the experiment with it."
+                self._parent, "This clip is only in memory. Save it first, or pack the experiment with it."
             )
         elif case:
             kinds = "Experiment (*.toml)"
-            ask_target(
-                self._window,
+            self._writer.ask_target(
                 "Save the experiment",
                 case.name,
                 kinds,
@@ -55,7 +52,7 @@ class Documents(QObject):
             )
 
     def pack(self) -> None:
-        case = open_case(self._window)
+        case = self._session.case()
         if case is None:
             return
 
@@ -64,7 +61,7 @@ class Documents(QObject):
 
             pack_experiment(case, path, force=force, progress=progress)
 
-        export_file(self._window, "Pack the experiment with its clip", case.name, "Pack (*.zip)", write)
+        self._writer.export_file("Pack the experiment with its clip", case.name, "Pack (*.zip)", write)
 
     def _write(self, experiment: Experiment, path: Path) -> None:
         """At once, so that quitting straight after saving can't lose the file."""
@@ -72,20 +69,20 @@ class Documents(QObject):
             check_format(path, [".toml"])
             save_experiment(experiment, path)
         except InputError as error:
-            self._window.show_error(error)
+            self._session.fail(error)
         else:
             self._adopt(experiment, path)
-            self._window.status.say(f"Saved {path}")
+            self._session.say(f"Saved {path}")
 
     def _adopt(self, experiment: Experiment, path: Path) -> None:
-        self._window.opener.remember(str(path))
+        self._opener.remember(str(path))
         if path.suffix.lower() == ".toml":
             self._files[experiment.clip] = path
 
     def _open(self, text: str, adjust: Adjust) -> bool:
-        if not is_experiment(text) or text.lower().endswith(".lesson.toml"):
+        if not is_experiment(text) or is_lesson(text):
             return False
-        opener, path = self._window.opener, Path(text).absolute()
+        opener, path = self._opener, Path(text).absolute()
 
         def show(experiment: Experiment) -> None:
             opener.load(adjust(experiment), lambda: self._adopt(experiment, path))
@@ -98,10 +95,10 @@ class Documents(QObject):
             ask = ask_file if Path(lost.clip).suffix else ask_folder
             title = f"Where is {Path(lost.clip).name}?"
             confirm(
-                self._window,
+                self._parent,
                 f"{error}\n\nIf it has moved, show where it is now. Everything else stays as it was saved.",
                 "Find it…",
-                lambda: ask(self._window, title, lambda clip: show(_moved(lost, clip))),
+                lambda: ask(self._parent, title, lambda clip: show(_moved(lost, clip))),
             )
 
         self._session.tasks.run(

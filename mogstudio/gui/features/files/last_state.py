@@ -4,7 +4,6 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QObject, QTimer
 
@@ -13,19 +12,17 @@ from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.file import ClipMissing, load_experiment, save_experiment
 from mogstudio.files import atomic_path
 from mogstudio.gui.common.messages import describe
-from mogstudio.gui.opener import OPENING, Adjust, Then
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.opener import OPENING, Adjust, Opener, Then
+from mogstudio.gui.session import Session
 
 _DELAY_MS = 500
 
 
 class LastState(QObject):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window, self._session = window, window.session
-        self.path = Path(window.session.settings.fileName()).with_name("last-state.toml")
+    def __init__(self, session: Session, opener: Opener) -> None:
+        super().__init__(session)
+        self._session, self._opener = session, opener
+        self.path = Path(session.settings.fileName()).with_name("last-state.toml")
         self._latest: Experiment | None = None
         self._written: Experiment | None = None
         self._writing = Lock()
@@ -39,11 +36,11 @@ class LastState(QObject):
         self._session.experiment_changed.connect(self._changed)
         self._session.index_changed.connect(self._moved)
         self._session.playing_changed.connect(self._moved)
-        window.opener.opened.connect(self._note_stand_in)
-        window.closing.connect(self._save_now)
+        opener.opened.connect(self._note_stand_in)
+        session.closing.connect(self._save_now)
 
     def restore(self, adjust: Adjust, otherwise: Then) -> None:
-        session, opener = self._session, self._window.opener
+        session, opener = self._session, self._opener
         if not self.path.exists():
             otherwise()
             return
@@ -54,21 +51,10 @@ class LastState(QObject):
 
         def show(experiment: Experiment) -> None:
             def shown() -> None:
-                opener.rescuers.remove(rescue)
                 frame_given = adjust(Experiment()).frame is not None
                 session.set_playing(experiment.clip.startswith("demo:") and not frame_given)
 
-            def rescue(error: Exception) -> bool:
-                # If it was cancelled, the user has opened something else, and the error is about that.
-                if opening.cancelled:
-                    return False
-                opener.rescuers.remove(rescue)
-                give_up(error)
-                return True
-
-            opener.load(adjust(experiment), shown)
-            opening = session.tasks.active[-1]
-            opener.rescuers.insert(0, rescue)
+            opener.load(adjust(experiment), shown, give_up)
 
         session.tasks.run(
             "Opening the last state", lambda _: load_experiment(self.path), show, failed=give_up, slot=OPENING
@@ -86,9 +72,9 @@ class LastState(QObject):
             copy = self.path.with_name(f"unopened-state-{zlib.crc32(content):08x}.toml")
             with atomic_path(copy) as temporary:
                 temporary.write_bytes(content)
-            self._window.opener.remember(str(copy))
+            self._opener.remember(str(copy))
             message += " It is kept under File › Open recent."
-        self._window.status.say(message)
+        self._session.say(message)
 
     def _note_stand_in(self) -> None:
         experiment = self._session.experiment
@@ -123,7 +109,7 @@ class LastState(QObject):
 
     def _save_in_background(self) -> None:
         def failed(error: Exception) -> None:
-            self._window.status.say(f"This state won't come back after a restart. {describe(error)}")
+            self._session.say(f"This state won't come back after a restart. {describe(error)}")
 
         if self._take_latest():
             self._session.tasks.run("", lambda _: self._write(), failed=failed, slot="last-state")

@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PyQt6.QtWidgets import QMenu
+from PyQt6.QtWidgets import QMenu, QWidget
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
@@ -12,9 +11,7 @@ from mogstudio.experiments.presets import BUILT_IN, apply_preset, delete_preset,
 from mogstudio.gui.common.messages import ask_text, confirm
 from mogstudio.gui.common.widgets import add_item
 from mogstudio.gui.features.evaluation.applying import with_own_values
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.session import Session
 
 
 def _with_preset(experiment: Experiment, name: str) -> Experiment:
@@ -26,15 +23,14 @@ def _with_preset(experiment: Experiment, name: str) -> Experiment:
     return with_own_values(experiment, changed)
 
 
-def fill_presets_menu(window: "Window", menu: QMenu) -> None:
-    session = window.session
+def fill_presets_menu(parent: QWidget, session: Session, menu: QMenu) -> None:
     own = [name for name in preset_names() if name not in BUILT_IN]
 
     def apply(name: str) -> None:
         try:
             session.change(_with_preset(session.experiment, name))
         except InputError as error:
-            window.show_error(error)
+            session.fail(error)
 
     def in_force(name: str) -> bool:
         try:
@@ -47,18 +43,18 @@ def fill_presets_menu(window: "Window", menu: QMenu) -> None:
         session.tasks.run(
             "",
             lambda _: save_preset(experiment, name),
-            lambda _: window.status.say(f"Saved the preset {name}."),
+            lambda _: session.say(f"Saved the preset {name}."),
         )
 
     def named(name: str) -> None:
         if name.strip() in own:
-            confirm(window, f"Replace your preset {name.strip()}?", "Replace", partial(save, name))
+            confirm(parent, f"Replace your preset {name.strip()}?", "Replace", partial(save, name))
         else:
             save(name)
 
     def delete(name: str) -> None:
         confirm(
-            window,
+            parent,
             f"Delete your preset {name}?",
             "Delete",
             lambda: session.tasks.run("", lambda _: delete_preset(name)),
@@ -69,7 +65,7 @@ def fill_presets_menu(window: "Window", menu: QMenu) -> None:
             add_item(menu, name, partial(apply, name), in_force(name))
         menu.addSeparator()
     add_item(
-        menu, "Save these values as a preset…", lambda: ask_text(window, "Save a preset", "Name:", "", named)
+        menu, "Save these values as a preset…", lambda: ask_text(parent, "Save a preset", "Name:", "", named)
     )
     if own:
         deleting = QMenu("Delete", menu)

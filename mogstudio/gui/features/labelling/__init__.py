@@ -1,22 +1,27 @@
 """Painting truth for a clip that has none."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from PyQt6.QtWidgets import QWidget
+
+from mogstudio.gui.common.menus import Menus
 from mogstudio.gui.common.polygon_tool import ToolBar, add_tool
 from mogstudio.gui.features.labelling.label_sync import LabelSync
+from mogstudio.gui.layout import Layout
+from mogstudio.gui.opener import Opener
+from mogstudio.gui.panes.grid import PaneGrid
+from mogstudio.gui.session import Session
 
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
 
-
-def install(window: "Window") -> None:
-    label_sync = LabelSync(window)
+def install(
+    parent: QWidget, session: Session, opener: Opener, menus: Menus, layout: Layout, grid: PaneGrid
+) -> LabelSync:
+    label_sync = LabelSync(parent, session, opener)
 
     def build(left: Callable[[], object]) -> ToolBar:
         from mogstudio.gui.features.labelling.bar import LabelBar
 
-        return LabelBar(window, label_sync, left)
+        return LabelBar(session, layout, grid.truth, label_sync, left)
 
-    window.menus.separate("Tools")
-    add_tool(window, "&Label frames", "L", build)
+    add_tool(session, menus, "&Label frames", "L", build)
+    return label_sync

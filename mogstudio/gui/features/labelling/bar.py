@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor, QIcon, QKeySequence, QPalette, QPixmap
@@ -10,9 +9,9 @@ from PyQt6.QtWidgets import QButtonGroup, QMenu, QSlider, QToolButton
 
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, UNKNOWN
 from mogstudio.clips.truth.attach import contains
+from mogstudio.colours import BLUE
 from mogstudio.common import Progress
 from mogstudio.evaluation.painting import Sheet
-from mogstudio.gui.common import theme
 from mogstudio.gui.common.messages import inform, present
 from mogstudio.gui.common.polygon_tool import POLYGON_HINT, ToolBar
 from mogstudio.gui.common.widgets import STRETCH, Text, add_item, button, menu_button, row
@@ -20,9 +19,9 @@ from mogstudio.gui.features.labelling.frame_queue import SUGGESTING, FrameQueue
 from mogstudio.gui.features.labelling.label_editor import BRUSH, COLOURS, ERASER, POLYGON, LabelEditor
 from mogstudio.gui.features.labelling.label_sync import LabelSync, frames_text
 from mogstudio.gui.features.labelling.ranges import RangeDialog
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.layout import Layout
+from mogstudio.gui.panes.card import Card
+from mogstudio.gui.session import Session
 
 _KINDS = {
     BRUSH: "Paint all that moves, then press Done. Wheel: zoom. Right button: pan. H: hide the paint.",
@@ -39,13 +38,17 @@ _ENOUGH_FRAMES = 5
 
 
 class LabelBar(ToolBar):
-    def __init__(self, window: "Window", label_sync: LabelSync, left: Callable[[], object]) -> None:
-        super().__init__(window, left)
+    def __init__(
+        self, session: Session, layout: Layout, card: Card, label_sync: LabelSync, left: Callable[[], object]
+    ) -> None:
+        super().__init__(session, layout, card, left)
         self.label_sync = label_sync
-        self.tool = self.label_editor = label_editor = LabelEditor(window, label_sync, self._refresh)
+        self.tool = self.label_editor = label_editor = LabelEditor(
+            session, card.canvas, label_sync, self._refresh
+        )
         self.polygon = label_editor.polygon
         self.frame_queue = FrameQueue(self.session, self._refresh)
-        self._card, self._card_title = window.grid.truth, window.grid.truth.title.text()
+        self._card_title = card.title.text()
         self._new_clip = self._may_suggest = True
         self.kinds = {
             kind: self.command(kind, partial(self._set_kind, kind), kind[0], kind) for kind in _KINDS
@@ -81,10 +84,9 @@ class LabelBar(ToolBar):
         self.lay_out(
             row(*groups, STRETCH, self.done, row(previous, following, spacing=1), self.more, spacing=12)
         )
-        session = self.session
         for signal in (label_sync.changed, session.index_changed, session.playing_changed):
             signal.connect(self._refresh)
-        session.display_ready.connect(self._card.canvas.update)
+        session.display_ready.connect(self.card.canvas.update)
         session.clip_changed.connect(self._show_scope)
         label_sync.dropped.connect(self._drop)
         self._scope = session.experiment.scope
@@ -94,8 +96,6 @@ class LabelBar(ToolBar):
     def enter(self) -> None:
         super().enter()
         self.session.set_playing(False)
-        self.studio.grid.set_solo(self._card)
-        self._card.canvas.setFocus()
         if self._new_clip:
             self._new_clip, fitting = False, min(self.label_editor.seen[2:]) / 25
             self.brush_size.setValue(min(range(len(_SIZES)), key=lambda at: abs(_SIZES[at] - fitting)))
@@ -105,13 +105,12 @@ class LabelBar(ToolBar):
 
     def leave(self) -> None:
         if self.active:
-            self.studio.grid.set_solo(None)
             super().leave()
             self.label_editor.put_down()
             self.session.tasks.cancel(SUGGESTING)
-            self._card.set_title(self._card_title)
-            self._card.set_figures([])
-            self._card.set_aside("")
+            self.card.set_title(self._card_title)
+            self.card.set_figures([])
+            self.card.set_aside("")
 
     def _drop(self) -> None:
         self.leave()
@@ -135,7 +134,7 @@ class LabelBar(ToolBar):
         def resize(position: int) -> None:
             self.label_editor.size = _SIZES[position]
             self.size_text.setText(f"{_SIZES[position]} px")
-            self._card.canvas.update()
+            self.card.canvas.update()
 
         slider = QSlider(Qt.Orientation.Horizontal)
         slider.setAccessibleName("Brush size")
@@ -190,12 +189,12 @@ class LabelBar(ToolBar):
         number = clip.number(self.session.index)
         done = book.done.get(number)
         state = {True: "done", False: "not done yet, so it doesn't count", None: "no labels"}[done]
-        self._card.set_title(f"Frame {number}{' (suggested)' * (number in frame_queue.suggested)}: {state}")
-        self._card.set_figures([_KINDS[label_editor.kind]])
+        self.card.set_title(f"Frame {number}{' (suggested)' * (number in frame_queue.suggested)}: {state}")
+        self.card.set_figures([_KINDS[label_editor.kind]])
         waiting = sum(not book.done.get(each) for each in frame_queue.suggested)
         saved = "NOT SAVED" if book in self.label_sync.failing else "saved" if book.saved else "saving…"
         parts = [f"{frames_text(sum(book.done.values()))} done", f"{waiting} suggested (N)" * bool(waiting)]
-        self._card.set_aside("  ·  ".join(filter(None, [*parts, saved * bool(book.done or not book.saved)])))
+        self.card.set_aside("  ·  ".join(filter(None, [*parts, saved * bool(book.done or not book.saved)])))
         self.done.setChecked(bool(done))
         self.undo.setEnabled(bool(label_editor.past))
         self.redo.setEnabled(bool(label_editor.future))
@@ -211,7 +210,7 @@ class LabelBar(ToolBar):
         add_item(menu, "Clear this frame", lambda: self.label_editor.replace_sheet(lambda _: book.blank))
         add_item(menu, "Clear a range…", self._ask_range_to_clear).setEnabled(bool(book.done))
         menu.addSeparator()
-        add_item(menu, "Where are the labels?", lambda: inform(self.studio, where), tip=str(book.folder))
+        add_item(menu, "Where are the labels?", lambda: inform(self, where), tip=str(book.folder))
         for text, stay in (("Save a copy…", False), ("Keep them in another folder…", True)):
             add_item(menu, text, partial(self.label_sync.save_elsewhere, book, stay)).setEnabled(
                 bool(book.done)
@@ -243,7 +242,7 @@ class LabelBar(ToolBar):
             fresh = [number for number in span if number not in taken and contains(clip.numbers, number)]
             empty = book.blank.finished(self.label_editor.seen)
             self.label_editor.edit(book, base, dict.fromkeys(fresh, book.blank), dict.fromkeys(fresh, empty))
-            self.studio.status.say(f"Marked {frames_text(len(fresh))} as empty.")
+            self.session.say(f"Marked {frames_text(len(fresh))} as empty.")
 
     def _clear(self, span: range) -> None:
         book, base = self.label_sync.book, self.label_sync.base
@@ -270,7 +269,7 @@ def _lit_when_checked(choice: QToolButton) -> QToolButton:
     def light(checked: bool) -> None:
         palette = QPalette()
         if checked:
-            palette.setColor(QPalette.ColorRole.Button, QColor(theme.BLUE))
+            palette.setColor(QPalette.ColorRole.Button, QColor(BLUE))
             palette.setColor(QPalette.ColorRole.ButtonText, QColor("#FFFFFF"))
         choice.setPalette(palette)
 

@@ -8,7 +8,6 @@ from mogstudio.clips.truth.attach import contains
 from mogstudio.common import Array, Progress
 from mogstudio.evaluation.suggestions import disagreement, stretches, suggest
 from mogstudio.gui.session import Session
-from mogstudio.replay.engine.masks_at_frames import await_replay, stills
 
 SUGGESTING = "suggesting"
 _AT_A_TIME = 5
@@ -40,8 +39,8 @@ class FrameQueue:
 
     def suggest_more(self, labelled: Collection[int]) -> None:
         """Add frames from the stretches that are furthest from any stop. Each is offered once it is known."""
-        session, clip, replay = self._session, self._session.clip, self._session.replay
-        if not (clip and replay):
+        session, clip, frames = self._session, self._session.clip, self._session.frames
+        if not (clip and (frame_masks := session.frame_masks())):
             return
         stops = self.stops(labelled)
         candidates = stretches(len(clip), len(stops) + _AT_A_TIME)
@@ -51,15 +50,15 @@ class FrameQueue:
             )
         candidates = sorted(candidates[:_AT_A_TIME])
         # Comparing would take a run through the whole of a clip that streams, so there they are only spread.
-        sources = [pane.source for pane in session.experiment.panes] if replay.frames.fits else []
+        sources = [] if session.streams else [pane.source for pane in session.experiment.panes]
 
         def next_stretch() -> None:
             stretch = candidates.pop(0)
 
             def work(progress: Progress) -> list[int]:
-                await_replay(replay, clip, sources, stretch[-1], progress)
+                frame_masks.wait_for_panes(sources, stretch[-1], progress)
                 masks: dict[int, list[Array]] = defaultdict(list)
-                for _, index, mask in stills(replay, clip, sources, stretch, progress):
+                for _, index, mask in frame_masks.at(sources, stretch, progress):
                     masks[index] += [] if mask is None else [mask]
                 return suggest([stretch], {index: disagreement(each) for index, each in masks.items()})
 
@@ -67,7 +66,7 @@ class FrameQueue:
 
         def found(indices: list[int]) -> None:
             self.suggested += map(clip.number, indices)
-            if candidates and session.replay is replay:
+            if candidates and session.frames is frames:
                 next_stretch()
             self._changed()
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import cv2
 from PyQt6.QtCore import QPointF, QRectF, Qt
@@ -11,23 +11,21 @@ from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QTransform
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, SHADOW, UNKNOWN, Clip
 from mogstudio.clips.scope import Polygon
 from mogstudio.clips.truth.label_store import UNPAINTED
+from mogstudio.colours import BLUE, SKY, YELLOW
 from mogstudio.common import Array
 from mogstudio.evaluation import painting
 from mogstudio.evaluation.label_book import LabelBook
 from mogstudio.evaluation.painting import Box, Point, Sheet
-from mogstudio.gui.common import theme
 from mogstudio.gui.common.polygon_tool import PolygonTool, from_source, outline
 from mogstudio.gui.features.labelling.label_sync import LabelSync
 from mogstudio.gui.panes import marks
 from mogstudio.gui.panes.canvas import Canvas
 from mogstudio.gui.panes.viewport import Tool
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.session import Session
 
 BRUSH, POLYGON, ERASER = "Brush", "Polygon", "Eraser"
-COLOURS = {FOREGROUND: "#FF3D8B", BACKGROUND: theme.SKY, UNKNOWN: theme.YELLOW}
-_TINTS = COLOURS | {SHADOW: theme.BLUE, OUTSIDE: "#5A5A5A"}
+COLOURS = {FOREGROUND: "#FF3D8B", BACKGROUND: SKY, UNKNOWN: YELLOW}
+_TINTS = COLOURS | {SHADOW: BLUE, OUTSIDE: "#5A5A5A"}
 _COLOUR_TABLE = [QColor(_TINTS[at]).rgb() & 0x80FFFFFF if at in _TINTS else 0 for at in range(256)]
 _DEPTH = 500
 
@@ -47,19 +45,16 @@ class _Page(NamedTuple):
 
 
 class LabelEditor(Tool):
-    def __init__(self, window: "Window", label_sync: LabelSync, changed: Callable[[], object]) -> None:
+    def __init__(
+        self, session: Session, canvas: Canvas, label_sync: LabelSync, changed: Callable[[], object]
+    ) -> None:
         self.kind, self.value, self.size = BRUSH, FOREGROUND, 1
-        self.polygon = PolygonTool(window, self._fill, COLOURS[self.value])
+        self.polygon = PolygonTool(session, canvas.viewport, self._fill, COLOURS[self.value])
         self.past: deque[_Edit] = deque(maxlen=_DEPTH)
         self.future: deque[_Edit] = deque()
         self.page: _Page | None = None
         self.shows_paint = True
-        self._session, self._grid, self._label_sync, self._changed = (
-            window.session,
-            window.grid,
-            label_sync,
-            changed,
-        )
+        self._session, self._canvas, self._label_sync, self._changed = session, canvas, label_sync, changed
         self._stroke_at: Point | None = None
         self._pointer: QPointF | None = None
         self._detail_for: tuple[Clip, int] | None = None
@@ -89,7 +84,7 @@ class LabelEditor(Tool):
         else:
             self.page, self.shows_paint = _Page(book, base, number, sheet, sheet.labels()), True
         self._fetch_detail(base, number)
-        self._grid.truth.canvas.update()
+        self._canvas.update()
 
     def put_down(self) -> None:
         """Keep the stroke under way, and let go of the frame."""
@@ -113,7 +108,7 @@ class LabelEditor(Tool):
     def peek(self) -> None:
         """Hide the paint until the next stroke or frame, or show it again."""
         self.shows_paint = not self.shows_paint
-        self._grid.truth.canvas.update()
+        self._canvas.update()
 
     def undo(self) -> None:
         if self.polygon.corners:
@@ -125,7 +120,7 @@ class LabelEditor(Tool):
         self._retrace(self.future, self.past)
 
     def suits(self, canvas: Canvas) -> bool:
-        return canvas is self._grid.truth.canvas
+        return canvas is self._canvas
 
     def press(self, point: QPointF) -> None:
         session, self.shows_paint = self._session, True
@@ -221,7 +216,7 @@ class LabelEditor(Tool):
 
         def show(detail: Array) -> None:
             self._detail = detail
-            self._grid.truth.canvas.update()
+            self._canvas.update()
 
         def decode(progress: object) -> Array:
             return cv2.cvtColor(base[base.index(number)], cv2.COLOR_RGB2BGRA)

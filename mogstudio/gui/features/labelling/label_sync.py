@@ -5,10 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QEvent, QObject, Qt, pyqtSignal
-from PyQt6.QtWidgets import QMessageBox
+from PyQt6.QtWidgets import QMessageBox, QWidget
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.truth.attach import WithTruth
@@ -16,9 +15,8 @@ from mogstudio.errors import InputError
 from mogstudio.evaluation.label_book import LabelBook, default_folder, labels_home, new_folder
 from mogstudio.evaluation.painting import Sheet
 from mogstudio.gui.common.messages import ask_folder, describe, inform, present
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.opener import Opener
+from mogstudio.gui.session import Session
 
 _FINDING = "finding labels"
 
@@ -32,22 +30,21 @@ class LabelSync(QObject):
     """There is no book any more: the clip is another, or its labels can't be read."""
     changed = pyqtSignal()
 
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
+    def __init__(self, parent: QWidget, session: Session, opener: Opener) -> None:
+        super().__init__(parent)
         self.book: LabelBook | None = None
         self.base: Clip | None = None
         """The open clip without the labels."""
         self.failing: set[LabelBook] = set()
-        self._window, self._session = window, window.session
+        self._parent, self._session = parent, session
         self._source: Clip | None = None
         self._published: tuple[LabelBook, int] | None = None
         self._edited: dict[LabelBook, Clip] = {}
         self._bare_clip_due = False
-        # Handlers of experiments come earlier, so this one hears only of bare clips.
-        window.opener.handlers.append(self._note_bare_clip)
-        window.session.failed.connect(self._forget_bare_clip)
-        window.session.clip_changed.connect(self._follow_clip)
-        window.closing.connect(self._flush)
+        opener.opening_clip.connect(self._note_bare_clip)
+        session.failed.connect(self._forget_bare_clip)
+        session.clip_changed.connect(self._follow_clip)
+        session.closing.connect(self._flush)
 
     def find(self, asked: bool = True) -> None:
         """Get `book` ready. Unasked, this spares hashing the clip if no clip has labels."""
@@ -67,16 +64,16 @@ class LabelSync(QObject):
         def done(book: LabelBook) -> None:
             self.book = book
             if book.done:
-                self._window.status.say(f"Found your labels on {frames_text(len(book.done))}.")
+                self._session.say(f"Found your labels on {frames_text(len(book.done))}.")
             elif str(book.folder) in places and not book.folder.exists():
-                inform(self._window, f"This clip's labels were kept in {book.folder}, which isn't there.")
+                inform(self._parent, f"This clip's labels were kept in {book.folder}, which isn't there.")
             if book.done or named:
                 self.save(book)
             self.changed.emit()
 
         def failed(error: Exception) -> None:
             self.dropped.emit()
-            self._window.show_error(error)
+            self._session.fail(error)
 
         if asked or named or moved or labels_home().exists():
             self._session.tasks.run("", work, done, failed=failed, slot=_FINDING)
@@ -84,7 +81,7 @@ class LabelSync(QObject):
     def write(self, book: LabelBook, clip: Clip, sheets: Mapping[int, Sheet]) -> None:
         book.write(sheets)
         self._edited[book] = clip
-        self._window.installEventFilter(self)
+        self._parent.installEventFilter(self)
         self.save(book)
 
     def save(self, book: LabelBook) -> None:
@@ -116,14 +113,14 @@ class LabelSync(QObject):
         def copied(twin: LabelBook) -> None:
             if stay_there:
                 self._move(book, twin, clip)
-            self._window.status.say(f"Saved the labels in {twin.folder}")
+            self._session.say(f"Saved the labels in {twin.folder}")
 
         def copy(parent: str) -> None:
             self._session.tasks.run(
                 "Copying the labels", lambda _: book.copy(new_folder(parent, clip)), copied
             )
 
-        ask_folder(self._window, "Where should the folder of labels go?", copy)
+        ask_folder(self._parent, "Where should the folder of labels go?", copy)
 
     def share_with(self, folder: Path) -> None:
         """Let a copy of the open clip, whose own labels would be in `folder`, find the open ones."""
@@ -166,7 +163,7 @@ class LabelSync(QObject):
     def _offer_rescue(self, book: LabelBook, error: Exception, quitting: bool = False) -> None:
         def give_up() -> None:
             self._edited.pop(book, None)
-            self._window.close()
+            self._parent.close()
 
         def try_again() -> None:
             self.failing.discard(book)
@@ -176,7 +173,7 @@ class LabelSync(QObject):
             f"Your latest labels aren't saved. They are kept while this window is open.\n\n{describe(error)}"
         )
         box = QMessageBox(
-            QMessageBox.Icon.Warning, "mogstudio", text, QMessageBox.StandardButton.Cancel, self._window
+            QMessageBox.Icon.Warning, "mogstudio", text, QMessageBox.StandardButton.Cancel, self._parent
         )
         box.setTextFormat(Qt.TextFormat.PlainText)
         choices = {"Save elsewhere…": partial(self.save_elsewhere, book, True), "Try again": try_again}
@@ -194,9 +191,8 @@ class LabelSync(QObject):
         self._published, self._source = (book, revision), labelled
         self._session.set_truth(labelled, replace(self._session.experiment, labels=str(book.folder)))
 
-    def _note_bare_clip(self, path: str, adjust: object) -> bool:
+    def _note_bare_clip(self) -> None:
         self._bare_clip_due = True
-        return False
 
     def _forget_bare_clip(self) -> None:
         self._bare_clip_due = False

@@ -1,30 +1,41 @@
 """Lessons: following one step by step, and writing one's own."""
 
-from functools import partial
-from typing import TYPE_CHECKING
+from functools import cache, partial
 
 from PyQt6.QtGui import QKeySequence
-from PyQt6.QtWidgets import QMenu
+from PyQt6.QtWidgets import QMenu, QWidget
 
 from mogstudio.clips.scenes.catalogue import DEFAULT, SCENES
 from mogstudio.experiments.lessons.file import SUFFIX
+from mogstudio.gui.common.docks import Dock
+from mogstudio.gui.common.menus import Menus
 from mogstudio.gui.common.messages import ask_file
 from mogstudio.gui.common.widgets import add_item
 from mogstudio.gui.features.lessons.course import Course
 from mogstudio.gui.features.lessons.offer import Offer
 from mogstudio.gui.features.lessons.panel import LessonPanel
+from mogstudio.gui.features.lessons.staging import Staging
+from mogstudio.gui.inspector.panel import Inspector
+from mogstudio.gui.layout import Layout
+from mogstudio.gui.opener import Opener
+from mogstudio.gui.panes.viewport import Viewport
+from mogstudio.gui.session import Session
 
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
 
-
-def install(window: "Window") -> None:
-    course, menus = Course(window), window.menus
-    Offer(window, course)
-    window.opener.handlers.insert(0, course.open)
-
-    def panel() -> LessonPanel:
-        return window.findChild(LessonPanel) or LessonPanel(window, course)
+def install(
+    parent: QWidget,
+    session: Session,
+    opener: Opener,
+    menus: Menus,
+    layout: Layout,
+    viewport: Viewport,
+    inspector: Inspector,
+) -> Course:
+    course = Course(session, opener, Staging(session, opener, viewport, inspector))
+    layout.add_bar(Offer(session, opener, course), presentation=False)
+    opener.handlers.append(course.open)
+    dock = layout.add_dock(Dock("Lesson", "left", 17, available=False))
+    panel = cache(lambda: LessonPanel(session, course, dock))
 
     def fill(menu: QMenu) -> None:
         for name, scene in SCENES.items():
@@ -33,7 +44,7 @@ def install(window: "Window") -> None:
         menu.addSeparator()
         for key, title in course.drafts.titles().items():
             add_item(menu, f"Not saved: {title}", partial(course.resume, key))
-        add_item(menu, "Open a lesson…", lambda: ask_file(window, "Open a lesson", window.opener.open, kinds))
+        add_item(menu, "Open a lesson…", lambda: ask_file(parent, "Open a lesson", opener.open, kinds))
 
     def follow_course() -> None:
         # Clickers send the page keys. Outside a lesson those belong to the sliders.
@@ -44,11 +55,11 @@ def install(window: "Window") -> None:
         back.setEnabled(course.lesson is not None)
 
     kinds = f"Lessons (*{SUFFIX});;All files (*)"
-    menus.separate("Scenes")
-    menus.add_submenu("Scenes", "&Lessons", fill)
-    forward = menus.add("Scenes", "&Next step, or start the lesson", course.go_on)
-    back = menus.add("Scenes", "&Previous step", partial(course.go_by, -1))
-    menus.add("Scenes", "&Add this view as a step", lambda: panel().add_step())
+    menus.add_submenu("Scenes/lessons", "&Lessons", fill)
+    forward = menus.add("Scenes/lessons", "&Next step, or start the lesson", course.go_on)
+    back = menus.add("Scenes/lessons", "&Previous step", partial(course.go_by, -1))
+    menus.add("Scenes/lessons", "&Add this view as a step", lambda: panel().add_step())
     course.started.connect(lambda: panel().present())
     course.changed.connect(follow_course)
     follow_course()
+    return course

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 from secrets import token_hex
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QObject, pyqtSignal
 
@@ -12,11 +11,9 @@ from mogstudio.experiments.lessons.file import is_lesson, lesson_for, load_lesso
 from mogstudio.experiments.lessons.lesson import Lesson, LessonStep
 from mogstudio.experiments.schema import located
 from mogstudio.gui.features.lessons.drafts import Drafts
-from mogstudio.gui.features.lessons.staging import check_views, stage
-from mogstudio.gui.opener import OPENING, Adjust, unchanged
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.features.lessons.staging import Staging, check_views
+from mogstudio.gui.opener import OPENING, Adjust, Opener, unchanged
+from mogstudio.gui.session import Session
 
 
 class Course(QObject):
@@ -24,18 +21,18 @@ class Course(QObject):
     started = pyqtSignal()
     """Another lesson is open."""
 
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window = window
+    def __init__(self, session: Session, opener: Opener, staging: Staging) -> None:
+        super().__init__(session)
+        self._session, self._opener, self.staging = session, opener, staging
         self.lesson: Lesson | None = None
         self.position = 0
         self.path: Path | None = None
         """The user's own file that the lesson came from, or went to."""
         self.editing = False
-        self.drafts = Drafts(self, window.session.settings)
+        self.drafts = Drafts(self, session.settings)
         self._draft = ""
-        window.closing.connect(self.drafts.flush)
-        window.opener.opened.connect(self._leave_for_other_clip)
+        session.closing.connect(self.drafts.flush)
+        opener.opened.connect(self._leave_for_other_clip)
 
     @property
     def step(self) -> LessonStep | None:
@@ -63,7 +60,7 @@ class Course(QObject):
         if self.lesson and 0 <= position < len(self.lesson.steps):
             self.position, step = position, self.lesson.steps[position]
             self.changed.emit()
-            stage(self._window, replace(step, experiment=adjust(step.experiment)), f"Step {position + 1}")
+            self.staging.stage(replace(step, experiment=adjust(step.experiment)), f"Step {position + 1}")
 
     def go_by(self, steps: int) -> None:
         self.go_to(self.position + steps)
@@ -72,7 +69,7 @@ class Course(QObject):
         if self.lesson:
             self.go_by(1)
         else:
-            self.start_for(self._window.session.experiment.clip)
+            self.start_for(self._session.experiment.clip)
 
     def edit(self, lesson: Lesson, position: int) -> None:
         """Take a changed lesson, and leave the panes as they are."""
@@ -85,8 +82,8 @@ class Course(QObject):
     def save(self, lesson: Lesson, path: Path) -> None:
         """At once, so that quitting straight after saving can't lose the file."""
         save_lesson(lesson, path)
-        self._window.opener.remember(str(path))
-        self._window.status.say(f"Saved {path}")
+        self._opener.remember(str(path))
+        self._session.say(f"Saved {path}")
         if lesson == self.lesson:
             self.path = path
             self._drop_draft()
@@ -99,7 +96,7 @@ class Course(QObject):
     def close(self) -> None:
         """Unsaved changes stay among the drafts."""
         if self._draft:
-            self._window.status.say("The unsaved lesson is kept under Scenes → Lessons.")
+            self._session.say("The unsaved lesson is kept under Scenes → Lessons.")
         self.lesson, self.position, self.path, self._draft = None, 0, None, ""
         self.changed.emit()
 
@@ -117,11 +114,11 @@ class Course(QObject):
 
         def begin(lesson: Lesson) -> None:
             if own:
-                self._window.opener.remember(str(path))
+                self._opener.remember(str(path))
             self._begin(lesson, path if own else None)
             self.go_to(0, adjust)
 
-        self._window.session.tasks.run(f"Opening {path.name}", read, begin, slot=OPENING)
+        self._session.tasks.run(f"Opening {path.name}", read, begin, slot=OPENING)
 
     def _begin(self, lesson: Lesson, path: Path | None, draft: str = "") -> None:
         if self._draft not in ("", draft):
@@ -131,6 +128,6 @@ class Course(QObject):
 
     def _leave_for_other_clip(self) -> None:
         """A lesson that is being written stays open, since its next step may be about the new clip."""
-        step, clip = self.step, self._window.session.experiment.clip
+        step, clip = self.step, self._session.experiment.clip
         if step and step.experiment.clip != clip and not (self.editing or self._draft):
             self.close()

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QSignalBlocker
 from PyQt6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
@@ -15,18 +14,15 @@ from mogstudio.experiments.pane_names import folder_name
 from mogstudio.gui.common.messages import ask_save, confirm
 from mogstudio.gui.common.widgets import Text, button, column
 from mogstudio.gui.features.lessons.course import Course
-from mogstudio.gui.features.lessons.staging import capture
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.session import Session
 
 
 class StepEditor(QWidget):
     """Every keystroke goes straight into the course's lesson."""
 
-    def __init__(self, window: "Window", course: Course) -> None:
+    def __init__(self, session: Session, course: Course) -> None:
         super().__init__()
-        self._window, self._course = window, course
+        self._session, self._course = session, course
         self.lesson_title, self.title, self.text = QLineEdit(), QLineEdit(), QPlainTextEdit()
         self.text.setTabChangesFocus(True)
         self.text.setPlaceholderText("Two sentences are usually enough.")
@@ -75,9 +71,9 @@ class StepEditor(QWidget):
     def _retake(self) -> None:
         if (lesson := self._course.lesson) and (step := self._course.step):
             try:
-                self._put(lesson, replace(capture(self._window), title=step.title, text=step.text))
+                self._put(lesson, replace(self._course.staging.capture(), title=step.title, text=step.text))
             except InputError as error:
-                self._window.show_error(error)
+                self._session.fail(error)
 
     def _put(self, lesson: Lesson, step: LessonStep) -> None:
         position = self._course.position
@@ -98,28 +94,24 @@ class StepEditor(QWidget):
                 course.edit(lesson.spliced(position, position + 1), max(position - 1, 0))
                 course.go_by(0)
 
-        confirm(self._window, f"Remove step {position + 1}?", "Remove", remove)
+        confirm(self, f"Remove step {position + 1}?", "Remove", remove)
 
     def _ask_to_discard(self) -> None:
         course, lesson = self._course, self._course.lesson
         question = "Close this lesson, and lose what has changed since it was last saved?"
-        confirm(
-            self._window, question, "Discard", lambda: course.discard() if lesson is course.lesson else None
-        )
+        confirm(self, question, "Discard", lambda: course.discard() if lesson is course.lesson else None)
 
     def _ask_where(self) -> None:
         if lesson := self._course.lesson:
             name = str(self._course.path or folder_name(lesson.title) + SUFFIX)
-            ask_save(
-                self._window, "Save the lesson", name, f"Lesson (*{SUFFIX})", partial(self._save_as, lesson)
-            )
+            ask_save(self, "Save the lesson", name, f"Lesson (*{SUFFIX})", partial(self._save_as, lesson))
 
     def _save_as(self, lesson: Lesson, name: str) -> None:
         """Only its ending tells a lesson from an experiment, so the name may change after the dialog."""
         path = Path(name if is_lesson(name) else name.removesuffix(".toml") + SUFFIX)
         save = partial(self._save, lesson, path)
         if path != Path(name) and path.exists():
-            confirm(self._window, f"{path} already exists.\n\nReplace it?", "Replace", save)
+            confirm(self, f"{path} already exists.\n\nReplace it?", "Replace", save)
         else:
             save()
 
@@ -127,4 +119,4 @@ class StepEditor(QWidget):
         try:
             self._course.save(lesson, path)
         except InputError as error:
-            self._window.show_error(error)
+            self._session.fail(error)

@@ -1,26 +1,23 @@
 """The bar that offers a scene's lesson."""
 
-from typing import TYPE_CHECKING
-
 from mogstudio.clips.scenes.catalogue import DEFAULT, SCENES
 from mogstudio.experiments.lessons.file import lesson_for
 from mogstudio.gui.common.docks import Bar
 from mogstudio.gui.common.widgets import button
 from mogstudio.gui.features.lessons.course import Course
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.opener import Opener
+from mogstudio.gui.session import Session
 
 _INTRODUCED = "introduced"
 """The setting that says the introduction needs no more offering."""
 
 
 class Offer(Bar):
-    def __init__(self, window: "Window", course: Course) -> None:
+    def __init__(self, session: Session, opener: Opener, course: Course) -> None:
         self.start = button("Start the lesson", course.go_on, tip="N")
-        super().__init__(window, self.start, button("Hide this offer", self._withdraw, "close"))
-        self._session, self._course = window.session, course
-        window.opener.opened.connect(self._offer)
+        super().__init__(self.start, button("Hide this offer", self._withdraw, "close"))
+        self._session, self._course = session, course
+        opener.opened.connect(self._offer)
         course.started.connect(self._withdraw)
 
     @property

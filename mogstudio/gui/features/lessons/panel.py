@@ -1,31 +1,27 @@
 """The side panel that lists a lesson's steps, and shows or edits the present one."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QSignalBlocker, Qt
-from PyQt6.QtGui import QCloseEvent, QFont
-from PyQt6.QtWidgets import QFrame, QListWidget, QPlainTextEdit, QSizePolicy, QToolButton
+from PyQt6.QtGui import QFont
+from PyQt6.QtWidgets import QFrame, QListWidget, QPlainTextEdit, QSizePolicy, QToolButton, QWidget
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.lessons.file import MOST_STEPS
 from mogstudio.experiments.lessons.lesson import Lesson
-from mogstudio.gui.common.docks import SidePanel
+from mogstudio.gui.common.docks import Dock
 from mogstudio.gui.common.widgets import Text, boxed, button, column, row
 from mogstudio.gui.features.lessons.course import Course
 from mogstudio.gui.features.lessons.editor import StepEditor
-from mogstudio.gui.features.lessons.staging import capture
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
+from mogstudio.gui.session import Session
 
 _MOST_ROWS = 8
 
 
-class LessonPanel(SidePanel):
-    def __init__(self, window: "Window", course: Course) -> None:
-        super().__init__(window, "Lesson")
-        self._course = course
+class LessonPanel(QWidget):
+    def __init__(self, session: Session, course: Course, dock: Dock) -> None:
+        super().__init__()
+        self._session, self._course, self.dock = session, course, dock
         self.steps = QListWidget()
         self.steps.setAccessibleName("The lesson's steps")
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -37,23 +33,30 @@ class LessonPanel(SidePanel):
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.back = _wide(button("Back", lambda: course.go_by(-1), tip="Shift+N or Page Up"))
         self.forward = _wide(button("Next", lambda: course.go_by(1), tip="N or Page Down"))
-        self.editor = StepEditor(window, course)
+        self.editor = StepEditor(session, course)
         self._reader = boxed(column(self.title, self.text, spacing=2))
         self.editing = button("Edit")
         self.editing.setCheckable(True)
         self.editing.toggled.connect(self._set_editing)
         add = _wide(button("Add this view as a step", self.add_step))
-        self.set_content(
+        self.setLayout(
             column(
-                self.steps, row(self.back, self.forward), self._reader, self.editor, row(add, self.editing)
+                self.steps,
+                row(self.back, self.forward),
+                self._reader,
+                self.editor,
+                row(add, self.editing),
+                margin=6,
             )
         )
+        dock.setWidget(self)
+        dock.closed.connect(course.close)
         course.changed.connect(self._refresh)
 
     def present(self) -> None:
         self.editing.setChecked(False)
         self._refresh()
-        self.reveal()
+        self.dock.set_available(True)
 
     def add_step(self) -> None:
         """After the present step, or as the first of a new lesson."""
@@ -62,20 +65,17 @@ class LessonPanel(SidePanel):
         try:
             if len(lesson.steps) >= MOST_STEPS:
                 raise InputError(f"A lesson has at most {MOST_STEPS} steps.")
-            step = replace(capture(self._window), title="New step")
+            step = replace(course.staging.capture(), title="New step")
         except InputError as error:
-            self._window.show_error(error)
+            self._session.fail(error)
             return
-        self._window.session.set_playing(False)
+        self._session.set_playing(False)
         position = min(course.position + 1, len(lesson.steps))
         course.edit(lesson.spliced(position, position, step), position)
         self.editing.setChecked(True)
-        self.reveal()
+        self.dock.reveal()
         self.editor.title.setFocus()
         self.editor.title.selectAll()
-
-    def closeEvent(self, event: QCloseEvent | None) -> None:
-        self._course.close()
 
     def _set_editing(self, editing: bool) -> None:
         self._course.editing = editing
@@ -84,9 +84,9 @@ class LessonPanel(SidePanel):
     def _refresh(self) -> None:
         course, lesson, step = self._course, self._course.lesson, self._course.step
         if lesson is None or step is None:
-            self.hide()
+            self.dock.set_available(False)
             return
-        self.set_heading(lesson.title + (" (not saved)" if course.unsaved else ""))
+        self.dock.set_heading(lesson.title + (" (not saved)" if course.unsaved else ""))
         self._list([f"{number}. {each.title}" for number, each in enumerate(lesson.steps, 1)])
         self.title.setText(step.title)
         self.text.setPlainText(step.text)

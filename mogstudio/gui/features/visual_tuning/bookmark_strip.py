@@ -1,23 +1,19 @@
 """Every pane's mask at each bookmarked frame, kept in step with the sliders."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import cv2
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFrame, QScrollArea
 
 from mogstudio.clips.truth.attach import contains
+from mogstudio.colours import series_colour
 from mogstudio.common import Array, Progress
-from mogstudio.gui.common.theme import series_colour
 from mogstudio.gui.common.widgets import STRETCH, Text, boxed, plain_tip, row
 from mogstudio.gui.features.visual_tuning.thumbnail import Thumbnail
+from mogstudio.gui.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
-from mogstudio.replay.engine.masks_at_frames import await_replay, stills
 from mogstudio.replay.sources import MaskSource
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
 
 _SLOT = "bookmarks"
 _LINES = 4
@@ -32,11 +28,11 @@ def bookmarked(session: Session) -> list[int]:
 
 
 class Strip(QScrollArea):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, session: Session, grid: PaneGrid) -> None:
         super().__init__()
         self.thumbnails: dict[tuple[int, int], Thumbnail] = {}
         """By the frame's index and the pane's position."""
-        self._window, self._session = window, window.session
+        self._session, self._grid = session, grid
         self._masks: dict[tuple[MaskSource, int], Array | None] = {}
         self._built_for: object = None
         self._masks_for: object = None
@@ -49,7 +45,7 @@ class Strip(QScrollArea):
         self.hide()
         if bar := self.horizontalScrollBar():
             bar.rangeChanged.connect(self._fit_height)
-        for signal in (self._session.experiment_changed, window.grid.shape_changed):
+        for signal in (self._session.experiment_changed, grid.shape_changed):
             signal.connect(self._follow)
         for signal in (self._session.progressed, self._session.index_changed):
             signal.connect(self._show_masks)
@@ -57,8 +53,8 @@ class Strip(QScrollArea):
 
     def _follow(self) -> None:
         session, indices = self._session, bookmarked(self._session)
-        clip, replay, panes = session.clip, session.replay, session.experiment.panes
-        if not (clip and replay and indices) or self._window.grid.solo:
+        clip, frame_masks, panes = session.clip, session.frame_masks(), session.experiment.panes
+        if not (clip and frame_masks and indices) or self._grid.solo:
             session.tasks.cancel(_SLOT)
             self._asked_for = self._masks_for = None
             self._set_shown(False)
@@ -69,19 +65,21 @@ class Strip(QScrollArea):
             self._scroll_to_playhead()
         self._set_shown(True)
         sources = [pane.source for pane in panes]
-        if (frames := (replay, clip.scope)) != self._masks_for:
+        if (frames := (session.frames, clip.scope)) != self._masks_for:
             self._masks_for, self._masks = frames, {}
         if (asked := (frames, sources, indices)) != self._asked_for:
             self._asked_for = asked
             kept = self._masks.copy().items()
             masks = self._masks = {key: mask for key, mask in kept if key[0] in sources and key[1] in indices}
 
+            streams = session.streams
+
             def work(progress: Progress) -> None:
                 # In memory, each frame is shown as the replay passes it. Streaming, one run serves them all.
-                for batch in [[index] for index in indices] if replay.frames.fits else [indices]:
+                for batch in [indices] if streams else [[index] for index in indices]:
                     lacking = [each for each in sources if any((each, at) not in masks for at in batch)]
-                    await_replay(replay, clip, lacking, batch[-1], progress)
-                    for source, index, mask in stills(replay, clip, lacking, batch, progress):
+                    frame_masks.wait_for_panes(lacking, batch[-1], progress)
+                    for source, index, mask in frame_masks.at(lacking, batch, progress):
                         masks[source, index] = mask if mask is None else _small(mask)
 
             # A method that fails says so in its own pane.
@@ -91,7 +89,6 @@ class Strip(QScrollArea):
     def _set_shown(self, shown: bool) -> None:
         if shown == self.isHidden():
             self.setVisible(shown)
-            self._window.divide()
 
     def _build(self, indices: list[int]) -> None:
         clip, panes = self._session.clip, self._session.experiment.panes
@@ -115,7 +112,7 @@ class Strip(QScrollArea):
         self._fit_height()
 
     def _go_to(self, index: int, checked: bool) -> None:
-        self._window.timeline.go_to(index)
+        self._session.go_to(index)
 
     def _fit_height(self) -> None:
         bar, content = self.horizontalScrollBar(), self.widget()

@@ -1,10 +1,9 @@
 """The contact sheet: one frame's mask for every pair of values of two parameters."""
 
 from math import dist
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import Qt, QTimer
-from PyQt6.QtWidgets import QDialog
+from PyQt6.QtWidgets import QDialog, QWidget
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress
@@ -16,12 +15,10 @@ from mogstudio.gui.common.tasks import Task
 from mogstudio.gui.common.widgets import Line, button, choice, column, row, score_text
 from mogstudio.gui.features.visual_tuning.axis import Axis, text_of
 from mogstudio.gui.features.visual_tuning.cells import Cells
+from mogstudio.gui.panes.viewport import Viewport
+from mogstudio.gui.session import Session
 from mogstudio.methods.recipe import Recipe
-from mogstudio.replay.engine.masks_at_frames import stills
 from mogstudio.replay.sources import MaskSource
-
-if TYPE_CHECKING:
-    from mogstudio.gui.window import Window
 
 _SLOT = "contact sheet"
 _SETTLE_MS = 250
@@ -29,10 +26,9 @@ _SETTLE_MS = 250
 
 
 class ContactSheet(QDialog):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._session = session = window.session
-        self._viewport = window.grid.viewport
+    def __init__(self, parent: QWidget, session: Session, viewport: Viewport) -> None:
+        super().__init__(parent)
+        self._session, self._viewport = session, viewport
         self.recipes: list[Recipe] = []
         """Each cell's."""
         self._results: dict[MaskSource, tuple[Array | None, str]] = {}
@@ -56,12 +52,12 @@ class ContactSheet(QDialog):
         header = row(self.panes, self.across.layout, self.down.layout, spacing=14)
         self.setLayout(column(header, self.grid, footer, spacing=8, margin=10))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(window.size() * 0.85)
+        self.resize(parent.size() * 0.85)
         for signal in (session.experiment_changed, session.index_changed, session.playing_changed):
             signal.connect(self._follow)
         self._viewport.moved.connect(self._show_cells)
         session.progressed.connect(self._show_cells)
-        window.closing.connect(self.close)
+        session.closing.connect(self.close)
         self._follow()
         self._timer.start(0)
 
@@ -138,16 +134,16 @@ class ContactSheet(QDialog):
     def _start(self) -> None:
         session, results = self._session, self._results
         lacking = [recipe for recipe in self._nearest_first() if recipe not in results]
-        if not (session.replay and lacking and self._results_for):
+        if not ((frame_masks := session.frame_masks()) and lacking and self._results_for):
             return
-        replay, (clip, index) = session.replay, self._results_for
+        clip, index = self._results_for
         if clip is not session.clip:
             return
         self._problem = ""
 
         def work(progress: Progress) -> None:
             truth = clip.truth(index)
-            for recipe, _, mask in stills(replay, clip, lacking, [index], progress):
+            for recipe, _, mask in frame_masks.at(lacking, [index], progress):
                 counts = None if mask is None or truth is None else count(mask, truth)
                 results[recipe] = mask, f"F {score_text(counts.f_measure)}" if counts else ""
 

@@ -5,10 +5,10 @@ from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PyQt6.QtWidgets import QAbstractButton
 
+from mogstudio.colours import ORANGE, SELECTION
 from mogstudio.common import Array
-from mogstudio.gui.common import theme
+from mogstudio.experiments.pictures import Picture
 from mogstudio.gui.panes import marks
-from mogstudio.gui.panes.pictures import Picture
 
 Part = tuple[range, range]
 """Rows and columns."""
@@ -53,12 +53,12 @@ class Thumbnail(QAbstractButton):
                 painter.drawImage(bounds, marks.as_image(image))
             if self.stale:
                 painter.fillRect(bounds, QColor(90, 95, 104, 170))
-                painter.setPen(QColor(theme.ORANGE))
+                painter.setPen(QColor(ORANGE))
                 painter.drawText(bounds, Qt.AlignmentFlag.AlignCenter, "• • •")
             elif self.mask_shown is not None:
                 marks.draw_legend(painter, bounds, Picture(image, caption=self.caption))
             if self.current:
-                painter.setPen(QPen(QColor(theme.SELECTION), 4))
+                painter.setPen(QPen(QColor(SELECTION), 4))
                 painter.drawRect(bounds)
             if self._underline:
                 painter.fillRect(bounds.adjusted(0, bounds.height() - 3, 0, 0), QColor(self._underline))

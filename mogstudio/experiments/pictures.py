@@ -1,0 +1,201 @@
+"""A pane's result as a picture, for the window and for exports."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+
+from mogstudio import colours
+from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, SHADOW, UNKNOWN
+from mogstudio.common import Array
+from mogstudio.evaluation.objects import find_objects
+from mogstudio.experiments.experiment import Pane
+from mogstudio.methods.mixtures.smoothing import smooth
+from mogstudio.methods.parameters import Stage
+from mogstudio.methods.readings import Map
+from mogstudio.replay.engine.requests import BACKGROUND_VIEW, PaneRequest, PaneResult
+
+Box = tuple[int, int, int, int]
+
+_MASK_VIEWS = {
+    "mask": "Mask",
+    "overlay": "Overlay on the frame",
+    "outline": "Outline on the frame",
+    "errors": "Errors against the truth",
+}
+_MAP_TITLES = {"K": "Components K_j", "sigma": "Spread σ", "learning": "Who is learning"}
+_MOST_BOXES = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    image: Array
+    """(H, W, 4) BGRA, which Qt draws without converting."""
+    legend: tuple[tuple[str, str], ...] = ()
+    """Colours and what they mean."""
+    scale: tuple[float, float] | None = None
+    """The ends of the colour bar."""
+    boxes: list[Box] = field(default_factory=list)
+    caption: str = ""
+
+
+def views_of(pane: Pane) -> dict[str, str]:
+    """What this pane can show, with titles."""
+    views = dict(_MASK_VIEWS)
+    if pane.recipe and pane.recipe.method.readable:
+        views[BACKGROUND_VIEW] = "Background image"
+        views |= {name: _MAP_TITLES.get(name, name.capitalize()) for name in pane.recipe.method.map_names}
+    if _smooths(pane):
+        views["smoothing"] = "Smoothing at work"
+    return views
+
+
+def view_of(pane: Pane) -> str:
+    return pane.view if pane.view in _MASK_VIEWS or pane.view in views_of(pane) else "mask"
+
+
+def wanted_by(pane: Pane) -> PaneRequest:
+    view = view_of(pane)
+    return PaneRequest(pane.source, None if view in _PAINTERS else view)
+
+
+def colour_bar() -> Array:
+    """(1, 256, 4) BGRA, from low to high."""
+    return _heat(np.arange(256, dtype=np.uint8)[None])
+
+
+@dataclass(frozen=True, eq=False)
+class _Inputs:
+    pane: Pane
+    result: PaneResult
+    frame: Array
+    truth: Array | None
+
+    @property
+    def mask(self) -> Array:
+        assert self.result.mask is not None
+        return self.result.mask
+
+
+def pane_picture(
+    pane: Pane, result: PaneResult, frame: Array, truth: Array | None, boxes: bool = False
+) -> Picture | None:
+    """The pane's view of its result. `frame` is BGRA."""
+    if result.mask is None:
+        return None
+    inputs = _Inputs(pane, result, frame, truth)
+    view = view_of(inputs.pane)
+    picture = _PAINTERS.get(view, _model)(inputs)
+    if picture and view not in _MASK_VIEWS and not picture.caption:
+        picture = replace(picture, caption=views_of(inputs.pane)[view])
+    if picture and boxes:
+        found = [blob[:4] for blob in find_objects(result.mask)]
+        caption = " · ".join(
+            filter(None, (picture.caption, f"{len(found):,} object{'s' * (len(found) != 1)}"))
+        )
+        picture = replace(picture, boxes=found[:_MOST_BOXES], caption=caption)
+    return picture
+
+
+def _smooths(pane: Pane) -> bool:
+    return pane.recipe is not None and pane.recipe.name == "proposed"
+
+
+def filled_pixels(pane: Pane, result: PaneResult) -> int | None:
+    """How many pixels the method's smoothing turned to foreground."""
+    recipe = pane.recipe
+    if not (recipe and _smooths(pane)) or result.mask is None or result.raw is None or result.seen is None:
+        return None
+    unfiltered = recipe.through(Stage.REFINE) == recipe
+    smoothed = result.mask if unfiltered else recipe.refine(result.seen, result.raw)
+    return cv2.countNonZero(cv2.subtract(smoothed, result.raw))
+
+
+def _mask(inputs: _Inputs) -> Picture:
+    recipe, raw = inputs.pane.recipe, inputs.result.raw
+    if recipe and recipe.method.marks_shadows and raw is not None:
+        table = {FOREGROUND: "#FFFFFF", SHADOW: colours.SHADOW}
+        labels = cv2.max(inputs.mask, cv2.bitwise_and(cv2.inRange(raw, SHADOW, SHADOW), SHADOW))  # type: ignore[call-overload]
+        return Picture(_coloured(labels, table), ((colours.SHADOW, "shadow"),))
+    return Picture(cv2.cvtColor(inputs.mask, cv2.COLOR_GRAY2BGRA))
+
+
+def _overlay(inputs: _Inputs) -> Picture:
+    tinted = cv2.addWeighted(inputs.frame, 0.4, _coloured(inputs.mask, {255: colours.FOREGROUND}), 0.6, 0)
+    return Picture(cv2.copyTo(tinted, inputs.mask, inputs.frame.copy()))
+
+
+def _outline(inputs: _Inputs) -> Picture:
+    width = 2 * max(1, inputs.mask.shape[1] // 300) + 1
+    edge = cv2.subtract(inputs.mask, cv2.erode(inputs.mask, np.ones((width, width), np.uint8)))
+    return Picture(cv2.copyTo(_coloured(edge, {255: colours.FOREGROUND}), edge, inputs.frame.copy()))
+
+
+def _errors(inputs: _Inputs) -> Picture:
+    if inputs.truth is None:
+        return replace(_mask(inputs), caption="No truth at this frame")
+    # Every label but FOREGROUND has a free neighbour, so the sum tells the mask's verdict too.
+    codes = inputs.truth + (inputs.mask & 2)
+    true_positive = (FOREGROUND + 2) % 256
+    table = {true_positive: colours.TRUE_POSITIVE, FOREGROUND: colours.FALSE_NEGATIVE}
+    table |= dict.fromkeys((BACKGROUND + 2, SHADOW + 2), colours.FALSE_POSITIVE)
+    table |= dict.fromkeys((OUTSIDE, OUTSIDE + 2, UNKNOWN, UNKNOWN + 2), colours.IGNORED)
+    legend = (
+        (colours.TRUE_POSITIVE, "TP"),
+        (colours.FALSE_POSITIVE, "FP"),
+        (colours.FALSE_NEGATIVE, "FN"),
+        (colours.IGNORED, "ignored"),
+    )
+    return Picture(_coloured(codes, table), legend)
+
+
+def _smoothing(inputs: _Inputs) -> Picture:
+    recipe, raw, seen = inputs.pane.recipe, inputs.result.raw, inputs.result.seen
+    assert recipe and raw is not None and seen is not None
+    if not recipe.params["smoothing"]:
+        return replace(_mask(inputs), caption="Smoothing is off")
+    work = smooth(seen, raw, recipe.params)
+    image = cv2.copyTo(inputs.frame, raw, cv2.convertScaleAbs(inputs.frame, alpha=0.3))
+    image[..., 3] = 255
+    filled = cv2.subtract(work.mask, raw)
+    cv2.copyTo(_coloured(filled, {255: colours.FOREGROUND}), filled, image)
+    centres = [("#{:02X}{:02X}{:02X}".format(*map(round, centre)), "") for centre in work.kept]
+    if centres:
+        centres[-1] = centres[-1][0], "clusters"
+    legend = (*centres, (colours.FOREGROUND, f"{cv2.countNonZero(filled):,} filled"))
+    corners = work.boxes[:_MOST_BOXES].tolist()
+    boxes = [(left, top, right - left, bottom - top) for left, top, right, bottom in corners]
+    return Picture(image, legend, boxes=boxes)
+
+
+def _model(inputs: _Inputs) -> Picture | None:
+    model = inputs.result.model
+    if not isinstance(model, Map):
+        return None if model is None else Picture(cv2.cvtColor(model, cv2.COLOR_RGB2BGRA))
+    if view_of(inputs.pane) == "learning":
+        learning = model.values.astype(np.uint8)
+        legend = (colours.ORANGE, f"learning ({learning.mean():.0%})"), ("#000000", "resting")
+        return Picture(_coloured(learning, {1: colours.ORANGE}), legend)
+    shares = (model.values.astype(np.float32) - model.low) / max(model.high - model.low, 1e-9)
+    return Picture(_heat((shares.clip(0, 1) * 255).astype(np.uint8)), scale=(model.low, model.high))
+
+
+def _heat(levels: Array) -> Array:
+    return cv2.cvtColor(cv2.applyColorMap(levels, cv2.COLORMAP_VIRIDIS), cv2.COLOR_BGR2BGRA)
+
+
+def _coloured(codes: Array, colour_of: dict[int, str]) -> Array:
+    """BGRA with each code in its colour, and the rest black."""
+    table = np.full(256, 0xFF000000, np.uint32)
+    table[list(colour_of)] |= np.array([int(colour[1:], 16) for colour in colour_of.values()], np.uint32)
+    return cv2.LUT(codes, table.view(np.int32)).view(np.uint8).reshape(*codes.shape, 4)
+
+
+_PAINTERS: dict[str, Callable[[_Inputs], Picture | None]] = {
+    "mask": _mask,
+    "overlay": _overlay,
+    "outline": _outline,
+    "errors": _errors,
+    "smoothing": _smoothing,
+}

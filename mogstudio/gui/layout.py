@@ -1,0 +1,250 @@
+"""Where the panes, bars and docks are. There are two layouts, everyday and presentation, both remembered."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+from PyQt6.QtCore import QByteArray, QEvent, QObject, QSettings, QSize, Qt, QTimer, pyqtSignal
+from PyQt6.QtGui import QMouseEvent
+from PyQt6.QtWidgets import QApplication, QMainWindow, QMenu, QTabWidget, QWidget
+
+from mogstudio.gui.common.docks import Dock
+from mogstudio.gui.common.widgets import add_item, boxed, column
+from mogstudio.gui.controls.timeline import Timeline
+from mogstudio.gui.panes.card import Card
+from mogstudio.gui.panes.grid import PaneGrid
+
+_Area = Qt.DockWidgetArea
+_AREAS = {
+    "left": _Area.LeftDockWidgetArea,
+    "right": _Area.RightDockWidgetArea,
+    "bottom": _Area.BottomDockWidgetArea,
+}
+_LOWER_LINES = 22
+"""The height that the docks below the panes keep, in lines of text."""
+
+
+@dataclass
+class _Arrangement:
+    closed: set[str] = field(default_factory=set)
+    """The names of the docks that are closed."""
+    state: QByteArray = field(default_factory=QByteArray)
+    by_hand: set[str] = field(default_factory=set)
+    """Which of "widths" and "heights" the user has set. The others follow the panes."""
+
+
+class Layout(QObject):
+    presenting_changed = pyqtSignal(bool)
+
+    def __init__(self, window: QMainWindow, settings: QSettings, grid: PaneGrid, timeline: Timeline) -> None:
+        super().__init__(window)
+        self.docks: list[Dock] = []
+        self.presenting = False
+        self.filled: Card | Dock | None = None
+        """What fills the window."""
+        self._parent, self._settings, self._grid, self._timeline = window, settings, grid, timeline
+        self._defaults = {False: set[str](), True: set[str]()}
+        self._arrangements = {False: _Arrangement(), True: _Arrangement()}
+        self._bars: dict[QWidget, set[bool]] = {}
+        self._pressed: tuple[QSize, QByteArray] | None = None
+        self._applying = False
+        self._column = column(grid, timeline, spacing=0)
+        self._column.setStretchFactor(grid, 1)
+        self.centre = boxed(self._column)
+        self._later = QTimer(self)
+        self._later.setSingleShot(True)
+        self._later.timeout.connect(self._fit)
+        window.setCentralWidget(self.centre)
+        window.setDockOptions(
+            QMainWindow.DockOption.AllowNestedDocks | QMainWindow.DockOption.AllowTabbedDocks
+        )
+        window.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        window.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
+        window.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        for watched in (window, grid):
+            watched.installEventFilter(self)
+        grid.shape_changed.connect(self._follow_grid)
+        grid.fill_wanted.connect(self.toggle_fill)
+
+    @property
+    def _now(self) -> _Arrangement:
+        return self._arrangements[self.presenting]
+
+    def add_dock(self, dock: Dock, *, presentation: bool = False) -> Dock:
+        """`presentation` says whether that layout shows it at first."""
+        self.docks.append(dock)
+        if not presentation:
+            self._defaults[True].add(dock.name)
+        dock.revealed.connect(partial(self._reveal, dock))
+        dock.closed.connect(partial(self._close, dock))
+        dock.availability_changed.connect(partial(self._follow_availability, dock))
+        dock.fill_wanted.connect(partial(self.toggle_fill, dock))
+        dock.dockLocationChanged.connect(self._note_move)
+        dock.topLevelChanged.connect(self._note_move)
+        return dock
+
+    def add_bar(
+        self, bar: QWidget, *, below: bool = False, everyday: bool = True, presentation: bool = True
+    ) -> None:
+        """Put a widget above the panes, or below the timeline. It may still hide itself."""
+        holder = boxed(column(bar))
+        self._bars[holder] = {key for key, shown in ((False, everyday), (True, presentation)) if shown}
+        self._column.insertWidget(-1 if below else self._column.indexOf(self._grid), holder)
+        holder.setVisible(self.presenting in self._bars[holder])
+
+    def restore(self) -> None:
+        """Take up the remembered layouts, once all docks have been added."""
+        for presenting, key in ((False, "layout"), (True, "presentation-layout")):
+            value = self._settings.value
+            self._arrangements[presenting] = _Arrangement(
+                set(value(f"{key}/closed", list(self._defaults[presenting]), list)),
+                value(f"{key}/state", QByteArray(), QByteArray),
+                set(value(f"{key}/by-hand", [], list)),
+            )
+        self._place()
+
+    def save(self) -> None:
+        self._keep_state()
+        for presenting, key in ((False, "layout"), (True, "presentation-layout")):
+            arrangement = self._arrangements[presenting]
+            self._settings.setValue(f"{key}/closed", sorted(arrangement.closed))
+            self._settings.setValue(f"{key}/state", arrangement.state)
+            self._settings.setValue(f"{key}/by-hand", sorted(arrangement.by_hand))
+
+    def reset(self) -> None:
+        self.fill(None)
+        self._arrangements[self.presenting] = _Arrangement(set(self._defaults[self.presenting]))
+        self._place()
+
+    def set_presenting(self, presenting: bool) -> None:
+        self.fill(None)
+        self._keep_state()
+        self.presenting = presenting
+        self._place()
+        self.presenting_changed.emit(presenting)
+
+    def fill(self, part: Card | Dock | None) -> None:
+        """Let one pane or dock fill the window; or, with None, bring everything back."""
+        if part is self.filled:
+            return
+        self._keep_state()
+        self.filled = part
+        self._grid.set_solo(part if isinstance(part, Card) else None)
+        self._show() if part else self._place()
+
+    def toggle_fill(self, part: Card | Dock | None) -> None:
+        if isinstance(part, Dock) and part.isFloating():
+            part.showNormal() if part.isMaximized() else part.showMaximized()
+        else:
+            self.fill(None if self.filled else part)
+
+    def fill_with_pointed(self) -> None:
+        """The pane or dock under the pointer, else the one with the keyboard's focus, else the frame."""
+        parts: list[Card | Dock] = [*self._grid.cards, *self.docks]
+        parts = [part for part in parts if part.isVisible()]
+        pointed = [part for part in parts if part.underMouse()]
+        focused = [part for part in parts if part.isAncestorOf(QApplication.focusWidget())]
+        self.toggle_fill([*pointed, *focused, self._grid.original][0])
+
+    def focus_timeline(self) -> None:
+        self._timeline.track.setFocus()
+
+    def fill_menu(self, menu: QMenu) -> None:
+        for dock in self.docks:
+            shown = not dock.isHidden()
+            add_item(menu, dock.name, dock.close if shown else dock.reveal, shown).setEnabled(dock.available)
+
+    def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
+        if event is not None and event.type() in (QEvent.Type.Resize, QEvent.Type.Show):
+            self._later.start(0)
+        elif isinstance(event, QMouseEvent) and watched is self._parent:
+            self._note_drag(event)
+        return False
+
+    def _note_drag(self, event: QMouseEvent) -> None:
+        """Qt has no signal for a drag of the line between two docks."""
+        if event.type() == QEvent.Type.MouseButtonPress:
+            self._pressed = self.centre.size(), self._parent.saveState()
+        elif event.type() == QEvent.Type.MouseButtonRelease and self._pressed:
+            (size, state), self._pressed = self._pressed, None
+            if state != self._parent.saveState():
+                self._now.by_hand.add("heights" if size.height() != self.centre.height() else "widths")
+
+    def _note_move(self) -> None:
+        if not self._applying:
+            self._now.by_hand.add("places")
+            self._later.start(0)
+
+    def _follow_grid(self) -> None:
+        if isinstance(self.filled, Card) and self.filled not in self._grid.cards:
+            self.fill(None)
+        self._later.start(0)
+
+    def _follow_availability(self, dock: Dock) -> None:
+        if dock.available:
+            self._arrangements[False].closed.discard(dock.name)
+        elif dock is self.filled:
+            self.fill(None)
+        self._show()
+        dock.raise_()
+
+    def _reveal(self, dock: Dock) -> None:
+        if dock is not self.filled and not dock.isFloating():
+            self.fill(None)
+        self._now.closed.discard(dock.name)
+        self._show()
+        dock.raise_()
+
+    def _close(self, dock: Dock) -> None:
+        self._now.closed.add(dock.name)
+        if dock is self.filled:
+            self.fill(None)
+        self._later.start(0)
+
+    def _keep_state(self) -> None:
+        if self.filled is None:
+            self._now.state = self._parent.saveState()
+
+    def _place(self) -> None:
+        """Put each dock where the present layout has it."""
+        window, self._applying = self._parent, True
+        first_at: dict[str, Dock] = {}
+        for dock in self.docks:
+            if self._now.state.isEmpty() or dock.parent() is None:
+                dock.setFloating(False)
+                window.addDockWidget(_AREAS[dock.side], dock)
+                # Side panels share one place as tabs, so that two take no more room than one.
+                if dock.side != "bottom" and first_at.setdefault(dock.side, dock) is not dock:
+                    window.tabifyDockWidget(first_at[dock.side], dock)
+        window.restoreState(self._now.state)
+        self._applying = False
+        self._show()
+
+    def _show(self) -> None:
+        for holder, layouts in self._bars.items():
+            holder.setVisible(self.presenting in layouts)
+        self.centre.setHidden(isinstance(self.filled, Dock))
+        for dock in self.docks:
+            has_room = self.filled in (None, dock) or dock.isFloating()
+            dock.setVisible(dock.available and has_room and dock.name not in self._now.closed)
+        self._later.start(0)
+
+    def _fit(self) -> None:
+        """Give the panes the height that they can fill, and the rest to the docks, unless the user has."""
+        window, line = self._parent, self.centre.fontMetrics().height()
+        docked = [dock for dock in self.docks if dock.isVisible() and not dock.isFloating()]
+        if self.filled or self._pressed:
+            return
+        if not self._now.by_hand & {"widths", "places"}:
+            sized = [dock for dock in docked if dock.lines]
+            widths = [min(dock.lines * line, window.width() // 2) for dock in sized]
+            window.resizeDocks(sized, widths, Qt.Orientation.Horizontal)
+        lower = [dock for dock in docked if window.dockWidgetArea(dock) == _Area.BottomDockWidgetArea]
+        if not lower or "heights" in self._now.by_hand:
+            return
+        total = max(dock.geometry().bottom() for dock in lower) - self.centre.y()
+        trim = self.centre.height() - self._grid.height()
+        most = round(total - min(max(_LOWER_LINES * line, total * 0.4), total * 0.55))
+        beside = any(window.dockWidgetArea(dock) == _Area.RightDockWidgetArea for dock in docked)
+        upper = most if beside else trim + self._grid.height_within(most - trim)
+        change = self.centre.height() - upper
+        window.resizeDocks(lower, [dock.height() + change for dock in lower], Qt.Orientation.Vertical)
