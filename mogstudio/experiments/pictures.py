@@ -11,7 +11,6 @@ from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, SHADOW, UNKNOW
 from mogstudio.common import Array
 from mogstudio.evaluation.objects import find_objects
 from mogstudio.experiments.experiment import Pane
-from mogstudio.methods.mixtures.smoothing import smooth
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.readings import Map
 from mogstudio.replay.engine.requests import BACKGROUND_VIEW, PaneRequest, PaneResult
@@ -24,7 +23,6 @@ _MASK_VIEWS = {
     "outline": "Outline on the frame",
     "errors": "Errors against the truth",
 }
-_MAP_TITLES = {"K": "Components K_j", "sigma": "Spread σ", "learning": "Who is learning"}
 _MOST_BOXES = 2000
 
 
@@ -45,7 +43,7 @@ def views_of(pane: Pane) -> dict[str, str]:
     views = dict(_MASK_VIEWS)
     if pane.recipe and pane.recipe.method.readable:
         views[BACKGROUND_VIEW] = "Background image"
-        views |= {name: _MAP_TITLES.get(name, name.capitalize()) for name in pane.recipe.method.map_names}
+        views |= {name: pane.recipe.method.map_title(name) for name in pane.recipe.method.map_names}
     if _smooths(pane):
         views["smoothing"] = "Smoothing at work"
     return views
@@ -99,7 +97,7 @@ def pane_picture(
 
 
 def _smooths(pane: Pane) -> bool:
-    return pane.recipe is not None and pane.recipe.name == "proposed"
+    return pane.recipe is not None and pane.recipe.method.smooths
 
 
 def filled_pixels(pane: Pane, result: PaneResult) -> int | None:
@@ -153,9 +151,9 @@ def _errors(inputs: _Inputs) -> Picture:
 def _smoothing(inputs: _Inputs) -> Picture:
     recipe, raw, seen = inputs.pane.recipe, inputs.result.raw, inputs.result.seen
     assert recipe and raw is not None and seen is not None
-    if not recipe.params["smoothing"]:
+    work = recipe.method.smoothing(seen, raw, recipe.params)
+    if work is None:
         return replace(_mask(inputs), caption="Smoothing is off")
-    work = smooth(seen, raw, recipe.params)
     image = cv2.copyTo(inputs.frame, raw, cv2.convertScaleAbs(inputs.frame, alpha=0.3))
     image[..., 3] = 255
     filled = cv2.subtract(work.mask, raw)
@@ -173,7 +171,7 @@ def _model(inputs: _Inputs) -> Picture | None:
     model = inputs.result.model
     if not isinstance(model, Map):
         return None if model is None else Picture(cv2.cvtColor(model, cv2.COLOR_RGB2BGRA))
-    if view_of(inputs.pane) == "learning":
+    if inputs.pane.recipe and view_of(inputs.pane) == inputs.pane.recipe.method.learning_map:
         learning = model.values.astype(np.uint8)
         legend = (colours.ORANGE, f"learning ({learning.mean():.0%})"), ("#000000", "resting")
         return Picture(_coloured(learning, {1: colours.ORANGE}), legend)

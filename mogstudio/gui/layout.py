@@ -5,7 +5,7 @@ from functools import partial
 
 from PyQt6.QtCore import QByteArray, QEvent, QObject, QSettings, QSize, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QMouseEvent
-from PyQt6.QtWidgets import QApplication, QMainWindow, QMenu, QTabWidget, QWidget
+from PyQt6.QtWidgets import QApplication, QMainWindow, QMenu, QTabBar, QTabWidget, QWidget
 
 from mogstudio.gui.common.docks import Dock
 from mogstudio.gui.common.widgets import add_item, boxed, column
@@ -232,6 +232,9 @@ class Layout(QObject):
         """Give the panes the height that they can fill, and the rest to the docks, unless the user has."""
         window, line = self._parent, self.centre.fontMetrics().height()
         docked = [dock for dock in self.docks if dock.isVisible() and not dock.isFloating()]
+        for tabs in window.children():
+            if isinstance(tabs, QTabBar):  # Qt makes these for docks that share a place
+                tabs.setAccessibleName("Panels")
         if self.filled or self._pressed:
             return
         if not self._now.by_hand & {"widths", "places"}:

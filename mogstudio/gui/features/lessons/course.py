@@ -7,9 +7,9 @@ from secrets import token_hex
 from PyQt6.QtCore import QObject, pyqtSignal
 
 from mogstudio.common import Progress
+from mogstudio.experiments.fields import located
 from mogstudio.experiments.lessons.file import is_lesson, lesson_for, load_lesson, save_lesson
 from mogstudio.experiments.lessons.lesson import Lesson, LessonStep
-from mogstudio.experiments.schema import located
 from mogstudio.gui.features.lessons.drafts import Drafts
 from mogstudio.gui.features.lessons.staging import Staging, check_views
 from mogstudio.gui.opener import OPENING, Adjust, Opener, unchanged

@@ -6,9 +6,9 @@ from PyQt6.QtCore import QPointF
 
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.experiment import Experiment
+from mogstudio.experiments.fields import located
 from mogstudio.experiments.lessons.lesson import Lesson, LessonStep
 from mogstudio.experiments.pictures import views_of
-from mogstudio.experiments.schema import located
 from mogstudio.gui.inspector.panel import Inspector
 from mogstudio.gui.opener import OPENING, Opener
 from mogstudio.gui.panes.viewport import Viewport

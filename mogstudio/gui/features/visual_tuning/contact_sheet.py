@@ -115,8 +115,7 @@ class ContactSheet(QDialog):
             chosen = self.panes.currentText()
             self.panes.clear()
             self.panes.addItems(titles)
-            names = [recipe.name for pane in panes if (recipe := pane.recipe)]
-            usual = names.index("proposed") if "proposed" in names else 0
+            usual = len(titles) - 1
             self.panes.setCurrentIndex(titles.index(chosen) if chosen in titles else usual)
 
     def _lay_out(self, recipe: Recipe, aspect: float) -> None:
