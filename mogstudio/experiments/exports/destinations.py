@@ -1,10 +1,16 @@
-"""Checks on where an export is to go."""
+"""Checks on where an export is to go. They come before the work, so that it isn't done in vain."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mogstudio.errors import InputError
+from mogstudio.files import check_writable
+
+if TYPE_CHECKING:  # `mogstudio --help` imports this file, and must not wait for Numba
+    from mogstudio.experiments.cases import Case
 
 
 class AlreadyExists(InputError):
@@ -15,8 +21,17 @@ class AlreadyExists(InputError):
         self.path = path
 
 
-def check_free(paths: Iterable[Path], force: bool) -> None:
-    """Called before the work, so that it isn't done in vain."""
+def check_format(path: Path, suffixes: Collection[str]) -> str:
+    """The path's suffix, which chooses the format."""
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"Can't tell the format of {path.name}: end its name with {' or '.join(suffixes)}.")
+    return path.suffix.lower()
+
+
+def check_free(paths: Iterable[Path], force: bool, cases: Sequence["Case"] = ()) -> None:
+    """Refuse files that can't be written, that are inputs of `cases`, or that exist unless `force` is set."""
+    paths = list(paths)
+    protect_inputs(paths, cases)
     for path in paths:
         try:
             if path.is_dir():
@@ -26,12 +41,51 @@ def check_free(paths: Iterable[Path], force: bool) -> None:
             nearest = next(folder for folder in path.absolute().parents if folder.exists())
         except OSError as error:
             raise InputError(f"Can't write {path}: {error.strerror}.") from error
-        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        if not nearest.is_dir():
             raise InputError(f"Can't write {path}: {nearest} isn't a writable folder.")
+        check_writable(path)
 
 
-def check_format(path: Path, suffixes: Collection[str]) -> str:
-    """The path's suffix, which chooses the format."""
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"Can't tell the format of {path.name}: end its name with {' or '.join(suffixes)}.")
-    return path.suffix.lower()
+def protect_inputs(outputs: Iterable[Path], cases: Sequence["Case"], also: Iterable[str | Path] = ()) -> None:
+    """Refuse an output that is a file which the cases read, or lies in a folder of frames, truth or masks.
+
+    `also` names more files that were read. Files are compared by identity, so no link or spelling gets past.
+    """
+    taken: dict[tuple[int, int], tuple[Path, bool]] = {}
+    for output in outputs:
+        real = Path(os.path.realpath(output))
+        for place in (real, *real.parents):
+            if identity := _identity(place):
+                taken.setdefault(identity, (output, place == real))
+    if not taken:
+        return
+    for path in _inputs(cases, also):
+        if (identity := _identity(path)) in taken:
+            output, same = taken[identity]
+            clash = "it is an input" if same else f"it is inside {path}, which is an input"
+            raise InputError(f"Can't write {output}: {clash}. Choose another place.")
+
+
+def _inputs(cases: Sequence["Case"], also: Iterable[str | Path]) -> Iterator[Path]:
+    from mogstudio.methods.plugins import loaded_plugins
+    from mogstudio.replay.sources import ImportedMasks
+
+    yield from (path for path in map(Path, (*also, *loaded_plugins())) if os.path.isfile(path))  # noqa: PTH113
+    for case in cases:
+        experiment, start = case.experiment, case.experiment.scope.start_from
+        masks = [pane.source.path for pane in experiment.panes if isinstance(pane.source, ImportedMasks)]
+        named = (experiment.truth, experiment.labels, start and start.image, *masks)
+        yield from (Path(path) for path in named if path)
+        with case.opened() as scoped:
+            files = scoped.clip.files
+        yield from files
+        if len(files) > 1:
+            yield files[0].parent
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    with suppress(OSError, ValueError):
+        state = path.stat()
+        # Some network drives number no files.
+        return state.st_dev, state.st_ino or hash(os.path.normcase(path.resolve()))
+    return None

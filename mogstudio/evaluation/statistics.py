@@ -1,0 +1,116 @@
+"""Whether a difference between methods is real, with videos as the sample, and CDnet's average rank."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+from scipy import stats
+
+LEVEL = 0.05
+LOWER_IS_BETTER = frozenset({"fpr", "fnr", "pwc", "ms_per_frame"})
+RANKED_METRICS = ("recall", "specificity", "fpr", "fnr", "pwc", "f_measure", "precision")
+"""The seven that CDnet ranks by."""
+
+Values = Sequence[float | None]
+"""One for each video; None where the metric is undefined."""
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A mean with Student's 95 % confidence interval, which needs two values."""
+
+    videos: int
+    mean: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`first` is the method with the better mean, on the videos where both have a value."""
+
+    first: str
+    second: str
+    difference: Interval
+    wins: int
+    losses: int
+    p: float | None
+    """Of the two-sided Wilcoxon signed-rank test. None if no video tells the two apart."""
+    p_adjusted: float | None = None
+    """After Holm's correction for the number of pairs."""
+    videos_needed: int = 0
+    """The fewest on which even a win on every video would be significant."""
+
+    @property
+    def significant(self) -> bool:
+        return self.p_adjusted is not None and self.p_adjusted < LEVEL
+
+    @property
+    def too_few(self) -> bool:
+        return not self.significant and self.difference.videos < self.videos_needed
+
+    def sentence(self, metric: str, decimals: int = 3) -> str:
+        """`metric` is its name in words."""
+        first, second, videos = self.first, self.second, self.difference.videos
+        if self.difference.mean is None:
+            return f"{first} and {second} can't be compared: no video gives both a value of {metric}."
+        if self.p_adjusted is None:
+            return f"{first} and {second} have the same {metric} on every video."
+        lead = (
+            f"{first} leads {second} by {abs(self.difference.mean):.{decimals}f} in {metric}, "
+            f"and is better on {self.wins} of {videos} video{'s' * (videos > 1)}."
+        )
+        if self.too_few:
+            needs = f"the test needs at least {self.videos_needed}"
+            return f"{lead} There are too few videos to tell whether this is real: {needs}."
+        p = "p < 0.001" if self.p_adjusted < 0.001 else f"p = {self.p_adjusted:.3f}"
+        if not self.significant:
+            return f"{lead} This could be chance ({p})."
+        if self.wins < self.losses:
+            return f"{lead} On most videos {second} is better, and that is unlikely to be chance ({p})."
+        return f"{lead} This is unlikely to be chance ({p})."
+
+
+def mean_interval(values: Values) -> Interval:
+    defined = np.array([value for value in values if value is not None], float)
+    if len(defined) < 2:
+        return Interval(len(defined), *defined.tolist())
+    mean = float(defined.mean())
+    margin = float(stats.t.ppf(1 - LEVEL / 2, len(defined) - 1) * defined.std(ddof=1) / len(defined) ** 0.5)
+    return Interval(len(defined), mean, mean - margin, mean + margin)
+
+
+def compare_all(values: Mapping[str, Values], lower_is_better: bool = False) -> list[Comparison]:
+    """Every pair of methods, from each method's values on the same videos in the same order."""
+    pairs = [_compare(a, b, values, -1 if lower_is_better else 1) for a, b in combinations(values, 2)]
+    tested = sorted((pair.p, position) for position, pair in enumerate(pairs) if pair.p is not None)
+    # The smallest two-sided p of n videos is 2 / 2**n.
+    needed = math.floor(math.log2(2 * max(len(tested), 1) / LEVEL)) + 1
+    adjusted = 0.0
+    for rank, (p, position) in enumerate(tested):
+        adjusted = min(1.0, max(adjusted, (len(tested) - rank) * p))
+        pairs[position] = replace(pairs[position], p_adjusted=adjusted, videos_needed=needed)
+    return pairs
+
+
+def _compare(first: str, second: str, values: Mapping[str, Values], sign: int) -> Comparison:
+    paired = zip(values[first], values[second], strict=True)
+    differences = np.array([a - b for a, b in paired if a is not None and b is not None])
+    if sign * differences.sum() < 0:
+        first, second, differences = second, first, -differences
+    p = float(stats.wilcoxon(differences).pvalue) if differences.any() else None
+    wins, losses = int((sign * differences > 0).sum()), int((sign * differences < 0).sum())
+    return Comparison(first, second, mean_interval(differences.tolist()), wins, losses, p)
+
+
+def average_ranks(methods: Sequence[Mapping[str, float | None]]) -> list[float]:
+    """Each method's mean rank over `RANKED_METRICS`, from 1. Ties share a rank, and undefined comes last."""
+    ranks = []
+    for metric in RANKED_METRICS:
+        sign = 1 if metric in LOWER_IS_BETTER else -1
+        costs = [math.inf if (value := each[metric]) is None else sign * value for each in methods]
+        if min(costs) < math.inf:
+            ranks.append(stats.rankdata(costs))
+    return np.mean(ranks, axis=0).tolist() if ranks else [(len(methods) + 1) / 2] * len(methods)
