@@ -7,6 +7,7 @@ from typing import Any
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import Case, choose_panes, find_cases
+from mogstudio.experiments.exports.destinations import protect_inputs
 from mogstudio.experiments.presets import apply_preset
 
 
@@ -46,7 +47,11 @@ def chosen_cases(options: Namespace) -> list[Case]:
     cases = choose_panes(clip_cases(options), options.method, masks=getattr(options, "masks", ()))
     if options.preset:
         cases = [case.with_panes(apply_preset(case.experiment, options.preset).panes) for case in cases]
-    return choose_panes(cases, params=dict(options.set))
+    cases = choose_panes(cases, params=dict(options.set))
+    outputs = [getattr(options, name, None) for name in ("out", "objects", "plot", "video_table")]
+    outputs += getattr(options, "table", ())
+    protect_inputs(filter(None, outputs), cases, [*options.paths, *options.plugin])
+    return cases
 
 
 def only(cases: list[Case], purpose: str) -> Case:

@@ -5,6 +5,7 @@ from argparse import Namespace
 from mogstudio.cli.choices import clip_cases
 from mogstudio.cli.output import print_json, progress_bar
 from mogstudio.clips.fingerprint import fingerprint
+from mogstudio.clips.scoped import ScopedClip
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.pane_names import value_text
 from mogstudio.experiments.tables import Row, Table
@@ -18,7 +19,8 @@ def info(options: Namespace) -> None:
         rows: list[Row] = []
         for case in cases:
             progress(len(rows), len(cases))
-            rows.append(_description(case))
+            with case.opened() as scoped:
+                rows.append(_description(case, scoped))
     if options.json:
         print_json(rows[0] if len(rows) == 1 else {"clips": rows})
     elif len(rows) > 1:
@@ -30,10 +32,10 @@ def info(options: Namespace) -> None:
                 print(f"{key:<16}{' '.join(map(str, value)) if isinstance(value, list) else value}")
 
 
-def _description(case: Case) -> Row:
-    scoped, clip = case.scoped, case.scoped.clip
+def _description(case: Case, scoped: ScopedClip) -> Row:
+    clip = scoped.clip
     return {
-        "name": clip.name,
+        "name": case.name,
         "category": case.category,
         "path": case.experiment.clip,
         "frames": len(clip),
@@ -68,3 +70,5 @@ def methods(options: Namespace) -> None:
     else:
         shown = [{key: value_text(value) for key, value in row.items()} for row in rows]
         print(Table({key: key.capitalize() for key in rows[0]}, shown).text(), end="")
+        if options.name and (call := (recipe := Recipe.of(options.name)).method.opencv_call(recipe.params)):
+            print(f"\nIn OpenCV: {call}")

@@ -1,7 +1,7 @@
 """`score`, `sweep` and `tune`."""
 
 from argparse import Namespace
-from dataclasses import replace
+from collections.abc import Sequence
 
 from mogstudio.cli.choices import chosen_cases
 from mogstudio.cli.output import print_json, progress_bar, tell
@@ -9,15 +9,14 @@ from mogstudio.cli.parsers import UsageError
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.evaluation.sweeps import values_from_text
 from mogstudio.evaluation.tuning import TRIALS
+from mogstudio.experiments.cases import combined
 from mogstudio.experiments.exports.destinations import check_format, check_free
 from mogstudio.experiments.exports.printing import check_figure_paths
 from mogstudio.experiments.exports.sweep_plots import check_plottable, export_sweep_plot
 from mogstudio.experiments.exports.text import check_table_path, export_table
 from mogstudio.experiments.file import save_experiment
-from mogstudio.experiments.studies import Results, Tuning, score_cases, sweep_cases, tune_cases
-
-_LEFT_TO_FILES = ("tp", "tn", "shadow_errors", "specificity", "fpr", "fnr")
-"""Columns that would make the table too wide for a terminal."""
+from mogstudio.experiments.studies import Results, brief, score_cases, sweep_cases
+from mogstudio.experiments.tuning_study import Tuning, tune_cases
 
 
 def score(options: Namespace) -> None:
@@ -50,26 +49,47 @@ def sweep(options: Namespace) -> None:
 
 def tune(options: Namespace) -> None:
     _check_tables(options)
+    if options.video_table:
+        check_table_path(options.video_table, options.force)
+    cases = chosen_cases(options)
     if options.out:
         check_format(options.out, [".toml"])
         check_free([options.out], options.force)
-    vary = [name.strip() for names in options.vary for name in names.split(",")]
-    if any("=" in name for name in vary):
-        raise InputError("Tuning searches each parameter's whole range: give --vary only its name.")
-    trials = TRIALS if options.trials is None else options.trials
+        combined(cases)  # refuses now what can't be saved later
+    elif options.beside:
+        raise UsageError("--beside says what --out saves, so give --out FILE.toml too.")
     with progress_bar("Tuning") as progress:
         tuning = tune_cases(
-            chosen_cases(options),
-            vary=vary,
+            cases,
+            vary=dict(pair for text in options.vary for pair in _bounds(text)),
             hold=[name for name, _ in options.set],
-            trials=trials,
+            trials=TRIALS if options.trials is None else options.trials,
             seed=options.seed,
+            seeds=options.seeds,
+            folds=options.folds,
+            hold_out=options.hold_out,
             scheduler=options.scheduler,
             progress=progress,
         )
-    _report(tuning, options, trials=trials, seed=options.seed, split=tuning.methods[0].split)
+    if len(tuning.cases) > 1 and not options.json:
+        print(tuning.video_table().text())
+    _report(tuning, options, tuning.verdicts, **tuning.protocol)
     if options.out:
-        save_experiment(tuning.experiment, options.out)
+        save_experiment(tuning.beside if options.beside else tuning.experiment, options.out)
+    if options.video_table:
+        export_table(
+            tuning.video_table(), tuning.cases, options.video_table, force=options.force, **tuning.protocol
+        )
+
+
+def _bounds(text: str) -> list[tuple[str, list[str] | None]]:
+    """From "S", "S,T" or "S=5:40"."""
+    name, sign, ends = text.partition("=")
+    if not sign:
+        return [(each.strip(), None) for each in text.split(",")]
+    if ends.count(":") != 1:
+        raise InputError(f"Tuning takes a parameter's name, or its bounds as in S=5:40, not {text!r}.")
+    return [(name.strip(), ends.split(":"))]
 
 
 def _check_tables(options: Namespace) -> None:
@@ -77,14 +97,15 @@ def _check_tables(options: Namespace) -> None:
         check_table_path(path, options.force)
 
 
-def _report(results: Results | Tuning, options: Namespace, **details: object) -> None:
+def _report(
+    results: Results | Tuning, options: Namespace, verdicts: Sequence[str] = (), **details: object
+) -> None:
     """Printed first, so that a file that can't be written doesn't lose the numbers."""
     table = results.table()
     if options.json:
         print_json(results.to_json())
     else:
-        columns = {key: heading for key, heading in table.columns.items() if key not in _LEFT_TO_FILES}
-        print(replace(table, columns=columns).text(), end="", flush=True)
-    tell(results.notices)
+        print(brief(table).text(), end="", flush=True)
+    tell([*results.notices, *verdicts])
     for path in options.table:
         export_table(table, results.cases, path, force=options.force, **details)

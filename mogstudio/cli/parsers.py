@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import mogstudio
 from mogstudio.cli import values
+from mogstudio.cli.export_options import export_options, report_options
 from mogstudio.errors import InputError
 
 _PATH_HELP = "a clip, a dataset's root, an experiment or a pack"
@@ -115,24 +116,22 @@ def _sweep(parser: ArgumentParser) -> None:
 
 
 def _tune(parser: ArgumentParser) -> None:
-    _repeatable(parser, "--vary", "NAME", "search only this; by default, each number that --set leaves")
-    parser.add_argument("--trials", type=int, metavar="N", help="for each method (default: 60)")
-    parser.add_argument(
-        "--seed", type=int, default=0, metavar="N", help="of the search and the split (default: 0)"
-    )
-    parser.add_argument("--out", type=Path, metavar="FILE.toml", help="save the tuned experiment")
-
-
-def _export(parser: ArgumentParser) -> None:
-    kinds = (
-        ".mp4 or .gif: the panes side by side; .png, .svg or .pdf: clips by methods; .toml: the experiment"
-    )
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=kinds)
-    _repeatable(
-        parser, "--frame", "N", "the frame that a figure shows: for all clips, or for each in turn", int
-    )
-    pixel = "export this pixel's trace instead: .csv, or plots as .png, .svg or .pdf"
-    parser.add_argument("--pixel", type=values.several("X,Y"), metavar="X,Y", help=pixel)
+    add = parser.add_argument
+    vary = "search only this, as in S or S=5:40; by default, each number that --set leaves"
+    _repeatable(parser, "--vary", "NAME[=LOW:HIGH]", vary)
+    add("--trials", type=int, metavar="N", help="for each method (default: 60)")
+    add("--seed", type=int, default=0, metavar="N", help="of the search and the split (default: 0)")
+    add("--seeds", type=int, default=1, metavar="N", help="repeat the search with N seeds, from --seed up")
+    held = parser.add_argument_group(
+        "what is held out (default: about a third)"
+    ).add_mutually_exclusive_group()
+    held.add_argument("--folds", metavar="K", help="cross-validate by video in K folds")
+    one = "cross-validate with each video as a fold"
+    held.add_argument("--leave-one-out", dest="folds", action="store_const", const="leave-one-out", help=one)
+    _repeatable(held, "--hold-out", "NAME", "a clip or a category to test on")
+    add("--out", type=Path, metavar="FILE.toml", help="save the tuned experiment, with all its clips")
+    add("--beside", action="store_true", help="save each tuned method as a pane beside its starting one")
+    add("--video-table", type=Path, metavar="FILE", help="write each video's rows as .csv, .md or .tex")
 
 
 def _pack(parser: ArgumentParser) -> None:
@@ -170,10 +169,17 @@ COMMANDS = {
         "search for the values with the best F", "measuring:tune", (_clips, _panes, _tune, _batch)
     ),
     "export": Command(
-        "write a video, a figure or a pixel's trace", "writing:export", (_clips, _panes, _masks, _export)
+        "write a video, a figure or a pixel's trace",
+        "writing:export",
+        (_clips, _panes, _masks, export_options),
     ),
     "pack": Command(
         "zip an experiment with its frames and truth", "writing:pack", (_clips, _panes, _masks, _pack)
+    ),
+    "report": Command(
+        "write tables, statistics and figures for a paper",
+        "writing:report",
+        (_clips, _panes, _masks, report_options),
     ),
     "reproduce": Command(
         "make the paper's figure and tables", "writing:reproduce", (_clips, _panes, _reproduce)

@@ -1,14 +1,16 @@
 """Scoring many sources on many clips: on all cores or on a cluster, resuming after an interruption."""
 
-from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import ExitStack, nullcontext
 from threading import Event
-from typing import Self
+from typing import Any, Self
 
+from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Progress, no_progress
 from mogstudio.errors import Cancelled
 from mogstudio.evaluation.cluster import Cluster
-from mogstudio.evaluation.journal import Journal
+from mogstudio.evaluation.journal import Journal, resumable
 from mogstudio.evaluation.progress import share_of
 from mogstudio.evaluation.scores import Score, ScoredClip, check_scorable, score_sources, scoring_stream
 from mogstudio.methods.recipe import Recipe
@@ -18,49 +20,61 @@ from mogstudio.replay.stream import Stream, passes
 
 KEEP_BYTES = 768 << 20
 """Decoded frames that a batch may hold, to spare decoding them for each pass."""
+_MOST_KEPT_CLIPS = 8
 _CORES_PER_CLIP = 2
 """One decodes while the other computes."""
-_CLIPS_ON_CLUSTER = 64
+_MOST_CLIPS_ON_CLUSTER = 64
 _STEPS = 1000
 """Units of progress for each clip."""
+
+_Passes = Iterator[tuple[list[MaskSource], list[Score]]]
 
 
 class Batch:
     """Use it in a `with` block: leaving that without an error says that nothing is left to resume.
 
-    `repeated` keeps decoded frames from one call of `score` to the next.
+    A clip is open only while it is worked on. With `repeated`, a few clips keep their decoded frames from
+    one call of `score` to the next.
     """
 
     def __init__(
-        self, subjects: Sequence[ScoredClip], scheduler: str | None = None, repeated: bool = False
+        self, clips: Sequence[ScoredClip], scheduler: str | None = None, repeated: bool = False
     ) -> None:
-        self.subjects = subjects
+        self.clips = clips
         self.resumed = 0
         """How many scores came from an earlier, interrupted batch."""
-        self._repeated = repeated
+        self._scheduler = scheduler
+        self._keeps = repeated and len(clips) <= _MOST_KEPT_CLIPS
         self._journals: dict[int, Journal] = {}
         self._streams: dict[int, Stream] = {}
-        self._cluster = Cluster(scheduler) if scheduler else None
-        width = _CLIPS_ON_CLUSTER if scheduler else thread_count() // _CORES_PER_CLIP
-        self._width = max(1, min(width, len(subjects)))
+        self._samples: dict[int, Any] = {}
+        self._width = max(1, min(thread_count() // _CORES_PER_CLIP, len(clips)))
 
     def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self._entries = stack.enter_context(resumable())
+            self._cluster = stack.enter_context(Cluster(self._scheduler)) if self._scheduler else None
+            self._stack = stack.pop_all()
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        if self._cluster:
-            self._cluster.close()
-        if kind is None:
-            for journal in self._journals.values():
-                journal.clear()
+    def __exit__(self, *details: Any) -> None:
+        self._streams.clear()
+        self._samples.clear()
+        self._stack.__exit__(*details)
 
     def score(
-        self, plan: Sequence[Sequence[MaskSource]], progress: Progress = no_progress
-    ) -> list[list[Score]]:
-        """For each subject, the scores of its sources in `plan`. `progress` is called on this thread."""
-        done = [0] * len(plan)
-        total = _STEPS * sum(map(bool, plan))
-        stopping = Event()
+        self,
+        plan: Mapping[int, Sequence[MaskSource]],
+        finished: Callable[[int, list[Score]], object],
+        progress: Progress = no_progress,
+        samples: Mapping[int, int] | None = None,
+    ) -> None:
+        """Score the sources that `plan` has for each clip's position, and hand each clip's to `finished`.
+
+        A clip in `samples` is scored on that many of its pixels. Both callbacks run on this thread.
+        """
+        done = {position: 0 for position, sources in plan.items() if sources}
+        total, stopping = _STEPS * len(done), Event()
 
         def work(position: int) -> list[Score]:
             def report(steps: int, out_of: int) -> None:
@@ -68,60 +82,77 @@ class Batch:
                     raise Cancelled
                 done[position] = _STEPS * steps // out_of
 
-            return self._score_subject(position, plan[position], report) if plan[position] else []
+            return self._score_clip(position, plan[position], (samples or {}).get(position, 0), report)
 
         progress(0, total)
-        with ThreadPoolExecutor(self._width, thread_name_prefix="batch") as pool:
-            jobs = [pool.submit(work, position) for position in range(len(plan))]
+        width = self._width
+        if self._cluster and not samples:
+            width = min(2 * self._cluster.wait_for_threads(progress), _MOST_CLIPS_ON_CLUSTER)
+        with ThreadPoolExecutor(width, thread_name_prefix="batch") as pool:
             try:
-                pending = set(jobs)
-                while pending:
-                    finished, pending = wait(pending, 0.05, FIRST_EXCEPTION)
-                    for job in finished:
-                        job.result()
-                    progress(sum(done), total)
+                jobs = {pool.submit(work, position): position for position in done}
+                while jobs:
+                    for job in sorted(wait(jobs, 0.05, FIRST_COMPLETED).done, key=jobs.__getitem__):
+                        finished(jobs.pop(job), job.result())
+                    if self._cluster:
+                        self._cluster.threads()
+                    progress(sum(done.values()), total)
             finally:
                 stopping.set()
-        return [job.result() for job in jobs]
 
-    def _score_subject(self, position: int, sources: Sequence[MaskSource], progress: Progress) -> list[Score]:
+    def _score_clip(
+        self, position: int, sources: Sequence[MaskSource], pixels: int, progress: Progress
+    ) -> list[Score]:
         def preparing(done: int, total: int) -> None:
             progress(0, 1)
 
         progress(0, 1)
-        scoped = self.subjects[position].scoped
-        check_scorable(scoped)
-        if position not in self._journals:
-            self._journals[position] = Journal(scoped, preparing)
-        journal = self._journals[position]
-        scores: dict[MaskSource, Score] = {}
-        for source in sources:
-            if isinstance(source, Recipe) and (score := journal.recall(source, preparing)):
-                scores[source] = score
-        self.resumed += len(scores)
-        missing = [source for source in sources if source not in scores]
-        groups = passes(missing, scoped, 1 if self._cluster else self._width)
-        if self._cluster:
-            finished = self._cluster.score(self.subjects[position], groups, progress)
-        else:
-            finished = self._score_here(position, groups, progress)
-        for group, results in finished:
-            for source, score in zip(group, results, strict=True):
-                scores[source] = score
-                if isinstance(source, Recipe):
-                    journal.record(source, score)
+        holder = self._streams.get(position) or self._samples.get(position)
+        with nullcontext(holder.scoped) if holder else self.clips[position].opened() as scoped:
+            check_scorable(scoped)
+            if position not in self._journals:
+                self._journals[position] = Journal(scoped, self._entries, preparing)
+            journal = self._journals[position]
+            scores: dict[MaskSource, Score] = {}
+            for source in sources:
+                if isinstance(source, Recipe) and (
+                    score := journal.recall(source, pixels, scoped, preparing)
+                ):
+                    scores[source] = score
+            self.resumed += len(scores)
+            missing = [source for source in dict.fromkeys(sources) if source not in scores]
+            if pixels:
+                done = self._score_sample(position, scoped, pixels, missing, progress)
+            elif self._cluster:
+                done = self._cluster.score(self.clips[position], passes(missing, scoped), progress)
+            else:
+                done = self._score_here(position, scoped, passes(missing, scoped, self._width), progress)
+            for group, results in done:
+                for source, score in zip(group, results, strict=True):
+                    scores[source] = score
+                    if isinstance(source, Recipe):
+                        journal.record(source, pixels, score)
         progress(1, 1)
         return [scores[source] for source in sources]
 
     def _score_here(
-        self, position: int, groups: list[list[MaskSource]], progress: Progress
-    ) -> Iterator[tuple[list[MaskSource], list[Score]]]:
-        scoped = self.subjects[position].scoped
-        if not self._repeated:
+        self, position: int, scoped: ScopedClip, groups: list[list[MaskSource]], progress: Progress
+    ) -> _Passes:
+        if not self._keeps:
             stream = scoring_stream(scoped, KEEP_BYTES // self._width if len(groups) > 1 else 0)
         elif position in self._streams:
             stream = self._streams[position]
         else:
-            stream = self._streams[position] = scoring_stream(scoped, KEEP_BYTES // len(self.subjects))
+            stream = self._streams[position] = scoring_stream(scoped, KEEP_BYTES // len(self.clips))
         for number, group in enumerate(groups):
             yield group, score_sources(stream, group, share_of(progress, number, len(groups)))
+
+    def _score_sample(
+        self, position: int, scoped: ScopedClip, pixels: int, recipes: list[Any], progress: Progress
+    ) -> _Passes:
+        from mogstudio.evaluation.sampling import PixelSample
+
+        if recipes:
+            if position not in self._samples:
+                self._samples[position] = PixelSample(scoped, pixels)
+            yield recipes, self._samples[position].score(recipes, progress)

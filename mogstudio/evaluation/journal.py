@@ -2,7 +2,9 @@
 
 import hashlib
 import io
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
@@ -21,51 +23,74 @@ from mogstudio.common import Progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.scores import Score, truth_checksum
 from mogstudio.files import atomic_path
-from mogstudio.methods.plugins import loaded_plugins
 from mogstudio.methods.recipe import Recipe
 
 KEEP_DAYS = 30
+_entries: ContextVar[set[Path] | None] = ContextVar("journal entries", default=None)
+
+
+@contextmanager
+def resumable() -> Iterator[set[Path]]:
+    """Keep finished scores until the outermost of these blocks ends without an error. Gives their files."""
+    if (outer := _entries.get()) is not None:
+        yield outer
+        return
+    entries: set[Path] = set()
+    token = _entries.set(entries)
+    try:
+        yield entries
+    finally:
+        _entries.reset(token)
+    for path in _folder().glob("*.npz"):
+        with suppress(OSError):
+            if path in entries or time() - path.stat().st_mtime > KEEP_DAYS * 86_400:
+                path.unlink()
 
 
 class Journal:
     """One clip's entries. They are named by the frames, the settings and the program, and are checked
     against the truth, so none can be stale. One that can't be written or read is computed again.
+
+    `pixels` is the size of the sample that a score was taken on, or 0 for whole frames.
     """
 
-    def __init__(self, scoped: ScopedClip, progress: Progress) -> None:
-        self._scoped = scoped
-        self._folder = user_cache_path("mogstudio") / "unfinished"
-        self._context = _program_digest(), list(loaded_plugins().values()), _frames_digest(scoped, progress)
+    def __init__(self, scoped: ScopedClip, entries: set[Path], progress: Progress) -> None:
+        self._context = _program_digest(), _frames_digest(scoped, progress)
+        self._entries = entries
         self._truth: int | None = None
-        self._used: set[Path] = set()
 
-    def recall(self, recipe: Recipe, progress: Progress) -> Score | None:
+    def recall(self, recipe: Recipe, pixels: int, scoped: ScopedClip, progress: Progress) -> Score | None:
         try:
-            entry = np.load(io.BytesIO(self._entry(recipe).read_bytes()))
-            score = Score(entry["frames"], float(entry["ms_per_frame"]), int(entry["truth_checksum"]))
+            entry = np.load(io.BytesIO(self._entry(recipe, pixels).read_bytes()))
+            notices = tuple(map(str, entry["notices"]))
+            score = Score(
+                entry["frames"], float(entry["ms_per_frame"]), int(entry["truth_checksum"]), notices
+            )
         except Exception:  # missing, or damaged in any way
             return None
         if self._truth is None:  # only now, so that a batch with nothing to resume reads its truth once
-            self._truth = truth_checksum(self._scoped, progress)
+            self._truth = truth_checksum(scoped, progress)
         return score if score.truth_checksum == self._truth else None
 
-    def record(self, recipe: Recipe, score: Score) -> None:
-        self._truth = score.truth_checksum
-        with suppress(InputError), atomic_path(self._entry(recipe)) as path:
-            np.savez(path, **asdict(score))
+    def record(self, recipe: Recipe, pixels: int, score: Score) -> None:
+        if not pixels:
+            self._truth = score.truth_checksum
+        if self._truth is None:
+            return
+        stored = {"truth_checksum": self._truth, "ms_per_frame": score.ms_per_frame or 0.0}
+        with suppress(InputError), atomic_path(self._entry(recipe, pixels)) as path:
+            np.savez(path, **asdict(score) | stored)
 
-    def clear(self) -> None:
-        """Forget the entries of a batch that has finished, and those that nobody came back for."""
-        for path in self._folder.glob("*.npz"):
-            with suppress(OSError):
-                if path in self._used or time() - path.stat().st_mtime > KEEP_DAYS * 86_400:
-                    path.unlink()
-
-    def _entry(self, recipe: Recipe) -> Path:
-        key = repr((self._context, recipe.name, sorted(recipe.params.items())))
-        path = self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
-        self._used.add(path)
+    def _entry(self, recipe: Recipe, pixels: int) -> Path:
+        code = recipe.code and recipe.code.digest
+        key = repr((self._context, pixels, recipe.name, code, sorted(recipe.params.items())))
+        path = _folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
+        self._entries.add(path)
         return path
+
+
+def _folder() -> Path:
+    return user_cache_path("mogstudio") / "unfinished"
 
 
 def _frames_digest(scoped: ScopedClip, progress: Progress) -> str:
@@ -73,6 +98,7 @@ def _frames_digest(scoped: ScopedClip, progress: Progress) -> str:
     clip = scoped.clip
     setting = (clip.source, scoped.scope, scoped.source_indices, scoped.levels, list(scoped.truth_indices))
     digest = hashlib.sha256(repr(setting).encode())
+    digest.update(scoped[0].tobytes())  # tells apart the channels of one stack
     if clip.files:
         digest.update(fingerprint(clip).encode())
         for file in (

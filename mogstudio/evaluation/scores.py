@@ -3,6 +3,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -24,19 +25,23 @@ class ScoredClip(Protocol):
     """A clip to score on. For a cluster it must pickle."""
 
     @property
-    def scoped(self) -> ScopedClip: ...
+    def name(self) -> str: ...
 
     @property
     def category(self) -> str: ...
+
+    def opened(self) -> AbstractContextManager[ScopedClip]: ...
 
 
 @dataclass(frozen=True, eq=False)
 class Score:
     frames: Array
-    """The fields of `Counts` for each of the clip's `truth_indices`, as (n, 5)."""
+    """The fields of `Counts` for each of the clip's `truth_indices`, as (n, 5). 0 where there is no mask."""
     ms_per_frame: float | None
     """None for imported masks."""
     truth_checksum: int
+    notices: tuple[str, ...] = ()
+    """The clip's, after its frames and truth were read."""
 
     @cached_property
     def counts(self) -> Counts:
@@ -65,20 +70,16 @@ def score_sources(
     stream: Stream, sources: Sequence[MaskSource], progress: Progress = no_progress
 ) -> list[Score]:
     """Score the sources in one pass of a `scoring_stream`."""
-    for source in sources:
-        if isinstance(source, ImportedMasks):
-            _check_complete(source, stream.scoped)
-    tallies = np.empty((len(sources), len(stream.scoped.truth_indices), 5), np.int32)
+    tallies = np.zeros((len(sources), len(stream.scoped.truth_indices), 5), np.int32)
     checksum = 0
     for row, moment in enumerate(stream.run(sources, count, progress)):
         checksum = _with_truth(checksum, moment.truth)
-        tallies[:, row] = [
-            (each.tp, each.fp, each.fn, each.tn, each.shadow_errors) for each in moment.results
-        ]
-    return [
-        Score(frames, None if isinstance(source, ImportedMasks) else stream.ms_per_frame[source], checksum)
-        for source, frames in zip(sources, tallies, strict=True)
-    ]
+        for tally, each in zip(tallies, moment.results, strict=True):
+            if each is not None:
+                tally[row] = each.tp, each.fp, each.fn, each.tn, each.shadow_errors
+    times = [None if isinstance(each, ImportedMasks) else stream.ms_per_frame[each] for each in sources]
+    notices = tuple(stream.scoped.clip.notices)
+    return [Score(frames, ms, checksum, notices) for frames, ms in zip(tallies, times, strict=True)]
 
 
 def truth_checksum(scoped: ScopedClip, progress: Progress) -> int:
@@ -94,13 +95,15 @@ def _with_truth(checksum: int, truth: Array | None) -> int:
     return zlib.crc32(np.ascontiguousarray(truth).data, checksum)
 
 
-def _check_complete(source: ImportedMasks, scoped: ScopedClip) -> None:
-    """A score over some of the frames would pass for a score over all."""
-    if missing := set(scoped.truth_indices) - set(open_masks(source.path, scoped).indices):
+def frames_covered(source: ImportedMasks, scoped: ScopedClip, partial: bool) -> int:
+    """How many of the scored frames have a mask. Without `partial`, all must."""
+    missing = set(scoped.truth_indices) - set(open_masks(source.path, scoped).indices)
+    if missing and (not partial or len(missing) == len(scoped.truth_indices)):
         raise InputError(
             f"{source.path} has no mask for {len(missing)} of the {len(scoped.truth_indices)} frames "
             f"that {scoped.name} is scored on; the first is frame {scoped.number(min(missing))}."
         )
+    return len(scoped.truth_indices) - len(missing)
 
 
 def category_means(videos: Sequence[tuple[str, Metrics]]) -> dict[str, Metrics]:

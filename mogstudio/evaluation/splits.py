@@ -1,6 +1,6 @@
-"""Dividing the truth into a part to tune on and a part to hold out."""
+"""Dividing the truth into what a search tunes on and what is held out: one split, or cross-validation."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -8,55 +8,123 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.errors import InputError
-from mogstudio.evaluation.scores import Score, ScoredClip, overall_means
+from mogstudio.evaluation.scores import ScoredClip
 
-Part = dict[int, Array]
-"""By a subject's position, the rows of its `Score.frames` that belong to the part."""
+Folds = int | str | None
+"""A number of folds, `LEAVE_ONE_OUT`, or None for one split."""
+LEAVE_ONE_OUT = "leave-one-out"
 
 _STRETCHES = 6
 """Neighbouring frames are nearly alike, so frames are held out in long stretches."""
 
 
 @dataclass(frozen=True, eq=False)
+class Part:
+    """Truth frames of one clip that are always on the same side of a split."""
+
+    clip: int
+    """The clip's position."""
+    rows: Array
+    """Of its `Score.frames`."""
+
+
+@dataclass(frozen=True, eq=False)
 class Split:
-    tuning: Part
-    held_out: Part
+    parts: list[Part]
+    folds: list[list[Part]]
+    """What each search may not see. In cross-validation, each part is in exactly one."""
     description: str
 
+    @property
+    def cross_validated(self) -> bool:
+        return len(self.folds) > 1
 
-def split(subjects: Sequence[ScoredClip], scores: Sequence[Score], seed: int) -> Split:
-    """Hold out about a third. Only where the truth has foreground matters, so any method's `scores` do."""
-    occupied = [score.frames[:, 0] + score.frames[:, 2] > 0 for score in scores]
-    usable = [position for position, flags in enumerate(occupied) if flags.any()]
+    def without(self, held_out: Collection[Part]) -> list[Part]:
+        return [part for part in self.parts if part not in held_out]
+
+
+def split(
+    clips: Sequence[ScoredClip],
+    occupied: Sequence[Array],
+    seed: int,
+    folds: Folds = None,
+    hold_out: Collection[int] = (),
+) -> Split:
+    """`occupied` says which of each clip's truth frames have foreground, and `hold_out` has positions.
+
+    With neither `folds` nor `hold_out`, about a third is held out.
+    """
+    usable = {position: flags for position, flags in enumerate(occupied) if flags.any()}
     if not usable:
         raise InputError("Tuning needs truth with some foreground in it, and this has none.")
-    every = {position: np.arange(len(occupied[position])) for position in usable}
-    if len(usable) > 2 or (len(usable) == 2 and min(occupied[each].sum() for each in usable) == 1):
-        held = sorted(Random(seed).sample(usable, round(len(usable) / 3)))
-        names = ", ".join(subjects[position].scoped.name for position in held)
-        return Split(
-            {position: rows for position, rows in every.items() if position not in held},
-            {position: every[position] for position in held},
-            f"Tuned on {len(usable) - len(held)} of {len(usable)} clips; held out: {names}.",
-        )
-    if occupied[usable[0]].sum() == 1:
-        return Split(every, {}, "Nothing is held out, since only one truth frame has foreground.")
-    held_out = {each: _held_rows(occupied[each]) for each in usable}
-    tuning = {each: np.setdiff1d(every[each], held_out[each]) for each in usable}
-    sizes = [sum(map(len, part.values())) for part in (tuning, every, held_out)]
-    return Split(tuning, held_out, "Tuned on {} of {} truth frames; {} held out.".format(*sizes))
-
-
-def _held_rows(occupied: Array) -> Array:
-    """Frames with and without foreground are divided apart, so that both parts get some of each."""
-    kinds = (np.flatnonzero(occupied), np.flatnonzero(~occupied))
-    return np.concatenate([rows for kind in kinds for rows in np.array_split(kind, _STRETCHES)[1::3]])
-
-
-def f_measure(part: Part, subjects: Sequence[ScoredClip], scores: dict[int, Score]) -> float | None:
-    """The overall F within a part, from one recipe's score on each subject."""
-    videos = [
-        (subjects[position].category, {"f": scores[position].counts_in(rows).f_measure})
-        for position, rows in part.items()
+    whole = [Part(position, np.arange(len(flags))) for position, flags in usable.items()]
+    if folds is not None:
+        by_clip = len(whole) > 1 or folds == LEAVE_ONE_OUT
+        return _clip_folds(clips, whole, folds, seed) if by_clip else _frame_folds(usable, int(folds))
+    fewest = min(flags.sum() for flags in usable.values())
+    if hold_out or len(whole) > 2 or (len(whole) == 2 and fewest == 1):
+        held = hold_out or Random(seed).sample(list(usable), round(len(whole) / 3))
+        return _held_clips(clips, whole, [part for part in whole if part.clip in held])
+    if fewest == 1:
+        return Split(whole, [[]], "Nothing is held out, since only one truth frame has foreground.")
+    held_out = [Part(clip, _rows_in(flags, _STRETCHES, slice(1, None, 3))) for clip, flags in usable.items()]
+    tuning = [
+        Part(held.clip, np.setdiff1d(each.rows, held.rows))
+        for each, held in zip(whole, held_out, strict=True)
     ]
-    return overall_means(videos)["f"] if videos else None
+    sizes = [sum(len(part.rows) for part in parts) for parts in (tuning, whole, held_out)]
+    return Split(tuning + held_out, [held_out], "Tuned on {} of {} truth frames; {} held out.".format(*sizes))
+
+
+def parse_folds(folds: object) -> Folds:
+    text = str(folds).strip().lower()
+    if folds is None:
+        return None
+    if text in (LEAVE_ONE_OUT, "loo"):
+        return LEAVE_ONE_OUT
+    if not text.isdecimal() or int(text) < 2:
+        raise InputError(f"The folds are a whole number from 2 up, or {LEAVE_ONE_OUT}, not {folds!r}.")
+    return int(text)
+
+
+def _held_clips(clips: Sequence[ScoredClip], whole: list[Part], held: list[Part]) -> Split:
+    if not held:
+        raise InputError("The clips to hold out have no truth with foreground.")
+    if len(held) == len(whole):
+        raise InputError("Every clip is held out, so none is left to tune on.")
+    names = ", ".join(clips[part.clip].name for part in held)
+    return Split(
+        whole, [held], f"Tuned on {len(whole) - len(held)} of {len(whole)} clips; held out: {names}."
+    )
+
+
+def _clip_folds(clips: Sequence[ScoredClip], whole: list[Part], folds: int | str, seed: int) -> Split:
+    """Stratified: each category's clips are dealt round the folds, in an order drawn by the seed."""
+    count = len(whole) if folds == LEAVE_ONE_OUT else int(folds)
+    if len(whole) < max(count, 2):
+        raise InputError(
+            f"This cross-validation needs {max(count, 2)} clips with foreground in their truth, "
+            f"and there {'is 1' if len(whole) == 1 else f'are {len(whole)}'}."
+        )
+    if count == len(whole):
+        return Split(whole, [[part] for part in whole], f"Leave-one-out cross-validation over {count} clips.")
+    order = sorted(Random(seed).sample(whole, len(whole)), key=lambda part: clips[part.clip].category)
+    dealt = [sorted(order[fold::count], key=lambda part: part.clip) for fold in range(count)]
+    return Split(whole, dealt, f"{count}-fold cross-validation over {len(whole)} clips.")
+
+
+def _frame_folds(usable: Mapping[int, Array], count: int) -> Split:
+    ((clip, flags),) = usable.items()
+    if flags.sum() < count:
+        raise InputError(
+            f"{count} folds need {count} truth frames with foreground, and this has {flags.sum()}."
+        )
+    parts = [Part(clip, _rows_in(flags, count, slice(fold, fold + 1))) for fold in range(count)]
+    description = f"{count}-fold cross-validation over stretches of one clip's {len(flags)} truth frames."
+    return Split(parts, [[part] for part in parts], description)
+
+
+def _rows_in(occupied: Array, stretches: int, chosen: slice) -> Array:
+    """Frames with and without foreground are divided apart, so that each side gets some of both."""
+    kinds = (np.flatnonzero(occupied), np.flatnonzero(~occupied))
+    return np.concatenate([rows for kind in kinds for rows in np.array_split(kind, stretches)[chosen]])

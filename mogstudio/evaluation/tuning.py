@@ -1,25 +1,28 @@
-"""Searching for the values with the best F, on equal terms for every method."""
+"""Searching for the values with the best F, on equal terms for every method, and testing them."""
 
-import warnings
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from typing import Any
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean, stdev
 
 from mogstudio.common import Progress, no_progress
-from mogstudio.errors import InputError, unknown_name
+from mogstudio.errors import InputError
 from mogstudio.evaluation.batch import Batch
+from mogstudio.evaluation.metrics import Counts
 from mogstudio.evaluation.progress import share_of
-from mogstudio.evaluation.scores import Score, ScoredClip
-from mogstudio.evaluation.splits import Part, f_measure, split
+from mogstudio.evaluation.scores import Score, ScoredClip, overall_means
+from mogstudio.evaluation.screening import can_screen, finalists, sample_sizes
+from mogstudio.evaluation.search import Search, Space, Vary, spaces
+from mogstudio.evaluation.splits import Folds, Part, Split, parse_folds, split
 from mogstudio.methods.filters import FILTERS
-from mogstudio.methods.parameters import Parameter, Value
 from mogstudio.methods.recipe import Recipe
 
 TRIALS = 60
+MOST_TRIALS = 10_000
+MOST_SEEDS = 100
 _ROUND = 4
 """Trials that share one pass over the clips. Fixed, so that a seed means the same on every machine."""
-_GUARDS = {"K_max"}
-"""Limits on memory, which are no part of a method's accuracy."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,20 @@ class Outcome:
     recipe: Recipe
     tuning_f: float
     held_out_f: float | None
+    """In cross-validation it is each clip's F under the values tuned without it, as a mean over the seeds."""
+
+
+@dataclass(frozen=True)
+class ClipOutcome:
+    """One search's values on one clip, or on the clip's frames on one side of the split."""
+
+    clip: int
+    seed: int
+    fold: int
+    held_out: bool
+    recipe: Recipe
+    start: Counts
+    tuned: Counts
 
 
 @dataclass(frozen=True)
@@ -35,126 +52,205 @@ class Tuned:
 
     start: Outcome
     best: Outcome
+    """Of the seed with the best tuning F. After cross-validation, from one more search on all the truth."""
     varied: tuple[str, ...]
-    history: tuple[float, ...]
-    """F on the tuning part for each trial. The first trial is the start."""
+    history: tuple[float, ...] = field(repr=False)
+    """F on the tuning part for each trial of that search; NaN for one that was dropped on a sample."""
     split: str
     """What was held out, in a sentence."""
+    bounds: dict[str, tuple[float, float]] = field(repr=False)
+    by_seed: tuple[float, ...] = field(repr=False)
+    """The held-out F of each seed. Empty if nothing was held out."""
+    clips: tuple[ClipOutcome, ...] = field(repr=False)
+    tuned_on: tuple[int, ...] = field(repr=False)
+    """The positions of the clips whose truth `best` has seen."""
 
+    @property
+    def fell(self) -> bool:
+        return (self.best.held_out_f or 0) < (self.start.held_out_f or 0)
 
-def tunable(recipe: Recipe, hold: Collection[str] = ()) -> list[str]:
-    """The parameters that are searched unless others are named: the method's own numbers."""
-    numbers = [each for each in recipe.method.parameters if each.numeric and each.default is not None]
-    return [
-        each.name for each in numbers if not {each.name, f"{recipe.name}.{each.name}"} & {*_GUARDS, *hold}
-    ]
+    @property
+    def verdict(self) -> str:
+        before, after = self.start.held_out_f, self.best.held_out_f
+        if self.best.recipe == self.start.recipe and before == after:
+            return "The search found nothing better than the starting values."
+        if before is None or after is None:
+            return "Nothing was held out, so the gain may not hold on other frames."
+        seeds = self.by_seed
+        spread = (
+            f" Over {len(seeds)} seeds: {fmean(seeds):.4f} ± {stdev(seeds):.4f} (SD)." if seeds[1:] else ""
+        )
+        if after > before:
+            return f"Held-out F rose from {before:.4f} to {after:.4f}.{spread}"
+        change = f"fell from {before:.4f} to {after:.4f}" if self.fell else f"stayed at {before:.4f}"
+        return f"Tuning didn't help: held-out F {change}. Keep the starting values.{spread}"
 
 
 def tune_recipes(
-    subjects: Sequence[ScoredClip],
+    clips: Sequence[ScoredClip],
     recipes: Sequence[Recipe],
     *,
-    vary: Collection[str] = (),
+    vary: Vary = (),
     hold: Collection[str] = (),
     trials: int = TRIALS,
     seed: int = 0,
+    seeds: int = 1,
+    folds: Folds = None,
+    hold_out: Collection[int] = (),
     scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> list[Tuned]:
-    """Every recipe gets the same number of trials, the same seed and split, and the first one's filters.
+    """Every recipe gets the same number of trials, the same seeds and split, and the first one's filters.
 
-    `vary` names the parameters to search. Without it they are the `tunable` ones that aren't in `hold`,
-    as "S" or as "proposed.S".
+    `seed` draws the split, and is the first of the searches' `seeds`. See `spaces` and `split` for the rest.
     """
-    if trials < 1:
-        raise InputError(f"Tuning needs at least one trial, not {trials}.")
-    if not 0 <= seed < 2**32:
-        raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed}.")
-    known = {name: None for recipe in recipes for name in recipe.params}
-    for name in vary:
-        if name not in known:
-            raise unknown_name("parameter", name, known)
+    if not 1 <= trials <= MOST_TRIALS:
+        raise InputError(f"Tuning needs at least one trial, and at most {MOST_TRIALS:,}, not {trials}.")
+    if not 1 <= seeds <= MOST_SEEDS:
+        raise InputError(f"The number of seeds is from 1 to {MOST_SEEDS}, not {seeds}.")
+    if not 0 <= seed <= 2**32 - seeds:
+        raise InputError(f"The seed must be a whole number from 0 to {2**32 - seeds}, not {seed}.")
+    if (folds := parse_folds(folds)) and hold_out:
+        raise InputError("Choose either folds or clips to hold out.")
     filters = {each.name: recipes[0].params[each.name] for each in FILTERS}
-    searches = [
-        _Search(recipe.with_values(filters), vary or tunable(recipe, hold), seed) for recipe in recipes
-    ]
-    rounds = [min(_ROUND, trials - done) for done in range(1, trials, _ROUND)]
-    steps = len(rounds) + 2
-    with Batch(subjects, scheduler, repeated=True) as batch:
-
-        def evaluate(candidates: list[Recipe], part: Collection[int], step: int) -> list[dict[int, Score]]:
-            plan = [candidates if position in part else [] for position in range(len(subjects))]
-            scores = batch.score(plan, share_of(progress, step, steps))
-            return [{position: scores[position][row] for position in part} for row in range(len(candidates))]
-
-        def measure(part: Part, scores: dict[int, Score]) -> float:
-            return f_measure(part, subjects, scores) or 0.0
-
-        starts = evaluate([search.start for search in searches], range(len(subjects)), 0)
-        parts = split(subjects, list(starts[0].values()), seed)
-        for search, scores in zip(searches, starts, strict=True):
-            search.begin(measure(parts.tuning, scores))
-        for step, size in enumerate(rounds, 1):
-            asked = [(search, *search.ask()) for search in searches for _ in range(size)]
-            results = evaluate([recipe for _, _, recipe in asked], parts.tuning, step)
-            for (search, trial, recipe), scores in zip(asked, results, strict=True):
-                search.tell(trial, recipe, measure(parts.tuning, scores))
-        finals = evaluate([search.best for search in searches], parts.held_out, steps - 1)
-    return [
-        Tuned(
-            Outcome(search.start, search.history[0], f_measure(parts.held_out, subjects, start)),
-            Outcome(search.best, max(search.history), f_measure(parts.held_out, subjects, final)),
-            tuple(search.space),
-            tuple(search.history),
-            parts.description,
-        )
-        for search, start, final in zip(searches, starts, finals, strict=True)
-    ]
+    starts = [recipe.with_values(filters) for recipe in recipes]
+    searched = spaces(starts, vary, hold)
+    rounds = [1, *(min(_ROUND, trials - done) for done in range(1, trials, _ROUND))]
+    steps = (share_of(progress, step, len(rounds) + 3) for step in range(len(rounds) + 3))
+    with Batch(clips, scheduler, repeated=True) as batch:
+        tally = _Tally(batch, starts, next(steps), seed, folds, hold_out)
+        held_parts = tally.split.folds + [[]] * tally.split.cross_validated
+        methods = [
+            [
+                _Run(tally, start, space, each, held)
+                for each in range(seed, seed + seeds)
+                for held in held_parts
+            ]
+            for start, space in zip(starts, searched, strict=True)
+        ]
+        runs = [run for method in methods for run in method]
+        for size in rounds:
+            asked = [(run, run.search.ask(size)) for run in runs]
+            tally.measure(
+                [(each, run.tuning, run.screened) for run, some in asked for each in some], next(steps)
+            )
+            for run, candidates in asked:
+                run.search.tell([tally.f(each, run.tuning, run.screened) or 0.0 for each in candidates])
+        tally.measure([(each, run.tuning, False) for run in runs for each in run.finalists], next(steps))
+        tally.measure([(run.best, run.held_out, False) for run in runs], next(steps))
+    return [_summary(tally, method) for method in methods]
 
 
-class _Search:
-    """Optuna's TPE over positions along the sliders, so that each parameter keeps its own scale."""
+class _Tally:
+    """Each recipe's counts on each part of the truth. Searches that try the same values share them."""
 
-    def __init__(self, start: Recipe, vary: Collection[str], seed: int) -> None:
-        import optuna
+    def __init__(
+        self,
+        batch: Batch,
+        starts: list[Recipe],
+        progress: Progress,
+        seed: int,
+        folds: Folds,
+        hold_out: Collection[int],
+    ) -> None:
+        self._batch = batch
+        scores: dict[int, list[Score]] = {}
+        batch.score(dict.fromkeys(range(len(batch.clips)), starts), scores.__setitem__, progress)
+        foreground = [scores[clip][0].frames[:, [0, 2]].sum(axis=1) for clip in range(len(batch.clips))]
+        self.split: Split = split(batch.clips, [each > 0 for each in foreground], seed, folds, hold_out)
+        self.samples = sample_sizes(batch.clips, self.split, foreground)
+        self._counts: dict[tuple[Recipe, Part, bool], Counts] = {}
+        for clip, each in scores.items():
+            self._record(starts, clip, each, False)
 
-        self.start = self.best = start
-        self.history: list[float] = []
-        self.space = {name: start.parameters[name] for name in vary if name in start.params}
-        if not self.space:
-            raise InputError(f"{start.name} has none of the parameters to tune.")
-        optuna.logging.set_verbosity(optuna.logging.ERROR)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # some releases call these options experimental
-            sampler = optuna.samplers.TPESampler(seed=seed, multivariate=True, constant_liar=True)
-        self._study = optuna.create_study(direction="maximize", sampler=sampler)
+    def measure(self, wanted: Iterable[tuple[Recipe, list[Part], bool]], progress: Progress) -> None:
+        """Score each recipe on its parts: exactly, or on a sample of pixels if its flag is set."""
+        plans: dict[bool, dict[int, dict[Recipe, None]]] = defaultdict(lambda: defaultdict(dict))
+        for recipe, parts, screened in wanted:
+            for part in parts:
+                if (key := self._key(recipe, part, screened)) not in self._counts:
+                    plans[key[2]][part.clip][recipe] = None
+        for number, (sampled, asked) in enumerate(plans.items()):
+            plan = {clip: list(recipes) for clip, recipes in sorted(asked.items())}
+            self._batch.score(
+                plan,
+                lambda clip, scores: self._record(plan[clip], clip, scores, sampled),  # noqa: B023
+                share_of(progress, number, len(plans)),
+                self.samples if sampled else None,
+            )
 
-    def begin(self, f: float) -> None:
-        """Record the start as the first trial."""
-        values = {name: self.start.params[name] for name in self.space}
-        self._study.enqueue_trial({name: _encoded(self.space[name], each) for name, each in values.items()})
-        self.tell(self.ask()[0], self.start, f)
+    def counts(self, recipe: Recipe, parts: Iterable[Part], screened: bool = False) -> dict[int, Counts]:
+        """By the clip's position."""
+        by_clip: dict[int, Counts] = defaultdict(Counts)
+        for part in parts:
+            by_clip[part.clip] += self._counts[self._key(recipe, part, screened)]
+        return by_clip
 
-    def ask(self) -> tuple[Any, Recipe]:
-        trial = self._study.ask()
-        return trial, self.start.with_values(
-            {name: _suggest(trial, each) for name, each in self.space.items()}
-        )
+    def f(self, recipe: Recipe, parts: list[Part], screened: bool = False) -> float | None:
+        return self.overall(self.counts(recipe, parts, screened))
 
-    def tell(self, trial: Any, recipe: Recipe, f: float) -> None:
-        self._study.tell(trial, f)
-        if f > max(self.history, default=-1):
-            self.best = recipe
-        self.history.append(f)
+    def overall(self, by_clip: Mapping[int, Counts]) -> float | None:
+        clips = self._batch.clips
+        videos = [(clips[clip].category, {"f": by_clip[clip].f_measure}) for clip in sorted(by_clip)]
+        return overall_means(videos)["f"] if videos else None
 
+    def _key(self, recipe: Recipe, part: Part, screened: bool) -> tuple[Recipe, Part, bool]:
+        return recipe, part, screened and part.clip in self.samples
 
-def _suggest(trial: Any, parameter: Parameter) -> Value:
-    if parameter.numeric:
-        return parameter.at(trial.suggest_float(parameter.name, 0, 1))
-    return trial.suggest_categorical(parameter.name, parameter.choices or (False, True))
+    def _record(self, recipes: list[Recipe], clip: int, scores: list[Score], sampled: bool) -> None:
+        parts = [part for part in self.split.parts if part.clip == clip]
+        for recipe, score in zip(recipes, scores, strict=True):
+            self._counts |= {(recipe, part, sampled): score.counts_in(part.rows) for part in parts}
 
 
-def _encoded(parameter: Parameter, value: Any) -> Value:
-    if not parameter.numeric:
-        return value
-    return 1.0 if value is None else min(max(parameter.position(value), 0.0), 1.0)
+class _Run:
+    """One search: a method, a seed and the truth that it may not see."""
+
+    def __init__(self, tally: _Tally, start: Recipe, space: Space, seed: int, held_out: list[Part]) -> None:
+        self._tally, self.start, self.space, self.seed, self.held_out = tally, start, space, seed, held_out
+        self.tuning = tally.split.without(held_out)
+        self.search = Search(start, space, seed)
+        self.screened = can_screen(start, space) and any(part.clip in tally.samples for part in self.tuning)
+
+    @property
+    def finalists(self) -> list[Recipe]:
+        trials = self.search.trials
+        return finalists(trials) if self.screened else [recipe for recipe, _ in trials]
+
+    @property
+    def best(self) -> Recipe:
+        return max(self.finalists, key=self.tuning_f)
+
+    def tuning_f(self, recipe: Recipe) -> float:
+        return self._tally.f(recipe, self.tuning) or 0.0
+
+
+def _summary(tally: _Tally, runs: list[_Run]) -> Tuned:
+    crossed, start = tally.split.cross_validated, runs[0].start
+    final = max(
+        (run for run in runs if not (crossed and run.held_out)), key=lambda run: run.tuning_f(run.best)
+    )
+    clips = []
+    pooled: dict[int, dict[int, Counts]] = defaultdict(lambda: defaultdict(Counts))
+    for position, run in enumerate(runs):
+        fold, best = position % (len(tally.split.folds) + crossed) + 1, run.best
+        for held_out, parts in ((True, run.held_out), (False, [] if crossed else run.tuning)):
+            before = tally.counts(start, parts)
+            for clip, after in tally.counts(best, parts).items():
+                clips.append(ClipOutcome(clip, run.seed, fold, held_out, best, before[clip], after))
+                if held_out:
+                    pooled[run.seed][clip] += after
+    by_seed = tuple(f for each in pooled.values() if (f := tally.overall(each)) is not None)
+    held = [part for fold in tally.split.folds for part in fold]
+    exact, best = set(final.finalists), final.best
+    return Tuned(
+        Outcome(start, final.tuning_f(start), tally.f(start, held)),
+        Outcome(best, final.tuning_f(best), fmean(by_seed) if crossed else tally.f(best, held)),
+        tuple(final.space),
+        tuple(final.tuning_f(recipe) if recipe in exact else math.nan for recipe, _ in final.search.trials),
+        tally.split.description,
+        {name: (each.low, each.high) for name, each in final.space.items() if each.numeric},
+        by_seed,
+        tuple(sorted(clips, key=lambda each: (each.clip, each.seed, each.fold))),
+        tuple(sorted({part.clip for part in final.tuning})),
+    )

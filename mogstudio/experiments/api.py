@@ -5,25 +5,30 @@ the defaults. `params` are laid over them: "S" goes to every method that has it,
 """
 
 import os
+import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
 
 from mogstudio.clips.scope import Scope
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
+from mogstudio.evaluation.search import Vary
+from mogstudio.evaluation.splits import Folds
 from mogstudio.evaluation.tuning import TRIALS
-from mogstudio.experiments.cases import Case, Target, choose_panes, find_cases
+from mogstudio.experiments.cases import Case, Choice, Target, choose_panes, find_cases
 from mogstudio.experiments.exports.objects import object_rows
-from mogstudio.experiments.studies import Results, Tuning, score_cases, sweep_cases, tune_cases
+from mogstudio.experiments.studies import Results, clip_notices, score_cases, sweep_cases
 from mogstudio.experiments.tables import Row
-from mogstudio.methods.recipe import Recipe
+from mogstudio.experiments.tuning_study import Tuning, tune_cases
 from mogstudio.replay.stream import Stream
 
-Methods = str | Recipe | Sequence[str | Recipe]
+Methods = Choice | Sequence[Choice]
 Values = Mapping[str, object] | None
+T = TypeVar("T")
 
 
 def masks(
-    target: Target, method: str | Recipe, params: Values = None, scope: Scope | None = None
+    target: Target, method: Choice, params: Values = None, scope: Scope | None = None
 ) -> Iterator[tuple[int, Array]]:
     """Each frame's own number and its mask at the working resolution, in flat memory."""
     case = _one_case(target, method, params, scope)
@@ -31,9 +36,7 @@ def masks(
     return ((case.scoped.number(moment.index), moment.results[0]) for moment in moments)
 
 
-def objects(
-    target: Target, method: str | Recipe, params: Values = None, scope: Scope | None = None
-) -> list[Row]:
+def objects(target: Target, method: Choice, params: Values = None, scope: Scope | None = None) -> list[Row]:
     """A row for each blob of each frame, in the source's coordinates."""
     case = _one_case(target, method, params, scope)
     return [row for rows in object_rows(case) for row in rows]
@@ -50,7 +53,8 @@ def score(
     progress: Progress = no_progress,
 ) -> Results:
     """Score methods, or the `masks` that another program made, on clips and dataset trees."""
-    return score_cases(_cases(targets, methods, params, scope, [masks] if masks else []), scheduler, progress)
+    cases = cases_for(targets, methods, params, scope, [masks] if masks else [])
+    return _warning(cases, score_cases(cases, scheduler, progress))
 
 
 def sweep(
@@ -64,7 +68,8 @@ def sweep(
     progress: Progress = no_progress,
 ) -> Results:
     """Score each combination of the values in `vary`."""
-    return sweep_cases(_cases(targets, methods, params, scope), vary, scheduler, progress)
+    cases = cases_for(targets, methods, params, scope)
+    return _warning(cases, sweep_cases(cases, vary, scheduler, progress))
 
 
 def tune(
@@ -73,30 +78,45 @@ def tune(
     params: Values = None,
     scope: Scope | None = None,
     *,
-    vary: Collection[str] = (),
+    vary: Vary = (),
     trials: int = TRIALS,
     seed: int = 0,
+    seeds: int = 1,
+    folds: Folds = None,
+    hold_out: Collection[str] = (),
     scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> Tuning:
     """Search for the best F, and report it also on frames or clips that the search didn't see.
 
-    It searches the parameters in `vary`, or else each of a method's numbers that `params` doesn't set.
+    It searches the parameters in `vary`, or else each of a method's numbers that `params` doesn't set. A
+    dictionary also gives bounds, as in {"S": (5, 40), "T": None}. `folds` is a number or "leave-one-out",
+    and `hold_out` names clips or categories.
     """
-    cases = _cases(targets, methods, params, scope)
-    names = [vary] if isinstance(vary, str) else vary
-    return tune_cases(
+    cases = cases_for(targets, methods, params, scope)
+    tuning = tune_cases(
         cases,
-        vary=names,
+        vary=[vary] if isinstance(vary, str) else vary,
         hold=list(params or ()),
         trials=trials,
         seed=seed,
+        seeds=seeds,
+        folds=folds,
+        hold_out=[hold_out] if isinstance(hold_out, str) else hold_out,
         scheduler=scheduler,
         progress=progress,
     )
+    return _warning(cases, tuning)
 
 
-def _cases(
+def _warning(cases: Sequence[Case], result: T) -> T:
+    """Pass on what the clips had to say, such as damage or doubtful truth."""
+    for notice in clip_notices(cases):
+        warnings.warn(notice, stacklevel=3)
+    return result
+
+
+def cases_for(
     targets: Target | Iterable[Target],
     methods: Methods,
     params: Values,
@@ -104,15 +124,16 @@ def _cases(
     imported: Sequence[str | os.PathLike[str]] = (),
 ) -> list[Case]:
     cases = [case.with_scope(scope) if scope else case for case in find_cases(targets)]
-    return choose_panes(cases, [methods] if isinstance(methods, str | Recipe) else methods, params, imported)
+    chosen = methods if isinstance(methods, Iterable) and not isinstance(methods, str) else [methods]
+    return choose_panes(cases, chosen, params, imported)
 
 
-def _one_case(target: Target, method: str | Recipe, params: Values, scope: Scope | None) -> Case:
-    cases = _cases(target, method, params, scope)
+def _one_case(target: Target, method: Choice, params: Values, scope: Scope | None) -> Case:
+    cases = cases_for(target, method, params, scope)
     if len(cases) > 1:
         raise InputError(f"{target} holds {len(cases)} clips: give one.")
     if len(cases[0].recipes) > 1:
         raise InputError(
-            f"The experiment has several panes of {method}: give one pane's recipe as the method."
+            f"The experiment has several panes of {method}: give one pane, or its label, as the method."
         )
     return cases[0]

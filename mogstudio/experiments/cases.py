@@ -19,11 +19,14 @@ from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.experiment import ClipSetup, Dataset, Experiment, Pane
 from mogstudio.experiments.file import is_experiment, load_experiment
 from mogstudio.experiments.schema import as_tree, dataset_at
+from mogstudio.methods.method import Method
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.sources import ImportedMasks
 
 Target = str | os.PathLike[str] | Clip | Experiment
 """A clip or a dataset's root or an experiment, by its path or already open."""
+Choice = str | type[Method] | Recipe | Pane
+"""A method by its name or class, a pane by its label, a method with its values, or a whole pane."""
 T = TypeVar("T", Scope, ClipSetup)
 
 
@@ -78,7 +81,10 @@ class Case:
         try:
             yield scoped
         finally:
-            self._known["notices"] = list(dict.fromkeys([*self.notices, *scoped.clip.notices]))
+            self.note(scoped.clip.notices)
+
+    def note(self, notices: Iterable[str]) -> None:
+        self._known["notices"] = list(dict.fromkeys([*self.notices, *notices]))
 
     @property
     def name(self) -> str:
@@ -90,7 +96,8 @@ class Case:
     @property
     def notices(self) -> list[str]:
         """What the clip has had to say so far. It isn't opened for this."""
-        return list(self.scoped.clip.notices) if "scoped" in vars(self) else self._known.get("notices", [])
+        present = self.scoped.clip.notices if "scoped" in vars(self) else ()
+        return list(dict.fromkeys([*self._known.get("notices", ()), *present]))
 
     @property
     def entry(self) -> DatasetEntry:
@@ -177,7 +184,7 @@ def combined(cases: Sequence[Case]) -> Experiment:
     if len(cases) == 1 and first.root == first.experiment.clip:
         return first.experiment
     if not all(case.experiment.clip for case in cases):
-        raise InputError("A clip exists only in memory: save it first.")
+        return replace(first.experiment, clip="")  # which can't be saved, like any clip in memory
     setups = [case.experiment.setup for case in cases]
     if len({setup.clip for setup in setups}) < len(setups):
         raise InputError("An experiment holds each clip once, and here is one twice.")
@@ -201,7 +208,7 @@ def _usual(default: T, values: Sequence[T], names: Sequence[str]) -> T:
 
 def choose_panes(
     cases: Sequence[Case],
-    methods: Sequence[str | Recipe] = (),
+    methods: Sequence[Choice] = (),
     params: Mapping[str, object] | None = None,
     masks: Sequence[str | os.PathLike[str]] = (),
 ) -> list[Case]:
@@ -213,8 +220,7 @@ def choose_panes(
     for case in cases:
         panes = [] if methods or masks else list(case.experiment.panes)
         for method in dict.fromkeys(methods):
-            present = [pane for pane in case.experiment.panes if pane.recipe and pane.recipe.name == method]
-            panes += present or [Pane(Recipe.of(method) if isinstance(method, str) else method)]
+            panes += _panes_for(method, case.experiment.panes)
         for folder in (existing(Path(each)) for each in masks):
             whole = Pane(ImportedMasks(str(folder)), folder.name)
             part = as_tree(whole).for_clip(case.entry)
@@ -223,6 +229,19 @@ def choose_panes(
             raise InputError("The experiment has no panes: name a method.")
         chosen.append(case.with_panes(_with_values(panes, params or {})))
     return chosen
+
+
+def _panes_for(choice: Choice, present: Sequence[Pane]) -> list[Pane]:
+    if isinstance(choice, Pane):
+        return [choice]
+    if isinstance(choice, Recipe):
+        return [next((pane for pane in present if pane.recipe == choice), Pane(choice))]
+    named = [pane for pane in present if pane.recipe and pane.recipe.name == choice]
+    return (
+        named
+        or [pane for pane in present if pane.label and pane.label == choice]
+        or [Pane(Recipe.of(choice))]
+    )
 
 
 def _is_there(pane: Pane) -> bool:

@@ -27,6 +27,12 @@ class Pane:
     """The parameters that the shared sliders leave alone."""
     tree: str = ""
     """A folder with masks for a whole dataset. `source` is then the part for one clip."""
+    tuned_on: tuple[str, ...] = ()
+    """The names of the clips whose truth chose its values."""
+    number: int | None = field(default=None, compare=False)
+    """Which colour it has, from 0. None goes by its position."""
+    badge: str = field(default="", compare=False)
+    """One to three letters that stand for it; empty for the usual ones."""
 
     @property
     def recipe(self) -> Recipe | None:
@@ -212,7 +218,8 @@ class Experiment(ClipSetup):
             each.name: self.slider_value(each.slider) for each in recipe.method.parameters if each.slider
         }
         values = {parameter: value for parameter, value in shared.items() if value is not None}
-        return replace(self, panes=(*self.panes, Pane(recipe.with_values(values))))
+        view = self.panes[-1].view if self.panes else Pane.view
+        return replace(self, panes=(*self.panes, Pane(recipe.with_values(values), view=view)))
 
     def with_pane(self, position: int, pane: Pane) -> "Experiment":
         return replace(self, panes=(*self.panes[:position], pane, *self.panes[position + 1 :]))

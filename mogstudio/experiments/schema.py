@@ -116,6 +116,7 @@ def _overlaid(shared: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str
 
 def pane_to_dict(pane: Pane, folder: Path | None = None) -> dict[str, Any]:
     looks = _present({"label": pane.label or None, "view": pane.view, "own": tuple(sorted(pane.own))})
+    looks |= _present({"number": pane.number, "badge": pane.badge or None, "tuned_on": pane.tuned_on})
     if isinstance(pane.source, ImportedMasks):
         return {"masks": relative_path(pane.tree or pane.source.path, folder), **looks}
     params = {name: "none" if value is None else value for name, value in pane.source.params.items()}
@@ -245,11 +246,14 @@ def check_version(table: Mapping[str, Any]) -> None:
 
 
 def pane_from_dict(table: Mapping[str, Any], folder: Path) -> Pane:
-    fields = Fields(table, ("method", "masks", "label", "view", "own", "params"))
+    fields = Fields(
+        table, ("method", "masks", "label", "view", "own", "number", "badge", "tuned_on", "params")
+    )
     method, masks = fields.get("method", as_text), fields.path("masks", folder)
     label, view = fields.get("label", as_text) or "", fields.get("view", as_text) or "mask"
+    number, badge = fields.get("number", as_whole), fields.get("badge", _badge) or ""
     if masks and not method and "params" not in table:
-        return Pane(ImportedMasks(masks), label, view)
+        return Pane(ImportedMasks(masks), label, view, number=number, badge=badge)
     if masks or not method:
         raise InputError("A pane needs either a method, with its params, or masks.")
     if method not in method_names():
@@ -259,7 +263,15 @@ def pane_from_dict(table: Mapping[str, Any], folder: Path) -> Pane:
     for name in own:
         if name not in recipe.params:
             raise unknown_name(f"{method} parameter", name, recipe.params)
-    return Pane(recipe, label, view, frozenset(own))
+    return Pane(
+        recipe,
+        label,
+        view,
+        frozenset(own),
+        tuned_on=fields.each("tuned_on", as_text),
+        number=number,
+        badge=badge,
+    )
 
 
 def _scope(table: object, folder: Path) -> Scope:
@@ -304,6 +316,10 @@ def _scale(value: object) -> float:
 def _polygon(value: object) -> Polygon:
     corners = tuple(as_several(corner, as_number, "x", "y") for corner in as_list(value))
     return corners if len(corners) >= 3 else refuse("at least three [x, y] corners", value)
+
+
+def _badge(value: object) -> str:
+    return as_text(value) if len(as_text(value)) <= 3 else refuse("up to three letters", value)
 
 
 def _positive(value: object) -> float:

@@ -7,11 +7,9 @@ from dataclasses import fields
 from typing import Literal
 
 from mogstudio.clips.scope import CleanStart, Scope
-from mogstudio.clips.source import Source
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.pane_names import pane_folders, setting_text, value_text
-from mogstudio.methods.plugins import load_plugin, loaded_plugins
 from mogstudio.methods.recipe import Recipe
 
 
@@ -45,8 +43,14 @@ def _windows_word(word: str) -> str:
 
 def as_python(experiment: Experiment) -> str:
     recipes = _recipes(experiment)
-    given = {name: getattr(experiment, name) for name in ("truth", "levels", "labels")}
-    opening = [repr(experiment.clip), *(f"{name}={value!r}" for name, value in given.items() if value)]
+    given = {
+        name: getattr(experiment, name)
+        for name in ("truth", "levels", "labels", "fps", "channel", "truth_background")
+    }
+    opening = [
+        repr(experiment.clip),
+        *(f"{name}={value!r}" for name, value in given.items() if value is not None),
+    ]
     return "\n".join(
         [
             "import mogstudio",
@@ -69,14 +73,14 @@ def as_python(experiment: Experiment) -> str:
 
 
 def _recipes(experiment: Experiment) -> dict[str, Recipe]:
-    if not experiment.clip or Source.parse(experiment.clip).is_camera:
+    if not experiment.clip or experiment.source.is_camera:
         raise InputError("This clip exists only in memory: save it first.")
     named = zip(pane_folders(experiment.panes), experiment.panes, strict=True)
     return {folder: pane.recipe for folder, pane in named if pane.recipe}
 
 
 def _plugins(recipes: list[Recipe]) -> list[str]:
-    return [path for path in loaded_plugins() if any(recipe.name in load_plugin(path) for recipe in recipes)]
+    return list(dict.fromkeys(str(each.code.path) for each in recipes if each.code and each.code.path))
 
 
 def _constructor(value: object) -> str:
@@ -88,11 +92,14 @@ def _constructor(value: object) -> str:
 
 
 def _clip_flags(experiment: Experiment) -> list[tuple[str, str]]:
-    scope = experiment.scope
+    scope, background = experiment.scope, experiment.truth_background
     flags = [
         ("truth", experiment.truth),
         ("labels", experiment.labels),
         ("levels", _listed(experiment.levels)),
+        ("fps", experiment.fps and value_text(experiment.fps)),
+        ("channel", experiment.channel and str(experiment.channel)),
+        ("truth-background", _listed((background,) if isinstance(background, int) else background)),
         ("range", _span(scope.first, scope.last)),
         ("step", str(scope.step) if scope.step != 1 else None),
         ("crop", _listed(scope.crop)),
@@ -100,7 +107,7 @@ def _clip_flags(experiment: Experiment) -> list[tuple[str, str]]:
         *(("ignore", _listed(sum(polygon, ()))) for polygon in scope.ignore),
         ("start-from", scope.start_from and _start(scope.start_from)),
     ]
-    return [(flag, text) for flag, text in flags if text]
+    return [(flag, str(text)) for flag, text in flags if text]
 
 
 def _listed(values: tuple[float, ...] | None) -> str:

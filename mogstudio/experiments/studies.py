@@ -1,26 +1,37 @@
-"""Scores, sweeps and tuning of cases, as rows and tables."""
+"""Scores and sweeps of cases, as rows and tables."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cache
+from html import escape
+from typing import TYPE_CHECKING
 
 from mogstudio.common import Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.batch import Batch
 from mogstudio.evaluation.metrics import METRICS
-from mogstudio.evaluation.scores import Score, category_means, overall_means
+from mogstudio.evaluation.scores import Score, category_means, frames_covered, overall_means
 from mogstudio.evaluation.sweeps import grid
-from mogstudio.evaluation.tuning import TRIALS, Tuned, tune_recipes
 from mogstudio.experiments.cases import Case
-from mogstudio.experiments.experiment import Experiment, Pane
-from mogstudio.experiments.pane_names import method_name, pane_titles, setting_text
+from mogstudio.experiments.experiment import Pane
+from mogstudio.experiments.pane_names import method_name, pane_titles
 from mogstudio.experiments.tables import Row, Table
+from mogstudio.replay.sources import ImportedMasks
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+OnRows = Callable[[list[Row]], object]
+"""Is given each clip's rows when that clip is finished."""
 
 _MEASURES = METRICS | {"ms_per_frame": "ms/frame"}
 _COUNTS = {"tp": "TP", "fp": "FP", "fn": "FN", "tn": "TN", "errors": "FP+FN", "shadow_errors": "Shadow FP"}
+_DETAILS = ("tp", "tn", "shadow_errors", "specificity", "fpr", "fnr")
+_MOST_SHOWN = 200
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Results:
     """Of `score_cases` or `sweep_cases`."""
 
@@ -45,18 +56,64 @@ class Results:
             rows += [row | {"clip": "(overall)"} for row in self.overall]
         swept = {f"params.{name}": name for name in self.varied}
         rows = [row | {key: row["params"][name] for key, name in swept.items()} for row in rows]
+        rows = [
+            row | {"title": f"{row['title']} (partial: {row['partial']})"} if "partial" in row else row
+            for row in rows
+        ]
         naming = ({"category": "Category"} if categorised else {}) | {"clip": "Clip", "title": "Method"}
         return Table(naming | swept | _MEASURES | _COUNTS, rows, frozenset(swept))
 
+    def plot(self) -> "Figure":
+        """A Matplotlib figure: F for each clip and method, or a sweep's curves or heat map."""
+        from mogstudio.experiments.exports.plots import scores_figure
+        from mogstudio.experiments.exports.sweep_plots import sweep_figure
+
+        return sweep_figure(self) if self.varied else scores_figure(self)
+
+    def __repr__(self) -> str:
+        kind = f"Sweep of {', '.join(self.varied)}" if self.varied else "Scores"
+        summary = f"{kind}: {counted(len(self.rows), 'row')} on {counted(len(self.cases), 'clip')}"
+        whole = [row for row in self.overall if row["f_measure"] is not None and "partial" not in row]
+        if best := max(whole, key=lambda row: row["f_measure"], default=None):
+            setting = "".join(f", {name}={best['params'][name]}" for name in self.varied)
+            summary += f"; best F {best['f_measure']:.4f} ({best['title']}{setting})"
+        return f"<{summary}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_html([brief(self.table())], self.notices)
+
+
+def brief(table: Table) -> Table:
+    """Without the columns that would make it too wide for a terminal or a notebook."""
+    return replace(table, columns={key: text for key, text in table.columns.items() if key not in _DETAILS})
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def notebook_html(tables: Iterable[Table], notes: Iterable[str]) -> str:
+    parts = []
+    for table in tables:
+        parts.append(replace(table, rows=table.rows[:_MOST_SHOWN]).html())
+        if len(table.rows) > _MOST_SHOWN:
+            parts.append(f"<p>The first {_MOST_SHOWN} of {len(table.rows):,} rows.</p>")
+    return "".join([*parts, *(f"<p>{escape(note)}</p>" for note in notes)])
+
 
 def score_cases(
-    cases: Sequence[Case], scheduler: str | None = None, progress: Progress = no_progress
+    cases: Sequence[Case],
+    scheduler: str | None = None,
+    progress: Progress = no_progress,
+    on_rows: OnRows | None = None,
+    *,
+    partial: bool = False,
 ) -> Results:
-    """Every pane of every case."""
+    """Every pane of every case. With `partial`, imported masks may lack frames, and their rows say so."""
     entrants = [
         list(zip(each.experiment.panes, pane_titles(each.experiment.panes), strict=True)) for each in cases
     ]
-    return _results(cases, entrants, (), scheduler, progress)
+    return _results(cases, entrants, (), scheduler, progress, on_rows, partial)
 
 
 def sweep_cases(
@@ -68,71 +125,129 @@ def sweep_cases(
     """Every pane that has the parameters, at each combination of their values; the last changes fastest."""
     axes = {name: list(values) for name, values in vary.items()}
     entrants, swept = [], []
+    settings = cache(lambda start: grid(start, axes))
     for case in cases:
         panes = [
-            pane for pane in _method_panes(case) if pane.recipe and axes.keys() <= pane.recipe.params.keys()
+            pane for pane in method_panes(case) if pane.recipe and axes.keys() <= pane.recipe.params.keys()
         ]
-        panes = panes or _method_panes(case)  # for `grid` to say which name is wrong
+        panes = panes or method_panes(case)  # for `grid` to say which name is wrong
         swept.append(case.with_panes(panes))
         entrants.append(
             [
                 (replace(pane, source=recipe), title)
                 for pane, title, start in zip(panes, pane_titles(panes), swept[-1].recipes, strict=True)
-                for recipe in grid(start, axes)
+                for recipe in settings(start)
             ]
         )
     return _results(swept, entrants, tuple(axes), scheduler, progress)
 
 
-def _method_panes(case: Case) -> list[Pane]:
+def method_panes(case: Case) -> list[Pane]:
     if not case.recipes:
         raise InputError("There is no method to vary: imported masks have no parameters.")
     return [pane for pane in case.experiment.panes if pane.recipe]
 
 
-def _with_truth(cases: Sequence[Case], progress: Progress) -> tuple[list[int], list[str]]:
-    """The positions of the cases that can be scored, and notices. If none can, scoring will say why."""
-    usable, notices = [], []
+def with_truth(
+    cases: Sequence[Case], progress: Progress, partial: bool = False
+) -> tuple[dict[int, dict[ImportedMasks, int]], list[str]]:
+    """Open each clip once, so that a bad one is found before the long work.
+
+    Gives the positions of those that can be scored, each with how many frames its imported masks cover, and
+    notices. If none can be scored, scoring will say why.
+    """
+    usable, notices = {}, []
     for position, case in enumerate(cases):
         progress(0, 1)
-        notices += [f"{case.name}: {notice}" for notice in case.scoped.notices]
-        if len(case.scoped.truth_indices):
-            usable.append(position)
-        else:
-            notices.append(f"{case.name} is left out, since it has no ground truth in its range.")
-    return usable or [0], notices
+        masks = [pane.source for pane in case.experiment.panes if isinstance(pane.source, ImportedMasks)]
+        with case.opened() as scoped:
+            if len(scoped.truth_indices):
+                usable[position] = {each: frames_covered(each, scoped, partial) for each in masks}
+            else:
+                notices.append(f"{case.name} is left out, since it has no ground truth in its range.")
+    if len(scales := {cases[position].experiment.scope.scale for position in usable}) > 1:
+        notices.append(f"The clips are scored at different scales, from {min(scales):g} to {max(scales):g}.")
+    return usable or {0: {}}, notices
+
+
+def clip_notices(cases: Iterable[Case]) -> list[str]:
+    return [f"{case.name}: {notice}" for case in cases for notice in case.notices]
 
 
 def _results(
-    cases: Sequence[Case],
+    given: Sequence[Case],
     entrants: list[list[tuple[Pane, str]]],
     varied: tuple[str, ...],
     scheduler: str | None,
     progress: Progress,
+    on_rows: OnRows | None = None,
+    partial: bool = False,
 ) -> Results:
-    usable, notices = _with_truth(cases, progress)
-    cases, entrants = [cases[each] for each in usable], [entrants[each] for each in usable]
+    usable, notices = with_truth(given, progress, partial)
+    cases, entrants = [given[each] for each in usable], [entrants[each] for each in usable]
+    covered = list(usable.values())
+    by_clip: dict[int, list[Row]] = {}
+
+    def finished(position: int, scores: list[Score]) -> None:
+        case, rows = cases[position], by_clip.setdefault(position, [])
+        for (pane, title), score in zip(entrants[position], scores, strict=True):
+            case.note(score.notices)
+            row = {"clip": case.name, "category": case.category, **_identity(pane, title), **_measured(score)}
+            if (
+                isinstance(pane.source, ImportedMasks)
+                and (some := covered[position][pane.source]) < row["frames"]
+            ):
+                row |= {"frames": some, "partial": f"{some:,} of {row['frames']:,} frames"}
+            rows.append(row)
+        if on_rows:
+            on_rows(rows)
+
     with Batch(cases, scheduler) as batch:
-        scores = batch.score([[pane.source for pane, _ in each] for each in entrants], progress)
+        plan = {position: [pane.source for pane, _ in each] for position, each in enumerate(entrants)}
+        batch.score(plan, finished, progress)
+    notices = [*clip_notices(given), *notices, *_tuning_notices(cases)]
     if batch.resumed:
         notices.append(f"Resumed an interrupted batch, with {batch.resumed} of its scores already done.")
-    rows: list[Row] = []
-    videos = defaultdict(list)
-    identities = {}
-    for case, panes, results in zip(cases, entrants, scores, strict=True):
-        for (pane, title), score in zip(panes, results, strict=True):
-            params = dict(pane.recipe.params) if pane.recipe else {}
-            identity = {"method": method_name(pane), "title": title, "params": params}
-            rows.append({"clip": case.name, "category": case.category, **identity, **_measured(score)})
-            identities[pane.recipe, title] = identity
-            videos[pane.recipe, title].append((case.category, score.metrics))
-    categories = [
-        {"category": category, **identities[key], **metrics}
-        for key in videos
-        for category, metrics in category_means(videos[key]).items()
+    rows = [row for position in sorted(by_clip) for row in by_clip[position]]
+    categories, overall = _means(rows, [entrant for each in entrants for entrant in each], len(cases))
+    return Results(cases, rows, categories, overall, varied, notices)
+
+
+def _means(rows: list[Row], entrants: list[tuple[Pane, str]], clips: int) -> tuple[list[Row], list[Row]]:
+    """Of each category, and overall. A mean that lacks clips or frames is marked as partial."""
+    groups = defaultdict(list)
+    for row, (pane, title) in zip(rows, entrants, strict=True):
+        groups[pane.recipe, title].append(row)
+    categories, overall = [], []
+    for own in groups.values():
+        identity = {key: own[0][key] for key in ("method", "title", "params")}
+        if len(own) < clips:
+            identity["partial"] = f"{len(own)} of {clips} clips"
+        elif any("partial" in row for row in own):
+            identity["partial"] = "some frames"
+        videos = [(row["category"], {name: row[name] for name in _MEASURES}) for row in own]
+        categories += [
+            {"category": name, **identity, **each} for name, each in category_means(videos).items()
+        ]
+        overall.append(identity | overall_means(videos))
+    return sorted(categories, key=lambda row: row["category"]), overall
+
+
+def _tuning_notices(cases: Sequence[Case]) -> list[str]:
+    panes, names = cases[0].experiment.panes, {case.name for case in cases}
+    return [
+        f"{title} was tuned on {seen} of the {counted(len(cases), 'clip')} here: this isn't held out."
+        for pane, title in zip(panes, pane_titles(panes), strict=True)
+        if (seen := len(names.intersection(pane.tuned_on)))
     ]
-    overall = [identities[key] | overall_means(videos[key]) for key in videos]
-    return Results(cases, rows, sorted(categories, key=lambda row: row["category"]), overall, varied, notices)
+
+
+def _identity(pane: Pane, title: str) -> Row:
+    return {
+        "method": method_name(pane),
+        "title": title,
+        "params": dict(pane.recipe.params) if pane.recipe else {},
+    }
 
 
 def _measured(score: Score) -> Row:
@@ -142,84 +257,3 @@ def _measured(score: Score) -> Row:
         **score.metrics,
         "frames": len(score.frames),
     }
-
-
-@dataclass(frozen=True, eq=False)
-class Tuning:
-    cases: list[Case]
-    methods: list[Tuned]
-    """One for each pane of the first case that has a method."""
-    experiment: Experiment
-    """The first case's, with the tuned values."""
-    seed: int
-    notices: list[str]
-
-    @property
-    def rows(self) -> list[Row]:
-        """Two for each method: where it started, and the best found."""
-        rows = []
-        for title, tuned in zip(pane_titles(_method_panes(self.cases[0])), self.methods, strict=True):
-            start = "start" if tuned.start.recipe.changes else "default"
-            for stage, outcome in ((start, tuned.start), ("tuned", tuned.best)):
-                params = outcome.recipe.params
-                rows.append(
-                    {
-                        "method": outcome.recipe.name,
-                        "title": title,
-                        "stage": stage,
-                        "tuning_f": outcome.tuning_f,
-                        "held_out_f": outcome.held_out_f,
-                        "values": " ".join(setting_text(name, params[name]) for name in tuned.varied),
-                        "params": dict(params),
-                    }
-                )
-        return rows
-
-    def to_json(self) -> dict[str, object]:
-        first = self.methods[0]
-        return {"results": self.rows, "split": first.split, "trials": len(first.history), "seed": self.seed}
-
-    def table(self) -> Table:
-        headings = {
-            "title": "Method",
-            "stage": "Settings",
-            "tuning_f": "F, tuned on",
-            "held_out_f": "F, held out",
-        }
-        return Table(headings | {"values": "Values"}, self.rows)
-
-
-def tune_cases(
-    cases: Sequence[Case],
-    *,
-    vary: Collection[str] = (),
-    hold: Collection[str] = (),
-    trials: int = TRIALS,
-    seed: int = 0,
-    scheduler: str | None = None,
-    progress: Progress = no_progress,
-) -> Tuning:
-    """Tune the first case's methods over all the cases' clips. See `tune_recipes` for the rest."""
-    usable, notices = _with_truth(cases, progress)
-    panes = _method_panes(cases[0])
-    used = [cases[each].with_panes(panes) for each in usable]
-    methods = tune_recipes(
-        used,
-        cases[0].recipes,
-        vary=vary,
-        hold=hold,
-        trials=trials,
-        seed=seed,
-        scheduler=scheduler,
-        progress=progress,
-    )
-    if any(tuned.start.recipe != recipe for tuned, recipe in zip(methods, cases[0].recipes, strict=True)):
-        notices.append(
-            f"All methods were given the filters of {panes[0].title}, so that they compare fairly."
-        )
-    best = iter(tuned.best.recipe for tuned in methods)
-    tuned_panes = [
-        replace(pane, source=next(best)) if pane.recipe else pane for pane in cases[0].experiment.panes
-    ]
-    experiment = cases[0].with_panes(tuned_panes).experiment
-    return Tuning(used, methods, experiment, seed, [*notices, methods[0].split])

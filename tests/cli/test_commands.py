@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -103,7 +104,7 @@ def test_every_command_opens_an_experiment(run, video):
     ("line", "start"),
     [
         ("export square --range :9 --out a.gif", b"GIF89a"),
-        ("export square --frame 9 --preset Textbook --out a.toml", b"version = 1"),
+        ("export square --frame 9 --preset Textbook --out a.toml", b"version = 2"),
         ("export square --method haque --pixel 20,18 --out a.csv", b"frame,"),
         ("sweep square --method haque --vary alpha=0.001:0.1:3 --plot a.svg", b"<?xml"),
         ("sweep square --method haque --vary S=5,9 --vary grey=on,off --plot a.pdf", b"%PDF"),
@@ -206,5 +207,13 @@ def test_a_mistyped_scheduler_is_one_line(python, video):
 
 def test_type_checkers_see_the_public_names():
     stub = ast.parse(Path(mogstudio.__file__).with_suffix(".pyi").read_text())
-    declared = {node.names[0].name: node.module for node in stub.body if isinstance(node, ast.ImportFrom)}
-    assert declared == {name: getattr(mogstudio, name).__module__ for name in mogstudio.__all__}
+    declared = {
+        each.name: node.module
+        for node in stub.body
+        if isinstance(node, ast.ImportFrom)
+        for each in node.names
+    }
+    assert declared.keys() == set(mogstudio.__all__)
+    assert all(
+        getattr(import_module(home), name) is getattr(mogstudio, name) for name, home in declared.items()
+    )

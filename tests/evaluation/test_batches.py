@@ -140,5 +140,6 @@ def test_a_dask_cluster_gives_the_same_rows(dataset, plugin):
             mogstudio.score(square_clip(), scheduler=address)
         plugin.write_text(plugin.read_text().replace(">", "<"))
         restart_with(plugin)
-        with pytest.raises(InputError, match="another version of the plugin"):
-            mogstudio.score(dataset, "bright", scheduler=address)
+        edited = mogstudio.score(dataset, "bright", scheduler=address).rows
+        assert counts_of(edited) == counts_of(mogstudio.score(dataset, "bright").rows)
+        assert counts_of(edited) != counts_of(there.rows[1::2])

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from mogstudio.experiments.experiment import Experiment, Pixel
+from mogstudio.inspection import inspector_state
 
-TABS = ("overview", "now", "time", "arithmetic", "compare", "model")
-CHANNELS = ("auto", "red", "green", "blue", "grey")
+TABS, CHANNELS = tuple(inspector_state.TABS), inspector_state.CHANNELS
 
 
 @dataclass(frozen=True)

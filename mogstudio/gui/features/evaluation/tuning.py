@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QMenu, QSpinBox
 
 from mogstudio.evaluation.tuning import TRIALS
 from mogstudio.experiments.experiment import Pane
-from mogstudio.experiments.studies import Tuning, tune_cases
+from mogstudio.experiments.tuning_study import Tuning, tune_cases
 from mogstudio.gui.common.widgets import (
     STRETCH,
     Text,

@@ -1,0 +1,202 @@
+"""Tuning the methods of some cases: its tables, its verdicts and the tuned experiment."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean, stdev
+from typing import Any
+
+from mogstudio.common import Progress, no_progress
+from mogstudio.errors import InputError
+from mogstudio.evaluation.tuning import Tuned, tune_recipes
+from mogstudio.experiments.cases import Case, combined
+from mogstudio.experiments.experiment import Experiment, Pane, named_entry
+from mogstudio.experiments.pane_names import pane_titles, setting_text
+from mogstudio.experiments.studies import clip_notices, counted, method_panes, notebook_html, with_truth
+from mogstudio.experiments.tables import Row, Table
+from mogstudio.methods.recipe import Recipe
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tuning:
+    cases: list[Case]
+    """Those that have truth."""
+    methods: list[Tuned]
+    """One for each pane of the first case that has a method."""
+    given: list[Case]
+    seed: int
+    seeds: int
+    notices: list[str]
+    """The last says what was held out."""
+
+    @property
+    def panes(self) -> list[Pane]:
+        """The methods' panes with their tuned values."""
+        return [
+            replace(
+                pane,
+                source=tuned.best.recipe,
+                tuned_on=tuple(self.cases[each].name for each in tuned.tuned_on),
+            )
+            for pane, tuned in zip(method_panes(self.given[0]), self.methods, strict=True)
+        ]
+
+    @property
+    def experiment(self) -> Experiment:
+        """On all the clips that were given, with the tuned values in place of the starting ones."""
+        whole, tuned = combined(self.given), iter(self.panes)
+        return replace(whole, panes=tuple(next(tuned) if pane.recipe else pane for pane in whole.panes))
+
+    @property
+    def beside(self) -> Experiment:
+        """The same, but with each tuned method as a new pane after its starting one."""
+        whole, pairs = combined(self.given), zip(self.methods, self.panes, strict=True)
+        panes = []
+        for pane in whole.panes:
+            if pane.recipe:
+                tuned, after = next(pairs)
+                panes += [replace(pane, source=tuned.start.recipe), as_new_pane(after)]
+            else:
+                panes.append(pane)
+        return replace(whole, panes=tuple(panes))
+
+    @property
+    def verdicts(self) -> list[str]:
+        return [f"{title}: {tuned.verdict}" for title, tuned in self._titled()]
+
+    @property
+    def rows(self) -> list[Row]:
+        """Two for each method: where it started, and the best found."""
+        rows = []
+        for title, tuned in self._titled():
+            start = "start" if tuned.start.recipe.changes else "default"
+            for stage, outcome in ((start, tuned.start), ("tuned", tuned.best)):
+                row = {"method": outcome.recipe.name, "title": title, "stage": stage}
+                scores: Row = {"tuning_f": outcome.tuning_f, "held_out_f": outcome.held_out_f}
+                if stage == "tuned" and len(tuned.by_seed) > 1:
+                    scores |= {"seeds_mean": fmean(tuned.by_seed), "seeds_sd": stdev(tuned.by_seed)}
+                rows.append(row | scores | _values(outcome.recipe, tuned))
+        return rows
+
+    @property
+    def videos(self) -> list[Row]:
+        """For each method, clip and seed: F before and after, and whether that truth was held out."""
+        return [
+            {
+                "clip": self.cases[each.clip].name,
+                "category": self.cases[each.clip].category,
+                "method": each.recipe.name,
+                "title": title,
+                "seed": each.seed,
+                "fold": each.fold,
+                "part": "held out" if each.held_out else "tuned on",
+                "start_f": each.start.f_measure,
+                "tuned_f": each.tuned.f_measure,
+                **_values(each.recipe, tuned),
+            }
+            for title, tuned in self._titled()
+            for each in tuned.clips
+        ]
+
+    @property
+    def protocol(self) -> dict[str, Any]:
+        first = self.methods[0]
+        bounds = {title: tuned.bounds for title, tuned in self._titled()}
+        return {
+            "split": first.split,
+            "trials": len(first.history),
+            "seed": self.seed,
+            "seeds": self.seeds,
+            "bounds": bounds,
+        }
+
+    def to_json(self) -> dict[str, object]:
+        return {"results": self.rows, "videos": self.videos, "verdicts": self.verdicts, **self.protocol}
+
+    def table(self) -> Table:
+        columns = {
+            "title": "Method",
+            "stage": "Settings",
+            "tuning_f": "F, tuned on",
+            "held_out_f": "F, held out",
+        }
+        seeds = {"seeds_mean": "Mean of seeds", "seeds_sd": "SD"} if len(self.methods[0].by_seed) > 1 else {}
+        return Table(columns | seeds | {"values": "Values"}, self.rows)
+
+    def video_table(self) -> Table:
+        rows = self.videos
+        columns = {"title": "Method", "category": "Category", "clip": "Clip", "seed": "Seed", "fold": "Fold"}
+        varying = {
+            key: text
+            for key, text in columns.items()
+            if key in ("title", "clip") or len({row[key] for row in rows}) > 1
+        }
+        scores = {"part": "Truth", "start_f": "F, start", "tuned_f": "F, tuned", "values": "Values"}
+        return Table(varying | scores, rows)
+
+    def __repr__(self) -> str:
+        def change(tuned: Tuned) -> str:
+            if tuned.best.held_out_f is None:
+                return f"F {tuned.start.tuning_f:.4f} to {tuned.best.tuning_f:.4f}, nothing held out"
+            return f"held-out F {tuned.start.held_out_f:.4f} to {tuned.best.held_out_f:.4f}"
+
+        changes = "; ".join(f"{title}: {change(tuned)}" for title, tuned in self._titled())
+        return f"<Tuning on {counted(len(self.cases), 'clip')}. {changes}>"
+
+    def _repr_html_(self) -> str:
+        tables = [self.table(), self.video_table()] if len(self.cases) > 1 else [self.table()]
+        return notebook_html(tables, [*self.notices, *self.verdicts])
+
+    def _titled(self) -> Iterator[tuple[str, Tuned]]:
+        return zip(pane_titles(method_panes(self.cases[0])), self.methods, strict=True)
+
+
+def as_new_pane(tuned: Pane) -> Pane:
+    """A tuned pane to stand beside the one that it started from. No shared slider moves it."""
+    assert tuned.recipe
+    driven = frozenset(name for name, each in tuned.recipe.parameters.items() if each.slider)
+    return replace(
+        tuned, label=f"{tuned.title.removesuffix(', tuned')}, tuned", own=driven, number=None, badge=""
+    )
+
+
+def _values(recipe: Recipe, tuned: Tuned) -> Row:
+    text = " ".join(setting_text(name, recipe.params[name]) for name in tuned.varied)
+    return {"values": text, "params": dict(recipe.params)}
+
+
+def tune_cases(
+    cases: Sequence[Case],
+    *,
+    hold_out: Collection[str] = (),
+    seed: int = 0,
+    seeds: int = 1,
+    progress: Progress = no_progress,
+    **search: Any,
+) -> Tuning:
+    """Tune the first case's methods over all the cases' clips. See `tune_recipes` for `search`.
+
+    `hold_out` names clips or whole categories.
+    """
+    panes, recipes = method_panes(cases[0]), cases[0].recipes
+    bare = [case.with_panes(panes) for case in cases]
+    held = {case for name in hold_out for case in _named(name, bare)}
+    usable, notices = with_truth(bare, progress)
+    used = [bare[each] for each in usable]
+    positions = [position for position, case in enumerate(used) if case in held]
+    if held and not positions:
+        raise InputError("The clips to hold out have no ground truth.")
+    methods = tune_recipes(
+        used, recipes, hold_out=positions, seed=seed, seeds=seeds, progress=progress, **search
+    )
+    if any(tuned.start.recipe != recipe for tuned, recipe in zip(methods, recipes, strict=True)):
+        notices.append(
+            f"All methods were given the filters of {panes[0].title}, so that they compare fairly."
+        )
+    return Tuning(used, methods, list(cases), seed, seeds, [*clip_notices(cases), *notices, methods[0].split])
+
+
+def _named(name: str, cases: Sequence[Case]) -> list[Case]:
+    if in_category := [case for case in cases if name and case.category == name]:
+        return in_category
+    entries = [case.entry for case in cases]
+    return [cases[entries.index(named_entry(name, entries))]]
