@@ -10,7 +10,7 @@ from benchmarks.report import show
 from benchmarks.watch import studio
 from mogstudio.clips.readers.arrays import ArrayClip
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.gui.inspector import TABS, Inspector
+from mogstudio.inspection.inspector_state import TABS
 from tests.gui.driver import pause
 
 _PLAYED = 60
@@ -49,12 +49,14 @@ def frame_seconds(driver):
 def rows(lengths=(2000, 20_000, 100_000)):
     table = []
     with studio() as driver:
-        inspector = driver.window.findChild(Inspector)
+        inspector = driver.window.inspector
         for length in lengths:
             inspector.show()
             driver.session.load(busy_road(length), Experiment(pixel=(7, 1), frame=length // 2))
             driver.window.timeline.playback.speed = 60 / driver.session.clip.fps
-            for tab, title in list(TABS.items())[:-1]:
+            for tab, title in TABS.items():
+                if tab == "model":
+                    continue
                 inspector.show_tab(tab)
                 history = median(history_seconds(driver, inspector, x) for x in range(5))
                 table.append(

@@ -11,7 +11,6 @@ TABS = {
     "arithmetic": "Arithmetic",
     "compare": "Compare",
     "model": "Whole model",
-    "code": "Code",
 }
 PLOTS = {
     "values": "The values over time",

@@ -8,7 +8,6 @@ import numpy as np
 
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, SHADOW
 from mogstudio.common import Array, Progress, no_progress
-from mogstudio.inspection.model_stats import has_census
 from mogstudio.inspection.pixel_trace import Pixel
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.frames import FrameStore
@@ -77,7 +76,7 @@ def _many_modes(
     request = view.request
     sources = [wanted.source for wanted in (request.panes[position], *request.panes)]
     recipes = (each for each in sources if isinstance(each, Recipe) and each.method.pixelwise)
-    recipe = next(filter(has_census, recipes), None)
+    recipe = next((each for each in recipes if each.method.count_map), None)
     if recipe is None:
         return None
     grid = frames.coarse
@@ -90,7 +89,9 @@ def _many_modes(
     frames.cache.forget(run)
     model = run.model
     assert model is not None
-    places = np.argwhere((model.maps()["K"].values > 1) & allowed[np.ix_(grid.rows, grid.columns)])
+    places = np.argwhere(
+        (model.maps()[recipe.method.count_map].values > 1) & allowed[np.ix_(grid.rows, grid.columns)]
+    )
     places = places[:: len(places) // _CANDIDATES + 1]
     mixtures = [model.mixture(column, row) for row, column in places]
     modes = [each.weights[each.in_background] for each in mixtures]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, SHADOW
 from mogstudio.common import Array
 from mogstudio.inspection.pixel_trace import Pixel
-from mogstudio.methods.filters import FILTERS, postprocess
-from mogstudio.methods.parameters import Parameter, Params, Stage
+from mogstudio.methods.filters import FILTERS
+from mogstudio.methods.parameters import Parameter, Stage
 from mogstudio.methods.readings import Trace
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.requests import PaneResult
@@ -53,7 +53,7 @@ def explain(trace: Trace, index: int, outcome: Outcome | None) -> LabelExplanati
     if opening.lower() != _label(raw):
         reason = f"{opening.lower()}: {reason}"
     if outcome is None:
-        return LabelExplanation(raw, reason, "The final mask is on its way.")
+        return LabelExplanation(raw, reason, "The final mask is not ready yet.")
     if outcome.foreground != raw or outcome.cause == IGNORED:
         reason = f"{_change(outcome)}. The model itself said {_label(raw)}: {reason}"
     if outcome.truth is None or outcome.cause == IGNORED:
@@ -85,13 +85,11 @@ def find_cause(recipe: Recipe, result: PaneResult, pixel: Pixel, ignored: Array 
     """The last step to change this pixel's label. It finishes the whole mask again, a step at a time."""
     assert result.raw is not None and result.seen is not None
     x, y = pixel
-    mask = recipe.refine(result.seen, result.raw if ignored is None else result.raw * ~ignored)
-    cause, none = SMOOTHING, {each.name: each.default for each in _POST_FILTERS}
-    for each in _filters_in_use(recipe):
-        filtered = postprocess(mask, Params({**none, each.name: recipe.params[each.name]}))
-        if filtered[y, x] != mask[y, x]:
-            cause = f"the {each.label.lower().removesuffix(' filter')} filter"
-        mask = filtered
+    label, cause = result.raw[y, x] == FOREGROUND, SMOOTHING
+    names = {each.name: f"the {each.label.lower().removesuffix(' filter')} filter" for each in _POST_FILTERS}
+    for step, mask in recipe.finishing_steps(result.seen, result.raw, ignored):
+        if label != (mask[y, x] > 0):
+            label, cause = not label, names.get(step, SMOOTHING)
     return cause
 
 

@@ -1,4 +1,4 @@
-"""How many pixels make do with one component, and how many are learning, through a clip."""
+"""How many pixels have only one component, and how many are learning, through a clip."""
 
 import math
 from dataclasses import dataclass
@@ -24,16 +24,12 @@ class ModelStats:
     counters: dict[str, int]
 
 
-def has_census(recipe: Recipe) -> bool:
-    return "K" in recipe.method.map_names
-
-
-def take_census(
+def measure_model(
     recipe: Recipe, clip: ScopedClip, frames: FrameStore, progress: Progress = no_progress
 ) -> ModelStats:
     """Run the model over the whole clip. Reading it costs more than a frame, so long clips are sampled."""
     model = recipe.start(clip.height, clip.width, clip.starting_background())
-    feed = Feed(preprocessing(recipe.params))
+    method, feed = recipe.method, Feed(preprocessing(recipe.params))
     counted = np.s_[:] if clip.ignored is None else ~clip.ignored
     indices = np.unique(np.r_[0 : len(clip) : math.ceil(len(clip) / _MOST_COUNTS), len(clip) - 1])
     single, learning, seen = [], [], 0
@@ -42,9 +38,9 @@ def take_census(
             progress(seen, len(clip))
             seen += len(model.apply_many(frames.following(feed, seen)[: index + 1 - seen]))
         maps = model.maps()
-        single.append(_share(maps["K"].values[counted] == 1))
-        if "learning" in maps:
-            learning.append(_share(maps["learning"].values[counted]))
+        single.append(_share(maps[method.count_map].values[counted] == 1))
+        if method.learning_map:
+            learning.append(_share(maps[method.learning_map].values[counted]))
     return ModelStats(indices, np.array(single), np.array(learning) if learning else None, model.counters())
 
 

@@ -3,14 +3,14 @@ from dataclasses import fields, replace
 
 import numpy as np
 import pytest
-from PyQt6.QtCore import QPoint, Qt
+from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
 
 import mogstudio
 from mogstudio.clips.readers.arrays import ArrayClip
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.gui.common.theme import apply_theme
-from mogstudio.gui.inspector import TABS, Inspector
+from mogstudio.inspection.inspector_state import TABS
 from tests.gui.driver import LEFT, pause
 
 FLICKER = (52, 5)
@@ -23,7 +23,7 @@ def inspector(studio, small_clip):
     studio.session.seek(70)
     studio.click_pixel(*FLICKER)
     studio.settle()
-    return studio.window.findChild(Inspector)
+    return studio.window.inspector
 
 
 def fresh_model(studio, position, frames):
@@ -31,6 +31,12 @@ def fresh_model(studio, position, frames):
     model = mogstudio.create(recipe.name, **recipe.params)
     model.apply_many(studio.session.clip.read(0, frames))
     return model
+
+
+def middle_of(plot, x):
+    """The point half-way up the first lane."""
+    plot.grab()
+    return plot.place_of(x, np.mean(plot.lanes[0].axis.span)).toPoint()
 
 
 def assert_same(found, expected):
@@ -73,7 +79,7 @@ def test_the_plot_and_the_table_show_the_gate_and_the_component_that_the_sentenc
             assert bells.channel == quoted[2]
             assert mixture.gates[slot, channel] == pytest.approx(float(quoted[4]), abs=0.051)
             assert abs(value - mixture.means[slot, channel]) == pytest.approx(float(quoted[3]), abs=0.051)
-            weights = {row[0]: row[1] for row in inspector.page.table.components.rows}
+            weights = {row[0]: row[1] for row in inspector.page.table.rows}
             assert weights[quoted[1]] == f"{mixture.weights[slot]:.3f}"
             checked += 1
     assert checked > 3
@@ -118,9 +124,8 @@ def test_a_click_on_the_history_seeks_even_when_zoomed_and_the_strips_hold_the_f
     studio.settle()
     chart = inspector.page.history
     for notches, index in ((0, 33), (3, 40)):
-        studio.scroll(chart, QPoint(int(chart.across(38)), 50), notches)
-        chart.repaint()
-        QTest.mouseClick(chart, LEFT, pos=QPoint(round(float(chart.across(index))), 50))
+        studio.scroll(chart.viewport(), middle_of(chart, 38), notches)
+        QTest.mouseClick(chart.viewport(), LEFT, pos=middle_of(chart, index))
         assert studio.session.index == index
     assert len(chart.frames) < 45
     clip = studio.session.clip
@@ -153,13 +158,13 @@ def test_the_practice_pixel_agrees_with_a_hand_calculation(studio, inspector):
     studio.key(Key.Key_4)
     page = inspector.page
     assert "Frame 71" in page.steps.toPlainText()
-    QTest.keyClick(page.whose, Key.Key_Down)
-    studio.type(page.typed, "100 110")
+    QTest.mouseClick(inspector.practise, LEFT)
+    studio.type(inspector.practice.typed, "100 110")
     studio.settle()
     # β = (1 − 0.1)/2 + 0.1 = 0.55, so μ = 0.45·100 + 0.55·110.
     assert inspector.tab == "arithmetic" and "Step 2" in page.steps.toPlainText()
     assert "= 0.55" in page.steps.toPlainText() and "105.5" in page.states.toPlainText()
-    studio.type(page.typed, "100 <b>")
+    studio.type(inspector.practice.typed, "100 <b>")
     studio.settle()
     assert page.steps.toPlainText().startswith("“<b>” is neither")
 
@@ -193,8 +198,8 @@ def test_the_whole_model_is_counted(studio, inspector):
     studio.wait(lambda: page.up_to_date)
     model = fresh_model(studio, 2, 71)
     single = np.mean([len(model.mixture(x, y)) == 1 for x in range(64) for y in range(40)])
-    assert page.chart.model_stats.single[70] == pytest.approx(single)
-    assert page.chart.model_stats.learning[10] == 1 > page.chart.model_stats.learning[70] > 0
+    assert page.plot.model_stats.single[70] == pytest.approx(single)
+    assert page.plot.model_stats.learning[10] == 1 > page.plot.model_stats.learning[70] > 0
     assert f"After frame 71, {100 * single:.1f} %" in page.summary.text()
 
 
@@ -219,7 +224,7 @@ def test_the_chosen_pane_is_followed_and_one_that_cannot_be_read_gets_a_note(stu
 
 
 def test_every_tab_paints_for_no_clip_one_frame_simple_methods_and_no_panes(studio):
-    inspector, session = studio.window.findChild(Inspector), studio.session
+    inspector, session = studio.window.inspector, studio.session
 
     def visit_tabs():
         for tab in TABS:

@@ -36,6 +36,8 @@ class Plot(pg.GraphicsView):
 
     zooms_both = False
     """The wheel zooms both axes, and not only the horizontal one."""
+    margin = 3.5
+    """The room for the vertical axes, in line heights."""
 
     def __init__(self, name: str, tip: str = "") -> None:
         super().__init__()
@@ -329,7 +331,7 @@ class Plot(pg.GraphicsView):
     def _lay_out(self) -> None:
         """By hand: a graphics layout would settle only after the first paint."""
         line, lanes = self.line, self._shown
-        left, gap = round(3.5 * line), line // 2
+        left, gap = round(self.margin * line), line // 2
         width, under = max(self.width() - left - line, 1), round((2.3 if self.bottom.title else 1.4) * line)
         headings = [lane.write_heading(self.width() - 12, self.dim) for lane in lanes]
         fixed = sum(headings) + sum(lane.lines * line + gap for lane in lanes) + under + 5

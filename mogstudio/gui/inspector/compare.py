@@ -5,24 +5,25 @@ from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QWidget
 
 from mogstudio.experiments.experiment import Pixel
-from mogstudio.gui.common.widgets import Line, boxed, choice, column, row
-from mogstudio.gui.inspector.bells import BellChart
+from mogstudio.experiments.pane_names import pane_titles
+from mogstudio.gui.common.widgets import Line, boxed, choice, column, plain_tip, row
+from mogstudio.gui.inspector.bells import BellPlot
 from mogstudio.gui.inspector.follower import Follower
-from mogstudio.gui.inspector.history import HistoryChart
+from mogstudio.gui.inspector.history import HistoryPlot
 from mogstudio.gui.inspector.inspected_pixel import Look
-from mogstudio.gui.inspector.pages import Focus, Page
+from mogstudio.gui.inspector.page import Focus, Page
 from mogstudio.gui.inspector.sentence import Mark
 from mogstudio.gui.session import Session
 
-_NO_PINS = "Pin a pixel with P, then click another, to see them side by side."
-_LEAST_LINES = QSize(9, 13)
+_NO_PINS = "Press P to pin a pixel. Then click another one to see them side by side."
+_LEAST_LINES = QSize(10, 14)
 
 
 class Column(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.title, self.mark = Line(bold=True), Mark()
-        self.bells, self.history = BellChart(closes_in=False), HistoryChart()
+        self.bells, self.history = BellPlot(compact=True), HistoryPlot("compact")
         self.history.sought.connect(session.seek)
         self._heading = row(self.title, self.mark, spacing=1)
         layout = column(self._heading, column(self.bells, self.history, spacing=0), spacing=3)
@@ -40,14 +41,13 @@ class Column(QWidget):
 
     def show_look(self, title: str, look: Look, channel: str) -> None:
         self.title.setText(title)
+        self.title.setToolTip(plain_tip(title))
         self.mark.show_look(look)
         self.bells.show_look(look, channel)
         self.history.show_look(look, channel)
 
 
 class ComparePage(Page):
-    needs_subject = False
-
     def __init__(self, session: Session, follower: Follower) -> None:
         super().__init__(session, follower)
         self.option = self.what = choice(
@@ -92,9 +92,9 @@ class ComparePage(Page):
             each.show_look(title, look, channel)
 
     def _methods(self, focus: Focus) -> list[tuple[str, Look]]:
-        panes = enumerate(self.session.experiment.panes)
-        readable = [(place, pane) for place, pane in panes if pane.recipe and pane.recipe.method.readable]
-        return [(pane.title, self.follower.look(place)) for place, pane in readable] or [("", focus.look)]
+        panes, titles = enumerate(self.session.experiment.panes), pane_titles(self.session.experiment.panes)
+        readable = [place for place, pane in panes if pane.recipe and pane.recipe.method.readable]
+        return [(titles[place], self.follower.look(place)) for place in readable] or [("", focus.look)]
 
     def _pixels(self, focus: Focus) -> list[tuple[str, Look]]:
         session = self.session

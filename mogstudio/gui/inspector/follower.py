@@ -1,10 +1,11 @@
 """Puts the session's traces, masks and truth together into looks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from mogstudio.common import Array
 from mogstudio.experiments.experiment import Pane, Pixel
+from mogstudio.experiments.pictures import wanted_by
 from mogstudio.gui.inspector.inspected_pixel import InspectedPixel, Look
 from mogstudio.gui.session import Session
 from mogstudio.inspection.label_explanation import SOME_STEP, Outcome, explain, find_cause, outcome_at
@@ -12,7 +13,7 @@ from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.requests import PaneResult
 
 _LABEL_UPDATES = 12
-"""How often the strip of labels is redrawn while a survey passes over the clip."""
+"""How often the strip of labels is redrawn while the clip is being scored."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +43,24 @@ class Follower:
             self._held.pop((position, pin), None)
             return Look(index, note=note)
         assert pane and pane.recipe and pixel
-        subject, stale = self._subject(position, pin, pane.recipe, pixel)
-        if subject is None or index >= len(subject.trace):
-            return Look(index, subject, note=self._wait(position), stale=stale)
-        outcome = None if stale else self._outcome(position, pane, pixel)
-        verdict = explain(subject.trace, index, outcome)
-        return Look(index, subject, verdict, stale=stale, playing=session.playing)
+        history, stale = self._subject(position, pin, pane.recipe, pixel)
+        subject = history
+        behind = stale or history is None or index >= len(history.trace)
+        if behind and (present := self._present(pane.recipe, pixel)):
+            subject, history, stale = present, None if stale else history, False
+        if subject is None or not 0 <= (row := index - subject.trace.start) < len(subject.trace):
+            return Look(index, subject, note=self._wait(position), stale=stale, history=history)
+        verdict = explain(subject.trace, row, None if stale else self._outcome(position, pane, pixel))
+        return Look(index, subject, verdict, stale=stale, playing=session.playing, history=history)
+
+    def counters(self, position: int) -> Mapping[str, int]:
+        """Of all pixels, up to the frame on screen."""
+        display, panes = self._session.display, self._session.experiment.panes
+        if not (display and position < len(panes)) or display.order.looks != panes:
+            return {}
+        result = display.view.results[position]
+        run = self._session.replay and self._session.replay.run_registry.runs.get(wanted_by(panes[position]))
+        return run.counters if run and result.final else {}
 
     def labels(self, position: int) -> Labels | None:
         session = self._session
@@ -62,7 +75,7 @@ class Follower:
 
     def _obstacle(self, pane: Pane | None, pixel: Pixel | None) -> str:
         if self._session.live:
-            return "A live camera has no history to inspect. Click a pixel, or pause, to get one."
+            return "A live camera keeps no history. Pause it, or click a pixel, to inspect what it recorded."
         if self._session.clip is None:
             return "Open a clip, then click a pixel to see why it got its label."
         if pane is None:
@@ -101,27 +114,35 @@ class Follower:
             kept = None, *session.pins
             for gone in [each for each in self._held if each[0] >= len(panes) or each[1] not in kept]:
                 del self._held[gone]
-            held = self._held[position, pin] = InspectedPixel(trace, clip, pixel, traced)
+            held = self._held[position, pin] = InspectedPixel(trace, traced, clip, pixel)
         return held, traced != recipe
 
-    def _result(self, position: int) -> PaneResult | None:
-        """The pane's part of the scene, if that is of this frame and these settings."""
-        session, scene = self._session, self._session.display
-        if not scene or scene.order.clip is not session.clip or scene.order.index != session.index:
+    def _present(self, recipe: Recipe, pixel: Pixel) -> InspectedPixel | None:
+        """This frame alone, for a method whose history is slow to come."""
+        session, traces = self._session, self._session.traces
+        trace = traces.found.get((recipe, pixel)) if traces and traces.request.clip is session.clip else None
+        if trace is None or trace.start != session.index:
             return None
-        looks, source = scene.order.looks, session.experiment.panes[position].source
+        return InspectedPixel(trace, recipe, session.clip, pixel)
+
+    def _result(self, position: int) -> PaneResult | None:
+        """The pane's part of the display, if that is of this frame and these settings."""
+        session, display = self._session, self._session.display
+        if not display or display.order.clip is not session.clip or display.order.index != session.index:
+            return None
+        looks, source = display.order.looks, session.experiment.panes[position].source
         return (
-            scene.view.results[position]
+            display.view.results[position]
             if position < len(looks) and looks[position].source == source
             else None
         )
 
     def _outcome(self, position: int, pane: Pane, pixel: Pixel) -> Outcome | None:
-        result, scene = self._result(position), self._session.display
-        if not (result and scene and pane.recipe):
+        result, display = self._result(position), self._session.display
+        if not (result and display and pane.recipe):
             return None
-        ignored = scene.order.clip.ignored
-        outcome = outcome_at(pane.recipe, result, scene.view.truth, pixel, ignored)
+        ignored = display.order.clip.ignored
+        outcome = outcome_at(pane.recipe, result, display.view.truth, pixel, ignored)
         if outcome and outcome.cause == SOME_STEP:
             return replace(outcome, cause=self._cause(pane.recipe, result, pixel, ignored))
         return outcome

@@ -1,40 +1,36 @@
 """The inspector's frame: the pixel, the method, the sentence and the tabs, kept up with the session."""
 
+import sys
 import time
+from dataclasses import replace
+from importlib import import_module
 
 from PyQt6.QtCore import QEvent, QSignalBlocker, QSize, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QColor, QPalette, QResizeEvent, QShowEvent
 from PyQt6.QtWidgets import QComboBox, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
-from mogstudio.errors import unknown_name
 from mogstudio.experiments.experiment import Pane
-from mogstudio.gui.common.widgets import Line, Text, button, choice, column, plain_tip, row
-from mogstudio.gui.inspector.arithmetic import ArithmeticPage
-from mogstudio.gui.inspector.compare import ComparePage
+from mogstudio.experiments.pane_names import pane_titles
+from mogstudio.gui.common.glossary_tips import glossary_tip
+from mogstudio.gui.common.tasks import Task
+from mogstudio.gui.common.widgets import Line, Text, boxed, button, choice, column, plain_tip, row
 from mogstudio.gui.inspector.follower import Follower
-from mogstudio.gui.inspector.inspected_pixel import AUTO, CHANNELS, Look
-from mogstudio.gui.inspector.pages import Focus, NowPage, OverviewPage, Page, TimePage
+from mogstudio.gui.inspector.inspected_pixel import Look
+from mogstudio.gui.inspector.page import Focus, Page
 from mogstudio.gui.inspector.pixel_commands import PixelCommands
+from mogstudio.gui.inspector.practice import PracticeRow
 from mogstudio.gui.inspector.sentence import Sentence, Swatch
-from mogstudio.gui.inspector.whole_model import ModelPage
-from mogstudio.gui.panes.pictures import wanted_by
 from mogstudio.gui.session import Session
+from mogstudio.inspection.inspector_state import CHANNELS, TABS, InspectorState
 
-TABS = {
-    "overview": "Overview",
-    "now": "Now",
-    "time": "Over time",
-    "arithmetic": "Arithmetic",
-    "compare": "Compare",
-    "model": "Whole model",
-}
-_PAGES = dict(
-    zip(TABS, (OverviewPage, NowPage, TimePage, ArithmeticPage, ComparePage, ModelPage), strict=True)
-)
-_CHANNELS = (AUTO, *CHANNELS)
+_CLIP_ONLY = ("compare", "model")
+"""Tabs that never show the practice pixel, and that need no selected one."""
+_TEXT_ONLY = ("arithmetic", "code")
+_UNLABELLED = ("values", "histogram")
+"""Plots that show no model, and so come without its sentence."""
 _PLAYING_SECONDS = 0.125
 """While the clip plays, all but the playheads is redrawn this often."""
-_SCENE_WAIT_MS = 60
+_MASK_WAIT_MS = 60
 """A new frame's masks usually come sooner, and waiting for them spares a half-finished sentence."""
 
 
@@ -46,9 +42,12 @@ class Inspector(QWidget):
         self._session = session
         self._follower = Follower(session, self._refresh)
         self.guide = PixelCommands(session, lambda: self.position, self.said.emit)
-        self._panes = session.experiment.panes
+        self._panes, self._pixel = session.experiment.panes, session.experiment.pixel
         self._chosen: int | None = None
+        self._plot = ""
+        self._presenting = False
         self._pages: dict[str, Page] = {}
+        self._importing: Task | None = None
         self._refreshed = 0.0
         self._later = QTimer(self)
         self._later.setSingleShot(True)
@@ -76,34 +75,57 @@ class Inspector(QWidget):
         self._refresh()
 
     @property
+    def state(self) -> InspectorState:
+        state = InspectorState(self.tab, self._plot, self.channel)
+        if self.practise.isChecked():
+            return replace(
+                state, practice=self.practice.typed.text(), practice_step=self.practice.chosen_step
+            )
+        return state
+
+    def show_state(self, state: InspectorState) -> None:
+        with QSignalBlocker(self.tabs), QSignalBlocker(self.practice), QSignalBlocker(self.practise):
+            self._plot = state.plot
+            self.tabs.setCurrentIndex(list(TABS).index(state.tab))
+            self.channels.setCurrentIndex(CHANNELS.index(state.channel))
+            self.practise.setChecked(bool(state.practice))
+            if state.practice:
+                self.practice.typed.setText(state.practice)
+                self.practice.chosen_step = max(state.practice_step, 0)
+        self._refresh()
+
+    @property
     def tab(self) -> str:
         return list(TABS)[self.tabs.currentIndex()]
 
     def show_tab(self, name: str) -> None:
-        if name not in TABS:
-            raise unknown_name("inspector tab", name, TABS)
-        self.tabs.setCurrentIndex(list(TABS).index(name))
+        self.show_state(replace(self.state, tab=name, plot=""))
 
     @property
     def channel(self) -> str:
-        """ "auto", "red", "green", "blue" or "grey"."""
-        return _CHANNELS[self.channels.currentIndex()]
+        return CHANNELS[self.channels.currentIndex()]
 
     def show_channel(self, name: str) -> None:
-        if name not in _CHANNELS:
-            raise unknown_name("channel", name, _CHANNELS)
-        self.channels.setCurrentIndex(_CHANNELS.index(name))
+        self.show_state(replace(self.state, channel=name))
+
+    def set_presenting(self, presenting: bool) -> None:
+        """While presenting, the tabs and buttons are hidden."""
+        self._presenting = presenting
         self._refresh()
 
     @property
     def page(self) -> Page:
-        """The page of the present tab, which is built on first use."""
-        if self.tab not in self._pages:
-            page = self._pages[self.tab] = _PAGES[self.tab](self._session, self._follower)
+        """The page in sight, which is built on first use."""
+        if self._shown not in self._pages:
+            page = self._pages[self._shown] = _make_page(self._shown, self._session, self._follower)
+            page.sought.connect(self._seek)
             self._stack.addWidget(page)
             if page.option:
                 self._options.addWidget(page.option)
-        return self._pages[self.tab]
+        return self._pages[self._shown]
+
+    def sizeHint(self) -> QSize:
+        return QSize(60, 26) * self.fontMetrics().height()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(28, 13) * self.fontMetrics().height()
@@ -112,37 +134,43 @@ class Inspector(QWidget):
         self._refresh()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
-        if event and event.oldSize().isEmpty():
-            self._refresh()
+        self._refresh()
 
     def changeEvent(self, event: QEvent | None) -> None:
-        if event and event.type() == QEvent.Type.PaletteChange:
-            self._refresh()
+        if event and event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
+            self._later.start(0)
 
     def _build(self) -> None:
         self.setAccessibleName("Pixel inspector")
         self.swatch, self.place, self.details = Swatch(), Text(bold=True), Line(dim=True)
         self.methods = choice("Method to inspect", (), self.show_pane)
-        self.methods.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.methods.setMinimumContentsLength(18)
-        names = ["Auto channel", *(name.capitalize() for name in CHANNELS)]
-        self.channels = choice("Channel to plot", names, lambda _: self._refresh())
+        self.methods.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.methods.setMinimumWidth(7 * self.fontMetrics().height())
+        self.channels = choice(
+            "Channel to plot", ["Auto channel", *map(str.capitalize, CHANNELS[1:])], lambda _: self._refresh()
+        )
         self.channels.setToolTip(
-            plain_tip("Auto plots the channel that the sentence names, or the liveliest.")
+            plain_tip("Auto plots the channel that the sentence names, or the one that varies most.")
         )
         self.pin = button(
             "Pin or unpin", self.guide.toggle_pin, tip="Keep this pixel for the Compare tab (P)."
         )
-        tip = "Go to a pixel with a wrong label, disagreeing methods or several modes (I)."
+        tip = "Go to a pixel with a wrong label, with different labels, or with several backgrounds (I)."
         self.next = button("Next interesting pixel", self.guide.find_next, tip=tip)
-        self.sentence = Sentence()
+        self.practise = button("Practice pixel", tip="Type a pixel's values, to check a calculation by hand.")
+        self.practise.setCheckable(True)
+        self.practise.toggled.connect(self._refresh)
+        self.practice, self.sentence = PracticeRow(self._session.tasks), Sentence()
+        self.practice.changed.connect(self._refresh)
+        self.all_tabs = button("Show all tabs", lambda: self.show_tab(self.tab))
         self.tabs = QTabBar()
         self.tabs.setAccessibleName("Inspector tabs")
         self.tabs.setExpanding(False)
         self.tabs.setDrawBase(False)
         for title in TABS.values():
             self.tabs.addTab(title)
-        self.tabs.currentChanged.connect(self._turn_page)
+        self.tabs.currentChanged.connect(self._refresh)
+        self.tab_list = choice("Inspector tab", TABS.values(), self.tabs.setCurrentIndex)
         self._stack, self._options = QStackedWidget(), row()
         self.note = Text(dim=True, wrap=True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -150,32 +178,58 @@ class Inspector(QWidget):
         self.note.setAutoFillBackground(True)
         self._stack.addWidget(self.note)
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        heading = row(self.swatch, self.place, self.details, self.methods, self.pin, self.next)
-        heading.setStretchFactor(self.details, 1)
-        tabs = row(self.tabs, None, self._options, self.channels)
+        heading = row(
+            self.swatch,
+            self.place,
+            self.details,
+            self.practice,
+            self.methods,
+            self.pin,
+            self.next,
+            self.all_tabs,
+        )
+        for stretching in (self.details, self.practice):
+            heading.setStretchFactor(stretching, 1)
+        tabs = row(self.tabs, self.tab_list, None, self._options, self.practise, self.channels)
         tabs.setAlignment(self.tabs, Qt.AlignmentFlag.AlignBottom)
-        pages = column(tabs, self._stack, spacing=0)
+        self._tab_row = boxed(tabs)
+        pages = column(self._tab_row, self._stack, spacing=0)
         pages.setStretchFactor(self._stack, 1)
-        layout = column(heading, self.sentence, pages, spacing=4, margin=6)
+        layout = column(heading, self.sentence, pages, spacing=3, margin=4)
         layout.setStretchFactor(pages, 1)
         self.setLayout(layout)
 
-    def _turn_page(self) -> None:
-        shown = self.page
-        for page in self._pages.values():
-            if page.option:
-                page.option.setVisible(page is shown)
-        self._refresh()
+    @property
+    def _shown(self) -> str:
+        return self._plot or self.tab
+
+    @property
+    def _practising(self) -> bool:
+        return self.practise.isChecked() and self._shown not in _CLIP_ONLY
+
+    @property
+    def _in_sight(self) -> bool:
+        return self.isVisible() and not self.size().isEmpty()
+
+    def _seek(self, index: int) -> None:
+        if self._practising:
+            self.practice.go_to(index + 1)
+        else:
+            self._session.seek(index)
 
     def _take_experiment(self) -> None:
-        before, self._panes = self._panes, self._session.experiment.panes
+        experiment = self._session.experiment
+        before, self._panes = self._panes, experiment.panes
         if self._chosen is not None:
             self._chosen = _moved(self._chosen, before, self._panes)
         self._list_panes()
+        if experiment.pixel != self._pixel:
+            self._pixel = experiment.pixel
+            self.practise.setChecked(False)
         self._refresh()
 
     def _list_panes(self) -> None:
-        titles = [pane.title for pane in self._panes]
+        titles = pane_titles(self._panes)
         with QSignalBlocker(self.methods):
             if titles != [self.methods.itemText(place) for place in range(self.methods.count())]:
                 self.methods.clear()
@@ -183,10 +237,11 @@ class Inspector(QWidget):
             self.methods.setCurrentIndex(self.position)
 
     def _take_index(self) -> None:
-        if self._in_sight:
-            self.page.show_index(self._session.index)
+        if self._in_sight and not self._practising:
+            if page := self._pages.get(self._shown):
+                page.show_index(self._session.index)
             if not (self._session.playing or self._later.isActive()):
-                self._later.start(_SCENE_WAIT_MS)
+                self._later.start(_MASK_WAIT_MS)
 
     def _take_progress(self) -> None:
         if not (self._session.playing or self._later.isActive()):
@@ -196,37 +251,91 @@ class Inspector(QWidget):
         if not self._session.playing or time.perf_counter() - self._refreshed > _PLAYING_SECONDS:
             self._refresh()
 
-    @property
-    def _in_sight(self) -> bool:
-        return self.isVisible() and not self.size().isEmpty()
-
     def _refresh(self) -> None:
         self._later.stop()
         if not self._in_sight:
             return
-        self._refreshed = time.perf_counter()
-        look = self._follower.look(self.position)
+        self._refreshed, position = time.perf_counter(), self.position
+        if self._practising:
+            look = self.practice.look(self._panes[position].recipe if self._panes else None)
+        else:
+            look = self._follower.look(position)
+        empty = look.subject is None and self._shown not in (*_CLIP_ONLY, *_TEXT_ONLY)
         self._show_heading(look)
-        empty = look.subject is None and self.page.needs_subject
         self.note.setText(look.note if empty else "")
-        self.sentence.show_look(Look(look.index) if empty else look)
-        self._stack.setCurrentWidget(self.note if empty else self.page)
-        self.page.show_focus(Focus(self.position, look, self.channel))
+        self.sentence.show_look(look if look.subject else Look(look.index))
+        if empty or not self._can_draw():
+            self._stack.setCurrentWidget(self.note)
+        else:
+            self._stack.setCurrentWidget(self.page)
+            self.page.show_focus(Focus(position, look, self.channel))
+        self._show_controls()
+
+    def _can_draw(self) -> bool:
+        """pyqtgraph is slow to import, so a working thread does that, after the panes have their picture."""
+        if self._importing is None and "pyqtgraph" not in sys.modules:
+            if self._session.clip and not self._session.display:
+                return False
+            work = lambda _: import_module("pyqtgraph")  # noqa: E731
+            self._importing = self._session.tasks.run("", work, lambda _: self._refresh())
+        return self._importing not in self._session.tasks.active
+
+    def _show_controls(self) -> None:
+        """What doesn't fit gives way: the tabs to a list, and the buttons to the Go menu."""
+        lines, plain = self.width() / self.fontMetrics().height(), self._presenting or bool(self._plot)
+        self._tab_row.setVisible(not plain)
+        self.all_tabs.setVisible(bool(self._plot) and not self._presenting)
+        self.sentence.setVisible(self._shown not in _UNLABELLED)
+        self.methods.setVisible(self._shown not in _UNLABELLED)
+        self.practice.setVisible(self._practising)
+        self.details.setVisible(not self._practising)
+        self.place.setVisible(not self._practising or lines > 34)
+        self.next.setText("Next interesting pixel" if lines > 56 else "Next")
+        for each in (self.pin, self.next):
+            each.setVisible(lines > 42 and not (plain or self._practising))
+        controls: dict[QWidget, bool] = {
+            self.practise: self._shown in _TEXT_ONLY or self._practising,
+            self.channels: self._shown not in (*_TEXT_ONLY, "model"),
+        }
+        controls |= {page.option: name == self._shown for name, page in self._pages.items() if page.option}
+        for control, wanted in controls.items():
+            control.setVisible(wanted)
+        taken = sum(control.sizeHint().width() + 6 for control, wanted in controls.items() if wanted)
+        # Room is kept for two controls, so that the tabs stay as they are from page to page.
+        fits = self.tabs.sizeHint().width() + max(taken + 14, 14 * self.fontMetrics().height()) < self.width()
+        self.tabs.setVisible(fits)
+        self.tab_list.setVisible(not fits)
+        self.tab_list.setCurrentIndex(self.tabs.currentIndex())
 
     def _show_heading(self, look: Look) -> None:
         session, colour, details = self._session, None, []
-        self.place.setText(f"Pixel {session.experiment.pixel}" if session.pixel else "No pixel")
+        place = f"Pixel {session.experiment.pixel}" if session.pixel else "No pixel"
+        self.place.setText("Practice pixel" if self._practising else place)
         self.pin.setText("Unpin" if self.guide.pinned else "Pin")
-        if look.subject and look.verdict and look.subject.pixel == session.pixel:
-            red, green, blue = look.subject.trace.values[look.index].tolist()
-            colour = QColor(red, green, blue)
-            details.append(f"R {red}  G {green}  B {blue}")
-        if session.replay and self._panes:
-            run = session.replay.run_registry.runs.get(wanted_by(self._panes[self.position]))
-            counters = run.counters.items() if run else ()
-            details += [f"{name} in all pixels: {count:,}" for name, count in counters if count]
+        if look.subject and look.verdict and look.subject.pixel in (None, session.pixel):
+            colour = QColor(*look.subject.trace.values[look.row].tolist())
+            details.append(look.subject.value_text(look.row))
+        counters = self._follower.counters(self.position).items()
+        details += [f"{name} so far: {count:,}" for name, count in counters if count]
         self.swatch.set_colour(colour)
-        self.details.setText("   ·   ".join(details))
+        if (text := "  ·  ".join(details)) != self.details.text():
+            self.details.setText(text)
+            self.details.setToolTip(glossary_tip(text, text + " (in all pixels)" * (len(details) > 1)))
+
+
+def _make_page(name: str, session: Session, follower: Follower) -> Page:
+    """The imports wait until here, since they bring pyqtgraph."""
+    from mogstudio.gui.inspector import arithmetic, compare, pages, whole_model
+
+    tabs = {
+        "overview": pages.OverviewPage,
+        "now": pages.NowPage,
+        "time": pages.TimePage,
+        "arithmetic": arithmetic.ArithmeticPage,
+        "compare": compare.ComparePage,
+        "model": whole_model.ModelPage,
+    }
+    return tabs[name](session, follower) if name in tabs else pages.plot_page(name, session, follower)
 
 
 def _moved(position: int, before: tuple[Pane, ...], after: tuple[Pane, ...]) -> int | None:

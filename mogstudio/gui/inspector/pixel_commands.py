@@ -40,13 +40,13 @@ class PixelCommands:
 
     def find_next(self) -> None:
         """It pauses, since a find holds for one frame."""
-        session, scene = self._session, self._session.display
-        if not (session.replay and scene and scene.order.clip is session.clip and scene.view.results):
+        session, display = self._session, self._session.display
+        if not (session.frames and display and display.order.clip is session.clip and display.view.results):
             self._say("Open a clip and add a method first.")
             return
         session.set_playing(False)
-        session.seek(scene.order.index)
-        place = scene.order.clip, scene.order.index
+        session.seek(display.order.index)
+        place = display.order.clip, display.order.index
         if place != self._visited_in:
             self._visited, self._visited_in = [], place
 
@@ -61,6 +61,6 @@ class PixelCommands:
             session.select(*find.pixel)
             self._say(f"Pixel {session.experiment.pixel}: {find.reason}.")
 
-        position = min(self._position(), len(scene.view.results) - 1)
-        search = partial(next_interesting, scene.view, position, session.replay.frames, tuple(self._visited))
+        position = min(self._position(), len(display.view.results) - 1)
+        search = partial(next_interesting, display.view, position, session.frames, tuple(self._visited))
         session.tasks.run("Looking for a pixel", search, go, slot="interesting pixel")

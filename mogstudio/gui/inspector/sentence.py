@@ -1,25 +1,27 @@
 """The label of the pixel, the sentence that explains it, and the pixel's own colour."""
 
+from html import escape
+
 from PyQt6.QtCore import QRectF, QSize, Qt
-from PyQt6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen, QResizeEvent
+from PyQt6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
-from mogstudio.gui.common import theme
-from mogstudio.gui.common.widgets import plain_tip
-from mogstudio.gui.inspector.drawing import CENTRE, FOREGROUND, LEFT, ON_COLOUR, WRONG, resized
+from mogstudio.colours import FOREGROUND, GREEN, ON_COLOUR, WRONG
+from mogstudio.gui.common.widgets import plain_tip, row
+from mogstudio.gui.inspector.fitted_text import FittedText
 from mogstudio.gui.inspector.inspected_pixel import Look
 
 OUT_OF_DATE = "Out of date"
-_WIDE_LINES = 45
-_WRAPPED = LEFT | Qt.TextFlag.TextWordWrap
+_USUAL_LENGTH = 115
+"""Of a long sentence, in line heights."""
 
 
 class Mark(QWidget):
     """The label, with a tick or a cross for the truth. Its size never depends on its text."""
 
-    def __init__(self) -> None:
+    def __init__(self, lines: float = 1.25) -> None:
         super().__init__()
-        self.look = Look(0)
+        self.look, self._lines = Look(0), lines
         self.setAccessibleName("The pixel's label")
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
 
@@ -43,7 +45,10 @@ class Mark(QWidget):
 
     def sizeHint(self) -> QSize:
         line = self.fontMetrics().height()
-        return QSize(round(self.fontMetrics().horizontalAdvance("Background") * 1.15 + 2 * line), line + 4)
+        return QSize(
+            round(self.fontMetrics().horizontalAdvance("Background") * 1.15 + 2 * line),
+            round(self._lines * line),
+        )
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         with QPainter(self) as painter:
@@ -67,44 +72,48 @@ class Mark(QWidget):
         font.setBold(not stale)
         painter.setFont(font)
         painter.setPen(QColor(ON_COLOUR) if foreground else palette.text().color())
-        painter.drawText(box, CENTRE, self.word)
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, self.word)
 
 
-class Sentence(Mark):
-    """The mark, with the reason beside it."""
+class Sentence(QWidget):
+    """The mark, with the plain reason in bold and then the numbers. Its height never depends on its text."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("Why the pixel got its label")
+        self.mark, self.reason = Mark(2), FittedText("Why the pixel got its label", largest=1.25)
+        self.reason.viewport().setAutoFillBackground(False)  # type: ignore[union-attr]
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setLayout(row(self.mark, self.reason))
+
+    @property
+    def look(self) -> Look:
+        return self.mark.look
+
+    @property
+    def word(self) -> str:
+        return self.mark.word
+
+    def text(self) -> str:
+        return self.mark.text()
+
+    def show_look(self, look: Look) -> None:
+        self.mark.show_look(look)
+        self.mark.setVisible(bool(self.word))
+        text = self.text().partition(": ")[2] if self.word else self.text()
+        plain, stop, rest = (text[:1].upper() + text[1:]).partition(". ")
+        html = f"<b>{escape(plain + stop)}</b>{escape(rest)}" if self.word else escape(text)
+        self.reason.write(f"<span class=dim>{html}</span>" if look.stale else html, look.playing)
 
     def sizeHint(self) -> QSize:
         line = self.fontMetrics().height()
-        return QSize(0, round((2.5 if self.width() > _WIDE_LINES * line else 3.1) * line))
+        room = max(self.width() - self.mark.sizeHint().width(), line) / line
+        return QSize(0, round(min(max(_USUAL_LENGTH / room, 2), 4) * line) + 8)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         self.updateGeometry()
-
-    def paintEvent(self, event: QPaintEvent | None) -> None:
-        box, line, text = QRectF(self.rect()), self.fontMetrics().height(), self.text()
-        with QPainter(self) as painter:
-            if self.word:
-                width = super().sizeHint().width() + line / 2
-                self._draw_mark(painter, QRectF(0, box.center().y() - line, width, 2 * line))
-                box.setLeft(width + line * 0.6)
-                text = text.partition(": ")[2]
-            self._write(painter, box, text[:1].upper() + text[1:])
-
-    def _write(self, painter: QPainter, box: QRectF, text: str) -> None:
-        """Long text gets smaller type."""
-        for factor in (1, 0.92, 0.82, 0.74):
-            font = resized(self.font(), factor)
-            if QFontMetrics(font).boundingRect(box.toRect(), _WRAPPED, text).height() <= box.height():
-                break
-        palette = self.palette()
-        painter.setFont(font)
-        painter.setPen((palette.placeholderText() if self.look.stale else palette.windowText()).color())
-        painter.drawText(box, _WRAPPED, text)
 
 
 def _draw_badge(painter: QPainter, box: QRectF, correct: bool) -> None:
@@ -112,7 +121,7 @@ def _draw_badge(painter: QPainter, box: QRectF, correct: bool) -> None:
     painter.save()
     painter.translate(box.topLeft())
     painter.scale(box.width() / 16, box.height() / 16)
-    painter.setBrush(QColor(theme.GREEN if correct else WRONG))
+    painter.setBrush(QColor(GREEN if correct else WRONG))
     painter.setPen(QPen(QColor("white"), 1))
     painter.drawEllipse(0, 0, 16, 16)
     painter.setPen(QPen(QColor("white"), 2, cap=Qt.PenCapStyle.RoundCap))

@@ -3,69 +3,83 @@
 from functools import partial
 
 import numpy as np
-from PyQt6.QtCore import QRectF, QTimer
+from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QHideEvent
 
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.gui.common import theme
+from mogstudio.colours import ORANGE, SKY
+from mogstudio.common import Array
+from mogstudio.gui.common.frame_plot import FramePlot
+from mogstudio.gui.common.glossary_tips import glossary_tip
 from mogstudio.gui.common.messages import describe
+from mogstudio.gui.common.plot_lanes import LINE, Lane, faded
+from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.common.tasks import Task
-from mogstudio.gui.common.widgets import Line, button, column
-from mogstudio.gui.inspector.chart import TimeChart
-from mogstudio.gui.inspector.drawing import LegendEntry, Scale, Sheet, faded
+from mogstudio.gui.common.widgets import Text, button, column
 from mogstudio.gui.inspector.follower import Follower
-from mogstudio.gui.inspector.pages import Focus, Page
+from mogstudio.gui.inspector.page import Focus, Page
 from mogstudio.gui.session import Session
-from mogstudio.inspection.model_stats import ModelStats, has_census, take_census
+from mogstudio.inspection.model_stats import ModelStats, measure_model
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.recipe import Recipe
 
-_SLOT = "census"
+_SLOT = "model statistics"
 _SETTLE_MS = 150
 
 
-class ModelStatsChart(TimeChart):
+class ModelStatsPlot(FramePlot):
     def __init__(self) -> None:
         super().__init__("The whole model over time", "Shares of all the pixels outside ignored regions.")
         self.model_stats: ModelStats | None = None
+        self.note = " "
+        self._lane = self.add_lane()
+        self._lane.axis.home = 0, 101
+        self._lane.axis.set_title("% of all pixels")
 
-    def show_census(self, model_stats: ModelStats | None, note: str) -> None:
+    def show_stats(self, model_stats: ModelStats | None, note: str) -> None:
         self.model_stats = model_stats
         self.set_content(model_stats, "" if model_stats else note)
 
-    def draw(self, sheet: Sheet, box: QRectF) -> None:
+    def prepare(self) -> None:
+        legend = [
+            (LINE, self.strong(colour), f"{meaning}: {shares.mean():.0f} % on average")
+            for shares, colour, meaning in self._curves()
+        ]
+        self._lane.set_heading("Share of all pixels", legend=legend)
+
+    def draw(self) -> None:
         assert self.model_stats is not None
-        model_stats, line = self.model_stats, sheet.line
-        plot = box.adjusted(sheet.width_of("100 %") + 8, 1.7 * line, 0, -line - 4)
-        self.draw_axis(sheet, plot)
-        up, x = Scale(0, 100, plot.bottom(), plot.top()), self.across(model_stats.indices)
-        sheet.left_axis(plot, up, up.ticks(1.5 * line), "{:g} %")
-        marks: list[LegendEntry] = []
-        sheet.painter.setClipRect(plot.adjusted(0, -2, 0, 2))
+        for shares, colour, _ in self._curves():
+            self._lane.curve(self.model_stats.indices, shares, faded(colour, 0), fill=faded(colour, 0.12))
+            self._lane.curve(self.model_stats.indices, shares, self.strong(colour), 2)
+
+    def readout(self, lane: Lane, x: float, y: float) -> str:
+        assert self.model_stats is not None
+        place = np.abs(self.model_stats.indices - x).argmin()
+        lines = [f"{meaning}: {shares[place]:.1f} %" for shares, _, meaning in self._curves()]
+        return "\n".join([f"frame {self.numbers[self.model_stats.indices[place]]}", *lines])
+
+    def data(self) -> Columns:
+        assert self.model_stats is not None
+        frames = [self.numbers[index] for index in self.model_stats.indices]
+        return {"frame": frames, **{f"{meaning} (%)": shares for shares, _, meaning in self._curves()}}
+
+    def _curves(self) -> list[tuple[Array, str, str]]:
+        assert self.model_stats is not None
         curves = (
-            (model_stats.single, theme.SKY, "with K_j = 1"),
-            (model_stats.learning, theme.ORANGE, "learning"),
+            (self.model_stats.single, SKY, "one component"),
+            (self.model_stats.learning, ORANGE, "learning"),
         )
-        for shares, colour, meaning in curves:
-            if shares is not None:
-                y = up(100 * shares)
-                sheet.area(x, y, plot.bottom(), faded(colour, 0.12))
-                sheet.segments(x[:-1], y[:-1], x[1:], y[1:], colour, 2)
-                marks.append(("line", colour, f"{meaning}: {100 * shares.mean():.0f} % on average"))
-        sheet.painter.setClipping(False)
-        heading = QRectF(box.left(), box.top(), box.width(), line)
-        sheet.legend(heading.adjusted(sheet.title(heading, "Share of all pixels") + line, 0, 0, 0), marks)
+        return [(100 * shares, colour, meaning) for shares, colour, meaning in curves if shares is not None]
 
 
 class ModelPage(Page):
     """It counts while it is in sight, once the settings have held still for a moment."""
 
-    needs_subject = False
-
     def __init__(self, session: Session, follower: Follower) -> None:
         super().__init__(session, follower)
-        self.chart, self.summary = ModelStatsChart(), Line()
-        self.chart.sought.connect(session.seek)
+        self.plot, self.summary = ModelStatsPlot(), Text(wrap=True)
+        self.plot.sought.connect(self.sought)
         self.option = button("Count again", self._count, tip="Run the count again, if it was cancelled.")
         self._wanted: tuple[ScopedClip, Recipe] | None = None
         self._counted: tuple[tuple[ScopedClip, Recipe], ModelStats] | None = None
@@ -74,7 +88,7 @@ class ModelPage(Page):
         self._settle = QTimer(self)
         self._settle.setSingleShot(True)
         self._settle.timeout.connect(self._count)
-        layout = column(self.chart, self.summary, spacing=4)
+        layout = column(self.plot, self.summary, spacing=4)
         layout.setStretch(0, 1)
         self.setLayout(layout)
 
@@ -85,7 +99,7 @@ class ModelPage(Page):
     def show_focus(self, focus: Focus) -> None:
         clip, panes = self.session.clip, self.session.experiment.panes
         recipe = panes[focus.position].recipe if focus.position < len(panes) else None
-        wanted = (clip, recipe.through(Stage.MODEL)) if clip and recipe and has_census(recipe) else None
+        wanted = (clip, recipe.through(Stage.MODEL)) if clip and recipe and recipe.method.count_map else None
         if wanted != self._wanted:
             self._stop()
             self._wanted = wanted
@@ -93,11 +107,12 @@ class ModelPage(Page):
                 self._settle.start(_SETTLE_MS)
         if self._counted and (not wanted or self._counted[0][0] is not clip):
             self._counted = None
-        self.chart.set_clip(clip)
+        if clip:
+            self.plot.set_numbers(clip.numbers)
         self._show()
 
     def show_index(self, index: int) -> None:
-        self.chart.set_index(index)
+        self.plot.set_index(index)
 
     def hideEvent(self, event: QHideEvent | None) -> None:
         self._stop()
@@ -109,8 +124,8 @@ class ModelPage(Page):
         self._task, self._problem = None, ""
 
     def _count(self) -> None:
-        wanted, replay = self._wanted, self.session.replay
-        if not (wanted and replay):
+        wanted, frames = self._wanted, self.session.frames
+        if not (wanted and frames):
             return
 
         def take(model_stats: ModelStats) -> None:
@@ -121,7 +136,7 @@ class ModelPage(Page):
             self._counted, self._problem = None, describe(error)
             self._show()
 
-        work, self._problem = partial(take_census, wanted[1], wanted[0], replay.frames), ""
+        work, self._problem = partial(measure_model, wanted[1], wanted[0], frames), ""
         self._task = self.session.tasks.run("Counting components", work, take, failed=fail, slot=_SLOT)
         self._show()
 
@@ -130,15 +145,17 @@ class ModelPage(Page):
         stopped = bool(self._problem or (self._task and self._task.cancelled))
         note = self._problem or ("The count was cancelled." if stopped else "Counting…")
         if self._wanted is None:
-            note = "This needs a clip, and a method whose pixels have a number of components."
+            note = "This tab needs a clip, and a method that keeps components."
         assert self.option is not None
         self.option.setEnabled(stopped)
-        self.chart.set_index(index)
-        self.chart.show_census(model_stats, note)
+        self.plot.set_index(index)
+        self.plot.show_stats(model_stats, note)
+        self.plot.final = self.up_to_date
         self.summary.set_dim(not self.up_to_date)
         self.summary.setText(
             self._summary(index) if self.up_to_date else f"Out of date. {note}" * bool(model_stats)
         )
+        self.summary.setToolTip(glossary_tip(self.summary.text()))
 
     def _summary(self, index: int) -> str:
         assert self._counted is not None

@@ -1,4 +1,4 @@
-"""The kernel's notes on one pixel, put into words. Nothing here decides anything."""
+"""The kernel's log of one pixel, as a sentence and as arithmetic. Nothing here decides anything."""
 
 import math
 from collections.abc import Iterator
@@ -14,6 +14,8 @@ from mogstudio.methods.readings import Step
 
 _CHANNELS = ("red", "green", "blue")
 _RATE_FORMULAS = {"alpha": "ρ = α", "lee": "ρ = (1 − α)/C + α", "density": "ρ = α·η(x)"}
+_MOST_TESTS = 3
+"""With more components than this, the tests that fail share one line."""
 
 
 class Explanation:
@@ -49,35 +51,51 @@ class _Frame:
         self.after = as_mixture(history.after(index), history.rule)
         self.matches = np.flatnonzero(self.learnt_lines[: len(self.before), LOG_SCRATCH + MATCHED]).tolist()
         offsets = np.abs(self.x - self.before.means)
-        self.distances = np.linalg.norm(offsets, axis=1, keepdims=True) if self.spherical else offsets
-        self.strain = self.distances / self.before.gates[:, : self.distances.shape[1]]
+        # A grey pixel's channels are equal, so one of them stands for all three, as in a hand calculation.
+        colours = np.vstack([self.x, self.before.means, self.before.sigmas])
+        self.grey = not np.ptp(colours, axis=1).any()
+        if self.grey:
+            self.distances, self.gates = (
+                offsets[:, :1],
+                self.before.gates[:, :1] / math.sqrt(3) ** self.spherical,
+            )
+        elif self.spherical:
+            self.distances, self.gates = (
+                np.linalg.norm(offsets, axis=1, keepdims=True),
+                self.before.gates[:, :1],
+            )
+        else:
+            self.distances, self.gates = offsets, self.before.gates
+        self.strain = self.distances / self.gates
 
     def why(self) -> str:
+        """The plain reason comes first, as a sentence with no numbers."""
         if not len(self.before):
-            return (
-                f"Background: the first frame only starts the model, with one component at {_list(self.x)}."
-            )
-        members = np.flatnonzero(self.before.in_background)
+            start = f"Its one component has the mean {self._colour(self.x)}."
+            return f"Background: the first frame only starts the model. {start}"
+        members, kind = np.flatnonzero(self.before.in_background), "grey level" if self.grey else "colour"
         if not self.foreground:
             slot = self._first([slot for slot in self.matches if slot in members])
-            matched = f"{self._name(slot)} of the background set"
-            return f"Background: the value matches {matched}; {self._gap(slot)}."
+            matched = f"It matches {self._name(slot)} of the background set: {self._gap(slot)}."
+            return f"Background: this {kind} is usual here. {matched}"
         if len(self.matches):
-            return self._why_not_background(self._first(self.matches))
+            return self._why_not_background(self._first(self.matches), kind)
         candidates = members if len(members) else np.arange(len(self.before))
         slot = candidates[self.strain[candidates].max(axis=1).argmin()]
         nearest = "nearest in the background set" if len(members) else "nearest"
-        return f"Foreground: nothing matches; the {nearest} is {self._name(slot)}, and {self._gap(slot)}."
+        numbers = f"The {nearest} is {self._name(slot)}: {self._gap(slot)}."
+        return f"Foreground: this {kind} is far from all that the model knows. {numbers}"
 
-    def _why_not_background(self, slot: int) -> str:
+    def _why_not_background(self, slot: int, kind: str) -> str:
         ahead = self.before_lines[slot, LOG_SCRATCH + AHEAD]
         rank, weight = self._order(self.before_lines).index(slot) + 1, self.before.weights[slot]
         standing = f"rank {rank} of {len(self.before)}, weight {weight:.3g}"
-        opening = f"Foreground: the value matches {self._name(slot)} ({standing}), which is not background"
+        matched = f"It matches {self._name(slot)} ({standing}), which is not background"
         if not self.ranked_before:
-            return f"{opening} because it is new; {self._wait()}."
+            return f"Foreground: this {kind} is too new to be background. {matched}: {self._wait()}."
         shown, limit = _apart(ahead, self.params["T"], 2)
-        return f"{opening} because the weights ranked before it sum to {shown}, over T = {limit}."
+        numbers = f"the weights ranked before it sum to {shown}, over T = {limit}"
+        return f"Foreground: this {kind} is not yet common enough to be background. {matched}: {numbers}."
 
     def _wait(self) -> str:
         if self.frozen:
@@ -89,15 +107,18 @@ class _Frame:
     def _gap(self, slot: int) -> str:
         """The distance against the gate, in the channel that is furthest through its gate."""
         channel = int(self.strain[slot].argmax())
-        gate, sigma = self.before.gates[slot, channel], self.before.sigmas[slot, channel]
-        distance, limit = _apart(self.distances[slot, channel], gate, 1)
+        sigma = self.before.sigmas[slot, channel]
+        distance, limit = _apart(self.distances[slot, channel], self.gates[slot, channel], 1)
         side = "within" if slot in self.matches else "beyond"
+        subject = "the value" if self.grey else "the colour" if self.spherical else _CHANNELS[channel]
+        gap = f"{subject} is {distance} from its mean, {side} the gate of {limit}"
         if self.spherical:
-            source = f"√3·D·σ with σ = {sigma:.1f}"
-            return f"the colour is {distance} from its mean, {side} the gate of {limit} ({source})"
-        source = "S" if self.params["S"] >= 3 * sigma else "3σ"
-        subject = _CHANNELS[channel] + (", the tightest channel," if slot in self.matches else "")
-        return f"{subject} is {distance} from its mean, {side} the gate of {limit} set by {source}"
+            return f"{gap} ({'' if self.grey else '√3·'}D·σ with σ = {sigma:.1f})"
+        gap += f" set by {'S' if self.params['S'] >= 3 * sigma else '3σ'}"
+        return gap + ", and the other channels match too" * (slot in self.matches and not self.grey)
+
+    def _colour(self, values: Array, style: str = ".5g") -> str:
+        return _list(values[:1] if self.grey else values, style)
 
     def _first(self, slots: list[int]) -> int:
         """The one that learnt, or else the first in the order."""
@@ -116,12 +137,16 @@ class _Frame:
         (places,) = np.nonzero(self.after.born == line[BORN])
         if len(places):
             return f"component {places[0] + 1}"
-        return f"the outgoing component at {_list(line[MEAN : MEAN + 3], '.0f')}"
+        return f"the outgoing component at {self._colour(line[MEAN : MEAN + 3], '.0f')}"
 
     def steps(self) -> Iterator[Step]:
         yield from self._matching()
         if not self.note["learning"]:
-            cause = "Learning is frozen" if self.frozen else "The pixel is at rest and its background matches"
+            cause = (
+                "Learning is frozen"
+                if self.frozen
+                else "The pixel is not in an episode and its value is background"
+            )
             yield Step("No update", "", f"{cause}, so nothing changes.")
             return
         yield from self._update() if len(self.matches) else self._creation()
@@ -134,14 +159,27 @@ class _Frame:
         yield from self._background_set()
 
     def _matching(self) -> Iterator[Step]:
-        formula = "‖x − μ‖ ≤ √3·D·σ" if self.spherical else "|x − μ| ≤ max(3σ, S) in every channel"
-        for slot, distances in enumerate(self.distances):
-            gap = f"{_list(self.x)} − {_list(self.before.means[slot])}"
-            gates = _list(self.before.gates[slot, : len(distances)])
+        bar = "‖" if self.spherical and not self.grey else "|"
+        gate = "max(3σ, S)" if not self.spherical else "D·σ" if self.grey else "√3·D·σ"
+        formula, others = f"{bar}x − μ{bar} ≤ {gate}" + " in each channel" * (self.gates.shape[1] > 1), []
+        for slot, (distances, gates) in enumerate(zip(self.distances, self.gates, strict=True)):
+            if slot not in self.matches and len(self.before) > _MOST_TESTS:
+                worst = self.strain[slot].argmax()
+                others.append(f"{self._number(slot)}: {distances[worst]:.4g} > {gates[worst]:.4g}")
+                continue
+            gap = f"|{self._colour(self.x)} − {self._colour(self.before.means[slot])}| = " * self.grey
             verdict = "a match" if slot in self.matches else "no match"
-            bar = "‖" if self.spherical else "|"
-            numbers = f"{bar}{gap}{bar} = {_list(distances)} against {gates}: {verdict}"
-            yield Step(self._cite(f"Test {self._name(slot)}", 2), formula, numbers)
+            numbers = f"{gap}{_list(distances, '.4g')} against {_list(gates, '.4g')}: {verdict}"
+            yield Step(self._cite(f"Test {self._number(slot)}", 2), formula, numbers)
+        if others:
+            yield Step(
+                "Test the others" if self.matches else "Test all", formula, f"{'; '.join(others)}: no match"
+            )
+
+    def _number(self, slot: int, lines: Array | None = None) -> str:
+        """As in the inspector's tables."""
+        name = self._name(slot, lines)
+        return name.removeprefix("component ") if name.startswith("component ") else "out"
 
     def _choice(self) -> Step:
         merits = self.learnt_lines[self.matches, LOG_SCRATCH + MERIT].astype(float)
@@ -149,8 +187,9 @@ class _Frame:
             formula, values = "the largest w/σ", np.sqrt(merits) / LIFT
         else:
             formula, values = "the largest w·η(x)", np.exp(merits / 2) / LIFT / (2 * math.pi) ** 1.5
+            formula += ", with η = N(x; μ, σ)³" * self.grey
         pairs = zip(self.matches, values, strict=True)
-        listed = "; ".join(f"{self._name(slot)}: {value:.4g}" for slot, value in pairs)
+        listed = "; ".join(f"{self._number(slot)}: {value:.4g}" for slot, value in pairs)
         return Step(
             self._cite("Choose", 2), formula, f"{listed}; so {self._name(self.note['chosen'])} learns"
         )
@@ -158,25 +197,35 @@ class _Frame:
     def _update(self) -> Iterator[Step]:
         if len(self.matches) > 1:
             yield self._choice()
-        slot, alpha, rate = self.note["chosen"], self.params["alpha"], self.note["rate"]
+        slot, alpha, rate, text = self.note["chosen"], self.params["alpha"], self.note["rate"], self._colour
         count, mean, new_mean = self.learnt.counts[slot], self.before.means[slot], self.learnt.means[slot]
-        yield Step(self._cite("Count", 3), "C ← C + 1", f"{self.before.counts[slot]} + 1 = {count}")
+        kind = self.params["rate"] if self.spherical else "lee"
+        if kind == "lee":
+            yield Step(self._cite("Count", 3), "C ← C + 1", f"{self.before.counts[slot]} + 1 = {count}")
         lee, old = f"(1 − {alpha:g})/{count} + {alpha:g} = {rate:.5g}", f"(1 − {rate:.5g})"
-        moved = f"{old}·{_list(mean)} + {rate:.5g}·{_list(self.x)} = {_list(new_mean)}"
+        moved = f"{old}·{text(mean)} + {rate:.5g}·{text(self.x)} = {text(new_mean)}"
         variance, new_variance = self.before.sigmas[slot] ** 2, self.learnt.sigmas[slot] ** 2
         if self.spherical:
-            kind = self.params["rate"]
+            if kind == "density" and self.grey:
+                numbers = f"{(rate / alpha) ** (1 / 3):.5g}³ = {rate / alpha:.5g}"
+                yield Step("Density", "η = N(x; μ, σ)³, for 3 equal channels", numbers)
             density = f"{alpha:g}·{rate / alpha:.5g} = {rate:.5g}"
             yield Step("Rate", _RATE_FORMULAS[kind], {"lee": lee, "density": density}.get(kind, f"{alpha:g}"))
             yield Step("Mean", "μ ← (1 − ρ)μ + ρx", moved)
-            blend = f"{old}·{variance[0]:.5g} + {rate:.5g}·{((self.x - new_mean) ** 2).sum():.5g}/3"
-            numbers = f"max({self.params['sigma_min'] ** 2:g}, {blend}) = {new_variance[0]:.5g}"
-            yield Step("Variance", "σ² ← max(σ_min², (1 − ρ)σ² + ρ‖x − μ‖²/3), with the new μ", numbers)
+            squares = (self.x - new_mean) ** 2
+            square, term = (
+                (f"{squares[0]:.5g}", "(x − μ)²") if self.grey else (f"{squares.sum():.5g}/3", "‖x − μ‖²/3")
+            )
+            blend = f"{old}·{variance[0]:.5g} + {rate:.5g}·{square}"
+            numbers = (
+                f"{_floored(blend, new_variance[:1], self.params['sigma_min'] ** 2)} = {new_variance[0]:.5g}"
+            )
+            yield Step("Variance", f"σ² ← (1 − ρ)σ² + ρ{term}, new μ", numbers)
         else:
             yield Step("Rate (Eq. 4)", "β ← (1 − α)/C + α", lee)
-            blend = f"{old}·{_list(variance)} + {rate:.5g}·{_list((self.x - mean) ** 2)}"
-            formula = "σ² ← max(1, (1 − β)σ² + β(x − μ)²), with the old μ"
-            yield Step("Variance (Eq. 5)", formula, f"max(1, {blend}) = {_list(new_variance)}")
+            blend = f"{old}·{text(variance)} + {rate:.5g}·{text((self.x - mean) ** 2)}"
+            numbers = f"{_floored(blend, new_variance, 1)} = {text(new_variance)}"
+            yield Step("Variance (Eq. 5)", "σ² ← (1 − β)σ² + β(x − μ)², old μ", numbers)
             yield Step("Mean (Eq. 6)", "μ ← (1 − β)μ + βx", moved)
         numbers = f"(1 − {alpha:g})·{self.before.weights[slot]:.5g} + {alpha:g} = {self.note['gained']:.5g}"
         yield Step(self._cite("Weight", 7), "w ← (1 − α)w + α", numbers)
@@ -184,9 +233,11 @@ class _Frame:
     def _creation(self) -> Iterator[Step]:
         if (slot := self.note["replaced"]) >= 0:
             numbers = f"{self._name(slot)}, of weight {self.before.weights[slot]:.5g}"
-            yield Step("Make room", "drop the last in the order by w/σ", numbers)
+            yield Step("Make room", "remove the last by w/σ", numbers)
         formula = f"μ = x, σ = V0, w = {'α' if len(self.before) else '1'}, C = 1"
-        numbers = f"μ = {_list(self.x)}, σ = {self.params['V0']:g}, w = {self.note['gained']:.5g}, C = 1"
+        numbers = (
+            f"μ = {self._colour(self.x)}, σ = {self.params['V0']:g}, w = {self.note['gained']:.5g}, C = 1"
+        )
         yield Step("New component", formula, numbers)
 
     def _weights(self) -> Iterator[Step]:
@@ -197,16 +248,17 @@ class _Frame:
             yield Step(
                 "Other weights", "w ← (1 − α)w", f"{decay:g}·{_list(others)} = {_list(decay * others)}"
             )
-        numbers = f"{_list(weights * total)} / {total:.5g} = {_list(weights)}"
+        divided = _list(weights * total) if len(weights) <= _MOST_TESTS else "w"
+        numbers = f"{divided} / {total:.5g} = {_list(weights)}"
         yield Step(self._cite("Normalise", 8), "w ← w / Σw", numbers)
 
     def _background_set(self) -> Iterator[Step]:
         if not (self.ranked_after or self.note["unpruned"]):
-            yield Step("Background set", "B keeps its members during an episode", self._members())
+            yield Step("Background set", "B is fixed during an episode", self._members())
             return
         lines = self.learnt_lines
-        ahead = (f"{self._name(s, lines)}: {lines[s, LOG_SCRATCH + AHEAD]:.4g}" for s in self._order(lines))
-        formula = "in order of w/σ, a component is in B if the weights before it sum to at most T"
+        ahead = (f"{self._number(s, lines)}: {lines[s, LOG_SCRATCH + AHEAD]:.4g}" for s in self._order(lines))
+        formula = "in B if Σw ranked before it ≤ T"
         numbers = f"{'; '.join(ahead)}; T = {self.params['T']:g}, so {self._members()}"
         yield Step(self._cite("Background set", 9), formula, numbers)
         if self.note["unpruned"]:
@@ -224,6 +276,11 @@ class _Frame:
 def _list(values: Array, style: str = ".5g") -> str:
     text = ", ".join(format(value, style) for value in values)
     return text if len(values) == 1 else f"({text})"
+
+
+def _floored(blend: str, variances: Array, least: float) -> str:
+    """The floor on σ² is shown where it acts."""
+    return f"at least {least:g}: max({least:g}, {blend})" if variances.min() < least * 1.00001 else blend
 
 
 def _apart(first: float, second: float, decimals: int) -> tuple[str, str]:
