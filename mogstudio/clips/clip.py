@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from math import inf
 from pathlib import Path
 
 import numpy as np
 
 from mogstudio.clips.crop import Crop
+from mogstudio.clips.former import FormerReading
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 
@@ -37,6 +39,8 @@ class Clip(ABC):
     """Whether the numbers come from file names, and not from counting."""
     files: Sequence[Path] = ()
     """The file of each frame, or the one file that holds them all."""
+    inputs: tuple[Path, ...] = ()
+    """Every file and folder that is read: nothing may be written to them, or below them."""
     truth_indices: Sequence[int] = ()
     """The frames that have truth and count toward scores, ascending."""
     default_start: int = 0
@@ -45,10 +49,16 @@ class Clip(ABC):
     """Things worth telling the user, such as damage to the file."""
     levels: tuple[float, float] | None = None
     """For 16-bit and float clips, the stored values that become 0 and 255."""
+    channel: int | None = None
+    """The one channel that is shown, from 1, if one was chosen."""
+    channels: int = 1
+    """How many there are to choose from."""
+    former = FormerReading()
     suggested_pixel: tuple[int, int] | None = None
     """For generated scenes, an (x, y) worth inspecting."""
     resident_bytes: int = 0
     """Not 0 if the frames are in memory anyway, so that nobody should keep a second copy."""
+    _seconds: Array | None = None
 
     @abstractmethod
     def _frame(self, index: int) -> Array:
@@ -59,11 +69,11 @@ class Clip(ABC):
         return None
 
     def truth_changed(self) -> bool:
-        """Whether truth files were edited, added or removed since opening. It only lists a folder."""
+        """Whether truth files were edited, added or removed since opening. It looks at the disk."""
         return False
 
     def release(self) -> None:
-        """Close any open file or decoder now. The next read opens it again."""
+        """Close any decoder now, and not in a few seconds. The next read opens it again."""
         return
 
     def take_description(self, clip: "Clip") -> None:
@@ -72,16 +82,38 @@ class Clip(ABC):
         self.width, self.height, self.fps = clip.width, clip.height, clip.fps
         self.numbers, self.numbered, self.files = clip.numbers, clip.numbered, clip.files
         self.levels, self.suggested_pixel = clip.levels, clip.suggested_pixel
-        self.resident_bytes, self.pixel_aspect, self.timed = (
-            clip.resident_bytes,
-            clip.pixel_aspect,
-            clip.timed,
-        )
+        self.resident_bytes, self.inputs, self.former = clip.resident_bytes, clip.inputs, clip.former
+        self.pixel_aspect, self.timed = clip.pixel_aspect, clip.timed
+        self.channel, self.channels = clip.channel, clip.channels
+
+    def add_notices(self, *texts: str) -> None:
+        """The list is shared with the clips that wrap this one, since reading may add to it."""
+        if not isinstance(self.notices, list):
+            self.notices = list(self.notices)
+        self.notices += [text for text in texts if text not in self.notices]
+
+    def set_rate(self, fps: float) -> None:
+        """Time the frames by their numbers, in place of any times in the file."""
+        if not 0 < fps < inf:
+            raise InputError(f"The frame rate is a number above 0, not {fps}.")
+        self.fps, self.timed, self._seconds = float(fps), True, None
+
+    def set_times(self, seconds: Array, timed: bool = True) -> None:
+        self._seconds, self.timed = seconds, timed
+        if (duration := float(seconds[-1] - seconds[0])) > 0:
+            self.fps = float(f"{(len(seconds) - 1) / duration:.5g}")
 
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def __getitem__(self, index: int) -> Array:
+    def __getitem__(self, index: int | slice) -> Array:
+        """One frame or, for a slice, an (n, H, W, 3) array."""
+        if isinstance(index, slice):
+            chosen = range(len(self))[index]
+            frames = self.read_view(
+                chosen[:: 1 if chosen.step > 0 else -1], Crop.whole(self.width, self.height)
+            )
+            return frames if chosen.step > 0 else frames[::-1].copy()
         if not -len(self) <= index < len(self):
             raise IndexError(f"{self.name} has {len(self)} frames, so there is none at index {index}.")
         return self._frame(index % len(self))
@@ -119,5 +151,21 @@ class Clip(ABC):
         return index
 
     def timestamp(self, index: int) -> float:
-        """Seconds from the source's first frame."""
+        """Seconds from the source's first frame. It means nothing unless the clip is `timed`."""
+        if self._seconds is not None:
+            return float(self._seconds[index])
         return (self.numbers[index] - self.numbers[0]) / self.fps
+
+
+class WrappedClip(Clip):
+    """A clip that takes its frames from another."""
+
+    def __init__(self, clip: Clip) -> None:
+        self.clip = clip
+        self.take_description(clip)
+
+    def truth_changed(self) -> bool:
+        return self.clip.truth_changed()
+
+    def release(self) -> None:
+        self.clip.release()

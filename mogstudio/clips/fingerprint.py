@@ -1,6 +1,7 @@
 """A short name for a clip's content, by which an experiment knows the clip that it was made on."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
@@ -17,12 +18,27 @@ PIECES = 128
 def fingerprint(clip: Clip) -> str:
     """Sixteen hex digits from a sample of the frames. Names, dates, truth and levels play no part.
 
-    Files are hashed as stored, because decoders differ slightly between machines.
+    Files are hashed as stored, so the result outlives any change in how they are decoded.
     """
     digest = sha256(f"{clip.width} {clip.height} {len(clip)} {clip.number(0)} {clip.number(-1)}".encode())
     for piece in _content(clip):
         digest.update(piece)
     return digest.hexdigest()[:16]
+
+
+def file_digests(clip: Clip, names: Container[str] | None = None) -> dict[str, str]:
+    """Digests by name of some files of an image sequence: a sample, or those of `names` that it has."""
+    if len(clip.files) < 2:
+        return {}
+    if names is None:
+        files = [clip.files[index] for index in spread(len(clip.files), SAMPLED_FRAMES)]
+    else:
+        files = [path for path in clip.files if path.name in names]
+    digests = {}
+    for path in files:
+        with suppress(OSError):
+            digests[path.name] = sha256(b"".join(_pieces(path, 4))).hexdigest()[:16]
+    return digests
 
 
 def _content(clip: Clip) -> Iterator[bytes]:

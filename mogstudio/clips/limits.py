@@ -1,5 +1,8 @@
 """The limits on input, and the check that a file is still the one that was opened."""
 
+from array import array
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from mogstudio.errors import InputError
@@ -7,6 +10,8 @@ from mogstudio.errors import InputError
 MAX_SIDE = 16_384
 MAX_PIXELS = 8192 * 8192
 MAX_FRAMES = 10_000_000
+_MISSING = -1
+"""No hash has this value."""
 SIZE_LIMIT = f"the limit is {MAX_PIXELS // 10**6} million pixels a frame and {MAX_SIDE:,} a side"
 
 
@@ -25,18 +30,42 @@ def unreadable(path: object, error: Exception) -> InputError:
 
 
 class Watch:
-    """Notices that a file differs from when it was first checked, so that no run mixes two versions."""
+    """Notices that files differ from when it was made, so that no run mixes two versions."""
 
-    def __init__(self) -> None:
-        self._seen: dict[str, int] = {}
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._paths = paths
+        self._versions = array("q", map(_version, paths))
 
-    def check(self, path: Path) -> None:
-        try:
-            status = path.stat()
-        except FileNotFoundError:
-            raise InputError(f"{path} was moved or deleted after it was opened.") from None
-        except OSError as error:
-            raise unreadable(path, error) from error
-        version = hash((status.st_size, status.st_mtime_ns))
-        if self._seen.setdefault(path.name, version) != version:
+    def check(self, index: int = 0) -> None:
+        path = self._paths[index]
+        version = _version(path)
+        if version == _MISSING:
+            raise InputError(f"{path} was moved or deleted after it was opened.")
+        if version != self._versions[index]:
             raise InputError(f"{path} changed after it was opened. Open the clip again.")
+
+    def changed(self) -> bool:
+        return self._versions != array("q", map(_version, self._paths))
+
+    @contextmanager
+    def reading(self, index: int = 0) -> Iterator[None]:
+        """Check after a read. If the read fails, what is wrong with the file is said too."""
+        try:
+            yield
+        except InputError as error:
+            try:
+                self.check(index)
+            except InputError as change:
+                raise InputError(
+                    f"{change} {error}" if self._paths[index].exists() else str(change)
+                ) from error
+            raise
+        self.check(index)
+
+
+def _version(path: Path) -> int:
+    try:
+        status = path.stat()
+    except OSError:
+        return _MISSING
+    return hash((status.st_size, status.st_mtime_ns))

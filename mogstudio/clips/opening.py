@@ -4,7 +4,7 @@ from bisect import bisect_left
 from pathlib import Path
 
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.datasets.layouts import Layout, locate
+from mogstudio.clips.datasets.layouts import FRAME_FOLDERS, Layout, locate
 from mogstudio.clips.datasets.listing import DatasetRoot, existing, find_clips
 from mogstudio.clips.readers.file_series import Listing, Series, series
 from mogstudio.clips.readers.images import read_image
@@ -12,9 +12,11 @@ from mogstudio.clips.readers.levels import Levels
 from mogstudio.clips.readers.sequence import ImageSequence
 from mogstudio.clips.readers.single_files import is_frame, open_file
 from mogstudio.clips.scenes import open_scene
-from mogstudio.clips.truth.attach import with_truth_files
+from mogstudio.clips.source import Source
+from mogstudio.clips.truth.attach import WithTruthFiles
+from mogstudio.clips.truth.label_folders import named_folder
 from mogstudio.clips.truth.label_store import LabelStore, with_labels
-from mogstudio.clips.truth.mask_values import is_picture
+from mogstudio.clips.truth.mask_values import as_colour, is_picture
 from mogstudio.errors import InputError
 
 
@@ -30,25 +32,36 @@ def open_clip(
 ) -> Clip:
     """Open a video, an image folder or one of its frames, a stack, or a `demo:` scene.
 
-    `truth` replaces any truth found beside the frames. `levels` are the values that become 0 and 255 in a
-    16-bit or float clip. `labels` is a folder of painted labels, which take precedence over the truth.
+    `truth` replaces any truth found beside the frames, and `truth_background` is the grey or the RGB colour
+    of its background. `levels` are the values that become 0 and 255 in a 16-bit or float clip. `labels` is
+    a folder of painted labels, which take precedence over the truth. `fps` replaces any times in the file.
+    `channel` shows one channel alone, counted from 1.
     """
-    if str(path).startswith("demo:"):
-        scene = open_scene(str(path).removeprefix("demo:"))
-        clip = with_truth_files(scene, truth) if truth else scene
-    elif str(path).startswith("camera:"):
+    source, layout = Source.parse(path), None
+    if source.is_camera:
         raise InputError(f"{path} is live, so only the window can open it. Save a recording there first.")
+    if source.is_demo:
+        clip: Clip = open_scene(source.name)
+        clip.set_rate(clip.fps)
     else:
-        clip = _open_path(existing(path), truth, levels)
+        found = existing(path)
+        layout = _layout_of(found)
+        clip = _open_frames(layout, levels, channel)
+        clip.source = str(found)
+    if fps is not None:
+        clip.set_rate(fps)
+    masks = truth or (layout.truth if layout and layout.truth and _holds_masks(layout.truth) else None)
+    if masks:
+        clip = WithTruthFiles(clip, masks, layout, as_colour(truth_background))
     if labels:
-        store = LabelStore(labels, clip.width, clip.height)
+        store = LabelStore(named_folder(labels, clip), clip.width, clip.height, clip)
         clip = with_labels(clip, store)
         if not store.folder.exists():
-            clip.notices = [*clip.notices, f"There are no labels at {store.folder}."]
+            clip.add_notices(f"There are no labels at {store.folder}.")
     return clip
 
 
-def _open_path(path: Path, truth: str | Path | None, levels: Levels | None) -> Clip:
+def _layout_of(path: Path) -> Layout:
     layout = locate(path, is_frame=path.is_file() and is_frame(path))
     if path.is_dir() and (layout is None or (isinstance(layout.frames, Path) and not layout.truth)):
         entries = find_clips(path)
@@ -57,13 +70,7 @@ def _open_path(path: Path, truth: str | Path | None, levels: Levels | None) -> C
         if layout is None or len(entries) > 1:
             raise DatasetRoot(path, entries)
     assert layout is not None
-    clip = _open_frames(layout, levels)
-    clip.source = str(path)
-    if truth:
-        return with_truth_files(clip, truth, layout.region, layout.span)
-    if layout.truth and _holds_masks(layout.truth):
-        return with_truth_files(clip, layout.truth, layout.region, layout.span)
-    return clip
+    return layout
 
 
 def _holds_masks(truth: Path | Series) -> bool:
@@ -76,11 +83,14 @@ def _holds_masks(truth: Path | Series) -> bool:
     return bool(listing.images or listing.videos)
 
 
-def _open_frames(layout: Layout, levels: Levels | None) -> Clip:
+def _open_frames(layout: Layout, levels: Levels | None, channel: int | None) -> Clip:
     if isinstance(layout.frames, Path):
-        clip = open_file(layout.frames, levels)
+        clip = open_file(layout.frames, levels, channel)
+        clip.inputs = (layout.frames,)
     else:
-        clip = ImageSequence(series(layout.folder, layout.frames), levels)
+        clip = ImageSequence(series(layout.folder, layout.frames), levels, channel)
+        # New images in the frames' own folder would be taken for frames.
+        clip.inputs = (layout.folder,) if layout.folder.name.lower() in FRAME_FOLDERS else tuple(clip.files)
         if not clip.numbered and len(clip) > 1:
             clip.notices.append("The file names hold no frame numbers, so frames are counted in name order.")
     clip.name = layout.name
@@ -88,6 +98,11 @@ def _open_frames(layout: Layout, levels: Levels | None) -> Clip:
         clip.notices.append(
             f"Images that aren't named like {clip.files[0].name} are left out: {layout.left_out}."
         )
-    if layout.start is not None and layout.start <= clip.numbers[-1]:
+    clip.add_notices(*layout.notices)
+    if layout.start is not None and layout.start > clip.numbers[-1]:
+        clip.add_notices(
+            f"script.txt starts runs at frame {layout.start}, past the last. They start at the first."
+        )
+    elif layout.start is not None:
         clip.default_start = bisect_left(clip.numbers, layout.start)
     return clip

@@ -8,12 +8,13 @@ Polygon = tuple[tuple[float, float], ...]
 
 @dataclass(frozen=True)
 class CleanStart:
-    """A background for models to start from: an image file, or the median of some frames or of all."""
+    """A background for models to start from: a file, or the median of some frames or of all."""
 
     kind: Literal["median", "frames", "image"]
     first: int | None = None
     last: int | None = None
     image: str | None = None
+    """A picture, or another clip whose median is taken."""
 
 
 @dataclass(frozen=True)

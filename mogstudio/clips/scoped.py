@@ -2,19 +2,24 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from math import floor
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
 import numpy as np
 
-from mogstudio.clips.clip import OUTSIDE, Clip
+from mogstudio.clips.clip import OUTSIDE, Clip, WrappedClip
 from mogstudio.clips.crop import Crop
 from mogstudio.clips.datasets.listing import existing
+from mogstudio.clips.opening import open_clip
 from mogstudio.clips.polygons import inside_polygon
-from mogstudio.clips.readers.images import read_image
-from mogstudio.clips.readers.levels import to_rgb
+from mogstudio.clips.readers.file_series import series
+from mogstudio.clips.readers.sequence import ImageSequence
+from mogstudio.clips.readers.single_files import is_frame
 from mogstudio.clips.readers.stored import spread
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.truth.mask_files import wrong_size
@@ -26,12 +31,12 @@ MEDIAN_BYTES = 320 * 2**20
 FEWEST_MEDIAN_FRAMES = 9
 
 
-class ScopedClip(Clip):
+class ScopedClip(WrappedClip):
     """Frames keep the source's numbers and timestamps."""
 
     def __init__(self, clip: Clip, scope: Scope) -> None:
-        self.clip, self.scope = clip, scope
-        self.take_description(clip)
+        super().__init__(clip)
+        self.scope = scope
         self.source_indices = _frame_range(clip, scope.first, scope.last, scope.step, clip.default_start)
         """Each frame's index in `clip`."""
         self._view = _view(clip, scope)
@@ -47,11 +52,16 @@ class ScopedClip(Clip):
         start = scope.start_from
         if start and start.kind == "image" and not start.image:
             raise InputError("Starting from an image needs the image's path.")
+        if start and start.image:
+            self.inputs += (Path(start.image),)
         self._start_indices = indices
         if start and (start.kind == "frames" or start.first is not None or start.last is not None):
             self._start_indices = _frame_range(clip, start.first, start.last, 1, 0)
         self._background: Array | None = None
         self._background_lock = Lock()
+
+    def __reduce__(self) -> Any:
+        return ScopedClip, (self.clip, self.scope)
 
     def _frame(self, index: int) -> Array:
         return self.clip[self.source_indices[index]] if self._is_whole else self.read(index, index + 1)[0]
@@ -119,21 +129,30 @@ class ScopedClip(Clip):
         with self._background_lock:
             if self._background is None:
                 self._background = (
-                    self._image(str(start.image)) if start.kind == "image" else self._median(progress)
+                    self._given(str(start.image), progress)
+                    if start.kind == "image"
+                    else self._median(progress)
                 )
             return self._background
 
-    def _image(self, path: str) -> Array:
-        stored = read_image(existing(path))
-        if stored.dtype != np.uint8 and not self.levels:
-            raise InputError(f"The background {path} holds {stored.dtype}, but the frames are 8-bit.")
-        image = to_rgb(stored, None if stored.dtype == np.uint8 else self.levels)
-        height, width = image.shape[:2]
-        if (width, height) == (self.clip.width, self.clip.height):
-            return self.fit(image, nearest=False)
-        if (width, height) == (self.width, self.height):
-            return image
-        raise wrong_size("background", path, image.shape, self.clip)
+    def _given(self, path: str, progress: Progress) -> Array:
+        """The picture in a file, or the median of another clip."""
+        found = existing(path)
+        if found.is_file() and is_frame(found):
+            other: Clip = ImageSequence(series(found.parent, [found.name]), self.levels)
+            if self.channel:
+                with suppress(InputError):  # A picture may hold the chosen channel alone.
+                    other = ImageSequence(series(found.parent, [found.name]), self.levels, self.channel)
+        else:
+            other = open_clip(found, levels=self.levels, channel=self.channel)
+        if other.levels and not self.levels and other.levels[0] != 0:
+            raise InputError(f"The background {path} has more than 8 bits, but the frames are 8-bit.")
+        scope = Scope(first=other.number(0))
+        if (other.width, other.height) == (self.clip.width, self.clip.height):
+            scope = replace(scope, crop=self.scope.crop, scale=self.scope.scale)
+        elif (other.width, other.height) != (self.width, self.height):
+            raise wrong_size("background", path, (other.height, other.width), self.clip)
+        return ScopedClip(other, scope)._median(progress)
 
     def _median(self, progress: Progress) -> Array:
         room = max(FEWEST_MEDIAN_FRAMES, MEDIAN_BYTES // (3 * self.width * self.height))
@@ -143,6 +162,8 @@ class ScopedClip(Clip):
             progress(done, len(chosen))
             sample[done] = self.clip.read_view(self._start_indices[place : place + 1], self._view)[0]
         progress(len(chosen), len(chosen))
+        if len(sample) == 1:
+            return sample[0]
         # The median bit by bit from the top, which needs no sort and no second copy of the sample.
         median = np.zeros_like(sample[0])
         for bit in (128, 64, 32, 16, 8, 4, 2, 1):

@@ -1,40 +1,15 @@
 """A clip's labels while they are being edited, and where they are kept."""
 
-import re
 import shutil
 from collections import defaultdict
 from collections.abc import Mapping
-from itertools import count
 from pathlib import Path
 from threading import Lock
 
-from platformdirs import user_data_path
-
 from mogstudio.clips.clip import BACKGROUND, OUTSIDE, Clip
-from mogstudio.clips.fingerprint import fingerprint
 from mogstudio.clips.truth.label_store import UNPAINTED, LabelStore, with_labels
 from mogstudio.errors import InputError
 from mogstudio.evaluation.painting import Sheet
-
-
-def labels_home() -> Path:
-    return user_data_path("mogstudio") / "labels"
-
-
-def default_folder(clip: Clip) -> Path:
-    """It is found by the clip's content, so labels outlive a move or a new name."""
-    ending = f"-{fingerprint(clip)}"
-    return min(labels_home().glob(f"*{ending}"), default=labels_home() / f"{_file_name(clip)}{ending}")
-
-
-def new_folder(parent: str | Path, clip: Clip) -> Path:
-    """A name in `parent` that nothing has yet."""
-    names = (f"{_file_name(clip)}-labels{f'-{number}' * (number > 1)}" for number in count(1))
-    return next(folder for name in names if not (folder := Path(parent).absolute() / name).exists())
-
-
-def _file_name(clip: Clip) -> str:
-    return re.sub(r"\W+", "-", clip.name)[:40].strip("-") or "clip"
 
 
 class LabelBook:
@@ -44,8 +19,8 @@ class LabelBook:
     frame, so saves can't overtake each other.
     """
 
-    def __init__(self, folder: str | Path, width: int, height: int) -> None:
-        self._store = LabelStore(folder, width, height)
+    def __init__(self, folder: str | Path, width: int, height: int, clip: Clip | None = None) -> None:
+        self._store, self._clip = LabelStore(folder, width, height, clip), clip
         self.folder = self._store.folder
         self.blank = Sheet.blank(width, height)
         self.done = {number: self._store.is_done(number) for number in self._store.numbers}
@@ -96,6 +71,11 @@ class LabelBook:
                         if self._unsaved[number] == sheet:
                             del self._unsaved[number]
 
+    def is_stale(self) -> bool:
+        """Whether another window or program has changed the folder."""
+        with self._store_lock:
+            return self._store.is_stale()
+
     def over(self, clip: Clip) -> Clip:
         """The clip with the saved frames that are done as its truth."""
         with self._store_lock:
@@ -112,7 +92,7 @@ class LabelBook:
             except OSError as error:
                 raise InputError(f"Can't copy the labels to {folder}: {error.strerror or error}.") from error
             unsaved = self._unsaved.copy()
-        twin = LabelBook(folder, self._store.width, self._store.height)
+        twin = LabelBook(folder, self._store.width, self._store.height, self._clip)
         twin.write({number: self.read(number) for number in self.done.copy() - twin.done.keys()} | unsaved)
         twin.save()
         return twin
@@ -132,10 +112,7 @@ class LabelBook:
                 store.mark_empty(numbers, labels)
             return
         for number in numbers:
-            if not sheet.done:
-                store.set_done(number, False)
-            store.put(number, labels)
-            store.set_done(number, sheet.done)
+            store.put(number, labels, sheet.done)
 
 
 def _by_sheet(sheets: Mapping[int, Sheet]) -> dict[Sheet, list[int]]:

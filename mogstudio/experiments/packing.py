@@ -11,10 +11,12 @@ import cv2
 
 import mogstudio
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.readers.file_series import LABEL_MARKER
+from mogstudio.clips.readers.sequence import DESCRIPTION
 from mogstudio.clips.scope import CleanStart
+from mogstudio.clips.scoped import ScopedClip
 from mogstudio.clips.truth.imported_masks import open_masks
-from mogstudio.clips.truth.label_store import FILE_NAME as LABEL_NAME
+from mogstudio.clips.truth.label_folders import named_folder
+from mogstudio.clips.truth.label_store import LabelStore
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import Case
@@ -42,7 +44,7 @@ def pack_experiment(case: Case, path: Path, *, force: bool = False, progress: Pr
     )
     if len(case.scoped) + len(case.scoped.truth_indices) > MOST_FILES:
         raise too_large
-    with atomic_path(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+    with atomic_path(path, rescue=True) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         size = 0
         for files, (name, data) in enumerate(_contents(case, progress), 1):
             size += len(data)
@@ -65,6 +67,9 @@ def _as_packed(case: Case) -> Experiment:
         truth=None,
         labels=experiment.labels and "labels",
         levels=None,
+        fps=None,
+        channel=None,
+        truth_background=0 if scoped.truth_indices else None,
         panes=tuple(panes),
         frame=experiment.frame if experiment.frame in scoped.numbers else None,
         bookmarks=tuple(number for number in experiment.bookmarks if number in scoped.numbers),
@@ -82,6 +87,7 @@ def _contents(case: Case, progress: Progress) -> Iterator[tuple[str, bytes]]:
         for old, new in zip(case.experiment.panes, packed.panes, strict=True)
         if isinstance(old.source, ImportedMasks) and isinstance(new.source, ImportedMasks)
     }
+    yield f"{packed.clip}/input/{DESCRIPTION}", json.dumps(_description(scoped)).encode()
     scored = set(scoped.truth_indices)
     for position, (suffix, frame) in enumerate(_frame_files(clip, scoped.source_indices)):
         progress(position, len(scoped))
@@ -93,14 +99,19 @@ def _contents(case: Case, progress: Progress) -> Iterator[tuple[str, bytes]]:
             if (mask := masks.mask(position)) is not None:
                 yield f"{folder}/{mask_name(number)}", png_bytes(mask)
     if case.experiment.labels:
-        yield from _labels(Path(case.experiment.labels), set(scoped.numbers))
+        store = LabelStore(named_folder(case.experiment.labels, clip), clip.width, clip.height, clip)
+        yield from ((f"labels/{name}", data) for name, data in store.files(set(scoped.numbers)))
     progress(len(scoped), len(scoped))
 
 
 def _frame_files(clip: Clip, indices: range) -> Iterator[tuple[str, bytes]]:
     """Each frame's suffix and bytes. JPEG files go in as they are: PNG would be far larger."""
-    if len(clip.files) == len(clip) and all(file.suffix.lower() in (".jpg", ".jpeg") for file in clip.files):
-        yield from (("jpg", clip.files[index].read_bytes()) for index in indices)
+    as_stored = len(clip.files) == len(clip) and not (clip.channel or clip.levels)
+    if as_stored and all(file.suffix.lower() in (".jpg", ".jpeg") for file in clip.files):
+        for index in indices:
+            data = clip.files[index].read_bytes() if clip.files[index].is_file() else b""
+            clip[index]  # Refuses a file that is damaged, or has changed since the clip was opened.
+            yield "jpg", data
         return
     together = 2 * thread_count()
     with ThreadPoolExecutor(thread_count()) as encoders:
@@ -109,12 +120,11 @@ def _frame_files(clip: Clip, indices: range) -> Iterator[tuple[str, bytes]]:
             yield from (("png", data) for data in encoders.map(_colour_png, frames))
 
 
-def _labels(folder: Path, numbers: set[int]) -> Iterator[tuple[str, bytes]]:
-    """Drafts too, so that the painting can go on."""
-    for file in (*folder.glob(LABEL_MARKER), *folder.glob("*.png"), *folder.glob("drafts/*.png")):
-        named = LABEL_NAME.fullmatch(file.name)
-        if file.name == LABEL_MARKER or (named and int(named[2]) in numbers):
-            yield f"labels/{file.relative_to(folder).as_posix()}", file.read_bytes()
+def _description(scoped: ScopedClip) -> dict[str, object]:
+    seconds = {str(number): scoped.timestamp(index) for index, number in enumerate(scoped.numbers)}
+    return {"fps": scoped.fps, "pixel_aspect": scoped.pixel_aspect} | (
+        {"seconds": seconds} if scoped.timed else {}
+    )
 
 
 def _colour_png(image: Array) -> bytes:

@@ -5,12 +5,12 @@ import shutil
 import zipfile
 import zlib
 from pathlib import Path, PureWindowsPath
-from tempfile import TemporaryDirectory
 
 from platformdirs import user_data_path
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
+from mogstudio.files import staging_folder
 from mogstudio.replay.sources import ImportedMasks
 
 FILE_NAME = "experiment.toml"
@@ -55,16 +55,16 @@ def _extract(archive: zipfile.ZipFile, folder: Path, name: str) -> None:
     size = sum(member.file_size for member in archive.infolist())
     if size > shutil.disk_usage(folder.parent).free:
         raise InputError(f"{name} needs {size >> 20} MiB, and {folder.parent} has less free.")
-    with TemporaryDirectory(dir=folder.parent, prefix=".") as staging:
-        archive.extractall(Path(staging, "pack"))
-        Path(staging, "pack").rename(folder)
+    with staging_folder(folder.parent) as staging:
+        archive.extractall(staging / "pack")
+        (staging / "pack").rename(folder)
 
 
 def check_contained(experiment: Experiment, folder: Path) -> None:
     """Labels are written where the experiment says, so a pack may name no place but its own."""
     image = experiment.scope.start_from.image if experiment.scope.start_from else None
     masks = [pane.source.path for pane in experiment.panes if isinstance(pane.source, ImportedMasks)]
-    clip = None if experiment.clip.startswith("demo:") else experiment.clip
+    clip = None if experiment.source.is_demo else experiment.clip
     for path in filter(None, (clip, experiment.truth, experiment.labels, image, *masks)):
         if not Path(path).is_relative_to(folder.absolute()):
             raise InputError(f"It is refused, because it refers to {path}, outside the pack.")

@@ -11,8 +11,8 @@ from PyQt6.QtWidgets import QMenu
 
 from mogstudio.cli import main
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, UNKNOWN
+from mogstudio.clips.truth import label_folders
 from mogstudio.clips.truth.label_store import UNPAINTED
-from mogstudio.evaluation import label_book
 from mogstudio.evaluation.frame_metrics import total
 from mogstudio.experiments.file import save_experiment
 from mogstudio.gui.features.camera import LiveCamera
@@ -27,7 +27,7 @@ Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Only on Linux does the data folder follow XDG_DATA_HOME."""
-    monkeypatch.setattr(label_book, "user_data_path", lambda name: tmp_path / "home")
+    monkeypatch.setattr(label_folders, "user_data_path", lambda name: tmp_path / "home")
     return tmp_path / "home" / "labels"
 
 

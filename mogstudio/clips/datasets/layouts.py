@@ -6,14 +6,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mogstudio.clips.limits import unreadable
-from mogstudio.clips.readers.file_series import DIGITS, Listing, Series, natural, series, stem
-from mogstudio.clips.readers.multipage import is_stack
+from mogstudio.clips.readers.file_series import (
+    DIGITS,
+    Listing,
+    Series,
+    is_exported_video,
+    natural,
+    series,
+    stem,
+)
+from mogstudio.clips.readers.single_files import is_stack
 from mogstudio.errors import InputError
 
 FRAME_FOLDERS = ("input", "in", "inputs", "frames", "images", "img")
 TRUTH_FOLDERS = ("groundtruth", "ground_truth", "ground-truth", "gt", "truth")
 TRUTH_FILE = re.compile(r"(hand_segmented|gt|ground_?truth|truth)[-_ ]?[0-9]|.*[-_]gt([-_]?[0-9]+)?\.", re.I)
 TRUTH_ENDINGS = ("-gt", "_gt")
+TRAINING = re.compile(r"([0-9]+)\s*-\s*[0-9]+\s+Train", re.I)
 PROBED_GROUPS = 50
 
 
@@ -31,12 +40,17 @@ class Layout:
     start: int | None = None
     left_out: int = 0
     """How many images beside the frames belong to no part of the clip."""
+    notes: tuple[Path, ...] = ()
+    """The text files that `span` and `start` come from."""
+    notices: tuple[str, ...] = ()
 
 
 def members(listing: Listing) -> list[Path | list[str]]:
     """The clips that lie directly in a folder: its videos and stacks, and its image sequences."""
     groups = [group for group in listing.groups if not _is_annotation(group[0])]
     names = [name for name in listing.videos if not is_truth_name(stem(name))]
+    if len(names) > 1 or groups or listing.folders:
+        names = [name for name in names if not is_exported_video(listing.folder / name)]
     if not groups and not names and not listing.folders:  # A folder of masks alone is a clip like any other.
         groups, names = listing.groups[:1], list(listing.videos)
     for group in groups[:PROBED_GROUPS]:
@@ -111,13 +125,13 @@ def _with_cdnet_regions(layout: Layout, listing: Listing) -> Layout:
         numbers = [int(digits) for digits in DIGITS.findall(_text(path))]
         if len(numbers) != 2 or numbers[0] > numbers[1]:
             raise InputError(f"{path} should hold two numbers: the first and the last frame to score.")
-        span = numbers[0], numbers[1]
+        span, layout = (numbers[0], numbers[1]), replace(layout, notes=(*layout.notes, path))
     return replace(layout, region=listing.find(listing.images, "roi.bmp", "roi.png"), span=span)
 
 
 def _text(path: Path) -> str:
     try:
-        return path.read_text(encoding="latin-1")
+        return path.read_text(encoding="latin-1").replace("\0", "")  # which makes UTF-16 digits plain
     except OSError as error:
         raise unreadable(path, error) from error
 
@@ -152,10 +166,20 @@ def flat(listing: Listing) -> Layout | None:
     truth = layout.truth or _truth_beside(listing)
     if isinstance(truth, Series) and isinstance(layout.frames, list) and truth.names[0] in layout.frames:
         truth = None
+    return _with_cdnet_regions(_with_script(replace(layout, truth=truth), listing), listing)
+
+
+def _with_script(layout: Layout, listing: Listing) -> Layout:
+    """Wallflower's `script.txt` says where training starts. Beside other clips it may be any note."""
     script = listing.find(listing.others, "script.txt")
-    training = script and re.search(r"^\s*([0-9]+)\s*-\s*[0-9]+\s+Train", _text(script), re.I | re.M)
-    layout = replace(layout, truth=truth, start=int(training[1]) if training else None)
-    return _with_cdnet_regions(layout, listing)
+    if not script:
+        return layout
+    if training := TRAINING.search(_text(script)):
+        return replace(layout, start=int(training[1]), notes=(script,))
+    problem = f"{script} has no line such as '00200 - 00399 Train', which says where runs start."
+    if isinstance(layout.truth, Series) and layout.truth.names[0].lower().startswith("hand_segmented"):
+        raise InputError(f"{problem} Mend the file, or remove it to start at the first frame.")
+    return replace(layout, notices=(f"{problem} They start at the first frame.",))
 
 
 LAYOUTS: tuple[Callable[[Listing], Layout | None], ...] = (cdnet, lasiesta, flat)

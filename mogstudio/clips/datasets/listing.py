@@ -10,6 +10,7 @@ from natsort import natsorted, ns
 from mogstudio.clips.datasets.layouts import is_truth_name, members, recognise
 from mogstudio.clips.limits import unreadable
 from mogstudio.clips.readers.file_series import Listing, natural
+from mogstudio.clips.source import Source
 from mogstudio.errors import InputError
 
 MAX_DEPTH = 4
@@ -39,7 +40,7 @@ class DatasetRoot(InputError):
 
 def find_clips(root: str | Path) -> list[DatasetEntry]:
     """The clips below a folder in natural order, found by name alone. A clip's own path gives that clip."""
-    if str(root).startswith("demo:"):
+    if Source.parse(root).is_demo:
         return [DatasetEntry(str(root), str(root))]
     root = existing(root)
     if not root.is_dir():

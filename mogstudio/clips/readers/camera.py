@@ -12,10 +12,12 @@ from time import monotonic
 from typing import Any
 
 import cv2
+import numpy as np
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.readers.images import swap_red_and_blue
 from mogstudio.clips.readers.levels import to_rgb
+from mogstudio.clips.source import Source
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 
@@ -35,14 +37,20 @@ class Recording(Clip):
         self.height, self.width = frames[0][1].shape[:2]
         self.numbers = range(len(frames))
         self.resident_bytes = len(frames) * frames[0][1].nbytes
-        if (seconds := self.timestamp(-1)) > 0:
-            self.fps = (len(frames) - 1) / seconds
+        self.set_times(np.array([time - frames[0][0] for time, _ in frames]))
 
     def _frame(self, index: int) -> Array:
         return self._frames[index][1].copy()
 
-    def timestamp(self, index: int) -> float:
-        return self._frames[index][0] - self._frames[0][0]
+
+def open_capture(index: int) -> cv2.VideoCapture:
+    """Windows' default back end, Media Foundation, can take 20 s to open, so DirectShow is tried first."""
+    if sys.platform == "win32":
+        device = cv2.VideoCapture(index, cv2.CAP_DSHOW)
+        if device.isOpened():
+            return device
+        device.release()
+    return cv2.VideoCapture(index)
 
 
 class Camera:
@@ -51,11 +59,11 @@ class Camera:
     def __init__(
         self,
         index: int | str = 0,
-        open_device: Callable[[int], Any] = cv2.VideoCapture,
+        open_device: Callable[[int], Any] = open_capture,
         memory: int = MEMORY,
         clock: Callable[[], float] = monotonic,
     ) -> None:
-        match = re.fullmatch(r"(?:camera:)?([0-9]{0,3})", str(index))
+        match = re.fullmatch(r"([0-9]{0,3})", Source.parse(str(index)).name)
         if not match:
             raise InputError(f"{index} is not a camera. Cameras are camera:0, camera:1 and so on.")
         self.index = int(match[1] or 0)

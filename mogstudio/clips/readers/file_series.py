@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -22,6 +23,9 @@ VIDEO_SUFFIXES = frozenset(
 )
 LABEL_MARKER = "mogstudio-labels.json"
 """The file that makes a folder a store of painted labels, which is neither a clip nor part of one."""
+RESULTS_RECORD = "mogstudio.json"
+"""The file that marks a folder of results, which is no clip either. An unzipped pack has one too."""
+EXPORT_MARK = b"mogstudio export"
 DIGITS = re.compile(r"[0-9]+")
 CAMERA_NUMBER = re.compile(r"(?<=[a-z])[0-9]{1,2}(?![0-9])(?=.*[0-9])")
 LARGEST_NUMBER = 2**63 - 1
@@ -48,6 +52,8 @@ class Series(Sequence[Path]):
     numbers: Sequence[int]
     numbered: bool = True
     """False if the names hold no usable frame numbers, so that `numbers` only counts."""
+    counter: int = 0
+    """If the names' counter starts again part way, what is added to the numbers after that."""
 
     def __len__(self) -> int:
         return len(self.names)
@@ -75,7 +81,7 @@ class Listing:
         except OSError as error:
             raise unreadable(folder, error) from error
         check_count(folder, len(self.images))
-        self.folders = [name for name in self.folders if not os.path.exists(folder / name / LABEL_MARKER)]  # noqa: PTH110
+        self.folders = [name for name in self.folders if not _is_output(folder / name)]
 
     def find(self, among: list[str], *wanted: str) -> Path | None:
         """The first of the `wanted` lower-case names that is there, in any case."""
@@ -89,6 +95,21 @@ class Listing:
         return sorted(
             (part for group in groups for part in _untangle(group)), key=lambda g: (-len(g), min(g))
         )
+
+
+def _is_output(folder: Path) -> bool:
+    labels, record, pack = (
+        os.path.exists(folder / name)  # noqa: PTH110, as Path's can raise
+        for name in (LABEL_MARKER, RESULTS_RECORD, "experiment.toml")
+    )
+    return labels or (record and not (pack and (folder / "clip").is_dir()))
+
+
+def is_exported_video(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        file.seek(-32, os.SEEK_END)
+        return EXPORT_MARK in file.read()
+    return False
 
 
 def _split(names: list[str], key: Callable[[str], Hashable]) -> list[list[str]]:

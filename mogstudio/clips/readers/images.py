@@ -1,15 +1,19 @@
 """Decoding one image file."""
 
+import struct
 import warnings
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 import numpy as np
 from PIL import Image
+from PIL.ExifTags import Base
 
-from mogstudio.clips.limits import SIZE_LIMIT, Watch, check_size, unreadable
+from mogstudio.clips.limits import SIZE_LIMIT, check_size, unreadable
+from mogstudio.clips.readers.orientation import Orientation
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 
@@ -31,21 +35,24 @@ IMAGE_SUFFIXES = frozenset(
         ".webp",
     }
 )
+TIFF_SUFFIXES = (".tif", ".tiff")
+WITHOUT_ALPHA = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR | cv2.IMREAD_IGNORE_ORIENTATION
+PILLOW_ERRORS = (OSError, ValueError, EOFError, SyntaxError, TypeError, KeyError, struct.error)
 
 # Both libraries would print their own line beside the InputError that reports the same fault.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 
 class ImageReader:
-    """Gives stored values of any depth: (H, W), (H, W, 3) RGB or, if `alpha` is wanted, (H, W, 4)."""
+    """Gives stored values of any depth, upright: (H, W), (H, W, 3) RGB or, with `alpha`, (H, W, 4)."""
 
     def __init__(self, *, alpha: bool = False) -> None:
-        self._alpha, self._watch = alpha, Watch()
+        self._alpha = alpha
         self._approved: tuple[bytes, int] | None = None
 
     def read(self, path: Path) -> Array:
-        self._watch.check(path)
         if path.suffix.lower() == ".npy":
             return np.array(load_stack(path)[0])
         try:
@@ -57,13 +64,7 @@ class ImageReader:
     def decode(self, path: Path, data: bytes) -> Array:
         if not data:
             raise InputError(f"Can't read {path}: the file is empty.")
-        image = None
-        with suppress(cv2.error):
-            image = cv2.imdecode(np.frombuffer(data, np.uint8), self._approve(path, data))
-        if image is None:
-            raise InputError(f"Can't read {path}: it is damaged, or not an image.")
-        check_size(path, image.shape[1], image.shape[0])
-        return swap_red_and_blue(image, image)
+        return decode_image(path, np.frombuffer(data, np.uint8), self._approve(path, data))
 
     def _approve(self, path: Path, data: bytes) -> int:
         """Check the size before memory is taken, and choose the flags to decode with."""
@@ -85,17 +86,37 @@ def read_image(path: Path) -> Array:
     return ImageReader().read(path)
 
 
+def decode_image(path: Path, data: Array, flags: int = WITHOUT_ALPHA) -> Array:
+    image = None
+    with suppress(cv2.error):
+        image, kinds, metadata = cv2.imdecodeWithMetadata(data, flags)
+    if image is None:
+        raise InputError(f"Can't read {path}: it is damaged, or not an image.")
+    check_size(path, image.shape[1], image.shape[0])
+    image = swap_red_and_blue(image, image)
+    # OpenCV applies EXIF orientation under some flags only, so it is told not to, except in TIFF.
+    for kind, content in zip(np.ravel(kinds), metadata, strict=True):
+        if kind == cv2.IMAGE_METADATA_EXIF:
+            return Orientation.of_exif(parse_exif(content.tobytes()).get(Base.Orientation)).apply(image)
+    return image
+
+
+def parse_exif(data: bytes) -> Image.Exif:
+    exif = Image.Exif()
+    with suppress(*PILLOW_ERRORS):
+        exif.load(data)
+    return exif
+
+
 def _flags(header: Image.Image | None, alpha: bool) -> int:
     if header and header.format == "PNG" and header.palette and "transparency" not in header.info:
         colours = header.palette.palette
-        if (
-            colours[0::3] == colours[1::3] == colours[2::3]
-        ):  # CDnet's truth, which then needs a third of the work.
-            return cv2.IMREAD_GRAYSCALE
-    return cv2.IMREAD_UNCHANGED if alpha else cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR
+        if colours[0::3] == colours[1::3] == colours[2::3]:  # As CDnet's truth is: a third of the work.
+            return cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION
+    return cv2.IMREAD_UNCHANGED if alpha else WITHOUT_ALPHA
 
 
-def open_header(path: Path, data: BytesIO | None = None) -> Image.Image | None:
+def open_header(path: Path, data: BinaryIO | None = None) -> Image.Image | None:
     """The image with no pixels decoded yet, or None if Pillow doesn't know its kind."""
     try:
         return Image.open(data or path)

@@ -14,6 +14,8 @@ Levels = tuple[float, float]
 SAMPLE_PIXELS = 65_536
 OUTLIER_PERCENT = 0.5
 HEADROOM = 0.125
+WIDENINGS = (257, 256, 1 / 255)
+"""What programs multiply 8-bit pictures by, to save them as 16 bits or as floats."""
 NOISE_LEVELS = 4
 """Sensor noise is never stretched beyond this σ in grey levels, which the methods' defaults suit."""
 
@@ -30,6 +32,12 @@ def choose_levels(frames: Iterable[Array]) -> Levels:
     for white in (1.0, 255.0):  # Ordinary pictures that were only stored in a wider type.
         if least >= 0 and most <= white and (high - low > white / 2 or whole_numbers):
             return 0.0, white
+    for step in WIDENINGS:
+        in_steps = values / step
+        if least >= 0 and in_steps.max() < 255.5 and np.abs(in_steps - np.rint(in_steps)).max() < 1e-3:
+            return 0.0, round(255.0 * step, 6)
+    if whole_numbers and least >= 0 and most <= 65535 and high - low > 65535 / 2:
+        return 0.0, 65535.0
     noise = max(_noise(sample), 1.0 if whole_numbers else 0.0)
     span = max((high - low) * (1 + 2 * HEADROOM), noise * 255 / NOISE_LEVELS) or 2 * (most - least) or 1.0
     middle = (low + high) / 2

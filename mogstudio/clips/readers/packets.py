@@ -1,24 +1,31 @@
 """Opening a video and listing its packets, without decoding them."""
 
 from array import array
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from mogstudio.clips.limits import MAX_PIXELS, check_count, check_size, unreadable
+from mogstudio.clips.limits import MAX_PIXELS, check_count, check_size
+from mogstudio.clips.readers.unheld_file import UnheldFile
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 
 NO_TIME = -(2**62)
 SAMPLED_KEYS = 2
+READ_BYTES = 2**18
+LOST_BYTES = 64
+"""More than Matroska puts between two packets."""
+LENIENT_TEXT: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+)
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")
 PLAYLISTS = ("concat", "hls", "dash")
 
@@ -42,25 +49,28 @@ class Packets:
     """False for packets that an edit list hides."""
     keys: list[Key]
     cut_short: bool = False
+    damaged: list[int] = field(default_factory=list)
+    """The packets next to which the file has lost data."""
+    by_index: bool = False
+    """Whether the file has to be read by its index, because reading straight through misses packets."""
     sampled_keys: list[av.Packet] = field(default_factory=list)
 
 
-def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
+@contextmanager
+def open_video(path: Path, by_index: bool = False) -> Iterator[tuple[InputContainer, VideoStream]]:
+    file = UnheldFile(path)
+    if not file.size:
+        raise InputError(f"Can't read {path}: the file is empty.")
+    # Opening decodes a little, so the decoder needs the size limit from the start.
+    options = {"max_pixels": str(2 * MAX_PIXELS), "protocol_whitelist": "file", "pattern_type": "none"}
+    if by_index:
+        options["fflags"] = "+sortdts"
     try:
-        if not path.stat().st_size:
-            raise InputError(f"Can't read {path}: the file is empty.")
-        # Opening decodes a little, so the decoder needs the size limit from the start.
-        options = {"max_pixels": str(2 * MAX_PIXELS), "protocol_whitelist": "file", "pattern_type": "none"}
-        container = av.open(str(path), options=options, metadata_errors="replace")
-    except OSError as error:
-        raise unreadable(path, error) from error
+        container = av.open(file, "r", options=options, buffer_size=READ_BYTES, **LENIENT_TEXT)
     except av.FFmpegError as error:
         raise InputError(f"Can't read {path}: it is not a video, or its header is damaged.") from error
-    try:
-        return container, _video_stream(path, container)
-    except InputError:
-        container.close()
-        raise
+    with container:
+        yield container, _video_stream(path, container)
 
 
 def _video_stream(path: Path, container: InputContainer) -> VideoStream:
@@ -74,7 +84,8 @@ def _video_stream(path: Path, container: InputContainer) -> VideoStream:
     if decoder.name in TEXT_CODECS or container.format.name in PLAYLISTS:
         raise InputError(f"{path} is text, not a video.")
     check_size(path, decoder.width, decoder.height)
-    decoder.options = {"max_pixels": str(2 * MAX_PIXELS)}
+    # Older codecs leave the inverse DCT's rounding open, and FFmpeg's quickest differs between processors.
+    decoder.options = {"max_pixels": str(2 * MAX_PIXELS), "flags": "+bitexact", "idct": "simple"}
     return stream
 
 
@@ -84,27 +95,32 @@ def demux(container: InputContainer, stream: VideoStream) -> Iterator[av.Packet]
         yield from (packet for packet in container.demux(stream) if packet.size)
 
 
-def decode(stream: VideoStream, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
+def decode(
+    stream: VideoStream, packets: Iterable[av.Packet], on_error: Callable[[], None] = lambda: None
+) -> Iterator[av.VideoFrame]:
     """The frames that decode from these packets, in the order shown."""
     decoder = stream.codec_context
     decoder.flush_buffers()
     for packet in chain(packets, [None]):
-        with suppress(av.FFmpegError):
+        try:
             yield from decoder.decode(packet)
+        except av.FFmpegError:
+            on_error()
 
 
-def scan(path: Path) -> Packets:
+def scan(path: Path, by_index: bool = False) -> Packets:
     pts, dts, shown, keys = array("q"), array("q"), array("b"), list[Key]()
-    sampled, stride, last_key, corrupt = list[av.Packet](), 1, [], False
-    container, stream = open_video(path)
-    with container:
-        check_count(path, len(stream.index_entries))
-        for ordinal, packet in enumerate(demux(container, stream)):
+    sampled, stride, last_key, damaged = list[av.Packet](), 1, [], set[int]()
+    with open_video(path, by_index) as (container, stream):
+        indexed = len(stream.index_entries)
+        check_count(path, indexed)
+        for ordinal, (packet, after_loss) in enumerate(_demux_checked(container, stream)):
             check_count(path, ordinal + 1)
             pts.append(NO_TIME if packet.pts is None else packet.pts)
             dts.append(NO_TIME if packet.dts is None else packet.dts)
             shown.append(not packet.is_discard)
-            corrupt = packet.is_corrupt
+            if after_loss or packet.is_corrupt:
+                damaged.add(ordinal)
             # In a long video made only of key frames, a share of them is plenty.
             if packet.is_keyframe and (not keys or ordinal - keys[-1].ordinal >= min(ordinal // 10_000, 16)):
                 if len(keys) % stride == 0:
@@ -113,11 +129,35 @@ def scan(path: Path) -> Packets:
                     sampled, stride = sampled[::2], stride * 2
                 keys.append(Key(ordinal, packet.pos, pts[-1], dts[-1]))
                 last_key = [packet]
-        count = len(pts) - corrupt
+        cut = len(pts) > 0 and packet.is_corrupt
+        count = len(pts) - cut
         packets = Packets(np.array(pts[:count]), np.array(dts[:count]), np.array(shown[:count], bool), keys)
-        packets.cut_short = corrupt or (count > 0 and _ends_early(container, stream, packets))
+        packets.cut_short = cut or (count > 0 and _ends_early(container, stream, packets))
+        packets.damaged, packets.by_index = sorted(damaged - {count}), by_index
         packets.sampled_keys = sampled[1:] + last_key
+        misses_packets = container.format.name == "avi" and count < indexed and not by_index
+    if misses_packets and len((whole := scan(path, by_index=True)).pts) > count:
+        whole.damaged = whole.damaged or [0]
+        return whole
     return packets
+
+
+def _demux_checked(container: InputContainer, stream: VideoStream) -> Iterator[tuple[av.Packet, bool]]:
+    """The stream's packets, and for each whether the demuxer skipped data that it couldn't read."""
+    if "matroska" not in container.format.name:
+        yield from ((packet, False) for packet in demux(container, stream))
+        return
+    end, skipped, laced = None, False, 0
+    with suppress(av.FFmpegError):
+        for packet in container.demux():
+            if packet.size and packet.pos is not None:
+                if packet.pos != laced:  # Sound packets that share a block share its position.
+                    skipped |= end is not None and packet.pos - end > LOST_BYTES
+                    end = laced = packet.pos
+                end = (end or 0) + packet.size
+            if packet.size and packet.stream_index == stream.index:
+                yield packet, skipped
+                skipped = False
 
 
 def _ends_early(container: InputContainer, stream: VideoStream, packets: Packets) -> bool:
@@ -135,8 +175,8 @@ def _ends_early(container: InputContainer, stream: VideoStream, packets: Packets
     return False
 
 
-def renumbered(packets: Iterable[av.Packet], first: int) -> Iterator[av.Packet]:
-    """Packets stamped with their place in the file, which the decoder hands on to their frames."""
-    for ordinal, packet in enumerate(packets, first):
-        packet.pts = packet.dts = ordinal
+def renumbered(packets: Iterable[av.Packet], numbers: Iterable[int]) -> Iterator[av.Packet]:
+    """Packets stamped with these numbers, which the decoder hands on to their frames."""
+    for number, packet in zip(numbers, packets, strict=False):
+        packet.pts = packet.dts = number
         yield packet

@@ -1,11 +1,12 @@
 """What clips share whose frames are stored at any depth, in grey or colour."""
 
 from abc import abstractmethod
+from contextlib import nullcontext
 
 import numpy as np
 
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.limits import check_count
+from mogstudio.clips.limits import Watch, check_count
 from mogstudio.clips.readers.levels import Levels, checked_levels, choose_levels, to_rgb
 from mogstudio.common import Array
 from mogstudio.errors import InputError
@@ -19,39 +20,56 @@ def spread(count: int, most: int) -> list[int]:
 
 
 class StoredClip(Clip):
+    """The one way from a file to a frame: stored values, upright, then one channel or all, then levels."""
+
     notices: list[str]
     lossy = False
     """Whether the values may differ from those that were saved."""
+    _watch: Watch | None = None
 
     @abstractmethod
-    def stored(self, index: int) -> Array:
-        """The frame's values as stored, in RGB order."""
+    def _read(self, index: int) -> Array:
+        """The frame's values as stored, upright and in RGB order."""
 
-    def _describe(self, first: Array, levels: Levels | None) -> None:
+    def _describe(self, first: Array, levels: Levels | None, channel: int | None = None) -> None:
         """Take the size and depth from the first frame, once `numbers` is set."""
         check_count(self.name, len(self))
         self.height, self.width = first.shape[:2]
-        self._depth = first.dtype
+        self._depth, self._pick = first.dtype, channel
+        self.channel, self.channels = channel, min(3, np.atleast_3d(first).shape[2])
+        if channel is not None:
+            check_channel(self.name, channel, self.channels)
         if first.dtype != np.uint8:
-            sample = (self._checked(index) for index in spread(len(self), LEVEL_SAMPLE))
+            sample = map(self._chosen, spread(len(self), LEVEL_SAMPLE))
             self.levels = choose_levels(sample) if levels is None else checked_levels(levels)
 
     def _frame_name(self, index: int) -> str:
         return f"Frame {self.number(index)} of {self.name}"
 
-    def _checked(self, index: int) -> Array:
-        image = self.stored(index)
-        height, width = image.shape[:2]
-        if (width, height) != (self.width, self.height):
-            raise InputError(
-                f"{self._frame_name(index)} is {width}×{height}, "
-                f"but the first frame is {self.width}×{self.height}."
-            )
-        if image.dtype != self._depth:
-            raise InputError(
-                f"{self._frame_name(index)} holds {image.dtype}, but the first frame holds {self._depth}."
-            )
+    def stored(self, index: int) -> Array:
+        """The frame's values before any channel is chosen or levels are applied."""
+        with self._watch.reading(index % len(self.files)) if self._watch else nullcontext():
+            image = self._read(index)
+            height, width = image.shape[:2]
+            if (width, height) != (self.width, self.height):
+                raise InputError(
+                    f"{self._frame_name(index)} is {width}×{height}, "
+                    f"but the first frame is {self.width}×{self.height}."
+                )
+            if image.dtype != self._depth:
+                raise InputError(
+                    f"{self._frame_name(index)} holds {image.dtype}, but the first frame holds {self._depth}."
+                )
         return image
 
+    def _chosen(self, index: int) -> Array:
+        image = self.stored(index)
+        return image[..., self._pick - 1] if self._pick and image.ndim == 3 else image
+
     def _frame(self, index: int) -> Array:
-        return to_rgb(self._checked(index), self.levels)
+        return to_rgb(self._chosen(index), self.levels)
+
+
+def check_channel(name: str, channel: int, channels: int) -> None:
+    if channel not in range(1, channels + 1):
+        raise InputError(f"{name} has no channel {channel}: it has {channels}, counted from 1.")

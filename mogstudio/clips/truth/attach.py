@@ -1,15 +1,19 @@
 """Giving a clip its ground truth."""
 
+from abc import abstractmethod
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from mogstudio.clips.clip import OUTSIDE, Clip
+from mogstudio.clips.clip import OUTSIDE, Clip, WrappedClip
 from mogstudio.clips.crop import Crop
+from mogstudio.clips.datasets.layouts import Layout
+from mogstudio.clips.limits import Watch
 from mogstudio.clips.readers.file_series import Series
 from mogstudio.clips.readers.images import read_image
 from mogstudio.clips.truth.mask_files import MaskFiles, wrong_size
-from mogstudio.clips.truth.mask_values import exact_labels
+from mogstudio.clips.truth.mask_sets import examine_truth
+from mogstudio.clips.truth.mask_values import Colour, MaskStyle
 from mogstudio.common import Array
 
 
@@ -18,13 +22,16 @@ def contains(ascending: Sequence[int], value: int) -> bool:
     return at < len(ascending) and ascending[at] == value
 
 
-class WithTruth(Clip):
-    """Another clip's frames, with this truth in place of its own."""
+class WithTruth(WrappedClip):
+    """Another clip's frames, with other truth."""
 
-    def __init__(self, clip: Clip, indices: Sequence[int], labels: Callable[[int], Array | None]) -> None:
-        self.clip, self.truth_indices, self._labels = clip, indices, labels
-        self.take_description(clip)
-        self.default_start = clip.default_start
+    def __init__(self, clip: Clip, indices: Sequence[int]) -> None:
+        super().__init__(clip)
+        self.truth_indices, self.default_start = indices, clip.default_start
+
+    @abstractmethod
+    def _labels(self, index: int) -> Array | None:
+        """The truth at one of `truth_indices`."""
 
     def truth(self, index: int) -> Array | None:
         index += len(self) * (index < 0)
@@ -40,42 +47,52 @@ class WithTruth(Clip):
         return self.clip.timestamp(index)
 
 
-def with_truth_files(
-    clip: Clip, where: str | Path | Series, region: Path | None = None, span: tuple[int, int] | None = None
-) -> Clip:
-    """Only pixels that are on in the `region` image count, and only frames whose numbers are in `span`."""
-    masks = MaskFiles(where, clip)
-    outside = _outside(region, clip) if region else None
+class WithTruthFiles(WithTruth):
+    """Only the pixels in the layout's region count, and only the frames in its span."""
 
-    def labels(index: int) -> Array | None:
-        truth = masks.labels(index)
-        if truth is not None:
-            if truth.shape != (clip.height, clip.width):
-                raise wrong_size("truth", masks.file(index), truth.shape, clip)
-            if outside is not None:
-                truth[outside] = OUTSIDE
+    def __init__(
+        self, clip: Clip, where: str | Path | Series, layout: Layout | None, background: Colour | None
+    ) -> None:
+        self._masks = masks = MaskFiles(where, clip)
+        region, span = (layout.region, layout.span) if layout else (None, None)
+        beside = [*layout.notes, *filter(None, [region])] if layout else []
+        self._watch = Watch(beside)
+        self._outside = _outside(region, clip) if region else None
+        indices, notices = masks.indices, masks.notices
+        if span:
+            first = bisect_left(indices, span[0], key=clip.number)
+            indices = indices[first : bisect_right(indices, span[1], key=clip.number)]
+            if not indices:
+                notices.append(
+                    f"No truth lies in frames {span[0]} to {span[1]}, which temporalROI.txt names."
+                )
+        super().__init__(clip, indices)
+        self.inputs += (*masks.inputs, *beside)
+        self._style, oddities = examine_truth(
+            f"The truth in {masks.path.name}", masks.stored, indices or masks.indices, masks.greys, background
+        )
+        self._labels((indices or masks.indices)[0])
+        masks.release()
+        self.add_notices(*notices, *oddities)
+
+    def _labels(self, index: int) -> Array:
+        truth = self._style.labels(self._masks.stored(index))
+        if truth.shape != (self.height, self.width):
+            raise wrong_size("truth", self._masks.file(index), truth.shape, self)
+        if self._outside is not None:
+            truth[self._outside] = OUTSIDE
         return truth
 
-    labels(masks.indices[0])
-    indices = masks.indices
-    if span:
-        first, last = (
-            bisect_left(indices, span[0], key=clip.number),
-            bisect_right(indices, span[1], key=clip.number),
-        )
-        indices = indices[first:last]
-        if not indices:
-            masks.notices.append(
-                f"No truth lies in frames {span[0]} to {span[1]}, which temporalROI.txt names."
-            )
-    result = WithTruth(clip, indices, labels)
-    if masks.notices:
-        result.notices = [*clip.notices, *masks.notices]
-    return result
+    def truth_changed(self) -> bool:
+        return self._masks.changed() or self._watch.changed()
+
+    def release(self) -> None:
+        self._masks.release()
+        super().release()
 
 
 def _outside(path: Path, clip: Clip) -> Array | None:
-    region = exact_labels(read_image(path))
+    region = MaskStyle().labels(read_image(path))
     if region.all():
         return None
     # As in CDnet's `traffic`, a region may be wider than the frames.

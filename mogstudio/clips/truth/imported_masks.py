@@ -7,6 +7,8 @@ import cv2
 from mogstudio.clips.clip import FOREGROUND
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.clips.truth.mask_files import MaskFiles, wrong_size
+from mogstudio.clips.truth.mask_sets import sample_masks
+from mogstudio.clips.truth.mask_values import style_of
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 
@@ -21,14 +23,18 @@ class Masks:
         """The frames of the scoped clip that have a mask, ascending."""
         if not self.indices:
             raise InputError(f"{path} has no mask for frames {clip.numbers[0]} to {clip.numbers[-1]}.")
+        sample = sample_masks(self._files.stored, [chosen[index] for index in self.indices])
+        # A method's mask may well be nearly all foreground, so white is never taken for background.
+        self._style = style_of(sample, self._files.greys, may_be_inverted=False)
+        self.inputs = self._files.inputs
         self.mask(self.indices[0])
 
     def mask(self, index: int) -> Array | None:
         """(H, W) uint8 at working size, 0 or 255. A grey that marks shadow is background."""
         clip, source = self._clip, self._clip.clip
-        labels = self._files.labels(clip.source_indices[index])
-        if labels is None:
+        if not self._files.has(clip.source_indices[index]):
             return None
+        labels = self._style.labels(self._files.stored(clip.source_indices[index]))
         if labels.shape == (source.height, source.width):
             labels = clip.fit(labels)
         elif labels.shape != (clip.height, clip.width):

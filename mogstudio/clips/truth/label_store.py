@@ -2,10 +2,10 @@
 
 import json
 import re
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from secrets import token_hex
 
 import cv2
 import numpy as np
@@ -14,9 +14,10 @@ from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, SHADOW, UNKNOW
 from mogstudio.clips.limits import unreadable
 from mogstudio.clips.readers.file_series import LABEL_MARKER, Listing
 from mogstudio.clips.readers.images import ImageReader
-from mogstudio.clips.truth.attach import WithTruth
+from mogstudio.clips.truth.attach import WithTruth, contains
+from mogstudio.clips.truth.label_marker import VERSION, LabelMarker
 from mogstudio.clips.truth.mask_files import wrong_size
-from mogstudio.clips.truth.mask_values import exact_labels
+from mogstudio.clips.truth.mask_values import MaskStyle
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 from mogstudio.files import atomic_path
@@ -24,21 +25,26 @@ from mogstudio.files import atomic_path
 UNPAINTED = 1
 """In a draft, a pixel that the user has said nothing about."""
 VALUES = (UNPAINTED, BACKGROUND, SHADOW, OUTSIDE, UNKNOWN, FOREGROUND)
-VERSION = 1
 FILE_NAME = re.compile(r"(gt|draft)([0-9]{6,})\.png")
+
+
+Files = tuple[bytes | None, bytes | None]
+"""A frame's done file and its draft."""
 
 
 class LabelStore:
     """Labels by frame number at the source's size. The folder is made by the first write.
 
     A done frame is `gt000470.png`. `drafts/` keeps each frame as painted, unpainted pixels included.
-    One thread at a time may use a store; clips from `with_labels` are independent of it.
+    One thread at a time may use a store; clips from `with_labels` are independent of it. Several stores may
+    share a folder: each writes only the pixels that it changed. Given the `clip`, labels follow their
+    frames if those are now numbered or turned differently.
     """
 
-    def __init__(self, folder: str | Path, width: int, height: int) -> None:
+    def __init__(self, folder: str | Path, width: int, height: int, clip: Clip | None = None) -> None:
         self.folder, self.width, self.height = Path(folder).expanduser().absolute(), width, height
-        self._check_folder()
-        self._done, self._drafts = _load(self.folder), _load(self.folder / "drafts")
+        self._marker = LabelMarker(self.folder, width, height, clip)
+        self._done, self._drafts = self._load(self.folder), self._load(self.folder / "drafts")
 
     @property
     def numbers(self) -> list[int]:
@@ -57,125 +63,143 @@ class LabelStore:
 
     def get(self, number: int) -> Array | None:
         """(H, W) uint8 CDnet labels, and `UNPAINTED` where there are none. The caller may change it."""
-        draft = (
-            self._decoded(self._draft_path(number), self._drafts[number]) if number in self._drafts else None
-        )
-        if number not in self._done:
-            return draft
-        # The done file has the last word: it is written first, and other tools may have edited it.
-        labels = self._truth(number, self._done[number])
-        if draft is not None:
-            labels[(draft == UNPAINTED) & (labels == BACKGROUND)] = UNPAINTED
-        return labels
+        known = self._known(number)
+        return None if known == (None, None) else self._labels(number, known)
 
-    def put(self, number: int, labels: Array) -> None:
-        """Save a frame's labels. A frame that is done stays done."""
+    def put(self, number: int, labels: Array, done: bool | None = None) -> None:
+        """Save a frame's labels. Unless told otherwise, a frame that is done stays done."""
         if labels.shape != (self.height, self.width) or labels.dtype != np.uint8:
             raise InputError(
                 f"Labels are uint8 {(self.height, self.width)}, not {labels.dtype} {labels.shape}."
             )
         if cv2.LUT(labels, np.isin(np.arange(256), VALUES, invert=True).astype(np.uint8)).any():
             raise InputError(f"Labels may only have the values {', '.join(map(str, sorted(VALUES)))}.")
-        if number in self._done:
-            self._write_done(number, labels)
-        self._drafts[number] = self._write(self._draft_path(number), labels)
+        self._save(number, labels, self.is_done(number) if done is None else done)
 
     def set_done(self, number: int, done: bool = True) -> None:
         """Only a done frame counts toward scores, and its unpainted pixels then count as background."""
-        if done == self.is_done(number):
-            return
-        labels = self.get(number)
-        if labels is None:
-            labels = self.blank()
-        self._drafts[number] = self._write(self._draft_path(number), labels)
-        if done:
-            self._write_done(number, labels)
-        else:
-            self._delete(self._done_path(number), self._done, number)
+        if done != self.is_done(number):
+            self._save(number, self._as_painted(number, self._known(number)), done)
 
     def mark_empty(self, numbers: Iterable[int], labels: Array | None = None) -> list[int]:
         """Say that nothing moves in these frames. Frames with labels keep them; the rest are returned."""
         fresh = sorted(set(map(int, numbers)) - self._done.keys() - self._drafts.keys())
-        if fresh:
-            self._write_done(fresh[0], self.blank() if labels is None else labels)
-            data, temporary = self._done[fresh[0]], self.folder / ".empty.png"
-            # Waiting for the disk on each would take minutes. A power cut can leave these with no bytes,
-            # which reads as an empty frame too.
-            with self._changing():
-                for number in fresh[1:]:
-                    temporary.write_bytes(data)
-                    temporary.replace(self._done_path(number))
-                    self._done[number] = data
+        if not fresh:
+            return []
+        self._marker.write()
+        fresh = [number for number in fresh if not any(path.exists() for path in self._paths(number))]
+        data = self._encoded(self.blank() if labels is None else labels, done=True)[0]
+        assert data is not None
+        temporary = self.folder / f".{token_hex(6)}.png"
+        # Waiting for the disk on each would take minutes. A power cut can leave these with no bytes,
+        # which reads as an empty frame too.
+        with self._changing():
+            for number in fresh:
+                temporary.write_bytes(data)
+                temporary.replace(self._paths(number)[0])
+                self._done[number] = data
         return fresh
 
     def remove(self, number: int) -> None:
-        self._delete(self._done_path(number), self._done, number)
-        self._delete(self._draft_path(number), self._drafts, number)
+        if self._known(number) != (None, None):
+            self._save(number, self.blank(), done=False, keep_blank=False)
 
-    def _done_path(self, number: int) -> Path:
-        return self.folder / f"gt{number:06d}.png"
+    def files(self, numbers: Container[int]) -> Iterator[tuple[str, bytes]]:
+        """The names and bytes of a new store that holds these frames, numbered and turned as they are now."""
+        yield (
+            LABEL_MARKER,
+            json.dumps({"version": VERSION, "width": self.width, "height": self.height}).encode(),
+        )
+        for number in filter(numbers.__contains__, self.numbers):
+            for name, data in zip(_names(number), self._known(number), strict=True):
+                if data and any(self._marker.turn):
+                    yield name, _png(self._decoded(self.folder / name, data))
+                elif data is not None:
+                    yield name, data
 
-    def _draft_path(self, number: int) -> Path:
-        return self.folder / "drafts" / f"draft{number:06d}.png"
+    def is_stale(self) -> bool:
+        """Whether the folder holds anything that this store didn't read or write."""
+        self._marker.read()
+        on_disk = self._load(self.folder), self._load(self.folder / "drafts")
+        return self.folder.exists() and on_disk != (self._done, self._drafts)
+
+    def _save(self, number: int, labels: Array, done: bool, keep_blank: bool = True) -> None:
+        """A three-way merge, if the files are no longer as this store knew them."""
+        self._marker.write()
+        known, paths = self._known(number), self._paths(number)
+        found = _read(paths[0]), _read(paths[1])
+        files = own = self._encoded(labels, done) if keep_blank else (None, None)
+        if found not in (known, (None, None)):
+            merged = np.where(
+                labels != self._as_painted(number, known), labels, self._as_painted(number, found)
+            )
+            done = done if done != (known[0] is not None) else found[0] is not None
+            if keep_blank or not np.isin(merged, (UNPAINTED, OUTSIDE)).all():
+                files = self._encoded(merged, done)
+        # The done file comes first, because it has the last word. A frame that is reopened loses it last.
+        for path, data in sorted(zip(paths, files, strict=True), key=lambda pair: pair[1] is None):
+            if data is None:
+                with self._changing():
+                    path.unlink(missing_ok=True)
+            else:
+                with atomic_path(path) as temporary:
+                    temporary.write_bytes(data)
+        for held, data in zip((self._done, self._drafts), own, strict=True):
+            if data is None:
+                held.pop(number, None)
+            else:
+                held[number] = data
+
+    def _known(self, number: int) -> Files:
+        return self._done.get(number), self._drafts.get(number)
+
+    def _paths(self, number: int) -> tuple[Path, Path]:
+        done, draft = _names(self._marker.stored_number(number))
+        return self.folder / done, self.folder / draft
+
+    def _encoded(self, labels: Array, done: bool) -> Files:
+        stored = self._marker.turn.undo(labels)
+        plain = np.where(stored == UNPAINTED, np.uint8(BACKGROUND), stored)
+        return _png(plain) if done else None, _png(stored)
+
+    def _labels(self, number: int, files: Files) -> Array:
+        done, draft = files
+        painted = None if draft is None else self._decoded(self._paths(number)[1], draft)
+        if done is None:
+            return self.blank() if painted is None else painted
+        # Other tools may have edited the done file.
+        labels = self._truth(number, done)
+        if painted is not None:
+            labels[(painted == UNPAINTED) & (labels == BACKGROUND)] = UNPAINTED
+        return labels
+
+    def _as_painted(self, number: int, files: Files) -> Array:
+        """A frame where nothing moves has no draft to say that its background was never painted."""
+        labels = self._labels(number, files)
+        if files[1] is None and np.isin(labels, (BACKGROUND, OUTSIDE)).all():
+            labels[labels == BACKGROUND] = UNPAINTED
+        return labels
 
     def _decoded(self, path: Path, data: bytes) -> Array:
-        image = ImageReader().decode(path, data)
-        if image.shape[:2] != (self.height, self.width):
-            raise self._wrong_size(path, image.shape[1], image.shape[0])
+        image = np.ascontiguousarray(self._marker.turn.apply(ImageReader().decode(path, data)))
+        self._marker.check_size(path, image.shape[1], image.shape[0])
         return image
 
     def _truth(self, number: int, data: bytes) -> Array:
         if not data:
             return np.zeros((self.height, self.width), np.uint8)
-        return exact_labels(self._decoded(self._done_path(number), data))
+        return MaskStyle().labels(self._decoded(self._paths(number)[0], data))
 
-    def _wrong_size(self, path: Path, width: int, height: int) -> InputError:
-        return InputError(
-            f"The labels in {path} are {width}×{height}, but the frames are {self.width}×{self.height}."
-        )
-
-    def _check_folder(self) -> bool:
-        """Whether the store is on disk yet. A folder that holds anything else is refused."""
-        marker = self.folder / LABEL_MARKER
-        if not self.folder.exists():
-            return False
-        listing = Listing(self.folder)
-        if LABEL_MARKER not in listing.others:
-            if listing.images or listing.videos or listing.folders:
-                raise InputError(
-                    f"{self.folder} holds other files, so labels can't go there. Choose a new folder."
-                )
-            return False
-        try:
-            saved = json.loads(marker.read_bytes())
-            if saved["version"] > VERSION:
-                raise InputError(f"The labels in {self.folder} need a newer mogstudio.")
-            if (saved["width"], saved["height"]) != (self.width, self.height):
-                raise self._wrong_size(self.folder, saved["width"], saved["height"])
-        except (OSError, json.JSONDecodeError, UnicodeError, KeyError, TypeError) as error:
-            raise InputError(f"Can't read {marker}, which describes the labels beside it.") from error
-        return True
-
-    def _write_done(self, number: int, labels: Array) -> None:
-        plain = np.where(labels == UNPAINTED, np.uint8(BACKGROUND), labels)
-        self._done[number] = self._write(self._done_path(number), plain)
-
-    def _write(self, path: Path, image: Array) -> bytes:
-        if not (self.folder / LABEL_MARKER).exists() and not self._check_folder():
-            with atomic_path(self.folder / LABEL_MARKER) as temporary:
-                temporary.write_text(
-                    json.dumps({"version": VERSION, "width": self.width, "height": self.height})
-                )
-        data = cv2.imencode(".png", image)[1].tobytes()
-        with atomic_path(path) as temporary:
-            temporary.write_bytes(data)
-        return data
-
-    def _delete(self, path: Path, files: dict[int, bytes], number: int) -> None:
-        if number in files:
-            with self._changing():
-                path.unlink(missing_ok=True)
-            del files[number]
+    def _load(self, folder: Path) -> dict[int, bytes]:
+        """Each frame's PNG. They are small, and the many empty frames share one copy."""
+        files: dict[int, bytes] = {}
+        shared: dict[bytes, bytes] = {}
+        for name in Listing(folder).images if folder.is_dir() else ():
+            match = FILE_NAME.fullmatch(name)
+            number = self._marker.frame_number(int(match[2])) if match else None
+            if number is not None and (data := _read(folder / name)) is not None:
+                files[number] = shared.setdefault(data, data)
+        return files
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
@@ -185,31 +209,40 @@ class LabelStore:
             raise InputError(f"Can't change the labels in {self.folder}: {error.strerror}.") from error
 
 
-def _load(folder: Path) -> dict[int, bytes]:
-    """Each frame's PNG. They are small, and the many empty frames share one copy."""
-    files: dict[int, bytes] = {}
-    shared: dict[bytes, bytes] = {}
-    for name in Listing(folder).images if folder.is_dir() else ():
-        if match := FILE_NAME.fullmatch(name):
-            try:
-                data = (folder / name).read_bytes()
-            except OSError as error:
-                raise unreadable(folder / name, error) from error
-            files[int(match[2])] = shared.setdefault(data, data)
-    return files
+def _names(number: int) -> tuple[str, str]:
+    return f"gt{number:06d}.png", f"drafts/draft{number:06d}.png"
+
+
+def _png(image: Array) -> bytes:
+    return cv2.imencode(".png", image)[1].tobytes()
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
+class WithLabels(WithTruth):
+    def __init__(self, clip: Clip, store: LabelStore) -> None:
+        self._store = store
+        self._painted = {
+            clip.index(number): data for number, data in store._done.items() if contains(clip.numbers, number)
+        }
+        super().__init__(clip, sorted({*clip.truth_indices, *self._painted}))
+        self.inputs += (store.folder,)
+
+    def _labels(self, index: int) -> Array | None:
+        if index in self._painted:
+            return self._store._truth(self.number(index), self._painted[index])
+        return self.clip.truth(index)
 
 
 def with_labels(clip: Clip, store: LabelStore) -> Clip:
     """The clip with the store's done frames, as they are now, in place of its own truth for those frames."""
     if (store.width, store.height) != (clip.width, clip.height):
         raise wrong_size("label store", store.folder, (store.height, store.width), clip)
-    painted = {}
-    for number, data in store._done.items():
-        index = bisect_left(clip.numbers, number)
-        if index < len(clip) and clip.numbers[index] == number:
-            painted[index] = data
-
-    def labels(index: int) -> Array | None:
-        return store._truth(clip.number(index), painted[index]) if index in painted else clip.truth(index)
-
-    return WithTruth(clip, sorted({*clip.truth_indices, *painted}), labels)
+    return WithLabels(clip, store)

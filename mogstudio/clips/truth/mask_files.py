@@ -1,20 +1,23 @@
 """Masks on disk, paired with a clip's frames by number. Truth and other programs' results are both these."""
 
+import os
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.datasets.layouts import TRUTH_FILE, TRUTH_FOLDERS, is_truth_name
 from mogstudio.clips.datasets.listing import existing
+from mogstudio.clips.limits import Watch
 from mogstudio.clips.readers.file_series import Listing, Series, series, stem, suffix
 from mogstudio.clips.readers.images import ImageReader
 from mogstudio.clips.readers.single_files import is_frame, open_file
 from mogstudio.clips.readers.stored import StoredClip
-from mogstudio.clips.truth.mask_values import colour_labels, exact_labels, lossy_labels, soft_labels
+from mogstudio.clips.truth.mask_values import Greys
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 
@@ -32,12 +35,18 @@ class MaskFiles:
         self.notices: list[str] = []
         self._reader = ImageReader(alpha=True)
         self._stack: StoredClip | None = None
+        self._files: Sequence[Path] = found if isinstance(found, Series) else [found]
+        self._watch = Watch(self._files)
+        self.path = found.folder if isinstance(found, Series) else found
+        in_own_folder = (
+            isinstance(found, Series) and not isinstance(where, Series) and existing(where).is_dir()
+        )
+        self.inputs = (self.path,) if in_own_folder else tuple(self._files)
+        self._listed = self._listing() if in_own_folder or isinstance(where, Series) else None
         if isinstance(found, Series):
-            self.path, self._files = found.folder, found
             numbers = self._file_numbers(found, clip)
         else:
             self._stack = open_file(found, levels=(0, 255))
-            self.path = found
             numbers = self._stack_numbers(len(self._stack), clip, part)
         _, indices, self._places = np.intersect1d(
             as_array(clip.numbers), as_array(numbers), assume_unique=True, return_indices=True
@@ -54,6 +63,29 @@ class MaskFiles:
         if extra := len(numbers) - len(self.indices):
             self.notices.append(f"{self.path.name} has {extra} masks whose numbers match no frame.")
 
+    @property
+    def greys(self) -> Greys | None:
+        """What grey values mean, if the kind of file or its name tells."""
+        name = self._files[0].name
+        if suffix(name) in (".jpg", ".jpeg") or (self._stack and self._stack.lossy):
+            return "lossy"
+        if name.lower().startswith("hand_segmented"):
+            return "soft"
+        return "colours" if LASIESTA_NAME.match(name) else None
+
+    def changed(self) -> bool:
+        return self._watch.changed() or (self._listed is not None and self._listed != self._listing())
+
+    def release(self) -> None:
+        if self._stack:
+            self._stack.release()
+
+    def _listing(self) -> int:
+        try:
+            return crc32(os.fsencode("/".join(sorted(Listing(self.path).images))))
+        except InputError:
+            return -1
+
     def _file_numbers(self, files: Series, clip: Clip) -> Sequence[int]:
         if not files.numbered:
             frames = {path.stem.lower(): clip.number(index) for index, path in enumerate(clip.files)}
@@ -64,7 +96,7 @@ class MaskFiles:
         if not clip.numbered and (files.numbers[0], files.numbers[-1]) == (1, len(clip)):
             self.notices.append(f"The masks in {self.path.name} count from 1, so mask 1 goes with frame 0.")
             return [number - 1 for number in files.numbers]
-        return files.numbers
+        return [clip.former.number(number, clip.number(0)) for number in files.numbers]
 
     def _stack_numbers(self, count: int, clip: Clip, part: Sequence[int]) -> Sequence[int]:
         with_gaps = range(clip.numbers[0], clip.numbers[-1] + 1)
@@ -82,22 +114,19 @@ class MaskFiles:
         return int(self._places[at]) if self.indices[at : at + 1] == [index] else None
 
     def file(self, index: int) -> Path:
-        return self.path if self._stack else self._files[self._place(index)]
+        return self._files[0 if self._stack else self._place(index) or 0]
 
-    def labels(self, index: int) -> Array | None:
-        """(H, W) CDnet labels for the clip's frame at this index, at the size that they were saved in."""
+    def has(self, index: int) -> bool:
+        return self._place(index) is not None
+
+    def stored(self, index: int) -> Array:
+        """The mask of a frame that has one, with the values and the size that it was saved in."""
         place = self._place(index)
-        if place is None:
-            return None
+        assert place is not None
         if self._stack:
-            return (lossy_labels if self._stack.lossy else exact_labels)(self._stack.stored(place))
-        path = self._files[place]
-        image = self._reader.read(path)
-        if suffix(path.name) in (".jpg", ".jpeg"):
-            return lossy_labels(image)
-        if path.name.lower().startswith("hand_segmented"):
-            return soft_labels(image)
-        return colour_labels(image) if LASIESTA_NAME.match(path.name) else exact_labels(image)
+            return self._stack.stored(place)
+        with self._watch.reading(place):
+            return self._reader.read(self._files[place])
 
 
 def wrong_size(kind: str, path: object, shape: Sequence[int], clip: Clip) -> InputError:

@@ -1,21 +1,22 @@
 """A live camera in the panes. Pausing turns its last half minute into an ordinary clip."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Lock, Thread
 
-import cv2
-from PyQt6.QtCore import QObject, pyqtSignal
+from PyQt6.QtCore import QCameraPermission, QCoreApplication, QObject, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QInputDialog, QWidget
 
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.readers.camera import MEMORY, Camera
+from mogstudio.clips.readers.camera import MEMORY, Camera, open_capture
 from mogstudio.clips.scope import Scope
+from mogstudio.clips.source import Source
+from mogstudio.clips.truth.label_folders import default_folder
 from mogstudio.common import Progress
 from mogstudio.errors import Cancelled
-from mogstudio.evaluation.label_book import default_folder
 from mogstudio.experiments.experiment import Experiment, Pixel, paper_panes
 from mogstudio.experiments.pictures import wanted_by
 from mogstudio.gui.common.docks import Bar
@@ -56,16 +57,32 @@ def install(
     viewport.picked.connect(lambda x, y: camera.pause((x, y)))
 
 
+def with_permission(then: Callable[[], None]) -> None:
+    """On macOS, OpenCV asks for the camera and fails without waiting for the answer, so Qt asks first.
+
+    A refusal is left to the camera to report, since Qt also refuses when it has no way to ask.
+    """
+    application, permission = QCoreApplication.instance(), QCameraPermission()
+    assert application is not None
+    if application.checkPermission(permission) == Qt.PermissionStatus.Undetermined:
+        application.requestPermission(permission, lambda *_: then())
+    else:
+        then()
+
+
 class LiveCamera(QObject):
     _display_made = pyqtSignal(object, Display)
     _lost = pyqtSignal(object, Exception)
 
     def __init__(self, parent: QWidget, session: Session, opener: Opener, label_sync: LabelSync) -> None:
         super().__init__(parent)
-        self.open_device = cv2.VideoCapture
+        self.open_device = open_capture
         self.run: LiveRun | None = None
         self._parent, self._session, self._opener, self._label_sync = parent, session, opener, label_sync
-        self._address = "camera:0"
+        self._address = str(Source("camera", "0"))
+        self._check_guard = QTimer(self)
+        self._check_guard.setSingleShot(True)
+        self._check_guard.timeout.connect(self._guard_again)
         self._stopping: Thread | None = None
         self._turn = Lock()
         self._opening: Task | None = None
@@ -84,14 +101,17 @@ class LiveCamera(QObject):
         self._session.tasks.changed.connect(self._follow_tasks)
 
     def open(self, path: str, adjust: Adjust = unchanged) -> bool:
-        if not path.startswith("camera:"):
+        if not Source.parse(path).is_camera:
             return False
-        if self.run and path in (self._address, f"camera:{self.run.camera.index}"):
+        if self.run and path in (self._address, str(Source("camera", str(self.run.camera.index)))):
             self._session.tasks.cancel(OPENING)
             return True
+        with_permission(partial(self._open_in_background, path))
+        return True
+
+    def _open_in_background(self, path: str) -> None:
         work, start = partial(self._open_camera, path), partial(self._start, path)
         self._opening = self._session.tasks.run("Opening the camera", work, start, slot=OPENING)
-        return True
 
     def go_live(self) -> None:
         self._opener.open(self._address)
@@ -102,7 +122,7 @@ class LiveCamera(QObject):
         dialog.setLabelText("The camera's number (the first is 0):")
         dialog.setIntRange(0, 999)
         dialog.setIntValue(1)
-        dialog.intValueSelected.connect(lambda number: self._opener.open(f"camera:{number}"))
+        dialog.intValueSelected.connect(lambda number: self._opener.open(str(Source("camera", str(number)))))
         present(dialog)
 
     def pause(self, pixel: Pixel | None = None) -> None:
@@ -126,6 +146,12 @@ class LiveCamera(QObject):
     def _give_up(self, leave: Then) -> None:
         self._given_up = True
         leave()
+        self._check_guard.start()
+
+    def _guard_again(self) -> None:
+        """If what was to replace a discarded clip has failed or was cancelled, the clip is still on show."""
+        if not any(task.title or task.slot == OPENING for task in self._session.tasks.active):
+            self._given_up = False
 
     def _open_camera(self, address: str, progress: Progress) -> Camera:
         """On a task's thread. Most cameras can be open only once, so their last user goes first."""
@@ -186,6 +212,8 @@ class LiveCamera(QObject):
         self._release_unclaimed()
 
     def _follow_tasks(self) -> None:
+        if self._given_up:
+            self._check_guard.start()
         if self._opening and self._opening.cancelled:
             self._release_unclaimed()
 

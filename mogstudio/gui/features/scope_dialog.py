@@ -9,6 +9,7 @@ from mogstudio.clips.scoped import ScopedClip
 from mogstudio.errors import InputError
 from mogstudio.gui.common.messages import ask_file
 from mogstudio.gui.common.widgets import STRETCH, Line, Text, boxed, button, choice, column, row
+from mogstudio.gui.features.reading_fields import ReadingFields
 from mogstudio.gui.opener import Opener
 from mogstudio.gui.panes.viewport import Viewport
 from mogstudio.gui.session import Session
@@ -18,7 +19,7 @@ _STARTS = {
     "The first frame": None,
     "The median of the range": "median",
     "Frames in which nothing moves": "frames",
-    "An image of the empty scene": "image",
+    "An image or video of the empty scene": "image",
 }
 
 
@@ -51,10 +52,8 @@ class ScopeDialog(QDialog):
         self.scale = self._decimal("Working resolution", 1, 100, 1, " %")
         self.memory = self._decimal("Memory budget", 0.5, 1024, 2, " GiB")
         self.memory.setValue(session.budget / GIB)
-        self.levels = [self._decimal(f"Value shown as {end}", -1e12, 1e12, 4) for end in ("black", "white")]
-        for box, level in zip(self.levels, source.levels or (), strict=False):
-            box.setValue(level)
-        self._levels_shown = self._levels()
+        self.reading = ReadingFields(source, session.experiment)
+        self.reading.background.textChanged.connect(self._update)
         self.start = choice("Start models from", _STARTS, lambda _: self._update())
         self.empty = self._whole("First empty frame", *numbers), self._whole("Last empty frame", *numbers)
         self.image = Line()
@@ -74,7 +73,9 @@ class ScopeDialog(QDialog):
     def _lay_out(self) -> None:
         form = self._form = QFormLayout()
         self._empty_row = boxed(row(self.empty[0], Text("to"), self.empty[1], STRETCH))
-        choose = button("Choose…", lambda: ask_file(self, "An image of the empty scene", self._set_image))
+        choose = button(
+            "Choose…", lambda: ask_file(self, "An image or video of the empty scene", self._set_image)
+        )
         self._image_row = boxed(row(choose, self.image))
         form.addRow("Frames", row(self.first, Text("to"), self.last, Text("in steps of"), self.step, STRETCH))
         in_view = button(
@@ -83,11 +84,10 @@ class ScopeDialog(QDialog):
         in_view.setEnabled(self._viewport.zoom > 1)
         form.addRow("Crop", row(*self.crop, in_view))
         form.addRow("Working resolution", row(self.scale, STRETCH))
-        if self._source.levels:
-            form.addRow("Black and white", row(*self.levels))
+        self.reading.add_to(form)
         form.addRow("Start models from", row(self.start, STRETCH))
         form.addRow("Empty frames", self._empty_row)
-        form.addRow("Image", self._image_row)
+        form.addRow("File", self._image_row)
         form.addRow("Memory budget", row(self.memory, STRETCH))
         whole = button("Whole clip, full size", self._whole_clip)
         fit = button(
@@ -153,9 +153,6 @@ class ScopeDialog(QDialog):
             return shown if shown and shown.kind == "median" else CleanStart("median")
         return None
 
-    def _levels(self) -> tuple[float, float]:
-        return self.levels[0].value(), self.levels[1].value()
-
     @property
     def _budget(self) -> int:
         return round(self.memory.value() * 1024) * 2**20
@@ -167,6 +164,7 @@ class ScopeDialog(QDialog):
         self._form.setRowVisible(self._image_row, kind == "image")
         try:
             clip = ScopedClip(self._source, self._scope())
+            self.reading.changes()
         except InputError as error:
             self.summary.setText(str(error))
             return False
@@ -204,6 +202,6 @@ class ScopeDialog(QDialog):
                 session.settings.setValue("memory", self._budget // 2**20)
                 session.set_budget(self._budget)
             session.change(replace(session.experiment, scope=self._scope()))
-            if self._levels() != self._levels_shown:
-                self._opener.load(replace(session.snapshot(), levels=self._levels()))
+            if changes := self.reading.changes():
+                self._opener.load(replace(session.snapshot(), **changes))
         self.accept()

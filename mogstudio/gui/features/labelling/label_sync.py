@@ -10,15 +10,22 @@ from PyQt6.QtCore import QEvent, QObject, Qt, pyqtSignal
 from PyQt6.QtWidgets import QMessageBox, QWidget
 
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.truth.attach import WithTruth
+from mogstudio.clips.truth.label_folders import (
+    default_folder,
+    labels_home,
+    likely_folder,
+    named_folder,
+    new_folder,
+)
+from mogstudio.clips.truth.label_store import WithLabels
 from mogstudio.errors import InputError
-from mogstudio.evaluation.label_book import LabelBook, default_folder, labels_home, new_folder
+from mogstudio.evaluation.label_book import LabelBook
 from mogstudio.evaluation.painting import Sheet
-from mogstudio.gui.common.messages import ask_folder, describe, inform, present
+from mogstudio.gui.common.messages import ask_folder, ask_which, describe, inform, present
 from mogstudio.gui.opener import Opener
 from mogstudio.gui.session import Session
 
-_FINDING = "finding labels"
+_FINDING, _CHECKING = "finding labels", "checking labels"
 
 
 def frames_text(count: int) -> str:
@@ -45,6 +52,7 @@ class LabelSync(QObject):
         session.failed.connect(self._forget_bare_clip)
         session.clip_changed.connect(self._follow_clip)
         session.closing.connect(self._flush)
+        parent.installEventFilter(self)
 
     def find(self, asked: bool = True) -> None:
         """Get `book` ready. Unasked, this spares hashing the clip if no clip has labels."""
@@ -54,19 +62,24 @@ class LabelSync(QObject):
         moved = self._session.settings.value("moved-labels", {})
         places = set(moved.values())
         unsaved = {book.folder: book for book in self._edited if not book.saved}
+        declined = self._session.settings.value("declined-labels", [], list)
 
-        def work(progress: object) -> LabelBook:
-            folder = Path(named) if named else default_folder(base)
+        def work(progress: object) -> tuple[LabelBook, Path | None]:
+            folder = named_folder(named, base) if named else default_folder(base)
             while str(folder) in moved and not named:
                 folder = Path(moved.pop(str(folder)))
-            return unsaved.get(folder) or LabelBook(folder, base.width, base.height)
+            book = unsaved.get(folder) or LabelBook(folder, base.width, base.height, base)
+            return book, None if named or folder.exists() or str(folder) in declined else likely_folder(base)
 
-        def done(book: LabelBook) -> None:
+        def done(found: tuple[LabelBook, Path | None]) -> None:
+            book, likely = found
             self.book = book
             if book.done:
                 self._session.say(f"Found your labels on {frames_text(len(book.done))}.")
             elif str(book.folder) in places and not book.folder.exists():
                 inform(self._parent, f"This clip's labels were kept in {book.folder}, which isn't there.")
+            elif likely:
+                self._offer(likely, book, base)
             if book.done or named:
                 self.save(book)
             self.changed.emit()
@@ -78,10 +91,47 @@ class LabelSync(QObject):
         if asked or named or moved or labels_home().exists():
             self._session.tasks.run("", work, done, failed=failed, slot=_FINDING)
 
+    def refresh(self) -> None:
+        """Show what another window has painted on this clip since."""
+        book = self.book
+
+        def done(stale: bool) -> None:
+            if stale and book is self.book and book and book.saved:
+                self._find_again()
+
+        if book:
+            self._session.tasks.run(
+                "", lambda _: book.is_stale(), done, failed=lambda _: None, slot=_CHECKING
+            )
+
+    def _find_again(self) -> None:
+        self.dropped.emit()
+        self.book = None
+        self.find()
+
+    def _offer(self, folder: Path, book: LabelBook, clip: Clip) -> None:
+        settings = self._session.settings
+
+        def use() -> None:
+            self._redirect(book.folder, folder)
+            if book is self.book:
+                self._find_again()
+
+        def decline() -> None:
+            settings.setValue(
+                "declined-labels", [*settings.value("declined-labels", [], list), str(book.folder)]
+            )
+
+        question = (
+            f"You have labels for a clip called {clip.name}, of the same size, but its files differ. "
+            f"Is this the same clip?\n\nThe labels are in {folder}."
+        )
+        ask_which(self._parent, question, {"Use those labels": use, "It is another clip": decline})
+
     def write(self, book: LabelBook, clip: Clip, sheets: Mapping[int, Sheet]) -> None:
         book.write(sheets)
         self._edited[book] = clip
-        self._parent.installEventFilter(self)
+        self._parent.installEventFilter(self)  # again, to be asked before the other filters
         self.save(book)
 
     def save(self, book: LabelBook) -> None:
@@ -129,6 +179,8 @@ class LabelSync(QObject):
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
         """Keeps the window open while it holds labels that are nowhere else."""
+        if event is not None and event.type() == QEvent.Type.WindowActivate:
+            self.refresh()
         if event is None or event.type() != QEvent.Type.Close:
             return False
         for book in self._edited:
@@ -206,7 +258,7 @@ class LabelSync(QObject):
         session.tasks.cancel(_FINDING)
         self._source = source = session.source
         self._published = None
-        self.base = source.clip if session.experiment.labels and isinstance(source, WithTruth) else source
+        self.base = source.clip if isinstance(source, WithLabels) else source
         # An experiment without labels has to score here as it does on the command line. One with labels
         # may have read them before the last edits were saved.
         if self._bare_clip_due or (session.experiment.labels and self._edited):

@@ -1,0 +1,80 @@
+"""Animated PNG and WebP."""
+
+from io import BufferedReader
+from pathlib import Path
+
+import numpy as np
+from PIL.ExifTags import Base
+
+from mogstudio.clips.former import FormerReading
+from mogstudio.clips.limits import Watch, check_size
+from mogstudio.clips.readers.images import PILLOW_ERRORS, open_header, parse_exif
+from mogstudio.clips.readers.levels import Levels
+from mogstudio.clips.readers.orientation import Orientation
+from mogstudio.clips.readers.pool import POOL
+from mogstudio.clips.readers.stored import StoredClip
+from mogstudio.clips.readers.unheld_file import UnheldFile
+from mogstudio.common import Array
+from mogstudio.errors import InputError
+
+
+class _Player:
+    """It only goes forward, because Pillow loses its place in a PNG on rewinding."""
+
+    def __init__(self, path: Path) -> None:
+        image = open_header(path, BufferedReader(UnheldFile(path)))
+        if image is None:
+            raise _damaged(path)
+        check_size(path, *image.size)
+        self.image, self.asked, self._path = image, 0, path
+
+    def can_reach(self, index: int) -> bool:
+        return self.asked <= index
+
+    def close(self) -> None:
+        self.image.close()
+
+    def seek(self, index: int) -> float:
+        """Decode a frame, and return the seconds that it is shown for."""
+        try:
+            self.image.seek(index)
+            self.image.load()
+        except PILLOW_ERRORS as error:
+            raise _damaged(self._path) from error
+        self.asked = index
+        return self.image.info.get("duration", 0) / 1000
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(f"Can't read {path}: it is damaged or cut short.")
+
+
+class Animation(StoredClip):
+    def __init__(self, path: Path, levels: Levels | None = None, channel: int | None = None) -> None:
+        self.name, self.files, self.notices = path.stem, [path], []
+        self._watch, self._key = Watch(self.files), object()
+        player = _Player(path)
+        self.numbers = range(getattr(player.image, "n_frames", 1))
+        exif = parse_exif(player.image.info.get("exif", b""))
+        self._orientation = Orientation.of_exif(exif.get(Base.Orientation))
+        self.former = FormerReading(self._orientation)
+        durations = [player.seek(index) for index in self.numbers[:-1]]
+        player.close()
+        if all(durations):
+            self.set_times(np.cumsum([0.0, *durations]))
+        self._describe(self._read(0), levels, channel)
+        self.release()
+
+    def release(self) -> None:
+        POOL.release(self._key)
+
+    def _read(self, index: int) -> Array:
+        player = POOL.take(self._key, index)
+        if not (player and player.can_reach(index)):
+            player = _Player(self.files[0])
+        player.seek(index)
+        image = player.image
+        plain = image.mode in ("L", "RGB", "F") or image.mode.startswith("I")
+        pixels = np.array(image if plain else image.convert("RGB"))
+        POOL.give(self._key, player, index)
+        return self._orientation.apply(pixels)

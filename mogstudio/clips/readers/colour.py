@@ -1,0 +1,43 @@
+"""From a decoded video frame to RGB, in whole-number arithmetic that is the same on every processor."""
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from mogstudio.common import Array
+
+NEAREST, AREA, ACCURATE_ROUNDING, BIT_EXACT = 0x10, 0x20, 0x40000, 0x80000
+"""swscale's flags. Without the last two, x86 and ARM differ by up to three levels."""
+BT_601 = (2, 5, 6)
+"""FFmpeg's colour spaces with this matrix. 2 is a file that doesn't say."""
+FULL_RANGE = 2
+HDR_CURVES = {16: "PQ", 18: "HLG"}
+
+
+def stored_format(layout: av.VideoFormat) -> str:
+    """Deep grey video is measurement, such as thermal, so its values are kept for the levels to map."""
+    if not layout.name.startswith("gray") or layout.components[0].bits <= 8:
+        return "rgb24"
+    return "grayf32le" if layout.name.startswith("grayf") else "gray16le"
+
+
+def pixels_of(frame: av.VideoFrame, converter: VideoReformatter, size: tuple[int, int], wanted: str) -> Array:
+    same_size = (frame.width, frame.height) == size
+    if same_size and wanted == "rgb24" and _is_plain(frame):
+        return cv2.cvtColor(frame.to_ndarray(), cv2.COLOR_YUV2RGB_I420)
+    flags = (NEAREST if same_size else AREA) | ACCURATE_ROUNDING | BIT_EXACT
+    converted = converter.reformat(frame, *size, wanted, interpolation=flags, threads=1)
+    # An unconverted frame is the decoder's own memory, which later frames may be predicted from.
+    return np.array(converted.to_ndarray(), copy=converted is frame or None)
+
+
+def _is_plain(frame: av.VideoFrame) -> bool:
+    """The commonest format, which OpenCV converts ten times as fast as exact swscale."""
+    even = frame.width % 2 == frame.height % 2 == 0
+    return (
+        even
+        and frame.format.name == "yuv420p"
+        and frame.colorspace in BT_601
+        and frame.color_range != FULL_RANGE
+    )

@@ -1,0 +1,95 @@
+"""TIFF stacks: plain pages, ImageJ hyperstacks and OME-TIFF."""
+
+import struct
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tifffile import PHOTOMETRIC, TIFF, TiffPage
+
+from mogstudio.clips.former import FormerReading
+from mogstudio.clips.limits import Watch, check_size
+from mogstudio.clips.readers.images import decode_image
+from mogstudio.clips.readers.levels import Levels
+from mogstudio.clips.readers.orientation import Orientation
+from mogstudio.clips.readers.stored import StoredClip, check_channel
+from mogstudio.clips.readers.tiff_layout import TiffLayout, open_tiff, read_layout
+from mogstudio.common import Array
+
+HOW_TO_CHOOSE = "Choose one with --channel, or in Edit › Range, size and start."
+PLAIN = {"is_ome": False, "is_imagej": False, "is_shaped": False}
+
+
+class TiffStack(StoredClip):
+    def __init__(self, path: Path, levels: Levels | None = None, channel: int | None = None) -> None:
+        self.name, self.files = path.stem, [path]
+        self._watch = Watch(self.files)
+        self._layout = layout = read_layout(path)
+        self.notices = layout.notices
+        count, channels = layout.planes.shape
+        self.numbers = range(count)
+        if layout.seconds is not None:
+            self.set_times(layout.seconds)
+        if not np.array_equal(layout.planes.ravel(), np.arange(count)):
+            self.former = FormerReading(renumbered="each channel and slice of this stack counted as a frame")
+        self._channels = choose_channels(path.name, channels, channel, self.notices)
+        self._describe(self._read(0), levels, channel if channels == 1 else None)
+        self.channel, self.channels = channel, max(channels, self.channels)
+
+    def _read(self, index: int) -> Array:
+        return read_planes(self.files[0], self._layout, index, self._channels)
+
+
+def choose_channels(name: str, count: int, channel: int | None, notices: list[str]) -> list[int]:
+    """The channels to read, from 0. Three are a colour picture."""
+    if count == 1:
+        return [0]
+    if channel is not None:
+        check_channel(name, channel, count)
+        return [channel - 1]
+    shown = "They are shown as red, green and blue" if count == 3 else "Channel 1 is shown"
+    notices.append(f"{name} has {count} channels. {shown}. {HOW_TO_CHOOSE}")
+    return [0, 1, 2] if count == 3 else [0]
+
+
+def read_planes(path: Path, layout: TiffLayout, index: int, channels: list[int]) -> Array:
+    with open_tiff(path, **PLAIN) as tiff:
+        planes = [_plane(path, tiff, layout, int(place)) for place in layout.planes[index, channels]]
+    return planes[0] if len(planes) == 1 else np.dstack(planes)
+
+
+def _plane(path: Path, tiff: Any, layout: TiffLayout, place: int) -> Array:
+    tiff.filehandle.seek(layout.offsets[0 if layout.data_offset else place])
+    page: Any = TiffPage(tiff, index=place)
+    check_size(path, page.imagewidth, page.imagelength)
+    if layout.data_offset and (_is_simple(page) or page.colormap is not None):
+        tiff.filehandle.seek(layout.data_offset + place * page.nbytes)
+        pixels = tiff.filehandle.read_array(tiff.byteorder + page.dtype.char, page.size).reshape(page.shape)
+    elif _is_simple(page):
+        pixels = page.asarray(maxworkers=1)
+    else:
+        return _through_opencv(path, tiff, page.offset)
+    if page.axes == "SYX":
+        pixels = np.moveaxis(pixels, 0, -1)
+    if page.photometric == PHOTOMETRIC.PALETTE:
+        pixels = (page.colormap.T >> 8).astype(np.uint8)[pixels]
+    elif page.photometric == PHOTOMETRIC.MINISWHITE and pixels.dtype == np.uint8:
+        pixels = ~pixels
+    return Orientation.of_exif(page.tags.valueof("Orientation")).apply(pixels)
+
+
+def _is_simple(page: Any) -> bool:
+    """Whether tifffile can decode the page without its optional codecs."""
+    return bool(
+        page.photometric in (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.RGB)
+        and page.bitspersample % 8 == 0
+        and page.compression in TIFF.DECOMPRESSORS
+        and page.predictor in (1, 2)
+    )
+
+
+def _through_opencv(path: Path, tiff: Any, offset: int) -> Array:
+    """For LZW, JPEG and the like. OpenCV decodes a file's first page, so a private copy names this one."""
+    data = np.memmap(path, mode="c")
+    struct.pack_into(tiff.tiff.offsetformat, data.data, tiff.tiff.offsetsize, offset)
+    return decode_image(path, data)

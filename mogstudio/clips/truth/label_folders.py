@@ -1,0 +1,72 @@
+"""Where a clip's painted labels are kept, and finding them after the clip has moved or changed."""
+
+import re
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from mogstudio.clips.clip import Clip
+from mogstudio.clips.fingerprint import file_digests, fingerprint
+from mogstudio.clips.truth.label_marker import read_marker
+from mogstudio.errors import InputError
+
+DEFAULT_NAME = re.compile(r"(.*)-[0-9a-f]{16}")
+
+
+def labels_home() -> Path:
+    return user_data_path("mogstudio") / "labels"
+
+
+def default_folder(clip: Clip) -> Path:
+    """It is found by the clip's content, so labels outlive a move, a new name and deleted frames."""
+    ending = f"-{fingerprint(clip)}"
+    if exact := min(labels_home().glob(f"*{ending}"), default=None):
+        return exact
+    same = (folder for folder, digests in _of_this_size(clip) if _same_frames(clip, digests))
+    return next(same, labels_home() / f"{_file_name(clip)}{ending}")
+
+
+def likely_folder(clip: Clip) -> Path | None:
+    """Labels painted on a clip of this name and size, which may be this clip before it changed."""
+    named = (
+        folder
+        for folder, digests in _of_this_size(clip)
+        if folder.name.rpartition("-")[0] == _file_name(clip) and not (digests and len(clip.files) > 1)
+    )
+    return next(named, None)
+
+
+def named_folder(folder: str | Path, clip: Clip) -> Path:
+    """The folder that an experiment names. A relative path to the default fails once it is moved."""
+    path = Path(folder).expanduser().absolute()
+    if path.exists() or not DEFAULT_NAME.fullmatch(path.name):
+        return path
+    return labels_home() / path.name if (labels_home() / path.name).exists() else default_folder(clip)
+
+
+def new_folder(parent: str | Path, clip: Clip) -> Path:
+    """A name in `parent` that nothing has yet."""
+    names = (f"{_file_name(clip)}-labels{f'-{number}' * (number > 1)}" for number in count(1))
+    return next(folder for name in names if not (folder := Path(parent).absolute() / name).exists())
+
+
+def _of_this_size(clip: Clip) -> list[tuple[Path, dict[str, str]]]:
+    found = []
+    for folder in sorted(labels_home().glob("*-*")):
+        with suppress(InputError):
+            marker = read_marker(folder)
+            if (marker["width"], marker["height"]) == (clip.width, clip.height):
+                found.append((folder, marker["digests"]))
+    return found
+
+
+def _same_frames(clip: Clip, digests: dict[str, str]) -> bool:
+    """Whether a good part of the files sampled then are still there, and none of them has changed."""
+    now = file_digests(clip, digests) if digests else {}
+    return len(set(now.values())) > max(1, len(digests) // 4) and now.items() <= digests.items()
+
+
+def _file_name(clip: Clip) -> str:
+    return re.sub(r"\W+", "-", clip.name)[:40].strip("-") or "clip"
