@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.errors import InputError
 from mogstudio.inspection.pixel_trace import Pixel, Recorder
+from mogstudio.methods.filters import preprocessing
 from mogstudio.methods.readings import Trace
 from mogstudio.methods.recipe import Recipe
-from mogstudio.replay.engine.frames import Feed, FrameStore, preprocessing
+from mogstudio.replay.engine.frames import Feed, FrameStore
 from mogstudio.replay.engine.run import RunKey
-from mogstudio.replay.engine.worker import OnError, Worker
+from mogstudio.replay.engine.worker import OnError
 
 _REPORT_SECONDS = 0.4
 _STREAMING_LEAD = 100
@@ -46,7 +47,7 @@ class TraceWorker:
         self._recorders: dict[tuple[RunKey, tuple[Pixel, ...]], Recorder] = {}
         self._traces: dict[Recorder, dict[Pixel, Trace]] = {}
         self._stopped: set[Recorder] = set()
-        self.worker = Worker("trace", self._step, on_error)
+        self.worker = frames.workers.add("trace", self._step)
 
     def follow(self, request: TraceRequest, index: int) -> None:
         """A clip that streams is traced only a little past the frame at `index`."""

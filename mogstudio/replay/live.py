@@ -16,7 +16,7 @@ from mogstudio.methods.filters import FILTERS, Preprocessor, preprocessing
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.recipe import Recipe
-from mogstudio.replay.engine.requests import BACKGROUND_VIEW, FrameResult, PaneRequest, PaneResult, Request
+from mogstudio.replay.engine.requests import FrameResult, PaneRequest, PaneResult, Request, read_view
 from mogstudio.replay.engine.worker import OnError
 
 _RECENT_FRAMES = int(next(each.high for each in FILTERS if each.name == "temporal"))
@@ -132,9 +132,8 @@ def _result(wanted: PaneRequest, model: _LiveModel | None) -> PaneResult:
     if model.method is None or model.seen is None or model.raw is None:
         return PaneResult(final=True, error=model.error)
     try:
-        result = PaneResult(wanted.source.finish(model.seen, model.raw), model.raw, model.seen, final=True)
-        if wanted.model_view == BACKGROUND_VIEW:
-            return replace(result, model=model.method.background())
-        return replace(result, model=model.method.maps()[wanted.model_view]) if wanted.model_view else result
+        mask = wanted.source.finish(model.seen, model.raw)
+        view = read_view(model.method, wanted.model_view) if wanted.model_view else None
+        return PaneResult(mask, model.raw, model.seen, view, final=True, counters=model.method.counters())
     except Exception as error:
         return PaneResult(final=True, error=error)

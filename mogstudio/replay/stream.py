@@ -1,24 +1,26 @@
 """One pass over a clip for many mask sources, in flat memory, sharing the stages that they have in common."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cache, partial
-from threading import Lock
-from time import perf_counter
+from functools import partial
+from itertools import pairwise
 from typing import Any, TypeVar
-
-import numpy as np
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.methods.filters import Preprocessor, postprocess, preprocessing
 from mogstudio.methods.parameters import Stage
+from mogstudio.methods.readings import Map
 from mogstudio.methods.recipe import Recipe
-from mogstudio.methods.registry import is_built_in
 from mogstudio.methods.threads import for_each, thread_count
+from mogstudio.replay.engine.requests import PaneRequest, PaneResult, read_view
+from mogstudio.replay.memory import Reservation, allowance
 from mogstudio.replay.sources import MaskSource
+from mogstudio.replay.timing import Stopwatch, ms_per_frame
+from mogstudio.replay.warm_up import warm_up
 
 BLOCK_BYTES = 48 << 20
 BLOCK_FRAMES = 64
@@ -30,8 +32,9 @@ _LEAST_BYTES_PER_PIXEL = 128
 """Allows for models that grow, or that don't tell their size."""
 
 T = TypeVar("T")
-_Results = dict[MaskSource, dict[int, Any]]
-Digest = Callable[[Array, Any], Any]
+_Results = dict[PaneRequest, dict[int, Any]]
+_Keep = Callable[[PaneResult, Array | None], Any]
+Digest = Callable[[Any, Any], Any]
 """Turns (mask, truth) into what the caller wants to keep of a mask. It is called from several threads."""
 
 
@@ -58,7 +61,7 @@ class _Block:
 class Stream:
     """Runs sources over a clip up to the last `wanted` frame (default: all). One thread may use it.
 
-    Decoded blocks are kept for later runs while they fit in `keep_bytes`.
+    Decoded blocks are kept for later runs while they fit in `keep_bytes`, and in half of `allowance`.
     """
 
     def __init__(
@@ -71,14 +74,15 @@ class Stream:
     ) -> None:
         self.scoped = scoped
         self.ms_per_frame: dict[Recipe, float] = {}
-        """Wall time of each recipe that has run, without decoding."""
+        """Of each recipe that has run: see `timing`."""
         self._wanted = range(len(scoped)) if wanted is None else frozenset(wanted)
         self.length = len(scoped) if wanted is None else max(wanted, default=-1) + 1
         self._with_truth = with_truth
         pixels = scoped.height * scoped.width
-        self._block_length = min(max(BLOCK_BYTES // (3 * pixels), 1), BLOCK_FRAMES)
-        self._keep_until = keep_bytes // (4 * pixels) - self._block_length
+        self._block_length = min(max(min(BLOCK_BYTES, allowance() // 24) // (3 * pixels), 1), BLOCK_FRAMES)
+        self._keep_until = min(keep_bytes, allowance() // 2) // (4 * pixels) - self._block_length
         self._kept: dict[int, _Block] = {}
+        self._kept_memory = Reservation()
 
     def run(
         self,
@@ -87,23 +91,37 @@ class Stream:
         progress: Progress = no_progress,
     ) -> Iterator[Moment]:
         """The wanted frames in order, from fresh models."""
+        panes = [PaneRequest(source) for source in sources]
+        return self._moments(panes, lambda result, truth: digest(result.mask, truth), progress)
+
+    def results(self, panes: Sequence[PaneRequest], progress: Progress = no_progress) -> Iterator[Moment]:
+        """The same, with the final `PaneResult` that the window gets for each pane."""
+        for moment in self._moments(panes, lambda result, truth: result, progress):
+            yield replace(moment, results=[result or PaneResult(final=True) for result in moment.results])
+
+    def _moments(self, panes: Sequence[PaneRequest], keep: _Keep, progress: Progress) -> Iterator[Moment]:
         progress(0, self.length)
-        models = _Models(sources, self.scoped, partial(progress, 0, self.length))
-        files = {each: each.open(self.scoped) for each in sources if not isinstance(each, Recipe)}
-        for block in self._blocks(decode=bool(models.runs)):
-            results = models.advance(block, digest, partial(progress, block.start, self.length))
-            columns = [results[source] for source in sources]
-            for index, truth in block.truths.items():
-                for source, mask_at in files.items():
-                    if (mask := mask_at(index)) is not None:
-                        results[source][index] = digest(mask, truth)
-                frame = None if block.frames is None else block.frames[index - block.start]
-                yield Moment(index, frame, truth, [column.get(index) for column in columns])
-            progress(min(block.start + self._block_length, self.length), self.length)
-        for run in models.runs:
-            for recipe, seconds in run.finish_seconds.items():
-                per_frame = run.model_seconds / max(self.length, 1) + seconds / max(len(self._wanted), 1)
-                self.ms_per_frame[recipe] = 1000 * per_frame
+        pixels, sources = self.scoped.height * self.scoped.width, [pane.source for pane in panes]
+        # Three blocks of frames are in flight, and each model's raw and final masks.
+        count = len(_by_model(sources))
+        buffers = self._block_length * pixels * (9 + 2 * count)
+        with Reservation(buffers + count * pixels * _LEAST_BYTES_PER_PIXEL) as memory:
+            models = _Models(panes, self.scoped, partial(progress, 0, self.length))
+            files = {
+                each: each.source.open(self.scoped) for each in panes if not isinstance(each.source, Recipe)
+            }
+            for block in self._blocks(decode=bool(models.runs)):
+                results = models.advance(block, keep, partial(progress, block.start, self.length))
+                memory.resize(max(memory.nbytes, buffers + sum(run.model.nbytes for run in models.runs)))
+                columns = [results[pane] for pane in panes]
+                for index, truth in block.truths.items():
+                    for pane, mask_at in files.items():
+                        if (mask := mask_at(index)) is not None:
+                            results[pane][index] = keep(PaneResult(mask, final=True), truth)
+                    frame = None if block.frames is None else block.frames[index - block.start]
+                    yield Moment(index, frame, truth, [column.get(index) for column in columns])
+                progress(min(block.start + self._block_length, self.length), self.length)
+        self.ms_per_frame |= models.times()
 
     def _blocks(self, decode: bool) -> Iterator[_Block]:
         """Each block is decoded while the caller works on the one before."""
@@ -126,16 +144,19 @@ class Stream:
             block = replace(block, frames=self.scoped.read(start, stop))
         if start <= self._keep_until:
             self._kept[start] = replace(block, frames=None) if self.scoped.resident_bytes else block
+            channels = self._with_truth + (0 if self.scoped.resident_bytes else 3)
+            frames = len(self._kept) * self._block_length
+            self._kept_memory.resize(frames * channels * self.scoped.height * self.scoped.width)
         return block
 
 
 def passes(sources: Sequence[MaskSource], scoped: ScopedClip, sharers: int = 1) -> list[list[MaskSource]]:
     """The sources in groups whose models fit in memory together, when `sharers` passes run at once."""
     groups: list[list[MaskSource]] = []
-    room = 0.0
+    room, limit = 0.0, max(min(MODEL_BYTES, allowance() * 2 // 3), 1)
     for recipes in _by_model(sources):
         state = _bytes_per_pixel(recipes[0])
-        need = max(state * scoped.height * scoped.width * sharers / MODEL_BYTES, 1 / MODELS_PER_PASS)
+        need = max(state * scoped.height * scoped.width * sharers / limit, 1 / MODELS_PER_PASS)
         if need > room:
             groups.append([])
             room = 1.0
@@ -148,92 +169,103 @@ def passes(sources: Sequence[MaskSource], scoped: ScopedClip, sharers: int = 1) 
 class _Models:
     """Every model of one pass."""
 
-    def __init__(self, sources: Sequence[MaskSource], scoped: ScopedClip, report: Callable[[], None]) -> None:
-        groups = _by_model(sources)
+    def __init__(self, panes: Sequence[PaneRequest], scoped: ScopedClip, report: Callable[[], None]) -> None:
+        groups = _by_model([pane.source for pane in panes])
         background = scoped.starting_background(lambda done, total: report()) if groups else None
-        self.runs = [_Run(recipes, scoped, background) for recipes in groups]
+        self.runs = [
+            _Run(
+                [pane for pane in dict.fromkeys(panes) if pane.source in recipes], recipes, scoped, background
+            )
+            for recipes in groups
+        ]
         alike = _grouped(self.runs, lambda run: preprocessing(run.recipe.params))
-        self._feeds = [(Preprocessor(runs[0].recipe.params), runs) for runs in alike]
+        self._feeds = [(Preprocessor(runs[0].recipe.params), Stopwatch(), runs) for runs in alike]
 
-    def advance(self, block: _Block, digest: Digest, report: Callable[[], None]) -> _Results:
+    def advance(self, block: _Block, keep: _Keep, report: Callable[[], None]) -> _Results:
         results: _Results = defaultdict(dict)
         if block.frames is None:
             return results
         between_reports = 4 * thread_count()
-        for preprocess, alike in self._feeds:
-            started = perf_counter()
-            seen = preprocess(block.frames)
-            for run in alike:
-                run.model_seconds += perf_counter() - started
-            advance = partial(_Run.advance, block=block, seen=seen, digest=digest, out=results)
+        for preprocess, stopwatch, alike in self._feeds:
+            with stopwatch.lap(len(block.frames)):
+                seen = preprocess(block.frames)
+            advance = partial(_Run.advance, block=block, seen=seen, keep=keep, out=results)
             # Methods take turns, so that their times compare. The settings of one method run side by side.
-            for settings in _grouped(alike, lambda run: run.recipe.name):
+            for settings in _grouped(alike, lambda run: run.recipe.method):
                 for first in range(0, len(settings), between_reports):
                     report()
                     for_each(advance, settings[first : first + between_reports])
         return results
 
+    def times(self) -> dict[Recipe, float]:
+        return {
+            recipe: ms_per_frame(stopwatch, run.learning, *finishing)
+            for _, stopwatch, runs in self._feeds
+            for run in runs
+            for recipe, finishing in run.finishing.items()
+        }
+
 
 class _Run:
-    """One model, and the recipes that differ only after it."""
+    """One model, and the panes whose recipes differ only after it."""
 
-    def __init__(self, recipes: list[Recipe], scoped: ScopedClip, background: Array | None) -> None:
-        self.recipe = recipes[0]
-        self.model_seconds = 0.0
-        self.finish_seconds = dict.fromkeys(recipes, 0.0)
-        self._clock_lock = Lock()
-        self._refined_alike = _grouped(recipes, lambda recipe: recipe.through(Stage.REFINE))
-        self._ignored = scoped.ignored
-        _rehearse(self.recipe.name)
-        self._model = self.recipe.start(scoped.height, scoped.width, background)
-
-    def advance(self, block: _Block, seen: Array, digest: Digest, out: _Results) -> None:
-        started = perf_counter()
-        raw = self._model.apply_many(seen)
-        self.model_seconds += perf_counter() - started
-        for alike in self._refined_alike:
-            for_each(
-                partial(self._finish, alike, block, seen, raw, digest, [out[recipe] for recipe in alike]),
-                list(block.truths),
-            )
-
-    def _finish(
-        self,
-        alike: list[Recipe],
-        block: _Block,
-        seen: Array,
-        raw: Array,
-        digest: Digest,
-        outputs: list[dict[int, Any]],
-        index: int,
+    def __init__(
+        self, panes: list[PaneRequest], recipes: list[Recipe], scoped: ScopedClip, background: Array | None
     ) -> None:
-        """`Recipe.finish`, with the refining done once for recipes that differ only in their filters."""
-        started = perf_counter()
-        refined = alike[0].refine(seen[index - block.start], raw[index - block.start], self._ignored)
-        refining = perf_counter() - started
-        for recipe, output in zip(alike, outputs, strict=True):
-            started = perf_counter()
-            mask = postprocess(refined, recipe.params, self._ignored)
-            spent = refining + perf_counter() - started
-            with self._clock_lock:
-                self.finish_seconds[recipe] += spent
-            output[index] = digest(mask, block.truths[index])
+        self.recipe = recipes[0]
+        self.learning = Stopwatch()
+        self.finishing: dict[Recipe, tuple[Stopwatch, Stopwatch]] = {}
+        """The times of refining, which recipes may share, and of the filters."""
+        self._refined_alike = _grouped(recipes, lambda recipe: recipe.through(Stage.REFINE))
+        for alike in self._refined_alike:
+            refining = Stopwatch()
+            self.finishing |= {recipe: (refining, Stopwatch()) for recipe in alike}
+        self._panes = {recipe: [pane for pane in panes if pane.source == recipe] for recipe in recipes}
+        self._views = {pane.model_view for pane in panes if pane.model_view}
+        self._ignored = scoped.ignored
+        warm_up(self.recipe)
+        self.model = self.recipe.start(scoped.height, scoped.width, background)
+
+    def advance(self, block: _Block, seen: Array, keep: _Keep, out: _Results) -> None:
+        raws, views = self._learn(block, seen)
+        outputs = {pane: out[pane] for panes in self._panes.values() for pane in panes}
+
+        def finish(alike: list[Recipe], index: int) -> None:
+            """`Recipe.finish`, refining once for the recipes that differ only in their filters."""
+            frame, raw = seen[index - block.start], raws[index - block.start]
+            with self.finishing[alike[0]][0].lap():
+                refined = alike[0].refine(frame, raw, self._ignored)
+            for recipe in alike:
+                with self.finishing[recipe][1].lap():
+                    mask = postprocess(refined, recipe.params, self._ignored)
+                for pane in self._panes[recipe]:
+                    result = PaneResult(mask, raw, frame, views.get((index, pane.model_view)), final=True)
+                    outputs[pane][index] = keep(result, block.truths[index])
+
+        for alike in self._refined_alike:
+            for_each(partial(finish, alike), list(block.truths))
+
+    def _learn(
+        self, block: _Block, seen: Array
+    ) -> tuple[list[Array], dict[tuple[int, str | None], Array | Map]]:
+        """Each frame's raw mask, and the views of the model at the wanted frames."""
+        stops = {index + 1 - block.start for index in block.truths if self._views} | {len(seen)}
+        if block.start == 0 and not self.recipe.method.any_size:
+            stops |= set(range(1, len(seen)))  # it wasn't warmed up, and the median must leave compiling out
+        raws: list[Array] = []
+        views: dict[tuple[int, str | None], Array | Map] = {}
+        for start, stop in pairwise([0, *sorted(stops)]):
+            with self.learning.lap(stop - start):
+                masks = self.model.apply_many(seen[start:stop])
+            raws += list(masks)
+            if (index := block.start + stop - 1) in block.truths:
+                views |= {(index, name): copy.deepcopy(read_view(self.model, name)) for name in self._views}
+        return raws, views
 
 
 def _bytes_per_pixel(recipe: Recipe) -> float:
-    """Only our own methods are known to work at any size."""
-    measured = recipe.start(64, 64).nbytes / 64**2 if is_built_in(recipe.name) else 0
+    measured = recipe.start(64, 64).nbytes / 64**2 if recipe.method.any_size else 0
     return max(measured, _LEAST_BYTES_PER_PIXEL)
-
-
-@cache
-def _rehearse(method: str) -> None:
-    """Load a method's kernels off the clock. It takes a ghost, an object and room to shake to reach all."""
-    if is_built_in(method):
-        recipe = Recipe.of(method)
-        frames = np.zeros((10, 96, 96, 3), np.uint8)
-        frames[0, 56:72, 56:72] = frames[-1, 8:24, 8:24] = np.arange(128, 256, 8)[:, None]
-        recipe.finish(frames[-1], recipe.start(96, 96).apply_many(frames)[-1])
 
 
 def _by_model(sources: Sequence[MaskSource]) -> list[list[Recipe]]:

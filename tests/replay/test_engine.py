@@ -19,7 +19,7 @@ from mogstudio.inspection.trace_worker import TraceRequest, TraceWorker
 from mogstudio.methods import registry, threads
 from mogstudio.methods.method import Method
 from mogstudio.methods.recipe import Recipe
-from mogstudio.replay.engine import replay as engine
+from mogstudio.replay.engine import presenter as engine
 from mogstudio.replay.engine.replay import Replay
 from mogstudio.replay.engine.requests import BACKGROUND_VIEW, PaneRequest, Request
 
@@ -112,18 +112,18 @@ def test_after_any_history_the_settled_view_equals_a_fresh_run(steps, capacity, 
     usual = threads.thread_count()
     threads.set_thread_count(thread_count)
     try:
-        with Bench(capacity=capacity, block=block) as evaluation_panel:
+        with Bench(capacity=capacity, block=block) as bench:
             for request, then_index, delay in steps:
-                evaluation_panel.replay.show(request)
+                bench.replay.show(request)
                 time.sleep(delay)
                 last = Request(CLIP, then_index, request.panes, request.playing)
-                evaluation_panel.replay.show(last)
+                bench.replay.show(last)
                 time.sleep(delay)
-            evaluation_panel.settle(last)
-            assert evaluation_panel.replay.cache.used <= capacity
+            bench.settle(last)
+            assert bench.replay.cache.used <= capacity
     finally:
         threads.set_thread_count(usual)
-    for view in evaluation_panel.views:
+    for view in bench.views:
         for pane, result in zip(view.request.panes, view.results, strict=True):
             if result.final:
                 model, masks = fresh(pane.source, view.request.index)
@@ -137,13 +137,11 @@ def test_after_any_history_the_settled_view_equals_a_fresh_run(steps, capacity, 
 def test_a_preview_is_marked_and_exact_at_its_pixels(name, visible, monkeypatch):
     monkeypatch.setattr(engine, "_WORTH_WAITING", 0)
     clip = ScopedClip(CLIP.clip, Scope(start_from=CleanStart("median")))
-    with Bench(clip, block=1) as evaluation_panel:
-        evaluation_panel.settle(Request(clip, 50, panes_of(Recipe.of(name))))
-        del evaluation_panel.views[:]
-        exact = evaluation_panel.settle(
-            Request(clip, 50, panes_of(Recipe.of(name, {"T": 0.3})), visible=visible)
-        )
-    preview = evaluation_panel.views[0].results[0]
+    with Bench(clip, block=1) as bench:
+        bench.settle(Request(clip, 50, panes_of(Recipe.of(name))))
+        del bench.views[:]
+        exact = bench.settle(Request(clip, 50, panes_of(Recipe.of(name, {"T": 0.3})), visible=visible))
+    preview = bench.views[0].results[0]
     sampled = np.ix_(*visible) if visible else np.s_[::2, ::2]
     assert not preview.final and preview.raw[sampled].any()
     np.testing.assert_array_equal(preview.raw[sampled], exact.results[0].raw[sampled])
@@ -161,23 +159,23 @@ def test_playback_waits_for_a_run_that_is_just_starting(monkeypatch):
 
     monkeypatch.setitem(registry._METHODS, "late", Late)
     first, second = (Request(CLIP, index, panes_of(Recipe.of("late")), playing=True) for index in (0, 1))
-    with Bench() as evaluation_panel:
-        evaluation_panel.replay.show(first)
-        while not evaluation_panel.views:
+    with Bench() as bench:
+        bench.replay.show(first)
+        while not bench.views:
             time.sleep(0.001)
         threading.Timer(0.3, may_start.set).start()
-        evaluation_panel.settle(second)
-    assert evaluation_panel.views[0].frame is not None and not evaluation_panel.views[0].final
-    assert all(view.final for view in evaluation_panel.views if view.request is second)
+        bench.settle(second)
+    assert bench.views[0].frame is not None and not bench.views[0].final
+    assert all(view.final for view in bench.views if view.request is second)
 
 
 def test_only_the_stages_after_a_change_are_redone():
     baseline, proposed = Recipe.of("haque"), Recipe.of("proposed")
-    with Bench() as evaluation_panel:
+    with Bench() as bench:
 
         def runs_for(values):
-            evaluation_panel.settle(Request(CLIP, 40, panes_of(baseline, proposed.with_values(values))))
-            return list(evaluation_panel.replay.run_registry.runs.values())
+            bench.settle(Request(CLIP, 40, panes_of(baseline, proposed.with_values(values))))
+            return list(bench.replay.run_registry.runs.values())
 
         first = runs_for({})
         assert runs_for({"th": 900, "median": 5}) == first
@@ -185,12 +183,12 @@ def test_only_the_stages_after_a_change_are_redone():
         assert runs_for({}) == first
 
 
-def test_the_survey_scores_every_frame_that_has_truth():
+def test_the_score_pass_scores_every_frame_that_has_truth():
     recipe = Recipe.of("proposed", {"th": 900, "median": 3})
-    with Bench() as evaluation_panel:
-        evaluation_panel.settle(Request(CLIP, 5, panes_of(recipe)))
+    with Bench() as bench:
+        bench.settle(Request(CLIP, 5, panes_of(recipe)))
         score_pass, masks = (
-            evaluation_panel.replay.run_registry.score_passes[recipe],
+            bench.replay.run_registry.score_passes[recipe],
             fresh(recipe, LENGTH - 1)[1],
         )
         expected = sum((count(masks[index], CLIP.truth(index)) for index in CLIP.truth_indices), Counts())
@@ -209,8 +207,8 @@ def test_a_method_that_raises_harms_no_other_pane(monkeypatch):
             raise RuntimeError("out of order")
 
     monkeypatch.setitem(registry._METHODS, "broken", Broken)
-    with Bench() as evaluation_panel:
-        broken, sound = evaluation_panel.settle(
+    with Bench() as bench:
+        broken, sound = bench.settle(
             Request(CLIP, 30, panes_of(Recipe.of("broken"), Recipe.of("haque")))
         ).results
     assert "out of order" in str(broken.error)
@@ -228,10 +226,8 @@ def test_masks_reach_up_to_an_unreadable_frame_and_say_why_after_it():
             return np.stack([self[index] for index in range(start, stop)])
 
     clip, recipe = ScopedClip(Damaged(CLIP.read(0, LENGTH)), Scope()), Recipe.of("haque")
-    with Bench(clip) as evaluation_panel:
-        before, at, after = (
-            evaluation_panel.settle(Request(clip, index, panes_of(recipe))) for index in (20, 21, 30)
-        )
+    with Bench(clip) as bench:
+        before, at, after = (bench.settle(Request(clip, index, panes_of(recipe))) for index in (20, 21, 30))
     np.testing.assert_array_equal(before.results[0].mask, fresh(recipe, 20)[1][-1])
     assert at.frame is None and after.frame is not None
     assert str(at.error) == str(after.results[0].error) == "Frame 21 is damaged."
@@ -246,14 +242,13 @@ def test_the_tracer_agrees_with_python_and_with_the_raw_masks(name):
         if found and len(found[0]) == LENGTH:
             whole.set()
 
-    with Bench() as evaluation_panel:
-        trace_worker = TraceWorker(evaluation_panel.replay.frames, take, evaluation_panel.errors.append)
+    with Bench() as bench:
+        trace_worker = TraceWorker(bench.replay.frames, take, bench.errors.append)
         trace_worker.follow(TraceRequest(CLIP, (recipe,), ((12, 10),)), 0)
         assert whole.wait(120)
         trace_worker.worker.close()
         raws = [
-            evaluation_panel.settle(Request(CLIP, index, panes_of(recipe))).results[0].raw
-            for index in range(LENGTH)
+            bench.settle(Request(CLIP, index, panes_of(recipe))).results[0].raw for index in range(LENGTH)
         ]
     expected = mogstudio.trace(CLIP.clip, name, x=12, y=10, params=recipe.params)
     np.testing.assert_array_equal(found[0].means, expected.means)

@@ -104,7 +104,7 @@ import gc
 from numba.core.dispatcher import Dispatcher
 import mogstudio
 from mogstudio.methods.registry import method_names
-from mogstudio.replay.stream import _rehearse
+from mogstudio.replay.warm_up import warm_up
 
 def loaded():
     kernels = (each for each in gc.get_objects() if isinstance(each, Dispatcher))
@@ -112,7 +112,7 @@ def loaded():
 
 frames = mogstudio.open_clip("demo:bootstrap").read(0, 60)
 for name in method_names():
-    _rehearse(name)
+    warm_up(mogstudio.Recipe.of(name))
     before = loaded()
     mogstudio.create(name).apply_many(frames)
     print(*loaded() - before, end="")

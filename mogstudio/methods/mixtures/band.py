@@ -44,6 +44,8 @@ class Band:
         self.groups = -(-pixels // WIDTH)
         self.overlap = self.groups * WIDTH - pixels
         self.capacity = int(rule["capacity"])
+        self.recent_replacements = np.zeros(0, np.int64)
+        """In each frame of the last replay."""
         slabs = _aligned((self.groups + 2 * TILE, VARIANCE + (1 if rule["spherical"] else 3), WIDTH))
         slabs[: self.groups] = 1
         slabs[: self.groups, WEIGHT] = 0
@@ -72,8 +74,17 @@ class Band:
         self, rules: Array, frames: Array, masks: Array, notes: Array = NO_NOTES, log: Array = NO_LOG
     ) -> None:
         self.pool.header[LOGGED] = 0
+        self.recent_replacements = np.zeros(len(frames), np.int64)
         while not kernels.replay(
-            *self.pool, rules, frames, masks, self.first_pixel, self.overlap, notes, log
+            *self.pool,
+            rules,
+            frames,
+            masks,
+            self.recent_replacements,
+            self.first_pixel,
+            self.overlap,
+            notes,
+            log,
         ):
             self._repack(room=1)
         if self.pool.header[FREE_COUNT] > 0.75 * len(self.pool.slabs) + 2 * TILE:
@@ -91,9 +102,17 @@ class Band:
     def record(self, rules: Array, pixel: int) -> Array:
         """The log's lines for one of the band's pixels."""
         group, lane = self.place(pixel)
-        log = np.zeros((self.capacity, LOG_COLUMNS), np.float32)
-        self.pool.header[LOGGED] = 0
-        return log[: kernels.record(*self.pool, rules, group * WIDTH + lane, log)]
+        return self._record(rules, np.array([group * WIDTH + lane]), self.capacity)[1]
+
+    def record_all(self, rules: Array) -> tuple[Array, Array]:
+        """How many components each pixel has, and their lines, one pixel after another."""
+        places = self.by_pixel(np.arange(self.groups * WIDTH).reshape(-1, WIDTH))
+        return self._record(rules, places, (self.groups + self.load) * WIDTH)
+
+    def _record(self, rules: Array, places: Array, most_lines: int) -> tuple[Array, Array]:
+        counts, log = np.empty(len(places), np.int64), np.zeros((most_lines, LOG_COLUMNS), np.float32)
+        kernels.record(*self.pool, rules, places, counts, log)
+        return counts, log[: counts.sum()]
 
     def summarise(self, rules: Array) -> Array:
         found = np.zeros((self.groups, SURVEY_ROWS, WIDTH), np.float32)

@@ -15,6 +15,7 @@ from mogstudio.methods.mixtures.layout import (
     LOG_COLUMNS,
     LOGGED,
     NOTE,
+    REPLACEMENTS,
     RULE,
     SURVEY_K,
     SURVEY_MEAN,
@@ -84,6 +85,18 @@ class GaussianMixture(Method):
         twin._bands = [band.copy() for band in self._bands]
         return twin
 
+    def relabelled(self, params: Params) -> Self:
+        twin = super().relabelled(params)
+        for name in ("threshold", "surely_background"):
+            twin._rules[name] = twin._shared_rule()[name]
+        return twin
+
+    def _replacements_by_frame(self) -> Array:
+        """How many components had made room for a new one, after each frame of the last `apply_many`."""
+        recent = np.sum([band.recent_replacements for band in self._bands], axis=0)
+        total = sum(int(band.pool.header[REPLACEMENTS]) for band in self._bands)
+        return total - recent.sum() + recent.cumsum()
+
     @property
     def nbytes(self) -> int:
         return sum(band.nbytes for band in self._bands)
@@ -91,6 +104,10 @@ class GaussianMixture(Method):
     def mixture(self, x: int, y: int) -> Mixture:
         band, pixel = self._locate(x, y)
         return as_mixture(band.record(self._rules, pixel), self._rules[0])
+
+    def mixtures(self) -> tuple[Array, Mixture]:
+        counts, lines = zip(*(band.record_all(self._rules) for band in self._bands), strict=True)
+        return np.concatenate(counts), as_mixture(np.concatenate(lines), self._rules[0])
 
     def read(self, x: int, y: int) -> Reading:
         """The state keeps only the last label. `trace_pixel` gives the numbers behind it."""

@@ -62,6 +62,7 @@ def replay(
     rules: Array,
     frames: Array,
     masks: Array,
+    replacements: Array,
     first_pixel: int,
     overlap: int,
     notes: Array,
@@ -69,8 +70,9 @@ def replay(
 ) -> bool:
     """Take one band through (n, pixels, 3) frames, tile by tile, and write its part of the (n, pixels) masks.
 
-    The band's last group repeats `overlap` pixels of the one before. Unless `notes` is empty, the band is one
-    pixel, whose history goes there and into `log`. Returns False if it stopped for want of free slabs.
+    `replacements` counts, for each frame, the components dropped for want of room. The band's last group
+    repeats `overlap` pixels of the one before. Unless `notes` is empty, the band is one pixel, whose history
+    goes there and into `log`. Returns False if it stopped for want of free slabs.
     """
     pool, rule = Pool(slabs, links, episodes, bounds, labels, scratch, header), rules[0]
     groups, (count, pixels) = len(labels), masks.shape
@@ -103,6 +105,7 @@ def replay(
                 replaced = bits(full) >> (overlap if group == groups - 1 else 0)
                 while replaced:
                     header[REPLACEMENTS] += 1
+                    replacements[frame] += 1
                     replaced &= replaced - 1
                 if some(ending):
                     if len(notes):
@@ -125,12 +128,15 @@ def record(
     scratch: Array,
     header: Array,
     rules: Array,
-    pixel: int,
+    places: Array,
+    counts: Array,
     log: Array,
-) -> int:
-    """Log the components of a band's pixel, and return how many there are."""
+) -> None:
+    """Log the components of the pixels at these places (group × 16 + lane), and count each one's."""
     pool, rule = Pool(slabs, links, episodes, bounds, labels, scratch, header), rules[0]
-    return _record(pool, pixel // WIDTH, pixel % WIDTH, rule.seen, rule, log)
+    header[LOGGED] = 0
+    for index in range(len(places)):
+        counts[index] = _record(pool, places[index] // WIDTH, places[index] % WIDTH, rule.seen, rule, log)
 
 
 @kernel

@@ -25,7 +25,7 @@ AHEAD = 3  # the sum of the weights that outrank it
 SHARE = 4  # a copy of its weight
 SCRATCH_ROWS = 5
 
-# A band's ledger: the free list, the replacements made for want of room, and where a replay is to go on.
+# A band's header: the free list, the replacements made for want of room, and where a replay is to go on.
 FIRST_FREE, FREE_COUNT, REPLACEMENTS, NEXT_TILE, NEXT_FRAME, LOGGED = range(6)
 
 # Columns of the log, which has a line for each component of a probed pixel: its slab's rows, then these.
@@ -33,7 +33,7 @@ LOG_SCRATCH = VARIANCE + 3
 LOG_MEMBER = LOG_SCRATCH + SCRATCH_ROWS
 LOG_COLUMNS = LOG_MEMBER + 1
 
-# Rows of a survey.
+# Rows of a summary.
 SURVEY_K, SURVEY_SIGMA, SURVEY_MEAN, SURVEY_ROWS = 0, 1, 2, 5
 
 TILE = 16

@@ -15,6 +15,8 @@ _MODEL_BYTES = 75
 """For each pixel and pane."""
 _WORKING_BYTES = 110
 """For each pixel: pictures on their way to the screen, and the decoder's buffers."""
+_SOURCE_BYTES = 12
+"""For each pixel of the source, however small the working size: frames and truth being decoded."""
 _BLOCK_PIXELS = 8_000_000
 _BLOCKS_IN_FLIGHT = 4
 _FEWEST_BLOCKS = 6
@@ -27,6 +29,11 @@ _SCALES = (1, 1 / 2, 1 / 3, 1 / 4, 1 / 6, 1 / 8, 1 / 16)
 def block_length(pixels: int) -> int:
     """Frames to a block: enough to keep a tile's state in cache, few enough to stop soon when asked."""
     return min(max(_BLOCK_PIXELS // pixels, 1), 32)
+
+
+def model_bytes(clip: Clip, panes: int) -> int:
+    """What is set aside for the panes' models."""
+    return clip.width * clip.height * panes * _MODEL_BYTES
 
 
 def least_budget(clip: Clip, panes: int) -> int:
@@ -47,7 +54,8 @@ def fitting_scope(clip: Clip, scope: Scope, panes: int, budget: int) -> Scope:
     for scale in [scope.scale, *(scale for scale in _SCALES if scale < scope.scale)]:
         scoped = ScopedClip(clip, replace(scope, scale=scale))
         held = frames_held(scoped, cache_capacity(scoped, panes, budget))
-        if held >= min(len(scoped), _USEFUL_FRAMES) or scoped.width * scoped.height <= 320 * 240:
+        fits = least_budget(scoped, panes) <= budget and held >= min(len(scoped), _USEFUL_FRAMES)
+        if fits or scoped.width * scoped.height <= 320 * 240:
             break
     if held >= len(scoped):
         return scoped.scope
@@ -61,6 +69,8 @@ def _block_bytes(clip: Clip) -> int:
 
 
 def _overhead(clip: Clip, panes: int) -> int:
-    per_pixel = panes * _MODEL_BYTES + _WORKING_BYTES
-    at_work = clip.width * clip.height * per_pixel + _BLOCKS_IN_FLIGHT * _block_bytes(clip)
-    return _LIBRARIES + clip.resident_bytes + at_work
+    source = clip.clip if isinstance(clip, ScopedClip) else clip
+    working = clip.width * clip.height
+    at_work = working * _WORKING_BYTES + (source.width * source.height - working) * _SOURCE_BYTES
+    in_flight = _BLOCKS_IN_FLIGHT * _block_bytes(clip)
+    return _LIBRARIES + clip.resident_bytes + model_bytes(clip, panes) + at_work + in_flight

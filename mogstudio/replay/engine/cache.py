@@ -6,8 +6,10 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from enum import Enum
 from typing import Any
+from weakref import WeakValueDictionary
 
 from mogstudio.replay.engine.allocator import note_freed, return_freed
+from mogstudio.replay.memory import lenders, reserved
 
 
 class Shelf(Enum):
@@ -21,6 +23,10 @@ class Shelf(Enum):
     SAMPLES = 0.05
 
 
+class Owner:
+    """Stands for a key that is slow to hash and to compare."""
+
+
 class Cache:
     """Entries are found by shelf, owner and block. Any thread may call."""
 
@@ -31,10 +37,21 @@ class Cache:
         }
         self._used = dict.fromkeys(Shelf, 0)
         self._lock = threading.Lock()
+        self._owners: WeakValueDictionary[Hashable, Owner] = WeakValueDictionary()
 
     @property
     def used(self) -> int:
         return sum(self._used.values())
+
+    @property
+    def spare(self) -> int:
+        """What it can lend, and still keep a whole clip's frames and the panes' masks."""
+        return int(self.capacity * (1 - Shelf.MASKS.value)) - self._used[Shelf.WHOLE_CLIP]
+
+    def owner(self, key: Hashable) -> Owner:
+        """The same object for equal keys."""
+        with self._lock:
+            return self._owners.setdefault(key, Owner())
 
     def get(self, shelf: Shelf, owner: Hashable, block: int) -> Any:
         entries, key = self._shelves[shelf], (owner, block)
@@ -59,10 +76,19 @@ class Cache:
             self._remove(shelf, (owner, block))
             self._shelves[shelf][owner, block] = value, size
             self._used[shelf] += size
-            while self.used > self.capacity:
+        self.trim()
+
+    def trim(self) -> None:
+        room = max(self.capacity - reserved(), 0) if self in lenders else self.capacity
+        with self._lock:
+            while self.used > room:
                 fullest = max((each for each in Shelf if self._shelves[each]), key=self._fullness)
                 self._remove(fullest, next(iter(self._shelves[fullest])))
         return_freed()
+
+    def discard(self, shelf: Shelf, owner: Hashable, block: int) -> None:
+        with self._lock:
+            self._remove(shelf, (owner, block))
 
     def forget(self, owner: Hashable) -> None:
         with self._lock:

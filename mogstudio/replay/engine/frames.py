@@ -2,11 +2,12 @@
 
 import math
 import threading
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from mogstudio.clips.clip import Clip
@@ -16,42 +17,12 @@ from mogstudio.methods.filters import FILTERS, Preprocessor, preprocessing
 from mogstudio.methods.parameters import Params
 from mogstudio.replay.engine.budget import frames_held
 from mogstudio.replay.engine.cache import Cache, Shelf
-from mogstudio.replay.engine.worker import OnError, Worker
+from mogstudio.replay.engine.sample import Sample
+from mogstudio.replay.engine.worker import Workers
+from mogstudio.replay.timing import Stopwatch
 
 UNPROCESSED = preprocessing(Params({each.name: each.default for each in FILTERS}))
 _READ_AHEAD = 2
-_QUICK_PREVIEW = 8_000_000
-_SLOWEST_PREVIEW = 30_000_000
-"""In pixels times frames."""
-
-
-@dataclass(frozen=True)
-class Sample:
-    """The pixels where these rows and columns cross."""
-
-    rows: range
-    columns: range
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.rows), len(self.columns)
-
-    def take(self, frames: Array) -> Array:
-        """(n, H, W, 3) frames cut down to the sample."""
-        rows, columns = self.rows, self.columns
-        # As 3-byte items, NumPy copies a pixel at a time and not a byte.
-        pixels = np.ascontiguousarray(frames).view("V3")
-        taken = pixels[:, rows.start : rows.stop : rows.step, columns.start : columns.stop : columns.step]
-        return np.ascontiguousarray(taken).view(np.uint8)
-
-    def spread(self, mask: Array, height: int, width: int) -> Array:
-        """A full-size mask in which each sampled label stands for its neighbours too."""
-        rows, columns = self.rows, self.columns
-        enlarged = cv2.resize(mask, None, fx=columns.step, fy=rows.step, interpolation=cv2.INTER_NEAREST)
-        whole = np.zeros((height, width), np.uint8)
-        region = whole[rows.start : rows.stop, columns.start : columns.stop]
-        region[:] = enlarged[: region.shape[0], : region.shape[1]]
-        return whole
 
 
 class Feed(NamedTuple):
@@ -64,29 +35,44 @@ class Feed(NamedTuple):
 class FrameStore:
     """Any thread but the GUI's may call. A thread of its own decodes ahead of the others."""
 
-    def __init__(self, clip: Clip, cache: Cache, block_length: int, on_error: OnError) -> None:
+    def __init__(self, clip: Clip, cache: Cache, block_length: int, workers: Workers) -> None:
         self.clip = clip
         self.cache = cache
         self.block_length = block_length
         self.block_count = math.ceil(len(clip) / block_length)
-        self.coarse = _coarse_sample(clip)
+        self.coarse = Sample.coarse(clip.height, clip.width)
         self.fits = len(clip) <= frames_held(clip, cache.capacity)
         """Whether all frames stay in memory. If not, the clip streams."""
-        self._decoding = threading.Lock()
+        self._decoder_lock = threading.Lock()
         self._ahead = iter(range(self.block_count if self.fits else 0))
         self._last_single: tuple[int, Array] | None = None
-        self.reader = Worker("decode", self._read_ahead, on_error)
+        self.decoding = Stopwatch()
+        self.preprocessing: dict[Params, Stopwatch] = defaultdict(Stopwatch)
+        self.workers = workers
+        self.reader = workers.add("decode", self._read_ahead)
 
     def span(self, block: int) -> range:
         return range(block * self.block_length, min((block + 1) * self.block_length, len(self.clip)))
 
     def at_hand(self, feed: Feed, first: int, last: int) -> bool:
         """Whether these frames can be had without decoding or pre-processing."""
-        whole = Feed(feed.pre)
-        return all(
-            any(self.cache.has(self._shelf(each), each, block) for each in (whole, feed))
-            for block in range(first // self.block_length, last // self.block_length + 1)
-        )
+        blocks = range(first // self.block_length, last // self.block_length + 1)
+        return all(self.holds(feed, block) for block in blocks)
+
+    def holds(self, feed: Feed, block: int) -> bool:
+        return any(self.cache.has(self._shelf(each), each, block) for each in (Feed(feed.pre), feed))
+
+    def gather(self, feed: Feed, indices: Sequence[int]) -> Array:
+        """The frames at these ascending indices."""
+        parts = []
+        for block, members in groupby(indices, lambda index: index // self.block_length):
+            offsets = [index % self.block_length for index in members]
+            if feed.sample in (None, self.coarse):
+                parts.append(self._block(feed, block)[offsets])
+            else:
+                whole = self._block(Feed(feed.pre), block)
+                parts += [self._cut(feed, whole[offset : offset + 1]) for offset in offsets]
+        return np.concatenate(parts)
 
     def following(self, feed: Feed, index: int) -> Array:
         """The frames from `index` to the end of its block: at least one."""
@@ -95,8 +81,13 @@ class FrameStore:
         if not self.fits and feed.sample is None:
             self._ahead = iter(range(block + 1, min(block + 1 + _READ_AHEAD, self.block_count)))
             self.reader.wake()
-        # A block ends early at a frame that can't be read; asking for that one raises the reason.
-        return frames if len(frames) else self._cut(feed, self.frame(index, feed.pre)[None])
+        if len(frames):
+            return frames
+        # A block ends early at a frame that couldn't be read. That raises the reason, unless it has passed.
+        frame = self.frame(index, feed.pre)
+        for each in (feed, Feed(feed.pre), Feed(), Feed(sample=self.coarse)):
+            self.cache.discard(self._shelf(each), each, block)
+        return self._cut(feed, frame[None])
 
     def frame(self, index: int, pre: Params = UNPROCESSED) -> Array:
         """One frame, without decoding its whole block."""
@@ -128,18 +119,19 @@ class FrameStore:
             return frames
         if feed.pre != UNPROCESSED:
             return self._keep(feed, block, self._preprocessed(feed.pre, block))
-        with self._decoding:
+        with self._decoder_lock:
             frames = self.cache.get(shelf, feed, block)
             return self._keep(feed, block, self._decoded(block)) if frames is None else frames
 
     def _keep(self, feed: Feed, block: int, frames: Array) -> Array:
         self.cache.put(self._shelf(feed), feed, block, frames)
-        self.cache.put(Shelf.SAMPLES, Feed(feed.pre, self.coarse), block, self.coarse.take(frames))
+        if feed.pre == UNPROCESSED:
+            self.cache.put(Shelf.SAMPLES, Feed(sample=self.coarse), block, self.coarse.take(frames))
         return frames
 
     def _decoded(self, block: int) -> Array:
         span = self.span(block)
-        with suppress(InputError):
+        with suppress(InputError), self.decoding.lap(len(span)):
             return self.clip.read(span.start, span.stop)
         readable = []
         with suppress(InputError):
@@ -148,7 +140,12 @@ class FrameStore:
         return np.array(readable, np.uint8).reshape(-1, self.clip.height, self.clip.width, 3)
 
     def _preprocessed(self, pre: Params, block: int) -> Array:
-        return Preprocessor(pre).seek(self.span(block).start, self.frame)(self._block(Feed(), block))
+        preprocess, frames = (
+            Preprocessor(pre).seek(self.span(block).start, self.frame),
+            self._block(Feed(), block),
+        )
+        with self.preprocessing[pre].lap(len(frames)):
+            return preprocess(frames)
 
     @staticmethod
     def _cut(feed: Feed, frames: Array) -> Array:
@@ -159,11 +156,3 @@ class FrameStore:
         if block is not None:
             self._block(Feed(), block)
         return block is not None
-
-
-def _coarse_sample(clip: Clip) -> Sample:
-    """Every second to fourth pixel each way, and fewer only for a clip that streams."""
-    work = len(clip) * clip.height * clip.width
-    quick, bearable = (math.ceil(math.sqrt(work / limit)) for limit in (_QUICK_PREVIEW, _SLOWEST_PREVIEW))
-    stride = max(2, min(quick, 4), bearable)
-    return Sample(range(0, clip.height, stride), range(0, clip.width, stride))

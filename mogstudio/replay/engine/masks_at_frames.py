@@ -1,9 +1,9 @@
 """Exact masks of a few frames, taken from a replay where it has them and otherwise run from its frames."""
 
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
@@ -11,25 +11,27 @@ from mogstudio.methods.parameters import Stage
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.threads import thread_count
 from mogstudio.replay.engine.cached_clip import CachedClip
-from mogstudio.replay.engine.replay import Replay
-from mogstudio.replay.engine.run import Run
+from mogstudio.replay.engine.frames import FrameStore
+from mogstudio.replay.engine.run_registry import RunRegistry
 from mogstudio.replay.sources import MaskSource
 from mogstudio.replay.stream import Stream, passes
 
-Still = tuple[MaskSource, int, Array | None]
+FrameMask = tuple[MaskSource, int, Array | None]
 """A source, a frame's index, and its mask; None if imported masks lack it, or the replay failed."""
+Still = FrameMask
 _STEPS = 1000
 _SHARE_OF_MEMORY = 4
 """These models run beside the replay's own, so they get one part in so many of a pass's allowance."""
 
 
-def stills(
-    replay: Replay,
+def masks_at(
+    frames: FrameStore,
+    registry: RunRegistry,
     clip: ScopedClip,
     sources: Sequence[MaskSource],
     indices: Sequence[int],
     progress: Progress = no_progress,
-) -> Iterator[Still]:
+) -> Iterator[FrameMask]:
     """Each source's mask at each frame, as they become known. Not for the GUI thread."""
     lacking: dict[Recipe, list[int]] = defaultdict(list)
     for source in dict.fromkeys(sources):
@@ -39,49 +41,33 @@ def stills(
             continue
         for index in indices:
             progress(0, 0)
-            run = _run_of(replay, clip, source)
+            run = registry.run_of(source, clip)
             if run and (raw := run.raw(index)) is not None:
                 yield (
                     source,
                     index,
-                    source.finish(replay.frames.frame(index, run.feed.pre), raw, clip.ignored),
+                    source.finish(frames.frame(index, run.feed.pre), raw, clip.ignored),
                 )
             elif run and run.failed_at <= index:
                 yield source, index, None
             else:
                 lacking[source].append(index)
-    batches = _batches(list(lacking), clip, replay.frames.fits)
+    batches = _batches(list(lacking), clip, frames.fits)
     for place, batch in enumerate(batches):
         wanted = sorted({index for recipe in batch for index in lacking[recipe]})
         report = partial(_report, progress, place, len(batches))
-        for moment in Stream(CachedClip(clip, replay.frames), wanted).run(batch, progress=report):
+        for moment in Stream(CachedClip(clip, frames), wanted).run(batch, progress=report):
             for recipe, mask in zip(batch, moment.results, strict=True):
                 if moment.index in lacking[recipe]:
                     yield recipe, moment.index, mask
 
 
-def await_replay(
-    replay: Replay, clip: ScopedClip, sources: Sequence[MaskSource], index: int, progress: Progress
-) -> None:
-    """A replay that fits in memory runs its panes through the clip anyway, so waiting beats running twice."""
-
-    def reached(recipe: Recipe) -> bool:
-        run = _run_of(replay, clip, recipe)
-        return run is not None and (run.position > index or run.has(index) or run.error is not None)
-
-    recipes = [source for source in sources if isinstance(source, Recipe)]
-    while replay.frames.fits and replay.busy and not all(map(reached, recipes)):
-        progress(0, 0)
-        time.sleep(0.02)
+def stills(replay: Any, *arguments: Any) -> Iterator[FrameMask]:
+    return replay.masks_at(*arguments)
 
 
-def _run_of(replay: Replay, clip: ScopedClip, recipe: Recipe) -> Run | None:
-    model = recipe.through(Stage.MODEL)
-    for score_pass in replay.run_registry.score_passes.values():
-        run = score_pass.run
-        if run and run.recipe == model and score_pass.truth.clip.scope.start_from == clip.scope.start_from:
-            return run
-    return None
+def await_replay(replay: Any, *arguments: Any) -> None:
+    replay.wait_for(*arguments)
 
 
 def _batches(recipes: list[Recipe], clip: ScopedClip, in_memory: bool) -> list[list[Recipe]]:

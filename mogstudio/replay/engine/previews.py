@@ -1,70 +1,238 @@
-"""Quick masks from a sample of the pixels, shown until the exact run arrives."""
+"""Previews: a model run on a sample of the pixels and of the past frames, shown until the exact run arrives.
 
-from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+Their cost doesn't grow with the clip. The first is made at once, and finer ones follow while the frame stays.
+"""
+
+import logging
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from time import perf_counter
+from typing import NamedTuple
+from weakref import proxy
+
+import numpy as np
 
 from mogstudio.common import Array
-from mogstudio.methods.threads import for_each
-from mogstudio.replay.engine.frames import Feed, FrameStore, Sample
-from mogstudio.replay.engine.job import Job
-from mogstudio.replay.engine.requests import Request
-from mogstudio.replay.engine.run import Run
+from mogstudio.methods.filters import Preprocessor
+from mogstudio.methods.method import Method
+from mogstudio.methods.parameters import Params
+from mogstudio.methods.readings import Map
+from mogstudio.methods.threads import for_each, thread_count
+from mogstudio.replay.engine.frames import Feed, FrameStore
+from mogstudio.replay.engine.requests import Request, read_view
+from mogstudio.replay.engine.run import STEP_SECONDS, Run
+from mogstudio.replay.engine.sample import Sample
+from mogstudio.replay.memory import Reservation
+
+_log = logging.getLogger(__name__)
+
+_FIRST_SECONDS = 0.022
+"""For the first previews of all panes together, which leaves time to paint 25 of them a second."""
+_RECENT_SHARE = 0.4
+"""Of a preview's frames, these lead up to the shown one. The rest are spread over the clip before them."""
+_WORTH_SHARPENING = 0.2
+"""A finer preview may cost this share of the time that the exact run still needs."""
+_LONGEST_SKIP = 32
+_CHUNK_BYTES = 8 << 20
+
+
+class Level(NamedTuple):
+    """How much a preview looks at."""
+
+    sample: Sample
+    frames: int
+
+
+class Preview:
+    """One thread at a time advances it. Any may read `raw` and `views`."""
+
+    def __init__(self, run: Run, request: Request, level: Level, owner: "Previews") -> None:
+        self.level = level
+        self.index = request.index
+        self.raw: Array | None = None
+        """At full size, once done. It stays None if the method fails, which the exact run will report."""
+        self.views: dict[str, Array | Map] = {}
+        self.done = False
+        self._run = run
+        self._owner: Previews = proxy(owner)
+        self._view_names = {each.model_view for each in request.panes if run.serves(each.source)} - {None}
+        self._left: Sequence[int] | None = None
+        self._model: Method | None = None
+        self._memory = Reservation()
+        pre = run.feed.pre
+        self._preprocess = Preprocessor(Params({**pre, "blur": pre["blur"] / level.sample.rows.step}))
+
+    @property
+    def seconds_left(self) -> float:
+        frames = min(self.level.frames, self.index + 1) if self._left is None else len(self._left)
+        return frames * self._owner.pace(self._run, self.level.sample)
+
+    def can_go_on_to(self, index: int) -> bool:
+        return self.done and self._model is not None and 0 < index - self.index <= _LONGEST_SKIP
+
+    def go_on_to(self, index: int) -> None:
+        self._left, self.index, self.done = range(self.index + 1, index + 1), index, False
+
+    def advance(self, seconds: float = STEP_SECONDS) -> None:
+        try:
+            self._step(seconds)
+        except Exception:
+            _log.debug("No preview of %s", self._run.recipe.name, exc_info=True)
+            self.raw, self._model, self.done = None, None, True
+
+    def _step(self, seconds: float) -> None:
+        run, owner, sample = self._run, self._owner, self.level.sample
+        if self._left is None:
+            self._left = owner.history(self.index, self.level)
+            self._model = run.sampled_model(sample)
+            self._memory.resize(self._model.nbytes)
+        assert self._model is not None
+        fitting = min(seconds / owner.pace(run, sample), _CHUNK_BYTES / (3 * sample.size))
+        count = len(self._left) if math.isinf(seconds) else max(1, int(fitting))
+        now, self._left = self._left[:count], self._left[count:]
+        frames = self._preprocess(owner.pixels(sample, now, keep=math.isinf(seconds)))
+        started = perf_counter()
+        raw = self._model.apply_many(frames)[-1]
+        owner.note_pace(run, sample, (perf_counter() - started) / len(now))
+        if not self._left:
+            self.views = {
+                name: self._spread(read_view(self._model, name)) for name in self._view_names if name
+            }
+            self.raw, self.done = sample.spread(raw, *owner.shape), True
+            if sample.size > owner.coarse.size:
+                self._model = None
+                self._memory.resize(0)
+
+    def _spread(self, view: Array | Map) -> Array | Map:
+        sample, shape = self.level.sample, self._owner.shape
+        if isinstance(view, Map):
+            return replace(view, values=sample.spread(view.values, *shape))
+        return sample.spread(view, *shape)
+
+
+class Ladder:
+    """One run's previews of one frame, from coarse to fine. Only the runner's thread calls `climb`."""
+
+    def __init__(self, request: Request, first: Preview | None, finer: list[Preview]) -> None:
+        self.request = request
+        self.first = self.best = first
+        self.finer = finer
+
+    def climb(self) -> bool:
+        """Work on the next preview. True if it is ready to show."""
+        preview = self.finer[0]
+        preview.advance()
+        if preview.done:
+            del self.finer[0]
+            if preview.raw is not None:
+                self.best = preview
+        return self.best is preview
 
 
 class Previews:
-    """For the presenter's thread. A preview run goes on from where it was, so playback keeps its pace."""
+    """The presenter's thread calls `ladders`."""
 
     def __init__(self, frames: FrameStore) -> None:
+        self.shape = frames.clip.height, frames.clip.width
+        self.coarse = frames.coarse
         self._frames = frames
-        self._runs: dict[Run, Run] = {}
+        self._ladders: dict[Run, Ladder] = {}
+        self._paces: dict[tuple[type[Method], tuple[int, int]], float] = {}
+        self._pixels: dict[tuple[Sample, tuple[int, ...]], Array] = {}
 
-    def raws(self, job: Job, runs: list[Run], stale: Callable[[], bool]) -> dict[Run, Array]:
-        """Full-size raw masks for those of `runs` that can be previewed without decoding or compiling."""
-        request, index = job.request, job.request.index
-        sample = self._sample(request)
-        previews = {run: self._preview_of(run, request, sample) for run in runs if _can_preview(run)}
-        for run, preview in self._runs.items():
-            if previews.get(run) is not preview:
-                self._frames.cache.forget(preview)
-        self._runs = previews
-        raws: dict[Run, Array] = {}
-        waiting = deque(run for run, preview in previews.items() if self._at_hand(preview, index))
+    def ladders(self, request: Request, runs: list[Run]) -> dict[Run, Ladder]:
+        """Make the first preview of each run for which that is quick, and plan the finer ones."""
+        runs = [
+            run for run in runs if run.pace and (run.recipe.method.pixelwise or run.recipe.method.any_size)
+        ]
+        seconds = _FIRST_SECONDS / math.ceil(max(len(runs), 1) / thread_count())
+        self._ladders = {run: self._ladder(run, request, seconds) for run in runs}
+        waiting = [each.first for each in self._ladders.values() if each.first and not each.first.done]
+        waiting.sort(key=lambda preview: -preview.seconds_left)
+        for_each(lambda preview: preview.advance(math.inf), waiting)
+        return self._ladders
 
-        def take_turns(thread: int) -> None:
-            """Runs pass from thread to thread a step at a time, so that three share two cores evenly."""
-            with suppress(IndexError):
-                while not stale():
-                    run = waiting.popleft()
-                    preview = previews[run]
-                    if (raw := preview.raw(index)) is not None:
-                        raws[run] = sample.spread(raw, request.clip.height, request.clip.width)
-                    elif not preview.error:
-                        preview.advance(index)
-                        waiting.append(run)
+    def pace(self, run: Run, sample: Sample) -> float:
+        """Seconds a frame. Until that is measured, the run's own pace in proportion to the pixels."""
+        assert run.pace
+        guess = run.pace * min(2 * sample.size / math.prod(self.shape), 1)
+        return self._paces.get((run.recipe.method, sample.shape), guess)
 
-        for_each(take_turns, range(len(waiting)))
-        return raws
+    def note_pace(self, run: Run, sample: Sample, seconds: float) -> None:
+        """The least is kept, so that one slow moment doesn't coarsen every later preview."""
+        key = run.recipe.method, sample.shape
+        self._paces[key] = max(min(seconds, self._paces.get(key, math.inf)), 1e-9)
 
-    def _at_hand(self, preview: Run, index: int) -> bool:
-        return preview.has(index) or self._frames.at_hand(preview.feed, preview.resume_point(index), index)
+    def history(self, index: int, level: Level) -> list[int]:
+        """The frames to learn from. Older ones are left out if they would have to be decoded."""
+        recent = _recent(index, level)
+        older = np.linspace(0, recent.start, min(level.frames - len(recent), recent.start), endpoint=False)
+        blocks = older.astype(int) // self._frames.block_length
+        held = {block: self._frames.holds(self._feed(level.sample), block) for block in set(blocks.tolist())}
+        return [*(int(each) for each, block in zip(older, blocks, strict=True) if held[block]), *recent]
 
-    def _preview_of(self, run: Run, request: Request, sample: Sample) -> Run:
-        preview = self._runs.get(run)
-        if preview and preview.feed.sample == sample:
-            return preview
-        assert run.pace is not None
-        share = sample.shape[0] * sample.shape[1] / (request.clip.height * request.clip.width)
-        return Run(run.recipe, request.clip, self._frames, run.pace * share, sample)
+    def pixels(self, sample: Sample, indices: Sequence[int], keep: bool) -> Array:
+        """These frames' samples. A drag asks for the same ones again and again, so `keep` holds them."""
+        key = sample, tuple(indices)
+        if (pixels := self._pixels.get(key)) is None:
+            feed = self._feed(sample)
+            pixels = self._frames.gather(feed, indices)
+            if feed.sample != sample:
+                pixels = np.ascontiguousarray(pixels[:, ::2, ::2])
+            if keep:
+                self._pixels = dict([*self._pixels.items()][-2:]) | {key: pixels}
+        return pixels
 
-    def _sample(self, request: Request) -> Sample:
-        coarse = self._frames.coarse
-        if request.visible and self._frames.at_hand(Feed(), 0, request.index):
-            rows, columns = request.visible
-            if 0 < len(rows) * len(columns) <= coarse.shape[0] * coarse.shape[1]:
-                return Sample(rows, columns)
-        return coarse
+    def _feed(self, sample: Sample) -> Feed:
+        """The sparse sample is cut from the coarse one, which the cache keeps."""
+        return Feed(sample=self.coarse if sample == _sparse(self.coarse) else sample)
+
+    def _ladder(self, run: Run, request: Request, seconds: float) -> Ladder:
+        index, before = request.index, self._ladders.get(run)
+        if before and _looks_alike(before.request, request):
+            if before.request.index == index and before.request.playing == request.playing:
+                return before
+            if request.playing and before.first and before.first.can_go_on_to(index):
+                before.first.go_on_to(index)
+                return Ladder(request, before.first, [])
+        quick, finer = self._levels(run, request)
+        options = (Preview(run, request, level, self) for level in quick if self._at_hand(index, level))
+        first = next((each for each in options if each.seconds_left <= seconds), None)
+        if request.playing:
+            return Ladder(request, first, [])
+        if not (first and first.level.sample == quick[0].sample):
+            finer.insert(0, quick[0])
+        affordable = _WORTH_SHARPENING * run.seconds_to(index)
+        planned = (Preview(run, request, level, self) for level in finer)
+        return Ladder(request, first, [each for each in planned if each.seconds_left <= affordable])
+
+    def _levels(self, run: Run, request: Request) -> tuple[list[Level], list[Level]]:
+        """The choices for a first preview, best first, and the finer previews in order."""
+        coarse, sparse = self.coarse, _sparse(self.coarse)
+        quick = [Level(coarse, 300), Level(coarse, 200), Level(sparse, 300), Level(sparse, 150)]
+        if request.visible and run.recipe.method.pixelwise:
+            region = Sample(*request.visible)
+            if 0 < region.size <= coarse.size and self._at_hand(request.index, Level(region, 300)):
+                return [Level(region, 300), *quick], [Level(region, 10_000)]
+        stride = coarse.rows.step
+        strides = sorted({max(stride // 2, 1), max(stride // 4, 1)}, reverse=True)
+        return quick, [
+            Level(Sample.every(each, *self.shape), 400 * (1 + n)) for n, each in enumerate(strides)
+        ]
+
+    def _at_hand(self, index: int, level: Level) -> bool:
+        return self._frames.at_hand(self._feed(level.sample), _recent(index, level).start, index)
 
 
-def _can_preview(run: Run) -> bool:
-    return run.recipe.method.pixelwise and run.pace is not None
+def _recent(index: int, level: Level) -> range:
+    return range(max(index + 1 - int(level.frames * _RECENT_SHARE), 0), index + 1)
+
+
+def _sparse(coarse: Sample) -> Sample:
+    return Sample(coarse.rows[::2], coarse.columns[::2])
+
+
+def _looks_alike(one: Request, other: Request) -> bool:
+    views = [[pane.model_view for pane in each.panes] for each in (one, other)]
+    return one.visible == other.visible and views[0] == views[1]

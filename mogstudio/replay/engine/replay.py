@@ -1,36 +1,41 @@
-"""The replay engine: turns the newest request into views, a preview first and then the exact one."""
+"""The replay engine, as the window uses it."""
 
+import logging
+import os
 import time
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
 
 from mogstudio.clips.clip import Clip
-from mogstudio.common import Array
-from mogstudio.errors import InputError
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.common import Array, Progress, no_progress
+from mogstudio.errors import Cancelled
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.budget import block_length
 from mogstudio.replay.engine.cache import Cache
-from mogstudio.replay.engine.frames import Feed, FrameStore
-from mogstudio.replay.engine.job import Job
-from mogstudio.replay.engine.previews import Previews
-from mogstudio.replay.engine.requests import FrameResult, PaneRequest, PaneResult, Request
-from mogstudio.replay.engine.run import Run
+from mogstudio.replay.engine.cached_clip import CachedClip
+from mogstudio.replay.engine.frames import FrameStore
+from mogstudio.replay.engine.masks_at_frames import FrameMask, masks_at
+from mogstudio.replay.engine.presenter import Presenter
+from mogstudio.replay.engine.requests import FrameResult, PaneRequest, PaneStatus, Request
 from mogstudio.replay.engine.run_registry import RunRegistry
-from mogstudio.replay.engine.runner import Runner
-from mogstudio.replay.engine.score_pass import Measure
-from mogstudio.replay.engine.worker import OnError, Worker
+from mogstudio.replay.engine.score_pass import Measure, ScorePass
+from mogstudio.replay.engine.worker import OnError, Workers
+from mogstudio.replay.memory import lenders
+from mogstudio.replay.sources import MaskSource
+from mogstudio.replay.timing import ms_per_frame
+from mogstudio.replay.warm_up import is_warm, warm_up
 
-_WORTH_WAITING = 0.05
-"""Exact masks that are due within this many seconds are awaited, so that no preview flashes by."""
-_LONGEST_WAIT = 0.12
-_LONGEST_PREVIEW = 0.6
-"""A preview outlives its request for so long. Were it dropped at once, a drag would show nothing."""
+_log = logging.getLogger(__name__)
+_POLL_SECONDS = 0.02
 
 
 class Replay:
-    """All work on one clip's frames. Its methods return at once and any thread may call them.
+    """All work on one clip's frames. Any thread may call; only the methods that take a `Progress` wait.
 
-    `on_view` and `on_error` are called on the engine's threads.
+    `on_view` and `on_error` are called on the engine's threads. If `synchronous`, or if MOGSTUDIO_SYNC is 1,
+    there are no threads: `show` returns when all its work is done, and raises what `on_error` would get.
     """
 
     def __init__(
@@ -41,148 +46,134 @@ class Replay:
         on_view: Callable[[FrameResult], None],
         on_error: OnError,
         frames_per_block: int | None = None,
+        *,
+        synchronous: bool = False,
     ) -> None:
         self.cache = Cache(capacity)
+        lenders.add(self.cache)
+        self._workers = Workers(on_error, synchronous or os.environ.get("MOGSTUDIO_SYNC") == "1")
+        self._measure = measure
+        self._compiler = self._workers.add("compile", self._compile)
         length = frames_per_block or block_length(clip.width * clip.height)
-        self.frames = FrameStore(clip, self.cache, length, on_error)
+        self.frames = FrameStore(clip, self.cache, length, self._workers)
         self.run_registry = RunRegistry(self.frames, measure)
-        self._on_view = on_view
-        self._request: Request | None = None
-        self._job: Job | None = None
-        self._shown: FrameResult | None = None
-        self._previews = Previews(self.frames)
-        self._presenter = Worker("present", self._present, on_error)
-        self._runner = Runner(self.frames, self.run_registry, self._presenter.wake, on_error)
-        self._workers = (self._presenter, self._runner.worker, self.frames.reader)
+        self._presenter = Presenter(self.frames, self.run_registry, on_view)
+        _log.debug(
+            "%s: %d frames, a cache of %d MiB, fits: %s", clip.name, len(clip), capacity >> 20, self.fits
+        )
 
     def show(self, request: Request) -> None:
-        self._request = request
-        self._presenter.wake()
+        """Ask for a frame's results. The newest request wins."""
+        self._presenter.request = request
+        if self._cold():
+            self._compiler.wake()
+        self._presenter.worker.wake()
 
     @property
     def busy(self) -> bool:
-        # Twice round, since a worker may wake one that was already asked, and then go idle.
-        return any(worker.busy for worker in self._workers * 2)
+        return self._workers.busy
+
+    @property
+    def fits(self) -> bool:
+        """Whether all frames stay in memory. If not, the clip streams, and gets no score passes."""
+        return self.frames.fits
+
+    def set_capacity(self, capacity: int) -> None:
+        self.cache.capacity = capacity
+
+    def status(self, source: MaskSource) -> PaneStatus:
+        score_pass, request = self.run_registry.score_passes.get(source), self._presenter.request
+        compiling = isinstance(source, Recipe) and not is_warm(source)
+        if not (score_pass and (run := score_pass.run) and request):
+            return PaneStatus(compiling)
+        beyond = run.position > request.index + self.frames.block_length
+        progress = 0.0 if beyond else min(run.position / (request.index + 1), 1.0)
+        if not (run.pace and run.stopwatch.seconds):
+            return PaneStatus(compiling, progress)
+        stages = self.frames.preprocessing[run.feed.pre], run.stopwatch, score_pass.finishing
+        return PaneStatus(compiling, progress, ms_per_frame(*stages))
 
     def progress(self, wanted: PaneRequest) -> float:
-        """How far this pane's exact run is toward the frame asked for, from 0 to 1."""
-        run, request = self.run_registry.runs.get(wanted), self._request
-        if run is None or request is None or run.position > request.index + self.frames.block_length:
-            return 0.0
-        return min(run.position / (request.index + 1), 1.0)
+        return self.status(wanted.source).progress
+
+    def score_pass(self, source: MaskSource, clip: ScopedClip) -> ScorePass | None:
+        """A shown source's figures for each frame of `clip`, as far as they have come."""
+        score_pass = self.run_registry.score_passes.get(source)
+        return score_pass if score_pass and score_pass.truth.clip is clip else None
+
+    def final_masks(self, source: MaskSource, clip: ScopedClip) -> Iterator[Array | None] | None:
+        """Every frame's final mask in order, if the score pass holds them all. Not for the GUI thread."""
+        score_pass = self.score_pass(source, clip)
+        return score_pass.masks() if score_pass else None
+
+    def cached(self, clip: ScopedClip) -> ScopedClip:
+        """The same clip, reading the frames that are decoded already."""
+        return CachedClip(clip, self.frames)
+
+    def masks_at(
+        self,
+        clip: ScopedClip,
+        sources: Sequence[MaskSource],
+        indices: Sequence[int],
+        progress: Progress = no_progress,
+    ) -> Iterator[FrameMask]:
+        """Each source's exact mask at each frame, as they become known."""
+        return masks_at(self.frames, self.run_registry, clip, sources, indices, progress)
+
+    def wait_for(
+        self, clip: ScopedClip, sources: Sequence[MaskSource], index: int, progress: Progress
+    ) -> None:
+        """Wait until the panes' runs have passed this frame, if they are on their way there anyway."""
+
+        def reached(recipe: Recipe) -> bool:
+            run = self.run_registry.run_of(recipe, clip)
+            return run is not None and (run.position > index or run.has(index) or run.failed_at <= index)
+
+        recipes = [source for source in sources if isinstance(source, Recipe)]
+        while self.fits and self.busy and not all(map(reached, recipes)):
+            progress(0, 0)
+            time.sleep(_POLL_SECONDS)
+
+    def low_priority(self, progress: Progress = no_progress) -> Progress:
+        """`progress` for work that must never delay the panes: each call waits until the engine is idle.
+
+        The work should call it every few milliseconds. It raises `Cancelled` once the engine is closed.
+        """
+
+        def when_idle(done: int, total: int) -> None:
+            progress(done, total)
+            while not self._workers.closed and self._needs_cores():
+                time.sleep(_POLL_SECONDS)
+                progress(done, total)
+            if self._workers.closed:
+                raise Cancelled
+
+        return when_idle
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.close()
+        self._workers.close()
+        lenders.discard(self.cache)
         self.cache.close()
 
     def join(self) -> None:
-        for worker in self._workers:
-            worker.join()
+        self._workers.join()
 
-    def _present(self) -> bool:
-        request, job = self._request, self._job
-        if request is None:
-            return False
-        if job is None or job.request is not request:
-            job = self._adopt(request)
-        elif self._shown and self._shown.final:
-            return False
-        self._shown = self._view(job)
-        self._on_view(self._shown)
-        self.frames.reader.wake()
-        return self._request is not request
+    def _needs_cores(self) -> bool:
+        request = self._presenter.request
+        return self.busy or bool(request and request.playing and not self._presenter.runner.calm)
 
-    def _adopt(self, request: Request) -> Job:
-        self.run_registry.follow(request)
-        job = self._job = self._runner.job = Job(request, self.run_registry.runs)
-        self._runner.worker.wake()
-        if not job.complete and self._due_soon(job):
-            self._await(job)
-        return job
+    def _cold(self) -> list[Recipe]:
+        request = self._presenter.request
+        sources = [pane.source for pane in request.panes] if request else []
+        return [source for source in sources if isinstance(source, Recipe) and not is_warm(source)]
 
-    def _due_soon(self, job: Job) -> bool:
-        index, seconds = job.request.index, 0.0
-        keeping_up = job.request.playing
-        for run in {*job.lacking_masks(), *(job.runs[wanted] for wanted in job.lacking_models())}:
-            start = run.resume_point(index)
-            at_hand = self.frames.at_hand(Feed(run.feed.pre), start, index)
-            seconds += (index + 1 - start) * run.pace if at_hand and run.pace else float("inf")
-            keeping_up &= index - start <= max(self.frames.block_length, 16)
-            # A run's first step may compile, and the first picture mustn't wait for that.
-            keeping_up &= run.pace is not None or self._shown is not None
-        return keeping_up or seconds < _WORTH_WAITING
-
-    def _await(self, job: Job) -> None:
-        """Playback waits for runs that are just behind it; else they might never catch up."""
-        self._runner.last_awaited = time.perf_counter()
-        deadline = time.perf_counter() + _LONGEST_WAIT
-        while not job.complete and not self._presenter.closed:
-            holds_playback = job.request.playing and self._request is job.request
-            if time.perf_counter() > deadline and not (holds_playback and self._runner.worker.busy):
-                return
-            job.arrived.wait(0.02)
-            job.arrived.clear()
-
-    def _view(self, job: Job) -> FrameResult:
-        request = job.request
-        try:
-            frame = self.frames.frame(request.index)
-        except InputError as error:
-            return FrameResult(
-                request, None, None, (PaneResult(final=True, error=error),) * len(request.panes), error
-            )
-        previews = self._preview(job)
-        results = tuple(self._result(job, wanted, previews) for wanted in request.panes)
-        try:
-            return FrameResult(request, frame, self._truth(request), results)
-        except InputError as error:
-            return FrameResult(request, frame, None, results, error)
-
-    def _truth(self, request: Request) -> Array | None:
-        shown = self._shown
-        same = shown and shown.request.clip is request.clip and shown.request.index == request.index
-        return shown.truth if shown and same and not shown.error else request.clip.truth(request.index)
-
-    def _preview(self, job: Job) -> dict[Run, Array]:
-        deadline = time.perf_counter() + _LONGEST_PREVIEW
-
-        def stale() -> bool:
-            overtaken = self._request is not job.request and time.perf_counter() > deadline
-            return overtaken or self._presenter.closed
-
-        self._runner.may_work.clear()
-        try:
-            return self._previews.raws(job, job.lacking_masks(), stale)
-        finally:
-            self._runner.may_work.set()
-
-    def _result(self, job: Job, wanted: PaneRequest, previews: dict[Run, Array]) -> PaneResult:
-        try:
-            result = job.results.get(wanted) or self._finish(job, wanted, previews)
-        except Exception as error:
-            return PaneResult(final=True, error=error)
-        if result.final:
-            job.results[wanted] = result
-        if wanted.model_view and not result.error:
-            model, run = job.models.get(wanted), job.runs[wanted]
-            if model is None and job.failed(run):
-                return PaneResult(final=True, error=run.error)
-            return replace(result, model=model, final=result.final and model is not None)
-        return result
-
-    def _finish(self, job: Job, wanted: PaneRequest, previews: dict[Run, Array]) -> PaneResult:
-        request = job.request
-        if not isinstance(wanted.source, Recipe):
-            return PaneResult(
-                self.run_registry.score_passes[wanted.source].imported(request.index), final=True
-            )
-        run = job.runs[wanted]
-        exact = job.raws.get(run)
-        raw = previews.get(run) if exact is None else exact
-        if raw is None:
-            return PaneResult(final=True, error=run.error) if job.failed(run) else PaneResult()
-        seen = self.frames.frame(request.index, run.feed.pre)
-        return PaneResult(
-            wanted.source.finish(seen, raw, request.clip.ignored), raw, seen, final=exact is not None
-        )
+    def _compile(self) -> bool:
+        """On a thread of its own, so that the video plays and the other panes work meanwhile."""
+        cold = self._cold()
+        if cold:
+            # Numba compiles one kernel at a time, so the short one that every pane needs goes first.
+            blank = np.zeros((1, 1), np.uint8)
+            self._measure(np.zeros((1, 1, 3), np.uint8), blank, None, blank)
+            warm_up(cold[0])
+        self._presenter.runner.worker.wake()
+        return bool(cold)

@@ -1,13 +1,19 @@
 """What the window asks of a replay, and what it gets back. All are frozen values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array
+from mogstudio.methods.method import Method
 from mogstudio.methods.readings import Map
 from mogstudio.replay.sources import MaskSource
 
 BACKGROUND_VIEW = "background"
+
+
+def read_view(model: Method, view: str) -> Array | Map:
+    """BACKGROUND_VIEW or one of the model's maps."""
+    return model.background() if view == BACKGROUND_VIEW else model.maps()[view]
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Request:
 
 @dataclass(frozen=True, eq=False)
 class PaneResult:
-    """One pane's part of a view. With no mask and no error it is still being worked out, or has none."""
+    """One pane's part of a `FrameResult`. With no mask and no error, it is on its way unless `final`."""
 
     mask: Array | None = None
     raw: Array | None = None
@@ -41,6 +47,18 @@ class PaneResult:
     model: Array | Map | None = None
     final: bool = False
     error: Exception | None = None
+    counters: dict[str, int] = field(default_factory=dict)
+    """The model's counters after this frame. A preview has none."""
+
+
+@dataclass(frozen=True)
+class PaneStatus:
+    """How a pane's work is going."""
+
+    compiling: bool = False
+    progress: float = 0.0
+    """How far its exact run is toward the frame asked for, from 0 to 1."""
+    ms_per_frame: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

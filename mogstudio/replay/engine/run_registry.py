@@ -1,8 +1,10 @@
-"""The runs and surveys in use, and a few recent ones, so that undo finds its masks waiting."""
+"""The runs and score passes in use, and a few recent ones, so that undo finds its masks waiting."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection
 from typing import TypeVar
 
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.methods.method import Method
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.frames import FrameStore
 from mogstudio.replay.engine.requests import PaneRequest, Request
@@ -16,25 +18,42 @@ _RECENT = 6
 
 
 class RunRegistry:
-    """The presenter's thread updates it. `runs` and `surveys` are replaced whole, so any thread may read."""
+    """The presenter's thread updates it. `runs` and `score_passes` are replaced whole, so any may read."""
 
     def __init__(self, frames: FrameStore, measure: Measure) -> None:
         self.runs: dict[PaneRequest, Run] = {}
         self.score_passes: dict[MaskSource, ScorePass] = {}
         self.truth: TruthStore | None = None
-        self.paces: dict[str, float] = {}
-        """Seconds a frame, for each method that has run, and so is compiled."""
+        self._paces: dict[type[Method], float] = {}
         self._frames = frames
         self._measure = measure
         self._all_runs: dict[RunKey, Run] = {}
-        self._all_surveys: dict[MaskSource, ScorePass] = {}
+        self._all_passes: dict[MaskSource, ScorePass] = {}
         self._panes: tuple[PaneRequest, ...] | None = None
 
+    @property
+    def paces(self) -> set[str]:
+        return {method.name for method in self._paces}
+
+    def note_pace(self, run: Run) -> None:
+        """The method's next run starts with this one's pace."""
+        if run.pace:
+            self._paces[run.recipe.method] = run.pace
+
+    def run_of(self, recipe: Recipe, clip: ScopedClip) -> Run | None:
+        """The run in use that makes this recipe's raw masks."""
+        for score_pass in self.score_passes.values():
+            same_start = score_pass.truth.clip.scope.start_from == clip.scope.start_from
+            if same_start and score_pass.run and score_pass.run.serves(recipe):
+                return score_pass.run
+        return None
+
     def follow(self, request: Request) -> None:
+        cache = self._frames.cache
         if self.truth is None or self.truth.clip is not request.clip:
-            for owner in (self.truth, *self._all_surveys.values()):
-                self._frames.cache.forget(owner)
-            self.truth, self._all_surveys = TruthStore(request.clip, self._frames), {}
+            for owner in (self.truth, *self._all_passes.values()):
+                cache.forget(owner)
+            self.truth, self._all_passes = TruthStore(request.clip, self._frames), {}
         elif request.panes == self._panes:
             return
         self._panes = request.panes
@@ -43,21 +62,28 @@ class RunRegistry:
             source = wanted.source
             if isinstance(source, Recipe):
                 key = RunKey.of(source, request.clip)
-                fresh = Run(key.recipe, request.clip, self._frames, self.paces.get(source.name))
+                fresh = Run(key.recipe, request.clip, self._frames, self._paces.get(source.method))
                 runs[wanted] = _renew(self._all_runs, key, fresh)
             score_pass = ScorePass(source, runs.get(wanted), self.truth, self._frames, self._measure)
-            score_passes[source] = _renew(self._all_surveys, source, score_pass)
+            score_passes[source] = _renew(self._all_passes, source, score_pass)
             score_passes[source].run = runs.get(wanted)
         self.runs, self.score_passes = runs, score_passes
-        self._trim(self._all_runs, runs.values())
-        self._trim(self._all_surveys, score_passes.values())
-
-    def _trim(self, everything: dict[K, V], in_use: Iterable[V]) -> None:
-        for key in list(everything)[: -(len(set(in_use)) + _RECENT)]:
-            self._frames.cache.forget(everything.pop(key))
+        for score_pass in _trim(self._all_passes, score_passes.values(), lambda each: each.done > 0):
+            cache.forget(score_pass)
+        dropped = _trim(self._all_runs, runs.values(), lambda run: run.begun)
+        unused = {run.checkpoints for run in dropped} - {run.checkpoints for run in self._all_runs.values()}
+        for gone in (*dropped, *unused):
+            cache.forget(gone)
 
 
 def _renew(everything: dict[K, V], key: K, fresh: V) -> V:
     """The entry for `key`, or else `fresh`, moved to the newest place."""
     everything[key] = everything.pop(key, fresh)
     return everything[key]
+
+
+def _trim(everything: dict[K, V], in_use: Collection[V], has_results: Callable[[V], bool]) -> list[V]:
+    """Remove and return the entries not worth keeping. The many that a drag passes over push none out."""
+    spare = [key for key, value in everything.items() if value not in in_use]
+    kept = [key for key in spare if has_results(everything[key])][-_RECENT:]
+    return [everything.pop(key) for key in spare if key not in kept]

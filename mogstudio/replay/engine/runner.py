@@ -1,116 +1,172 @@
-"""The exact work, most urgent first: this frame's masks, its model views, the next frames, the scores."""
+"""The work behind the panes, most urgent first: this frame, then the next frames, then the clip's scores."""
 
-import threading
+import logging
+import math
 import time
 from collections.abc import Callable
 
+from mogstudio.replay.engine.budget import model_bytes
 from mogstudio.replay.engine.frames import FrameStore
 from mogstudio.replay.engine.job import Job
-from mogstudio.replay.engine.requests import BACKGROUND_VIEW, PaneRequest
+from mogstudio.replay.engine.requests import read_view
 from mogstudio.replay.engine.run import Run
 from mogstudio.replay.engine.run_registry import RunRegistry
-from mogstudio.replay.engine.worker import OnError, Worker
+from mogstudio.replay.memory import Reservation
+
+_log = logging.getLogger(__name__)
 
 _CALM_SECONDS = 1.0
 """Scores are worked out during playback only once it has run this long without waiting."""
+_SIMILAR_PACE = 4
+_FIRST_RETRY, _LAST_RETRY = 0.5, 8.0
+"""Seconds between tries of a read that failed. They double from the first to the last."""
 
 
 class Runner:
-    def __init__(
-        self, frames: FrameStore, run_registry: RunRegistry, on_arrival: Callable[[], None], on_error: OnError
-    ) -> None:
+    def __init__(self, frames: FrameStore, registry: RunRegistry, on_arrival: Callable[[], None]) -> None:
         self.job: Job | None = None
-        self.may_work = threading.Event()
-        """Cleared while a preview needs the cores."""
-        self.may_work.set()
         self.last_awaited = 0.0
-        """When a view last had to wait for this thread."""
+        """When playback last had to wait for this thread."""
         self._frames = frames
-        self._run_registry = run_registry
+        self._registry = registry
         self._on_arrival = on_arrival
         self._active: set[Run] = set()
-        self.worker = Worker("replay", self._step, on_error)
+        self._excess = Reservation()
+        self._retried: Job | None = None
+        self._retry_at, self._retry_delay = 0.0, _FIRST_RETRY
+        self.worker = frames.workers.add("replay", self._step)
+
+    @property
+    def calm(self) -> bool:
+        return time.perf_counter() - self.last_awaited >= _CALM_SECONDS
 
     def _step(self) -> bool:
-        self.may_work.wait()
         job = self.job
         if job is None:
             return False
-        self._park_all_but(set(job.runs.values()))
-        worked = self._urgent_step(job) or self._look_ahead(job) or self._score_pass(job)
-        self._run_registry.paces.update({run.recipe.name: run.pace for run in self._active if run.pace})
-        return worked
+        self._follow(job)
+        self._retry_reads(job)
+        if job.collect():
+            self._announce(job)
+        lacking = [run for run in job.lacking() if run.warm]
+        if awaited := [run for run in lacking if run in job.awaited]:
+            self._exact_step(job, self._next_of(awaited, job.request.index))
+        elif (held := job.held_until - time.perf_counter()) > 0:
+            if math.isinf(held):
+                return False  # the presenter wakes this thread after its previews
+            self.worker.pause(held)
+        elif lacking:
+            self._urgent_step(job, lacking)
+        elif not (self._look_ahead(job) or self._score_step(job)):
+            if self._reads_failed(job):
+                self.worker.wake_after(max(self._retry_at - time.perf_counter(), 0))
+            return False
+        return True
 
-    def _park_all_but(self, runs: set[Run]) -> None:
+    def _follow(self, job: Job) -> None:
+        runs = set(job.runs.values())
         for run in self._active - runs:
             run.park()
         self._active = runs
+        # A model that outgrows what the budget set aside for it takes the rest from the cache.
+        held = sum(run.model.nbytes for run in runs if run.model)
+        self._excess.resize(max(held - model_bytes(self._frames.clip, len(job.request.panes)), 0))
 
-    def _urgent_step(self, job: Job) -> bool:
+    def _announce(self, job: Job) -> None:
+        job.arrived.set()
+        self._on_arrival()
+
+    def _urgent_step(self, job: Job, lacking: list[Run]) -> None:
+        """Shortest job first, among the exact runs and their finer previews."""
         index = job.request.index
-        news = job.collect()
-        worked = True
-        if lacking := job.lacking_masks():
-            run = self._furthest_behind(lacking, index)
-            run.advance(index, stop_there=self._shows_model(job, run))
-            news |= job.collect() or job.failed(run)
-        elif wanted := job.lacking_models():
-            news |= self._read_model(job, wanted[0])
-        else:
-            worked = False
-        if news:
-            job.arrived.set()
-            self._on_arrival()
-        return worked
+        run = self._next_of(lacking, index)
+        ladders = [ladder for each in lacking if (ladder := job.ladders.get(each)) and ladder.finer]
+        ladder = min(ladders, key=lambda each: each.finer[0].seconds_left, default=None)
+        if ladder is None or ladder.finer[0].seconds_left > run.seconds_to(index):
+            self._exact_step(job, run)
+        elif ladder.climb():
+            self._announce(job)
 
-    def _furthest_behind(self, runs: list[Run], index: int) -> Run:
-        """Runs keep together so that they share each block, but in memory the quick ones go first."""
-        quick = [run for run in runs if run.recipe.method.pixelwise] if self._frames.fits else []
-        return min(quick or runs, key=lambda run: run.position if run.position <= index else 0)
+    def _exact_step(self, job: Job, run: Run) -> None:
+        request, views = job.request, job.lacking_models(run)
+        if views and run.model and run.position == request.index + 1:
+            try:
+                job.models |= {
+                    each: read_view(run.model, each.model_view) for each in views if each.model_view
+                }
+            except Exception as error:
+                run.fail(error, request.index)
+            self._announce(job)
+            return
+        run.advance(request.index, stop_there=bool(views), paused=not request.playing)
+        self._registry.note_pace(run)
+        if job.collect() or job.failed(run):
+            self._announce(job)
 
-    def _read_model(self, job: Job, wanted: PaneRequest) -> bool:
-        run, index = job.runs[wanted], job.request.index
-        if run.model is None or run.position != index + 1:
-            run.advance(index, stop_there=True)
-            return job.failed(run)
-        assert wanted.model_view is not None
-        try:
-            shows_background = wanted.model_view == BACKGROUND_VIEW
-            job.models[wanted] = (
-                run.model.background() if shows_background else run.model.maps()[wanted.model_view]
-            )
-        except Exception as error:
-            run.error, run.failed_at = error, index
-        return True
+    def _next_of(self, runs: list[Run], index: int) -> Run:
+        """The run that is done soonest. While frames have to be decoded, runs of its pace keep together."""
+        first = min(runs, key=lambda run: run.seconds_to(index))
+        start = first.resume_point(index)
+        if self._frames.fits and self._frames.at_hand(first.feed, start, start):
+            return first
+        slowest = _SIMILAR_PACE * max(first.pace or 0, self._frames.decoding.seconds)
+        return min(
+            (run for run in runs if (run.pace or 0) <= slowest), key=lambda run: run.resume_point(index)
+        )
 
     def _look_ahead(self, job: Job) -> bool:
         if not job.request.playing:
             return False
         index = min(job.request.index + 2 * self._frames.block_length, len(self._frames.clip) - 1)
-        runs = [run for run in self._active if run.failed_at > index and not self._shows_model(job, run)]
+        runs = [run for run in self._active if run.failed_at > index and not job.showing_model(run)]
         # Masks may be evicted as fast as they are made, so a run that has passed the frame is left alone.
         lacking = [run for run in runs if not job.request.index < index < run.position and not run.has(index)]
-        if lacking:
-            self._furthest_behind(lacking, index).advance(index)
-        return bool(lacking)
+        if run := min((run for run in lacking if run.warm), key=lambda run: run.position, default=None):
+            run.advance(index)
+            self._registry.note_pace(run)
+        return run is not None
 
-    def _score_pass(self, job: Job) -> bool:
-        pending = [
-            score_pass for score_pass in self._run_registry.score_passes.values() if score_pass.pending
-        ]
+    def _score_step(self, job: Job) -> bool:
+        passes = self._registry.score_passes.values()
+        pending = [each for each in passes if each.pending and (each.run is None or each.run.warm)]
         if job.request.playing:
-            if time.perf_counter() - self.last_awaited < _CALM_SECONDS:
-                return False
-            # Such a model has to stay at the playhead.
-            pending = [each for each in pending if not (each.run and self._shows_model(job, each.run))]
+            # A model that a pane shows has to stay at the playhead.
+            pending = [
+                each for each in pending if self.calm and not (each.run and job.showing_model(each.run))
+            ]
         if not pending or not self._frames.fits:
             return False
         started = time.perf_counter()
-        min(pending, key=lambda score_pass: score_pass.done).step()
-        if job.request.playing:
+        paces = {each: (each.run and each.run.pace) or self._frames.decoding.seconds for each in pending}
+        quick = [each for each in pending if paces[each] <= _SIMILAR_PACE * min(paces.values())]
+        score_pass = min(quick, key=lambda each: each.done)
+        score_pass.step()
+        if score_pass.run:
+            self._registry.note_pace(score_pass.run)
+        if job.request.playing and not self._frames.workers.synchronous:
             time.sleep(min(2 * (time.perf_counter() - started), 0.05))  # leaves the cores to the playback
         return True
 
-    @staticmethod
-    def _shows_model(job: Job, run: Run) -> bool:
-        return any(wanted.model_view and each is run for wanted, each in job.runs.items())
+    def _reads_failed(self, job: Job) -> bool:
+        passes = self._registry.score_passes.values()
+        return (
+            job.unreadable
+            or any(each.unreadable for each in self._active)
+            or any(each.unreadable for each in passes)
+        )
+
+    def _retry_reads(self, job: Job) -> None:
+        """The cause may have passed: try again with each request while paused, and else now and then."""
+        now, new = time.perf_counter(), job is not self._retried
+        self._retried = job
+        if not self._reads_failed(job):
+            self._retry_at, self._retry_delay = now + _FIRST_RETRY, _FIRST_RETRY
+        elif now >= self._retry_at or (new and not job.request.playing):
+            _log.debug("Trying the failed reads again")
+            self._retry_delay = min(2 * self._retry_delay, _LAST_RETRY)
+            self._retry_at = now + self._retry_delay
+            for run in self._active:
+                run.retry()
+            for score_pass in self._registry.score_passes.values():
+                score_pass.retry()
+            self._announce(job)

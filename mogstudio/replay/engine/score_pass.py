@@ -1,6 +1,7 @@
 """The pass over the whole clip that finishes and measures every mask of one pane."""
 
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -15,11 +16,14 @@ from mogstudio.replay.engine.frames import FrameStore
 from mogstudio.replay.engine.packed_labels import PackedLabels
 from mogstudio.replay.engine.run import Run
 from mogstudio.replay.sources import MaskSource
+from mogstudio.replay.timing import Stopwatch
 
 Measure = Callable[[Array, Array, Array | None, Array | None], Sequence[float]]
 """A row of figures from a frame, its mask, the mask before and the truth."""
 
 NOT_YET = -1
+
+_log = logging.getLogger(__name__)
 
 
 class TruthStore:
@@ -61,6 +65,9 @@ class ScorePass:
         self.truth = truth
         self.done = 0
         self.error: Exception | None = None
+        self.unreadable = False
+        """Whether `error` came from a file, so that `retry` may get further."""
+        self.finishing = Stopwatch()
         self._frames = frames
         self._measure = measure
         self._rows = np.empty((0, 0))
@@ -85,6 +92,23 @@ class ScorePass:
         """One pixel's final label in each frame, or NOT_YET."""
         return _history(self._frames, self, x, y)
 
+    def masks(self) -> Iterator[Array | None] | None:
+        """Every frame's final mask, or None unless all are held. Imported masks may lack some frames."""
+        frames = self._frames
+        blocks = [frames.cache.get(Shelf.MASKS, self, block) for block in range(frames.block_count)]
+        if not (self.complete and all(blocks)):
+            return None
+        places = (divmod(index, frames.block_length) for index in range(self.done))
+        lacking = np.isnan(self.rows).all(axis=1)
+        return (
+            None if gap else blocks[block].image(offset)
+            for (block, offset), gap in zip(places, lacking, strict=True)
+        )
+
+    def retry(self) -> None:
+        if self.unreadable:
+            self.error, self.unreadable = None, False
+
     def imported(self, index: int) -> Array | None:
         """The mask that another program made for this frame."""
         assert not isinstance(self.source, Recipe)
@@ -95,14 +119,15 @@ class ScorePass:
         block = self.done // self._frames.block_length
         last = self._frames.span(block)[-1]
         if self.run and self.run.failed_at <= last:
-            self.error = self.run.error
+            self.error, self.unreadable = self.run.error, self.run.unreadable
         elif self.run and not self.run.has(last):
             self.run.advance(last)
         else:
             try:
                 self._measure_block(block)
-            except InputError as error:
-                self.error = error
+            except Exception as error:
+                _log.info("%s can't be scored", self.source.name, exc_info=True)
+                self.error, self.unreadable = error, isinstance(error, InputError)
 
     def _measure_block(self, block: int) -> None:
         span, clip = self._frames.span(block), self.truth.clip
@@ -117,7 +142,9 @@ class ScorePass:
             raw = raws[offset]
             if raw is not None and self.run and isinstance(self.source, Recipe):
                 seen = self._frames.frame(span[offset], self.run.feed.pre)
-                masks[offset] = self.source.finish(seen, raw, clip.ignored)
+                with self.finishing.lap():
+                    mask = self.source.finish(seen, raw, clip.ignored)
+                masks[offset] = mask
             elif raw is not None:
                 masks[offset] = raw
 

@@ -1,0 +1,137 @@
+"""Estimates of many settings' scores, from a stratified sample of a clip's pixels."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import astuple, replace
+from functools import partial
+
+import numpy as np
+
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.common import Array, Progress, no_progress
+from mogstudio.evaluation.metrics import count
+from mogstudio.evaluation.scores import Score
+from mogstudio.methods.filters import Preprocessor, preprocessing
+from mogstudio.methods.method import Method
+from mogstudio.methods.parameters import Params, Stage
+from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.threads import for_each, thread_count
+from mogstudio.replay.engine.budget import block_length
+from mogstudio.replay.memory import Reservation, allowance
+
+_Measure = Callable[[Array, int], object]
+_STEP = 256
+"""Frames between calls of `progress`: a few milliseconds for a built-in method."""
+_FEWEST_PIXELS = 256
+
+
+class PixelSample:
+    """One pixel, drawn at random with a fixed seed, from each square of a grid. One thread may use it.
+
+    A pixelwise method gives these pixels their exact raw labels. Smoothing needs neighbours, so it is
+    applied to the grid as a small image, which is close to the truth.
+    A long clip gets fewer pixels if memory is short.
+    """
+
+    def __init__(self, scoped: ScopedClip, pixels: int = 4800) -> None:
+        self.scoped = scoped
+        height, width = scoped.height, scoped.width
+        pixels = min(pixels, max(allowance() // (16 * len(scoped)), _FEWEST_PIXELS))
+        self.stride = max(1, round(math.sqrt(height * width / pixels)))
+        random = np.random.default_rng(0)
+        self.shape = math.ceil(height / self.stride), math.ceil(width / self.stride)
+        tops, lefts = np.indices(self.shape) * self.stride
+        rows = random.integers(tops, np.minimum(tops + self.stride, height))
+        self._places = rows * width + random.integers(lefts, np.minimum(lefts + self.stride, width))
+        self._ignored = None if scoped.ignored is None else scoped.ignored.ravel()[self._places]
+        self._values: tuple[Params, Array] | None = None
+        self._truths: dict[int, Array] = {}
+        self._memory = Reservation()
+
+    @staticmethod
+    def supports(recipe: Recipe) -> bool:
+        """The filters after the model work at a finer scale than the grid, so they can't be estimated."""
+        return recipe.method.pixelwise and recipe.through(Stage.REFINE) == recipe
+
+    def score(self, recipes: Sequence[Recipe], progress: Progress = no_progress) -> list[Score]:
+        """Each recipe's counts on the sample, for each of the clip's `truth_indices`."""
+        indices = self.scoped.truth_indices
+        for index in indices:
+            if index not in self._truths and (truth := self.scoped.truth(index)) is not None:
+                progress(0, 0)
+                self._truths[index] = truth.ravel()[self._places]
+        rows = self._tally(
+            recipes, indices, lambda mask, index: astuple(count(mask, self._truths[index])), progress
+        )
+        return [Score(np.array(each, np.int32).reshape(-1, 5), None, 0) for each in rows]
+
+    def foreground_shares(self, recipes: Sequence[Recipe], progress: Progress = no_progress) -> list[float]:
+        """Each recipe's share of foreground over all frames. It needs no truth."""
+        rows = self._tally(recipes, range(len(self.scoped)), lambda mask, _: np.count_nonzero(mask), progress)
+        return [float(np.mean(each)) / self._places.size for each in rows]
+
+    def _tally(
+        self, recipes: Sequence[Recipe], indices: Sequence[int], measure: _Measure, progress: Progress
+    ) -> list[list[object]]:
+        rows: dict[Recipe, list[object]] = {recipe: [] for recipe in recipes}
+        models: dict[Params, dict[Recipe, list[Recipe]]] = defaultdict(lambda: defaultdict(list))
+        for recipe in rows:
+            if not self.supports(recipe):
+                raise ValueError(f"A sample can't score {recipe.name} with these settings.")
+            models[preprocessing(recipe.params)][recipe.through(Stage.MODEL)].append(recipe)
+        wanted, length = frozenset(indices), max(indices, default=-1) + 1
+        done, total = 0, length * sum(map(len, models.values()))
+
+        def step(values: Array, start: int, run: tuple[Method, dict[Recipe, Recipe]]) -> None:
+            model, scaled = run
+            frames = values[start : min(start + _STEP, length)]
+            for index, (frame, raw) in enumerate(zip(frames, model.apply_many(frames), strict=True), start):
+                if index in wanted:
+                    for recipe, small in scaled.items():
+                        rows[recipe].append(measure(small.finish(frame, raw, self._ignored), index))
+
+        for pre, alike in models.items():
+            values, groups = self._read(pre, lambda *_: progress(0, 0)), list(alike.values())
+            for first in range(0, len(groups), thread_count()):
+                batch = groups[first : first + thread_count()]
+                runs = [
+                    (self._start(group[0]), {each: self._scaled(each) for each in group}) for group in batch
+                ]
+                for start in range(0, length, _STEP):
+                    progress(done + start * len(runs), total)
+                    for_each(partial(step, values, start), runs)
+                done += length * len(runs)
+        return [rows[recipe] for recipe in recipes]
+
+    def _read(self, pre: Params, progress: Progress) -> Array:
+        """The sample of every frame as models see it. The last one asked for is kept."""
+        if self._values is None or self._values[0] != pre:
+            scoped, self._values = self.scoped, None
+            self._memory.resize(4 * len(scoped) * self._places.size)
+            values = np.empty((len(scoped), *self.shape, 3), np.uint8)
+            preprocess, length = Preprocessor(pre), block_length(scoped.height * scoped.width)
+            for start in range(0, len(scoped), length):
+                progress(start, len(scoped))
+                stop = min(start + length, len(scoped))
+                values[start:stop] = self._take(preprocess(scoped.read(start, stop)))
+            self._values = pre, values
+        return self._values[1]
+
+    def _take(self, frames: Array) -> Array:
+        return frames.reshape(len(frames), -1, 3).take(self._places, axis=1)
+
+    def _start(self, recipe: Recipe) -> Method:
+        model = recipe.start(*self.shape)
+        if (background := self.scoped.starting_background()) is not None:
+            model.start_from(self._take(recipe.seen_alone(background)[None])[0])
+        return model
+
+    def _scaled(self, recipe: Recipe) -> Recipe:
+        """The recipe with its areas in pixels turned into squares of the grid."""
+        sizes = {
+            name: max(round(recipe.params[name] / self.stride**2), int(each.low))
+            for name, each in recipe.parameters.items()
+            if each.unit == "px" and each.stage is Stage.REFINE
+        }
+        return replace(recipe, params=Params({**recipe.params, **sizes}))

@@ -1,0 +1,26 @@
+"""`python -m mogstudio.precompile` fills the kernels' cache on disk, so that no first use has to wait."""
+
+from mogstudio.evaluation.metrics import count
+from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.registry import PAPER_METHODS, method_names
+from mogstudio.replay.warm_up import trial_frames, warm_up
+
+
+def precompile() -> None:
+    frames = trial_frames()
+    count(frames[0, ..., 0], frames[0, ..., 0])
+    for name in dict.fromkeys([*PAPER_METHODS, *method_names()]):
+        recipe = Recipe.of(name)
+        warm_up(recipe)
+        if recipe.method.readable:
+            model = recipe.start(*frames.shape[1:3])
+            model.apply_many(frames)
+            model.read(0, 0)
+            model.background()
+            model.maps()
+            if recipe.method.pixelwise:
+                recipe.method.trace_pixel(frames[:, 8, 8].copy(), recipe.params)
+
+
+if __name__ == "__main__":
+    precompile()

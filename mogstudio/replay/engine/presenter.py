@@ -1,0 +1,179 @@
+"""Turns the newest request into results: at once with previews, and again as each pane's exact mask comes."""
+
+import logging
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from mogstudio.common import Array
+from mogstudio.errors import InputError
+from mogstudio.methods.recipe import Recipe
+from mogstudio.replay.engine.frames import FrameStore
+from mogstudio.replay.engine.job import Job
+from mogstudio.replay.engine.previews import Previews
+from mogstudio.replay.engine.requests import FrameResult, PaneRequest, PaneResult, Request
+from mogstudio.replay.engine.run import Run
+from mogstudio.replay.engine.run_registry import RunRegistry
+from mogstudio.replay.engine.runner import Runner
+
+_log = logging.getLogger(__name__)
+
+_WORTH_WAITING = 0.025
+"""Exact masks that are due within this many seconds are awaited, so that no preview flashes by."""
+_LONGEST_WAIT = 0.12
+_DRAG_SECONDS = 0.1
+"""Changes that follow each other this closely are a drag."""
+_REST_SECONDS = 0.04
+"""After a preview in a drag, exact runs wait this long: the next move would throw their work away."""
+
+
+class Presenter:
+    """Any thread may set `request`, and then wake `worker`."""
+
+    def __init__(
+        self, frames: FrameStore, registry: RunRegistry, on_result: Callable[[FrameResult], None]
+    ) -> None:
+        self.request: Request | None = None
+        self._frames, self._registry, self._on_result = frames, registry, on_result
+        self._job: Job | None = None
+        self._shown: FrameResult | None = None
+        self._changed_at = -math.inf
+        self._previews = Previews(frames)
+        self.worker = frames.workers.add("present", self._step)
+        self.runner = Runner(frames, registry, self.worker.wake)
+
+    def _step(self) -> bool:
+        request, job, shown = self.request, self._job, self._shown
+        if request is None:
+            return False
+        if job is None or job.request is not request:
+            self._begin(request)
+        elif not (shown and shown.final and not _errors(shown)):
+            result = self._result(job)
+            if not (shown and shown.final and result.final and _errors(shown) == _errors(result)):
+                self._show(job, result)
+        return self.request is not request
+
+    def _begin(self, request: Request) -> None:
+        started, before = time.perf_counter(), self._job
+        changed = before is not None and before.request.panes != request.panes
+        dragging = changed and started - self._changed_at < _DRAG_SECONDS and not request.playing
+        self._registry.follow(request)
+        job = Job(request, self._registry.runs)
+        lacking = [run for run in job.lacking() if run.warm]
+        job.awaited = self._due_soon(request, lacking)
+        self._job = self.runner.job = job
+        try:
+            if job.awaited:
+                self.runner.worker.wake()
+            job.ladders = self._previews.ladders(request, [run for run in lacking if run not in job.awaited])
+            if not job.ladders:
+                job.held_until = 0
+            self._await(job)
+            self._show(job, self._result(job))
+        finally:
+            now = time.perf_counter()
+            job.held_until = now + _REST_SECONDS if dragging and not self._frames.workers.synchronous else 0
+            if changed:
+                self._changed_at = now
+            self.runner.worker.wake()
+        _log.debug("Frame index %d: first result in %.1f ms", request.index, 1000 * (now - started))
+
+    def _show(self, job: Job, result: FrameResult) -> None:
+        self._shown = result
+        errors = [result.error, *(pane.error for pane in result.results)]
+        run_errors = [run.error for run in job.runs.values()]
+        job.unreadable = any(isinstance(error, InputError) and error not in run_errors for error in errors)
+        self._on_result(result)
+        self._frames.reader.wake()
+        if job.unreadable:
+            self.runner.worker.wake()
+
+    def _due_soon(self, request: Request, runs: list[Run]) -> set[Run]:
+        """The quickest runs that together are worth waiting for, and those that keep up with playback."""
+        index, due, seconds = request.index, set(), 0.0
+        for run in sorted(runs, key=lambda run: run.seconds_to(index)):
+            start = run.resume_point(index)
+            just_behind = request.playing and index - start <= max(self._frames.block_length, 16)
+            # A plugin's first step may compile, and the first picture mustn't wait for that.
+            if just_behind and (run.pace or self._shown):
+                due.add(run)
+            elif run.pace and (seconds := seconds + run.seconds_to(index)) < _WORTH_WAITING:
+                due |= {run} if self._frames.at_hand(run.feed, start, index) else set()
+        return due
+
+    def _await(self, job: Job) -> None:
+        """Playback waits for runs that are just behind it; else they might never catch up."""
+        deadline, runner = time.perf_counter() + _LONGEST_WAIT, self.runner
+        while any(run in job.awaited for run in job.lacking()) and not self.worker.closed:
+            runner.last_awaited = time.perf_counter()
+            if self._frames.workers.synchronous:
+                runner.worker.step_here()
+                continue
+            holds_playback = job.request.playing and self.request is job.request
+            if time.perf_counter() > deadline and not (holds_playback and runner.worker.busy):
+                return
+            job.arrived.wait(0.02)
+            job.arrived.clear()
+
+    def _result(self, job: Job) -> FrameResult:
+        request = job.request
+        try:
+            frame = self._frames.frame(request.index)
+        except InputError as error:
+            failed = PaneResult(final=True, error=error)
+            return FrameResult(request, None, None, (failed,) * len(request.panes), error)
+        results = tuple(self._pane_result(job, wanted) for wanted in request.panes)
+        try:
+            return FrameResult(request, frame, self._truth(request), results)
+        except InputError as error:
+            return FrameResult(request, frame, None, results, error)
+
+    def _truth(self, request: Request) -> Array | None:
+        shown = self._shown
+        same = shown and shown.request.clip is request.clip and shown.request.index == request.index
+        return shown.truth if shown and same and not shown.error else request.clip.truth(request.index)
+
+    def _pane_result(self, job: Job, wanted: PaneRequest) -> PaneResult:
+        try:
+            result = job.results.get(wanted) or self._finish(job, wanted)
+        except Exception as error:
+            _log.info("%s couldn't finish its mask", wanted.source.name, exc_info=True)
+            return PaneResult(final=True, error=error)
+        if result.final and not result.error:
+            job.results[wanted] = result
+        if result.error or not wanted.model_view:
+            return result
+        run = job.runs[wanted]
+        if (model := job.models.get(wanted)) is not None:
+            return replace(result, model=model)
+        if job.failed(run):
+            return PaneResult(final=True, error=run.error)
+        preview = ladder.best if (ladder := job.ladders.get(run)) else None
+        return replace(result, model=preview.views.get(wanted.model_view) if preview else None, final=False)
+
+    def _finish(self, job: Job, wanted: PaneRequest) -> PaneResult:
+        request, source = job.request, wanted.source
+        score_pass = self._registry.score_passes[source]
+        if not isinstance(source, Recipe):
+            return PaneResult(score_pass.imported(request.index), final=True)
+        run = job.runs[wanted]
+        raw = exact = job.raws.get(run)
+        if exact is None and job.failed(run):
+            return PaneResult(final=True, error=run.error)
+        if exact is None and (ladder := job.ladders.get(run)) and ladder.best:
+            raw = ladder.best.raw
+        if raw is None:
+            return PaneResult()
+        seen = self._frames.frame(request.index, run.feed.pre)
+        with score_pass.finishing.lap():
+            mask = source.finish(seen, raw, request.clip.ignored)
+        if exact is None:
+            return PaneResult(mask, raw, seen)
+        return PaneResult(mask, raw, seen, final=True, counters=run.counters_at(request.index))
+
+
+def _errors(result: FrameResult) -> list[str | None]:
+    errors = [result.error, *(pane.error for pane in result.results)]
+    return [error and str(error) for error in errors] if any(errors) else []

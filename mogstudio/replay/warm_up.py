@@ -1,0 +1,45 @@
+"""Compiles a method's kernels, or loads them from disk, before they are needed."""
+
+import logging
+from dataclasses import replace
+from time import perf_counter
+from weakref import WeakSet
+
+import numpy as np
+
+from mogstudio.common import Array
+from mogstudio.methods.method import Method
+from mogstudio.methods.parameters import Params
+from mogstudio.methods.recipe import Recipe
+
+_log = logging.getLogger(__name__)
+_warm: WeakSet[type[Method]] = WeakSet()
+
+
+def is_warm(recipe: Recipe) -> bool:
+    """A method that can't be tried on small frames has nothing to wait for."""
+    method = recipe.method
+    return method in _warm or not method.any_size
+
+
+def warm_up(recipe: Recipe) -> None:
+    """Run the method on a few small frames, once in each process."""
+    if is_warm(recipe):
+        return
+    started, frames = perf_counter(), trial_frames()
+    defaults = Params({name: each.default for name, each in recipe.parameters.items()})
+    try:
+        # The defaults reach the steps that this recipe switches off.
+        for each in dict.fromkeys([replace(recipe, params=defaults), recipe]):
+            each.finish(frames[-1], each.start(*frames.shape[1:3]).apply_many(frames)[-1])
+    except Exception:
+        _log.info("%s failed on trial frames; its real run will say why", recipe.name, exc_info=True)
+    _warm.add(recipe.method)
+    _log.debug("%s was ready in %.2f s", recipe.name, perf_counter() - started)
+
+
+def trial_frames() -> Array:
+    """It takes a ghost, an object and room to shake to reach every kernel."""
+    frames = np.zeros((10, 96, 96, 3), np.uint8)
+    frames[0, 56:72, 56:72] = frames[-1, 8:24, 8:24] = np.arange(128, 256, 8)[:, None]
+    return frames

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from mogstudio import CleanStart, Recipe, Scope
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.evaluation.sampling import PixelSample
+from mogstudio.evaluation.scores import score_sources, scoring_stream
+from mogstudio.replay.stream import Stream
+from tests.footage import square_clip
+
+SCOPE = Scope(ignore=(((20, 10), (34, 10), (34, 30)),), start_from=CleanStart("median"))
+RECIPES = [
+    Recipe.of("proposed", {"N": 10}),
+    Recipe.of("haque", {"temporal": 3, "blur": 1}),
+    Recipe.of("proposed", {"N": 10, "th": 3000}),
+    Recipe.of("haque", {"S": 5, "T": 0.1}),
+]
+
+
+def test_a_sample_of_every_pixel_gives_the_exact_figures():
+    clip = ScopedClip(square_clip(300), SCOPE)
+    sample = PixelSample(clip, clip.width * clip.height)
+    for estimate, exact in zip(
+        sample.score(RECIPES), score_sources(scoring_stream(clip), RECIPES), strict=True
+    ):
+        assert np.array_equal(estimate.frames, exact.frames)
+    masks = [moment.results[1] for moment in Stream(clip).run(RECIPES)]
+    assert sample.foreground_shares(RECIPES)[1] == pytest.approx(np.mean(masks) / 255)
+
+
+def test_a_sparse_sample_comes_close():
+    clip = ScopedClip(square_clip(), SCOPE)
+    (estimate,) = PixelSample(clip, clip.width * clip.height // 4).score(RECIPES[1:2])
+    (exact,) = score_sources(scoring_stream(clip), RECIPES[1:2])
+    assert estimate.counts.total < exact.counts.total / 3
+    assert estimate.counts.f_measure == pytest.approx(exact.counts.f_measure, abs=0.03)
+
+
+@pytest.mark.parametrize("recipe", [Recipe.of("scene-aware"), Recipe.of("haque", {"median": 3})])
+def test_what_needs_neighbours_is_refused(recipe):
+    sample = PixelSample(ScopedClip(square_clip(), Scope()))
+    assert not sample.supports(recipe)
+    with pytest.raises(ValueError, match="can't score"):
+        sample.score([recipe])
