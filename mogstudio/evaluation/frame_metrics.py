@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from mogstudio.common import GREY, Array
-from mogstudio.evaluation.metrics import Counts, count
+from mogstudio.evaluation.metrics import Counts, count_labels
 
 F_MEASURE = "F-measure"
 DIAGNOSTICS = ("Foreground share", "Blob count", "Flicker", "Brightness")
@@ -17,7 +17,7 @@ _COUNTS = len(fields(Counts))
 
 def measure(frame: Array, mask: Array, before: Array | None, truth: Array | None) -> tuple[float, ...]:
     """One frame's row: its counts, then its diagnostics. Flicker is the share of labels that changed."""
-    counts = (np.nan,) * _COUNTS if truth is None else astuple(count(mask, truth))
+    counts = (np.nan,) * _COUNTS if truth is None else astuple(count_labels(mask, truth))
     foreground = cv2.countNonZero(mask)
     blobs = cv2.connectedComponents(mask)[0] - 1 if foreground else 0
     changed = 0 if before is None else cv2.norm(mask, before, cv2.NORM_L1) / 255

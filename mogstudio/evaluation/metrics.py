@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, SHADOW
+from mogstudio.clips.truth.mask_values import to_labels
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 from mogstudio.methods.compiling import kernel
@@ -97,11 +98,22 @@ def mean(values: Iterable[float | None]) -> float | None:
 
 
 def count(mask: Array, truth: Array) -> Counts:
+    """Compare a mask (bool, 0 and 1, or 0 and 255) with truth in any form that a truth file may have."""
+    mask, labels = np.asarray(mask), to_labels(np.asarray(truth))
+    if mask.shape != labels.shape:
+        raise InputError(
+            f"A mask and its truth must be arrays of one shape, not {mask.shape} and {labels.shape}."
+        )
+    if mask.dtype != np.uint8 or mask.max(initial=0) == 1:
+        mask = (mask >= (0.5 if mask.max(initial=0) <= 1 else 128)) * np.uint8(255)
+    return count_labels(mask, labels)
+
+
+def count_labels(mask: Array, labels: Array) -> Counts:
     """Compare an (H, W) uint8 mask, foreground from 128 up, with CDnet labels. Releases the GIL."""
-    if mask.shape != truth.shape or mask.dtype != np.uint8 or truth.dtype != np.uint8:
-        given = f"{mask.shape} {mask.dtype} and {truth.shape} {truth.dtype}"
-        raise InputError(f"A mask and its truth must be uint8 arrays of one shape, not {given}.")
-    return Counts(*_tally(_flat(mask), _flat(truth)))
+    if mask.shape != labels.shape:
+        raise ValueError(f"A mask of shape {mask.shape} doesn't fit labels of shape {labels.shape}.")
+    return Counts(*_tally(_flat(mask), _flat(labels)))
 
 
 def _flat(image: Array) -> Array:

@@ -14,7 +14,7 @@ from mogstudio.clips.scoped import ScopedClip
 from mogstudio.clips.truth.imported_masks import open_masks
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
-from mogstudio.evaluation.metrics import METRICS, Counts, count, mean
+from mogstudio.evaluation.metrics import METRICS, Counts, count_labels, mean
 from mogstudio.replay.sources import ImportedMasks, MaskSource
 from mogstudio.replay.stream import Stream
 
@@ -72,7 +72,7 @@ def score_sources(
     """Score the sources in one pass of a `scoring_stream`."""
     tallies = np.zeros((len(sources), len(stream.scoped.truth_indices), 5), np.int32)
     checksum = 0
-    for row, moment in enumerate(stream.run(sources, count, progress)):
+    for row, moment in enumerate(stream.run(sources, count_labels, progress)):
         checksum = _with_truth(checksum, moment.truth)
         for tally, each in zip(tallies, moment.results, strict=True):
             if each is not None:

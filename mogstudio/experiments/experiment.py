@@ -52,6 +52,10 @@ class Pane:
     def with_values(self, values: Mapping[str, object]) -> "Pane":
         return replace(self, source=self.recipe.with_values(values)) if self.recipe else self
 
+    def at_defaults(self) -> "Pane":
+        declared = self.recipe.parameters if self.recipe else {}
+        return replace(self.with_values({name: each.default for name, each in declared.items()}), tuned_on=())
+
     def for_clip(self, entry: DatasetEntry) -> "Pane":
         """With the part of `tree` for this clip. CDnet's layout is CATEGORY/VIDEO/bin000001.png."""
         if not self.tree:

@@ -12,7 +12,6 @@ from mogstudio.experiments.experiment import Experiment, Pane
 from mogstudio.experiments.fields import located
 from mogstudio.experiments.file import read_toml, write_toml
 from mogstudio.experiments.schema import VERSION, check_version, pane_to_dict
-from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import PAPER_METHODS
 
 Preset = Mapping[str, list[Mapping[str, object]]]
@@ -44,9 +43,7 @@ def apply_preset(experiment: Experiment, name: str) -> Experiment:
         if not pane.recipe or not (values := waiting.get(pane.recipe.name)):
             return pane
         with located(f"The preset {name}"):
-            return replace(
-                pane, source=Recipe.of(pane.recipe.name, values.pop(0) if values[1:] else values[0])
-            )
+            return pane.at_defaults().with_values(values.pop(0) if values[1:] else values[0])
 
     return replace(experiment, panes=tuple(map(applied, experiment.panes)))
 

@@ -33,6 +33,7 @@ from mogstudio.experiments.fields import (
     refuse,
     relative_path,
 )
+from mogstudio.experiments.upgrading import upgraded
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import method_names
 from mogstudio.replay.sources import ImportedMasks
@@ -146,7 +147,8 @@ def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
     shared = {key: value for key, value in table.items() if key in _SETUP_KEYS and key != "pane"}
     dataset = fields.get("clip", lambda clip: _dataset(clip, folder, bool(table.keys() & _DATASET_KEYS)))
     if dataset is None:
-        return replace(Experiment().on(setup_from_dict(shared, folder)), panes=panes)
+        experiment = replace(Experiment().on(setup_from_dict(shared, folder)), panes=panes)
+        return upgraded(experiment) if table.get("version") == 1 else experiment
     for key in table.keys() & _PATH_KEYS:
         raise InputError(f"{key} belongs to one clip, so with several it goes under [[per_clip]].")
     dataset = replace(dataset, shared=replace(setup_from_dict(shared | {"clip": "."}, folder), clip=""))

@@ -41,7 +41,7 @@ def with_own_values(experiment: Experiment, given: Mapping[int, Pane]) -> Experi
         if place is None or place in changed:
             place = len(panes)
             panes.append(pane)
-        panes[place] = replace(panes[place], source=pane.source)
+        panes[place] = replace(panes[place], source=pane.source, tuned_on=pane.tuned_on)
         changed.append(place)
     settled = [pane for place, pane in enumerate(panes) if place not in changed]
     for place in changed:

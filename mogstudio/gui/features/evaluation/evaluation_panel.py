@@ -41,7 +41,8 @@ class EvaluationPanel(QWidget):
             self._tabs.addTab(title)
             pages.addWidget(page)
         self._tabs.currentChanged.connect(pages.setCurrentIndex)
-        self.setLayout(column(row(self._tabs, STRETCH, Text("Measure on"), self.subject), pages, margin=8))
+        top = row(self._tabs, STRETCH, Text("Measure on"), self.subject, self.subject.working_size)
+        self.setLayout(column(top, pages, margin=8))
         dock.setWidget(self)
 
     def show_page(self, position: int) -> None:

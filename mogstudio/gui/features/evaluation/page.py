@@ -1,4 +1,4 @@
-"""What the pages of the bench share: one piece of long work at a time, and a line about the result."""
+"""What the evaluation pages share: one piece of long work at a time, and a line about the result."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -8,8 +8,9 @@ from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import QProgressBar, QWidget
 
 from mogstudio.common import Progress
+from mogstudio.experiments.studies import counted
 from mogstudio.gui.common.tasks import Task
-from mogstudio.gui.common.widgets import Text, button, plain_tip, row
+from mogstudio.gui.common.widgets import STRETCH, Text, button, column, plain_tip, row
 from mogstudio.gui.features.evaluation.clip_choice import ClipChoice
 from mogstudio.gui.features.exports.writing import Writer
 from mogstudio.gui.session import Session
@@ -18,7 +19,7 @@ T = TypeVar("T")
 
 
 class Page(QWidget):
-    """A page puts `footer` in its layout, and its own buttons in that."""
+    """A page puts `footer` in its layout, and its own buttons in `buttons`, which is part of that."""
 
     def __init__(self, session: Session, subject: ClipChoice, writer: Writer, verb: str) -> None:
         super().__init__()
@@ -32,8 +33,8 @@ class Page(QWidget):
         self._bar.setAccessibleName("Progress")
         self._bar.setFixedWidth(8 * self.fontMetrics().height())
         self._bar.hide()
-        self.footer = row(self.note, self._bar)
-        self.footer.setStretch(0, 1)
+        self.buttons = row(self._bar, STRETCH)
+        self.footer = column(self.note, self.buttons, spacing=4)
         self._session.progressed.connect(self._show_progress)
         self._session.experiment_changed.connect(self._refresh_if_shown)
         subject.chosen.connect(self._refresh_if_shown)
@@ -68,7 +69,7 @@ class Page(QWidget):
         self.refresh()
 
     def say(self, text: str, notices: Sequence[str] = ()) -> None:
-        more = [f"Point here for {len(notices) - 1} more notes."] if len(notices) > 1 else []
+        more = [f"Point here for {counted(len(notices) - 1, 'more note')}."] if len(notices) > 1 else []
         self.note.setText(" ".join([text, *notices[:1], *more]))
         self.note.setToolTip(plain_tip(" ".join(notices[1:])))
 

@@ -1,10 +1,10 @@
 """The score table: the open clip's keeps itself up to date, and a dataset's is made on request."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from PyQt6.QtCore import QTimer
-from PyQt6.QtGui import QHideEvent
+from PyQt6.QtGui import QHideEvent, QShowEvent
 
 from mogstudio.common import Progress
 from mogstudio.errors import Cancelled
@@ -13,11 +13,11 @@ from mogstudio.evaluation.metrics import METRICS
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.pane_names import pane_titles
-from mogstudio.experiments.studies import Results, score_cases
+from mogstudio.experiments.studies import Results, counted, score_cases
 from mogstudio.experiments.tables import Row, Table
 from mogstudio.gui.common.messages import describe
 from mogstudio.gui.common.widgets import button, column, menu_button
-from mogstudio.gui.features.evaluation.clip_choice import ClipChoice
+from mogstudio.gui.features.evaluation.clip_choice import ClipChoice, Paths
 from mogstudio.gui.features.evaluation.page import Page
 from mogstudio.gui.features.evaluation.tables import (
     CATEGORY,
@@ -27,7 +27,6 @@ from mogstudio.gui.features.evaluation.tables import (
     ask_export,
     fill_copy_menu,
 )
-from mogstudio.gui.features.exports.cases import left_out
 from mogstudio.gui.features.exports.writing import Writer
 from mogstudio.gui.session import Session
 from mogstudio.replay.sources import MaskSource
@@ -40,6 +39,16 @@ _PAUSE_MS = 250
 _SLOT = "clip-scores"
 
 
+@dataclass(eq=False)
+class _DatasetScores:
+    paths: Paths
+    identity: object
+    panes: tuple[Pane, ...]
+    rows: list[Row] = field(default_factory=list)
+    """The working thread adds each clip's when that clip is finished."""
+    results: Results | None = None
+
+
 class ScoresPage(Page):
     def __init__(self, session: Session, subject: ClipChoice, writer: Writer) -> None:
         super().__init__(session, subject, writer, "Score")
@@ -47,33 +56,37 @@ class ScoresPage(Page):
         self._scored_on: object = None
         self._awaited: list[MaskSource] = []
         self._rows: list[Row] = []
-        self._dataset: tuple[str, tuple[Pane, ...], Results] | None = None
-        self.view = TableView("Scores", _COUNTS)
+        self._dataset: _DatasetScores | None = None
+        self.view = TableView("Scores", (*_COUNTS, "specificity", "fpr", "fnr"))
         self.export_button = button(
             "Export…", self._export, tip="As CSV, LaTeX or Markdown, with the columns and order shown"
         )
         self.copy_button = menu_button("Copy", partial(fill_copy_menu, session, self.view.table))
         self._columns_button = menu_button("Columns", self.view.fill_columns_menu)
         for widget in (self.start_button, self._columns_button, self.copy_button, self.export_button):
-            self.footer.addWidget(widget)
+            self.buttons.addWidget(widget)
         self.setLayout(column(self.view, self.footer))
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.setInterval(_PAUSE_MS)
         self._timer.timeout.connect(self._score_clip)
         subject.chosen.connect(self._score_new_dataset)
+        session.progressed.connect(self._show_new_rows)
 
     def start(self) -> None:
-        root, panes = self._subject.dataset, self._session.experiment.panes
-        cases = self._subject.cases(panes)
+        subject, panes = self._subject, self._session.experiment.panes
+        cases = subject.cases(panes)
+        scores = self._dataset = _DatasetScores(subject.dataset, subject.identity, panes)
 
         def done(results: Results) -> None:
-            self._dataset = str(root), panes, results
+            scores.results = results
             self._refresh_if_shown()
             self.view.scrollToBottom()
 
         self.run(
-            f"Scoring {self._subject.name}", lambda progress: score_cases(cases(), progress=progress), done
+            f"Scoring {subject.name}",
+            lambda progress: score_cases(cases(), None, progress, scores.rows.extend, partial=True),
+            done,
         )
 
     def refresh(self) -> None:
@@ -86,36 +99,51 @@ class ScoresPage(Page):
     def hideEvent(self, event: QHideEvent | None) -> None:
         self._abandon()
 
+    def showEvent(self, event: QShowEvent | None) -> None:
+        # Not at once, since the dock shows this page for a moment on its way to another.
+        QTimer.singleShot(0, self._score_new_dataset)
+        super().showEvent(event)
+
+    @property
+    def _present(self) -> _DatasetScores | None:
+        return self._dataset if self._dataset and self._dataset.paths == self._subject.dataset else None
+
     def _score_new_dataset(self) -> None:
-        if (
-            self.isVisible()
-            and self._subject.dataset
-            and not (self._dataset and self._dataset[0] == self._subject.dataset)
-        ):
+        if self.isVisible() and self._subject.dataset and not self._present:
             self.start()
 
+    def _show_new_rows(self) -> None:
+        scores = self._present
+        if self.working and scores and len(scores.rows) != len(self.view.table().rows):
+            self._refresh_if_shown()
+
     def _show_dataset(self) -> bool:
-        if not (self._dataset and self._dataset[0] == self._subject.dataset):
-            self.view.show_table(Table({}, []))
-            self.say(
-                "Scoring every pane on every clip…"
-                if self.working
-                else "Press Score to run every pane on every clip."
-            )
+        scores = self._present
+        if scores is None or scores.results is None:
+            rows = list(scores.rows) if scores else []
+            self.view.show_table(_table_of(rows) if rows else Table({}, []))
+            clips = counted(len({(row["category"], row["clip"]) for row in rows}), "clip")
+            if self.working:
+                self.say(f"Scoring every pane on every clip: {clips} so far.")
+            else:
+                self.say(f"Stopped after {clips}. Press Score to go on." if rows else "Press Score to start.")
             return False
-        _, panes, results = self._dataset
-        stale = _entrants(panes) != _entrants(self._session.experiment.panes)
+        results = scores.results
+        stale = self._subject.outdated(scores.identity, self._subject.name)
+        if _entrants(scores.panes) != _entrants(self._session.experiment.panes):
+            stale = "Out of date: the panes have changed since."
         table, means = results.table(), len(results.rows)
-        overall = len(table.rows) - len(results.overall)
+        overall = len(table.rows) - len(results.overall) * (len(results.cases) > 1)
         levels = [
             VIDEO if place < means else CATEGORY if place < overall else OVERALL
             for place in range(len(table.rows))
         ]
         rows = [row | {"stale": stale, "level": level} for row, level in zip(table.rows, levels, strict=True)]
         self.view.show_table(replace(table, rows=rows))
-        about = f"Clips scored: {len(results.cases)}, each whole. Overall is the mean of the categories."
-        notices = [*left_out(panes), *results.notices]
-        self.say("Out of date: the panes have changed since." if stale else about, notices)
+        scales = {case.experiment.scope.scale for case in results.cases}
+        size = f" at {min(scales):.0%} size" if len(scales) == 1 and min(scales) < 1 else ""
+        about = f"{counted(len(results.cases), 'clip')} scored{size}. Overall is the mean of the categories."
+        self.say(stale or about, [*self._subject.left_out(scores.panes), *results.notices])
         return True
 
     def _show_clip(self) -> bool:
@@ -137,7 +165,7 @@ class ScoresPage(Page):
                 problems.append(f"{title}: {row}")
             else:
                 self._rows.append(row | names)
-        self.view.show_table(Results([], self._rows, [], [], (), []).table())
+        self.view.show_table(_table_of(self._rows))
         if self._awaited and self._awaited != list(self._missing()):
             self._abandon()
         if self._missing():
@@ -190,22 +218,27 @@ class ScoresPage(Page):
         session.tasks.run("", lambda progress: _score_each(cases()[0], progress), done, slot=_SLOT)
 
     def _export(self) -> None:
-        if self._subject.dataset and self._dataset:
-            cases = self._dataset[2].cases
+        if self._present and self._present.results:
+            cases = self._present.results.cases
         else:
             cases = self._subject.cases(self._session.experiment.panes)()
         ask_export(self._writer, f"{self._subject.name}-scores", self.view.table(), cases)
 
 
-def _entrants(panes: tuple[Pane, ...]) -> list[tuple[MaskSource, str]]:
-    return [(pane.source, pane.title) for pane in panes]
+def _table_of(rows: list[Row]) -> Table:
+    """Without means."""
+    return Results([], rows, [], [], (), []).table()
+
+
+def _entrants(panes: tuple[Pane, ...]) -> list[tuple[object, str]]:
+    return [(pane.recipe or pane.tree, pane.title) for pane in panes if pane.recipe or pane.tree]
 
 
 def _score_each(case: Case, progress: Progress) -> Scored:
     """All in one pass. If that fails, one at a time, so that a bad pane costs only its own row."""
     panes = case.experiment.panes
     try:
-        rows = score_cases([case], progress=progress).rows
+        rows = score_cases([case], progress=progress, partial=True).rows
     except Cancelled:
         raise
     except Exception as error:

@@ -9,10 +9,10 @@ import pyqtgraph as pg
 from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
+from mogstudio import colours
 from mogstudio.common import Array
 from mogstudio.experiments.pane_names import value_text
 from mogstudio.experiments.tables import Row
-from mogstudio.gui.common import theme
 from mogstudio.gui.common.plot_lanes import AREA, LINE, Axis, Lane
 from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.common.plots import Plot
@@ -24,9 +24,9 @@ Axes = dict[Parameter, list[Value]]
 """The swept values. There is a row for each combination, and the last parameter changes fastest."""
 
 _CURVES = {
-    "precision": ("Precision", theme.ORANGE),
-    "recall": ("Recall", theme.SKY),
-    "f_measure": ("F", theme.GREEN),
+    "precision": ("Precision", colours.ORANGE),
+    "recall": ("Recall", colours.SKY),
+    "f_measure": ("F", colours.GREEN),
 }
 _SHARES = (-0.04, 1.04)
 _MOST_WRITTEN = 12
@@ -94,7 +94,7 @@ class PointPlot(Plot):
                 self._draw_curve(x, _column(self._rows, metric), colour, 2.5 if name == "F" else 1)
             _label(self.bottom, x, swept[0], 3 * self.line * lane.pixel[0])
         else:
-            self._draw_curve(x, y, theme.GREEN, 1)
+            self._draw_curve(x, y, colours.GREEN, 1)
 
     def draw_over(self, painter: QPainter) -> None:
         if self._marked is None or self._marked >= len(self.points):
@@ -103,7 +103,7 @@ class PointPlot(Plot):
         painter.save()
         painter.setClipRect(lane.box)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(QColor(theme.VERMILION), 2.5))
+        painter.setPen(QPen(QColor(colours.VERMILION), 2.5))
         if len(self._swept) == 2:
             painter.drawRect(QRectF(lane.place_of(x - 0.5, y + 0.5), lane.place_of(x + 0.5, y - 0.5)))
         elif not np.isnan(x + y):

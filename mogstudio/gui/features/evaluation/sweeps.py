@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QMenu, QWidget
+from PyQt6.QtWidgets import QGridLayout, QMenu
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.exports.sweep_plots import export_sweep_plot
-from mogstudio.experiments.pane_names import setting_text
+from mogstudio.experiments.pane_names import pane_titles, setting_text
 from mogstudio.experiments.studies import Results, sweep_cases
 from mogstudio.gui.common.widgets import Text, add_item, button, choice, column, menu_button, row, score_text
 from mogstudio.gui.controls.panel import ControlPanel
@@ -20,8 +20,9 @@ from mogstudio.gui.features.evaluation.clip_choice import ClipChoice
 from mogstudio.gui.features.evaluation.page import Page
 from mogstudio.gui.features.evaluation.sweep_plots import Axes, PointPlot
 from mogstudio.gui.features.evaluation.tables import ask_export
-from mogstudio.gui.features.exports.writing import Writer
+from mogstudio.gui.features.exports.writing import FIGURES, Writer
 from mogstudio.gui.session import Session
+from mogstudio.methods.parameters import Parameter
 from mogstudio.replay.sources import MaskSource
 
 _CURVE_VALUES, _MAP_VALUES = 11, 6
@@ -71,7 +72,7 @@ class SweepPage(Page):
         super().__init__(session, subject, writer, "Sweep")
         self._controls, self._inspected = controls, inspected
         self._sweep: _Sweep | None = None
-        self._listed: list[tuple[int, str, str]] | None = None
+        self._listed: list[tuple[int, str, tuple[Parameter, ...]]] | None = None
         self.panes = narrow(choice("Pane to sweep", [], lambda _: self._offer_parameters()), 16)
         self.first = AxisFields("Parameter to sweep", False, self._suggest_values)
         self.second = AxisFields("Second parameter", True, self._suggest_values)
@@ -84,21 +85,19 @@ class SweepPage(Page):
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.best_button = button("Use the best", self._apply_best)
         self.export_button = menu_button("Export", self._fill_export_menu)
-        self.footer.addWidget(self.best_button)
-        self.footer.addWidget(self.export_button)
-        fields: list[QWidget] = [
-            self.panes,
-            Text("vary"),
-            self.first.choice,
-            self.first.values,
-            Text("and"),
-            self.second.choice,
-            self.second.values,
-        ]
+        self.buttons.addWidget(self.best_button)
+        self.buttons.addWidget(self.export_button)
+        fields = QGridLayout()
+        fields.setSpacing(6)
+        lines = (self.panes, Text("vary"), self.first), (self.start_button, Text("and"), self.second)
+        for down, (lead, word, axis) in enumerate(lines):
+            fields.addWidget(lead, down, 4 * down)
+            for across, widget in enumerate((word, axis.choice, axis.values), 1):
+                fields.addWidget(widget, down, across)
         plots = row(self._hint, self.plot, self.trade_off)
         for place, share in enumerate((1, 2, 1)):
             plots.setStretch(place, share)
-        layout = column(row(*fields, self.start_button), plots, self.footer)
+        layout = column(fields, plots, self.footer)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         for axis in (self.first, self.second):
@@ -156,17 +155,23 @@ class SweepPage(Page):
     def _list_panes(self) -> None:
         panes = self._session.experiment.panes
         listed = [
-            (position, pane.title, pane.source.name) for position, pane in enumerate(panes) if pane.recipe
+            (position, title, tuple(pane.recipe.parameters.values()))
+            for position, (pane, title) in enumerate(zip(panes, pane_titles(panes), strict=True))
+            if pane.recipe
         ]
         if listed == self._listed:
             return
-        title, self._listed = self.panes.currentText(), listed
+        title, before, self._listed = self.panes.currentText(), self.panes.currentData(), listed
         self.panes.clear()
         for position, each, _ in listed:
             self.panes.addItem(each, position)
         inspected = self.panes.findData(self._inspected())
         self.panes.setCurrentIndex(
-            next(place for place in (self.panes.findText(title), inspected, 0) if place >= 0)
+            next(
+                place
+                for place in (self.panes.findText(title), self.panes.findData(before), inspected, 0)
+                if place >= 0
+            )
         )
         self._offer_parameters()
 
@@ -223,10 +228,13 @@ class SweepPage(Page):
         add_item(
             menu,
             "The plot…",
-            lambda: self._writer.export_figure(
+            lambda: self._writer.export_file(
                 "Export the sweep's plot",
                 name,
-                lambda path, _: export_sweep_plot(results, path),
+                FIGURES,
+                lambda path, force, progress: export_sweep_plot(
+                    results, path, force=force, progress=progress
+                ),
             ),
         )
         add_item(menu, "The table…", lambda: ask_export(self._writer, name, results.table(), results.cases))

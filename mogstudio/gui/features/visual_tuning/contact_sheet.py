@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QDialog, QWidget
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress
 from mogstudio.errors import InputError
-from mogstudio.evaluation.metrics import count
+from mogstudio.evaluation.metrics import count_labels
 from mogstudio.evaluation.sweeps import grid
 from mogstudio.gui.common.messages import describe
 from mogstudio.gui.common.tasks import Task
@@ -143,7 +143,7 @@ class ContactSheet(QDialog):
         def work(progress: Progress) -> None:
             truth = clip.truth(index)
             for recipe, _, mask in frame_masks.at(lacking, [index], progress):
-                counts = None if mask is None or truth is None else count(mask, truth)
+                counts = None if mask is None or truth is None else count_labels(mask, truth)
                 results[recipe] = mask, f"F {score_text(counts.f_measure)}" if counts else ""
 
         self._task = session.tasks.run("Contact sheet", work, failed=self._fail, slot=_SLOT)
