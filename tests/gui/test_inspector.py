@@ -3,14 +3,16 @@ from dataclasses import fields, replace
 
 import numpy as np
 import pytest
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QEvent, QPoint, Qt
+from PyQt6.QtGui import QHelpEvent
 from PyQt6.QtTest import QTest
 
 import mogstudio
 from mogstudio.clips.readers.arrays import ArrayClip
 from mogstudio.experiments.experiment import Experiment
+from mogstudio.gui.common.plots import Plot
 from mogstudio.gui.common.theme import apply_theme
-from mogstudio.inspection.inspector_state import TABS
+from mogstudio.inspection.inspector_state import PLOTS, TABS, InspectorState
 from tests.gui.driver import LEFT, pause
 
 FLICKER = (52, 5)
@@ -167,6 +169,88 @@ def test_the_practice_pixel_agrees_with_a_hand_calculation(studio, inspector):
     studio.type(inspector.practice.typed, "100 <b>")
     studio.settle()
     assert page.steps.toPlainText().startswith("“<b>” is neither")
+
+
+def test_a_grey_practice_pixel_has_single_numbers_and_fills_the_header_and_the_plots(studio, inspector):
+    inspector.show_pane(0)
+    inspector.show_state(InspectorState("arithmetic", practice="100 110 200", practice_step=2))
+    studio.settle()
+    steps = inspector.page.steps.toPlainText()
+    # D·σ = 2.5·10, μ = 0.99·100 + 0.01·110, and σ² = 0.99·100 + 0.01·9.9².
+    assert "|110 − 100| = 10 against 25: a match" in steps and "= 100.1" in steps and "= 99.98" in steps
+    assert inspector.place.text() == "Practice pixel" and inspector.swatch.colour.getRgb()[:3] == (110,) * 3
+    assert "10.0 from its mean, within the gate of 25.0" in inspector.sentence.text()
+    assert inspector.state == InspectorState("arithmetic", practice="100 110 200", practice_step=2)
+    studio.key(Key.Key_1)
+    bells, history = inspector.page.bells, inspector.page.history
+    bells.grab()
+    assert "gate ±25.0" in bells.readout(bells.densities, 100, 0)
+    QTest.mouseClick(history.viewport(), LEFT, pos=middle_of(history, 2))
+    assert inspector.sentence.word == "Foreground" and studio.session.index == 70
+    studio.click_pixel(5, 5)
+    assert inspector.place.text() == "Pixel (5, 5)"
+
+
+def test_one_click_gives_the_textbooks_rule_and_another_ours(studio, inspector):
+    inspector.show_pane(0)
+    inspector.show_state(InspectorState("arithmetic", practice="100 110"))
+    studio.settle()
+    page, panes = inspector.page, studio.session.experiment.panes
+    assert "ρ = α·η" in page.departure.text()
+    QTest.mouseClick(page.textbook, LEFT)
+    studio.settle()
+    height = np.exp(-0.5) / (10 * np.sqrt(2 * np.pi))
+    found = re.search(r"([\d.]+)³ = .*0\.01·\S+ = (\S+)", page.steps.toPlainText().partition("Mean")[0], re.S)
+    assert list(map(float, found.groups())) == pytest.approx([height, 0.01 * height**3], rel=1e-3)
+    QTest.mouseClick(page.textbook, LEFT)
+    assert [pane.recipe for pane in studio.session.experiment.panes] == [pane.recipe for pane in panes]
+
+
+def test_a_whole_update_fits_on_a_small_projector(studio, inspector):
+    for position in range(3):
+        for practice in ("", "100 104 30 180 182 101"):
+            inspector.show_pane(position)
+            inspector.show_state(InspectorState("arithmetic", practice=practice))
+            studio.settle()
+            pause(5)
+            for text in (inspector.page.steps, inspector.page.states, inspector.sentence.reason):
+                assert text.verticalScrollBar().maximum() == text.horizontalScrollBar().maximum() == 0
+
+
+def test_a_light_component_is_visible_beside_a_tall_one(studio, inspector):
+    inspector.show_pane(1)
+    inspector.show_state(InspectorState(plot="gaussians", practice="100 " * 60 + "200 100"))
+    studio.settle()
+    plot = inspector.page.plot
+    plot.grab()
+    light = plot.data()["component 2"].max()
+    assert plot.data()["component 1"].max() > 500 * light
+    assert plot.place_of(200, 0).y() - plot.place_of(200, plot.height_of(light)).y() > 12
+
+
+@pytest.mark.parametrize("name", PLOTS)
+def test_a_plot_can_be_shown_alone_with_titled_axes_a_readout_and_data(studio, inspector, name):
+    inspector.show_state(InspectorState(plot=name))
+    studio.settle()
+    (plot,) = [each for each in inspector.findChildren(Plot) if each.isVisible()]
+    lane = plot.lanes[0]
+    plot.grab()
+    assert plot.bottom.title and (lane.axis.title or name == "weights") and not inspector.tabs.isVisible()
+    assert re.search(r"\d", plot.readout(lane, *lane.value_at(lane.box.center())))
+    assert len({len(column) for column in plot.data().values()}) == 1
+    QTest.mouseClick(inspector.all_tabs, LEFT)
+    assert inspector.state == InspectorState()
+
+
+def test_a_symbol_explains_itself_under_the_pointer(studio, inspector):
+    studio.key(Key.Key_4)
+    studio.settle()
+    steps = inspector.page.steps
+    place = steps.cursorRect(steps.document().find("Eq. 2")).center() - QPoint(8, 0)
+    assert "largest w·η(x)" in steps.tip_at(QHelpEvent(QEvent.Type.ToolTip, place, place))
+    studio.key(Key.Key_3)
+    inspector.page.history.grab()
+    assert "<b>K_j</b>" in inspector.page.history.explanation()
 
 
 def test_next_interesting_pixel_takes_each_kind_in_turn(studio, inspector):

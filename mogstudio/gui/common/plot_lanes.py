@@ -9,13 +9,11 @@ import numpy as np
 import pyqtgraph as pg
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QFont, QPainter, QPen
-from PyQt6.QtWidgets import QGraphicsScene, QGraphicsSimpleTextItem, QGraphicsTextItem
+from PyQt6.QtWidgets import QGraphicsScene, QGraphicsTextItem
 
 from mogstudio.common import Array
+from mogstudio.gui.common.plot_items import Axis, Bars, Colour, Curve, Image, Tag
 
-Colour = str | QColor
-Span = tuple[float, float]
-Ticks = Iterable[tuple[float, str]]
 LegendEntry = tuple[str, Colour, str]
 """A sign, its colour, and what it means."""
 DOT, AREA, LINE, DASH = "●", "■", "━", "╍"
@@ -28,48 +26,6 @@ def faded(colour: Colour, opacity: float) -> QColor:
     made = QColor(colour)
     made.setAlphaF(opacity)
     return made
-
-
-class Axis(pg.AxisItem):
-    """`home` is the span shown until the user zooms. The user can't leave `limits`, or else `home`."""
-
-    def __init__(self, side: str) -> None:
-        super().__init__(side, maxTickLength=3)
-        self.home: Span = (0, 1)
-        self.limits: Span | None = None
-        self.zoom: Span | None = None
-        self.least = 0.0
-        """The shortest span."""
-        self.title = ""
-        self.enableAutoSIPrefix(False)
-        self.setStyle(maxTickLevel=0, tickAlpha=255)
-        self.setTickDensity(1.5)
-
-    @property
-    def span(self) -> Span:
-        return self.zoom or self.home
-
-    def boundingRect(self) -> QRectF:
-        """pyqtgraph leaves out a tick's label that reaches beyond this, as those at the ends do."""
-        return super().boundingRect().adjusted(-12, -12, 12, 12)
-
-    def set_title(self, title: str) -> None:
-        if title != self.title:
-            self.title = title
-            self.setLabel(escape(title) or None)
-
-    def set_ticks(self, ticks: Ticks | None) -> None:
-        """None leaves them to pyqtgraph."""
-        wanted = None if ticks is None else [list(ticks)]
-        if wanted != self._tickLevels:
-            self.setTicks(wanted)
-
-    def move(self, shift: float = 0, factor: float = 1, about: float = 0) -> None:
-        """Magnify by `factor` about a value, then pan."""
-        (low, high), (first, last) = self.span, self.limits or self.home
-        length = min(max((high - low) / factor, self.least or (last - first) / 1000), last - first)
-        low = min(max(about - (about - low) * length / (high - low) + shift, first), last - length)
-        self.zoom = None if np.allclose((low, low + length), self.home) else (low, low + length)
 
 
 class Lane:
@@ -91,7 +47,7 @@ class Lane:
         self.axis.setZValue(-1000)
         for item in (self.view, self.axis, self.heading):
             scene.addItem(item)
-        self._scene, self._heading = scene, ""
+        self._scene, self._heading, self._ratio = scene, "", 1.0
         self._items: dict[Callable[[], Any], list[Any]] = defaultdict(list)
         self._used: dict[Callable[[], Any], int] = defaultdict(int)
 
@@ -100,8 +56,9 @@ class Lane:
 
     def write_heading(self, width: float, dim: QColor) -> float:
         """Returns its height. Lines break between the entries."""
+        subtitle = _unbroken(self.subtitle) if len(self.subtitle) < 24 else escape(self.subtitle)
         parts = [f"<b>{_unbroken(self.title)}</b>"] * bool(self.title)
-        parts += [f"<font color={dim.name()}>{escape(self.subtitle)}</font>"] * bool(self.subtitle)
+        parts += [f"<font color={dim.name()}>{subtitle}</font>"] * bool(self.subtitle)
         for sign, colour, meaning in self.legend:
             key = f"<font color={QColor(colour).name(QColor.NameFormat.HexArgb)}>{sign}</font>"
             parts.append(f"{key}&nbsp;<font color={dim.name()}>{_unbroken(meaning)}</font>")
@@ -139,7 +96,9 @@ class Lane:
             painter.setBrush(QColor(colour))
             painter.drawEllipse(centre, 4.5, 4.5)
 
-    def begin(self) -> None:
+    def begin(self, ratio: float) -> None:
+        """`ratio` is the device pixels to a pixel, which Qt leaves out of a cosmetic pen's width."""
+        self._ratio = ratio
         self._used.clear()
 
     def end(self) -> None:
@@ -162,23 +121,25 @@ class Lane:
         x, y = (each.astype(float).ravel() for each in np.broadcast_arrays(x, y))
         if not len(x):
             return
+        width *= self._ratio
         if width > 1 and len(x) > _MOST_WIDE_POINTS and not (fill or dashed):
-            # Qt is many times quicker with 1 px pens, so a long wide curve is two of those.
-            gap, shift = np.full(2, np.nan)[: 0 if pairs else 1], (width - 1) / 2 * self.pixel[1]
-            x, y, width = np.r_[x, gap, x], np.r_[y - shift, gap, y + shift], 1
+            # Qt is many times quicker with 1 px pens, so a long wide curve is several of those, stacked.
+            count, gap = round(width), [] if pairs else [np.nan]
+            shifts = (np.arange(count)[:, None] - (count - 1) / 2) * self.pixel[1] / self._ratio
+            x, y, width = np.tile(np.append(x, gap), count), (np.append(y, gap) + shifts).ravel(), 1
         pen = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
         pen.setCosmetic(True)
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         connect = "pairs" if pairs else "all" if np.isfinite(y).all() else "finite"
         shade = {"fillLevel": 0, "brush": QColor(fill)} if fill else {"fillLevel": None}
-        self._item(_Curve).setData(x, y, pen=pen, connect=connect, antialias=True, **shade)
+        self._item(Curve).setData(x, y, pen=pen, connect=connect, antialias=True, **shade)
 
     def bars(self, left: Any, right: Any, bottom: Any, top: Any, colour: Colour) -> None:
         x0, x1, y0, y1 = (
             each.astype(float).ravel() for each in np.broadcast_arrays(left, right, bottom, top)
         )
         if len(x0):
-            self._item(_bars).setOpts(x0=x0, x1=x1, y0=y0, y1=y1, brush=QColor(colour))
+            self._item(Bars).setOpts(x0=x0, x1=x1, y0=y0, y1=y1, brush=QColor(colour))
 
     def dots(self, x: Any, y: Any, colour: Colour, size: float, solid: float = 1) -> None:
         """A crowd is gathered into cells of 2 px, which are fainter if they hold fewer than `solid` dots."""
@@ -186,12 +147,15 @@ class Lane:
         if len(x) > _MOST_DOTS:
             self._crowd(x, y, QColor(colour), solid)
         elif len(x):
-            dots = self._item(pg.ScatterPlotItem)
-            dots.setData(x, y, size=size, pen=None, brush=QColor(colour), antialias=True)
+            # Lines of no length with round ends: a scatter item spends several times as long on each dot.
+            pen = QPen(QColor(colour), size * self._ratio, cap=Qt.PenCapStyle.RoundCap)
+            pen.setCosmetic(True)
+            ends = (x[:, None] + (0, self.pixel[0] / 100)).ravel(), y.repeat(2).astype(float)
+            self._item(Curve).setData(*ends, pen=pen, connect="pairs", antialias=True, fillLevel=None)
 
     def image(self, rgba: Array, box: QRectF) -> None:
         """Row 0 of the (rows, columns, 4) bytes is at the bottom."""
-        item = self._item(_image)
+        item = self._item(Image)
         item.setImage(rgba, autoLevels=False)
         item.setRect(box)
 
@@ -209,7 +173,7 @@ class Lane:
         if self.view.isVisible() and self.box.adjusted(-1, -1, 1, 1).contains(centre):
             font = QFont(self.font)
             font.setBold(fill is not None)
-            self._item(_Tag).write(text, font, colour, fill, border, centre, self.box)
+            self._item(Tag).write(text, font, colour, fill, border, centre, self.box)
 
     def _crowd(self, x: Array, y: Array, colour: QColor, solid: float) -> None:
         ((left, _), (bottom, _)), (wide, tall) = self.view.viewRange(), self.pixel
@@ -226,60 +190,15 @@ class Lane:
         items, place = self._items[kind], self._used[kind]
         if place == len(items):
             items.append(kind())
-            if kind is _Tag:
+            if kind is Tag:
                 self._scene.addItem(items[-1])
             else:
                 self.view.addItem(items[-1], ignoreBounds=True)
         self._used[kind] += 1
         items[place].setZValue(sum(self._used.values()))
+        items[place].extent = self.view.viewRect()
         items[place].show()
         return items[place]
-
-
-class _Curve(pg.PlotCurveItem):
-    def _shouldUseFillPathList(self, *brush: object) -> bool:
-        """pyqtgraph would fill in strips, whose seams show."""
-        return False
-
-
-def _bars() -> pg.BarGraphItem:
-    return pg.BarGraphItem(x0=[0], x1=[0], y0=[0], y1=[0], pen=QPen(Qt.PenStyle.NoPen))
-
-
-def _image() -> pg.ImageItem:
-    return pg.ImageItem(axisOrder="row-major")
-
-
-class _Tag(QGraphicsSimpleTextItem):
-    _fill: Colour | None = None
-    _border: Colour | None = None
-
-    def write(
-        self,
-        text: str,
-        font: QFont,
-        colour: Colour,
-        fill: Colour | None,
-        border: Colour | None,
-        centre: QPointF,
-        within: QRectF,
-    ) -> None:
-        self._fill, self._border = fill, border
-        self.setText(text)
-        self.setFont(font)
-        self.setBrush(QColor(colour))
-        size = self.boundingRect().size()
-        x = min(max(centre.x() - size.width() / 2, within.left() + 4), within.right() - size.width() - 4)
-        self.setPos(x, centre.y() - size.height() / 2)
-
-    def paint(self, painter: QPainter | None, *rest: Any) -> None:  # type: ignore[override]
-        if painter and self._fill:
-            box = self.boundingRect().adjusted(-4, 0, 4, 0)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QColor(self._border or self._fill))
-            painter.setBrush(QColor(self._fill))
-            painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
-        super().paint(painter, *rest)
 
 
 def _unbroken(text: str) -> str:

@@ -19,7 +19,8 @@ from PyQt6.QtGui import (
 from PyQt6.QtWidgets import QMenu, QSizePolicy, QToolTip
 
 from mogstudio.gui.common.glossary_tips import glossary_tip
-from mogstudio.gui.common.plot_lanes import Axis, Colour, Lane, faded
+from mogstudio.gui.common.plot_items import Axis, Colour
+from mogstudio.gui.common.plot_lanes import Lane, faded
 from mogstudio.gui.common.plot_saving import Columns, add_saving
 from mogstudio.gui.common.widgets import add_item, button
 
@@ -48,6 +49,8 @@ class Plot(pg.GraphicsView):
         """Shown in place of the plot."""
         self.final = True
         """Whether it may be copied and saved."""
+        self.plot_font, self.line = self.font(), self.fontMetrics().height()
+        """The plot's type, and the height of a line of it."""
         self.pointer: QPointF | None = None
         self._tip = tip
         self._content: object = None
@@ -119,19 +122,6 @@ class Plot(pg.GraphicsView):
     def stroke(self) -> float:
         """The width of a line, which grows with the type."""
         return self.line / 8
-
-    @property
-    def plot_font(self) -> QFont:
-        """A little smaller than the window's, or larger in a plot that has much room."""
-        font, usual = QFont(self.font()), self.fontInfo().pixelSize()
-        roomy = min(self.width() / 48, self.height() / 36) > usual
-        font.setPixelSize(round(usual * (1.15 if roomy else 0.92)))
-        return font
-
-    @property
-    def line(self) -> int:
-        """The height of a line of the plot's text."""
-        return QFontMetrics(self.plot_font).height()
 
     @property
     def zoomed(self) -> bool:
@@ -300,11 +290,11 @@ class Plot(pg.GraphicsView):
                 centred = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(box.adjusted(8, 0, -8, 0), centred, self.note)
                 return picture
-            self.prepare()
             self._restyle()
+            self.prepare()
             self._lay_out()
             for lane in self.lanes:
-                lane.begin()
+                lane.begin(ratio)
             self.draw()
             for lane in self.lanes:
                 lane.end()
@@ -313,10 +303,13 @@ class Plot(pg.GraphicsView):
         return picture
 
     def _restyle(self) -> None:
-        font, rule = self.plot_font, self.palette().mid().color()
+        """The type is a little smaller than the window's, or larger in a plot that has much room."""
+        font, usual, rule = QFont(self.font()), self.fontInfo().pixelSize(), self.palette().mid().color()
+        roomy = min(self.width() / 48, self.height() / 36) > usual
+        font.setPixelSize(round(usual * (1.15 if roomy else 0.92)))
         if (style := (font, self.palette().cacheKey(), len(self.lanes))) == self._styled:
             return
-        self._styled = style
+        self._styled, self.plot_font, self.line = style, font, QFontMetrics(font).height()
         for axis in self._axes:
             axis.setPen(rule if axis is self.bottom else faded(rule, 0))
             axis.setTickPen(rule)
@@ -346,12 +339,9 @@ class Plot(pg.GraphicsView):
             lane.box = QRectF(left, round(top), width, max(round(lane.lines * line + lane.share * free), 1))
             lane.view.setGeometry(lane.box)
             lane.view.setRange(xRange=self.bottom.span, yRange=lane.axis.span, padding=0)
-            lane.axis.setWidth(left - 4)
-            lane.axis.setGeometry(QRectF(4, lane.box.top(), left - 4, lane.box.height()))
+            lane.axis.place(QRectF(4, lane.box.top(), left - 4, lane.box.height()))
             top = lane.box.bottom()
-        self.bottom.setHeight(under)
-        self.bottom.setGeometry(QRectF(left, top, width, under))
-        self.bottom.setRange(*self.bottom.span)
+        self.bottom.place(QRectF(left, top, width, under))
 
     def _draw_readout(self, painter: QPainter) -> None:
         place = self.pointer

@@ -3,51 +3,37 @@
 from collections.abc import Sequence
 from html import escape
 
-from PyQt6.QtGui import QResizeEvent
-from PyQt6.QtWidgets import QBoxLayout
-
 from mogstudio.gui.common.glossary_tips import glossary_tip
-from mogstudio.gui.common.widgets import button, column, row
+from mogstudio.gui.common.widgets import Text, boxed, button, row
 from mogstudio.gui.inspector.fitted_text import FittedText
 from mogstudio.gui.inspector.follower import Follower
 from mogstudio.gui.inspector.inspected_pixel import InspectedPixel, Look
-from mogstudio.gui.inspector.page import Page
 from mogstudio.gui.inspector.table import channels_text, component_row, heading_row
+from mogstudio.gui.inspector.text_page import TextPage
 from mogstudio.gui.session import Session
 from mogstudio.inspection.component_tracks import Standing
 from mogstudio.methods.readings import Step
 from mogstudio.methods.recipe import Recipe
 
 
-class ArithmeticPage(Page):
+class ArithmeticPage(TextPage):
     def __init__(self, session: Session, follower: Follower) -> None:
-        super().__init__(session, follower)
-        self.steps, self.states = (
-            FittedText("The steps of the update"),
-            FittedText("The model before and after"),
-        )
-        self.textbook = button("Use the textbook's rule", self._switch_rule)
-        self.textbook.hide()
-        side = column(self.states, self.textbook, spacing=2)
-        side.setStretch(0, 1)
-        self._box = row(self.steps, side, spacing=4)
-        self.setLayout(self._box)
-
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        directions = QBoxLayout.Direction
-        self._box.setDirection(
-            directions.TopToBottom if self.height() > self.width() else directions.LeftToRight
-        )
+        super().__init__(session, follower, steps := FittedText("The steps of the update"))
+        self.steps = steps
+        self.textbook, self.departure = button("Use the textbook's rule", self._switch_rule), Text(wrap=True)
+        footer = row(self.departure, self.textbook)
+        footer.setStretch(0, 1)
+        self._footer = boxed(footer)
+        self._column.addWidget(self._footer)
 
     def _show(self) -> None:
         look, subject = self._focus.look, self._focus.look.subject
         if not (subject and look.verdict):
-            self.textbook.hide()
+            self._footer.hide()
             self.steps.write(escape(look.note))
             self.states.write("")
             return
-        self._box.setStretch(0, 11)
-        self._box.setStretch(1, 5 if subject.grey else 7)
+        self._sides.setStretch(1, 4 if subject.grey else 7)
         steps, note = subject.trace.arithmetic(look.row), ""
         states = _state_rows("Before", look.standing) if look.standing.before else ""
         states += _state_rows("After", subject.tracks.after(look.row))
@@ -55,16 +41,15 @@ class ArithmeticPage(Page):
         if not steps:
             note = "This method lists no steps."
         self.steps.write(_steps_html(look, subject, steps, note), look.playing)
-        self.states.write(states + self._offer_textbook(subject.recipe), look.playing)
+        self.states.write(states, look.playing)
+        self._offer_textbook(subject.recipe)
 
-    def _offer_textbook(self, recipe: Recipe) -> str:
-        """Returns a note on where the method departs from the textbook."""
-        method, in_use = recipe.method, _follows_textbook(recipe)
-        self.textbook.setVisible(bool(method.textbook))
+    def _offer_textbook(self, recipe: Recipe) -> None:
+        note, in_use = recipe.method.textbook_note, _follows_textbook(recipe)
+        self._footer.setVisible(bool(recipe.method.textbook))
         self.textbook.setText("Use our default rule" if in_use else "Use the textbook's rule")
-        self.textbook.setToolTip(glossary_tip(method.textbook_note, "It changes this pane's parameters."))
-        note = escape(method.textbook_note) + " <b>This is the textbook's rule.</b>" * in_use
-        return f"<div style='margin-top: 4px'>{note}</div>" if method.textbook else ""
+        self.departure.setText("The textbook's rule is in use. " * in_use + note)
+        self._footer.setToolTip(glossary_tip(note, "The button changes this pane's parameters."))
 
     def _switch_rule(self) -> None:
         experiment, position = self.session.experiment, self._focus.position

@@ -1,6 +1,6 @@
 """Rich text whose type grows and shrinks to fill its room, and whose symbols explain themselves."""
 
-from PyQt6.QtCore import QEvent, Qt
+from PyQt6.QtCore import QEvent, QSize, Qt
 from PyQt6.QtGui import QFont, QHelpEvent, QResizeEvent, QTextDocument
 from PyQt6.QtWidgets import QFrame, QSizePolicy, QTextBrowser, QToolTip
 
@@ -8,7 +8,7 @@ from mogstudio.gui.common.glossary_tips import term_html
 from mogstudio.inspection.glossary import find_terms
 
 _SMALLEST = 0.8
-_ROOM = (40, 20)
+_ROOM = (44, 20)
 """The width and height, in lines of text, beyond which type grows."""
 
 
@@ -21,7 +21,7 @@ class FittedText(QTextBrowser):
     def __init__(self, name: str, largest: float = 1.6, fits_height: bool = True) -> None:
         super().__init__()
         self._html, self._largest, self._fits_height = "", largest, fits_height
-        self._size = 0
+        self._size, self._room = 0, QSize()
         self._document = QTextDocument(self)
         self._document.setUndoRedoEnabled(False)
         self._document.setDocumentMargin(3)
@@ -55,7 +55,9 @@ class FittedText(QTextBrowser):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        self._fit(steady=False)
+        if self.size() != self._room:  # and not because a scroll bar came or went
+            self._room = self.size()
+            self._fit(steady=False)
 
     def changeEvent(self, event: QEvent | None) -> None:
         super().changeEvent(event)
@@ -74,10 +76,9 @@ class FittedText(QTextBrowser):
 
     def _fit(self, steady: bool) -> None:
         usual, line, document = self.fontInfo().pixelSize(), self.fontMetrics().height(), self._document
-        roominess = max(self.width() / _ROOM[0], self.height() / _ROOM[1]) / line
-        largest = (
-            self._size if steady and self._size else round(usual * min(max(roominess, 1), self._largest))
-        )
+        growth = min(max(self.width() / _ROOM[0] / line, self.height() / _ROOM[1] / line, 1), self._largest)
+        largest = self._size if steady and self._size else round(usual * growth)
+        self._allow_scrolling(not self._fits_height)
         for self._size in range(largest, min(round(usual * _SMALLEST), largest) - 1, -1):
             font = QFont(self.font())
             font.setPixelSize(self._size)
@@ -85,4 +86,11 @@ class FittedText(QTextBrowser):
                 document.setDefaultFont(font)
             size = document.size()
             if size.width() <= self.width() and (size.height() <= self.height() or not self._fits_height):
-                break
+                return
+        self._allow_scrolling(True)
+
+    def _allow_scrolling(self, allowed: bool) -> None:
+        policy = Qt.ScrollBarPolicy.ScrollBarAsNeeded if allowed else Qt.ScrollBarPolicy.ScrollBarAlwaysOff
+        if policy != self.verticalScrollBarPolicy():
+            self.setVerticalScrollBarPolicy(policy)
+            self.setHorizontalScrollBarPolicy(policy)

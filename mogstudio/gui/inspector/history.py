@@ -7,7 +7,8 @@ from mogstudio.clips import clip as truths
 from mogstudio.colours import COMPONENTS, FOREGROUND, WRONG
 from mogstudio.common import Array
 from mogstudio.gui.common.frame_plot import FramePlot
-from mogstudio.gui.common.plot_lanes import AREA, DOT, LINE, Colour, Lane, LegendEntry, faded
+from mogstudio.gui.common.plot_items import Colour
+from mogstudio.gui.common.plot_lanes import AREA, DOT, LINE, Lane, LegendEntry, faded
 from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.inspector.follower import Labels
 from mogstudio.gui.inspector.history_columns import HistoryColumns
@@ -156,8 +157,9 @@ class HistoryPlot(FramePlot):
                     low, high = means[cells] - gates[cells], means[cells] + gates[cells]
                     lane.bars(*columns.sides(cells), low, high, faded(colour, opacity))
         for colour, own in columns.by_colour:
-            for cells, width in ((own & ~members, 1), (own & members, 2)):
-                lane.curve(*columns.segments(cells, means), self.strong(colour), width, pairs=True)
+            for cells, width in ((own & ~members, 0.7 * self.stroke), (own & members, 1.3 * self.stroke)):
+                if cells.any():
+                    lane.curve(*columns.segments(cells, means), self.strong(colour), width, pairs=True)
 
     def _draw_values(self, columns: HistoryColumns, subject: InspectedPixel) -> None:
         span, alone = columns.span, self._detail == "values"

@@ -6,7 +6,8 @@ import numpy as np
 
 from mogstudio.colours import COMPONENTS
 from mogstudio.common import Array
-from mogstudio.gui.common.plot_lanes import Colour, Lane, Span
+from mogstudio.gui.common.plot_items import Colour, Span
+from mogstudio.gui.common.plot_lanes import Lane
 from mogstudio.gui.inspector.inspected_pixel import InspectedPixel
 
 
@@ -54,4 +55,4 @@ class HistoryColumns:
         goes_on = same.any(axis=1) & (columns > 0)
         from_x = np.where(goes_on, middles[earlier], self.lefts[columns])
         from_y = np.where(goes_on, heights[earlier, same.argmax(axis=1)], y)
-        return np.c_[from_x, middles[columns]], np.c_[from_y, y]
+        return np.stack([from_x, middles[columns]], 1), np.stack([from_y, y], 1)

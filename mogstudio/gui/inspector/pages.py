@@ -23,6 +23,14 @@ from mogstudio.gui.session import Session
 from mogstudio.inspection.batch_em import Fit, fit_mixture
 from mogstudio.replay.engine.frames import preprocessing
 
+_NOW_GRIDS = {
+    "narrow": ([(0, 0, 2, 1), None, (0, 1, 1, 1), (1, 1, 1, 1)], (2, 3, 0), (1, 1, 0)),
+    "wide": ([(0, 0, 2, 1), (0, 1, 2, 1), (0, 2, 1, 1), (1, 2, 1, 1)], (8, 5, 9), (4, 3, 0)),
+    "large": ([(0, 0, 1, 2), (0, 2, 1, 1), (1, 0, 1, 1), (1, 1, 1, 2)], (5, 2, 4), (5, 2, 0)),
+    "tall": ([(0, 0, 1, 1), (0, 1, 1, 1), (1, 0, 1, 2), (2, 0, 1, 2)], (3, 2, 0), (4, 2, 2)),
+}
+"""The (row, column, rows, columns) of the bells, ellipses, table and weights, then the grid's shares."""
+
 
 class OverviewPage(Page):
     def __init__(self, session: Session, follower: Follower) -> None:
@@ -87,37 +95,16 @@ class NowPage(Page):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         width, height = self._lines()
-        # Each place is (row, column, rows, columns), for the bells, ellipses, table and weights.
-        if height > 28:
-            places, columns, rows = (
-                [(0, 0, 1, 2), (0, 2, 1, 1), (1, 0, 1, 1), (1, 1, 1, 2)],
-                (5, 2, 4),
-                (2, 1, 0),
-            )
-            if height > width:
-                places, columns, rows = (
-                    [(0, 0, 1, 1), (0, 1, 1, 1), (1, 0, 1, 2), (2, 0, 1, 2)],
-                    (3, 2, 0),
-                    (4, 2, 2),
-                )
-        elif width > 52:
-            places, columns, rows = (
-                [(0, 0, 2, 1), (0, 1, 2, 1), (0, 2, 1, 1), (1, 2, 1, 1)],
-                (8, 5, 10),
-                (3, 2, 0),
-            )
-        else:
-            places, columns, rows = (
-                [(0, 0, 1, 1), (0, 1, 1, 1), (1, 1, 1, 1), (1, 0, 1, 1)],
-                (1, 1, 0),
-                (3, 2, 0),
-            )
+        shape = "tall" if height > width else "large" if height > 28 else "wide" if width > 52 else "narrow"
+        places, columns, rows = _NOW_GRIDS[shape]
         for widget, place in zip((self.bells, self.ellipses, self.table, self.weights), places, strict=True):
             self._grid.removeWidget(widget)
-            self._grid.addWidget(widget, *place)
-        for place in range(3):
-            self._grid.setColumnStretch(place, columns[place])
-            self._grid.setRowStretch(place, rows[place])
+            if place:
+                self._grid.addWidget(widget, *place)
+            widget.setVisible(bool(place))
+        for line in range(3):
+            self._grid.setColumnStretch(line, columns[line])
+            self._grid.setRowStretch(line, rows[line])
 
     def _show(self) -> None:
         look, channel = self._focus.look, self._focus.channel

@@ -6,7 +6,7 @@ from dataclasses import replace
 from importlib import import_module
 
 from PyQt6.QtCore import QEvent, QSignalBlocker, QSize, Qt, QTimer, pyqtSignal
-from PyQt6.QtGui import QColor, QPalette, QResizeEvent, QShowEvent
+from PyQt6.QtGui import QColor, QGuiApplication, QPalette, QResizeEvent, QShowEvent
 from PyQt6.QtWidgets import QComboBox, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from mogstudio.experiments.experiment import Pane
@@ -30,6 +30,7 @@ _UNLABELLED = ("values", "histogram")
 """Plots that show no model, and so come without its sentence."""
 _PLAYING_SECONDS = 0.125
 """While the clip plays, all but the playheads is redrawn this often."""
+_DRAGGING_MS = 80
 _MASK_WAIT_MS = 60
 """A new frame's masks usually come sooner, and waiting for them spares a half-finished sentence."""
 
@@ -49,6 +50,7 @@ class Inspector(QWidget):
         self._pages: dict[str, Page] = {}
         self._importing: Task | None = None
         self._refreshed = 0.0
+        self._drawn: tuple[object, float] = None, 0.0
         self._later = QTimer(self)
         self._later.setSingleShot(True)
         self._later.timeout.connect(self._refresh)
@@ -266,10 +268,21 @@ class Inspector(QWidget):
         self.sentence.show_look(look if look.subject else Look(look.index))
         if empty or not self._can_draw():
             self._stack.setCurrentWidget(self.note)
+        elif self._must_wait(look):
+            self._later.start(_DRAGGING_MS)
         else:
             self._stack.setCurrentWidget(self.page)
             self.page.show_focus(Focus(position, look, self.channel))
         self._show_controls()
+
+    def _must_wait(self, look: Look) -> bool:
+        """While a slider is dragged, new traces are drawn less often, which leaves the time to the panes."""
+        subject, since = self._drawn
+        if look.subject is not subject:
+            if QGuiApplication.mouseButtons() and self._refreshed - since < _DRAGGING_MS / 1000:
+                return True
+            self._drawn = look.subject, self._refreshed
+        return False
 
     def _can_draw(self) -> bool:
         """pyqtgraph is slow to import, so a working thread does that, after the panes have their picture."""
@@ -290,6 +303,7 @@ class Inspector(QWidget):
         self.practice.setVisible(self._practising)
         self.details.setVisible(not self._practising)
         self.place.setVisible(not self._practising or lines > 34)
+        self.practise.setText("End practice" if self._practising else "Practice pixel")
         self.next.setText("Next interesting pixel" if lines > 56 else "Next")
         for each in (self.pin, self.next):
             each.setVisible(lines > 42 and not (plain or self._practising))

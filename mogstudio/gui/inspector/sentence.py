@@ -80,7 +80,7 @@ class Sentence(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.mark, self.reason = Mark(2), FittedText("Why the pixel got its label", largest=1.25)
+        self.mark, self.reason = Mark(2), FittedText("Why the pixel got its label", largest=1)
         self.reason.viewport().setAutoFillBackground(False)  # type: ignore[union-attr]
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setLayout(row(self.mark, self.reason))

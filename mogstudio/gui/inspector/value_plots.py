@@ -7,7 +7,7 @@ from PyQt6.QtGui import QPainter
 
 from mogstudio.colours import COMPONENTS
 from mogstudio.common import Array
-from mogstudio.gui.common.plot_lanes import DOT, Lane, faded
+from mogstudio.gui.common.plot_lanes import Lane, faded
 from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.inspector.inspected_pixel import COLOUR_CHANNELS, LEVELS
 from mogstudio.gui.inspector.moment_plot import MomentPlot
@@ -68,7 +68,7 @@ class EllipsePlot(MomentPlot):
         for axis, channel in zip((self.bottom, self._lane.axis), self._pair, strict=True):
             axis.home = self.subject.span(COLOUR_CHANNELS[channel])
             axis.set_title(f"{COLOUR_CHANNELS[channel]} value")
-        self._lane.set_heading("Two channels", "ellipses at σ and 3σ", [(DOT, self.dim, "past values")])
+        self._lane.set_heading("Two channels", "ellipses at σ and 3σ")
 
     def draw(self) -> None:
         lane, mixture = self._lane, self.standing.mixture
