@@ -69,6 +69,13 @@ class Case:
         if scoped is not None:
             self.scoped = scoped
 
+    @classmethod
+    def member(cls, experiment: Experiment, entry: DatasetEntry, root: str) -> "Case":
+        """A clip of a dataset, whose name is known without opening it."""
+        case = cls(experiment, category=entry.category)
+        case.root, case._known["name"] = root, entry.name
+        return case
+
     @cached_property
     def scoped(self) -> ScopedClip:
         return open_scoped(self.experiment)
@@ -172,10 +179,8 @@ def _cases_of(target: Target) -> list[Case]:
 
 
 def _member(experiment: Experiment, dataset: Dataset, entry: DatasetEntry) -> Case:
-    case = Case(experiment.on(dataset.setup_of(entry.path), entry), category=entry.category)
-    case.root = next(path for path in dataset.paths if Path(entry.path).is_relative_to(path))
-    case._known["name"] = entry.name
-    return case
+    root = next(path for path in dataset.paths if Path(entry.path).is_relative_to(path))
+    return Case.member(experiment.on(dataset.setup_of(entry.path), entry), entry, root)
 
 
 def combined(cases: Sequence[Case]) -> Experiment:

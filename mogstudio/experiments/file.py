@@ -39,9 +39,9 @@ def load_experiment(path: str | os.PathLike[str]) -> Experiment:
     file = unpack(path) if packed else path.resolve()
     table = read_toml(file)
     with located(path.name):
-        experiment = experiment_from_dict(table, file.parent)
         if packed:
-            check_contained(experiment, file.parent)
+            check_contained(table, file.parent)
+        experiment = experiment_from_dict(table, file.parent)
     if experiment.source.is_path and not Path(experiment.clip).exists():
         raise ClipMissing(experiment, path)
     return experiment

@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +11,7 @@ import cv2
 
 import mogstudio
 from mogstudio.clips.clip import Clip
+from mogstudio.clips.datasets.listing import DatasetEntry
 from mogstudio.clips.readers.sequence import DESCRIPTION
 from mogstudio.clips.scope import CleanStart
 from mogstudio.clips.scoped import ScopedClip
@@ -19,53 +20,87 @@ from mogstudio.clips.truth.label_folders import named_folder
 from mogstudio.clips.truth.label_store import LabelStore
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
-from mogstudio.experiments.cases import Case
-from mogstudio.experiments.experiment import Experiment
+from mogstudio.evaluation.progress import share_of
+from mogstudio.experiments.cases import Case, combined
+from mogstudio.experiments.experiment import Experiment, Pane
 from mogstudio.experiments.exports.destinations import check_format, check_free
 from mogstudio.experiments.exports.masks import RECORD_NAME, mask_name, png_bytes
 from mogstudio.experiments.exports.record import clip_record
 from mogstudio.experiments.file import toml_text
-from mogstudio.experiments.pane_names import folder_name, pane_folders
+from mogstudio.experiments.pane_names import distinct, folder_name, pane_folders
 from mogstudio.experiments.schema import experiment_to_dict
 from mogstudio.experiments.unpacking import FILE_NAME, MOST_BYTES, MOST_FILES
 from mogstudio.files import atomic_path
 from mogstudio.methods.threads import thread_count
 from mogstudio.replay.sources import ImportedMasks
 
-_START_NAME = "start.png"
 
-
-def pack_experiment(case: Case, path: Path, *, force: bool = False, progress: Progress = no_progress) -> None:
+def pack_experiment(
+    cases: Case | Sequence[Case], path: Path, *, force: bool = False, progress: Progress = no_progress
+) -> None:
     """Only the frames in the range go in, whole and under their own numbers. They give the same masks."""
+    cases = [cases] if isinstance(cases, Case) else cases
     check_format(path, [".zip"])
-    check_free([path], force)
+    check_free([path], force, cases)
+    combined(cases)  # refuses now what can't be saved later
     too_large = InputError(
         f"A pack holds at most {MOST_BYTES >> 30} GiB in {MOST_FILES:,} files: shorten the range."
     )
-    if len(case.scoped) + len(case.scoped.truth_indices) > MOST_FILES:
+    if sum(map(_file_count, cases)) > MOST_FILES:
         raise too_large
     with atomic_path(path, rescue=True) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         size = 0
-        for files, (name, data) in enumerate(_contents(case, progress), 1):
+        for files, (name, data) in enumerate(_contents(cases, progress), 1):
             size += len(data)
             if size > MOST_BYTES or files > MOST_FILES:
                 raise too_large
             archive.writestr(name, data)
 
 
-def _as_packed(case: Case) -> Experiment:
+def _file_count(case: Case) -> int:
+    with case.opened() as scoped:
+        return len(scoped) + len(scoped.truth_indices)
+
+
+def _contents(cases: Sequence[Case], progress: Progress) -> Iterator[tuple[str, bytes]]:
+    """A dataset keeps its categories. Other images lie apart, so that they aren't taken for clips."""
+    videos = distinct(
+        ("/".join(map(folder_name, filter(None, (each.category, each.name)))) for each in cases), "-"
+    )
+    given = list(dict.fromkeys(case.root for case in cases))
+    roots = dict(zip(given, distinct((folder_name(Path(root).name) for root in given), "-"), strict=True))
+    packed, records = [], []
+    for position, (case, video) in enumerate(zip(cases, videos, strict=True)):
+        root = f"dataset/{roots[case.root]}" if case.root != case.experiment.clip else f"clip/{video}"
+        place = f"{root}/{video}" if case.root != case.experiment.clip else root
+        with case.opened() as scoped:
+            experiment = _as_packed(case.experiment, scoped, place, video)
+            yield from _clip_files(case, scoped, experiment, share_of(progress, position, len(cases)))
+            records.append(clip_record(Case(case.experiment, scoped)))
+        packed.append(Case.member(experiment, DatasetEntry(place, *video.split("/")[::-1]), root))
+    yield FILE_NAME, toml_text(experiment_to_dict(combined(packed))).encode()
+    record = records[0] if len(records) == 1 else {"clips": records}
+    yield RECORD_NAME, json.dumps(record | {"mogstudio": mogstudio.__version__}, indent=2).encode()
+
+
+def _as_packed(experiment: Experiment, scoped: ScopedClip, place: str, video: str) -> Experiment:
     """With paths inside the pack. A clean start becomes an image, since its frames may not be there."""
-    experiment, scoped = case.experiment, case.scoped
-    start = experiment.scope.start_from and CleanStart("image", image=_START_NAME)
+
+    def packed_masks(pane: Pane, folder: str) -> Pane:
+        tree = f"masks/{folder}" if pane.tree else ""
+        source = ImportedMasks(f"{tree}/{video}" if tree else f"own-masks/{video}/{folder}")
+        return replace(pane, source=source, label=pane.title, tree=tree)
+
+    start = experiment.scope.start_from and CleanStart("image", image=f"start/{video}.png")
     panes = [
-        pane if pane.recipe else replace(pane, source=ImportedMasks(f"masks/{folder}"), label=pane.title)
+        pane if pane.recipe else packed_masks(pane, folder)
         for pane, folder in zip(experiment.panes, pane_folders(experiment.panes), strict=True)
     ]
     return replace(
         experiment.with_scope(first=None, last=None, step=1, start_from=start),
-        clip=f"clip/{folder_name(case.name)}",
+        clip=place,
         truth=None,
-        labels=experiment.labels and "labels",
+        labels=experiment.labels and f"labels/{video}",
         levels=None,
         fps=None,
         channel=None,
@@ -76,12 +111,12 @@ def _as_packed(case: Case) -> Experiment:
     )
 
 
-def _contents(case: Case, progress: Progress) -> Iterator[tuple[str, bytes]]:
-    packed, scoped, clip = _as_packed(case), case.scoped, case.scoped.clip
-    yield FILE_NAME, toml_text(experiment_to_dict(packed)).encode()
-    yield RECORD_NAME, json.dumps(clip_record(case) | {"mogstudio": mogstudio.__version__}, indent=2).encode()
-    if (background := scoped.starting_background(progress)) is not None:
-        yield _START_NAME, _colour_png(background)
+def _clip_files(
+    case: Case, scoped: ScopedClip, packed: Experiment, progress: Progress
+) -> Iterator[tuple[str, bytes]]:
+    clip, start = scoped.clip, packed.scope.start_from
+    if start and (background := scoped.starting_background(progress)) is not None:
+        yield str(start.image), _colour_png(background)
     imported = {
         new.source.path: open_masks(old.source.path, scoped)
         for old, new in zip(case.experiment.panes, packed.panes, strict=True)
@@ -100,7 +135,7 @@ def _contents(case: Case, progress: Progress) -> Iterator[tuple[str, bytes]]:
                 yield f"{folder}/{mask_name(number)}", png_bytes(mask)
     if case.experiment.labels:
         store = LabelStore(named_folder(case.experiment.labels, clip), clip.width, clip.height, clip)
-        yield from ((f"labels/{name}", data) for name, data in store.files(set(scoped.numbers)))
+        yield from ((f"{packed.labels}/{name}", data) for name, data in store.files(set(scoped.numbers)))
     progress(len(scoped), len(scoped))
 
 

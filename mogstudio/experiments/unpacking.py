@@ -8,10 +8,10 @@ from pathlib import Path, PureWindowsPath
 
 from platformdirs import user_data_path
 
+from mogstudio.clips.source import Source
 from mogstudio.errors import InputError
-from mogstudio.experiments.experiment import Experiment
+from mogstudio.experiments.fields import PATH_KEYS, as_path
 from mogstudio.files import staging_folder
-from mogstudio.replay.sources import ImportedMasks
 
 FILE_NAME = "experiment.toml"
 MOST_BYTES = 16 << 30
@@ -60,11 +60,21 @@ def _extract(archive: zipfile.ZipFile, folder: Path, name: str) -> None:
         (staging / "pack").rename(folder)
 
 
-def check_contained(experiment: Experiment, folder: Path) -> None:
-    """Labels are written where the experiment says, so a pack may name no place but its own."""
-    image = experiment.scope.start_from.image if experiment.scope.start_from else None
-    masks = [pane.source.path for pane in experiment.panes if isinstance(pane.source, ImportedMasks)]
-    clip = None if experiment.source.is_demo else experiment.clip
-    for path in filter(None, (clip, experiment.truth, experiment.labels, image, *masks)):
-        if not Path(path).is_relative_to(folder.absolute()):
+def check_contained(table: object, folder: Path, key: str = "") -> None:
+    """Labels are written where the experiment says, so a pack may name no place but its own.
+
+    It takes the file's table, since reading that as an experiment already looks at the places.
+    """
+    if isinstance(table, dict):
+        for name, value in table.items():
+            if name != "params":
+                check_contained(value, folder, name)
+    elif isinstance(table, list):
+        for value in table:
+            check_contained(value, folder, key)
+    elif key in PATH_KEYS and isinstance(table, str):
+        path = as_path(table, folder)
+        if not (
+            Path(path).is_relative_to(folder.absolute()) or (key == "clip" and Source.parse(path).is_demo)
+        ):
             raise InputError(f"It is refused, because it refers to {path}, outside the pack.")

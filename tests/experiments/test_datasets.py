@@ -1,4 +1,5 @@
 import shutil
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -6,8 +7,10 @@ import pytest
 
 import mogstudio
 from mogstudio import Experiment, InputError, Scope, load_experiment, save_experiment
-from mogstudio.experiments.cases import combined, find_cases
+from mogstudio.experiments.cases import choose_panes, combined, find_cases
 from mogstudio.experiments.exports.masks import export_masks
+from mogstudio.experiments.packing import pack_experiment
+from mogstudio.experiments.studies import score_cases
 from tests.footage import counts_of
 
 FILE = """
@@ -104,3 +107,22 @@ def test_masks_of_a_dataset_are_a_results_folder(dataset):
 def test_slips_are_named(dataset, text, message):
     with pytest.raises(InputError, match=message):
         load_experiment(written(text))
+
+
+@pytest.mark.parametrize("targets", [["e.toml"], ["square", "dataset/outdoor", "dataset/indoor"]])
+def test_a_pack_of_several_clips_gives_the_same_rows(dataset, video, targets):
+    shutil.copytree(video / "input", dataset / "outdoor" / "no truth")
+    written(FILE.replace("scale = 0.5", 'start_from = { kind = "median" }'))
+    export_masks(choose_panes(find_cases(targets), ["haque"], {"S": 40}), Path("theirs"))
+    cases = choose_panes(find_cases(targets), ["haque"], masks=["theirs"])
+    pack_experiment(cases, Path("all.zip"))
+    before, after = score_cases(cases).rows, mogstudio.score("all.zip").rows
+    assert [row | {"ms_per_frame": 0} for row in after] == [row | {"ms_per_frame": 0} for row in before]
+    assert [case.name for case in find_cases("all.zip")] == [case.name for case in cases]
+
+
+def test_a_pack_may_name_no_clip_outside_itself(dataset):
+    with zipfile.ZipFile("bad.zip", "w") as archive:
+        archive.writestr("experiment.toml", f"clip = ['demo:', '{dataset}']")
+    with pytest.raises(InputError, match="outside the pack"):
+        load_experiment("bad.zip")
