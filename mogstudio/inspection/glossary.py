@@ -72,6 +72,7 @@ _PARAMETERS = (
     Term("N", "episode length", "How many frames a pixel learns for, at the start and after each change."),
     Term("V0", "initial spread", "The standard deviation σ of a new component."),
     Term("σ_min", "smallest spread", "σ never falls below this, so the gate of a still pixel stays open."),
+    Term("ε", "colour tolerance", "How far a colour may differ from a codeword and still match it."),
     Term("K_sp", "clusters", "How many main colours the smoothing finds in each object."),
     Term(
         "th",

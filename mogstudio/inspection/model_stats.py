@@ -7,8 +7,10 @@ import numpy as np
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
+from mogstudio.methods.filters import preprocessing
 from mogstudio.methods.recipe import Recipe
-from mogstudio.replay.engine.frames import Feed, FrameStore, preprocessing
+from mogstudio.replay.engine.frames import Feed, FrameStore
+from mogstudio.replay.memory import Reservation
 
 _MOST_COUNTS = 500
 
@@ -33,14 +35,16 @@ def measure_model(
     counted = np.s_[:] if clip.ignored is None else ~clip.ignored
     indices = np.unique(np.r_[0 : len(clip) : math.ceil(len(clip) / _MOST_COUNTS), len(clip) - 1])
     single, learning, seen = [], [], 0
-    for index in indices:
-        while seen <= index:
-            progress(seen, len(clip))
-            seen += len(model.apply_many(frames.following(feed, seen)[: index + 1 - seen]))
-        maps = model.maps()
-        single.append(_share(maps[method.count_map].values[counted] == 1))
-        if method.learning_map:
-            learning.append(_share(maps[method.learning_map].values[counted]))
+    with Reservation(model.nbytes) as held:
+        for index in indices:
+            while seen <= index:
+                progress(seen, len(clip))
+                seen += len(model.apply_many(frames.following(feed, seen)[: index + 1 - seen]))
+            held.resize(model.nbytes)
+            maps = model.maps()
+            single.append(_share(maps[method.count_map].values[counted] == 1))
+            if method.learning_map:
+                learning.append(_share(maps[method.learning_map].values[counted]))
     return ModelStats(indices, np.array(single), np.array(learning) if learning else None, model.counters())
 
 

@@ -293,6 +293,11 @@ def test_hits_of_k_max_are_shown(studio, inspector):
     session.change(session.experiment.with_pane(2, session.experiment.panes[2].with_values({"K_max": 1})))
     studio.settle()
     assert "K_max hits" in inspector.details.text()
+    session.seek(30)
+    studio.settle()
+    model = session.experiment.panes[2].recipe.start(40, 64)
+    model.apply_many(session.clip.read(0, 31))
+    assert inspector.details.text().endswith(f"K_max hits so far: {model.counters()['K_max hits']:,}")
 
 
 def test_the_chosen_pane_is_followed_and_one_that_cannot_be_read_gets_a_note(studio, inspector):

@@ -127,7 +127,7 @@ class Tag(QGraphicsSimpleTextItem):
         x = min(max(centre.x() - size.width() / 2, within.left() + 4), within.right() - size.width() - 4)
         self.setPos(x, centre.y() - size.height() / 2)
 
-    def paint(self, painter: QPainter | None, *rest: Any) -> None:  # type: ignore[override]
+    def paint(self, painter: QPainter | None, *rest: Any) -> None:
         if painter and self._fill:
             box = self.boundingRect().adjusted(-4, 0, 4, 0)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from mogstudio.common import Array
 from mogstudio.experiments.experiment import Pane, Pixel
-from mogstudio.experiments.pictures import wanted_by
 from mogstudio.gui.inspector.inspected_pixel import InspectedPixel, Look
 from mogstudio.gui.session import Session
 from mogstudio.inspection.label_explanation import SOME_STEP, Outcome, explain, find_cause, outcome_at
@@ -59,8 +58,7 @@ class Follower:
         if not (display and position < len(panes)) or display.order.looks != panes:
             return {}
         result = display.view.results[position]
-        run = self._session.replay and self._session.replay.run_registry.runs.get(wanted_by(panes[position]))
-        return run.counters if run and result.final else {}
+        return result.counters if result.final else {}
 
     def labels(self, position: int) -> Labels | None:
         session = self._session

@@ -132,7 +132,7 @@ class HistoryPlot(FramePlot):
 
     def _legend(self, modelled: bool) -> list[LegendEntry]:
         first, full = self.strong(COMPONENTS[0]), self._detail == "full"
-        entries = [
+        entries: list[tuple[str, Colour, str, object]] = [
             (DOT, self.dim, "value", True),
             (DOT, FOREGROUND, "foreground", self._detail != "values"),
             (
@@ -184,7 +184,9 @@ class HistoryPlot(FramePlot):
         step = int(np.ceil(self.line * lane.pixel[1]))
         lane.axis.set_ticks((count, str(count)) for count in range(most, 0, -step))
         lane.bars(columns.lefts, columns.rights, 0, columns.most(subject.trace.b), faded(self.dim, 0.4))
-        lane.curve(np.c_[columns.lefts, columns.rights], k[:, None], self.ink, self.stroke)
+        starts = np.flatnonzero(np.diff(k, prepend=-1))
+        edges = np.append(columns.lefts[starts], columns.rights[-1:])
+        lane.curve(edges.repeat(2)[1:-1], k[starts].repeat(2), self.ink, self.stroke)
 
     def _draw_strips(self, columns: HistoryColumns, subject: InspectedPixel) -> None:
         """Where the final label hasn't come yet, the model's own stands in, paler."""

@@ -20,8 +20,8 @@ class HistoryColumns:
     def __init__(self, subject: InspectedPixel, frames: range, width: int) -> None:
         self._subject, self._trace = subject, subject.trace
         self.span = slice(frames.start, min(frames.stop, len(subject.trace)))
-        edges = np.linspace(frames.start, frames.stop, min(len(frames), width) + 1)
-        edges = np.unique(edges.round().astype(int).clip(max=self.span.stop))
+        evenly = np.linspace(frames.start, frames.stop, min(len(frames), width) + 1)
+        edges = np.unique(evenly.round().astype(int).clip(max=self.span.stop))
         self.rows: Array = edges[:-1]
         self.lefts, self.rights = edges[:-1] - 0.5, edges[1:] - 0.5
         self._born = self._trace.born[self.rows]

@@ -21,9 +21,10 @@ from mogstudio.gui.inspector.value_plots import EllipsePlot, HistogramPlot
 from mogstudio.gui.inspector.weights import WeightPlot
 from mogstudio.gui.session import Session
 from mogstudio.inspection.batch_em import Fit, fit_mixture
-from mogstudio.replay.engine.frames import preprocessing
+from mogstudio.methods.filters import preprocessing
 
-_NOW_GRIDS = {
+_Shares = tuple[int, int, int]
+_NOW_GRIDS: dict[str, tuple[list[tuple[int, int, int, int] | None], _Shares, _Shares]] = {
     "narrow": ([(0, 0, 2, 1), None, (0, 1, 1, 1), (1, 1, 1, 1)], (2, 3, 0), (1, 1, 0)),
     "wide": ([(0, 0, 2, 1), (0, 1, 2, 1), (0, 2, 1, 1), (1, 2, 1, 1)], (8, 5, 9), (4, 3, 0)),
     "large": ([(0, 0, 1, 2), (0, 2, 1, 1), (1, 0, 1, 1), (1, 1, 1, 2)], (5, 2, 4), (5, 2, 0)),

@@ -72,7 +72,8 @@ class EllipsePlot(MomentPlot):
 
     def draw(self) -> None:
         lane, mixture = self._lane, self.standing.mixture
-        lane.dots(*self._past()[:: self.index // _MOST_POINTS + 1].T, faded(self.dim, 0.5), 2.4)
+        past = self._past()[:: self.index // _MOST_POINTS + 1]
+        lane.dots(past[:, 0], past[:, 1], faded(self.dim, 0.5), 2.4)
         for slot in np.argsort(mixture.in_background, kind="stable"):
             colour, member = self.colour(slot), mixture.in_background[slot]
             for reach in (3, 1):
@@ -84,9 +85,8 @@ class EllipsePlot(MomentPlot):
                 )
 
     def draw_over(self, painter: QPainter) -> None:
-        self._lane.spot(
-            painter, *self.subject.trace.values[self.look.row, self._pair], self.value_colour, self.paper
-        )
+        x, y = self.subject.trace.values[self.look.row, self._pair]
+        self._lane.spot(painter, x, y, self.value_colour, self.paper)
 
     def readout(self, lane: Lane, x: float, y: float) -> str:
         return f"{self.bottom.title} {x:.0f}\n{lane.axis.title} {y:.0f}"
