@@ -2,19 +2,25 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.errors import InputError
 from mogstudio.inspection.pixel_trace import Pixel, Recorder
-from mogstudio.methods.filters import preprocessing
 from mogstudio.methods.readings import Trace
 from mogstudio.methods.recipe import Recipe
-from mogstudio.replay.engine.frames import Feed, FrameStore
-from mogstudio.replay.engine.run import RunKey
-from mogstudio.replay.engine.worker import OnError
+from mogstudio.replay.engine.frames import FrameStore
+from mogstudio.replay.engine.run import Run, RunKey
+from mogstudio.replay.memory import Reservation
 
-_REPORT_SECONDS = 0.4
+_REPORT_SECONDS = 0.25
+_QUICK_SECONDS = 0.03
+"""A newer request lets a pixelwise trace go on for this long, so that a drag still shows traces."""
+_REST_SECONDS = 0.15
+"""A whole model is run only when the settings, or the frame, have stayed for this long."""
+_RETRY_SECONDS = 2.0
 _STREAMING_LEAD = 100
 
 
@@ -29,82 +35,183 @@ class TraceRequest:
 
 @dataclass(frozen=True, eq=False)
 class Traces:
-    """Traces begin at the clip's first frame. While frames are still coming in, they end early."""
-
     request: TraceRequest
     found: dict[tuple[Recipe, Pixel], Trace]
+    """They begin at the clip's first frame. While frames are still coming in, they end early."""
+    present: dict[tuple[Recipe, Pixel], Trace] = field(default_factory=dict)
+    """One row for the shown frame, at index `start`, where `found` hasn't come that far yet."""
+
+
+class _Follower:
+    """One model's history at the inspected pixels and, unless it is pixelwise, its state at the playhead."""
+
+    def __init__(self, recipe: Recipe, clip: ScopedClip, frames: FrameStore) -> None:
+        self.pixelwise = recipe.method.pixelwise
+        self.head = Run(recipe, clip, frames)
+        """It starts from the checkpoints of the pane's run."""
+        self.traces: dict[Pixel, Trace] = {}
+        self.stopped = False
+        self._clip, self._frames = clip, frames
+        self._pixels: tuple[Pixel, ...] = ()
+        self._recorder: Recorder | None = None
+
+    @property
+    def length(self) -> int:
+        return self._recorder.length if self._recorder else 0
+
+    def watch(self, pixels: tuple[Pixel, ...]) -> None:
+        if pixels != self._pixels:
+            self._pixels, self._recorder, self.traces = pixels, None, {}
+
+    def record(self) -> None:
+        try:
+            self._recorder = self._recorder or Recorder(self.head.recipe, self._clip, self._pixels)
+            self._recorder.feed(self._frames.following(self.head.feed, self.length))
+        except InputError:
+            self.stopped = True  # the panes say why
+
+    def update_traces(self) -> None:
+        if self._recorder and self.length > max(map(len, self.traces.values()), default=0):
+            self.traces = {pixel: self._recorder.trace(pixel) for pixel in self._pixels}
+
+    def head_is_due(self, index: int) -> bool:
+        return not (self.pixelwise or self.head.failed_at <= index or self.head.position == index + 1)
+
+    def move_head(self, index: int) -> None:
+        self.head.advance(index, stop_there=True)
+        self._frames.cache.forget(self.head)  # the pane's run has the same masks
+
+    def present(self, index: int) -> dict[Pixel, Trace]:
+        model, raw = self.head.model, self.head.raw(index)
+        if self.length > index or self.head.position != index + 1 or model is None or raw is None:
+            return {}
+        seen = self._frames.frame(index, self.head.feed.pre)
+        rows = {
+            (x, y): Trace.of_readings(seen[None, y, x], np.array([raw[y, x]]), [model.read(x, y)])
+            for x, y in self._pixels
+        }
+        return {pixel: replace(row, start=index) for pixel, row in rows.items()}
 
 
 class TraceWorker:
-    """Any thread may call. `on_traces` is called on the tracer's thread."""
+    """One of a replay's workers, which ends with it. Any thread may call; `on_traces` runs on its own."""
 
-    def __init__(self, frames: FrameStore, on_traces: Callable[[Traces], None], on_error: OnError) -> None:
+    def __init__(self, frames: FrameStore, on_traces: Callable[[Traces], None], _: object = None) -> None:
         self._frames = frames
         self._on_traces = on_traces
         self._request: TraceRequest | None = None
-        self._reported: TraceRequest | None = None
+        self._index = 0
+        self._moved_at = self._changed_at = 0.0
         self._horizon = len(frames.clip) if frames.fits else 0
-        self._recorders: dict[tuple[RunKey, tuple[Pixel, ...]], Recorder] = {}
-        self._traces: dict[Recorder, dict[Pixel, Trace]] = {}
-        self._stopped: set[Recorder] = set()
+        self._followers: dict[RunKey, _Follower] = {}
+        self._reported: tuple[object, ...] = ()
+        self._memory = Reservation()
+        """For the whole models: each head, and the one that records its history."""
         self.worker = frames.workers.add("trace", self._step)
 
     def follow(self, request: TraceRequest, index: int) -> None:
         """A clip that streams is traced only a little past the frame at `index`."""
+        before, now = self._request, time.perf_counter()
         horizon = len(self._frames.clip)
         if not self._frames.fits:
             horizon = min((index // _STREAMING_LEAD + 2) * _STREAMING_LEAD, horizon)
-        if request != self._request or horizon > self._horizon:
+        if before and before.recipes != request.recipes:
+            self._changed_at = now
+        moved, self._index = index != self._index, index
+        self._moved_at = now if moved else self._moved_at
+        if request != before or horizon > self._horizon:
             self._request, self._horizon = request, horizon
+            self.worker.wake()
+        elif moved and request.pixels and not all(each.method.pixelwise for each in request.recipes):
             self.worker.wake()
 
     def _step(self) -> bool:
-        request = self._request
+        request, index = self._request, self._index
         if request is None:
             return False
-        recorders = self._recorders_for(request)
-        behind = [each for each in set(recorders.values()) if self._is_behind(each)]
-        if not behind and request is self._reported:
-            return False
+        followers = self._followers_for(request)
+        everyone = list(self._followers.values())
+        behind = [each for each in everyone if self._is_behind(each)]
         # Pixelwise traces take milliseconds, so they go out before a slow one is begun.
-        quick = [each for each in behind if each.recipe.method.pixelwise]
-        self._record(quick or behind, request)
-        found = {
-            (recipe, pixel): trace
-            for recipe, recorder in recorders.items()
-            for pixel, trace in self._traces.get(recorder, {}).items()
-        }
-        self._reported = request
-        self._on_traces(Traces(request, found))
+        if quick := [each for each in behind if each.pixelwise]:
+            self._record(quick, request)
+        if self._report(request, followers, index) or quick:
+            return True
+        if due := [
+            each for each in behind if each.head_is_due(index) and each.head.resume_point(index) > each.length
+        ]:
+            due[0].move_head(index)
+        elif behind and (rest := self._rest_left(self._changed_at)):
+            self.worker.pause(rest)
+        elif behind:
+            self._record(behind, request)
+        else:
+            return self._prepare(everyone, index)
         return True
 
-    def _is_behind(self, recorder: Recorder) -> bool:
-        return recorder.length < self._horizon and recorder not in self._stopped
+    def _prepare(self, followers: list[_Follower], index: int) -> bool:
+        """With nothing else to do, bring the models to the playhead, ready for another pixel."""
+        due = [each for each in followers if each.head_is_due(index)]
+        # Without checkpoints, each step back would replay the clip.
+        due = [each for each in due if each.head.recipe.method.checkpoints or each.head.position <= index]
+        if due and not (rest := self._rest_left(self._moved_at)):
+            due[0].move_head(index)
+            return True
+        if due or any(each.stopped for each in followers):
+            self.worker.wake_after(rest if due else _RETRY_SECONDS)
+        for each in followers:
+            each.stopped = False
+        return False
 
-    def _recorders_for(self, request: TraceRequest) -> dict[Recipe, Recorder]:
-        recipes = request.recipes if request.pixels else ()
-        keys = {recipe: (RunKey.of(recipe, request.clip), request.pixels) for recipe in recipes}
-        self._recorders = {
-            key: self._recorders.get(key) or Recorder(key[0].recipe, request.clip, request.pixels)
+    def _rest_left(self, since: float) -> float:
+        return 0 if self._frames.workers.synchronous else max(since + _REST_SECONDS - time.perf_counter(), 0)
+
+    def _is_behind(self, follower: _Follower) -> bool:
+        return follower.length < self._horizon and not follower.stopped
+
+    def _followers_for(self, request: TraceRequest) -> dict[Recipe, _Follower]:
+        keys = {recipe: RunKey.of(recipe, request.clip) for recipe in request.recipes if request.pixels}
+        self._followers = {
+            key: self._followers.get(key) or _Follower(key.recipe, request.clip, self._frames)
             for key in keys.values()
         }
-        in_use = set(self._recorders.values())
-        self._traces = {recorder: traces for recorder, traces in self._traces.items() if recorder in in_use}
-        self._stopped &= in_use
-        return {recipe: self._recorders[key] for recipe, key in keys.items()}
+        for follower in self._followers.values():
+            follower.watch(request.pixels)
+        self._memory.resize(
+            sum(2 * each.head.model.nbytes for each in self._followers.values() if each.head.model)
+        )
+        return {recipe: self._followers[key] for recipe, key in keys.items()}
 
-    def _record(self, recorders: list[Recorder], request: TraceRequest) -> None:
-        deadline = time.perf_counter() + _REPORT_SECONDS
-        feeds = {recorder: Feed(preprocessing(recorder.recipe.params)) for recorder in recorders}
-        while behind := [each for each in recorders if self._is_behind(each)]:
-            recorder = min(behind, key=lambda each: each.length)
-            try:
-                recorder.feed(self._frames.following(feeds[recorder], recorder.length))
-            except InputError:
-                self._stopped.add(recorder)  # the panes say why
-            overtaken = self._request is not request and not recorder.recipe.method.pixelwise
-            if overtaken or self.worker.closed or time.perf_counter() > deadline:
+    def _record(self, followers: list[_Follower], request: TraceRequest) -> None:
+        started = time.perf_counter()
+        while behind := [each for each in followers if self._is_behind(each)]:
+            follower = min(behind, key=lambda each: each.length)
+            follower.record()
+            spent = time.perf_counter() - started
+            overtaken = self._request is not request and (spent > _QUICK_SECONDS or not follower.pixelwise)
+            if overtaken or self.worker.closed or spent > _REPORT_SECONDS:
                 break
-        for recorder in recorders:
-            if recorder.length:
-                self._traces[recorder] = {pixel: recorder.trace(pixel) for pixel in request.pixels}
+        for follower in followers:
+            follower.update_traces()
+
+    def _report(self, request: TraceRequest, followers: dict[Recipe, _Follower], index: int) -> bool:
+        """Send the traces, if they are news."""
+        heads = [
+            index if each.length <= index == each.head.position - 1 else None for each in followers.values()
+        ]
+        news = request, [each.length for each in followers.values()], heads
+        if news == self._reported:
+            return False
+        self._reported = news
+        found = {
+            (recipe, pixel): trace
+            for recipe, each in followers.items()
+            for pixel, trace in each.traces.items()
+        }
+        present = {
+            (recipe, pixel): trace
+            for recipe, each in followers.items()
+            for pixel, trace in each.present(index).items()
+        }
+        self._on_traces(Traces(request, found, present))
+        return True

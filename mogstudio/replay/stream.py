@@ -51,7 +51,7 @@ class Moment:
 
 
 @dataclass(frozen=True, eq=False)
-class _Block:
+class Block:
     start: int
     frames: Array | None
     truths: dict[int, Array | None]
@@ -81,7 +81,7 @@ class Stream:
         pixels = scoped.height * scoped.width
         self._block_length = min(max(min(BLOCK_BYTES, allowance() // 24) // (3 * pixels), 1), BLOCK_FRAMES)
         self._keep_until = min(keep_bytes, allowance() // 2) // (4 * pixels) - self._block_length
-        self._kept: dict[int, _Block] = {}
+        self._kept: dict[int, Block] = {}
         self._kept_memory = Reservation()
 
     def run(
@@ -110,7 +110,7 @@ class Stream:
             files = {
                 each: each.source.open(self.scoped) for each in panes if not isinstance(each.source, Recipe)
             }
-            for block in self._blocks(decode=bool(models.runs)):
+            for block in self.blocks(decode=bool(models.runs)):
                 results = models.advance(block, keep, partial(progress, block.start, self.length))
                 memory.resize(max(memory.nbytes, buffers + sum(run.model.nbytes for run in models.runs)))
                 columns = [results[pane] for pane in panes]
@@ -123,7 +123,7 @@ class Stream:
                 progress(min(block.start + self._block_length, self.length), self.length)
         self.ms_per_frame |= models.times()
 
-    def _blocks(self, decode: bool) -> Iterator[_Block]:
+    def blocks(self, decode: bool = True) -> Iterator[Block]:
         """Each block is decoded while the caller works on the one before."""
         with ThreadPoolExecutor(1, thread_name_prefix="decode") as decoder:
             ahead = None
@@ -134,12 +134,12 @@ class Stream:
             if ahead:
                 yield ahead.result()
 
-    def _block(self, start: int, decode: bool) -> _Block:
+    def _block(self, start: int, decode: bool) -> Block:
         stop, block = min(start + self._block_length, self.length), self._kept.get(start)
         if block is None:
             wanted = [index for index in range(start, stop) if index in self._wanted]
             truths = {index: self.scoped.truth(index) if self._with_truth else None for index in wanted}
-            block = _Block(start, None, truths)
+            block = Block(start, None, truths)
         if decode and block.frames is None:
             block = replace(block, frames=self.scoped.read(start, stop))
         if start <= self._keep_until:
@@ -181,7 +181,7 @@ class _Models:
         alike = _grouped(self.runs, lambda run: preprocessing(run.recipe.params))
         self._feeds = [(Preprocessor(runs[0].recipe.params), Stopwatch(), runs) for runs in alike]
 
-    def advance(self, block: _Block, keep: _Keep, report: Callable[[], None]) -> _Results:
+    def advance(self, block: Block, keep: _Keep, report: Callable[[], None]) -> _Results:
         results: _Results = defaultdict(dict)
         if block.frames is None:
             return results
@@ -226,7 +226,7 @@ class _Run:
         warm_up(self.recipe)
         self.model = self.recipe.start(scoped.height, scoped.width, background)
 
-    def advance(self, block: _Block, seen: Array, keep: _Keep, out: _Results) -> None:
+    def advance(self, block: Block, seen: Array, keep: _Keep, out: _Results) -> None:
         raws, views = self._learn(block, seen)
         outputs = {pane: out[pane] for panes in self._panes.values() for pane in panes}
 
@@ -246,7 +246,7 @@ class _Run:
             for_each(partial(finish, alike), list(block.truths))
 
     def _learn(
-        self, block: _Block, seen: Array
+        self, block: Block, seen: Array
     ) -> tuple[list[Array], dict[tuple[int, str | None], Array | Map]]:
         """Each frame's raw mask, and the views of the model at the wanted frames."""
         stops = {index + 1 - block.start for index in block.truths if self._views} | {len(seen)}

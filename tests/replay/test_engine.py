@@ -13,65 +13,15 @@ from mogstudio.clips.readers.arrays import ArrayClip
 from mogstudio.clips.scope import CleanStart, Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.errors import InputError
-from mogstudio.evaluation.frame_metrics import measure, total
+from mogstudio.evaluation.frame_metrics import total
 from mogstudio.evaluation.metrics import Counts, count
 from mogstudio.inspection.trace_worker import TraceRequest, TraceWorker
 from mogstudio.methods import registry, threads
 from mogstudio.methods.method import Method
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine import presenter as engine
-from mogstudio.replay.engine.replay import Replay
 from mogstudio.replay.engine.requests import BACKGROUND_VIEW, PaneRequest, Request
-
-LENGTH, HEIGHT, WIDTH = 60, 21, 37
-
-
-def make_clip():
-    random = np.random.default_rng(3)
-    frames = random.integers(40, 200, (HEIGHT, WIDTH, 3)) + random.normal(0, 6, (LENGTH, HEIGHT, WIDTH, 3))
-    frames[::3, :5, :9] += 50
-    truths = {}
-    for index in range(10, LENGTH):
-        truths[index] = np.zeros((HEIGHT, WIDTH), np.uint8)
-        block = np.s_[8:18, index // 3 : index // 3 + 9]
-        frames[index][block], truths[index][block] = random.normal((230, 60, 120), 25, (10, 9, 3)), 255
-    return ArrayClip(frames.clip(0, 255).astype(np.uint8), truths)
-
-
-CLIP = ScopedClip(make_clip(), Scope())
-
-
-def fresh(recipe, index):
-    model = mogstudio.create(recipe.name, **recipe.params)
-    return model, model.apply_many(CLIP.read(0, index + 1))
-
-
-class Bench:
-    def __init__(self, clip=CLIP, capacity=10**8, block=8):
-        self.views, self.errors = [], []
-        self.replay = Replay(clip, capacity, measure, self.views.append, self.errors.append, block)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *details):
-        self.replay.close()
-        self.replay.join()
-        assert not self.errors
-
-    def settle(self, request):
-        self.replay.show(request)
-        deadline = time.monotonic() + 120
-        while self.replay.busy:
-            assert time.monotonic() < deadline
-            time.sleep(0.001)
-        view = self.views[-1]
-        assert view.request is request and view.final
-        return view
-
-
-def panes_of(*recipes):
-    return tuple(map(PaneRequest, recipes))
+from tests.replay.bench import CLIP, LENGTH, Bench, fresh, panes_of
 
 
 def recipes(name, **values):
@@ -82,7 +32,7 @@ def recipes(name, **values):
 rates = st.sampled_from([0.01, 0.2])
 readable = st.one_of(
     recipes("stauffer-grimson", alpha=rates),
-    recipes("haque", alpha=rates),
+    recipes("haque", alpha=rates, T=st.sampled_from([0.2, 0.7])),
     recipes("proposed", alpha=rates, N=st.sampled_from([5, 50]), th=st.sampled_from([10, 2000])),
     recipes("scene-aware"),
 )
@@ -243,10 +193,9 @@ def test_the_tracer_agrees_with_python_and_with_the_raw_masks(name):
             whole.set()
 
     with Bench() as bench:
-        trace_worker = TraceWorker(bench.replay.frames, take, bench.errors.append)
+        trace_worker = TraceWorker(bench.replay.frames, take)
         trace_worker.follow(TraceRequest(CLIP, (recipe,), ((12, 10),)), 0)
         assert whole.wait(120)
-        trace_worker.worker.close()
         raws = [
             bench.settle(Request(CLIP, index, panes_of(recipe))).results[0].raw for index in range(LENGTH)
         ]

@@ -48,3 +48,10 @@ def test_a_whole_clip_stays_when_masks_and_filtered_frames_press():
             cache.put(shelf, "owner", block, BLOCK)
     assert len(cache.blocks(Shelf.WHOLE_CLIP, "owner")) == 80
     assert len(cache.blocks(Shelf.MASKS, "owner")) >= 13
+
+
+@pytest.mark.parametrize(("length", "size"), [(3, (6000, 4000)), (4, (7680, 4320))])
+def test_a_few_huge_photos_are_scaled_to_fit(length, size):
+    clip = blank_clip(length, *size)
+    part = ScopedClip(clip, fitting_scope(clip, Scope(), 3, 2 * GIB))
+    assert len(part) == length and least_budget(part, 3) <= 2 * GIB

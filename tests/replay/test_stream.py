@@ -11,6 +11,7 @@ from mogstudio import ArrayClip, Cancelled, CleanStart, Recipe, Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.methods.filters import preprocess
 from mogstudio.replay import stream
+from mogstudio.replay.engine.requests import BACKGROUND_VIEW, PaneRequest
 from mogstudio.replay.stream import Stream, passes
 from tests.footage import square_clip
 
@@ -121,3 +122,15 @@ for name in method_names():
 
 def test_no_kernel_is_compiled_on_the_clock():
     assert subprocess.check_output([sys.executable, "-c", LOADED_LATE], text=True) == ""
+
+
+def test_results_hold_what_a_pane_gets():
+    scoped, recipe = ScopedClip(square_clip(), Scope()), RECIPES[3]
+    panes = [PaneRequest(recipe), PaneRequest(recipe, BACKGROUND_VIEW), PaneRequest(recipe, "K")]
+    for moment in Stream(scoped, [5, 29]).results(panes):
+        model = mogstudio.create(recipe.name, **recipe.params)
+        mask = model.apply_many(scoped.read(0, moment.index + 1))[-1]
+        plain, background, components = moment.results
+        assert plain.final and plain.model is None and np.array_equal(plain.mask, mask)
+        assert np.array_equal(background.model, model.background())
+        assert np.array_equal(components.model.values, model.maps()["K"].values)
