@@ -55,7 +55,7 @@ def open_clip(
         clip = WithTruthFiles(clip, masks, layout, as_colour(truth_background))
     if labels:
         store = LabelStore(named_folder(labels, clip), clip.width, clip.height, clip)
-        clip = with_labels(clip, store)
+        clip = with_labels(clip, store, watched=True)
         if not store.folder.exists():
             clip.add_notices(f"There are no labels at {store.folder}.")
     return clip

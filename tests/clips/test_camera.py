@@ -1,12 +1,15 @@
 import shutil
 import time
 from threading import Event
+from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 
 from mogstudio import InputError, open_clip
 from mogstudio.clips.fingerprint import fingerprint
+from mogstudio.clips.readers import camera as camera_module
 from mogstudio.clips.readers.camera import Camera
 from mogstudio.clips.saving import save_clip
 from mogstudio.errors import Cancelled
@@ -117,3 +120,13 @@ def test_a_fingerprint_follows_the_content_and_not_the_path(tmp_path):
     assert [fingerprint(open_clip(path)) for path in copies] == before[:3]
     save(folder / "input" / "in000004.jpg", numbered(99))
     assert len({*before, fingerprint(open_clip(folder))}) == 5
+
+
+@pytest.mark.parametrize("works", [True, False])
+def test_windows_tries_its_quick_back_end_first(monkeypatch, works):
+    asked = []
+    device = SimpleNamespace(isOpened=lambda: works, release=lambda: None)
+    monkeypatch.setattr(camera_module, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(cv2, "VideoCapture", lambda *arguments: asked.append(arguments) or device)
+    camera_module.open_capture(1)
+    assert asked == [(1, cv2.CAP_DSHOW), (1,)][: 2 - works]

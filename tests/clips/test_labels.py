@@ -2,10 +2,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from mogstudio import InputError, open_clip
+from mogstudio import Experiment, InputError, load_experiment, open_clip
+from mogstudio.clips.truth import label_folders
 from mogstudio.clips.truth.label_store import UNPAINTED, LabelStore, with_labels
+from mogstudio.experiments.cases import open_scoped
+from mogstudio.experiments.file import save_experiment
 from mogstudio.files import atomic_path
-from tests.clips.making import cdnet, mask
+from tests.clips.making import cdnet, mask, numbered, save, save_all, shown
 
 DRAFT = np.where(mask(30), np.uint8(255), np.uint8(UNPAINTED))
 DRAFT[0, :2] = 0, 170
@@ -55,8 +58,10 @@ def test_a_clip_keeps_the_labels_that_it_was_made_with(tmp_path, store):
     store.put(2, DRAFT)
     store.set_done(2)
     clip = with_labels(open_clip(cdnet(tmp_path / "a")), store)
+    opened = open_clip(tmp_path / "a", labels=store.folder)
     store.remove(2)
     assert np.array_equal(clip.truth(1), DONE)
+    assert opened.truth_changed()
 
 
 def test_marking_a_range_empty_spares_painted_frames(store):
@@ -99,3 +104,58 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
         temporary.write_text("half")
         raise OSError(28, "No space left")
     assert (list(tmp_path.iterdir()), target.read_text(), temporary.suffix) == ([target], "old", ".txt")
+
+
+def test_two_windows_keep_each_others_work(store):
+    other, stroke = reopened(store), store.blank()
+    store.put(30, DRAFT)
+    assert 30 not in other.mark_empty(range(1, 41))
+    for row in (60, 61):
+        stroke[row] = 170
+        other.put(30, stroke)
+    store.set_done(30)
+    merged = reopened(store)
+    assert np.array_equal(merged.get(30), np.where(stroke == 170, 170, DRAFT)) and merged.is_done(30)
+    assert store.is_stale() and not merged.is_stale()
+    other.remove(30)
+    assert np.array_equal(reopened(store).get(30), DRAFT)
+
+
+def test_a_stroke_survives_the_undoing_of_nothing_moves_in_another_window(store):
+    store.mark_empty([30])
+    reopened(store).put(30, DRAFT)
+    store.remove(30)
+    assert np.array_equal(reopened(store).get(30), DRAFT)
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setattr(label_folders, "user_data_path", lambda name: tmp_path / "home")
+
+
+def label(path, index):
+    clip = open_clip(path)
+    store = LabelStore(label_folders.default_folder(clip), 96, 64, clip)
+    store.put(clip.number(index), mask(index), done=True)
+    return store.folder
+
+
+def test_labels_are_found_when_the_experiment_has_moved_without_them(tmp_path, home):
+    path = save_all(tmp_path / "work" / "walk", "{}.png", range(8))
+    save_experiment(Experiment(str(path), labels=str(label(path, 5))), tmp_path / "work" / "a.toml")
+    (tmp_path / "deeper").mkdir()
+    moved = (tmp_path / "work").rename(tmp_path / "deeper" / "work")
+    assert np.array_equal(open_scoped(load_experiment(moved / "a.toml")).truth(5), mask(5))
+
+
+@pytest.mark.parametrize("names", ["01234567", "abcdefgh"])
+def test_labels_stay_on_their_frame_when_another_is_deleted(tmp_path, home, names):
+    for number, name in enumerate(names):
+        save(tmp_path / "walk" / f"{name}.png", numbered(number))
+    folder = label(tmp_path / "walk", 5)
+    (tmp_path / "walk" / f"{names[2]}.png").unlink()
+    assert label_folders.default_folder(open_clip(tmp_path / "walk")) == folder
+    clip = open_clip(tmp_path / "walk", labels=folder)
+    assert [shown(clip[index]) for index in clip.truth_indices] == [5]
+    other = save_all(tmp_path / "other" / "walk", "{}.png", range(7), lambda number: numbered(number + 9))
+    assert not label_folders.default_folder(open_clip(other)).exists()

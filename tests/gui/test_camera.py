@@ -1,5 +1,6 @@
 import threading
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from PyQt6.QtWidgets import QToolButton
 
 import mogstudio
 from mogstudio.clips.readers.camera import Recording
+from mogstudio.gui.features import camera as camera_feature
 from mogstudio.gui.features.camera import LiveCamera, ending_that_fits
 from tests.gui.driver import LEFT, pause
 from tests.gui.fake_camera import FakeDevice, number_of
@@ -193,3 +195,30 @@ def test_a_recording_too_large_for_the_budget_keeps_its_end():
     assert ending_that_fits(recording, 3, 2 * 2**30).scale == 0.5
     tight = ending_that_fits(recording, 3, 2**30)
     assert tight.first > 0 and tight.last is None
+
+
+def test_a_discarded_clip_is_guarded_again_if_the_next_one_fails_to_open(studio, camera, tmp_path):
+    go_live(studio)
+    press(camera, "Pause")
+    studio.window.opener.open(str(tmp_path / "nowhere.mp4"))
+    agree(studio, "Discard")
+    studio.settle()
+    assert "nowhere.mp4" in studio.dismiss_messages()[0]
+    pause(20)
+    studio.action("Quit").trigger()
+    agree(studio, "Cancel")
+    assert studio.window.isVisible()
+
+
+def test_the_camera_waits_for_permission(studio, camera, monkeypatch):
+    answers = []
+    system = SimpleNamespace(
+        checkPermission=lambda _: Qt.PermissionStatus.Undetermined,
+        requestPermission=lambda permission, answer: answers.append(answer),
+    )
+    monkeypatch.setattr(camera_feature, "QCoreApplication", SimpleNamespace(instance=lambda: system))
+    studio.action("Open camera").trigger()
+    studio.settle()
+    assert not camera.devices
+    answers[0](None)
+    studio.wait(lambda: studio.session.live)

@@ -5,14 +5,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from PyQt6.QtCore import QPointF, Qt
+from PyQt6.QtCore import QEvent, QPointF, Qt
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QMenu
+from PyQt6.QtWidgets import QApplication, QMenu
 
+import mogstudio
 from mogstudio.cli import main
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, UNKNOWN
 from mogstudio.clips.truth import label_folders
-from mogstudio.clips.truth.label_store import UNPAINTED
+from mogstudio.clips.truth.label_store import UNPAINTED, LabelStore
 from mogstudio.evaluation.frame_metrics import total
 from mogstudio.experiments.file import save_experiment
 from mogstudio.gui.features.camera import LiveCamera
@@ -284,3 +285,29 @@ def test_the_tools_need_a_clip(studio):
     for command in ("Label frames", "Ignore regions"):
         studio.action(command).trigger()
         assert not studio.action(command).isChecked() and studio.window.grid.viewport.tool is None
+
+
+def test_another_windows_strokes_are_kept_and_shown_on_coming_back(studio, footage, home):
+    studio.window.opener.open(str(footage))
+    studio.settle()
+    bar = start_labelling(studio, 30)
+    stroke(studio, (10, 10), (12, 10))
+    studio.settle()
+    other = LabelStore(next(home.iterdir()), studio.session.source.width, studio.session.source.height)
+    labels = other.get(30)
+    labels[30:34, 40:44] = 170
+    other.put(30, labels)
+    stroke(studio, (25, 10), (27, 10))
+    studio.settle()
+    assert saved(home, "draft000030.png")[[10, 10, 31], [11, 26, 41]].tolist() == [255, 255, 170]
+    QApplication.sendEvent(studio.window, QEvent(QEvent.Type.WindowActivate))
+    studio.wait(lambda: bar.label_editor.page and bar.label_editor.page.labels[31, 41] == 170, 10)
+
+
+def test_labels_that_may_be_this_clips_are_offered(studio, footage, home):
+    clip = mogstudio.open_clip(footage)
+    LabelStore(home / "walk-0123456789abcdef", clip.width, clip.height).mark_empty([30])
+    studio.window.opener.open(str(footage))
+    studio.settle()
+    agree(studio, "Use those labels")
+    studio.wait(lambda: len(studio.session.source.truth_indices) == 1, 10)

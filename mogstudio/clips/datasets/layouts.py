@@ -8,9 +8,11 @@ from pathlib import Path
 from mogstudio.clips.limits import unreadable
 from mogstudio.clips.readers.file_series import (
     DIGITS,
+    RESULT_NAME,
+    RESULTS_RECORD,
     Listing,
     Series,
-    is_exported_video,
+    is_export,
     natural,
     series,
     stem,
@@ -49,8 +51,9 @@ def members(listing: Listing) -> list[Path | list[str]]:
     """The clips that lie directly in a folder: its videos and stacks, and its image sequences."""
     groups = [group for group in listing.groups if not _is_annotation(group[0])]
     names = [name for name in listing.videos if not is_truth_name(stem(name))]
-    if len(names) > 1 or groups or listing.folders:
-        names = [name for name in names if not is_exported_video(listing.folder / name)]
+    if len(names) + len(groups) > 1 or listing.folders:
+        names = [name for name in names if not is_export(listing.folder / name)]
+        groups = [group for group in groups if not _are_results(listing, group)]
     if not groups and not names and not listing.folders:  # A folder of masks alone is a clip like any other.
         groups, names = listing.groups[:1], list(listing.videos)
     for group in groups[:PROBED_GROUPS]:
@@ -67,6 +70,12 @@ def members(listing: Listing) -> list[Path | list[str]]:
         return [loose]
     sequences = [group for group in groups if len(group) > 1 and 2 * len(group) >= largest]
     return [*sequences, *(files if len(files) > 1 else [])]
+
+
+def _are_results(listing: Listing, group: list[str]) -> bool:
+    if RESULTS_RECORD in listing.others and RESULT_NAME.fullmatch(group[0]):
+        return True
+    return len(listing.groups) <= PROBED_GROUPS and is_export(listing.folder / group[0])
 
 
 def _is_annotation(name: str) -> bool:

@@ -24,7 +24,8 @@ VIDEO_SUFFIXES = frozenset(
 LABEL_MARKER = "mogstudio-labels.json"
 """The file that makes a folder a store of painted labels, which is neither a clip nor part of one."""
 RESULTS_RECORD = "mogstudio.json"
-"""The file that marks a folder of results, which is no clip either. An unzipped pack has one too."""
+"""The file that marks a folder of results, which is no clip either."""
+RESULT_NAME = re.compile(r"bin[0-9]{6,}\.png")
 EXPORT_MARK = b"mogstudio export"
 DIGITS = re.compile(r"[0-9]+")
 CAMERA_NUMBER = re.compile(r"(?<=[a-z])[0-9]{1,2}(?![0-9])(?=.*[0-9])")
@@ -97,16 +98,26 @@ class Listing:
         )
 
 
-def _is_output(folder: Path) -> bool:
-    labels, record, pack = (
-        os.path.exists(folder / name)  # noqa: PTH110, as Path's can raise
-        for name in (LABEL_MARKER, RESULTS_RECORD, "experiment.toml")
-    )
-    return labels or (record and not (pack and (folder / "clip").is_dir()))
+def _is_output(folder: Path, within_results: bool = False) -> bool:
+    """Whether a folder holds labels, or results and nothing else."""
+    if os.path.exists(folder / LABEL_MARKER):  # noqa: PTH110, as Path's can raise
+        return True
+    if not (within_results or os.path.exists(folder / RESULTS_RECORD)):  # noqa: PTH110
+        return False
+    try:
+        listing = Listing(folder)
+    except InputError:
+        return False
+    return all(
+        RESULT_NAME.fullmatch(name) or is_export(folder / name) for name in listing.images + listing.videos
+    ) and all(_is_output(folder / name, True) for name in listing.folders)
 
 
-def is_exported_video(path: Path) -> bool:
+def is_export(path: Path) -> bool:
+    """Whether a file is one of our figures, which begin with their record, or our marked videos."""
     with suppress(OSError), path.open("rb") as file:
+        if suffix(path.name) in IMAGE_SUFFIXES:
+            return b'{"mogstudio"' in file.read(200)
         file.seek(-32, os.SEEK_END)
         return EXPORT_MARK in file.read()
     return False

@@ -227,8 +227,10 @@ def _read(path: Path) -> bytes | None:
 
 
 class WithLabels(WithTruth):
-    def __init__(self, clip: Clip, store: LabelStore) -> None:
-        self._store = store
+    """`watched` is for a store that nobody here paints in, so that any change to it comes from elsewhere."""
+
+    def __init__(self, clip: Clip, store: LabelStore, watched: bool) -> None:
+        self._store, self._watched = store, watched
         self._painted = {
             clip.index(number): data for number, data in store._done.items() if contains(clip.numbers, number)
         }
@@ -240,9 +242,15 @@ class WithLabels(WithTruth):
             return self._store._truth(self.number(index), self._painted[index])
         return self.clip.truth(index)
 
+    def truth_changed(self) -> bool:
+        try:
+            return super().truth_changed() or (self._watched and self._store.is_stale())
+        except InputError:
+            return True
 
-def with_labels(clip: Clip, store: LabelStore) -> Clip:
+
+def with_labels(clip: Clip, store: LabelStore, watched: bool = False) -> Clip:
     """The clip with the store's done frames, as they are now, in place of its own truth for those frames."""
     if (store.width, store.height) != (clip.width, clip.height):
         raise wrong_size("label store", store.folder, (store.height, store.width), clip)
-    return WithLabels(clip, store)
+    return WithLabels(clip, store, watched)

@@ -217,8 +217,8 @@ def _narrowed(image: Array) -> Array:
         if image.dtype.kind == "f" and not np.isin(np.rint(image * 255.0), CDNET).all():
             image = image >= 0.5  # probabilities
         image = image * 255.0
-    elif most == 65535 or (most > 255 and not (image.astype(np.int64) % 257).any()):
+    elif most > 60_000 or (most > 255 and not (image.astype(np.int64) % 257).any()):
         image = image / 257
     elif most > 255:  # object numbers
-        image = (image > 0) * 255
+        image = np.sign(image)
     return np.clip(np.rint(image), 0, 255).astype(np.uint8)

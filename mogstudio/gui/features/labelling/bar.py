@@ -89,6 +89,7 @@ class LabelBar(ToolBar):
         session.display_ready.connect(self.card.canvas.update)
         session.clip_changed.connect(self._show_scope)
         label_sync.dropped.connect(self._drop)
+        label_sync.reloading.connect(self._forget_edits)
         self._scope = session.experiment.scope
         self._set_kind(BRUSH)
         self._set_value(FOREGROUND)
@@ -114,9 +115,14 @@ class LabelBar(ToolBar):
 
     def _drop(self) -> None:
         self.leave()
+        self._forget_edits()
+        self.frame_queue.suggested, self._new_clip = [], True
+
+    def _forget_edits(self) -> None:
+        """Undo puts back whole frames, which would erase what another window has added."""
+        self.label_editor.put_down()
         self.label_editor.past.clear()
         self.label_editor.future.clear()
-        self.frame_queue.suggested, self._new_clip = [], True
 
     def _show_scope(self) -> None:
         if self._scope != self.session.experiment.scope:

@@ -35,6 +35,8 @@ def frames_text(count: int) -> str:
 class LabelSync(QObject):
     dropped = pyqtSignal()
     """There is no book any more: the clip is another, or its labels can't be read."""
+    reloading = pyqtSignal()
+    """The book is about to be replaced by another for the same clip."""
     changed = pyqtSignal()
 
     def __init__(self, parent: QWidget, session: Session, opener: Opener) -> None:
@@ -105,7 +107,7 @@ class LabelSync(QObject):
             )
 
     def _find_again(self) -> None:
-        self.dropped.emit()
+        self.reloading.emit()
         self.book = None
         self.find()
 

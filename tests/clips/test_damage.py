@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+
+from mogstudio import open_clip
+from tests.clips.making import numbered, video
+
+B_FRAMES = {"g": "12", "bf": "2"}
+KINDS = {
+    "h264.ts": {},
+    "mpeg4.avi": {"codec": "mpeg4"},
+    "xvid.avi": {"codec": "mpeg4", "options": B_FRAMES},
+    "hevc.mkv": {"codec": "libx265", "options": {"x265-params": "keyint=12:log-level=none"}},
+    "mpeg2.mpg": {"codec": "mpeg2video", "options": B_FRAMES},
+}
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_damage_keeps_the_numbers_and_gives_one_result_in_any_order(tmp_path, name):
+    path = video(tmp_path / name, [numbered(number, 160, 128) for number in range(96)], **KINDS[name])
+    clean, whole = open_clip(path).read(0, 96), path.read_bytes()
+    for share in (0.4, 0.55):
+        at = int(share * len(whole))
+        damaged = tmp_path / f"{share}{name}"
+        damaged.write_bytes(whole[:at] + bytes(512) + whole[at + 512 :])
+        clip = open_clip(damaged)
+        frames = clip.read(0, len(clip))
+        assert len(clip) == 96 and np.array_equal(frames[-6:], clean[-6:])
+        assert "damaged" in clip.notices[0]
+        clip = open_clip(damaged)
+        for index in np.random.default_rng(0).permutation(96)[:24]:
+            assert np.array_equal(clip[index], frames[index]), index
