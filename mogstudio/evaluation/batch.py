@@ -12,6 +12,7 @@ from mogstudio.errors import Cancelled
 from mogstudio.evaluation.cluster import Cluster
 from mogstudio.evaluation.journal import Journal, resumable
 from mogstudio.evaluation.progress import share_of
+from mogstudio.evaluation.sampling import PixelSample
 from mogstudio.evaluation.scores import Score, ScoredClip, check_scorable, score_sources, scoring_stream
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.threads import thread_count
@@ -47,7 +48,7 @@ class Batch:
         self._keeps = repeated and len(clips) <= _MOST_KEPT_CLIPS
         self._journals: dict[int, Journal] = {}
         self._streams: dict[int, Stream] = {}
-        self._samples: dict[int, Any] = {}
+        self._samples: dict[int, PixelSample] = {}
         self._width = max(1, min(thread_count() // _CORES_PER_CLIP, len(clips)))
 
     def __enter__(self) -> Self:
@@ -80,7 +81,7 @@ class Batch:
             def report(steps: int, out_of: int) -> None:
                 if stopping.is_set():
                     raise Cancelled
-                done[position] = _STEPS * steps // out_of
+                done[position] = _STEPS * steps // max(out_of, 1)
 
             return self._score_clip(position, plan[position], (samples or {}).get(position, 0), report)
 
@@ -150,9 +151,8 @@ class Batch:
     def _score_sample(
         self, position: int, scoped: ScopedClip, pixels: int, recipes: list[Any], progress: Progress
     ) -> _Passes:
-        from mogstudio.evaluation.sampling import PixelSample
-
         if recipes:
             if position not in self._samples:
-                self._samples[position] = PixelSample(scoped, pixels)
+                stream = self._streams.get(position) or scoring_stream(scoped)
+                self._samples[position] = PixelSample(scoped, pixels, stream)
             yield recipes, self._samples[position].score(recipes, progress)

@@ -3,22 +3,22 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
-from mogstudio.evaluation.metrics import count
+from mogstudio.evaluation.metrics import count_labels
 from mogstudio.evaluation.scores import Score
 from mogstudio.methods.filters import Preprocessor, preprocessing
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Params, Stage
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.threads import for_each, thread_count
-from mogstudio.replay.engine.budget import block_length
 from mogstudio.replay.memory import Reservation, allowance
+from mogstudio.replay.stream import Stream
 
 _Measure = Callable[[Array, int], object]
 _STEP = 256
@@ -31,13 +31,17 @@ class PixelSample:
 
     A pixelwise method gives these pixels their exact raw labels. Smoothing needs neighbours, so it is
     applied to the grid as a small image, which is close to the truth.
-    A long clip gets fewer pixels if memory is short.
+
+    With a `scoring_stream`, frames and truth come from that, and may be decoded already. Without one, a long
+    clip gets fewer pixels if memory is short.
     """
 
-    def __init__(self, scoped: ScopedClip, pixels: int = 4800) -> None:
+    def __init__(self, scoped: ScopedClip, pixels: int = 4800, stream: Stream | None = None) -> None:
         self.scoped = scoped
+        self._stream = stream
         height, width = scoped.height, scoped.width
-        pixels = min(pixels, max(allowance() // (16 * len(scoped)), _FEWEST_PIXELS))
+        if stream is None:
+            pixels = min(pixels, max(allowance() // (16 * len(scoped)), _FEWEST_PIXELS))
         self.stride = max(1, round(math.sqrt(height * width / pixels)))
         random = np.random.default_rng(0)
         self.shape = math.ceil(height / self.stride), math.ceil(width / self.stride)
@@ -57,13 +61,12 @@ class PixelSample:
     def score(self, recipes: Sequence[Recipe], progress: Progress = no_progress) -> list[Score]:
         """Each recipe's counts on the sample, for each of the clip's `truth_indices`."""
         indices = self.scoped.truth_indices
-        for index in indices:
-            if index not in self._truths and (truth := self.scoped.truth(index)) is not None:
-                progress(0, 0)
-                self._truths[index] = truth.ravel()[self._places]
-        rows = self._tally(
-            recipes, indices, lambda mask, index: astuple(count(mask, self._truths[index])), progress
-        )
+
+        def measure(mask: Array, index: int) -> tuple[int, ...]:
+            counts = count_labels(mask, self._truths[index])
+            return counts.tp, counts.fp, counts.fn, counts.tn, counts.shadow_errors
+
+        rows = self._tally(recipes, indices, measure, progress)
         return [Score(np.array(each, np.int32).reshape(-1, 5), None, 0) for each in rows]
 
     def foreground_shares(self, recipes: Sequence[Recipe], progress: Progress = no_progress) -> list[float]:
@@ -107,14 +110,15 @@ class PixelSample:
     def _read(self, pre: Params, progress: Progress) -> Array:
         """The sample of every frame as models see it. The last one asked for is kept."""
         if self._values is None or self._values[0] != pre:
-            scoped, self._values = self.scoped, None
-            self._memory.resize(4 * len(scoped) * self._places.size)
-            values = np.empty((len(scoped), *self.shape, 3), np.uint8)
-            preprocess, length = Preprocessor(pre), block_length(scoped.height * scoped.width)
-            for start in range(0, len(scoped), length):
-                progress(start, len(scoped))
-                stop = min(start + length, len(scoped))
-                values[start:stop] = self._take(preprocess(scoped.read(start, stop)))
+            stream, self._values = self._stream or Stream(self.scoped, with_truth=True), None
+            self._memory.resize(4 * stream.length * self._places.size)
+            values, preprocess = np.empty((stream.length, *self.shape, 3), np.uint8), Preprocessor(pre)
+            for block in stream.blocks():
+                progress(block.start, stream.length)
+                assert block.frames is not None
+                values[block.start : block.start + len(block.frames)] = self._take(preprocess(block.frames))
+                labelled = ((index, truth) for index, truth in block.truths.items() if truth is not None)
+                self._truths |= {index: truth.ravel()[self._places] for index, truth in labelled}
             self._values = pre, values
         return self._values[1]
 

@@ -122,7 +122,7 @@ def tune_recipes(
         held_parts = tally.split.folds + [[]] * tally.split.cross_validated
         methods = [
             [
-                _Run(tally, start, space, each, held)
+                _Run(tally, start, space, each, held, trials)
                 for each in range(seed, seed + seeds)
                 for held in held_parts
             ]
@@ -206,11 +206,15 @@ class _Tally:
 class _Run:
     """One search: a method, a seed and the truth that it may not see."""
 
-    def __init__(self, tally: _Tally, start: Recipe, space: Space, seed: int, held_out: list[Part]) -> None:
+    def __init__(
+        self, tally: _Tally, start: Recipe, space: Space, seed: int, held_out: list[Part], trials: int
+    ) -> None:
         self._tally, self.start, self.space, self.seed, self.held_out = tally, start, space, seed, held_out
         self.tuning = tally.split.without(held_out)
         self.search = Search(start, space, seed)
-        self.screened = can_screen(start, space) and any(part.clip in tally.samples for part in self.tuning)
+        self.screened = can_screen(start, space, trials) and any(
+            part.clip in tally.samples for part in self.tuning
+        )
 
     @property
     def finalists(self) -> list[Recipe]:

@@ -12,6 +12,7 @@ import cv2
 import mogstudio
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.datasets.listing import DatasetEntry
+from mogstudio.clips.readers.file_series import RESULTS_RECORD
 from mogstudio.clips.readers.sequence import DESCRIPTION
 from mogstudio.clips.scope import CleanStart
 from mogstudio.clips.scoped import ScopedClip
@@ -24,7 +25,7 @@ from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case, combined
 from mogstudio.experiments.experiment import Experiment, Pane
 from mogstudio.experiments.exports.destinations import check_format, check_free
-from mogstudio.experiments.exports.masks import RECORD_NAME, mask_name, png_bytes
+from mogstudio.experiments.exports.masks import mask_name, png_bytes
 from mogstudio.experiments.exports.record import clip_record
 from mogstudio.experiments.file import toml_text
 from mogstudio.experiments.pane_names import distinct, folder_name, pane_folders
@@ -80,7 +81,7 @@ def _contents(cases: Sequence[Case], progress: Progress) -> Iterator[tuple[str, 
         packed.append(Case.member(experiment, DatasetEntry(place, *video.split("/")[::-1]), root))
     yield FILE_NAME, toml_text(experiment_to_dict(combined(packed))).encode()
     record = records[0] if len(records) == 1 else {"clips": records}
-    yield RECORD_NAME, json.dumps(record | {"mogstudio": mogstudio.__version__}, indent=2).encode()
+    yield RESULTS_RECORD, json.dumps(record | {"mogstudio": mogstudio.__version__}, indent=2).encode()
 
 
 def _as_packed(experiment: Experiment, scoped: ScopedClip, place: str, video: str) -> Experiment:

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+import weakref
 
 import cv2
 import numpy as np
@@ -8,12 +9,23 @@ import pytest
 
 import mogstudio
 from mogstudio import Cancelled, InputError, Scope
+from mogstudio.cli import main
 from mogstudio.evaluation import batch
+from mogstudio.experiments import cases
+from mogstudio.experiments.studies import score_cases
 from mogstudio.methods import plugins
-from tests.footage import counts_of, square_clip
+from tests.footage import counts_of, square_clip, write_cdnet
 
 VARY = {"S": range(1, 21)}
 """Two passes over each clip."""
+
+LOOPBACK = {
+    "host": "127.0.0.1",
+    "protocol": "tcp",
+    "dashboard_address": None,
+    "scheduler_port": 0,
+    "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+}
 
 KILLED_AFTER_THREE_PASSES = """
 import os, sys
@@ -127,11 +139,7 @@ def test_scores_of_a_plugins_old_code_are_never_resumed(video, plugin, computed)
 def test_a_dask_cluster_gives_the_same_rows(dataset, plugin):
     distributed = pytest.importorskip("distributed")
     mogstudio.load_plugin(plugin)
-    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None, "scheduler_port": 0}
-    quiet = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(
-        n_workers=1, threads_per_worker=2, scheduler_kwargs=quiet, **local
-    ) as cluster:
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **LOOPBACK) as cluster:
         address = cluster.scheduler_address
         for method, vary in (("haque", VARY), ("bright", {"level": [100, 200]})):
             there = mogstudio.sweep(dataset, method, vary, scheduler=address)
@@ -143,3 +151,45 @@ def test_a_dask_cluster_gives_the_same_rows(dataset, plugin):
         edited = mogstudio.score(dataset, "bright", scheduler=address).rows
         assert counts_of(edited) == counts_of(mogstudio.score(dataset, "bright").rows)
         assert counts_of(edited) != counts_of(there.rows[1::2])
+
+
+def test_a_batch_holds_only_the_clips_that_it_is_working_on(tmp_path, monkeypatch):
+    for number in range(12):
+        write_cdnet(tmp_path / "many" / f"clip{number}", 8, number)
+    alive, real, most = weakref.WeakSet(), cases.open_scoped, []
+
+    def open_scoped(experiment):
+        alive.add(scoped := real(experiment))
+        most.append(len(alive))
+        return scoped
+
+    monkeypatch.setattr(cases, "open_scoped", open_scoped)
+    monkeypatch.setattr(batch, "thread_count", lambda: 1)
+    arrivals = []
+    results = score_cases(cases.find_cases("many"), on_rows=arrivals.append)
+    assert [row for rows in arrivals for row in rows] == results.rows
+    assert len(arrivals) == 12
+    for line in ("tune many --method haque --trials 2", "info many"):
+        assert main(line.split()) == 0
+    assert max(most) <= 2
+
+
+def test_a_cluster_says_what_it_waits_for_and_survives_losing_a_worker(dataset, caplog):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(n_workers=0, threads_per_worker=1, processes=False, **LOOPBACK) as cluster:
+        steps = []
+
+        def progress(done, total):
+            if not steps and "Waiting for a worker" in caplog.text:
+                steps.append(cluster.scale(2))
+            busy = [each for each in list(cluster.scheduler.workers.values()) if each.processing]
+            if len(steps) == 1 and len(cluster.scheduler.workers) == 2 and busy:
+                steps.append(
+                    cluster.sync(cluster.scheduler.remove_worker, busy[0].address, stimulus_id="lost")
+                )
+
+        there = mogstudio.sweep(
+            dataset, "haque", VARY, scheduler=cluster.scheduler_address, progress=progress
+        )
+    assert len(steps) == 2
+    assert counts_of(there.rows) == counts_of(mogstudio.sweep(dataset, "haque", VARY).rows)
