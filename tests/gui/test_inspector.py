@@ -13,10 +13,12 @@ from mogstudio.experiments.experiment import Experiment
 from mogstudio.gui.common.plots import Plot
 from mogstudio.gui.common.theme import apply_theme
 from mogstudio.inspection.inspector_state import PLOTS, TABS, InspectorState
+from mogstudio.methods.readings import Mixture
 from tests.gui.driver import LEFT, pause
 
 FLICKER = (52, 5)
 Key = Qt.Key
+ROWS = ("values", "foreground", "learning", "k", *(part.name for part in fields(Mixture)))
 
 
 @pytest.fixture
@@ -251,6 +253,27 @@ def test_a_symbol_explains_itself_under_the_pointer(studio, inspector):
     studio.key(Key.Key_3)
     inspector.page.history.grab()
     assert "<b>K_j</b>" in inspector.page.history.explanation()
+
+
+def test_the_present_state_is_shown_while_the_history_is_on_its_way(studio, inspector):
+    session, key = studio.session, (studio.session.experiment.panes[2].recipe, FLICKER)
+    whole = session.traces.found[key]
+
+    def rows(span):
+        arrays = {name: value[span] for name, value in vars(whole).items() if name in ROWS}
+        return replace(whole, **arrays, start=span.start, why=lambda row: whole.why(span.start + row))
+
+    for found in ({}, {key: rows(slice(0, 30))}):
+        session.traces = replace(session.traces, found=found, present={key: rows(slice(70, 71))})
+        for tab in ("time", "now", "compare", "overview"):
+            inspector.show_tab(tab)
+            inspector.grab()
+        assert inspector.sentence.text().startswith(whole.why(70))
+        assert_same(inspector.page.bells.standing.mixture, whole.mixture(70))
+    history = inspector.page.history
+    assert len(history.subject.trace) == 30
+    studio.scroll(history.viewport(), middle_of(history, 80), 4)
+    assert history.frames.start > 30 and not history.grab().isNull()
 
 
 def test_next_interesting_pixel_takes_each_kind_in_turn(studio, inspector):

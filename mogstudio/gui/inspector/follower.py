@@ -118,7 +118,9 @@ class Follower:
     def _present(self, recipe: Recipe, pixel: Pixel) -> InspectedPixel | None:
         """This frame alone, for a method whose history is slow to come."""
         session, traces = self._session, self._session.traces
-        trace = traces.found.get((recipe, pixel)) if traces and traces.request.clip is session.clip else None
+        trace = (
+            traces.present.get((recipe, pixel)) if traces and traces.request.clip is session.clip else None
+        )
         if trace is None or trace.start != session.index:
             return None
         return InspectedPixel(trace, recipe, session.clip, pixel)

@@ -84,7 +84,7 @@ class _Frame:
         slot = candidates[self.strain[candidates].max(axis=1).argmin()]
         nearest = "nearest in the background set" if len(members) else "nearest"
         numbers = f"The {nearest} is {self._name(slot)}: {self._gap(slot)}."
-        return f"Foreground: this {kind} is far from all that the model knows. {numbers}"
+        return f"Foreground: this {kind} is far from every {kind} that the model knows. {numbers}"
 
     def _why_not_background(self, slot: int, kind: str) -> str:
         ahead = self.before_lines[slot, LOG_SCRATCH + AHEAD]
