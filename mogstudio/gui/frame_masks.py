@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Progress
-from mogstudio.replay.engine.masks_at_frames import Still, await_replay, stills
+from mogstudio.replay.engine.masks_at_frames import FrameMask
 from mogstudio.replay.engine.replay import Replay
 from mogstudio.replay.sources import MaskSource
 
@@ -19,9 +19,9 @@ class FrameMasks:
 
     def at(
         self, sources: Sequence[MaskSource], indices: Sequence[int], progress: Progress
-    ) -> Iterator[Still]:
-        return stills(self._replay, self.clip, sources, indices, progress)
+    ) -> Iterator[FrameMask]:
+        return self._replay.masks_at(self.clip, sources, indices, progress)
 
     def wait_for_panes(self, sources: Sequence[MaskSource], index: int, progress: Progress) -> None:
         """The panes' own runs are on their way to this frame, and waiting beats running twice."""
-        await_replay(self._replay, self.clip, sources, index, progress)
+        self._replay.wait_for(self.clip, sources, index, progress)

@@ -19,7 +19,7 @@ _AREAS = {
     "right": _Area.RightDockWidgetArea,
     "bottom": _Area.BottomDockWidgetArea,
 }
-_LOWER_LINES = 22
+_LOWER_LINES = 24
 """The height that the docks below the panes keep, in lines of text."""
 
 
@@ -29,7 +29,9 @@ class _Arrangement:
     """The names of the docks that are closed."""
     state: QByteArray = field(default_factory=QByteArray)
     by_hand: set[str] = field(default_factory=set)
-    """Which of "widths" and "heights" the user has set. The others follow the panes."""
+    """Which of "places", "widths" and "heights" the user has set. The others follow the panes."""
+    plot: str = "auto"
+    """Whether the timeline is a plot: "always", "never", or "auto" for when there is height to spare."""
 
 
 class Layout(QObject):
@@ -41,7 +43,7 @@ class Layout(QObject):
         self.presenting = False
         self.filled: Card | Dock | None = None
         """What fills the window."""
-        self._parent, self._settings, self._grid, self._timeline = window, settings, grid, timeline
+        self._window, self._settings, self._grid, self._timeline = window, settings, grid, timeline
         self._defaults = {False: set[str](), True: set[str]()}
         self._arrangements = {False: _Arrangement(), True: _Arrangement()}
         self._bars: dict[QWidget, set[bool]] = {}
@@ -58,12 +60,12 @@ class Layout(QObject):
             QMainWindow.DockOption.AllowNestedDocks | QMainWindow.DockOption.AllowTabbedDocks
         )
         window.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
-        window.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
         window.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        for watched in (window, grid):
+        for watched in (window, grid, self.centre):
             watched.installEventFilter(self)
         grid.shape_changed.connect(self._follow_grid)
         grid.fill_wanted.connect(self.toggle_fill)
+        timeline.plot_wanted.connect(self._set_plot)
 
     @property
     def _now(self) -> _Arrangement:
@@ -77,6 +79,7 @@ class Layout(QObject):
         dock.revealed.connect(partial(self._reveal, dock))
         dock.closed.connect(partial(self._close, dock))
         dock.availability_changed.connect(partial(self._follow_availability, dock))
+        dock.put_away_changed.connect(self._show)
         dock.fill_wanted.connect(partial(self.toggle_fill, dock))
         dock.dockLocationChanged.connect(self._note_move)
         dock.topLevelChanged.connect(self._note_move)
@@ -99,6 +102,7 @@ class Layout(QObject):
                 set(value(f"{key}/closed", list(self._defaults[presenting]), list)),
                 value(f"{key}/state", QByteArray(), QByteArray),
                 set(value(f"{key}/by-hand", [], list)),
+                value(f"{key}/plot", "auto", str),
             )
         self._place()
 
@@ -109,10 +113,12 @@ class Layout(QObject):
             self._settings.setValue(f"{key}/closed", sorted(arrangement.closed))
             self._settings.setValue(f"{key}/state", arrangement.state)
             self._settings.setValue(f"{key}/by-hand", sorted(arrangement.by_hand))
+            self._settings.setValue(f"{key}/plot", arrangement.plot)
 
     def reset(self) -> None:
         self.fill(None)
         self._arrangements[self.presenting] = _Arrangement(set(self._defaults[self.presenting]))
+        self._grid.show_truth(True)
         self._place()
 
     def set_presenting(self, presenting: bool) -> None:
@@ -156,23 +162,27 @@ class Layout(QObject):
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
         if event is not None and event.type() in (QEvent.Type.Resize, QEvent.Type.Show):
             self._later.start(0)
-        elif isinstance(event, QMouseEvent) and watched is self._parent:
+        elif isinstance(event, QMouseEvent) and watched is self._window:
             self._note_drag(event)
         return False
 
     def _note_drag(self, event: QMouseEvent) -> None:
         """Qt has no signal for a drag of the line between two docks."""
         if event.type() == QEvent.Type.MouseButtonPress:
-            self._pressed = self.centre.size(), self._parent.saveState()
+            self._pressed = self.centre.size(), self._window.saveState()
         elif event.type() == QEvent.Type.MouseButtonRelease and self._pressed:
             (size, state), self._pressed = self._pressed, None
-            if state != self._parent.saveState():
+            if state != self._window.saveState():
                 self._now.by_hand.add("heights" if size.height() != self.centre.height() else "widths")
 
     def _note_move(self) -> None:
         if not self._applying:
             self._now.by_hand.add("places")
             self._later.start(0)
+
+    def _set_plot(self, shown: bool) -> None:
+        self._now.plot = "always" if shown else "never"
+        self._later.start(0)
 
     def _follow_grid(self) -> None:
         if isinstance(self.filled, Card) and self.filled not in self._grid.cards:
@@ -198,15 +208,15 @@ class Layout(QObject):
         self._now.closed.add(dock.name)
         if dock is self.filled:
             self.fill(None)
-        self._later.start(0)
+        self._show()
 
     def _keep_state(self) -> None:
         if self.filled is None:
-            self._now.state = self._parent.saveState()
+            self._now.state = self._window.saveState()
 
     def _place(self) -> None:
         """Put each dock where the present layout has it."""
-        window, self._applying = self._parent, True
+        window, self._applying = self._window, True
         first_at: dict[str, Dock] = {}
         for dock in self.docks:
             if self._now.state.isEmpty() or dock.parent() is None:
@@ -225,29 +235,54 @@ class Layout(QObject):
         self.centre.setHidden(isinstance(self.filled, Dock))
         for dock in self.docks:
             has_room = self.filled in (None, dock) or dock.isFloating()
-            dock.setVisible(dock.available and has_room and dock.name not in self._now.closed)
+            dock.setVisible(
+                dock.available and not dock.put_away and has_room and dock.name not in self._now.closed
+            )
+        tall = any(dock.tall and not dock.isHidden() and not dock.isFloating() for dock in self.docks)
+        self._window.setCorner(Qt.Corner.BottomLeftCorner, _AREAS["left" if tall else "bottom"])
         self._later.start(0)
 
     def _fit(self) -> None:
-        """Give the panes the height that they can fill, and the rest to the docks, unless the user has."""
-        window, line = self._parent, self.centre.fontMetrics().height()
-        docked = [dock for dock in self.docks if dock.isVisible() and not dock.isFloating()]
+        """Size what the user hasn't: the panes get the height that they can fill, and the docks the rest."""
+        window, line = self._window, self.centre.fontMetrics().height()
         for tabs in window.children():
             if isinstance(tabs, QTabBar):  # Qt makes these for docks that share a place
                 tabs.setAccessibleName("Panels")
-        if self.filled or self._pressed:
-            return
-        if not self._now.by_hand & {"widths", "places"}:
+        # A dock behind another's tab is visible to Qt, but lies outside the window.
+        docked = [dock for dock in self.docks if dock.isVisible() and not dock.isFloating() and dock.x() >= 0]
+        by_hand = {"heights", "widths"} if self._pressed else self._now.by_hand
+        if not (self.filled or by_hand & {"widths", "places"}):
             sized = [dock for dock in docked if dock.lines]
-            widths = [min(dock.lines * line, window.width() // 2) for dock in sized]
+            widths = [
+                min(dock.lines * line + window.width() // 8 - 170, window.width() // 2) for dock in sized
+            ]
             window.resizeDocks(sized, widths, Qt.Orientation.Horizontal)
-        lower = [dock for dock in docked if window.dockWidgetArea(dock) == _Area.BottomDockWidgetArea]
-        if not lower or "heights" in self._now.by_hand:
+        if self.centre.isHidden():
             return
-        total = max(dock.geometry().bottom() for dock in lower) - self.centre.y()
-        trim = self.centre.height() - self._grid.height()
-        most = round(total - min(max(_LOWER_LINES * line, total * 0.4), total * 0.55))
-        beside = any(window.dockWidgetArea(dock) == _Area.RightDockWidgetArea for dock in docked)
-        upper = most if beside else trim + self._grid.height_within(most - trim)
-        change = self.centre.height() - upper
-        window.resizeDocks(lower, [dock.height() + change for dock in lower], Qt.Orientation.Vertical)
+        areas = {dock: window.dockWidgetArea(dock) for dock in docked}
+        lower = [dock for dock in docked if areas[dock] == _Area.BottomDockWidgetArea]
+        compact = self._timeline.compact_height
+        bars = sum(holder.height() for holder in self._bars if holder.isVisible()) + compact
+        room = self.centre.height() - bars
+        """The height for the panes and the timeline's plot."""
+        if lower and "heights" not in by_hand:
+            below = max(dock.geometry().bottom() for dock in lower) - self.centre.geometry().bottom()
+            total = room + bars + below
+            wanted = round(room + below - min(max(_LOWER_LINES * line, total * 0.4), total * 0.52))
+            if _Area.RightDockWidgetArea not in areas.values():
+                # The plot and the docks share what the panes can't use.
+                plot, least = self._plot_height(wanted), self._timeline.least_plot_height
+                wanted = wanted - (plot - least) // 2 if plot else self._grid.height_within(wanted)
+            self._timeline.set_plot_height(self._plot_height(wanted))
+            window.resizeDocks(
+                lower, [dock.height() + room - wanted for dock in lower], Qt.Orientation.Vertical
+            )
+        else:
+            self._timeline.set_plot_height(self._plot_height(room))
+
+    def _plot_height(self, room: int) -> int:
+        least, plot = self._timeline.least_plot_height, self._now.plot
+        spare = room - self._grid.height_within(room - least * (plot == "always"))
+        if plot == "always":
+            return max(spare, least)
+        return spare if plot == "auto" and spare >= least and not self.filled else 0

@@ -11,6 +11,7 @@ from mogstudio.clips.scoped import ScopedClip
 from mogstudio.evaluation.frame_metrics import measure
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Experiment, Pane, Pixel
+from mogstudio.experiments.pane_names import with_badges
 from mogstudio.experiments.pictures import wanted_by
 from mogstudio.gui.common.tasks import Tasks
 from mogstudio.gui.frame_masks import FrameMasks
@@ -18,9 +19,8 @@ from mogstudio.gui.panes.pictures import Display, DisplayRequest, compose
 from mogstudio.gui.undo import UndoHistory
 from mogstudio.inspection.trace_worker import TraceRequest, Traces, TraceWorker
 from mogstudio.replay.engine.budget import DEFAULT_BUDGET, cache_capacity
-from mogstudio.replay.engine.cached_clip import CachedClip
 from mogstudio.replay.engine.frames import FrameStore
-from mogstudio.replay.engine.replay import Replay
+from mogstudio.replay.engine.replay import PaneStatus, Replay
 from mogstudio.replay.engine.score_pass import ScorePass
 
 _POLL_MS = 100
@@ -53,7 +53,7 @@ class Session(QObject):
         self.settings = settings
         mebibytes = str(settings.value("memory"))
         self.budget = int(mebibytes) * 2**20 if mebibytes.isdecimal() else DEFAULT_BUDGET
-        self.experiment = Experiment()
+        self.experiment = _badged(Experiment())
         self.source: Clip | None = None
         self.clip: ScopedClip | None = None
         self._replay: Replay | None = None
@@ -78,8 +78,7 @@ class Session(QObject):
 
     @property
     def busy(self) -> bool:
-        tracing = self._trace_worker and self._trace_worker.worker.busy
-        return bool(self.replaying or tracing or self.tasks.active)
+        return bool(self.replaying or self.tasks.active)
 
     @property
     def replay(self) -> Replay | None:
@@ -98,7 +97,7 @@ class Session(QObject):
     @property
     def streams(self) -> bool:
         """Whether the open clip is too large to be held in memory."""
-        return bool(self._replay and not self._replay.frames.fits)
+        return bool(self._replay and not self._replay.fits)
 
     @property
     def exact(self) -> bool:
@@ -136,20 +135,13 @@ class Session(QObject):
         if not (self.clip and self._replay):
             self.say("Pause the camera first." if self.live else "Open a clip first.")
             return None
-        return Case(self.snapshot(), CachedClip(self.clip, self._replay.frames))
+        return Case(self.snapshot(), self._replay.cached(self.clip))
 
     def frame_masks(self) -> FrameMasks | None:
         return FrameMasks(self._replay, self.clip) if self._replay and self.clip else None
 
-    def progress(self, pane: Pane) -> float | None:
-        """How far this pane's run is toward the playhead, from 0 to 1. None while its method compiles."""
-        if self._replay and pane.source.name in self._replay.run_registry.paces:
-            return self._replay.progress(wanted_by(pane))
-        return None
-
-    def seconds_per_frame(self, pane: Pane) -> float | None:
-        run = self._replay.run_registry.runs.get(wanted_by(pane)) if self._replay else None
-        return run.pace if run else None
+    def status(self, pane: Pane) -> PaneStatus:
+        return self._replay.status(pane.source) if self._replay else PaneStatus(compiling=False)
 
     def say(self, text: str) -> None:
         """Put a message in the status bar."""
@@ -161,8 +153,7 @@ class Session(QObject):
 
     def score_pass(self, pane: Pane) -> ScorePass | None:
         """This pane's figures for each frame under the present settings, as far as they have come."""
-        score_pass = self._replay.run_registry.score_passes.get(pane.source) if self._replay else None
-        return score_pass if score_pass and score_pass.truth.clip is self.clip else None
+        return self._replay.score_pass(pane.source, self.clip) if self._replay and self.clip else None
 
     def load(self, source: Clip, experiment: Experiment) -> None:
         """Show an opened clip. If the experiment doesn't suit it, this raises and nothing changes."""
@@ -181,6 +172,7 @@ class Session(QObject):
         """Apply other panes, values, scope or pixels. A scope that doesn't suit the clip raises."""
         if self.source and experiment.scope != self.experiment.scope:
             ScopedClip(self.source, experiment.scope)
+        experiment = _badged(experiment)
         self.history.record(self.experiment, experiment, gesture)
         self._apply(experiment)
 
@@ -272,7 +264,7 @@ class Session(QObject):
     def _set_clip(
         self, clip: ScopedClip, experiment: Experiment, number: int | None, new_frames: bool
     ) -> None:
-        self.clip, self.experiment = clip, experiment
+        self.clip, self.experiment = clip, _badged(experiment)
         self.index = 0 if number is None else min(bisect_left(clip.numbers, number), len(clip) - 1)
         if new_frames:
             self._stop_engine()
@@ -293,8 +285,7 @@ class Session(QObject):
         self.index_changed.emit()
 
     def _stop_engine(self) -> None:
-        if self._replay and self._trace_worker:
-            self._trace_worker.worker.close()
+        if self._replay:
             self._replay.close()
         self._replay = self._trace_worker = self.display = self.traces = self._visible = None
 
@@ -303,7 +294,7 @@ class Session(QObject):
             return
         panes = self.experiment.panes
         if masks:
-            self._replay.cache.capacity = cache_capacity(self.clip, len(panes), self.budget)
+            self._replay.set_capacity(cache_capacity(self.clip, len(panes), self.budget))
             wanted = tuple(map(wanted_by, panes))
             self.order = DisplayRequest(
                 self.clip, self.index, wanted, self.playing, self._visible, panes, self.boxes
@@ -332,6 +323,10 @@ class Session(QObject):
         if not self.busy:
             self._poll.stop()
         self.progressed.emit()
+
+
+def _badged(experiment: Experiment) -> Experiment:
+    return replace(experiment, panes=with_badges(experiment.panes))
 
 
 def _frames_of(scope: Scope) -> Scope:

@@ -58,7 +58,7 @@ class Window(QMainWindow):
         self.timeline.track.setFocus()
 
     def _add_docks(self) -> None:
-        self.sliders_dock = self.parts.add_dock(Dock("Sliders", "bottom", 26))
+        self.sliders_dock = self.parts.add_dock(Dock("Sliders", "bottom", 30))
         self.sliders_dock.setWidget(self.controls)
         self.inspector_dock = self.parts.add_dock(Dock("Inspector", "bottom", 0), presentation=True)
         self.inspector_dock.setWidget(self.inspector)
@@ -99,6 +99,8 @@ class Window(QMainWindow):
         session.closing.connect(self.parts.save)
         self.opener.opened.connect(grid.viewport.reset)
         self.inspector.said.connect(session.say)
+        self.controls.emptied.connect(self.sliders_dock.set_put_away)
+        grid.pane_clicked.connect(self.inspector.show_pane)
         grid.settings_wanted.connect(self.controls.show_pane)
         grid.settings_wanted.connect(lambda: self.sliders_dock.reveal())
         self.parts.presenting_changed.connect(self._set_presenting)
@@ -135,10 +137,8 @@ class Window(QMainWindow):
     def _set_presenting(self, presenting: bool) -> None:
         for bar in filter(None, (self.menuBar(), self.status)):
             bar.setHidden(presenting)
-        for part in (self.grid, self.timeline):
+        for part in (self.grid, self.timeline, self.inspector):
             part.set_presenting(presenting)
-        for each in (self.inspector.pin, self.inspector.next, self.inspector.tabs, self.inspector.channels):
-            each.setHidden(presenting)
         self.timeline.track.setFocus()
 
     def _show_name(self) -> None:

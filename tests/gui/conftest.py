@@ -10,7 +10,7 @@ from mogstudio.gui.common.theme import apply_theme
 from mogstudio.gui.window import Window
 from tests.gui.driver import Driver
 
-_WORKERS = {"present", "replay", "decode", "trace", "task"}
+_WORKERS = {"compile", "present", "replay", "decode", "trace", "task"}
 
 
 @pytest.fixture

@@ -101,8 +101,8 @@ def test_zoom_and_pan_are_shared_and_a_click_finds_its_pixel(opened):
     assert opened.session.pixel == (47, 10)
     # Crisp: well inside a pixel's square, the screen has exactly that pixel's colour.
     grid.viewport.set_hover(None)
-    on_screen = first.grab().toImage().pixelColor(opened.point(first, 44, 6) + QPoint(4, 4))
-    assert on_screen.getRgb()[:3] == tuple(opened.session.clip[0][6, 44])
+    on_screen = first.grab().toImage().pixelColor(opened.point(first, 44, 8) + QPoint(4, 4))
+    assert on_screen.getRgb()[:3] == tuple(opened.session.clip[0][8, 44])
 
 
 def test_panes_wrap_to_use_the_space(opened):

@@ -38,11 +38,18 @@ class Dock(QDockWidget):
     closed = pyqtSignal()
     availability_changed = pyqtSignal()
     fill_wanted = pyqtSignal()
+    put_away_changed = pyqtSignal()
 
-    def __init__(self, name: str, side: Side, lines: int, available: bool = True) -> None:
-        """`lines` is the width that it asks for, in line heights; 0 takes what is left."""
+    def __init__(self, name: str, side: Side, lines: int, available: bool = True, tall: bool = False) -> None:
+        """`lines` is the width that it asks for, in line heights; 0 takes what is left.
+
+        A `tall` dock on the left takes the window's whole height, and not only that of the panes.
+        """
         super().__init__(name)
         self.name, self.side, self.lines, self.available = name, side, lines, available
+        if side == "left":
+            self.setMinimumWidth((lines - 2) * self.fontMetrics().height())
+        self.tall, self.put_away = tall, False
         self.setObjectName(name)
         self.setAccessibleName(name)
         self.heading = Line(name, bold=True)
@@ -71,9 +78,15 @@ class Dock(QDockWidget):
         self.available = available
         self.availability_changed.emit()
 
+    def set_put_away(self, put_away: bool) -> None:
+        """Hide it for now, as a lesson's step may, without changing the layouts."""
+        if put_away != self.put_away:
+            self.put_away = put_away
+            self.put_away_changed.emit()
+
     def reveal(self) -> None:
         """Bring it into sight in the present layout, because the user has asked for it."""
-        self.available = True
+        self.available, self.put_away = True, False
         self.revealed.emit()
 
     def closeEvent(self, event: QCloseEvent | None) -> None:

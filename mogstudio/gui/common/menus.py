@@ -26,7 +26,7 @@ Section = Literal[
 
 class Menus:
     def __init__(self, window: QMainWindow) -> None:
-        self._parent = window
+        self._window = window
         self._menus: dict[str, QMenu] = {}
         self._ends: dict[str, QAction | None] = {}
         bar = window.menuBar()
@@ -44,7 +44,7 @@ class Menus:
         return self._menus[name.partition("/")[0]]
 
     def add(self, section: Section, text: str, act: Callable[[], object], shortcut: Shortcut = "") -> QAction:
-        action = QAction(text, self._parent)
+        action = QAction(text, self._window)
         if isinstance(shortcut, str):
             action.setShortcut(QKeySequence(shortcut))
         else:
@@ -52,7 +52,7 @@ class Menus:
         action.triggered.connect(lambda: act())
         self[section].insertAction(self._ends[section], action)
         # Shortcuts go on working while the menu bar is hidden.
-        self._parent.addAction(action)
+        self._window.addAction(action)
         return action
 
     def add_switch(
@@ -69,7 +69,7 @@ class Menus:
         return action
 
     def add_submenu(self, section: Section, text: str, fill: Callable[[QMenu], object]) -> QMenu:
-        submenu = on_show(QMenu(text, self._parent), fill)
+        submenu = on_show(QMenu(text, self._window), fill)
         self[section].insertMenu(self._ends[section], submenu)
         return submenu
 

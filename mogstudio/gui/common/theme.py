@@ -4,34 +4,6 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor, QGuiApplication, QPalette
 from PyQt6.QtWidgets import QApplication
 
-from mogstudio.colours import (
-    BLUE,
-    GREEN,
-    ORANGE,
-    PINK,
-    SELECTION,
-    SERIES,
-    SKY,
-    VERMILION,
-    YELLOW,
-    series_colour,
-)
-
-__all__ = [
-    "BLUE",
-    "GREEN",
-    "ORANGE",
-    "PINK",
-    "SELECTION",
-    "SERIES",
-    "SKY",
-    "THEMES",
-    "VERMILION",
-    "YELLOW",
-    "apply_theme",
-    "series_colour",
-]
-
 THEMES = ("System", "Light", "Dark")
 
 _Role = QPalette.ColorRole

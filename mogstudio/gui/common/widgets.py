@@ -2,14 +2,17 @@
 
 import html
 from collections.abc import Callable, Iterable
+from functools import reduce
 
 from PyQt6.QtCore import QRect, QSize, Qt, pyqtSignal
-from PyQt6.QtGui import QAction, QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPalette
+from PyQt6.QtGui import QAction, QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PyQt6.QtWidgets import QBoxLayout, QComboBox, QLabel, QLayout, QMenu, QSizePolicy, QToolButton, QWidget
 
+from mogstudio.colours import ON_COLOUR
 from mogstudio.gui.common.icons import icon
 
 STRETCH = None
+_TAGS_IN_A_ROW = 3
 
 
 def plain_tip(text: str) -> str:
@@ -19,6 +22,10 @@ def plain_tip(text: str) -> str:
 
 def plain_menu_text(text: str) -> str:
     return text.replace("&", "&&")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def score_text(value: float | None, digits: int = 2) -> str:
@@ -87,7 +94,7 @@ class Header(QWidget):
 
 
 class Tags(QWidget):
-    """Coloured initials that stand for panes."""
+    """Coloured badges that stand for panes."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -95,8 +102,7 @@ class Tags(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
 
     def set_tags(self, tags: list[tuple[str, str]], meaning: str) -> None:
-        """`tags` are (title, colour)."""
-        tags = [(_initials(title), colour) for title, colour in tags]
+        """`tags` are (badge, colour)."""
         if tags != self._tags or meaning != self.accessibleName():
             self._tags = tags
             self.setToolTip(plain_tip(meaning))
@@ -105,30 +111,29 @@ class Tags(QWidget):
             self.update()
 
     def sizeHint(self) -> QSize:
-        side = self.fontMetrics().height()
-        return QSize(len(self._tags) * (side + 2), side)
+        return reduce(QRect.united, self._boxes(), QRect()).size()
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        side = self.fontMetrics().height()
         font = self.font()
-        font.setPixelSize(round(side * 0.58))
+        font.setPixelSize(round(self.fontMetrics().height() * 0.6))
         font.setBold(True)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(font)
-            for position, (initials, colour) in enumerate(self._tags):
-                box = QRect(position * (side + 2), 0, side, side)
+            for box, (badge, colour) in zip(self._boxes(), self._tags, strict=True):
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(colour))
                 painter.drawRoundedRect(box, 4, 4)
-                painter.setPen(QColor("#101214"))
-                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, initials)
+                painter.setPen(QColor(ON_COLOUR))
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, badge)
 
-
-def _initials(title: str) -> str:
-    """ "SG" for Stauffer-Grimson and "H" for Haque hybrid."""
-    first_word = title.split()[0] if title.split() else "?"
-    return "".join(part[:1].upper() for part in first_word.split("-"))[:2]
+    def _boxes(self) -> list[QRect]:
+        side, boxes = self.fontMetrics().height(), list[QRect]()
+        for position, (badge, _) in enumerate(self._tags):
+            line, place = divmod(position, _TAGS_IN_A_ROW)
+            left = boxes[-1].right() + 2 if place else 0
+            boxes.append(QRect(left, line * (side + 1), max(side, len(badge) * side // 2), side))
+        return boxes
 
 
 def button(
@@ -189,9 +194,18 @@ def add_item(
     return action
 
 
+class _Choice(QComboBox):
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        """Scrolling a panel must not change whatever passes under the pointer."""
+        if self.hasFocus():
+            super().wheelEvent(event)
+        elif event:
+            event.ignore()
+
+
 def choice(name: str, options: Iterable[str], chosen: Callable[[int], object]) -> QComboBox:
     """`chosen` hears only of the user's own choices."""
-    made = QComboBox()
+    made = _Choice()
     made.addItems(options)
     made.setAccessibleName(name)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)

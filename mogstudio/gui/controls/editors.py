@@ -6,6 +6,7 @@ from PyQt6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QLineEdit,
+    QSizePolicy,
     QSlider,
     QToolTip,
     QWidget,
@@ -18,6 +19,7 @@ from mogstudio.methods.parameters import Parameter, Value
 
 _POSITIONS = 1000
 _KEY_STEP = 10
+_NOTCH = 120
 
 
 def full_label(parameter: Parameter) -> str:
@@ -33,10 +35,11 @@ class _Slider(QSlider):
 
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Horizontal)
+        self._turned = 0
         self.setRange(0, _POSITIONS)
         self.setPageStep(_POSITIONS // 10)
         self.setSingleStep(_KEY_STEP)
-        self.setMinimumWidth(70)
+        self.setMinimumWidth(50)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
@@ -52,7 +55,12 @@ class _Slider(QSlider):
         assert event is not None
         # Scrolling the panel must not change whatever passes under the pointer.
         if self.hasFocus() and event.angleDelta().y():
-            self.stepped.emit(1 if event.angleDelta().y() > 0 else -1)
+            # A trackpad sends a notch's worth in many small events.
+            self._turned += event.angleDelta().y()
+            notches = int(self._turned / _NOTCH)
+            self._turned -= notches * _NOTCH
+            for _ in range(abs(notches)):
+                self.stepped.emit(1 if notches > 0 else -1)
         else:
             event.ignore()
 
@@ -84,13 +92,16 @@ class Editor(QObject):
                 control.setCurrentText(str(value))
             elif isinstance(control, QSlider) and not control.isSliderDown():
                 control.setValue(self._position(value))
-        if self.field and not self.field.isModified():
+        if self.field and not self.field.isModified() and self.field.text() != value_text(value):
             self.field.setText(value_text(value))
+            self.field.setCursorPosition(0)
 
     def _option(self, name: str) -> QWidget:
         choices = self.parameter.choices
         if choices:
-            return choice(name, choices, lambda position: self.edited.emit(choices[position]))
+            options = choice(name, choices, lambda position: self.edited.emit(choices[position]))
+            options.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            return options
         box = QCheckBox()
         box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         box.toggled.connect(self.edited.emit)
@@ -108,7 +119,7 @@ class Editor(QObject):
         field.setToolTip(
             plain_tip(f"Type {parameter.expected}" + (f" ({parameter.unit})." if parameter.unit else "."))
         )
-        field.setFixedWidth(field.fontMetrics().horizontalAdvance("0.000123") + 6)
+        field.setFixedWidth(field.fontMetrics().horizontalAdvance("0.00012") + 8)
         field.editingFinished.connect(self._typed)
         field.returnPressed.connect(slider.setFocus)
         return slider

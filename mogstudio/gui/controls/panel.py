@@ -1,11 +1,13 @@
 """The panel of sliders: the shared ones or one pane's, under the buttons for presets and more methods."""
 
+from collections.abc import Sequence
 from functools import partial
 
-from PyQt6.QtCore import QSize, Qt
+from PyQt6.QtCore import QSize, Qt, pyqtSignal
 from PyQt6.QtWidgets import QComboBox, QFrame, QMenu, QScrollArea, QStackedWidget, QWidget
 
-from mogstudio.gui.common.widgets import add_item, choice, column, menu_button, row
+from mogstudio.experiments.pane_names import pane_titles
+from mogstudio.gui.common.widgets import add_item, boxed, choice, column, menu_button, row
 from mogstudio.gui.controls.pane_settings import PaneSettings
 from mogstudio.gui.controls.shared_sliders import SharedSliders
 from mogstudio.gui.session import Session
@@ -21,6 +23,9 @@ def fill_add_method_menu(session: Session, menu: QMenu) -> None:
 
 
 class ControlPanel(QWidget):
+    emptied = pyqtSignal(bool)
+    """Whether `show_only` has left nothing to show."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -40,13 +45,22 @@ class ControlPanel(QWidget):
         self._pages = QStackedWidget()
         self._pages.addWidget(self._shared_area)
         self._pages.addWidget(self._own_area)
-        self.setLayout(column(self.header, self._pages, margin=8))
+        self._header_box = boxed(self.header)
+        self.setLayout(column(self._header_box, self._pages, margin=6))
         self._listed: list[tuple[int, str]] = []
         session.experiment_changed.connect(self._show_experiment)
         self._show_experiment()
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(self.shared.minimumSizeHint().width() + 32, 120)
+        return QSize(self.shared.minimumSizeHint().width() + 28, 120)
+
+    def show_only(self, sliders: Sequence[str] | None) -> None:
+        """Just these shared sliders or parameters, for a lesson's step. None shows all again."""
+        if sliders is not None:
+            self.show_pane(None)
+        self._header_box.setVisible(sliders is None)
+        self.shared.show_only(sliders)
+        self.emptied.emit(sliders is not None and not sliders)
 
     def show_pane(self, position: int | None) -> None:
         """Show the settings of the pane at this position, or the shared sliders."""
@@ -60,20 +74,16 @@ class ControlPanel(QWidget):
 
     def _show_experiment(self) -> None:
         panes = self._session.experiment.panes
-        listed = [(position, pane.title) for position, pane in enumerate(panes) if pane.recipe]
+        listed = [(at, title) for at, title in enumerate(pane_titles(panes)) if panes[at].recipe]
         if listed != self._listed or not self.page.count():
             self._listed = listed
             self.page.clear()
-            self.page.addItem("Sliders for all panes", None)
+            self.page.addItem("All panes", None)
             for position, title in listed:
                 self.page.addItem(f"{title} alone", position)
-            self._show_page()
-        if self.own:
-            recipe = panes[self.own.position].recipe if self.own.position < len(panes) else None
-            if recipe and recipe.method is self.own.method:
-                self.own.show_values()
-            else:
-                self.show_pane(None)
+        if self.own and not self.own.follow():
+            self.show_pane(None)
+        self._show_page()
 
     def _show_page(self) -> None:
         self.page.setCurrentIndex(max(self.page.findData(self.own.position), 0) if self.own else 0)

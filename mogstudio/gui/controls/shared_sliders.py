@@ -1,32 +1,29 @@
-"""The sliders that drive every pane which has their parameter."""
+"""The parameters of all methods on screen: first those that panes share, then each pane's others."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
+from itertools import groupby
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PyQt6.QtWidgets import QCheckBox, QWidget
 
-from mogstudio.colours import series_colour
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.gui.common.widgets import Line, Tags, Text, button, plain_tip
-from mogstudio.gui.controls.editors import Editor, full_label
+from mogstudio.experiments.pane_names import short_title
+from mogstudio.gui.common.widgets import Line, Text, counted, plain_tip
+from mogstudio.gui.controls.pane_settings import by_stage
+from mogstudio.gui.controls.slider_list import Heading, SliderList
+from mogstudio.gui.controls.sliders import SharedSlider, Slider, shared_sliders, unshared_sliders
 from mogstudio.gui.session import Session
 from mogstudio.methods.mixtures.absorption import frames_to_absorb
-from mogstudio.methods.parameters import Parameter, Stage, Value
+from mogstudio.methods.parameters import Stage, Value
 from mogstudio.methods.recipe import Recipe
-from mogstudio.methods.registry import PAPER_METHODS, find_method
-
-_SLIDERS = ("S", "alpha", "baseline-alpha", "N", "V0", "T", "th", "ranking")
-_RATES = {"alpha": "proposed", "baseline-alpha": "baselines"}
 
 
-class SharedSliders(QWidget):
+class SharedSliders(SliderList):
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self.editors: dict[str, Editor] = {}
-        self._rows: dict[str, tuple[Tags, QWidget, list[QWidget]]] = {}
-        self.link = QCheckBox("Link the two rates")
+        super().__init__(session)
+        self.link = QCheckBox("Link the two rates", self)
         self.link.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.link.setToolTip(
             plain_tip("The paper runs the methods at different rates. Link them to compare fairly.")
@@ -34,103 +31,91 @@ class SharedSliders(QWidget):
         self.link.clicked.connect(self._link_clicked)
         self.smoothing_note = Line(dim=True)
         self.absorption = Text(dim=True, wrap=True)
+        self._notes: dict[str, QWidget] = {
+            "S": Line("A higher S ignores more changes.", dim=True),
+            "th": self.smoothing_note,
+        }
+        for note in (self.link, self.absorption, *self._notes.values()):
+            note.setParent(self)
+            note.hide()
+        self._rates: list[SharedSlider] = []
+        self._only: Sequence[str] | None = None
         self._absorbing: object = None
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setVerticalSpacing(3)
-        self._grid.setHorizontalSpacing(5)
-        self._grid.setColumnStretch(1, 1)
-        declared = {each.slider: each for name in PAPER_METHODS for each in find_method(name).parameters}
-        below = {"baseline-alpha": self.link, "th": self.smoothing_note}
-        for slider in _SLIDERS:
-            self._add_row(slider, declared[slider])
-            if slider in below:
-                self._grid.addWidget(below[slider], self._grid.rowCount(), 1, 1, -1)
-        self._grid.addWidget(self.absorption, self._grid.rowCount(), 0, 1, -1)
-        self._grid.setRowStretch(self._grid.rowCount(), 1)
         session.experiment_changed.connect(self._show_experiment)
         session.display_ready.connect(self._show_notes)
         self._show_experiment()
 
-    def _add_row(self, slider: str, parameter: Parameter) -> None:
-        name = full_label(parameter) + (f", {_RATES[slider]}" if slider in _RATES else "")
-        editor = self.editors[slider] = Editor(parameter, name, self._session, self)
-        editor.edited.connect(partial(self._move, slider))
-        label, tags, line = Text(name), Tags(), self._grid.rowCount()
-        label.setToolTip(plain_tip(parameter.help))
-        reset = button(f"Reset {name}", partial(self._move, slider, parameter.default), "reset")
-        self._grid.addWidget(label, line, 0)
-        self._grid.addWidget(editor.control, line, 1, 1, 1 if editor.field else 2)
-        if editor.field:
-            self._grid.addWidget(editor.field, line, 2)
-        self._grid.addWidget(reset, line, 3)
-        self._grid.addWidget(tags, line, 4, Qt.AlignmentFlag.AlignLeft)
-        self._rows[slider] = tags, reset, [label, editor.control, *filter(None, [editor.field])]
+    def show_only(self, sliders: Sequence[str] | None) -> None:
+        self._only = sliders
+        self._show_experiment()
 
-    def _move(self, slider: str, value: Value) -> None:
+    def with_value(self, slider: Slider, value: Value) -> Experiment:
         experiment = self._session.experiment
-        for each in _RATES if slider in _RATES and self.link.isChecked() else [slider]:
-            experiment = experiment.with_slider(each, value)
-        self._session.change(experiment, gesture=slider)
+        for each in self._rates if self.link.isChecked() and slider in self._rates else [slider]:
+            experiment = each.moved(experiment, value)
+        return experiment
 
     def _link_clicked(self, linked: bool) -> None:
         if linked:
-            self._move("alpha", self.editors["alpha"].value)
+            self.moved.emit(self._rates[0], self._rates[0].value(self._session.experiment))
 
     def _show_experiment(self) -> None:
         experiment = self._session.experiment
-        for slider, (tags, reset, widgets) in self._rows.items():
-            driven = [
-                (pane.title, series_colour(position))
-                for position, pane in enumerate(experiment.panes)
-                if pane.driven_by(slider)
-            ]
-            tags.set_tags(driven, "Drives " + (", ".join(title for title, _ in driven) or "no pane"))
-            for widget in widgets:
-                widget.setEnabled(bool(driven))
-            editor = self.editors[slider]
-            if driven:
-                editor.show_value(experiment.slider_value(slider))
-            reset.setEnabled(bool(driven) and editor.value != editor.parameter.default)
-        if len({experiment.slider_value(slider) for slider in _RATES} - {None}) > 1:
+        shared = shared_sliders(experiment)
+        grouped = [each for each in shared if each.group]
+        self._rates = [each for each in grouped if each.parameter.name == grouped[0].parameter.name]
+        items: list[Slider | Heading | QWidget] = []
+        for each in shared:
+            note = self.link if each in self._rates[-1:] else self._notes.get(each.parameter.slider)
+            items += [each, *filter(None, [note])]
+        items += [self.absorption] * bool(_absorbers(experiment))
+        others = unshared_sliders(experiment, shared)
+        if sum(pane.recipe is not None for pane in experiment.panes) == 1:
+            items += by_stage(others)
+        else:
+            for position, own in groupby(others, lambda each: each.position):
+                items += [(experiment.panes[position].title, position), *own]
+        if self._only is not None:
+            sliders: list[Slider] = [*shared, *others]
+            items = [each for each in sliders if (each.parameter.slider or each.parameter.name) in self._only]
+        self.show_items(items)
+        if len({each.value(experiment) for each in self._rates}) != 1:
             self.link.setChecked(False)
         self._show_notes()
 
     def _show_notes(self) -> None:
         session, th = self._session, self._session.experiment.slider_value("th")
-        note = "" if th is None else f"radius {math.sqrt(float(th)):.1f} levels"
+        note = "" if th is None else f"Radius {math.sqrt(float(th)):.1f} levels"
         if session.display and note:
             looks = zip(session.display.order.looks, session.display.panes, strict=True)
             filled = [
                 shown.filled for pane, shown in looks if pane.driven_by("th") and shown.filled is not None
             ]
-            note += f", {filled[0]:,} pixels filled" if filled else ""
+            note += f", {counted(filled[0], 'pixel')} filled" if filled else ""
         self.smoothing_note.setText(note)
         # Not before the panes have run, or this would be what compiles their kernels.
-        if session.display and session.display.view.final:
-            self._find_absorption(session.experiment)
-
-    def _find_absorption(self, experiment: Experiment) -> None:
-        clip = self._session.clip
-        recipes = [
-            (pane.title, pane.recipe.through(Stage.MODEL))
-            for pane in experiment.panes
-            if pane.recipe and pane.recipe.method.pixelwise and pane.recipe.method.readable
-        ]
-        if clip and (recipes, clip.fps) != self._absorbing:
-            self._absorbing = recipes, clip.fps
-            work = partial(_absorption_text, recipes, clip.fps)
-            self._session.tasks.run("", lambda _: work(), self.absorption.setText, slot="absorption")
+        if session.clip and session.display and session.display.view.final:
+            wanted = _absorbers(session.experiment), session.clip.fps if session.clip.timed else None
+            if wanted != self._absorbing:
+                self._absorbing, work = wanted, partial(_absorption_text, *wanted)
+                session.tasks.run("", lambda _: work(), self.absorption.setText, slot="absorption")
 
 
-def _absorption_text(recipes: list[tuple[str, Recipe]], fps: float) -> str:
+def _absorbers(experiment: Experiment) -> list[tuple[str, Recipe]]:
+    return [
+        (short_title(pane.title), pane.recipe.through(Stage.MODEL))
+        for pane in experiment.panes
+        if pane.recipe and pane.recipe.method.pixelwise and pane.recipe.method.readable
+    ]
+
+
+def _absorption_text(recipes: list[tuple[str, Recipe]], fps: float | None) -> str:
     def wait(recipe: Recipe) -> str:
         frames = frames_to_absorb(recipe)
         if frames is None:
             return "never"
-        return f"{frames:,} frame{'s' * (frames != 1)} ({frames / fps:.1f} s)".replace(
-            " ", "\N{NO-BREAK SPACE}"
-        )
+        text = counted(frames, "frame") + (f" ({frames / fps:.1f} s)" if fps else "")
+        return text.replace(" ", "\N{NO-BREAK SPACE}")
 
-    waits = [f"{title.partition(' (')[0]} {wait(recipe)}" for title, recipe in recipes]
+    waits = [f"{title} {wait(recipe)}" for title, recipe in recipes]
     return f"Time to absorb a stopped object: {'; '.join(waits)}." if waits else ""

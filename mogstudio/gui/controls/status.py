@@ -3,6 +3,7 @@
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QProgressBar, QStatusBar
 
+from mogstudio.experiments.pane_names import short_title
 from mogstudio.gui.common.tasks import Task
 from mogstudio.gui.common.widgets import Line, Text, boxed, button, row
 from mogstudio.gui.panes.viewport import Viewport
@@ -63,13 +64,15 @@ class StatusBar(QStatusBar):
             self.task_title.setText(task.title)
             self._bar.setMaximum(0 if task.fraction is None else 1000)
             self._bar.setValue(round((task.fraction or 0) * 1000))
-        self.speeds.setText(self._speeds_text())
+        whole = self._speeds_text(brief=False)
+        fits = self.speeds.fontMetrics().horizontalAdvance(whole) <= self.speeds.width()
+        self.speeds.setText(whole if fits else self._speeds_text(brief=True))
 
-    def _speeds_text(self) -> str:
+    def _speeds_text(self, brief: bool) -> str:
         session = self._session
         parts = [
-            f"{pane.title.partition(' (')[0]} {seconds * 1000:.2f} ms"
+            f"{pane.badge if brief else short_title(pane.title)} {ms:.2f} ms"
             for pane in session.experiment.panes
-            if (seconds := session.seconds_per_frame(pane))
+            if (ms := session.status(pane).ms_per_frame)
         ]
-        return "Time a frame:  " + "  ·  ".join(parts) if parts else ""
+        return "Time per frame:  " + "  ·  ".join(parts) if parts else ""

@@ -1,16 +1,24 @@
 """The timeline's track: the playhead, where truth exists, bookmarks, and a curve for each pane."""
 
-from bisect import bisect_left
-
 import numpy as np
-import pyqtgraph as pg
-from PyQt6.QtCore import QLineF, QPointF, QRectF, QSignalBlocker, QSize, Qt
-from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF
-from PyQt6.QtWidgets import QSizePolicy, QSlider
+from PyQt6.QtCore import QLineF, QPointF, QRectF, QSignalBlocker, QSize, Qt, pyqtSignal
+from PyQt6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QPolygonF,
+)
+from PyQt6.QtWidgets import QMenu, QSizePolicy, QSlider
 
-from mogstudio.colours import GREEN, PINK, series_colour
+from mogstudio.colours import GREEN, PINK
 from mogstudio.common import Array
-from mogstudio.evaluation.frame_metrics import F_MEASURE, curve
+from mogstudio.evaluation.frame_metrics import F_MEASURE
+from mogstudio.gui.common.widgets import on_show
+from mogstudio.gui.controls.curves import Curves, in_columns, runs, value_label
 from mogstudio.gui.session import Session
 
 _INSET = 6
@@ -20,10 +28,13 @@ _TRUTH_BAND = 4
 class Track(QSlider):
     """A slider for the keyboard and screen readers, painted as a small plot."""
 
+    menu_opening = pyqtSignal(QMenu)
+
     def __init__(self, session: Session) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self._session = session
-        self.curve_name: str | None = F_MEASURE
+        self._curves = Curves()
+        self._slim = False
         self._backdrop = QPixmap()
         self._drawn_for: object = None
         self.setAccessibleName("Timeline")
@@ -31,23 +42,34 @@ class Track(QSlider):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setPageStep(25)
+        self.menu = on_show(QMenu(self), self.menu_opening.emit)
         self.valueChanged.connect(session.seek)
         session.index_changed.connect(self._show_index)
-        session.experiment_changed.connect(self.update)
-        session.progressed.connect(self.update)
 
-    def set_curve(self, name: str | None) -> None:
-        self.curve_name = name
-        self.update()
+    def show_curves(self, curves: Curves, slim: bool) -> None:
+        """A slim track leaves the curves to the plot above it."""
+        if slim != self._slim:
+            self.updateGeometry()
+        if not (slim and self._slim) or _marks(curves) != _marks(self._curves):
+            self._drawn_for = None
+            self.update()
+        self._curves, self._slim = curves, slim
+
+    def height_for(self, slim: bool) -> int:
+        return round((1.7 if slim else 2.4) * self.fontMetrics().height())
 
     def sizeHint(self) -> QSize:
-        return QSize(300, round(2.4 * self.fontMetrics().height()))
+        return QSize(300, self.height_for(self._slim))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(100, self.sizeHint().height())
 
     def x_of(self, index: Array | int) -> Array:
         return _INSET + np.asarray(index) * (self.width() - 2 * _INSET) / max(self.maximum(), 1)
+
+    def contextMenuEvent(self, event: QContextMenuEvent | None) -> None:
+        if event:
+            self.menu.popup(event.globalPos())
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         self.mouseMoveEvent(event)
@@ -78,11 +100,8 @@ class Track(QSlider):
             self.setValue(session.index)
 
     def _refresh_backdrop(self) -> None:
-        session, ratio = self._session, self.devicePixelRatioF()
-        score_passes = [session.score_pass(pane) for pane in session.experiment.panes]
-        rows = [score_pass.rows if score_pass else np.empty((0, 0)) for score_pass in score_passes]
-        looks = self.size(), ratio, self.palette().cacheKey(), self.curve_name, session.experiment.bookmarks
-        state = looks, id(session.clip), list(map(id, score_passes)), list(map(len, rows))
+        ratio = self.devicePixelRatioF()
+        state = self.size(), ratio, self.palette().cacheKey(), self.maximum()
         if state == self._drawn_for:
             return
         self._drawn_for = state
@@ -95,51 +114,54 @@ class Track(QSlider):
             painter.setBrush(self.palette().base())
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
             self._draw_marks(painter)
-            if self.curve_name:
-                self._draw_curves(painter, [curve(each, self.curve_name) for each in rows])
+            if not self._slim:
+                self._draw_curves(painter)
+
+    @property
+    def _frames_per_pixel(self) -> float:
+        return max(self.maximum(), 1) / max(self.width() - 2 * _INSET, 1)
 
     def _draw_marks(self, painter: QPainter) -> None:
-        clip = self._session.clip
-        if clip is None:
-            return
-        columns = np.unique(self.x_of(np.asarray(clip.truth_indices)).astype(int))
-        spacing = max(float(self.x_of(1) - self.x_of(0)), 1) + 1
-        for run in np.split(columns, np.flatnonzero(np.diff(columns) > spacing) + 1):
-            if len(run):
-                height = _TRUTH_BAND if len(run) > 1 else 3 * _TRUTH_BAND
-                band = QRectF(run[0] - 1, self.height() - 1 - height, run[-1] - run[0] + 3, height)
-                painter.fillRect(band, QColor(GREEN))
-        for number in self._session.experiment.bookmarks:
-            if clip.numbers[0] <= number <= clip.numbers[-1]:
-                x = float(self.x_of(bisect_left(clip.numbers, number)))
-                painter.fillRect(QRectF(x - 1, 1, 2, self.height() - 2), QColor(PINK))
-                painter.fillRect(QRectF(x, 1, 7, 6), QColor(PINK))
-
-    def _draw_curves(self, painter: QPainter, curves: list[Array]) -> None:
-        highest = max((np.nanmax(values, initial=0) for values in curves), default=0)
-        top = 1.0 if self.curve_name == F_MEASURE else highest or 1.0
-        floor = self.height() - _TRUTH_BAND - 3
-        for position, values in enumerate(curves):
-            known = np.flatnonzero(~np.isnan(values))
-            if len(known):
-                painter.setPen(QPen(QColor(series_colour(position)), 1))
-                self._draw_curve(painter, self.x_of(known), floor - values[known] / top * (floor - 3))
-        painter.setPen(self.palette().placeholderText().color())
-        if self.curve_name == F_MEASURE and (clip := self._session.clip) and not len(clip.truth_indices):
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No truth, so no F-measure to plot")
-        elif self.curve_name != F_MEASURE and highest:
-            painter.drawText(
-                self.rect().adjusted(_INSET, 0, 0, 0), Qt.AlignmentFlag.AlignTop, f"top {highest:.3g}"
+        spans = runs(np.asarray(self._curves.truth_indices), 1 + self._frames_per_pixel)
+        for first, last in zip(*map(self.x_of, spans), strict=True):
+            height = _TRUTH_BAND if last - first >= 1 else 3 * _TRUTH_BAND
+            painter.fillRect(
+                QRectF(first - 1, self.height() - 1 - height, last - first + 3, height), QColor(GREEN)
             )
+        for x in self.x_of(np.asarray(self._curves.bookmarks)):
+            painter.fillRect(QRectF(x - 1, 1, 2, self.height() - 2), QColor(PINK))
+            painter.fillRect(QRectF(x, 1, 7, 6), QColor(PINK))
 
-    def _draw_curve(self, painter: QPainter, xs: Array, ys: Array) -> None:
-        """One point for every second column, joined except across frames that have no value."""
-        columns, members = np.unique((xs // 2).astype(int), return_inverse=True)
-        counts = np.bincount(members)
-        xs, ys = np.bincount(members, xs) / counts, np.bincount(members, ys) / counts
-        joined = np.append(np.diff(columns) * 2 <= float(self.x_of(1) - self.x_of(0)) + 2.5, False)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawPath(pg.arrayToQPath(xs, ys, connect=joined))
-        painter.setBrush(painter.pen().color())
-        for lone in np.flatnonzero(~joined & ~np.roll(joined, 1)):
-            painter.drawEllipse(QPointF(xs[lone], ys[lone]), 1.5, 1.5)
+    def _draw_curves(self, painter: QPainter) -> None:
+        curves, floor = self._curves, self.height() - _TRUTH_BAND - 3
+        top = curves.top
+        for (_, colour), values in zip(curves.panes, curves.values, strict=True):
+            indices, means, lone = in_columns(values, 0, 2 * self._frames_per_pixel)
+            xs, ys = self.x_of(indices), floor - means / top * (floor - 3)
+            painter.setPen(QPen(QColor(colour), 1))
+            painter.setBrush(QColor(colour))
+            for first, last in zip(*runs(np.flatnonzero(~np.isnan(ys) & ~lone), 1), strict=True):
+                painter.drawPolyline(_polyline(xs[first : last + 1], ys[first : last + 1]))
+            for x, y in zip(xs[lone], ys[lone], strict=True):
+                painter.drawEllipse(QPointF(x, y), 1.5, 1.5)
+        painter.setPen(self.palette().placeholderText().color())
+        if curves.name != F_MEASURE and any(map(len, curves.values)):
+            box = self.rect().adjusted(2 * _INSET, 0, 0, 0)
+            painter.drawText(box, Qt.AlignmentFlag.AlignTop, f"0 to {value_label(top)}")
+        elif curves.panes and curves.name == F_MEASURE and not len(curves.truth_indices):
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No truth, so no F-measure to plot")
+
+
+def _marks(curves: Curves) -> tuple[object, ...]:
+    return id(curves.truth_indices), curves.bookmarks
+
+
+def _polyline(xs: Array, ys: Array) -> QPolygonF:
+    """Filled in place, since making a QPointF for each is slow."""
+    line = QPolygonF()
+    line.resize(len(xs))
+    memory = line.data()
+    assert memory is not None
+    memory.setsize(len(xs) * 16)
+    np.frombuffer(memory, float).reshape(-1, 2)[:] = np.c_[xs, ys]  # type: ignore[call-overload]
+    return line

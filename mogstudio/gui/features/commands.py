@@ -7,6 +7,7 @@ from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QMenu, QWidget
 
 from mogstudio.clips.scenes import SCENES
+from mogstudio.clips.source import Source
 from mogstudio.gui.common.docks import Dock
 from mogstudio.gui.common.menus import Menus
 from mogstudio.gui.common.messages import ask_file, ask_folder, present
@@ -14,12 +15,13 @@ from mogstudio.gui.common.theme import THEMES, apply_theme
 from mogstudio.gui.common.widgets import add_item
 from mogstudio.gui.controls.panel import fill_add_method_menu
 from mogstudio.gui.features.scope_dialog import ScopeDialog
-from mogstudio.gui.inspector.panel import TABS, Inspector
+from mogstudio.gui.inspector.panel import Inspector
 from mogstudio.gui.layout import Layout
 from mogstudio.gui.opener import Opener
 from mogstudio.gui.panes.grid import PaneGrid
 from mogstudio.gui.panes.viewport import Viewport
 from mogstudio.gui.session import Session
+from mogstudio.inspection.inspector_state import TABS
 from mogstudio.methods.plugins import load_plugin
 
 _Key = QKeySequence.StandardKey
@@ -89,6 +91,10 @@ def add_view_commands(session: Session, menus: Menus, layout: Layout, grid: Pane
     for view, title, key in (("mask", "masks", "M"), ("overlay", "overlays", "O"), ("errors", "errors", "E")):
         menus.add("View/panes", f"All panes show {title}", partial(session.show_in_all_panes, view), key)
     menus.add_switch("View/panes", "Box the objects", session.set_boxes, "X")
+    truth = menus.add_switch(
+        "View/panes", "Show the truth pane", grid.show_truth, "Shift+T", grid.shows_truth
+    )
+    grid.shape_changed.connect(lambda: truth.setChecked(grid.shows_truth))
     menus.add("View/layout", "&Fill the window, or go back", layout.fill_with_pointed, "F")
     menus.add_submenu("View/layout", "Pa&nels", layout.fill_menu)
     menus.add("View/layout", "&Reset layout", layout.reset)
@@ -123,5 +129,5 @@ def add_method_commands(parent: QWidget, session: Session, menus: Menus) -> None
 
 def add_scene_commands(opener: Opener, menus: Menus) -> None:
     for name, scene in SCENES.items():
-        action = menus.add("Scenes/scenes", scene.title, partial(opener.open, f"demo:{name}"))
+        action = menus.add("Scenes/scenes", scene.title, partial(opener.open, str(Source("demo", name))))
         action.setToolTip(scene.summary)

@@ -1,8 +1,9 @@
 """One picture, with the shared zoom, pan and crosshair."""
 
-from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtCore import QPoint, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import (
     QColor,
+    QContextMenuEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -26,6 +27,11 @@ _LONG_STEP = 10
 
 
 class Canvas(QWidget):
+    clicked = pyqtSignal()
+    double_clicked = pyqtSignal()
+    menu_wanted = pyqtSignal(QPoint)
+    picture_changed = pyqtSignal()
+
     def __init__(self, viewport: Viewport) -> None:
         super().__init__()
         self.viewport = viewport
@@ -49,14 +55,16 @@ class Canvas(QWidget):
             self.picture, self.message, self.badge = picture, message, badge
             self.setAccessibleDescription(message or badge)
             self.update()
+            self.picture_changed.emit()
 
     @property
     def to_widget(self) -> QTransform:
         """From image coordinates to this widget's."""
-        region = self.viewport.region
-        scale = max(min(self.width() / region.width(), self.height() / region.height()), 1e-6)
-        shift = QRectF(self.rect()).center() - region.center() * scale
-        return QTransform(scale, 0, 0, scale, shift.x(), shift.y())
+        region, aspect = self.viewport.region, self.viewport.pixel_aspect
+        scale = max(min(self.width() / region.width() / aspect, self.height() / region.height()), 1e-6)
+        stretch = QTransform.fromScale(scale * aspect, scale)
+        shift = QRectF(self.rect()).center() - stretch.map(region.center())
+        return stretch * QTransform.fromTranslate(shift.x(), shift.y())
 
     @property
     def _tool(self) -> Tool | None:
@@ -84,7 +92,7 @@ class Canvas(QWidget):
                 marks.draw_message(painter, bounds, self.message)
             elif self.picture:
                 marks.draw_pixels(painter, bounds, to_widget, self.viewport)
-                marks.draw_legend(painter, bounds, self.picture)
+                marks.draw_caption(painter, bounds, self.picture.caption)
             marks.draw_badge(painter, bounds, self.badge)
             if self.hasFocus():
                 marks.draw_border(painter, bounds, self.palette().highlight().color(), 2)
@@ -110,24 +118,37 @@ class Canvas(QWidget):
             far = shift.manhattanLength() >= QApplication.startDragDistance()
             if (far or self._dragged_to is not None) and self.viewport.zoom > 1:
                 self._dragged_to = event.position()
-                self.viewport.pan_by(shift / self.to_widget.m11())
+                self.viewport.pan_by(
+                    QPointF(shift.x() / self.to_widget.m11(), shift.y() / self.to_widget.m22())
+                )
         elif self._tool:
             self._tool.move(self._point(event), bool(event.buttons() & Qt.MouseButton.LeftButton))
         self.viewport.set_hover(self._point(event))
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
         assert event is not None
-        left, clicked = event.button() == Qt.MouseButton.LeftButton, self._dragged_to is None
+        left = event.button() == Qt.MouseButton.LeftButton
+        clicked = self._pressed_at is not None and self._dragged_to is None
         self._pressed_at = self._dragged_to = None
         if left and self._tool:
             self._tool.release(self._point(event))
         elif left and clicked and (pixel := self.viewport.pixel_at(self._point(event))):
+            self.clicked.emit()
             self.viewport.picked.emit(*pixel)
+        elif event.button() == Qt.MouseButton.RightButton and clicked and not self.viewport.tool:
+            self.menu_wanted.emit(event.globalPosition().toPoint())
+
+    def contextMenuEvent(self, event: QContextMenuEvent | None) -> None:
+        """The right button also pans, so its menu waits for the release."""
+        if event and event.reason() == QContextMenuEvent.Reason.Keyboard:
+            self.menu_wanted.emit(event.globalPos())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
         assert event is not None
         if self._tool and event.button() == Qt.MouseButton.LeftButton:
             self._tool.double_click(self._point(event))
+        elif event.button() == Qt.MouseButton.LeftButton:
+            self.double_clicked.emit()
         else:
             self.mousePressEvent(event)
 

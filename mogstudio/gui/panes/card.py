@@ -1,48 +1,95 @@
 """A pane on screen: a title, a canvas, and a line of figures."""
 
-from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QResizeEvent
-from PyQt6.QtWidgets import QSizePolicy, QWidget
+from PyQt6.QtCore import QRectF, QSize, Qt, pyqtSignal
+from PyQt6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PyQt6.QtWidgets import QMenu, QSizePolicy, QWidget
 
-from mogstudio.gui.common.widgets import Line, column, plain_tip, row
+from mogstudio.experiments.pane_names import short_title
+from mogstudio.gui.common.widgets import (
+    Header,
+    Line,
+    add_item,
+    button,
+    column,
+    on_show,
+    plain_tip,
+    row,
+)
 from mogstudio.gui.panes.canvas import Canvas
+from mogstudio.gui.panes.marks import draw_key
 from mogstudio.gui.panes.viewport import Viewport
 
-_SPACING = 3
-_MARGIN = 12
+_SPACING = 2
+_MARGIN = 6
 _APART = "  "
 
 
+class _Legend(QWidget):
+    """Below the picture, where it covers nothing."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__()
+        self._canvas = canvas
+        canvas.picture_changed.connect(self.update)
+        self.hide()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        if picture := self._canvas.picture:
+            with QPainter(self) as painter:
+                draw_key(painter, QRectF(self.rect()), picture, self.palette().windowText().color())
+
+
 class Card(QWidget):
+    fill_wanted = pyqtSignal()
+    menu_opening = pyqtSignal(QMenu)
+
     def __init__(self, viewport: Viewport, title: str) -> None:
         super().__init__()
         self.title = Line(bold=True)
+        self.differences = Line()
         self.canvas = Canvas(viewport)
+        self.legend = _Legend(self.canvas)
         self.figures = Line()
         self.aside = Line(dim=True)
-        self.aside.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
-        self.aside.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        for line in (self.differences, self.aside):
+            line.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+            line.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.menu_button = button("Pane menu", self._open_menu, "down")
+        self.menu = on_show(QMenu(self.menu_button), self._fill_menu)
+        self.canvas.menu_wanted.connect(self.menu.popup)
+        self.menu_button.setFixedSize(*[self.fontMetrics().height() + 5] * 2)
+        self._title = ""
         self._figures: list[str] = []
-        self.header = row(self.title, spacing=5)
-        self.header.setStretch(0, 1)
+        self.header = Header(row(self.title, self.differences, self.menu_button, spacing=3))
+        self.header.row.setStretch(0, 1)
         self.footer = row(self.figures, self.aside, spacing=0)
         self.footer.setContentsMargins(0, 0, _MARGIN, 0)
         self.footer.setStretch(0, 1)
-        layout = column(self.header, self.canvas, self.footer, spacing=_SPACING)
+        layout = column(self.header, self.canvas, self.legend, self.footer, spacing=_SPACING)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.set_title(title)
+        self.header.double_clicked.connect(self.fill_wanted)
+        self.canvas.double_clicked.connect(self.fill_wanted)
 
     @property
     def trim_height(self) -> int:
         """The height that isn't picture."""
-        return self.header.sizeHint().height() + self.footer.sizeHint().height() + 2 * _SPACING
+        legend = 0 if self.legend.isHidden() else self.legend.sizeHint().height() + _SPACING
+        return legend + self.header.sizeHint().height() + self.footer.sizeHint().height() + 2 * _SPACING
 
-    def set_title(self, title: str) -> None:
-        if title != self.title.text():
-            self.title.setText(title)
-            self.title.setToolTip(plain_tip(title))
+    def set_title(self, title: str, differences: str = "") -> None:
+        """`differences` are the values that tell this pane from others of its method."""
+        if (title, differences) != (self._title, self.differences.text()):
+            self._title = title
+            self.differences.setText(differences)
+            self.header.setToolTip(plain_tip(", ".join(filter(None, (title, differences)))))
             self.canvas.setAccessibleName(f"{title} picture")
+            self.menu_button.setAccessibleName(f"{title} menu")
+            self._fit_header()
 
     def set_figures(self, figures: list[str]) -> None:
         """The last matters most, and stays when there isn't room for all."""
@@ -54,7 +101,23 @@ class Card(QWidget):
         self._fit_footer()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
+        self._fit_header()
         self._fit_footer()
+
+    def _open_menu(self) -> None:
+        self.menu.popup(self.menu_button.mapToGlobal(self.menu_button.rect().bottomLeft()))
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        add_item(menu, "Fill the window, or go back", self.fill_wanted.emit)
+        self.menu_opening.emit(menu)
+
+    def _fit_header(self) -> None:
+        """What differs comes before the title, which the badge stands for."""
+        room = self.width() - self.header.row.minimumSize().width() + self.differences.minimumWidth()
+        wanted = self.fontMetrics().horizontalAdvance(self.differences.text())
+        self.differences.setFixedWidth(max(min(wanted + 2 * bool(wanted), room), 0))
+        fits = self.title.fontMetrics().horizontalAdvance(self._title) <= room - self.differences.width()
+        self.title.setText(self._title if fits else short_title(self._title))
 
     def _fit_footer(self) -> None:
         advance = self.fontMetrics().horizontalAdvance

@@ -2,21 +2,29 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import Literal
 
+import numpy as np
 from PyQt6.QtCore import QEvent, QSize, pyqtSignal
 from PyQt6.QtGui import QResizeEvent
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtWidgets import QMenu, QWidget
 
 from mogstudio.clips.clip import Clip
 from mogstudio.gui.common.messages import describe
+from mogstudio.gui.common.widgets import add_item
 from mogstudio.gui.panes.card import Card
 from mogstudio.gui.panes.method_card import MethodCard
 from mogstudio.gui.panes.viewport import Viewport
 from mogstudio.gui.session import Session
 
+Part = Literal["original", "truth", "methods"]
 _GAP = 8
-_NARROWEST = 13
+_NARROWEST = 12
 """In line heights: what a title and its scores need, however slim the picture."""
+_LEAST_SHARE = 0.7
+"""Of its share of the width, a pane takes at least this much."""
 _WORTH_A_ROW = 1.15
 """Another row takes height from the inspector, so it has to make the pictures this much wider."""
 
@@ -25,6 +33,9 @@ class PaneGrid(QWidget):
     settings_wanted = pyqtSignal(int)
     shape_changed = pyqtSignal()
     fill_wanted = pyqtSignal(Card)
+    pane_clicked = pyqtSignal(int)
+    menu_opening = pyqtSignal(QMenu, int)
+    """A card's menu, and its place in `cards`."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -35,8 +46,12 @@ class PaneGrid(QWidget):
         self.methods: list[MethodCard] = []
         self.solo: Card | None = None
         self._presenting = False
+        self._only: Collection[Part] | None = None
+        self._legends_for: object = None
+        self.shows_truth = session.settings.value("truth-pane", True, bool)
+        self.truth.menu_opening.connect(lambda menu: add_item(menu, "Hide", partial(self.show_truth, False)))
         for card in self.cards:
-            card.setParent(self)
+            self._adopt(card)
         self.viewport.picked.connect(session.select)
         self.viewport.moved.connect(self._viewport_moved)
         session.clip_changed.connect(self._show_clip)
@@ -60,17 +75,42 @@ class PaneGrid(QWidget):
         self._presenting = presenting
         self._arrange()
 
+    def show_only(self, parts: Collection[Part] | None) -> None:
+        """Just these panes, for a lesson's step. None shows all again."""
+        self._only = parts
+        self.set_solo(self.solo)
+
+    def show_truth(self, shown: bool) -> None:
+        self.shows_truth = shown
+        self._session.settings.setValue("truth-pane", shown)
+        self.set_solo(self.solo)
+
+    @property
+    def _views(self) -> list[tuple[str, str]]:
+        return [(pane.source.name, pane.view) for pane in self._session.experiment.panes]
+
     @property
     def _on_show(self) -> list[Card]:
-        return [self.solo] if self.solo in self.cards and self.solo else self.cards
+        if self.solo and self.solo in self.cards:
+            return [self.solo]
+        parts: dict[Part, Sequence[Card]] = {
+            "original": [self.original],
+            "truth": [self.truth],
+            "methods": self.methods,
+        }
+        wanted = self._only or [part for part in parts if self.shows_truth or part != "truth"]
+        return [card for part, cards in parts.items() if part in wanted for card in cards] or [self.original]
 
     def height_within(self, most: int) -> int:
         """The height that the panes fill, given at most this much."""
-        columns, card = self._best_layout(most)
-        return math.ceil(len(self._on_show) / columns) * (card.height() + _GAP)
+        rows, card = self._best_layout(most)
+        return rows * (card.height() + _GAP // 2)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(200, 120)
+        return QSize(200, 100)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         self._arrange()
@@ -81,36 +121,48 @@ class PaneGrid(QWidget):
         return super().event(event)
 
     def _best_layout(self, height: int) -> tuple[int, QSize]:
-        cards, aspect = self._on_show, self.viewport.width / self.viewport.height
+        """The number of rows, and a card's size."""
+        cards, viewport = self._on_show, self.viewport
+        aspect = viewport.width * viewport.pixel_aspect / viewport.height
         trim = max(card.trim_height for card in cards)
-        narrowest = self.width() if self.solo else _NARROWEST * self.fontMetrics().height()
+        narrowest = _NARROWEST * self.fontMetrics().height()
 
-        def room(columns: int) -> float:
-            return (self.width() - _GAP) / columns - _GAP
+        def room(rows: int) -> float:
+            return (self.width() - _GAP) / math.ceil(len(cards) / rows) - _GAP
 
-        def picture_width(columns: int) -> float:
-            return min(room(columns), (height / math.ceil(len(cards) / columns) - _GAP - trim) * aspect)
+        def picture_width(rows: int) -> float:
+            return max(min(room(rows), (height // rows - _GAP // 2 - trim) * aspect), 1)
 
-        def merit(columns: int) -> float:
-            return float(picture_width(columns) / _WORTH_A_ROW ** math.ceil(len(cards) / columns))
+        def merit(rows: int) -> float:
+            return float(picture_width(rows) / _WORTH_A_ROW**rows * min(room(rows) / narrowest, 1) ** 2)
 
-        columns = max(range(1, len(cards) + 1), key=merit)
-        width = max(picture_width(columns), 1)
-        return columns, QSize(int(max(width, min(narrowest, room(columns)))), round(width / aspect) + trim)
+        rows = max(range(1, len(cards) + 1), key=merit)
+        width = picture_width(rows)
+        # A canvas that is wider than its picture has room for the title, and shows more when zoomed in.
+        wide = max(width, narrowest, room(rows) * _LEAST_SHARE)
+        return rows, QSize(
+            int(room(rows) if self.solo else min(wide, room(rows))), int(width / aspect) + trim
+        )
 
     def _arrange(self) -> None:
-        columns, size = self._best_layout(self.height())
-        cards, across, down = self._on_show, size.width() + _GAP, size.height() + _GAP
-        left = (self.width() - columns * across + _GAP) // 2
-        top = (self.height() - math.ceil(len(cards) / columns) * down + _GAP) // 2
-        header_height = max(card.header.sizeHint().height() for card in self.methods or cards)
+        """Rows differ in length by at most one pane, and are centred."""
+        for card in self.cards:
+            card.legend.setVisible(self._views == self._legends_for)
+        rows, size = self._best_layout(self.height())
+        cards, down = self._on_show, size.height() + _GAP // 2
+        columns = math.ceil(len(cards) / rows)
+        spare = self.width() - columns * size.width()
+        across = size.width() + max(_GAP, (spare - size.width() // 2) // max(columns - 1, 1))
+        top = (self.height() - rows * down + _GAP // 2) // 2
         for card in self.cards:
             card.setVisible(card in cards)
             card.aside.setHidden(self._presenting)
-        for position, card in enumerate(cards):
-            line, place = divmod(position, columns)
-            card.title.setMinimumHeight(header_height)
-            card.setGeometry(left + place * across, top + line * down, size.width(), size.height())
+        for line, members in enumerate(np.array_split(np.arange(len(cards)), rows)):
+            left = (self.width() - (len(members) - 1) * across - size.width()) // 2
+            for place, position in enumerate(members):
+                cards[position].setGeometry(
+                    left + place * across, top + line * down, size.width(), size.height()
+                )
 
     def _show_clip(self) -> None:
         if clip := self._session.clip:
@@ -118,8 +170,9 @@ class PaneGrid(QWidget):
             self._session.set_visible(self.viewport.visible)
 
     def _fit_to(self, clip: Clip) -> None:
-        if (clip.width, clip.height) != (self.viewport.width, self.viewport.height):
-            self.viewport.set_size(clip.width, clip.height)
+        viewport, shape = self.viewport, (clip.width, clip.height, clip.pixel_aspect)
+        if shape != (viewport.width, viewport.height, viewport.pixel_aspect):
+            viewport.set_size(*shape)
             self._arrange()
             self.shape_changed.emit()
 
@@ -141,10 +194,16 @@ class PaneGrid(QWidget):
     def _add_card(self, position: int) -> None:
         card = MethodCard(self._session, self.viewport, position)
         card.settings_wanted.connect(self.settings_wanted)
-        card.setParent(self)
+        card.canvas.clicked.connect(partial(self.pane_clicked.emit, position))
+        self._adopt(card)
         QWidget.setTabOrder(self.cards[-1].canvas, card.menu_button)
         QWidget.setTabOrder(card.menu_button, card.canvas)
         self.methods.append(card)
+
+    def _adopt(self, card: Card) -> None:
+        card.setParent(self)
+        card.fill_wanted.connect(partial(self.fill_wanted.emit, card))
+        card.menu_opening.connect(lambda menu: self.menu_opening.emit(menu, self.cards.index(card)))
 
     def _show_scene(self) -> None:
         scene = self._session.display
@@ -161,6 +220,15 @@ class PaneGrid(QWidget):
         for card in self.methods:
             card.show_scene()
         self._show_hint()
+        self._make_room_for_legends()
+
+    def _make_room_for_legends(self) -> None:
+        """All panes get the line, and keep it until a view changes, so that pictures hold still."""
+        pictures = (card.canvas.picture for card in self.methods)
+        if any(each and (each.legend or each.scale) for each in pictures):
+            self._legends_for = self._views
+        if (self._views == self._legends_for) == self.original.legend.isHidden():
+            self.set_solo(self.solo)
 
     def _show_hint(self) -> None:
         """A first frame's masks are always empty, which a newcomer could take for a fault."""

@@ -60,25 +60,29 @@ def draw_pixels(painter: QPainter, bounds: QRectF, to_widget: QTransform, viewpo
                 painter.drawLine(centre + arm * (near + 3), centre + arm * (near + 9))
 
 
+def draw_caption(painter: QPainter, bounds: QRectF, caption: str) -> None:
+    if caption:
+        _note(painter, bounds.topLeft() + QPointF(4, 4), caption)
+
+
 def draw_legend(painter: QPainter, bounds: QRectF, picture: Picture) -> None:
-    if picture.caption:
-        _note(painter, bounds.topLeft() + QPointF(4, 4), picture.caption)
+    draw_caption(painter, bounds, picture.caption)
+
+
+def draw_key(painter: QPainter, bounds: QRectF, picture: Picture, ink: QColor) -> None:
+    """What the picture's colours mean, in one line."""
     if not (picture.legend or picture.scale):
         return
     metrics = painter.fontMetrics()
-    height, swatch = metrics.height() + 2, metrics.height() * 0.6
-    top, left = bounds.bottom() - height, bounds.left() + 6
+    height, swatch = bounds.height(), metrics.height() * 0.6
+    top, left = bounds.bottom() - height, bounds.left() + 1
 
     def write(text: str) -> None:
         nonlocal left
-        painter.setPen(_INK)
+        painter.setPen(ink)
         painter.drawText(QRectF(left, top, bounds.width(), height), _MIDDLE, text)
         left += metrics.horizontalAdvance(text) + (8 if text else 0)
 
-    entries = sum(swatch + 12 + metrics.horizontalAdvance(label) for _, label in picture.legend)
-    painter.fillRect(
-        QRectF(bounds.left(), top, bounds.width() if picture.scale else entries + 6, height), _VEIL
-    )
     for colour, label in picture.legend:
         box = QRectF(left, top + (height - swatch) / 2, swatch, swatch)
         painter.fillRect(box, QColor(colour))

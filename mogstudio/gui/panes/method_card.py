@@ -3,15 +3,20 @@
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtGui import QGuiApplication
 from PyQt6.QtWidgets import QMenu
 
 from mogstudio.colours import series_colour
-from mogstudio.evaluation.frame_metrics import total
+from mogstudio.common import Array
+from mogstudio.evaluation.frame_metrics import total, wrong_pixels
 from mogstudio.experiments.experiment import Pane
+from mogstudio.experiments.pane_names import differences
 from mogstudio.experiments.pictures import view_of, views_of, wanted_by
+from mogstudio.gui.common.glossary_tips import glossary_tip
 from mogstudio.gui.common.messages import ask_text, describe
-from mogstudio.gui.common.widgets import Tags, add_item, menu_button, score_text
+from mogstudio.gui.common.widgets import Tags, add_item, counted, score_text
 from mogstudio.gui.panes.card import Card
 from mogstudio.gui.panes.pictures import PaneDisplay
 from mogstudio.gui.panes.viewport import Viewport
@@ -28,11 +33,8 @@ class MethodCard(Card):
         self.position = position
         self._session = session
         self._tag = Tags()
-        self.menu_button = menu_button("Pane menu", self._fill_menu, "down")
-        self.header.insertWidget(0, self._tag)
-        self.header.addWidget(self.menu_button)
-        self.figures.setToolTip("Precision, recall and F-measure at this frame")
-        self.aside.setToolTip("F-measure over all frames that have truth")
+        self.header.row.insertWidget(0, self._tag)
+        self.figures.setToolTip(glossary_tip("P R F", "The scores at this frame."))
 
     @property
     def pane(self) -> Pane:
@@ -40,9 +42,8 @@ class MethodCard(Card):
 
     def show_pane(self) -> None:
         pane = self.pane
-        self.set_title(pane.title)
-        self._tag.set_tags([(pane.title, series_colour(self.position))], pane.title)
-        self.menu_button.setAccessibleName(f"{pane.title} menu")
+        self._tag.set_tags([(pane.badge, series_colour(pane.number or 0))], pane.title)
+        self.set_title(pane.title, " ".join(differences(pane, self._session.experiment.panes)))
         self.show_scene()
         self.show_progress()
 
@@ -78,9 +79,16 @@ class MethodCard(Card):
         if not (session.clip and len(session.clip.truth_indices)) or session.streams:
             self.set_aside("")
         elif score_pass and score_pass.complete:
-            self.set_aside(f"clip F {score_text(total(score_pass.rows).f_measure)}")
+            self._show_total(score_pass.rows, len(session.clip.truth_indices))
         else:
             self.set_aside("clip F …" if score_pass is None or score_pass.pending else "")
+
+    def _show_total(self, rows: Array, truths: int) -> None:
+        """Loaded masks may lack frames, and their score is then not the clip's."""
+        scored = np.count_nonzero(~np.isnan(wrong_pixels(rows)))
+        self.set_aside(f"{'clip' if scored == truths else 'partial'} F {score_text(total(rows).f_measure)}")
+        about = "all" if scored == truths else f"only {scored:,} of the"
+        self.aside.setToolTip(f"F-measure over {about} {counted(truths, 'frame')} with truth")
 
     def _shown(self) -> PaneDisplay | None:
         """This pane's part of the scene, unless that was made for another method."""
@@ -93,9 +101,9 @@ class MethodCard(Card):
     def _working_text(self) -> str:
         if self._session.clip is None or self.pane.recipe is None:
             return "Working…"
-        if (progress := self._session.progress(self.pane)) is None:
+        if (status := self._session.status(self.pane)).compiling:
             return "Getting ready…\nA method is compiled once, on its first use."
-        return f"Replaying: {progress:.0%}"
+        return f"Replaying: {status.progress:.0%}"
 
     def _fill_menu(self, menu: QMenu) -> None:
         pane, count = self.pane, len(self._session.experiment.panes)
@@ -105,10 +113,19 @@ class MethodCard(Card):
         if pane.recipe:
             add_item(menu, "Settings of this pane", lambda: self.settings_wanted.emit(self.position))
             add_item(menu, "Duplicate, to compare A with B", self._duplicate)
+            if call := pane.recipe.method.opencv_call(pane.recipe.params):
+                add_item(menu, "Copy the OpenCV call", partial(self._copy, call))
         add_item(menu, "Rename…", self._rename)
         add_item(menu, "Move left", partial(self._move, -1)).setEnabled(self.position > 0)
         add_item(menu, "Move right", partial(self._move, 1)).setEnabled(self.position < count - 1)
         add_item(menu, "Remove", self._replace).setEnabled(count > 1)
+        menu.addSeparator()
+        super()._fill_menu(menu)
+
+    def _copy(self, call: str) -> None:
+        if clipboard := QGuiApplication.clipboard():
+            clipboard.setText(call)
+            self._session.say("Copied Python that gives these masks with OpenCV.")
 
     def _replace(self, *panes: Pane) -> None:
         experiment, at = self._session.experiment, self.position

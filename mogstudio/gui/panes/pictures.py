@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import cv2
 
-from mogstudio.evaluation.metrics import Counts, count
+from mogstudio.evaluation.metrics import Counts, count_labels
 from mogstudio.experiments.experiment import Pane
-from mogstudio.experiments.pictures import Picture, filled_pixels, pane_picture, wanted_by  # noqa: F401
+from mogstudio.experiments.pictures import Picture, filled_pixels, pane_picture
 from mogstudio.replay.engine.requests import FrameResult, PaneResult, Request
 
 
@@ -49,6 +49,6 @@ def compose(view: FrameResult) -> Display:
         picture = pane_picture(pane, result, original.image, view.truth, order.boxes)
         counts = None
         if result.final and result.mask is not None and view.truth is not None:
-            counts = count(result.mask, view.truth)
+            counts = count_labels(result.mask, view.truth)
         panes.append(PaneDisplay(result, picture, counts, filled_pixels(pane, result)))
     return Display(order, view, original, truth, tuple(panes))

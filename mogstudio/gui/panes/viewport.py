@@ -50,6 +50,8 @@ class Viewport(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.width, self.height = 4, 3
+        self.pixel_aspect = 1.0
+        """A pixel's width over its height on screen."""
         self.region = QRectF(0, 0, 4, 3)
         """The part of the image in sight."""
         self.hover: Pixel | None = None
@@ -72,8 +74,8 @@ class Viewport(QObject):
         rows = range(int(region.top()), min(math.ceil(region.bottom()), self.height))
         return rows, range(int(region.left()), min(math.ceil(region.right()), self.width))
 
-    def set_size(self, width: int, height: int) -> None:
-        self.width, self.height, self.hover = width, height, None
+    def set_size(self, width: int, height: int, pixel_aspect: float) -> None:
+        self.width, self.height, self.pixel_aspect, self.hover = width, height, pixel_aspect, None
         self.reset()
 
     def reset(self) -> None:

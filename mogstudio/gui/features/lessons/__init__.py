@@ -6,6 +6,7 @@ from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QMenu, QWidget
 
 from mogstudio.clips.scenes.catalogue import DEFAULT, SCENES
+from mogstudio.clips.source import Source
 from mogstudio.experiments.lessons.file import SUFFIX
 from mogstudio.gui.common.docks import Dock
 from mogstudio.gui.common.menus import Menus
@@ -34,13 +35,13 @@ def install(
     course = Course(session, opener, Staging(session, opener, viewport, inspector))
     layout.add_bar(Offer(session, opener, course), presentation=False)
     opener.handlers.append(course.open)
-    dock = layout.add_dock(Dock("Lesson", "left", 17, available=False))
+    dock = layout.add_dock(Dock("Lesson", "left", 19, available=False, tall=True))
     panel = cache(lambda: LessonPanel(session, course, dock))
 
     def fill(menu: QMenu) -> None:
         for name, scene in SCENES.items():
             title = "Introduction" if name == DEFAULT else scene.title
-            add_item(menu, title, partial(course.start_for, f"demo:{name}"))
+            add_item(menu, title, partial(course.start_for, str(Source("demo", name))))
         menu.addSeparator()
         for key, title in course.drafts.titles().items():
             add_item(menu, f"Not saved: {title}", partial(course.resume, key))

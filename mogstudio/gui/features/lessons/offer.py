@@ -22,8 +22,8 @@ class Offer(Bar):
 
     @property
     def _scene(self) -> str:
-        clip = self._session.experiment.clip
-        return (clip.removeprefix("demo:") or DEFAULT) if lesson_for(clip) else ""
+        experiment = self._session.experiment
+        return (experiment.source.name or DEFAULT) if lesson_for(experiment.clip) else ""
 
     def _offer(self) -> None:
         step, scene = self._course.step, self._scene

@@ -1,26 +1,20 @@
 """The shared sliders in one row, with those that are off their defaults picked out."""
 
+from dataclasses import replace
 from functools import partial
 
 from PyQt6.QtCore import QEvent, QObject
-from PyQt6.QtGui import QFont, QPainter, QPaintEvent, QPalette, QPen
+from PyQt6.QtGui import QFont, QPainter, QPaintEvent, QPalette, QPen, QShowEvent
 from PyQt6.QtWidgets import QWidget
 
+from mogstudio.experiments.experiment import Experiment
 from mogstudio.gui.common.widgets import Line, column, row
-from mogstudio.gui.controls.editors import Editor, value_text
+from mogstudio.gui.controls.editors import Editor, full_label, value_text
+from mogstudio.gui.controls.sliders import Slider, shared_sliders, unshared_sliders
 from mogstudio.gui.session import Session
 from mogstudio.methods.parameters import Value
-from mogstudio.methods.registry import PAPER_METHODS, find_method
 
-_NAMES = {
-    "S": "Sensitivity S",
-    "baseline-alpha": "Baselines' α",
-    "alpha": "Proposed α",
-    "N": "Episode N",
-    "V0": "Spread V0",
-    "T": "Share T",
-    "th": "Smoothing th",
-}
+_MOST_SLIDERS = 7
 
 
 class SliderStrip(QWidget):
@@ -29,25 +23,19 @@ class SliderStrip(QWidget):
         self._session = session
         self.editors: dict[str, Editor] = {}
         self.labels: dict[str, Line] = {}
+        self._sliders: dict[str, Slider] = {}
         self._cells: dict[QWidget, QWidget] = {}
-        declared = {each.slider: each for name in PAPER_METHODS for each in find_method(name).parameters}
-        layout = row(spacing=2)
-        layout.setContentsMargins(4, 2, 4, 0)
-        for slider, name in _NAMES.items():
-            editor = self.editors[slider] = Editor(declared[slider], name, session, self)
-            editor.edited.connect(partial(self._move, slider))
-            editor.control.installEventFilter(self)
-            self.labels[slider] = Line()
-            cell = self._cells[editor.control] = QWidget()
-            cell.setLayout(column(self.labels[slider], editor.control, spacing=0, margin=4))
-            layout.addWidget(cell, len(name) + 7)
-        self.setLayout(layout)
+        self._row = row(spacing=2)
+        self._row.setContentsMargins(4, 2, 4, 0)
+        self.setLayout(self._row)
         session.experiment_changed.connect(self._show_experiment)
+
+    def showEvent(self, event: QShowEvent | None) -> None:
         self._show_experiment()
 
     def choose(self, direction: int) -> None:
         """Give the arrow keys to the next slider. The first choice is one that the step has moved, if any."""
-        editors = [editor for editor in self.editors.values() if editor.control.isEnabled()][::direction]
+        editors = list(self.editors.values())[::direction]
         focused = [place for place, editor in enumerate(editors) if editor.control.hasFocus()]
         moved = [place for place, editor in enumerate(editors) if editor.value != editor.parameter.default]
         if editors:
@@ -60,23 +48,63 @@ class SliderStrip(QWidget):
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         """The usual focus ring can't be seen from the back of a room."""
-        if (focused := self.focusWidget()) and focused.hasFocus():
+        if (focused := self.focusWidget()) in self._cells and focused and focused.hasFocus():
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setPen(QPen(self.palette().highlight(), 2))
                 painter.setBrush(self.palette().base())
                 painter.drawRoundedRect(self._cells[focused].geometry().adjusted(0, 1, 0, -1), 5, 5)
 
-    def _move(self, slider: str, value: Value) -> None:
-        self._session.change(self._session.experiment.with_slider(slider, value), gesture=slider)
+    def _move(self, key: str, value: Value) -> None:
+        self._session.change(self._sliders[key].moved(self._session.experiment, value), gesture=key)
 
     def _show_experiment(self) -> None:
-        for slider, editor in self.editors.items():
-            value, label = self._session.experiment.slider_value(slider), self.labels[slider]
-            self._cells[editor.control].setEnabled(value is not None)
-            editor.show_value(editor.parameter.default if value is None else value)
-            label.setText(f"{_NAMES[slider]} = {value_text(editor.value)}")
+        if not self.isVisible():
+            return
+        experiment = self._session.experiment
+        if (sliders := _sliders_of(experiment)) != self._sliders:
+            self._sliders = sliders
+            self._build()
+        for key, slider in sliders.items():
+            editor, label = self.editors[key], self.labels[key]
+            editor.show_value(slider.value(experiment))
+            label.setText(f"{_name(slider)} = {value_text(editor.value)}")
             moved, font = editor.value != editor.parameter.default, QFont()
             font.setBold(moved)
             label.setFont(font)
             label.setForegroundRole(QPalette.ColorRole.Link if moved else QPalette.ColorRole.WindowText)
+
+    def _build(self) -> None:
+        for cell in self._cells.values():
+            cell.hide()
+            cell.deleteLater()
+        self.editors, self.labels, self._cells = {}, {}, {}
+        for key, slider in self._sliders.items():
+            cell = QWidget()
+            editor = self.editors[key] = Editor(slider.parameter, _name(slider), self._session, cell)
+            editor.edited.connect(partial(self._move, key))
+            editor.control.installEventFilter(self)
+            self.labels[key], self._cells[editor.control] = Line(), cell
+            cell.setLayout(column(self.labels[key], editor.control, spacing=0, margin=4))
+            self._row.addWidget(cell, len(_name(slider)) + 7)
+
+
+def _sliders_of(experiment: Experiment) -> dict[str, Slider]:
+    """The shared sliders, and then the methods' others while there is room."""
+    shared = shared_sliders(experiment)
+    sliders: dict[str, Slider] = {each.parameter.slider: each for each in shared}
+    for each in unshared_sliders(experiment, shared):
+        badge = experiment.panes[each.position].badge * (len(experiment.panes) > 1)
+        sliders[f"{each.position} {each.parameter.name}"] = replace(each, group=badge)
+    return dict([pair for pair in sliders.items() if pair[1].parameter.numeric][:_MOST_SLIDERS])
+
+
+def _name(slider: Slider) -> str:
+    """Short enough for large type: "Initial spread V0" becomes "Spread V0"."""
+    parameter = slider.parameter
+    word = (parameter.label or parameter.name).split()[-1] if parameter.symbol else full_label(parameter)
+    if slider.group and parameter.symbol:
+        word = slider.group
+    elif slider.group:
+        word = f"{slider.group} {word}"
+    return f"{word[:1].upper()}{word[1:]} {parameter.symbol}".strip()
