@@ -7,9 +7,12 @@ the defaults. `params` are laid over them: "S" goes to every method that has it,
 import os
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import fields
 from typing import TypeVar
 
+from mogstudio.clips.clip import Clip
 from mogstudio.clips.scope import Scope
+from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.search import Vary
@@ -17,9 +20,12 @@ from mogstudio.evaluation.splits import Folds
 from mogstudio.evaluation.tuning import TRIALS
 from mogstudio.experiments.cases import Case, Choice, Target, choose_panes, find_cases
 from mogstudio.experiments.exports.objects import object_rows
+from mogstudio.experiments.notebooks import PixelTrace
 from mogstudio.experiments.studies import Results, clip_notices, score_cases, sweep_cases
 from mogstudio.experiments.tables import Row
 from mogstudio.experiments.tuning_study import Tuning, tune_cases
+from mogstudio.inspection import pixel_trace
+from mogstudio.methods.readings import Trace
 from mogstudio.replay.stream import Stream
 
 Methods = Choice | Sequence[Choice]
@@ -40,6 +46,18 @@ def objects(target: Target, method: Choice, params: Values = None, scope: Scope 
     """A row for each blob of each frame, in the source's coordinates."""
     case = _one_case(target, method, params, scope)
     return [row for rows in object_rows(case) for row in rows]
+
+
+def trace(
+    clip: Target, method: Choice, x: int, y: int, params: Values = None, scope: Scope | None = None
+) -> PixelTrace:
+    """Follow the source's pixel (x, y) through the clip's default range, or through `scope`."""
+    target = ScopedClip(clip, scope or Scope()) if isinstance(clip, Clip) else clip
+    case = _one_case(target, method, params, scope)
+    found = pixel_trace.trace(case.scoped.clip, case.recipes[0], x, y, scope=case.experiment.scope)
+    heading = f"{case.experiment.panes[0].title} at pixel ({x}, {y}) of {case.name}"
+    parts = {each.name: getattr(found, each.name) for each in fields(Trace)}
+    return PixelTrace(**parts, heading=heading, numbers=case.scoped.numbers)
 
 
 def score(
@@ -132,6 +150,8 @@ def _one_case(target: Target, method: Choice, params: Values, scope: Scope | Non
     cases = cases_for(target, method, params, scope)
     if len(cases) > 1:
         raise InputError(f"{target} holds {len(cases)} clips: give one.")
+    if not cases[0].recipes:
+        raise InputError(f"{cases[0].experiment.panes[0].title} is a pane of imported masks: give a method.")
     if len(cases[0].recipes) > 1:
         raise InputError(
             f"The experiment has several panes of {method}: give one pane, or its label, as the method."

@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
-from html import escape
 from typing import TYPE_CHECKING
 
 from mogstudio.common import Progress, no_progress
-from mogstudio.errors import InputError
+from mogstudio.errors import InputError, unknown_name
 from mogstudio.evaluation.batch import Batch
 from mogstudio.evaluation.metrics import METRICS
 from mogstudio.evaluation.scores import Score, category_means, frames_covered, overall_means
 from mogstudio.evaluation.sweeps import grid
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane
+from mogstudio.experiments.notebooks import counted, notebook_html
 from mogstudio.experiments.pane_names import method_name, pane_titles
 from mogstudio.experiments.tables import Row, Table
 from mogstudio.replay.sources import ImportedMasks
@@ -28,7 +28,6 @@ OnRows = Callable[[list[Row]], object]
 _MEASURES = METRICS | {"ms_per_frame": "ms/frame"}
 _COUNTS = {"tp": "TP", "fp": "FP", "fn": "FN", "tn": "TN", "errors": "FP+FN", "shadow_errors": "Shadow FP"}
 _DETAILS = ("tp", "tn", "shadow_errors", "specificity", "fpr", "fnr")
-_MOST_SHOWN = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,12 +62,14 @@ class Results:
         naming = ({"category": "Category"} if categorised else {}) | {"clip": "Clip", "title": "Method"}
         return Table(naming | swept | _MEASURES | _COUNTS, rows, frozenset(swept))
 
-    def plot(self) -> "Figure":
-        """A Matplotlib figure: F for each clip and method, or a sweep's curves or heat map."""
+    def plot(self, metric: str = "f_measure") -> "Figure":
+        """A Matplotlib figure: `metric` for each clip and method, or a sweep's curves or heat map."""
         from mogstudio.experiments.exports.plots import scores_figure
         from mogstudio.experiments.exports.sweep_plots import sweep_figure
 
-        return sweep_figure(self) if self.varied else scores_figure(self)
+        if metric not in _MEASURES:
+            raise unknown_name("metric", metric, _MEASURES)
+        return sweep_figure(self) if self.varied else scores_figure(self, metric)
 
     def __repr__(self) -> str:
         kind = f"Sweep of {', '.join(self.varied)}" if self.varied else "Scores"
@@ -86,19 +87,6 @@ class Results:
 def brief(table: Table) -> Table:
     """Without the columns that would make it too wide for a terminal or a notebook."""
     return replace(table, columns={key: text for key, text in table.columns.items() if key not in _DETAILS})
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def notebook_html(tables: Iterable[Table], notes: Iterable[str]) -> str:
-    parts = []
-    for table in tables:
-        parts.append(replace(table, rows=table.rows[:_MOST_SHOWN]).html())
-        if len(table.rows) > _MOST_SHOWN:
-            parts.append(f"<p>The first {_MOST_SHOWN} of {len(table.rows):,} rows.</p>")
-    return "".join([*parts, *(f"<p>{escape(note)}</p>" for note in notes)])
 
 
 def score_cases(

@@ -2,18 +2,25 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from statistics import fmean, stdev
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mogstudio.common import Progress, no_progress
 from mogstudio.errors import InputError
+from mogstudio.evaluation.metrics import mean
+from mogstudio.evaluation.scores import overall_means
 from mogstudio.evaluation.tuning import Tuned, tune_recipes
 from mogstudio.experiments.cases import Case, combined
 from mogstudio.experiments.experiment import Experiment, Pane, named_entry
+from mogstudio.experiments.notebooks import counted, notebook_html
 from mogstudio.experiments.pane_names import pane_titles, setting_text
-from mogstudio.experiments.studies import clip_notices, counted, method_panes, notebook_html, with_truth
+from mogstudio.experiments.studies import Results, clip_notices, method_panes, with_truth
 from mogstudio.experiments.tables import Row, Table
 from mogstudio.methods.recipe import Recipe
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -132,6 +139,23 @@ class Tuning:
         }
         scores = {"part": "Truth", "start_f": "F, start", "tuned_f": "F, tuned", "values": "Values"}
         return Table(varying | scores, rows)
+
+    def plot(self) -> "Figure":
+        """A Matplotlib figure of each clip's held-out F, before and after, as a mean over the seeds."""
+        panes, rows, overall = [], [], []
+        for (title, tuned), pane in zip(self._titled(), self.panes, strict=True):
+            shown = [each for each in tuned.clips if each.held_out or not tuned.by_seed]
+            for stage, label in (("start", title), ("tuned", f"{title}, tuned")):
+                panes.append(Pane(pane.source, label))
+                videos = []
+                for clip, own in groupby(shown, key=lambda each: each.clip):
+                    case, f = self.cases[clip], mean(getattr(each, stage).f_measure for each in own)
+                    rows.append(
+                        {"clip": case.name, "category": case.category, "title": label, "f_measure": f}
+                    )
+                    videos.append((case.category, {"f_measure": f}))
+                overall.append({"title": label, **overall_means(videos)})
+        return Results([self.cases[0].with_panes(panes)], rows, [], overall, (), []).plot()
 
     def __repr__(self) -> str:
         def change(tuned: Tuned) -> str:

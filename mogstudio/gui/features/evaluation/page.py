@@ -8,7 +8,7 @@ from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import QProgressBar, QWidget
 
 from mogstudio.common import Progress
-from mogstudio.experiments.studies import counted
+from mogstudio.experiments.notebooks import counted
 from mogstudio.gui.common.tasks import Task
 from mogstudio.gui.common.widgets import STRETCH, Text, button, column, plain_tip, row
 from mogstudio.gui.features.evaluation.clip_choice import ClipChoice

@@ -12,8 +12,9 @@ from mogstudio.evaluation.frame_metrics import total
 from mogstudio.evaluation.metrics import METRICS
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane
+from mogstudio.experiments.notebooks import counted
 from mogstudio.experiments.pane_names import pane_titles
-from mogstudio.experiments.studies import Results, counted, score_cases
+from mogstudio.experiments.studies import Results, score_cases
 from mogstudio.experiments.tables import Row, Table
 from mogstudio.gui.common.messages import describe
 from mogstudio.gui.common.widgets import button, column, menu_button
