@@ -14,7 +14,7 @@ _NAMES = {
     "errors": ["Cancelled", "InputError"],
     "evaluation.metrics": ["Counts", "count"],
     "evaluation.objects": ["find_objects"],
-    "experiments.api": ["masks", "objects", "score", "sweep", "tune"],
+    "experiments.api": ["masks", "objects", "score", "sweep", "trace", "tune"],
     "experiments.experiment": ["Experiment", "Pane"],
     "experiments.file": ["load_experiment", "save_experiment"],
     "methods.method": ["SHADOW", "Method"],
@@ -23,8 +23,14 @@ _NAMES = {
     "methods.plugins": ["load_plugin", "register"],
     "methods.readings": ["Map", "Mixture", "Reading", "Step", "Trace"],
     "methods.registry": ["find_method"],
+    "methods.rule": ["Rule"],
+    "methods.scalar.colour": ["Colour", "exp", "grey", "log", "maximum", "minimum", "noise", "sqrt"],
+    "methods.scalar.state": ["Components"],
+    "experiments.comparing": ["compare"],
+    "methods.new_method": ["new_method"],
+    "inspection.line_trace": ["trace_lines"],
+    "experiments.reports.api": ["report"],
     "methods.recipe": ["Recipe"],
-    "inspection.pixel_trace": ["trace"],
 }
 _HOMES = {name: home for home, names in _NAMES.items() for name in names}
 __all__ = list(_HOMES)

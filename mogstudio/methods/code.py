@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Self
+from typing import Self, get_args
 
 import numpy as np
 
@@ -77,6 +77,7 @@ def _describe(value: object, visited: set[int]) -> Iterator[str]:
         parts = [
             value.__code__,
             value.__defaults__,
+            value.__annotations__,
             *(cell.cell_contents for cell in value.__closure__ or ()),
         ]
         used = [value.__globals__[name] for name in sorted(names_in(value.__code__) & set(value.__globals__))]
@@ -91,6 +92,10 @@ def _describe(value: object, visited: set[int]) -> Iterator[str]:
         parts = [value.co_code, value.co_names, value.co_consts]
     elif isinstance(value, property):
         parts = [value.fget]
+    elif isinstance(value, dict):
+        parts = list(value.items())
+    elif get_args(value):
+        parts = list(get_args(value))
     elif isinstance(value, tuple | list):
         parts = list(value)
     elif isinstance(value, np.ndarray):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from secrets import token_hex
-from typing import Any
+from typing import Any, Self
 
 import numba
 from numba.core import caching
@@ -15,8 +15,7 @@ from numba.core import caching
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first call, release the GIL, and cache on disk where that is possible."""
     dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
-    with contextlib.suppress(RuntimeError):  # no folder is writable
-        dispatcher._cache = _KernelCache(function)
+    dispatcher._cache = _KernelCache.of(function) or dispatcher._cache
     return dispatcher
 
 
@@ -59,11 +58,15 @@ class _KeyedFiles(caching.IndexDataCacheFile):
         return entry[2] if entry and entry[:2] == (self._source_stamp, key) else None
 
 
-class _KernelCache(caching.FunctionCache):
+class _Cache(caching.Cache):
     """Numba's cache, which here also notices a change to a callee's file, and survives being broken."""
 
-    class _impl_class(caching.CompileResultCacheImpl):
-        _locator_classes = _LOCATORS
+    @classmethod
+    def of(cls, function: Callable[..., Any]) -> Self | None:
+        try:
+            return cls(function)
+        except RuntimeError:  # no folder is writable
+            return None
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
@@ -85,6 +88,22 @@ class _KernelCache(caching.FunctionCache):
     def save_overload(self, signature: Any, result: Any) -> None:
         with contextlib.suppress(Exception):
             super().save_overload(signature, result)
+
+
+class _KernelCache(_Cache):
+    class _impl_class(caching.CompileResultCacheImpl):
+        _locator_classes = _LOCATORS
+
+
+class LibraryCache(_Cache):
+    """For a built-in rule's native code, by the rule's `update`."""
+
+    class _impl_class(caching.CodeLibraryCacheImpl):
+        _locator_classes = _LOCATORS
+        _filename_prefix = "rule"
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return super()._index_key(signature, codegen), _digest(Path(__file__).with_name("scalar"))
 
 
 @cache

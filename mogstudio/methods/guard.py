@@ -54,7 +54,8 @@ def blaming(what: str, files: Collection[str]) -> Iterator[None]:
         if isinstance(error, SyntaxError) and error.filename in files:
             places.append((error.filename, error.lineno))
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-        failure = PluginError(f"{what}{place}: {kind}{' '.join(str(error).split()).rstrip('.')}.")
+        cause = " ".join(str(error).split()).rstrip(".")
+        failure = PluginError(f"{what}{place}: {kind}{cause}{'' if cause.endswith('?') else '.'}")
         failure.file, failure.line = places[-1] if places else (None, None)
         raise failure from error
 
@@ -116,13 +117,12 @@ def guard(plugin: type[Method], code: Code, find: Callable[[str, Code], type[Met
         members["trace_pixel"] = guarded("trace_pixel", _checked_trace)
     if any(map(is_own, ("__init__", "apply", "apply_many"))) and not is_own("reference_rule"):
         members["reference_rule"] = ""
-    if any(map(is_own, ("__init__", "apply", "apply_many"))) and not is_own("label_parameters"):
-        members["label_parameters"] = ()
     own = vars(plugin)
     members |= {
         "__module__": plugin.__module__,
         "__reduce_ex__": reduce,
         "code": code,
+        "opencv_call": (members if is_own("opencv_call") else vars(Method))["opencv_call"],
         "title": own.get("title", plugin.name),
         "summary": own.get("summary") or (plugin.__doc__ or "").strip().partition("\n")[0],
         "parameters": tuple(plugin.parameters),

@@ -60,7 +60,10 @@ class Method(ABC):
     episode_parameter: ClassVar[str] = ""
     """The parameter that holds the length of a training period or an episode, if there is one."""
     label_parameters: ClassVar[tuple[str, ...]] = ()
-    """Parameters that change labels but never what is learnt, so that `relabelled` can change them."""
+    """Parameters that change labels but never what is learnt, so that `relabelled` can change them.
+
+    They count only for the class that declares them, and not for its subclasses.
+    """
     smooths: ClassVar[bool] = False
     """`smoothing` works."""
     reference_rule: ClassVar[str] = ""
@@ -145,6 +148,10 @@ class Method(ABC):
 
     def mixture(self, x: int, y: int) -> Mixture:
         return self.read(x, y).mixture
+
+    def mixtures(self) -> tuple[Array, Mixture] | None:
+        """Every pixel's count of components, and all of those, pixel after pixel, if that is quick."""
+        return None
 
     def background(self) -> Array:
         """The likeliest background, (H, W, 3) uint8."""

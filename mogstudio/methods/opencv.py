@@ -15,6 +15,13 @@ _SHARED = (
 )
 
 
+def _call(kind: str, keyword: str, threshold: float, params: Params, **setters: str) -> str:
+    arguments = f"history={params['history']}, {keyword}={threshold!r}, detectShadows={params['shadows']}"
+    setters["ShadowThreshold"] = "shadow_threshold"
+    lines = [f"subtractor.set{setter}({params[name]!r})" for setter, name in setters.items()]
+    return "\n".join([f"subtractor = cv2.createBackgroundSubtractor{kind}({arguments})", *lines])
+
+
 class Mog2(Method):
     name = "mog2"
     title = "OpenCV MOG2"
@@ -45,6 +52,17 @@ class Mog2(Method):
         self._subtractor.setShadowThreshold(params["shadow_threshold"])
         self._subtractor.setShadowValue(SHADOW)
 
+    @classmethod
+    def opencv_call(cls, params: Params) -> str:
+        return _call(
+            "MOG2",
+            "varThreshold",
+            params["var_threshold"],
+            params,
+            NMixtures="K",
+            BackgroundRatio="background_ratio",
+        )
+
     def apply(self, frame: Array) -> Array:
         return self._subtractor.apply(frame)
 
@@ -73,6 +91,17 @@ class Knn(Method):
         self._subtractor.setShadowThreshold(params["shadow_threshold"])
         self._subtractor.setShadowValue(SHADOW)
         self._seen = 0
+
+    @classmethod
+    def opencv_call(cls, params: Params) -> str:
+        return _call(
+            "KNN",
+            "dist2Threshold",
+            params["dist2_threshold"],
+            params,
+            NSamples="samples",
+            kNNSamples="neighbours",
+        )
 
     def apply(self, frame: Array) -> Array:
         # KNN draws from the calling thread's generator, which anything may have used since the last frame.

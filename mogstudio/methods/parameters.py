@@ -119,6 +119,7 @@ class Params(Mapping[str, Any]):
 
     def __init__(self, values: Mapping[str, Value]) -> None:
         self._values = dict(values)
+        self._hash: int | None = None
 
     def __getitem__(self, name: str) -> Any:
         return self._values[name]
@@ -133,7 +134,13 @@ class Params(Mapping[str, Any]):
         return self._values == (other._values if isinstance(other, Params) else other)
 
     def __hash__(self) -> int:
-        return hash(frozenset(self._values.items()))
+        if self._hash is None:
+            self._hash = hash(frozenset(self._values.items()))
+        return self._hash
+
+    def __reduce__(self) -> Any:
+        """Without the hash, which differs between processes."""
+        return Params, (self._values,)
 
     def __repr__(self) -> str:
         return repr(self._values)

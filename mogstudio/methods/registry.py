@@ -12,16 +12,23 @@ _METHODS: dict[str, str | type[Method]] = {
     "stauffer-grimson": "mixtures.stauffer_grimson:StaufferGrimson",
     "haque": "mixtures.haque:Haque",
     "proposed": "mixtures.proposed:Proposed",
+    "shimada": "rules.shimada:Shimada",
+    "singh": "rules.singh:Singh",
+    "zivkovic": "rules.zivkovic:Zivkovic",
+    "kde": "rules.kde:Kde",
     "mog2": "opencv:Mog2",
     "knn": "opencv:Knn",
     "frame-difference": "rules.differences:FrameDifference",
     "static-background": "rules.differences:StaticBackground",
     "running-average": "rules.differences:RunningAverage",
+    "normalised-threshold": "normalised_threshold:NormalisedThreshold",
     "single-gaussian": "rules.single_gaussian:SingleGaussian",
     "codebook": "rules.codebook:Codebook",
 }
 
 PAPER_METHODS = ("stauffer-grimson", "haque", "proposed")
+CLEAN_METHOD = "scene-aware"
+"""What the window offers for footage without truth."""
 
 
 def method_names() -> list[str]:

@@ -22,12 +22,6 @@ class Mine(Method):
 """
 
 
-@pytest.fixture(autouse=True)
-def _forget_plugins(monkeypatch):
-    monkeypatch.setattr(registry, "_METHODS", dict(registry._METHODS))
-    monkeypatch.setattr(plugins, "_loaded", {})
-
-
 @pytest.fixture
 def write(tmp_path):
     def write(body="return frame[..., 0] > 9", name="mine", parameters="()", file="mine.py"):

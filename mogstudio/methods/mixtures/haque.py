@@ -16,6 +16,8 @@ class Haque(GaussianMixture):
     title = "Haque hybrid"
     summary = "K Gaussians for each pixel, with a gate that never closes below S."
     count_map, share_parameter, any_size = "K", "T", True
+    reference_rule = "mogstudio.methods.rules.haque:Haque"
+    label_parameters = ("T",)
     parameters = (K, BASELINE_ALPHA, T, V0, S, FREEZE_AFTER)
 
     def _own_rule(self) -> dict[str, float]:

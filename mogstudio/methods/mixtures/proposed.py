@@ -23,6 +23,7 @@ class Proposed(GaussianMixture):
     count_map, learning_map = "K", "learning"
     share_parameter, episode_parameter = "T", "N"
     smooths = any_size = True
+    reference_rule = "mogstudio.methods.rules.proposed:Proposed"
     parameters = (
         S,
         replace(BASELINE_ALPHA, default=0.1, slider="alpha"),
@@ -106,6 +107,9 @@ class Proposed(GaussianMixture):
 
     def counters(self) -> dict[str, int]:
         return {"K_max hits": sum(int(band.pool.header[REPLACEMENTS]) for band in self._bands)}
+
+    def recent_counters(self) -> dict[str, Array]:
+        return {"K_max hits": self._replacements_by_frame()}
 
     def _learning(self, band: Band) -> Array:
         return super()._learning(band) & ((band.pool.episodes[:, REMAINING] > 0) | self._rules["restless"])

@@ -16,6 +16,8 @@ class StaufferGrimson(GaussianMixture):
     spherical = True
     textbook = MappingProxyType({"rate": "density", "sigma_min": 0.1})
     textbook_note = "Our default uses ρ = α and keeps σ above σ_min. The textbook uses ρ = α·η and no floor."
+    reference_rule = "mogstudio.methods.rules.stauffer_grimson:StaufferGrimson"
+    label_parameters = ("T",)
     parameters = (
         K,
         BASELINE_ALPHA,

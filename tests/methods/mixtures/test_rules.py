@@ -1,4 +1,4 @@
-"""The kernel against the plain reference, and against itself under every way of dividing the work."""
+"""The kernel against the plain rules, and against itself under every way of dividing the work."""
 
 import itertools
 import pickle
@@ -13,7 +13,7 @@ from mogstudio import Recipe
 from mogstudio.methods import threads
 from mogstudio.methods.mixtures.absorption import frames_to_absorb
 from mogstudio.methods.registry import PAPER_METHODS
-from tests.methods.mixtures.reference import Pixel
+from mogstudio.methods.rule import rule_of
 from tests.methods.mixtures.scenes import SETTINGS, busy_clip
 
 
@@ -26,23 +26,27 @@ def same_mixture(first, second):
 
 
 @pytest.mark.parametrize(("method", "values"), SETTINGS, ids=str)
-def test_follows_the_reference(method, values):
+@pytest.mark.parametrize("clean", [False, True])
+def test_follows_the_reference(method, values, clean):
     frames = busy_clip(100, 6, 9)
     model = start(method, frames, **values)
-    masks = model.apply_many(frames)
-    replacements = 0
+    rule = rule_of(type(model))(model.params, 6, 9)
+    for each in (model, rule) if clean else ():
+        each.start_from(frames[-1])
+    assert np.array_equal(model.apply_many(frames), rule.apply_many(frames))
     for y, x in np.ndindex(frames.shape[1:3]):
-        pixel = Pixel(method, model.params)
-        assert [255 * pixel.apply(value) for value in frames[:, y, x]] == masks[:, y, x].tolist()
-        mixture, expected = model.mixture(x, y), pixel.components
-        assert mixture.born.tolist() == [each.born for each in expected]
-        assert mixture.counts.tolist() == [each.count for each in expected]
-        assert mixture.in_background.tolist() == [each in pixel.background for each in expected]
-        assert np.allclose(mixture.weights, [each.weight for each in expected], rtol=1e-4, atol=1e-20)
-        assert np.allclose(mixture.means, [each.mean for each in expected], atol=2e-3)
-        assert np.allclose(mixture.sigmas**2, [each.variance for each in expected], rtol=1e-3)
-        replacements += pixel.replacements
-    assert model.counters() == ({"K_max hits": replacements} if method == "proposed" else {})
+        mixture, expected = model.mixture(x, y), rule.mixture(x, y)
+        assert mixture.born.tolist() == expected.born.tolist()
+        assert mixture.counts.tolist() == expected.counts.tolist()
+        assert mixture.in_background.tolist() == expected.in_background.tolist()
+        assert np.allclose(mixture.weights, expected.weights, rtol=1e-4, atol=1e-20)
+        assert np.allclose(mixture.means, expected.means, atol=2e-3)
+        assert np.allclose(mixture.sigmas**2, expected.sigmas**2, rtol=1e-3)
+        assert np.allclose(mixture.gates, expected.gates, rtol=1e-3)
+    assert model.counters() == rule.counters()
+    assert np.abs(model.background().astype(int) - rule.background()).max() <= 1
+    for name, each in model.maps().items():
+        assert np.allclose(each.values, rule.maps()[name].values, rtol=1e-3)
 
 
 @given(

@@ -1,0 +1,68 @@
+"""An editable copy of a rule's file, under a new name."""
+
+import ast
+import re
+from pathlib import Path
+
+from mogstudio.errors import InputError
+from mogstudio.files import atomic_path
+from mogstudio.methods.method import Method
+from mogstudio.methods.plugins import check_name, resolve
+from mogstudio.methods.registry import find_method, method_names
+from mogstudio.methods.rule import rule_of
+from mogstudio.methods.scalar.syntax import source_lines
+
+
+def can_copy(method: type[Method]) -> bool:
+    """Whether it is a rule, or follows one, that is alone in a file."""
+    rule = rule_of(method)
+    return bool(rule and (not rule.code or rule.code.path) and _class_in_file(rule))
+
+
+def new_method(name: str, parent: str | type[Method], out: str | Path, *, force: bool = False) -> Path:
+    """Write a copy of a method's rule to edit. Unedited, it gives its parent's masks. It isn't loaded."""
+    out, method = Path(out).expanduser(), resolve(parent)
+    try:
+        check_name(name)
+    except InputError as error:
+        raise InputError(f"Can't make that method: {error}.") from None
+    if name in method_names() and getattr(find_method(name).code, "path", None) != out.resolve():
+        raise InputError(f"There is already a method called {name!r}. Choose another name.")
+    if not can_copy(method):
+        rules = ", ".join(each for each in method_names() if can_copy(find_method(each)))
+        raise InputError(
+            f"{method.name} is not written as a rule in a file of its own. Start from one of: {rules}."
+        )
+    if out.suffix != ".py":
+        raise InputError(f"{out.name} must end in .py.")
+    if out.exists() and not force:
+        raise InputError(f"{out} already exists. Choose another file, or replace it with --force.")
+    with atomic_path(out) as temporary:
+        temporary.write_text(_renamed(method, name), encoding="utf-8")
+    return out
+
+
+def _class_in_file(rule: type[Method]) -> tuple[list[str], ast.ClassDef] | None:
+    update = rule.update  # type: ignore[attr-defined]
+    lines = source_lines(update.__code__, update.__globals__)
+    classes = [node for node in ast.parse("".join(lines)).body if isinstance(node, ast.ClassDef)]
+    named = [node for node in classes if _settings(node).get("name")]
+    return (list(lines), named[0]) if [node.name for node in named] == [rule.__name__] else None
+
+
+def _settings(node: ast.ClassDef) -> dict[str, ast.Assign]:
+    return {ast.unparse(each.targets[0]): each for each in node.body if isinstance(each, ast.Assign)}
+
+
+def _renamed(method: type[Method], name: str) -> str:
+    lines, node = _class_in_file(rule_of(method))  # type: ignore[arg-type, misc]
+    class_name = "".join(word.capitalize() for word in re.split(r"[\W_]+", name))
+    taken = set(re.findall(r"\w+", "".join(lines))) | {"None", "True", "False"}
+    if not class_name.isidentifier() or class_name in taken:
+        class_name = f"My{class_name}"
+    lines[node.lineno - 1] = lines[node.lineno - 1].replace(f"class {node.name}", f"class {class_name}")
+    for setting, statement in reversed(_settings(node).items()):
+        if setting in ("name", "title", "summary"):
+            text = [f'{" " * statement.col_offset}name = "{name}"\n'] if setting == "name" else []
+            lines[statement.lineno - 1 : statement.end_lineno] = text
+    return "".join(lines)

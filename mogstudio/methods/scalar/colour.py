@@ -1,0 +1,119 @@
+"""The values and functions that a rule computes with. `operations` gives the same results when compiled."""
+
+import math
+import operator
+import struct
+from collections.abc import Callable
+from typing import Any, Self
+
+from mogstudio.common import GREY
+
+AMBIGUOUS = "comparing colours gives an answer for each channel: put all(...) or any(...) round it"
+NOISE_STEPS = (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
+"""The constants of the SplitMix64 generator."""
+
+
+class Flags(tuple[bool, bool, bool]):
+    """A comparison's result in each channel."""
+
+    def __bool__(self) -> bool:
+        raise TypeError(AMBIGUOUS)
+
+
+def _each(function: Callable[..., Any], *values: Any) -> Any:
+    """Apply to numbers, or channel by channel if any value is a colour."""
+    if not any(isinstance(value, Colour) for value in values):
+        return function(*values)
+    channels = (value if isinstance(value, Colour) else (value,) * 3 for value in values)
+    return tuple.__new__(Colour, map(function, *channels))
+
+
+def _arithmetic(function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
+    return lambda self, other: _each(function, self, other), lambda self, other: _each(function, other, self)
+
+
+def _comparison(function: Callable[[Any, Any], bool]) -> Any:
+    return lambda self, other: Flags(_each(lambda a, b: function(_known(a), _known(b)), self, other))
+
+
+def _known(number: float) -> float:
+    if math.isnan(number):
+        raise ValueError("a value here is not a number (NaN)")
+    return number
+
+
+class Colour(tuple[float, float, float]):
+    """Red, green and blue. Arithmetic and comparisons work channel by channel, also with a plain number."""
+
+    __slots__ = ()
+
+    def __new__(cls, *levels: float) -> Self:
+        """From three levels, or from one for all three channels."""
+        if len(levels) not in (1, 3):
+            raise TypeError("Colour takes one number or three")
+        return tuple.__new__(cls, map(float, levels * (3 // len(levels))))
+
+    def __getnewargs__(self) -> tuple[float, ...]:
+        return tuple(self)
+
+    red, green, blue = (property(operator.itemgetter(channel)) for channel in range(3))
+    __add__, __radd__ = _arithmetic(operator.add)
+    __sub__, __rsub__ = _arithmetic(operator.sub)
+    __mul__, __rmul__ = _arithmetic(operator.mul)
+    __truediv__, __rtruediv__ = _arithmetic(operator.truediv)
+    __pow__, __rpow__ = _arithmetic(lambda base, power: base * base if power == 2 else math.pow(base, power))
+    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
+    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
+    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
+    __hash__ = tuple.__hash__
+
+    def __neg__(self) -> "Colour":
+        return _each(operator.neg, self)
+
+    def __abs__(self) -> "Colour":
+        return _each(abs, self)
+
+
+def sqrt(value: Any) -> Any:
+    """The square root of a number, or of each channel."""
+    if (lowest := min(value) if isinstance(value, Colour) else value) < 0:
+        raise ValueError(f"the square root of {lowest:g} is not a number")
+    return _each(math.sqrt, value)
+
+
+def log(value: Any) -> Any:
+    """The natural logarithm of a number, or of each channel."""
+    if (lowest := min(value) if isinstance(value, Colour) else value) <= 0:
+        raise ValueError(f"{lowest:g} has no logarithm")
+    return _each(math.log, value)
+
+
+def exp(value: Any) -> Any:
+    """e to the power of a number, or of each channel."""
+    return _each(math.exp, value)
+
+
+def maximum(first: Any, second: Any) -> Any:
+    """The larger of two numbers or colours, channel by channel."""
+    return _each(lambda a, b: float(max(_known(a), _known(b))), first, second)
+
+
+def minimum(first: Any, second: Any) -> Any:
+    """The smaller of two numbers or colours, channel by channel."""
+    return _each(lambda a, b: float(min(_known(a), _known(b))), first, second)
+
+
+def grey(colour: Colour) -> float:
+    """0.2989 R + 0.5870 G + 0.1140 B."""
+    return GREY[0] * colour[0] + GREY[1] * colour[1] + GREY[2] * colour[2]
+
+
+def noise(*keys: Any) -> float:
+    """A random number from 0 up to 1 that depends only on these numbers and colours (a SplitMix64 hash)."""
+    state, wrap = 0, 2**64
+    for number in (each for key in keys for each in (key if isinstance(key, Colour) else (key,))):
+        state = (state + NOISE_STEPS[0] + int.from_bytes(struct.pack(">d", number))) % wrap
+        state = (state ^ state >> 30) * NOISE_STEPS[1] % wrap
+        state = (state ^ state >> 27) * NOISE_STEPS[2] % wrap
+        state ^= state >> 31
+    return (state >> 11) / 2**53

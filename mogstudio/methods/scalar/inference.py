@@ -1,0 +1,198 @@
+"""Numba's type inference for a rule's functions, with each mistake put in plain words at its line."""
+
+import builtins
+import copy
+import operator
+import re
+from collections.abc import Callable
+from types import FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+from numba import types
+from numba.core import analysis, compiler, errors, ir, ir_utils, postproc, ssa, typeinfer, typing, utils
+from numba.core.typed_passes import PreLowerStripPhis
+
+from mogstudio.errors import InputError, unknown_name
+from mogstudio.methods.guard import SourceError
+from mogstudio.methods.scalar.colour import Colour
+from mogstudio.methods.scalar.numba_types import COLOUR, Callee, describe
+from mogstudio.methods.scalar.operations import FUNCTIONS
+from mogstudio.methods.scalar.state import Components
+
+IN_PLACE = {
+    utils.INPLACE_BINOPS_TO_OPERATORS[f"{key}="]: plain
+    for key, plain in utils.BINOPS_TO_OPERATORS.items()
+    if f"{key}=" in utils.INPLACE_BINOPS_TO_OPERATORS
+}
+_ALLOCATED = types.List | types.Set | types.DictType | types.ListType | types.UnicodeType | types.Array
+
+Result = Callable[..., Any]
+"""From (function, argument types, keyword types) to the result's type, or to None to leave it to Numba."""
+
+
+class Typed(NamedTuple):
+    """A function in Numba's intermediate form, for some types of arguments."""
+
+    ir: Any
+    variables: dict[str, Any]
+    result: Any
+    calls: Any
+    unsure: set[str]
+    """The variables that may be used before they are set."""
+
+
+def plain_function(kind: Any) -> Any:
+    """The Python function or operator that a type stands for."""
+    function = kind if isinstance(kind, Callee) else getattr(kind, "typing_key", kind)
+    return IN_PLACE.get(function, function)
+
+
+def as_callee(value: Any) -> Callee | None:
+    """The type of a function that the compiler handles itself."""
+    home = f"{getattr(value, '__module__', '')} {type(getattr(value, '__self__', None)).__module__}"
+    if callable(value) and re.search(r"\b_?random\b", home):
+        raise InputError("a rule must give the same masks each time: for random numbers use noise(t, x)")
+    value = getattr(value, "py_func", value)  # a function under @njit gets a rule's checks too
+    return (
+        Callee(value) if isinstance(value, FunctionType) or (callable(value) and value in FUNCTIONS) else None
+    )
+
+
+class _Context(typing.Context):
+    """It asks `result` about every operation before it asks Numba."""
+
+    result: Result
+
+    def resolve_value_type(self, value: Any) -> Any:
+        return COLOUR if isinstance(value, Colour) else as_callee(value) or super().resolve_value_type(value)
+
+    def resolve_function_type(self, function: Any, arguments: Any, keywords: Any) -> Any:
+        if function == "static_getitem":
+            return super().resolve_function_type(function, arguments, keywords)
+        plain = plain_function(function)
+        if result := self.result(plain, tuple(arguments), tuple(dict(keywords).items())):
+            return typing.signature(result, *arguments)
+        plain = plain.function if isinstance(plain, Callee) else plain
+        try:
+            native = super().resolve_value_type(plain) if isinstance(function, Callee) else function
+            signature = super().resolve_function_type(native, arguments, keywords)
+        except (errors.TypingError, ValueError):
+            signature = None
+        if signature and not isinstance(signature.return_type, _ALLOCATED):
+            return signature
+        given = " and ".join(map(describe, [*arguments, *dict(keywords).values()])) or "nothing"
+        if plain == "getiter":
+            raise InputError(f"a loop can't go over {given}")
+        if isinstance(plain, types.Type):
+            raise InputError(f"this is {describe(plain)}, which can't be called")
+        name = utils.OPERATORS_TO_BUILTINS.get(plain) or getattr(plain, "__name__", plain)
+        raise InputError(f"`{name}` can't take {given} in a rule")
+
+    def resolve_getattr(self, owner: Any, name: str) -> Any:
+        if name == "__call__":
+            return None
+        found = self.result(getattr, (owner, types.literal(name)), ()) or super().resolve_getattr(owner, name)
+        if found is None:
+            owner = owner.pymod.__name__ if isinstance(owner, types.Module) else describe(owner)
+            raise InputError(f"{owner} has no {name!r} that a rule can use")
+        return found
+
+    def resolve_setattr(self, owner: Any, name: str, value: Any) -> Any:
+        self.result(setattr, (owner, types.literal(name), value), ())
+        return typing.signature(types.none, owner, value)
+
+    def resolve_setitem(self, owner: Any, index: Any, value: Any) -> Any:
+        if not self.result(operator.setitem, (owner, index, value), ()):
+            raise InputError(f"a rule can't change {describe(owner)}")
+        return typing.signature(types.none, owner, index, value)
+
+    def unify_pairs(self, first: Any, second: Any) -> Any:
+        if (found := super().unify_pairs(first, second)) is None:
+            raise InputError(
+                f"a value here is {describe(first)} on one path and {describe(second)} on another"
+            )
+        return found
+
+
+class _Constraints(typeinfer.ConstraintNetwork):
+    def propagate(self, inferer: Any) -> list[Exception]:
+        """A mistake counts only if it is still there when the types have settled."""
+        mistakes: list[Exception] = []
+        for constraint in self.constraints:
+            try:
+                constraint(inferer)
+            except (InputError, errors.NumbaError) as error:
+                mistakes.append(located(error, constraint.loc))
+        return mistakes
+
+
+def located(error: Exception, place: Any) -> SourceError:
+    """A mistake in one of the studio's own functions is put at the line that called it."""
+    if isinstance(error, SourceError) and error.file and not is_internal(error.file):
+        return error
+    text = re.sub(r"\x1b\[[\d;]*m", "", str(error)).strip().partition("\n")[0]
+    place = getattr(error, "loc", None) or place
+    return SourceError(text, place.filename, place.line)
+
+
+def is_internal(file: str) -> bool:
+    return file == Components.sort.__code__.co_filename
+
+
+def typing_context(numbas: Any, result: Result) -> Any:
+    context = copy.copy(numbas)
+    context.__class__, context.result = _Context, result
+    return context
+
+
+def infer(context: Any, target: Any, function: FunctionType, arguments: tuple[Any, ...]) -> Typed:
+    place = ir.Loc(function.__code__.co_filename, function.__code__.co_firstlineno)
+    try:
+        body = compiler.run_frontend(function)
+        _check_statements(context, body, function)
+        graph, uses = analysis.compute_cfg_from_blocks(body.blocks), analysis.compute_use_defs(body.blocks)
+        live = analysis.compute_live_map(graph, body.blocks, uses.usemap, uses.defmap)[graph.entry_point()]
+        body = ssa.reconstruct_ssa(body)
+        inferer = typeinfer.TypeInferer(context, body, errors.WarningsFixer(errors.NumbaWarning))
+        inferer.constraints = _Constraints()
+        with context.callstack.register(target.target, inferer, body.func_id, arguments):
+            for index, (name, kind) in enumerate(zip(body.arg_names, arguments, strict=True)):
+                inferer.seed_argument(name, index, kind)
+            inferer.build_constraint()
+            inferer.propagate()
+            variables, result, calls = inferer.unify()
+    except (InputError, errors.NumbaError) as error:
+        raise located(error, place) from None
+    body = PreLowerStripPhis()._strip_phi_nodes(body)
+    body._definitions = ir_utils.build_definitions(body.blocks)
+    postproc.PostProcessor(body).run()
+    return Typed(body, variables, result, calls, {name.partition(".")[0] for name in live})
+
+
+def _check_statements(context: Any, body: Any, function: FunctionType) -> None:
+    for block in body.blocks.values():
+        if isinstance(last := block.body[-1], ir.Raise):
+            block.body[-1] = ir.StaticRaise(None, None, last.loc)
+        for statement in block.find_insts(ir.Assign):
+            if isinstance(named := statement.value, ir.Global | ir.FreeVar):
+                try:
+                    _check_global(context, named.name, named.value, function)
+                except InputError as error:
+                    raise located(error, statement.loc) from None
+
+
+def _check_global(context: Any, name: str, value: object, function: FunctionType) -> None:
+    if value is ir.UNDEFINED:
+        known = [*function.__code__.co_varnames, *function.__globals__, *vars(builtins)]
+        hint = str(unknown_name("name", name, known)).partition(" Choose")[0]
+        raise InputError(f"{hint} A parameter is self.{name}, and a function must be imported")
+    try:
+        kind = context.resolve_value_type(value)
+    except InputError:
+        raise
+    except (ValueError, errors.TypingError):
+        kind = None
+    if kind is None or isinstance(kind, types.List | types.Set | types.DictType):
+        usable = "numbers, colours, tuples, arrays and functions"
+        what = "" if callable(value) or isinstance(value, ModuleType) else f", a {type(value).__name__}"
+        raise InputError(f"a rule can't use {name}{what}: from outside it takes {usable}")

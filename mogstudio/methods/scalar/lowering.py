@@ -1,0 +1,153 @@
+"""Numba's translation of a typed function to LLVM, with a rule's own operations and checks."""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir as llvm
+from numba import types
+from numba.core import analysis, callconv, cgutils, errors, ir, lowering
+
+from mogstudio.errors import InputError
+from mogstudio.methods.scalar.access import literal
+from mogstudio.methods.scalar.inference import IN_PLACE, Typed, located, plain_function
+from mogstudio.methods.scalar.numba_types import COLOUR, POINTER, Callee
+from mogstudio.methods.scalar.operations import I32, I64, Emitter, Value
+
+UNPLACED = 1
+"""The fault of a function that isn't the user's. Its caller puts its own line in place of this."""
+ENDLESS = 1 << 30
+"""Added to the fault of a loop that has gone round `MOST_TURNS` times for one pixel and frame."""
+MOST_TURNS = 10_000_000
+
+
+class Faults(callconv.CPUCallConv):
+    """In place of an exception, a function returns a number that stands for the line."""
+
+    def return_user_exc(self, builder: Any, *_: Any, **__: Any) -> None:
+        builder.ret(I32(getattr(builder, "fault", UNPLACED)))
+
+    def return_status_propagate(self, builder: Any, status: Any) -> None:
+        placed = builder.icmp_signed(">", status.code, I32(UNPLACED))
+        builder.ret(builder.select(placed, status.code, I32(getattr(builder, "fault", UNPLACED))))
+
+
+class Lowering(lowering.Lower):
+    typed: Typed
+    operate: Callable[..., Value | None]
+    """From (emitter, function, values, keywords) to the result, or to None if that is Numba's affair."""
+    fault_at: Callable[[Any], int]
+
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        self._emit = Emitter(self.context, self.builder)
+        self._is_set = {
+            name: cgutils.alloca_once_value(self.builder, cgutils.false_bit) for name in self.typed.unsure
+        }
+        self._turns = cgutils.alloca_once_value(self.builder, I64(0))
+        self._loops = [self.blocks[head] for head in analysis.compute_cfg_from_blocks(self.blocks).loops()]
+
+    def lower_block(self, block: Any) -> None:
+        self.pre_block(block)
+        for statement in block.body:
+            self.loc = statement.loc
+            self.builder.fault = self.fault_at(statement.loc)
+            try:
+                if statement is block.body[-1] and block in self._loops:
+                    self._count_turn(block)
+                self._check_variables(statement)
+                self._lower_statement(statement)
+            except (InputError, errors.NumbaError, NotImplementedError) as error:
+                raise located(error, statement.loc) from None
+        self.post_block(block)
+
+    def _count_turn(self, block: Any) -> None:
+        """A `while` loop that never ends would hold its thread for good."""
+        if self.builder.fault != UNPLACED and not any(block.find_exprs("iternext")):
+            turns = self.builder.add(self.builder.load(self._turns), I64(1))
+            self.builder.store(turns, self._turns)
+            with cgutils.if_unlikely(self.builder, self.builder.icmp_signed(">", turns, I64(MOST_TURNS))):
+                self.builder.ret(I32(self.builder.fault + ENDLESS))
+
+    def _check_variables(self, statement: Any) -> None:
+        """Where Python raises UnboundLocalError, Numba would read a zero."""
+        names = [variable.name.partition(".")[0] for variable in statement.list_vars()]
+        target = None
+        if isinstance(statement, ir.Assign):
+            target, source = statement.target.name.partition(".")[0], statement.value
+            if (isinstance(source, ir.Var) and names == [target] * 2) or getattr(source, "op", "") in (
+                "null",
+                "undef",
+            ):
+                return  # it only joins two paths
+            names.remove(target)
+        for name in self._is_set.keys() & names:
+            self._emit.require(self.builder.load(self._is_set[name]))
+        if target in self._is_set:
+            self.builder.store(cgutils.true_bit, self._is_set[target])
+
+    def _lower_statement(self, statement: Any) -> None:
+        if isinstance(statement, ir.SetAttr):
+            self._run(setattr, [statement.target, statement.attr, statement.value])
+        elif isinstance(statement, ir.SetItem):
+            self._run(operator.setitem, [statement.target, statement.index, statement.value])
+        elif isinstance(statement, ir.StaticRaise):
+            self.call_conv.return_user_exc(self.builder)
+        else:
+            self.lower_inst(statement)
+
+    def lower_assign(self, kind: Any, statement: Any) -> Any:
+        if isinstance(statement.value, ir.Global | ir.FreeVar):
+            if isinstance(kind, Callee):
+                return POINTER(None)
+            if kind == COLOUR:
+                return self._emit.cast(literal(self._emit, statement.value.value), kind)
+        return super().lower_assign(kind, statement)
+
+    def lower_expr(self, kind: Any, expression: Any) -> Any:
+        result, function = None, None
+        if expression.op in ("binop", "inplace_binop"):
+            function = IN_PLACE.get(expression.fn, expression.fn)
+            result = self._run(function, [expression.lhs, expression.rhs])
+        elif expression.op == "unary":
+            result = self._run(expression.fn, [expression.value])
+        elif expression.op == "getitem":
+            result = self._run(operator.getitem, [expression.value, expression.index])
+        elif expression.op == "getattr":
+            result = self._run(getattr, [expression.value, expression.attr])
+        elif expression.op == "call":
+            return self._call(kind, expression)
+        return self._emit.cast(result, kind) if result else super().lower_expr(kind, expression)
+
+    def _call(self, kind: Any, call: Any) -> Any:
+        function = plain_function(self.typeof(call.func.name))
+        if result := self._run(function, call.args, call.kws, self.loadvar(call.func.name)):
+            return self._emit.cast(result, kind)
+        if isinstance(function, Callee):
+            native = self.context.typing_context.resolve_value_type(function.function)
+            value = self._lower_call_normal(native, call, self.fndesc.calltypes[call])
+            value = self._emit.cast(Value(self.fndesc.calltypes[call].return_type, value), kind)
+        else:
+            if function in (int, round, math.floor, math.ceil) and call.args:
+                self._emit.finite(self._emit.cast(self._value(call.args[0]), types.float64))
+            value = super().lower_expr(kind, call)
+        # Python's math functions raise where Numba's return NaN or an infinity.
+        return (
+            self._emit.finite(value)
+            if value.type == llvm.DoubleType()
+            and function not in (float,)
+            and getattr(function, "function", None) is not abs
+            else value
+        )
+
+    def _run(
+        self, function: Any, arguments: list[Any], keywords: Any = (), receiver: Any = None
+    ) -> Value | None:
+        named = {name: self._value(variable) for name, variable in keywords}
+        return self.operate(self._emit, function, list(map(self._value, arguments)), named, receiver)
+
+    def _value(self, variable: Any) -> Value:
+        if isinstance(variable, str):
+            return Value(types.literal(variable), None)
+        return Value(self.typeof(variable.name), self.loadvar(variable.name))
