@@ -1,11 +1,14 @@
 """A crop of the source and the size it is shown at."""
 
+import platform
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from mogstudio.common import Array
+
+ON_X86 = platform.machine().lower() in ("x86_64", "amd64")
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,16 @@ class Crop:
         part = self.cut(image)
         if part.shape == out.shape:
             out[...] = part
-        else:
+        elif ON_X86 or not self._is_fractional or part.shape[2:] != (3,) or part.dtype != np.uint8:
             cv2.resize(part, (self.width, self.height), out, interpolation=cv2.INTER_AREA)
+        else:
+            from mogstudio.clips.area_mean import shrink
+
+            shrink(part, out)
+
+    @property
+    def _is_fractional(self) -> bool:
+        return bool(self.crop[2] % self.width or self.crop[3] % self.height)
 
     def source_column(self, x: Array) -> Array:
         """The source column under the centre of each working column."""

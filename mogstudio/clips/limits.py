@@ -1,5 +1,6 @@
 """The limits on input, and the check that a file is still the one that was opened."""
 
+import os
 from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -32,7 +33,7 @@ def unreadable(path: object, error: Exception) -> InputError:
 class Watch:
     """Notices that files differ from when it was made, so that no run mixes two versions."""
 
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(self, paths: Sequence[str | Path]) -> None:
         self._paths = paths
         self._versions = array("q", map(_version, paths))
 
@@ -57,15 +58,15 @@ class Watch:
                 self.check(index)
             except InputError as change:
                 raise InputError(
-                    f"{change} {error}" if self._paths[index].exists() else str(change)
+                    f"{change} {error}" if Path(self._paths[index]).exists() else str(change)
                 ) from error
             raise
         self.check(index)
 
 
-def _version(path: Path) -> int:
+def _version(path: str | Path) -> int:
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116, as making a Path takes longer
     except OSError:
         return _MISSING
     return hash((status.st_size, status.st_mtime_ns))

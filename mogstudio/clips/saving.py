@@ -33,9 +33,10 @@ def _encode(clip: Clip, path: Path, progress: Progress) -> None:
     timed = path.suffix.lower() == ".mkv"
     with av.open(str(path), "w") as container:
         stream = container.add_stream("ffv1", rate=rate)
-        stream.width, stream.height, stream.pix_fmt = clip.width, clip.height, "bgr0"
-        stream.codec_context.time_base = MILLISECOND if timed else 1 / rate
-        stream.codec_context.gop_size = 1
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = clip.width, clip.height, "bgr0"
+        encoder.time_base = MILLISECOND if timed else 1 / rate
+        encoder.gop_size = 1
         pts = -1
         for index, pixels in enumerate(clip):
             progress(index, len(clip))

@@ -59,8 +59,8 @@ def video(
         options = {"g": "12", "bf": "3", "b_strategy": "0"} if codec == "libx264" else {}
     with av.open(str(path), "w", options=muxing or {}) as container:
         stream = container.add_stream(codec, rate=25, options=options)
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pixels
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
+        stream.codec_context.pix_fmt = pixels
         if rotation:
             stream.set_display_rotation(rotation)
         for index, image in enumerate(frames):

@@ -1,3 +1,4 @@
+import av
 import numpy as np
 import pytest
 
@@ -29,3 +30,15 @@ def test_damage_keeps_the_numbers_and_gives_one_result_in_any_order(tmp_path, na
         clip = open_clip(damaged)
         for index in np.random.default_rng(0).permutation(96)[:24]:
             assert np.array_equal(clip[index], frames[index]), index
+
+
+def test_zeros_inside_an_hevc_frame_get_a_notice(tmp_path):
+    noise = np.random.default_rng(0).integers(0, 256, (4, 128, 160, 3), np.uint8)
+    path = video(tmp_path / "a.mkv", list(noise), **KINDS["hevc.mkv"])
+    assert not open_clip(path).notices
+    with av.open(str(path)) as container:
+        at = list(container.demux())[1].pos + 600
+    with path.open("r+b") as file:
+        file.seek(at)
+        file.write(bytes(512))
+    assert "damaged" in open_clip(path).notices[0]

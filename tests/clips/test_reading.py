@@ -16,6 +16,7 @@ from PIL import Image, ImageOps
 
 import mogstudio
 from mogstudio import ArrayClip, CleanStart, Experiment, InputError, Scope, load_experiment, open_clip
+from mogstudio.clips import crop
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.experiments.cases import Case, open_scoped
 from mogstudio.experiments.packing import pack_experiment
@@ -83,8 +84,7 @@ def test_videos_are_turned_and_mirrored(tmp_path, orientation, matrix):
 def tagged_video(path, pixels="yuv420p", rate=25, **tags):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", rate=rate, options={"qp": "0"})
-        stream.width, stream.height, stream.pix_fmt = 96, 64, pixels
-        for name, value in tags.items():
+        for name, value in ({"width": 96, "height": 64, "pix_fmt": pixels} | tags).items():
             setattr(stream.codec_context, name, value)
         for image in FRAMES:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "rgb24")))
@@ -122,12 +122,21 @@ def test_a_videos_colour_matrix_and_range_are_honoured(tmp_path, colorspace, ful
     planes = np.repeat(np.rint(values).astype(np.uint8), [1024, 256, 256]).reshape(48, 32)
     with av.open(str(tmp_path / "a.mkv"), "w") as container:
         stream = container.add_stream("ffv1", rate=25)
-        stream.width = stream.height = 32
+        stream.codec_context.width = stream.codec_context.height = 32
         frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
         for each in (frame, stream.codec_context):
             each.colorspace, each.color_range = colorspace, 1 + full
         container.mux([*stream.encode(frame), *stream.encode(None)])
     assert np.abs(open_clip(tmp_path / "a.mkv")[0] - colour).max() <= 2
+
+
+@pytest.mark.skipif(not crop.ON_X86, reason="compares with OpenCV on x86")
+def test_scaling_gives_the_same_bytes_on_other_processors(monkeypatch):
+    clip = ArrayClip(np.random.default_rng(0).integers(0, 256, (1, 241, 333, 3), np.uint8))
+    scopes = [Scope(scale=scale) for scale in np.linspace(0.03, 0.99, 25)]
+    expected = [ScopedClip(clip, scope)[0] for scope in scopes]
+    monkeypatch.setattr(crop, "ON_X86", False)
+    np.testing.assert_equal([ScopedClip(clip, scope)[0] for scope in scopes], expected)
 
 
 def test_hdr_video_gets_a_notice(tmp_path):

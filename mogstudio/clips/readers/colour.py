@@ -1,5 +1,7 @@
 """From a decoded video frame to RGB, in whole-number arithmetic that is the same on every processor."""
 
+import os
+
 import av
 import cv2
 import numpy as np
@@ -12,6 +14,7 @@ NEAREST, AREA, ACCURATE_ROUNDING, BIT_EXACT = 0x10, 0x20, 0x40000, 0x80000
 BT_601 = (2, 5, 6)
 """FFmpeg's colour spaces with this matrix. 2 is a file that doesn't say."""
 FULL_RANGE = 2
+LARGE, THREADS = 1280 * 720, min(4, os.cpu_count() or 1)
 HDR_CURVES = {16: "PQ", 18: "HLG"}
 
 
@@ -27,7 +30,8 @@ def pixels_of(frame: av.VideoFrame, converter: VideoReformatter, size: tuple[int
     if same_size and wanted == "rgb24" and _is_plain(frame):
         return cv2.cvtColor(frame.to_ndarray(), cv2.COLOR_YUV2RGB_I420)
     flags = (NEAREST if same_size else AREA) | ACCURATE_ROUNDING | BIT_EXACT
-    converted = converter.reformat(frame, *size, wanted, interpolation=flags, threads=1)
+    threads = THREADS if same_size and frame.width * frame.height >= LARGE else 1
+    converted = converter.reformat(frame, *size, wanted, interpolation=flags, threads=threads)
     # An unconverted frame is the decoder's own memory, which later frames may be predicted from.
     return np.array(converted.to_ndarray(), copy=converted is frame or None)
 

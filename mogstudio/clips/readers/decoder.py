@@ -34,6 +34,12 @@ class Starts:
             # A count is known only from the key frame after the one that decoding started at.
             self.keys, self.key_slots = keys[:-1], {index.slots[key.ordinal] for key in keys}
             self.indices = [index.slots[key.ordinal] - index.skipped + MOST_REORDERED for key in keys[1:]]
+        self.damaged = {
+            place
+            for at in index.packets.damaged
+            for place in range(self.before(at - MOST_REORDERED), self.before(at + MOST_REORDERED) + 2)
+        }
+        """The keys whose frames are known to lie near damage."""
 
     def before(self, index: int) -> int:
         """Which key to start at for this frame. 0 is the start of the file."""
@@ -85,8 +91,11 @@ class Decoder:
         """The frame at this index or, if it doesn't decode, the next that does, or else the last."""
         place = self._starts.before(index)
         try:
-            if self._patching is not None and (place != self._patching or index < self.asked):
-                self._restart(None)
+            if place != self._patching or index < self.asked:
+                if place in self._starts.damaged:
+                    raise _Damage
+                if self._patching is not None:
+                    self._restart(None)
             if self._patching is None and (not self.can_reach(index) or (place and self.reached < 0)):
                 self._seek(index, place)
             self._advance(index)

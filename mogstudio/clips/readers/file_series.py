@@ -13,7 +13,7 @@ from typing import Any
 
 from natsort import natsorted, ns
 
-from mogstudio.clips.limits import check_count, unreadable
+from mogstudio.clips.limits import Watch, check_count, unreadable
 from mogstudio.clips.readers.images import IMAGE_SUFFIXES
 from mogstudio.errors import InputError
 
@@ -61,6 +61,10 @@ class Series(Sequence[Path]):
 
     def __getitem__(self, index: Any) -> Any:
         return self.folder / self.names[index]
+
+    def watch(self) -> Watch:
+        prefix = f"{self.folder}{os.sep}"
+        return Watch([prefix + name for name in self.names])
 
 
 class Listing:

@@ -81,7 +81,7 @@ def read_index(path: Path) -> tuple[FrameIndex, av.VideoFrame]:
     ordinals, damaged = np.arange(before_key, len(packets.pts)), np.array(packets.damaged)
     if stamps is None and not (paired and (has_guessed_times or not decoded.damaged)):
         with open_video(path, packets.by_index) as (container, stream):
-            stream.thread_type = "AUTO"
+            stream.codec_context.thread_type = "AUTO"
             decoded, paired = _decode(container, stream, len(packets.pts)), False
         ordinals = np.array(decoded.ordinals, int)
         shown_at = packets.pts[ordinals]

@@ -21,6 +21,7 @@ from mogstudio.errors import InputError
 NO_TIME = -(2**62)
 SAMPLED_KEYS = 2
 READ_BYTES = 2**18
+HOLE = bytes(64)
 LOST_BYTES = 64
 """More than Matroska puts between two packets."""
 LENIENT_TEXT: dict[str, Any] = (
@@ -114,12 +115,13 @@ def scan(path: Path, by_index: bool = False) -> Packets:
     with open_video(path, by_index) as (container, stream):
         indexed = len(stream.index_entries)
         check_count(path, indexed)
+        escapes_zeros = stream.codec_context.name == "hevc"
         for ordinal, (packet, after_loss) in enumerate(_demux_checked(container, stream)):
             check_count(path, ordinal + 1)
             pts.append(NO_TIME if packet.pts is None else packet.pts)
             dts.append(NO_TIME if packet.dts is None else packet.dts)
             shown.append(not packet.is_discard)
-            if after_loss or packet.is_corrupt:
+            if after_loss or packet.is_corrupt or (escapes_zeros and _has_hole(packet)):
                 damaged.add(ordinal)
             # In a long video made only of key frames, a share of them is plenty.
             if packet.is_keyframe and (not keys or ordinal - keys[-1].ordinal >= min(ordinal // 10_000, 16)):
@@ -140,6 +142,13 @@ def scan(path: Path, by_index: bool = False) -> Packets:
         whole.damaged = whole.damaged or [0]
         return whole
     return packets
+
+
+def _has_hole(packet: av.Packet) -> bool:
+    """HEVC's decoder takes zeroed bytes for picture data, though the format allows no run of them."""
+    data = bytes(packet)
+    at = data.find(HOLE)
+    return at >= 0 and data[at:].lstrip(b"\0")[:1] not in (b"", b"\1")  # Padding may precede a start code.
 
 
 def _demux_checked(container: InputContainer, stream: VideoStream) -> Iterator[tuple[av.Packet, bool]]:

@@ -10,7 +10,6 @@ import numpy as np
 
 from mogstudio.clips.crop import Crop
 from mogstudio.clips.former import FormerReading
-from mogstudio.clips.limits import Watch
 from mogstudio.clips.readers.file_series import Series
 from mogstudio.clips.readers.images import TIFF_SUFFIXES, ImageReader
 from mogstudio.clips.readers.levels import Levels
@@ -39,7 +38,7 @@ class ImageSequence(StoredClip):
                 f"is frame {series.numbers[-first]}."
             )
         self.files, self.numbers, self.numbered = series, series.numbers, series.numbered
-        self._watch, self._reader = Watch(series), ImageReader()
+        self._watch, self._reader = series.watch(), ImageReader()
         count = self._tiff_channels()
         self._channels = None
         if count > 1:

@@ -36,7 +36,7 @@ class MaskFiles:
         self._reader = ImageReader(alpha=True)
         self._stack: StoredClip | None = None
         self._files: Sequence[Path] = found if isinstance(found, Series) else [found]
-        self._watch = Watch(self._files)
+        self._watch = found.watch() if isinstance(found, Series) else Watch([found])
         self.path = found.folder if isinstance(found, Series) else found
         in_own_folder = (
             isinstance(found, Series) and not isinstance(where, Series) and existing(where).is_dir()
