@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,8 @@ def blaming(what: str, files: Collection[str]) -> Iterator[None]:
         if isinstance(error, SourceError) and error.file and error.line:
             places.append((error.file, error.line))
         place = f" at line {places[-1][1]}" if places else ""
+        if places and places[-1][0] not in files:
+            place += f" of {Path(places[-1][0]).name}"
         if isinstance(error, SyntaxError) and error.filename in files:
             places.append((error.filename, error.lineno))
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "

@@ -16,7 +16,7 @@ FRAMES = busy_clip(30, 2, 5)
 SOURCE = """\
 import math, random
 import numpy as np
-from mogstudio import *
+from mogstudio import SHADOW, Colour, Components, Parameter, Rule, exp, grey, log, minimum, noise, sqrt
 WHITE, TABLE, NAMES = Colour(255), np.arange(3.0), ["a"]
 class Component:
     weight: float = 1

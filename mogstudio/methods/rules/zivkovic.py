@@ -1,5 +1,7 @@
 """Zivkovic's adaptive mixture, for one pixel, with the details and the masks of OpenCV's MOG2."""
 
+from numpy import float32
+
 from mogstudio import SHADOW, Colour, Components, Rule, sqrt
 
 FIRST_VARIANCE, LEAST_VARIANCE, MOST_VARIANCE = 15, 4, 75
@@ -31,28 +33,29 @@ class Zivkovic(Rule):
         """Label the colour x, then learn from it. t counts the frames before this one."""
         components = pixel.components
         alpha = 1 / min(2 * (t + 1), self.history)                   # Rate: α falls to 1/history
+        alpha, prior = single(alpha), single(alpha * single(PRIOR))
         background = matched = False
         total = 0.0
         for c in components:                                         # Order: heaviest first
-            weight = (1 - alpha) * c.weight - alpha * PRIOR          # Decay: π ← (1 − α)π − α·c_T
+            weight = single(single(1 - alpha) * c.weight) - prior    # Decay: π ← (1 − α)π − α·c_T
             if not matched:
                 distance = sum((x - c.mean) ** 2)                    # Distance: ‖x − μ‖²
-                if total < self.background_ratio and distance < self.var_threshold * c.variance:
+                if total < single(self.background_ratio) and distance < self.var_threshold * c.variance:
                     background = True                                # Label: close to a member of B
                 if distance < LEARNS_WITHIN * c.variance:            # Match: ‖x − μ‖² < 9σ²
                     matched = True
-                    weight += alpha                                  # Weight: π ← π + α
+                    weight = single(weight) + alpha                  # Weight: π ← π + α
                     rho = alpha / weight                             # Rate: ρ = α/π
                     c.mean += rho * (x - c.mean)                     # Mean: μ ← μ + ρ(x − μ)
                     variance = c.variance + rho * (distance - c.variance)
                     c.variance = min(max(variance, LEAST_VARIANCE), MOST_VARIANCE)
-            if weight < alpha * PRIOR:
+            if weight < prior:
                 weight = 0.0
                 components.remove(components[-1])                    # Prune: the lightest goes
             c.weight = weight
-            total += weight
+            total = single(total + c.weight)
         for c in components:
-            c.weight = c.weight / total if total else 0.0            # Normalise: π ← π / Σπ
+            c.weight *= single(1 / total) if total else 0.0          # Normalise: π ← π / Σπ
         if not matched:
             self.add_component(components, x, alpha)
         self.choose_background(components)
@@ -68,7 +71,7 @@ class Zivkovic(Rule):
         if len(components) == self.K:
             components.remove(components[-1])                        # Make room: drop the lightest
         for c in components:
-            c.weight *= 1 - alpha
+            c.weight *= single(1 - alpha)
         components.add(                                              # New: π = α, μ = x, σ² = 15
             weight=alpha if components else 1, mean=x, variance=FIRST_VARIANCE
         )
@@ -77,8 +80,8 @@ class Zivkovic(Rule):
         components.sort(key=lambda c: c.weight, reverse=True)
         ahead = 0.0
         for c in components:
-            c.background = ahead <= self.background_ratio            # Background set: by Σπ before it
-            ahead += c.weight
+            c.background = ahead <= single(self.background_ratio)    # Background set: by Σπ before it
+            ahead = single(ahead + c.weight)
 
     def is_shadow(self, components: Components[Component], x: Colour) -> bool:
         """Whether x is a background colour in less light."""
@@ -91,3 +94,8 @@ class Zivkovic(Rule):
                 if sum((light * c.mean - x) ** 2) < self.var_threshold * c.variance * light**2:
                     return True                                      # Shadow: x is close to a·μ
         return False
+
+
+def single(number: float) -> float:
+    """Rounded as OpenCV rounds. That decides exact ties, such as weights that sum to 0.9."""
+    return float(float32(number))

@@ -4,6 +4,7 @@ import builtins
 import copy
 import operator
 import re
+import sys
 from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ IN_PLACE = {
     for key, plain in utils.BINOPS_TO_OPERATORS.items()
     if f"{key}=" in utils.INPLACE_BINOPS_TO_OPERATORS
 }
+_LIBRARIES = {"numpy", "scipy", "cv2", *sys.stdlib_module_names}
 _ALLOCATED = types.List | types.Set | types.DictType | types.ListType | types.UnicodeType | types.Array
 
 Result = Callable[..., Any]
@@ -53,9 +55,9 @@ def as_callee(value: Any) -> Callee | None:
     if callable(value) and re.search(r"\b_?random\b", home):
         raise InputError("a rule must give the same masks each time: for random numbers use noise(t, x)")
     value = getattr(value, "py_func", value)  # a function under @njit gets a rule's checks too
-    return (
-        Callee(value) if isinstance(value, FunctionType) or (callable(value) and value in FUNCTIONS) else None
-    )
+    if isinstance(value, FunctionType) and str(value.__module__).partition(".")[0] not in _LIBRARIES:
+        return Callee(value)
+    return Callee(value) if callable(value) and value in FUNCTIONS else None
 
 
 class _Context(typing.Context):
@@ -90,7 +92,7 @@ class _Context(typing.Context):
 
     def resolve_getattr(self, owner: Any, name: str) -> Any:
         if name == "__call__":
-            return None
+            return super().resolve_getattr(owner, name)
         found = self.result(getattr, (owner, types.literal(name)), ()) or super().resolve_getattr(owner, name)
         if found is None:
             owner = owner.pymod.__name__ if isinstance(owner, types.Module) else describe(owner)
@@ -150,8 +152,7 @@ def infer(context: Any, target: Any, function: FunctionType, arguments: tuple[An
     try:
         body = compiler.run_frontend(function)
         _check_statements(context, body, function)
-        graph, uses = analysis.compute_cfg_from_blocks(body.blocks), analysis.compute_use_defs(body.blocks)
-        live = analysis.compute_live_map(graph, body.blocks, uses.usemap, uses.defmap)[graph.entry_point()]
+        unsure = _maybe_unset(body.blocks)
         body = ssa.reconstruct_ssa(body)
         inferer = typeinfer.TypeInferer(context, body, errors.WarningsFixer(errors.NumbaWarning))
         inferer.constraints = _Constraints()
@@ -166,7 +167,20 @@ def infer(context: Any, target: Any, function: FunctionType, arguments: tuple[An
     body = PreLowerStripPhis()._strip_phi_nodes(body)
     body._definitions = ir_utils.build_definitions(body.blocks)
     postproc.PostProcessor(body).run()
-    return Typed(body, variables, result, calls, {name.partition(".")[0] for name in live})
+    return Typed(body, variables, result, calls, unsure)
+
+
+def _maybe_unset(blocks: dict[int, Any]) -> set[str]:
+    """Live-variable analysis: what is live on entry is used, on some path, before it is set."""
+    uses = analysis.compute_use_defs(blocks)
+    live, grown = {label: set(uses.usemap[label]) for label in blocks}, True
+    while grown:
+        grown = False
+        for label, block in blocks.items():
+            later = set().union(*(live[each] for each in block.terminator.get_targets())) - uses.defmap[label]
+            grown |= not later <= live[label]
+            live[label] |= later
+    return {name.partition(".")[0] for name in live[min(blocks)]}
 
 
 def _check_statements(context: Any, body: Any, function: FunctionType) -> None:

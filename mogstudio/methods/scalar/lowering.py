@@ -5,7 +5,6 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir as llvm
 from numba import types
 from numba.core import analysis, callconv, cgutils, errors, ir, lowering
 
@@ -125,21 +124,18 @@ class Lowering(lowering.Lower):
         if result := self._run(function, call.args, call.kws, self.loadvar(call.func.name)):
             return self._emit.cast(result, kind)
         if isinstance(function, Callee):
-            native = self.context.typing_context.resolve_value_type(function.function)
-            value = self._lower_call_normal(native, call, self.fndesc.calltypes[call])
-            value = self._emit.cast(Value(self.fndesc.calltypes[call].return_type, value), kind)
-        else:
-            if function in (int, round, math.floor, math.ceil) and call.args:
-                self._emit.finite(self._emit.cast(self._value(call.args[0]), types.float64))
-            value = super().lower_expr(kind, call)
-        # Python's math functions raise where Numba's return NaN or an infinity.
-        return (
-            self._emit.finite(value)
-            if value.type == llvm.DoubleType()
-            and function not in (float,)
-            and getattr(function, "function", None) is not abs
-            else value
-        )
+            signature, native = (
+                self.fndesc.calltypes[call],
+                self.context.typing_context.resolve_value_type(function.function),
+            )
+            return self._emit.cast(
+                Value(signature.return_type, self._lower_call_normal(native, call, signature)), kind
+            )
+        # Python raises where Numba would give NaN, an infinity or any whole number.
+        if function in (int, round, math.floor, math.ceil) and call.args:
+            self._emit.finite(self._emit.cast(self._value(call.args[0]), types.float64))
+        value = super().lower_expr(kind, call)
+        return self._emit.finite(value) if kind == types.float64 else value
 
     def _run(
         self, function: Any, arguments: list[Any], keywords: Any = (), receiver: Any = None

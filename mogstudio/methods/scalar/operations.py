@@ -197,6 +197,9 @@ _ON_NUMBERS: dict[Any, Callable[..., Value | None]] = {
     operator.truediv: partial(_arithmetic, "fdiv"),
     operator.pow: _power,
     pow: _power,
+    float: lambda emit, value: (
+        Value(types.float64, emit.cast(value, types.float64)) if is_number(value.type) else None
+    ),
     **{function: partial(_comparison, symbol) for function, symbol in _COMPARISONS.items()},
     operator.neg: _for_colours(lambda emit, vector: Value(COLOUR, emit.builder.fneg(vector))),
     abs: _for_colours(lambda emit, vector: Value(COLOUR, emit.intrinsic("fabs", vector))),

@@ -91,9 +91,7 @@ class Runner:
         # Python's own exception has the values, and a traceback that a debugger can open.
         start = first + pixel
         self._advance_uncompiled(one_pixel(tile, pixel), frames[: frame + 1], labels, start, seen, False)
-        cause = (
-            "a value here is not a number (NaN) or is infinite, or the rule added too many components at once"
-        )
+        cause = "a value here is not a number (NaN), or is infinite"
         raise SourceError(cause, *places.get(fault, ()))
 
     def _advance_uncompiled(
@@ -111,7 +109,7 @@ class Runner:
         self, pixel: Record, value: list[int], t: int, watch: Callable[..., Any] = lambda work: work()
     ) -> int:
         """Run `update` in Python, and return the raw label."""
-        pixel.components._now = t
+        pixel.components._now, pixel.components._used = t, len(pixel.components)
         label = watch(lambda: self.rule.update(self.settings, pixel, Colour(*value), t))
         allowed = {0: 0, 1: 255, 255: 255} | ({SHADOW: SHADOW} if self.rule.marks_shadows else {})
         if not isinstance(label, Integral | np.bool_) or int(label) not in allowed:

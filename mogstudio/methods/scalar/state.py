@@ -180,6 +180,7 @@ class Components(Generic[C]):
 
     def __init__(self, fields: Fields, capacity: int, records: list[Record]) -> None:
         self._fields, self._capacity, self._count, self._now = fields, capacity, len(records), 0
+        self._used = self._count
         self._first: Any = None
         for record in reversed(records):
             record._next, record._removed_at, self._first = self._first, ALIVE, record
@@ -197,6 +198,9 @@ class Components(Generic[C]):
         for name, value in values.items():
             setattr(new, name, value)
         self._append(new)
+        self._used += 1
+        if self._used > 2 * self._capacity + 2:
+            raise IndexError("too many components were added and removed in one frame")
         return new
 
     def __repr__(self) -> str:
