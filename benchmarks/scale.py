@@ -16,12 +16,13 @@ import psutil
 from PyQt6.QtCore import QTimer
 
 import mogstudio
-from benchmarks.report import data_folder, show
+from benchmarks.report import VTEST, clip_path, show
+from benchmarks.sliders import previews_a_second
 from benchmarks.watch import seconds_until, studio
-from benchmarks.window import frames_a_second, rerun_seconds, slider_times
+from benchmarks.window import frames_a_second
 
 MIB = 2**20
-_LOOP = 250
+_LOOP = 100
 
 
 def looped_video(source, path, size, length):
@@ -72,24 +73,21 @@ def window_rows(path):
         table.append(("plays, straight after opening", f"{frames_a_second(driver):.0f} frames a second"))
         session.seek(len(clip) - 1)
         driver.settle()
-        rerun = rerun_seconds(session.replay.frames)
-        preview, final = slider_times(driver, "T")
-        table.append(
-            ("drag T at the last frame", f"preview R/{rerun / preview:.0f}, final {final / rerun:.2f} R")
-        )
         jumps = (
             seconds_until(driver, lambda at=at: session.seek(at), lambda: session.exact)[0]
             for at in range(7, len(clip), 99)
         )
         table.append(("jump to a frame", f"{median(jumps) * 1000:.0f} ms"))
+        session.seek(len(clip) - 1)
+        table.append(("previews during a drag of T", f"{previews_a_second(driver, 'T'):.0f} a second"))
         table.append(("peak memory", f"{max(sizes) / MIB:.0f} MiB of {session.budget / MIB:.0f}"))
 
         session.seek(0)
         session.change(session.experiment.with_scope(last=None, scale=1.0))
         driver.wait(lambda: session.exact)
         sizes.clear()
-        table.append(("whole and at full size: plays", f"{frames_a_second(driver, 20):.0f} frames a second"))
-        start, target = session.index, 3000
+        table.append(("whole and at full size: plays", f"{frames_a_second(driver, 4):.0f} frames a second"))
+        start, target = session.index, session.index + 400
         taken = seconds_until(driver, lambda: session.seek(target), lambda: session.exact)[0]
         table.append(("whole and at full size: replays", f"{(target - start) / taken:.0f} frames a second"))
         table.append(
@@ -102,11 +100,11 @@ def window_rows(path):
     return [(f"10 minutes of 1080p in the window: {what}", result) for what, result in table]
 
 
-def rows(data):
+def rows(footage):
     table = []
     with tempfile.TemporaryDirectory() as name:
-        folder, footage = Path(name), data / "videos/vtest.avi"
-        for length in (2000, 20000):
+        folder = Path(name)
+        for length in (1000, 10000):
             video = looped_video(footage, folder / f"{length}.mp4", (320, 240), length)
             cost = command_cost("run", video, "--method", "proposed", "--out", folder / f"masks{length}")
             table.append((f"run on {length:,} frames of 320×240", cost))
@@ -118,4 +116,4 @@ def rows(data):
 
 
 if __name__ == "__main__":
-    show(rows(data_folder()))
+    show(rows(clip_path(VTEST)))

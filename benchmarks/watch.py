@@ -1,6 +1,7 @@
 """A real window, and a stopwatch that runs from an input event to the painted result."""
 
 import tempfile
+import threading
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from mogstudio.gui.window import Window
 from tests.gui.driver import Driver
 
 _HEARTBEAT_MS = 5
+_ENGINE_THREADS = ("compile", "decode", "present", "replay", "trace", "task")
 _application = None
 
 
@@ -30,6 +32,10 @@ def studio():
             yield Driver(window)
         finally:
             window.close()
+            # A thread that is inside OpenCV when Python ends would abort the process.
+            for thread in threading.enumerate():
+                if thread.name in _ENGINE_THREADS:
+                    thread.join()
 
 
 class Paints(QObject):

@@ -3,12 +3,14 @@
 from mogstudio.evaluation.metrics import count
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import PAPER_METHODS, method_names
+from mogstudio.replay.engine.sample import compile_upsampling
 from mogstudio.replay.warm_up import trial_frames, warm_up
 
 
 def precompile() -> None:
     frames = trial_frames()
     count(frames[0, ..., 0], frames[0, ..., 0])
+    compile_upsampling()
     for name in dict.fromkeys([*PAPER_METHODS, *method_names()]):
         recipe = Recipe.of(name)
         warm_up(recipe)

@@ -8,7 +8,7 @@ import numpy as np
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.common import Array
+from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.methods.filters import Preprocessor
 from mogstudio.methods.model import check_pixel
@@ -36,12 +36,17 @@ def trace(
     pixel = scoped.working_pixel(x, y)
     if pixel is None:
         raise InputError(f"Pixel ({x}, {y}) is outside the crop.")
-    recorder = Recorder(recipe, scoped, [pixel])
+    return replace(scoped_trace(scoped, recipe, pixel), start=clip.index(scoped.number(0)))
+
+
+def scoped_trace(scoped: ScopedClip, recipe: Recipe, pixel: Pixel, progress: Progress = no_progress) -> Trace:
+    """The same for a readable method and a working pixel. Row i is `scoped`'s frame at index i."""
+    recorder, preprocess = Recorder(recipe, scoped, [pixel]), Preprocessor(recipe.params)
     length = block_length(scoped.width * scoped.height)
-    preprocess = Preprocessor(recipe.params)
     for start in range(0, len(scoped), length):
+        progress(start, len(scoped))
         recorder.feed(preprocess(scoped.read(start, min(start + length, len(scoped)))))
-    return replace(recorder.trace(pixel), start=clip.index(scoped.number(0)))
+    return recorder.trace(pixel)
 
 
 class Recorder:

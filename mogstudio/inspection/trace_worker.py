@@ -20,6 +20,8 @@ _QUICK_SECONDS = 0.03
 """A newer request lets a pixelwise trace go on for this long, so that a drag still shows traces."""
 _REST_SECONDS = 0.15
 """A whole model is run only when the settings, or the frame, have stayed for this long."""
+_AFTER_PREVIEW, _DRAG_INTERVAL = 0.03, 0.12
+"""New settings are traced this long after they come and at most this often: previews go first."""
 _RETRY_SECONDS = 2.0
 _STREAMING_LEAD = 100
 
@@ -101,7 +103,7 @@ class TraceWorker:
         self._on_traces = on_traces
         self._request: TraceRequest | None = None
         self._index = 0
-        self._moved_at = self._changed_at = 0.0
+        self._moved_at = self._changed_at = self._held_until = 0.0
         self._horizon = len(frames.clip) if frames.fits else 0
         self._followers: dict[RunKey, _Follower] = {}
         self._reported: tuple[object, ...] = ()
@@ -117,6 +119,8 @@ class TraceWorker:
             horizon = min((index // _STREAMING_LEAD + 2) * _STREAMING_LEAD, horizon)
         if before and before.recipes != request.recipes:
             self._changed_at = now
+            if self._held_until < now:
+                self._held_until = max(now + _AFTER_PREVIEW, self._held_until + _DRAG_INTERVAL)
         moved, self._index = index != self._index, index
         self._moved_at = now if moved else self._moved_at
         if request != before or horizon > self._horizon:
@@ -129,6 +133,9 @@ class TraceWorker:
         request, index = self._request, self._index
         if request is None:
             return False
+        if held := self._seconds_until(self._held_until):
+            self.worker.pause(held)
+            return True
         followers = self._followers_for(request)
         everyone = list(self._followers.values())
         behind = [each for each in everyone if self._is_behind(each)]
@@ -141,7 +148,7 @@ class TraceWorker:
             each for each in behind if each.head_is_due(index) and each.head.resume_point(index) > each.length
         ]:
             due[0].move_head(index)
-        elif behind and (rest := self._rest_left(self._changed_at)):
+        elif behind and (rest := self._seconds_until(self._changed_at + _REST_SECONDS)):
             self.worker.pause(rest)
         elif behind:
             self._record(behind, request)
@@ -154,7 +161,7 @@ class TraceWorker:
         due = [each for each in followers if each.head_is_due(index)]
         # Without checkpoints, each step back would replay the clip.
         due = [each for each in due if each.head.recipe.method.checkpoints or each.head.position <= index]
-        if due and not (rest := self._rest_left(self._moved_at)):
+        if due and not (rest := self._seconds_until(self._moved_at + _REST_SECONDS)):
             due[0].move_head(index)
             return True
         if due or any(each.stopped for each in followers):
@@ -163,8 +170,8 @@ class TraceWorker:
             each.stopped = False
         return False
 
-    def _rest_left(self, since: float) -> float:
-        return 0 if self._frames.workers.synchronous else max(since + _REST_SECONDS - time.perf_counter(), 0)
+    def _seconds_until(self, moment: float) -> float:
+        return 0 if self._frames.workers.synchronous else max(moment - time.perf_counter(), 0)
 
     def _is_behind(self, follower: _Follower) -> bool:
         return follower.length < self._horizon and not follower.stopped

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
@@ -18,7 +17,6 @@ from mogstudio.replay.stream import Stream, passes
 
 FrameMask = tuple[MaskSource, int, Array | None]
 """A source, a frame's index, and its mask; None if imported masks lack it, or the replay failed."""
-Still = FrameMask
 _STEPS = 1000
 _SHARE_OF_MEMORY = 4
 """These models run beside the replay's own, so they get one part in so many of a pass's allowance."""
@@ -60,14 +58,6 @@ def masks_at(
             for recipe, mask in zip(batch, moment.results, strict=True):
                 if moment.index in lacking[recipe]:
                     yield recipe, moment.index, mask
-
-
-def stills(replay: Any, *arguments: Any) -> Iterator[FrameMask]:
-    return replay.masks_at(*arguments)
-
-
-def await_replay(replay: Any, *arguments: Any) -> None:
-    replay.wait_for(*arguments)
 
 
 def _batches(recipes: list[Recipe], clip: ScopedClip, in_memory: bool) -> list[list[Recipe]]:

@@ -23,7 +23,7 @@ from mogstudio.replay.engine.frames import Feed, FrameStore
 from mogstudio.replay.engine.requests import Request, read_view
 from mogstudio.replay.engine.run import STEP_SECONDS, Run
 from mogstudio.replay.engine.sample import Sample
-from mogstudio.replay.memory import Reservation
+from mogstudio.replay.memory import Reservation, allowance
 
 _log = logging.getLogger(__name__)
 
@@ -34,7 +34,8 @@ _RECENT_SHARE = 0.4
 _WORTH_SHARPENING = 0.2
 """A finer preview may cost this share of the time that the exact run still needs."""
 _LONGEST_SKIP = 32
-_CHUNK_BYTES = 8 << 20
+_CHUNK_BYTES = 3 << 20
+_KEPT_BYTES = 64 << 20
 
 
 class Level(NamedTuple):
@@ -74,24 +75,28 @@ class Preview:
     def go_on_to(self, index: int) -> None:
         self._left, self.index, self.done = range(self.index + 1, index + 1), index, False
 
-    def advance(self, seconds: float = STEP_SECONDS) -> None:
+    def advance(self, whole: bool = False) -> None:
+        """Take one short step, or do the `whole` of the work."""
         try:
-            self._step(seconds)
+            self._step(whole)
         except Exception:
             _log.debug("No preview of %s", self._run.recipe.name, exc_info=True)
             self.raw, self._model, self.done = None, None, True
 
-    def _step(self, seconds: float) -> None:
+    def _step(self, whole: bool) -> None:
         run, owner, sample = self._run, self._owner, self.level.sample
         if self._left is None:
             self._left = owner.history(self.index, self.level)
             self._model = run.sampled_model(sample)
             self._memory.resize(self._model.nbytes)
         assert self._model is not None
-        fitting = min(seconds / owner.pace(run, sample), _CHUNK_BYTES / (3 * sample.size))
-        count = len(self._left) if math.isinf(seconds) else max(1, int(fitting))
+        count = len(self._left)
+        if not whole:
+            # A power of two, so that the runs ask for the same chunks of frames.
+            fitting = min(STEP_SECONDS / owner.pace(run, sample), _CHUNK_BYTES / (3 * sample.size))
+            count = 2 ** int(math.log2(max(fitting, 1)))
         now, self._left = self._left[:count], self._left[count:]
-        frames = self._preprocess(owner.pixels(sample, now, keep=math.isinf(seconds)))
+        frames = self._preprocess(owner.pixels(sample, now))
         started = perf_counter()
         raw = self._model.apply_many(frames)[-1]
         owner.note_pace(run, sample, (perf_counter() - started) / len(now))
@@ -99,7 +104,7 @@ class Preview:
             self.views = {
                 name: self._spread(read_view(self._model, name)) for name in self._view_names if name
             }
-            self.raw, self.done = sample.spread(raw, *owner.shape), True
+            self.raw, self.done = sample.upsample(raw, owner.frame(self.index)), True
             if sample.size > owner.coarse.size:
                 self._model = None
                 self._memory.resize(0)
@@ -135,11 +140,12 @@ class Previews:
 
     def __init__(self, frames: FrameStore) -> None:
         self.shape = frames.clip.height, frames.clip.width
-        self.coarse = frames.coarse
+        self.coarse, self.frame = frames.coarse, frames.frame
         self._frames = frames
         self._ladders: dict[Run, Ladder] = {}
         self._paces: dict[tuple[type[Method], tuple[int, int]], float] = {}
         self._pixels: dict[tuple[Sample, tuple[int, ...]], Array] = {}
+        self._pixels_index, self._pixels_memory = -1, Reservation()
 
     def ladders(self, request: Request, runs: list[Run]) -> dict[Run, Ladder]:
         """Make the first preview of each run for which that is quick, and plan the finer ones."""
@@ -148,9 +154,12 @@ class Previews:
         ]
         seconds = _FIRST_SECONDS / math.ceil(max(len(runs), 1) / thread_count())
         self._ladders = {run: self._ladder(run, request, seconds) for run in runs}
+        if request.index != self._pixels_index:
+            self._pixels, self._pixels_index = {}, request.index
+            self._pixels_memory.resize(0)
         waiting = [each.first for each in self._ladders.values() if each.first and not each.first.done]
         waiting.sort(key=lambda preview: -preview.seconds_left)
-        for_each(lambda preview: preview.advance(math.inf), waiting)
+        for_each(lambda preview: preview.advance(whole=True), waiting)
         return self._ladders
 
     def pace(self, run: Run, sample: Sample) -> float:
@@ -172,16 +181,19 @@ class Previews:
         held = {block: self._frames.holds(self._feed(level.sample), block) for block in set(blocks.tolist())}
         return [*(int(each) for each, block in zip(older, blocks, strict=True) if held[block]), *recent]
 
-    def pixels(self, sample: Sample, indices: Sequence[int], keep: bool) -> Array:
-        """These frames' samples. A drag asks for the same ones again and again, so `keep` holds them."""
-        key = sample, tuple(indices)
-        if (pixels := self._pixels.get(key)) is None:
+    def pixels(self, sample: Sample, indices: Sequence[int]) -> Array:
+        """These frames' samples. Every pane and every move asks for the same, so they stay with the frame."""
+        key, kept = (sample, tuple(indices)), self._pixels
+        if (pixels := kept.get(key)) is None:
             feed = self._feed(sample)
             pixels = self._frames.gather(feed, indices)
             if feed.sample != sample:
-                pixels = np.ascontiguousarray(pixels[:, ::2, ::2])
-            if keep:
-                self._pixels = dict([*self._pixels.items()][-2:]) | {key: pixels}
+                pixels = Sample.every(2, *self.coarse.shape).take(pixels)
+            if (size := self._pixels_memory.nbytes + pixels.nbytes) <= min(
+                _KEPT_BYTES, allowance()
+            ) or not kept:
+                kept[key] = pixels
+                self._pixels_memory.resize(size)
         return pixels
 
     def _feed(self, sample: Sample) -> Feed:

@@ -18,8 +18,9 @@ from mogstudio.replay.engine.cached_clip import CachedClip
 from mogstudio.replay.engine.frames import FrameStore
 from mogstudio.replay.engine.masks_at_frames import FrameMask, masks_at
 from mogstudio.replay.engine.presenter import Presenter
-from mogstudio.replay.engine.requests import FrameResult, PaneRequest, PaneStatus, Request
+from mogstudio.replay.engine.requests import FrameResult, PaneStatus, Request
 from mogstudio.replay.engine.run_registry import RunRegistry
+from mogstudio.replay.engine.sample import compile_upsampling
 from mogstudio.replay.engine.score_pass import Measure, ScorePass
 from mogstudio.replay.engine.worker import OnError, Workers
 from mogstudio.replay.memory import lenders
@@ -92,9 +93,6 @@ class Replay:
             return PaneStatus(compiling, progress)
         stages = self.frames.preprocessing[run.feed.pre], run.stopwatch, score_pass.finishing
         return PaneStatus(compiling, progress, ms_per_frame(*stages))
-
-    def progress(self, wanted: PaneRequest) -> float:
-        return self.status(wanted.source).progress
 
     def score_pass(self, source: MaskSource, clip: ScopedClip) -> ScorePass | None:
         """A shown source's figures for each frame of `clip`, as far as they have come."""
@@ -171,9 +169,10 @@ class Replay:
         """On a thread of its own, so that the video plays and the other panes work meanwhile."""
         cold = self._cold()
         if cold:
-            # Numba compiles one kernel at a time, so the short one that every pane needs goes first.
+            # Numba compiles one kernel at a time, so the short ones that every pane needs go first.
             blank = np.zeros((1, 1), np.uint8)
             self._measure(np.zeros((1, 1, 3), np.uint8), blank, None, blank)
+            compile_upsampling()
             warm_up(cold[0])
         self._presenter.runner.worker.wake()
         return bool(cold)

@@ -83,10 +83,6 @@ class Run:
         self._checkpoint_every = math.ceil(frames.block_count / _CHECKPOINTS)
 
     @property
-    def counters(self) -> dict[str, int]:
-        return self.counters_at(self.position - 1)
-
-    @property
     def warm(self) -> bool:
         return is_warm(self.recipe)
 

@@ -31,10 +31,6 @@ class RunRegistry:
         self._all_passes: dict[MaskSource, ScorePass] = {}
         self._panes: tuple[PaneRequest, ...] | None = None
 
-    @property
-    def paces(self) -> set[str]:
-        return {method.name for method in self._paces}
-
     def note_pace(self, run: Run) -> None:
         """The method's next run starts with this one's pace."""
         if run.pace:

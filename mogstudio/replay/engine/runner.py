@@ -140,7 +140,7 @@ class Runner:
         paces = {each: (each.run and each.run.pace) or self._frames.decoding.seconds for each in pending}
         quick = [each for each in pending if paces[each] <= _SIMILAR_PACE * min(paces.values())]
         score_pass = min(quick, key=lambda each: each.done)
-        score_pass.step()
+        score_pass.step(lambda: self.job is not job and not job.request.playing)
         if score_pass.run:
             self._registry.note_pace(score_pass.run)
         if job.request.playing and not self._frames.workers.synchronous:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -115,7 +116,8 @@ class ScorePass:
         self._imported = self._imported or self.source.open(self.truth.clip)
         return self._imported(index)
 
-    def step(self) -> None:
+    def step(self, overtaken: Callable[[], bool]) -> None:
+        """Work on the next block. Once `overtaken`, it is dropped, to leave the cores to newer work."""
         block = self.done // self._frames.block_length
         last = self._frames.span(block)[-1]
         if self.run and self.run.failed_at <= last:
@@ -124,12 +126,12 @@ class ScorePass:
             self.run.advance(last)
         else:
             try:
-                self._measure_block(block)
+                self._measure_block(block, overtaken)
             except Exception as error:
                 _log.info("%s can't be scored", self.source.name, exc_info=True)
                 self.error, self.unreadable = error, isinstance(error, InputError)
 
-    def _measure_block(self, block: int) -> None:
+    def _measure_block(self, block: int, overtaken: Callable[[], bool]) -> None:
         span, clip = self._frames.span(block), self.truth.clip
         raws = [self.run.raw(index) if self.run else self.imported(index) for index in span]
         if self.run and any(raw is None for raw in raws):
@@ -153,8 +155,15 @@ class ScorePass:
             frame = self._frames.frame(span[offset])
             rows[span[offset]] = self._measure(frame, masks[offset], before, truths[offset])
 
-        for_each(finish, range(len(span)))
-        for_each(measure, [offset for offset, raw in enumerate(raws) if raw is not None])
+        def unless_overtaken(stage: Callable[[int], None], offset: int) -> None:
+            if not overtaken():
+                stage(offset)
+
+        offsets = [offset for offset, raw in enumerate(raws) if raw is not None]
+        for stage in (finish, measure):
+            for_each(partial(unless_overtaken, stage), offsets)
+        if overtaken():
+            return
         packed = PackedLabels(*masks.shape)
         packed.append(masks)
         self._frames.cache.put(Shelf.MASKS, self, block, packed)
