@@ -213,7 +213,7 @@ class Previews:
         first = next((each for each in options if each.seconds_left <= seconds), None)
         if request.playing:
             return Ladder(request, first, [])
-        if not (first and first.level.sample == quick[0].sample):
+        if not (first and first.level in quick[:2]):
             finer.insert(0, quick[0])
         affordable = _WORTH_SHARPENING * run.seconds_to(index)
         planned = (Preview(run, request, level, self) for level in finer)
@@ -221,8 +221,14 @@ class Previews:
 
     def _levels(self, run: Run, request: Request) -> tuple[list[Level], list[Level]]:
         """The choices for a first preview, best first, and the finer previews in order."""
-        coarse, sparse = self.coarse, _sparse(self.coarse)
-        quick = [Level(coarse, 300), Level(coarse, 200), Level(sparse, 300), Level(sparse, 150)]
+        coarse = self.coarse
+        # A method that looks at regions loses small objects on a sparser grid, so it only gets fewer frames.
+        fewer = _sparse(coarse) if run.recipe.method.pixelwise else coarse
+        quick = [
+            Level(coarse, 300),
+            Level(coarse, 200),
+            *(Level(fewer, each) for each in (300, 140, 100, 70, 40)),
+        ]
         if request.visible and run.recipe.method.pixelwise:
             region = Sample(*request.visible)
             if 0 < region.size <= coarse.size and self._at_hand(request.index, Level(region, 300)):
