@@ -1,6 +1,7 @@
 """One way from a file to a frame: orientation, colour, levels, channels and time."""
 
 import ctypes
+import os
 import struct
 import sys
 from datetime import datetime, timedelta
@@ -198,6 +199,18 @@ def test_hyperstacks_have_channels_and_times(tmp_path, options):
     assert "--channel" in first.notices[0] and not second.notices
     with pytest.raises(InputError, match="no channel 3"):
         open_clip(tmp_path / "a.tif", channel=3)
+
+
+def test_a_stack_that_is_cut_short_is_not_taken_for_whole(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", GREY, imagej=True)
+    assert len(open_clip(tmp_path / "a.tif")) == 6
+    os.truncate(tmp_path / "a.tif", 20_000)
+    with pytest.raises(InputError, match="should hold 6 images"):
+        open_clip(tmp_path / "a.tif")
+    first, *rest = map(Image.fromarray, GREY)
+    first.save(tmp_path / "b.tif", save_all=True, append_images=rest)
+    os.truncate(tmp_path / "b.tif", 20_000)
+    assert "cut short" in open_clip(tmp_path / "b.tif").notices[0]
 
 
 def test_slices_are_not_taken_for_times(tmp_path):

@@ -35,7 +35,6 @@ IMAGE_SUFFIXES = frozenset(
         ".webp",
     }
 )
-TIFF_SUFFIXES = (".tif", ".tiff")
 WITHOUT_ALPHA = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR | cv2.IMREAD_IGNORE_ORIENTATION
 PILLOW_ERRORS = (OSError, ValueError, EOFError, SyntaxError, TypeError, KeyError, struct.error)
 
@@ -80,6 +79,14 @@ class ImageReader:
                 # PNG's header is followed by the length of its pixel data, which differs from file to file.
                 self._approved = data[: stream.tell() - 8 * (header.format == "PNG")], flags
         return flags
+
+
+def is_tiff(path: Path) -> bool:
+    """False for a file that only has the name, which is then read, or refused, like any other image."""
+    if path.suffix.lower() in (".tif", ".tiff"):
+        with suppress(OSError), path.open("rb") as file:
+            return file.read(2) in (b"II", b"MM")
+    return False
 
 
 def read_image(path: Path) -> Array:

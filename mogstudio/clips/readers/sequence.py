@@ -11,7 +11,7 @@ import numpy as np
 from mogstudio.clips.crop import Crop
 from mogstudio.clips.former import FormerReading
 from mogstudio.clips.readers.file_series import Series
-from mogstudio.clips.readers.images import TIFF_SUFFIXES, ImageReader
+from mogstudio.clips.readers.images import ImageReader, is_tiff
 from mogstudio.clips.readers.levels import Levels
 from mogstudio.clips.readers.photo_times import photo_times, rolled_over, unrolled
 from mogstudio.clips.readers.stored import StoredClip
@@ -58,7 +58,7 @@ class ImageSequence(StoredClip):
 
     def _tiff_channels(self) -> int:
         """Microscopes may save one file for each time, with a page for each channel."""
-        if self.files[0].suffix.lower() not in TIFF_SUFFIXES:
+        if not is_tiff(self.files[0]):
             return 1
         from mogstudio.clips.readers.tiff import read_layout
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from mogstudio.clips.readers.animation import Animation
 from mogstudio.clips.readers.arrays import NumpyFile
-from mogstudio.clips.readers.images import IMAGE_SUFFIXES, TIFF_SUFFIXES, load_stack, open_header
+from mogstudio.clips.readers.images import IMAGE_SUFFIXES, is_tiff, load_stack, open_header
 from mogstudio.clips.readers.levels import Levels
 from mogstudio.clips.readers.stored import StoredClip
 
@@ -14,7 +14,7 @@ def is_stack(path: Path) -> bool:
     suffix = path.suffix.lower()
     if suffix == ".npy":
         return len(load_stack(path)) > 1
-    if suffix in TIFF_SUFFIXES:
+    if is_tiff(path):
         from mogstudio.clips.readers.tiff_layout import read_layout
 
         return len(read_layout(path).planes) > 1
@@ -32,7 +32,7 @@ def is_frame(path: Path) -> bool:
 
 def open_file(path: Path, levels: Levels | None, channel: int | None = None) -> StoredClip:
     suffix = path.suffix.lower()
-    if suffix in TIFF_SUFFIXES:
+    if is_tiff(path):
         from mogstudio.clips.readers.tiff import TiffStack
 
         return TiffStack(path, levels, channel)

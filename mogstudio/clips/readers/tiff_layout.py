@@ -16,7 +16,7 @@ from mogstudio.clips.limits import check_count, check_size, unreadable
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 
-MOST_CHANNELS = 8
+MOST_CHANNELS = 4
 """A stack with more channels and no other axis is a recording whose axis was given the wrong name."""
 SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "sec": 1, "min": 60, "h": 3600, "hr": 3600}
 SECONDS |= {"msec": 1e-3, "second": 1, "minute": 60, "hour": 3600, "d": 86400, "day": 86400}
@@ -55,11 +55,19 @@ def read_layout(path: Path) -> TiffLayout:
         check_size(path, first.imagewidth, first.imagelength)
         if not _describes_itself(tiff):
             offsets = [page.offset for page in tiff.pages if not page.is_reduced] or [first.offset]
-            return TiffLayout(np.arange(len(offsets))[:, None], offsets)
+            layout = TiffLayout(np.arange(len(offsets))[:, None], offsets)
+            tiff.filehandle.seek(tiff.pages.next_page_offset)
+            if tiff.filehandle.read(tiff.tiff.offsetsize) != bytes(tiff.tiff.offsetsize):
+                layout.notices.append(f"{path.name} is damaged or cut short after {len(offsets)} frames.")
+            return layout
         series = tiff.series[0]
         outer = len(series.shape) - len(series.keyframe.shape)
         axes, shape = series.axes[:outer], series.shape[:outer]
         check_count(path, math.prod(shape))
+        if math.prod(shape) < (promised := (tiff.imagej_metadata or {}).get("images", 0)):
+            raise InputError(
+                f"Can't read {path}: it is damaged or cut short, and should hold {promised} images."
+            )
         pages = [series.keyframe] if series.dataoffset else list(series.pages)
         layout = TiffLayout(np.arange(math.prod(shape)).reshape(shape), [], series.dataoffset)
         layout.offsets = [page.offset if page is not None else 0 for page in pages]

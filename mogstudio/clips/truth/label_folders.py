@@ -35,7 +35,7 @@ def likely_folder(clip: Clip) -> Path | None:
         for folder, digests in _of_this_size(clip)
         if folder.name.rpartition("-")[0] == _file_name(clip) and not (digests and len(clip.files) > 1)
     )
-    return next(named, None)
+    return next(named, None) if clip.files else None
 
 
 def named_folder(folder: str | Path, clip: Clip) -> Path:
