@@ -1,22 +1,24 @@
-"""`run`, `export`, `pack` and `reproduce`."""
+"""`run`, `export`, `pack`, `report` and `reproduce`."""
 
 from argparse import Namespace
+from dataclasses import replace
 
 from mogstudio.cli.choices import chosen_cases, only
 from mogstudio.cli.output import progress_bar, tell
 from mogstudio.cli.parsers import UsageError
-from mogstudio.errors import InputError
-from mogstudio.experiments import reproduction
-from mogstudio.experiments.cases import Case
+from mogstudio.errors import InputError, unknown_name
+from mogstudio.experiments.cases import Case, combined
 from mogstudio.experiments.exports.comparison import export_comparison
 from mogstudio.experiments.exports.destinations import check_format, check_free
-from mogstudio.experiments.exports.masks import export_masks
+from mogstudio.experiments.exports.masks import export_masks, region_notices
 from mogstudio.experiments.exports.objects import export_objects
-from mogstudio.experiments.exports.printing import FIGURE_FORMATS
+from mogstudio.experiments.exports.printing import FIGURE_FORMATS, Look
 from mogstudio.experiments.exports.traces import TRACE_FORMATS, export_trace
 from mogstudio.experiments.exports.video import VIDEO_FORMATS, export_video
 from mogstudio.experiments.file import save_experiment
 from mogstudio.experiments.packing import pack_experiment
+from mogstudio.experiments.pictures import views_of
+from mogstudio.experiments.studies import clip_notices
 from mogstudio.inspection.pixel_trace import trace
 
 
@@ -28,27 +30,31 @@ def run(options: Namespace) -> None:
         if options.out:
             export_masks(cases, options.out, objects=options.objects, force=options.force, progress=progress)
         else:
-            export_objects(only(cases, "--objects"), options.objects, force=options.force, progress=progress)
+            export_objects(cases, options.objects, force=options.force, progress=progress)
+    tell(region_notices(cases))
     _finished(cases, options.out, options.objects)
 
 
 def export(options: Namespace) -> None:
     formats = TRACE_FORMATS if options.pixel else (*VIDEO_FORMATS, *FIGURE_FORMATS, ".toml")
     suffix = check_format(options.out, formats)
+    cases, look = _viewed_cases(options), _look(options)
     check_free([options.out], options.force)
-    cases = chosen_cases(options)
     with progress_bar("Exporting") as progress:
         if options.pixel:
             _export_trace(only(cases, "A trace"), options)
         elif suffix in FIGURE_FORMATS:
-            export_comparison(cases, options.out, force=options.force, progress=progress)
+            export_comparison(cases, options.out, look=look, force=options.force, progress=progress)
         elif suffix in VIDEO_FORMATS:
-            export_video(only(cases, "A video"), options.out, force=options.force, progress=progress)
+            export_video(
+                only(cases, "A video"), options.out, look=look, force=options.force, progress=progress
+            )
         else:
-            case = only(cases, "An experiment")
-            if case.experiment.frame is not None:
-                case.scoped.index(case.experiment.frame)
-            save_experiment(case.experiment, options.out)
+            for case in cases:
+                with case.opened() as scoped:
+                    if case.experiment.frame is not None:
+                        scoped.index(case.experiment.frame)
+            save_experiment(combined(cases), options.out)
     _finished(cases, options.out)
 
 
@@ -57,27 +63,76 @@ def _export_trace(case: Case, options: Namespace) -> None:
     if others or not pane.recipe:
         raise InputError("A trace is of one method: choose it with --method.")
     x, y = options.pixel
-    history = trace(case.scoped.clip, pane.recipe.name, x, y, pane.recipe.params, case.experiment.scope)
-    export_trace(case, pane, (x, y), history, options.out, force=options.force)
+    history = trace(case.scoped.clip, pane.recipe, x, y, scope=case.experiment.scope)
+    export_trace(case, pane, (x, y), history, options.out, look=_look(options), force=options.force)
 
 
 def pack(options: Namespace) -> None:
     cases = chosen_cases(options)
     with progress_bar("Packing") as progress:
-        pack_experiment(only(cases, "A pack"), options.out, force=options.force, progress=progress)
+        pack_experiment(cases, options.out, force=options.force, progress=progress)
     _finished(cases, options.out)
 
 
+def report(options: Namespace) -> None:
+    from mogstudio.experiments.reports.options import ReportOptions
+    from mogstudio.experiments.reports.report import write_report
+
+    vary = {name.strip(): values for name, _, values in (text.partition("=") for text in options.vary)}
+    chosen = ReportOptions(
+        tuple(name.strip() for names in options.metric for name in names.split(",")),
+        options.decimals,
+        options.by,
+        vary,
+        not options.no_curves,
+        options.with_defaults,
+        _look(options),
+    )
+    with progress_bar("Reporting") as progress:
+        made = write_report(
+            _viewed_cases(options),
+            options.out,
+            chosen,
+            read=options.paths,
+            scheduler=options.scheduler,
+            force=options.force,
+            progress=progress,
+        )
+    for verdict in made.verdicts:
+        print(verdict)
+    tell([*made.notices, f"Wrote {options.out / made.page.name}."])
+
+
 def reproduce(options: Namespace) -> None:
+    from mogstudio.experiments import reproduction  # here, since SciPy is slow to import
+
     with progress_bar("Reproducing") as progress:
         tables, notices = reproduction.reproduce(
-            chosen_cases(options), options.out, force=options.force, progress=progress
+            chosen_cases(options), options.out, read=options.paths, force=options.force, progress=progress
         )
     for number, table in enumerate(tables, 1):
         print(f"Table {number}\n{table.text()}")
     tell([*notices, f"Wrote {options.out}."])
 
 
+def _look(options: Namespace) -> Look:
+    sizes = {name: getattr(options, name) for name in ("width", "font_size") if getattr(options, name)}
+    return Look(**sizes, zoom=getattr(options, "zoom", None), boxes=options.boxes, scores=options.show_f)
+
+
+def _viewed_cases(options: Namespace) -> list[Case]:
+    """A pane that lacks the chosen view shows its mask."""
+    cases = chosen_cases(options)
+    if not options.view:
+        return cases
+    views = [view for pane in cases[0].experiment.panes for view in views_of(pane)]
+    if options.view not in views:
+        raise unknown_name("view", options.view, views)
+    return [
+        case.with_panes(replace(pane, view=options.view) for pane in case.experiment.panes) for case in cases
+    ]
+
+
 def _finished(cases: list[Case], *paths: object) -> None:
-    tell(f"{case.name}: {notice}" for case in cases for notice in case.scoped.notices)
+    tell(clip_notices(cases))
     tell(f"Wrote {path}." for path in paths if path)

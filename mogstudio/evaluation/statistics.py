@@ -53,7 +53,8 @@ class Comparison:
 
     def sentence(self, metric: str, decimals: int = 3) -> str:
         """`metric` is its name in words."""
-        first, second, videos = self.first, self.second, self.difference.videos
+        first, second = (f"“{name}”" if "," in name else name for name in (self.first, self.second))
+        videos = self.difference.videos
         if self.difference.mean is None:
             return f"{first} and {second} can't be compared: no video gives both a value of {metric}."
         if self.p_adjusted is None:

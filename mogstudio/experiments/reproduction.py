@@ -1,36 +1,55 @@
-"""The paper's experiment: its Fig. 2, Table 1 (accuracy) and Table 2 (time per frame)."""
+"""The paper's experiment as a report: its Fig. 2, Table 1 (accuracy) and Table 2 (time per frame)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from mogstudio.common import Progress, no_progress
 from mogstudio.evaluation.metrics import mean
 from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case
-from mogstudio.experiments.exports.comparison import export_comparison
-from mogstudio.experiments.exports.destinations import check_free
+from mogstudio.experiments.exports.comparison import comparison_figure, comparison_rows
+from mogstudio.experiments.exports.printing import USUAL_LOOK, save_figure
 from mogstudio.experiments.exports.text import export_table
 from mogstudio.experiments.pane_names import pane_titles
-from mogstudio.experiments.studies import Results, score_cases
+from mogstudio.experiments.reports.draft import Draft, Part
+from mogstudio.experiments.reports.options import ReportOptions
+from mogstudio.experiments.reports.report import Edition, write_report
+from mogstudio.experiments.studies import Results
 from mogstudio.experiments.tables import Row, Table
-from mogstudio.replay.stream import Stream
+from mogstudio.replay.stream import Stream, passes
 
-FIGURES = ("figure-2.png", "figure-2.pdf")
+FIGURES = ("figure-2.png", "figure-2.pdf", "figure-2.svg")
 TABLES = tuple(f"table-{number}.{kind}" for number in (1, 2) for kind in ("md", "csv", "tex"))
+_CAPTIONS = "Table 1: accuracy.", "Table 2: milliseconds a frame, without decoding."
 
 
 def reproduce(
-    cases: Sequence[Case], folder: Path, *, force: bool = False, progress: Progress = no_progress
-) -> tuple[tuple[Table, Table], list[str]]:
-    """Write the figure and both tables into a folder, and return the tables and any notices."""
-    check_free([folder / name for name in (*FIGURES, *TABLES)], force)
-    results = score_cases(cases, progress=share_of(progress, 0, 3))
-    tables = _accuracy(results), _times(results.cases, share_of(progress, 1, 3))
-    figures = [folder / name for name in FIGURES]
-    export_comparison(results.cases, *figures, force=force, progress=share_of(progress, 2, 3))
-    for name in TABLES:
-        export_table(tables[name.startswith("table-2")], results.cases, folder / name, force=force)
-    return tables, results.notices
+    cases: Sequence[Case],
+    folder: Path,
+    *,
+    read: Iterable[str | Path] = (),
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> tuple[list[Table], list[str]]:
+    """Write a report that begins with the figure and both tables, and return the tables and any notices."""
+    tables: list[Table] = []
+
+    def add_section(draft: Draft, results: Results, progress: Progress) -> None:
+        draft.section("The paper's figure and tables")
+        rows = comparison_rows(results.cases, USUAL_LOOK, share_of(progress, 0, 2))
+        figure = comparison_figure(rows, USUAL_LOOK)
+        draft.figure("figure-2", "Fig. 2: each method's mask at the frame that has truth.", figure)
+        save_figure(figure, [draft.folder / FIGURES[0]], results.cases, frames=[[row.frame] for row in rows])
+        tables.extend([_accuracy(results), _times(results.cases, share_of(progress, 1, 2))])
+        for name in TABLES:
+            export_table(tables[name.startswith("table-2")], results.cases, draft.folder / name)
+        for number, (table, caption) in enumerate(zip(tables, _CAPTIONS, strict=True), 1):
+            draft.sections[-1].parts.append(Part(caption, [f"table-{number}"], table))
+
+    edition = Edition("reproduce", (*FIGURES, *TABLES, "table-1.csv.json", "table-2.csv.json"), add_section)
+    options = ReportOptions(curves=False)
+    report = write_report(cases, folder, options, edition=edition, read=read, force=force, progress=progress)
+    return tables, report.notices
 
 
 def _accuracy(results: Results) -> Table:
@@ -52,9 +71,13 @@ def _times(cases: Sequence[Case], progress: Progress) -> Table:
     """A pass of its own, since scoring smooths only the frames that have truth."""
     rows: list[Row] = []
     for position, case in enumerate(cases):
-        stream = Stream(case.scoped)
-        for _ in stream.run(case.recipes, lambda mask, truth: None, share_of(progress, position, len(cases))):
-            pass
+        with case.opened() as scoped:
+            stream = Stream(scoped)
+            for group in passes(case.recipes, scoped):
+                for _ in stream.run(
+                    group, lambda mask, truth: None, share_of(progress, position, len(cases))
+                ):
+                    pass
         titled = zip(pane_titles(case.experiment.panes), case.experiment.panes, strict=True)
         rows.append(
             {"clip": case.name}

@@ -1,29 +1,39 @@
+import base64
 import csv
 import errno
+import io
 import json
 import os
+import re
+import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
 import mogstudio
 from mogstudio import Cancelled, CleanStart, Experiment, InputError, Pane, Recipe, Scope
+from mogstudio.cli import main
 from mogstudio.clips.fingerprint import fingerprint
 from mogstudio.common import no_progress
-from mogstudio.experiments.cases import Case
-from mogstudio.experiments.exports.comparison import export_comparison
+from mogstudio.experiments.cases import Case, find_cases
+from mogstudio.experiments.exports.comparison import comparison_rows, export_comparison
 from mogstudio.experiments.exports.destinations import AlreadyExists
+from mogstudio.experiments.exports.fonts import USUAL_FONT, font_for
 from mogstudio.experiments.exports.masks import export_masks
 from mogstudio.experiments.exports.objects import export_objects
+from mogstudio.experiments.exports.pane_images import pane_pixels
+from mogstudio.experiments.exports.printing import Look
 from mogstudio.experiments.exports.text import export_table
 from mogstudio.experiments.exports.traces import export_trace
 from mogstudio.experiments.exports.video import export_video
 from mogstudio.experiments.packing import pack_experiment
 from mogstudio.experiments.tables import Table
-from tests.footage import SIDE, corner, read_masks, same_masks, square_clip
+from tests.footage import SIDE, corner, read_masks, same_masks, square_clip, square_scene
 
 PANE = Pane(Recipe.of("proposed", {"S": 21}), "$x_{ <b>α</b>")
 
@@ -143,7 +153,8 @@ def test_the_median_start_leaves_no_ghost_and_centroids_are_true(video, crop, sc
 
     scope = Scope(crop=crop, scale=scale, start_from=CleanStart("median"))
     export_objects(
-        Case(Experiment(str(video), scope=scope, panes=(Pane(Recipe.of("haque", params)),))), Path("a.csv")
+        Case(Experiment(str(video), scope=scope, panes=(Pane(Recipe.of("haque", params)),), fps=25)),
+        Path("a.csv"),
     )
     rows = list(csv.DictReader(Path("a.csv").read_text().splitlines()))
     assert [int(row["frame"]) for row in rows] == list(range(1, 41))
@@ -155,3 +166,89 @@ def test_the_median_start_leaves_no_ghost_and_centroids_are_true(video, crop, sc
         assert (int(row["width"]), int(row["height"])) == pytest.approx((SIDE, SIDE), abs=2 * slack)
         assert int(row["area"]) == pytest.approx(SIDE**2, abs=44 * slack)
         assert float(row["timestamp"]) == pytest.approx(index / 25)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_objects_are_opencvs_connected_components(seed):
+    random = np.random.default_rng(seed)
+    mask = (random.random(random.integers(1, 90, 2)) < random.random() ** 3).astype(np.uint8) * 255
+    _, _, boxes, centroids = cv2.connectedComponentsWithStats(mask, connectivity=8)
+    expected = [(*box[:4], *centroid, box[4]) for box, centroid in zip(boxes[1:], centroids[1:], strict=True)]
+    assert mogstudio.find_objects(mask) == sorted(expected, key=lambda blob: (blob[1], blob))
+
+
+def test_a_datasets_objects_are_pythons_rows_for_each_clip(dataset):
+    assert main(["run", str(dataset), "--method", "haque", "--scale", "0.7", "--objects", "a.csv"]) == 0
+    with Path("a.csv").open(newline="", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    expected = [
+        {"category": path.parent.name, "clip": path.name}
+        | {key: "" if value is None else str(value) for key, value in row.items()}
+        for path in sorted(dataset.glob("*/*"))
+        for row in mogstudio.objects(path, "haque", scope=Scope(scale=0.7))
+    ]
+    assert rows == expected and len(rows) > 50
+
+
+def test_a_datasets_masks_say_whose_regions_apply(dataset, capsys):
+    Path("e.toml").write_text(
+        'clip = "dataset"\n[[pane]]\nmethod = "haque"\n'
+        '[[per_clip]]\nclip = "indoor/lab"\nscope.ignore = [[[0, 0], [64, 0], [64, 48], [0, 48]]]\n'
+    )
+    assert main(["run", "e.toml", "--out", "out"]) == 0
+    assert "drawn on: indoor/lab (1). Clips with none: 2 of 3." in capsys.readouterr().err
+    lit = [
+        any(mask.any() for mask in read_masks(Path("out/indoor", name)).values()) for name in ("hall", "lab")
+    ]
+    assert lit == [True, False]
+
+
+def test_each_clip_of_a_figure_gets_its_own_frame(dataset):
+    clips = [str(dataset / "indoor" / name) for name in ("hall", "lab")]
+    assert (
+        main(["export", *clips, "--method", "haque", "--frame", "17", "--frame", "9", "--out", "a.png"]) == 0
+    )
+    with Image.open("a.png") as figure:
+        assert json.loads(figure.info["Description"])["frames"] == [[17], [9]]
+
+
+def test_a_figure_has_the_views_zoom_legend_and_scores_and_no_empty_truth(case):
+    shown = case.with_panes([replace(PANE, view="errors"), Pane(Recipe.of("haque"), view="background")])
+    look = Look(3.4, 6, zoom=(10, 8, 32, 16), scores=True)
+    export_comparison([shown.with_setup(frame=12)], Path("a.svg"), look=look)
+    text = Path("a.svg").read_text(encoding="utf-8")
+    mask = dict(mogstudio.masks(case.experiment, PANE.recipe))[12]
+    f = mogstudio.count(mask, case.scoped.truth(case.scoped.index(12))).f_measure
+    assert all(part in text for part in ('width="244.8pt"', "<!-- FP -->", f"F {f:.2f}", "<!-- Ground"))
+    images = [Image.open(io.BytesIO(base64.b64decode(data))) for data in re.findall(r'base64,([^"]+)"', text)]
+    original = np.asarray(images[0])[..., :3]
+    assert np.array_equal(original, case.scoped[case.scoped.index(12)][8:24, 10:42])
+
+    bare = mogstudio.ArrayClip(square_scene(5)[0])
+    export_comparison(find_cases(bare), Path("b.svg"))
+    assert "<!-- Ground" not in Path("b.svg").read_text(encoding="utf-8")
+
+
+def test_wide_pixels_are_exported_at_their_display_aspect():
+    clip = square_clip(4)
+    clip.pixel_aspect = 1.5
+    (case,) = find_cases(clip)
+    assert pane_pixels(case, 0, Look()).shape == (48, 96, 3)
+    assert comparison_rows([case], Look(), no_progress)[0].shape == 0.5
+    export_video(case.with_panes([PANE]), Path("a.gif"))
+    with Image.open("a.gif") as gif:
+        assert gif.size == (3 * 384 + 24, 192 + 32)
+
+
+def test_chinese_names_are_drawn_with_an_installed_font():
+    if font_for("高") == USUAL_FONT:
+        pytest.skip("no Chinese font is installed")
+    pictures = []
+    for name in ("高速", "公路"):
+        cases = [find_cases(square_clip(3, name=name))[0].with_panes([replace(PANE, label=name)])]
+        with warnings.catch_warnings(action="error"):
+            export_comparison(cases, Path("a.pdf"), Path("a.png"), force=True)
+        export_video(cases[0], Path("a.gif"), force=True)
+        with Image.open("a.png") as figure, Image.open("a.gif") as gif:
+            pictures.append((figure.tobytes(), gif.convert("L").tobytes()))
+    assert all(first != second for first, second in zip(*pictures, strict=True))

@@ -6,13 +6,18 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QMessageBox
+from PyQt6.QtWidgets import QApplication, QMenu, QMessageBox
 
 import mogstudio
+from mogstudio.experiments.cases import find_cases
+from mogstudio.experiments.exports.frame_curves import frame_curves
 from mogstudio.gui.common.tasks import Task
+from mogstudio.gui.features.exports.dialog import ExportDialog
+from mogstudio.gui.panes.marks import as_image
 from tests.gui.driver import LEFT
-from tests.gui.research_steps import agree, make_dataset, menu_named
+from tests.gui.research_steps import agree, make_dataset
 
 
 @pytest.fixture
@@ -26,10 +31,37 @@ def out(studio, small_clip, tmp_path):
     return tmp_path / "out"
 
 
-def export(studio, item, *paths):
-    studio.pick(menu_named(studio, "Export"), item)
-    for path in paths:
-        studio.answer_file_dialog(path)
+def open_dialog(studio, kind):
+    studio.action("Export…").trigger()
+    dialog = studio.dialog(ExportDialog)
+    item = dialog.kinds.findItems(kind, Qt.MatchFlag.MatchExactly)[0]
+    QTest.mouseClick(dialog.kinds.viewport(), LEFT, pos=dialog.kinds.visualItemRect(item).center())
+    return dialog
+
+
+def choose_folder(studio, dialog, root):
+    QTest.keyClick(dialog.form.clips, Qt.Key.Key_End)
+    studio.answer_file_dialog(root)
+
+
+def save(studio, dialog, path):
+    studio.settle()
+    assert dialog.shown is not None
+    QTest.mouseClick(dialog.save, LEFT)
+    studio.answer_file_dialog(path)
+
+
+def export(studio, kind, path, root=None):
+    dialog = open_dialog(studio, kind)
+    if root:
+        choose_folder(studio, dialog, root)
+    save(studio, dialog, path)
+
+
+def pane_menu(studio, column):
+    menu = QMenu(studio.window)
+    studio.window.grid.menu_opening.emit(menu, column)
+    return menu
 
 
 def rows_of(path):
@@ -38,12 +70,12 @@ def rows_of(path):
 
 
 def test_masks_are_the_panes_and_are_replaced_only_after_asking(studio, out):
-    export(studio, "Masks…", out)
+    export(studio, "Masks", out)
     studio.settle()
     path = out / "proposed" / "bin000070.png"
     np.testing.assert_array_equal(cv2.imread(str(path), 0), studio.shown_mask(2))
     path.write_bytes(b"mine")
-    export(studio, "Masks…", out)
+    export(studio, "Masks", out)
     studio.settle()
     assert path.read_bytes() == b"mine"
     agree(studio, "Replace")
@@ -54,12 +86,12 @@ def test_masks_are_the_panes_and_are_replaced_only_after_asking(studio, out):
 def test_a_side_file_is_replaced_only_after_asking(studio, out, small_clip):
     record = out / "objects.csv.json"
     record.write_text("mine")
-    export(studio, "Objects as CSV…", out / "objects")
+    export(studio, "Objects", out / "objects")
     studio.dialog(QMessageBox).reject()
     studio.settle()
     assert list(out.iterdir()) == [record]
     assert record.read_text() == "mine"
-    export(studio, "Objects as CSV…", out / "objects")
+    export(studio, "Objects", out / "objects")
     assert record.name in agree(studio, "Replace")
     studio.settle()
     assert json.loads(record.read_text())["mogstudio"] == mogstudio.__version__
@@ -72,9 +104,9 @@ def test_an_export_can_go_on_past_the_range_on_show(studio, out):
         studio.session.experiment.with_scope(last=70, start_from=mogstudio.CleanStart("median"))
     )
     studio.settle()
-    export(studio, "Masks…")
-    agree(studio, "Frames 1–90")
-    studio.answer_file_dialog(out)
+    dialog = open_dialog(studio, "Masks")
+    dialog.form.frames.setCurrentText("1 to 90")
+    save(studio, dialog, out)
     studio.settle()
     assert len(list(out.glob("haque/bin*.png"))) == 90
     np.testing.assert_array_equal(cv2.imread(str(out / "haque/bin000070.png"), 0), studio.shown_mask(1))
@@ -83,9 +115,7 @@ def test_an_export_can_go_on_past_the_range_on_show(studio, out):
 def test_the_video_shows_the_panes_in_their_views(studio, out):
     studio.session.change(studio.session.experiment.with_scope(first=60, last=64))
     studio.session.show_in_all_panes("errors")
-    export(studio, "Side-by-side video…")
-    agree(studio, "Frames 60–64")
-    studio.answer_file_dialog(out / "panes.gif")
+    export(studio, "Video", out / "panes.gif")
     studio.settle()
     with Image.open(out / "panes.gif") as gif:
         assert gif.n_frames == 5
@@ -96,7 +126,7 @@ def test_the_video_shows_the_panes_in_their_views(studio, out):
 
 
 def test_the_trace_is_the_inspected_pixels(studio, out, small_clip):
-    export(studio, "The pixel's trace as CSV…", out / "trace")
+    export(studio, "Pixel", out / "trace.csv")
     studio.settle()
     counts = {int(row["frame"]): int(row["k"]) for row in rows_of(out / "trace.csv")}
     assert (
@@ -105,9 +135,7 @@ def test_the_trace_is_the_inspected_pixels(studio, out, small_clip):
     )
 
 
-@pytest.mark.parametrize(
-    ("item", "name"), [("The pixel's plots…", "plots.svg"), ("Comparison figure…", "figure.svg")]
-)
+@pytest.mark.parametrize(("item", "name"), [("Pixel", "plots.svg"), ("Figure", "figure.svg")])
 def test_figures_are_of_the_frame_on_screen(studio, out, item, name):
     export(studio, item, out / name)
     studio.settle()
@@ -117,14 +145,14 @@ def test_figures_are_of_the_frame_on_screen(studio, out, item, name):
 
 def test_a_datasets_table_has_the_numbers_of_the_python_call(studio, out, small_clip, tmp_path):
     root = make_dataset(small_clip, tmp_path / "set")
-    export(studio, "Table of a dataset's scores…", root, out / "scores")
+    export(studio, "Scores", out / "scores", root)
     studio.settle()
     expected = [row["f_measure"] for row in mogstudio.score(root).table().rows]
     assert [float(row["f_measure"]) for row in rows_of(out / "scores.csv")] == expected
 
 
 def test_the_paper_is_reproduced(studio, out, small_clip):
-    export(studio, "The paper's figure and tables…", small_clip, out)
+    export(studio, "The paper's report", out, small_clip)
     studio.settle()
     assert {"figure-2.pdf", "table-1.tex", "table-2.md"} <= {path.name for path in out.iterdir()}
 
@@ -132,10 +160,10 @@ def test_the_paper_is_reproduced(studio, out, small_clip):
 @pytest.mark.parametrize(
     ("item", "name"),
     [
-        ("Masks…", ""),
-        ("Side-by-side video…", "a.mp4"),
-        ("Objects as CSV…", "a.csv"),
-        ("Comparison figure…", "a.png"),
+        ("Masks", ""),
+        ("Video", "a.mp4"),
+        ("Objects", "a.csv"),
+        ("Figure", "a.png"),
     ],
 )
 def test_cancel_leaves_no_file(studio, out, monkeypatch, item, name):
@@ -154,3 +182,69 @@ def test_cancel_leaves_no_file(studio, out, monkeypatch, item, name):
     QTest.mouseClick(studio.window.status.cancel, LEFT)
     studio.settle()
     assert not list(out.iterdir())
+
+
+@pytest.mark.parametrize("view", ["mask", "outline", "background"])
+def test_a_saved_or_copied_pane_is_the_one_on_screen(studio, out, view):
+    studio.session.show_in_all_panes(view)
+    studio.settle()
+    shown = studio.window.grid.methods[1].canvas.picture.image
+    studio.pick(pane_menu(studio, 3), "Copy picture")
+    studio.settle()
+    copied = QApplication.clipboard().image()
+    assert copied.convertToFormat(as_image(shown).format()) == as_image(shown)
+    studio.pick(pane_menu(studio, 3), "Save picture…")
+    save(studio, studio.dialog(ExportDialog), out / "pane")
+    studio.settle()
+    np.testing.assert_array_equal(cv2.imread(str(out / "pane.png")), shown[..., :3])
+
+
+def test_the_preview_is_the_file_with_the_zoom_on_screen(studio, out):
+    viewport = studio.window.grid.viewport
+    viewport.zoom_by(2, QPointF())
+    dialog = open_dialog(studio, "One pane")
+    studio.settle()
+    np.testing.assert_array_equal(
+        dialog.shown[..., 0], studio.shown_mask(2)[: viewport.height // 2, : viewport.width // 2]
+    )
+    dialog.reject()
+    dialog = open_dialog(studio, "Figure")
+    dialog.form.layout_width.setCurrentText("One column")
+    dialog.form.scores.setChecked(True)
+    studio.settle()
+    preview = dialog.shown
+    save(studio, dialog, out / "a.png")
+    studio.settle()
+    assert preview.shape[1] == 3.4 * 300
+    np.testing.assert_array_equal(cv2.imread(str(out / "a.png"), cv2.IMREAD_COLOR_RGB), preview)
+
+
+def test_the_timelines_curves_are_those_of_a_fresh_run(studio, out, small_clip):
+    export(studio, "Timeline curve", out / "f.csv")
+    studio.settle()
+    fresh = frame_curves(find_cases(small_clip)[0], "F-measure")["Haque hybrid"]
+    np.testing.assert_array_equal(
+        [float(row["Haque hybrid"] or "nan") for row in rows_of(out / "f.csv")], fresh
+    )
+    assert np.nanmax(fresh) > 0.5
+
+
+def test_a_datasets_masks_keep_the_open_clips_regions_and_say_so(studio, out, small_clip, tmp_path):
+    root = make_dataset(small_clip, tmp_path / "set")
+    studio.open(root / "in/b")
+    studio.session.change(studio.session.experiment.with_scope(ignore=(((0, 0), (999, 0), (0, 999)),)))
+    export(studio, "Masks", out, root)
+    studio.settle()
+    assert "drawn on: in/b (1)" in studio.dismiss_messages()[0]
+    assert [cv2.imread(str(out / f"haque/in/{name}/bin000070.png")).any() for name in "ab"] == [True, False]
+
+
+def test_the_report_command_writes_the_scores_of_the_panes(studio, out, small_clip):
+    studio.action("Report…").trigger()
+    dialog = studio.dialog(ExportDialog)
+    dialog.form.curves.setChecked(False)
+    save(studio, dialog, out)
+    studio.settle()
+    assert "index.html" in studio.dismiss_messages()[0]
+    expected = [row["f_measure"] for row in mogstudio.score(small_clip).rows]
+    assert [float(row["f_measure"]) for row in rows_of(out / "scores.csv")] == expected

@@ -51,6 +51,9 @@ def protect_inputs(outputs: Iterable[Path], cases: Sequence["Case"], also: Itera
 
     `also` names more files that were read. Files are compared by identity, so no link or spelling gets past.
     """
+    from mogstudio.clips.readers.file_series import RESULTS_RECORD
+
+    outputs = list(outputs)
     taken: dict[tuple[int, int], tuple[Path, bool]] = {}
     for output in outputs:
         real = Path(os.path.realpath(output))
@@ -59,28 +62,34 @@ def protect_inputs(outputs: Iterable[Path], cases: Sequence["Case"], also: Itera
                 taken.setdefault(identity, (output, place == real))
     if not taken:
         return
-    for path in _inputs(cases, also):
+    results = {_identity(output.parent): output.parent for output in outputs if output.name == RESULTS_RECORD}
+    for clip in (Path(case.experiment.clip) for case in cases if case.experiment.clip):
+        if (identity := _identity(clip)) and identity in results:
+            raise InputError(f"Can't write into {results[identity]}: it is an input. Choose another place.")
+    for path in _inputs(cases, also, each_frame=any(same for _, same in taken.values())):
         if (identity := _identity(path)) in taken:
             output, same = taken[identity]
             clash = "it is an input" if same else f"it is inside {path}, which is an input"
             raise InputError(f"Can't write {output}: {clash}. Choose another place.")
 
 
-def _inputs(cases: Sequence["Case"], also: Iterable[str | Path]) -> Iterator[Path]:
+def _inputs(cases: Sequence["Case"], also: Iterable[str | Path], each_frame: bool) -> Iterator[Path]:
     from mogstudio.methods.plugins import loaded_plugins
     from mogstudio.replay.sources import ImportedMasks
 
     yield from (path for path in map(Path, (*also, *loaded_plugins())) if os.path.isfile(path))  # noqa: PTH113
     for case in cases:
-        experiment, start = case.experiment, case.experiment.scope.start_from
+        experiment = case.experiment
         masks = [pane.source.path for pane in experiment.panes if isinstance(pane.source, ImportedMasks)]
-        named = (experiment.truth, experiment.labels, start and start.image, *masks)
+        named = (experiment.truth, experiment.labels, *masks)
         yield from (Path(path) for path in named if path)
         with case.opened() as scoped:
             files = scoped.clip.files
-        yield from files
-        if len(files) > 1:
+            yield from scoped.inputs
+        if files and files[0].parent == Path(experiment.clip):
             yield files[0].parent
+        if each_frame:  # a frame may be a link to a file elsewhere
+            yield from files
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

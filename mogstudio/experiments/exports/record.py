@@ -20,7 +20,9 @@ def record_of(cases: Sequence[Case], indent: int | None = None, **details: objec
         clip_record(case) | {"experiment": _without_folders(experiment_to_dict(case.experiment))}
         for case in cases
     ]
-    return json.dumps({"mogstudio": mogstudio.__version__, **details, "clips": clips}, indent=indent)
+    methods = dict.fromkeys(recipe.method for case in cases for recipe in case.recipes)
+    made_by = {"mogstudio": mogstudio.__version__, "methods": [method.identity() for method in methods]}
+    return json.dumps({**made_by, **details, "clips": clips}, indent=indent)
 
 
 def _without_folders(value: object, key: str = "") -> object:
@@ -35,7 +37,8 @@ def _without_folders(value: object, key: str = "") -> object:
 
 
 def clip_record(case: Case) -> dict[str, object]:
-    return {"name": case.name, "fingerprint": fingerprint(case.scoped.clip)}
+    with case.opened() as scoped:
+        return {"name": case.name, "fingerprint": fingerprint(scoped.clip)}
 
 
 def sidecar(path: Path) -> Path:
@@ -47,9 +50,9 @@ def sidecar(path: Path) -> Path:
 def csv_export(
     path: Path, keys: Iterable[str], cases: Sequence[Case], force: bool, **details: object
 ) -> Iterator[CsvWriter]:
-    check_free([path, sidecar(path)], force)
-    with atomic_path(path) as temporary:
+    check_free([path, sidecar(path)], force, cases)
+    # The record goes in last, so that it never describes a table that couldn't be replaced.
+    with atomic_path(sidecar(path), rescue=True) as beside, atomic_path(path, rescue=True) as temporary:
         with temporary.open("w", encoding="utf-8", newline="", errors="backslashreplace") as file:
             yield CsvWriter(file, keys)
-        with atomic_path(sidecar(path)) as beside:
-            beside.write_text(record_of(cases, 2, **details), encoding="utf-8")
+        beside.write_text(record_of(cases, 2, **details), encoding="utf-8")

@@ -2,17 +2,35 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from mogstudio.colours import series_colour
+from mogstudio.common import Progress, no_progress
 from mogstudio.errors import InputError
-from mogstudio.experiments.exports.printing import COLOURS, PAGE_WIDTH, check_figure_paths, printed
+from mogstudio.experiments.exports.plots import (
+    Curve,
+    axis_label,
+    column_of,
+    curve_of,
+    parameter_axis,
+    plot_precision_recall,
+)
+from mogstudio.experiments.exports.printing import (
+    PAGE_WIDTH,
+    check_figure_paths,
+    new_figure,
+    pane_styles,
+    save_figure,
+)
 from mogstudio.experiments.pane_names import value_text
-from mogstudio.experiments.studies import Results
-from mogstudio.experiments.tables import Row
-from mogstudio.methods.parameters import Parameter
+from mogstudio.experiments.tables import MEASURE_NAMES, Row
 from mogstudio.methods.recipe import Recipe
+
+if TYPE_CHECKING:
+    from mogstudio.experiments.exports.figure import PrintFigure
+    from mogstudio.experiments.studies import Results
 
 
 def check_plottable(varied: Sequence[str]) -> None:
@@ -20,65 +38,62 @@ def check_plottable(varied: Sequence[str]) -> None:
         raise InputError(f"A sweep can be plotted over one parameter or two, not {len(varied)}.")
 
 
-def export_sweep_plot(results: Results, path: Path, *, force: bool = False) -> None:
-    """The overall scores, in a row of plots for each method."""
+def sweep_figure(results: "Results") -> "PrintFigure":
+    """For one parameter, each method's curves and one precision-recall plot. For two, a heat map of each."""
     check_plottable(results.varied)
-    check_figure_paths([path], force)
-    titles = list(dict.fromkeys(row["title"] for row in results.overall))
-    values = {
-        name: list(dict.fromkeys(row["params"][name] for row in results.overall)) for name in results.varied
+    methods = {
+        title: [row for row in results.overall if row["title"] == title]
+        for title in dict.fromkeys(row["title"] for row in results.overall)
     }
-    size = (PAGE_WIDTH, 2.7 * len(titles)) if len(values) == 1 else (4.5, 3.4 * len(titles))
-    with printed(size, [path], results.cases, vary=values) as figure:
-        for title, line in zip(
-            titles, figure.subplots(len(titles), 3 - len(values), squeeze=False), strict=True
-        ):
-            rows = [row for row in results.overall if row["title"] == title]
-            declared = Recipe.of(rows[0]["method"]).parameters
-            line[0].set_title(title)
-            if len(values) == 1:
-                _curves(line, rows, declared[results.varied[0]])
-            else:
-                _heat_map(line[0], rows, {declared[name]: each for name, each in values.items()})
+    if len(results.varied) == 2:
+        with new_figure(4.5, 3.4 * len(methods)) as figure:
+            for axes, title in zip(figure.subplots(len(methods), squeeze=False).flat, methods, strict=True):
+                axes.set_title(title)
+                _heat_map(axes, methods[title], results.varied)
+        return figure
+    styles = pane_styles(results.cases)
+    curves = [curve_of(title, results.varied[0], rows, []) for title, rows in methods.items()]
+    with new_figure(PAGE_WIDTH, max(3.2, 1.9 * len(curves))) as figure:
+        grid = figure.subplot_mosaic([[str(position), "all"] for position in range(len(curves))])
+        for position, curve in enumerate(curves):
+            _three_metrics(grid[str(position)], curve)
+        grid["all"].legend(*plot_precision_recall(grid["all"], curves, [], styles), loc="best")
+    return figure
 
 
-def _label(parameter: Parameter) -> str:
-    return f"{parameter.label} {parameter.symbol}".strip() or parameter.name
+def export_sweep_plot(
+    results: "Results", path: Path, *, force: bool = False, progress: Progress = no_progress
+) -> None:
+    check_figure_paths([path], force, results.cases)
+    values = {name: _distinct_values(results.overall, name) for name in results.varied}
+    save_figure(sweep_figure(results), [path], results.cases, progress, vary=values)
 
 
-def _column(rows: list[Row], metric: str) -> Any:
-    return np.array([row[metric] for row in rows], float)
+def _three_metrics(axes: Any, curve: Curve) -> None:
+    places = parameter_axis(axes, curve)
+    for position, (metric, line) in enumerate({"f_measure": "-", "precision": "--", "recall": ":"}.items()):
+        style = {"color": series_colour(position), "marker": ".", "label": MEASURE_NAMES[metric]}
+        axes.plot(places, column_of(curve.overall, metric), line, **style)
+    axes.set_ylim(0, 1.02)
+    axes.legend()
 
 
-def _curves(line: Any, rows: list[Row], parameter: Parameter) -> None:
-    ordered = parameter.numeric and all(row["params"][parameter.name] is not None for row in rows)
-    rows = sorted(rows, key=lambda row: row["params"][parameter.name]) if ordered else rows
-    values = [row["params"][parameter.name] for row in rows]
-    places = values if ordered else list(map(value_text, values))
-    curves = {"f_measure": ("F", "-"), "precision": ("Precision", "--"), "recall": ("Recall", ":")}
-    for (metric, (label, style)), colour in zip(curves.items(), COLOURS, strict=False):
-        line[0].plot(places, _column(rows, metric), style, marker=".", color=colour, label=label)
-    if ordered and parameter.log and min(values) > 0:
-        line[0].set_xscale("log")
-        line[0].xaxis.set_major_formatter("{x:g}")
-        line[0].xaxis.set_minor_formatter("")
-    line[0].set(xlabel=_label(parameter), ylim=(0, 1.02))
-    line[0].legend()
-    line[1].plot(_column(rows, "recall"), _column(rows, "precision"), marker=".", color=COLOURS[0])
-    line[1].set(xlabel="Recall", ylabel="Precision", xlim=(0, 1.02), ylim=(0, 1.02))
-
-
-def _heat_map(axes: Any, rows: list[Row], values: dict[Parameter, list[Any]]) -> None:
-    (down, downs), (across, acrosses) = values.items()
-    scores = _column(rows, "f_measure").reshape(len(downs), len(acrosses))
+def _heat_map(axes: Any, rows: list[Row], varied: Sequence[str]) -> None:
+    declared = Recipe.of(rows[0]["method"]).parameters
+    values = {name: _distinct_values(rows, name) for name in varied}
+    scores = column_of(rows, "f_measure").reshape([len(each) for each in values.values()])
     image = axes.imshow(scores, origin="lower", aspect="auto", cmap="viridis")
     axes.figure.colorbar(image, ax=axes, label="F")
-    for axis, parameter, each in ((axes.xaxis, across, acrosses), (axes.yaxis, down, downs)):
+    for axis, (name, each) in zip((axes.yaxis, axes.xaxis), values.items(), strict=True):
         places = range(0, len(each), 1 + len(each) // 11)
         axis.set_ticks(places, [value_text(each[place]) for place in places])
-        axis.set_label_text(_label(parameter))
+        axis.set_label_text(axis_label(declared[name]))
     if max(scores.shape) <= 10:
         for (y, x), f in np.ndenumerate(scores):
             if not np.isnan(f):
                 ink = "black" if image.norm(f) > 0.5 else "white"
                 axes.text(x, y, f"{f:.2f}", ha="center", va="center", color=ink, fontsize=7)
+
+
+def _distinct_values(rows: Sequence[Row], name: str) -> list[Any]:
+    return list(dict.fromkeys(row["params"][name] for row in rows))

@@ -1,5 +1,6 @@
 """Tables as CSV, Markdown and LaTeX files."""
 
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,10 +13,10 @@ from mogstudio.files import atomic_path
 TABLE_FORMATS = (".csv", ".md", ".tex")
 
 
-def check_table_path(path: Path, force: bool) -> str:
+def check_table_path(path: Path, force: bool, cases: Sequence[Case] = ()) -> str:
     """Returns its suffix."""
     suffix = check_format(path, TABLE_FORMATS)
-    check_free([path, sidecar(path)] if suffix == ".csv" else [path], force)
+    check_free([path, sidecar(path)] if suffix == ".csv" else [path], force, cases)
     return suffix
 
 
@@ -23,7 +24,7 @@ def export_table(
     table: Table, cases: Sequence[Case], path: Path, *, force: bool = False, **details: object
 ) -> None:
     """`cases` are what the table was measured on. `details` join the record."""
-    suffix = check_table_path(path, force)
+    suffix = check_table_path(path, force, cases)
     if suffix == ".csv":
         with csv_export(path, table.columns, cases, force, **details) as writer:
             writer.write(table.rows)
@@ -33,6 +34,8 @@ def export_table(
         # Escaped as JSON allows, so that no name can end the comment.
         text = "{}\n<!-- {} -->\n".format(table.markdown(), record.replace(">", "\\u003e"))
     else:
-        text = f"% {record}\n{table.latex()}"
-    with atomic_path(path) as temporary:
+        # TeX can't read a line of any length.
+        comment = "".join(f"% {line}\n" for line in textwrap.wrap(record, 50_000, break_on_hyphens=False))
+        text = comment + table.latex()
+    with atomic_path(path, rescue=True) as temporary:
         temporary.write_text(text, encoding="utf-8", errors="backslashreplace")

@@ -3,24 +3,29 @@
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from mogstudio.colours import BLUE, COMPONENTS, FOREGROUND
 from mogstudio.common import GREY, Array, Progress, no_progress
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane, Pixel
 from mogstudio.experiments.exports.destinations import check_format
 from mogstudio.experiments.exports.printing import (
-    COLOURS,
     FIGURE_FORMATS,
-    PAGE_WIDTH,
+    USUAL_LOOK,
+    Look,
     check_figure_paths,
-    printed,
+    new_figure,
+    save_figure,
 )
 from mogstudio.experiments.exports.record import csv_export
 from mogstudio.experiments.tables import Row
 from mogstudio.methods.readings import Mixture, Trace
+
+if TYPE_CHECKING:
+    from mogstudio.experiments.exports.figure import PrintFigure
 
 TRACE_FORMATS = (".csv", *FIGURE_FORMATS)
 
@@ -31,7 +36,7 @@ _COMPONENT_COLUMNS = (
     *(f"{part}_{channel}" for part in ("mean", "sigma", "gate") for channel in _CHANNELS),
 )
 _LUMA = np.array(GREY)
-_FOREGROUND_COLOUR, _OTHER_COLOUR = COLOURS[5], "0.6"
+_OTHER_COLOUR = "0.6"
 
 
 def export_trace(
@@ -41,6 +46,7 @@ def export_trace(
     trace: Trace,
     path: Path,
     *,
+    look: Look = USUAL_LOOK,
     force: bool = False,
     progress: Progress = no_progress,
 ) -> None:
@@ -56,24 +62,47 @@ def export_trace(
                 progress(index, len(trace))
                 writer.write(_rows(trace, index, number))
         return
-    check_figure_paths([path], force)
+    check_figure_paths([path], force, recorded)
+    save_figure(pixel_figure(case, pane, pixel, trace, look), [path], recorded, progress, pixel=where)
+
+
+def pixel_figure(case: Case, pane: Pane, pixel: Pixel, trace: Trace, look: Look) -> "PrintFigure":
     frame = case.experiment.frame
     now = len(trace) - 1 if frame is None else min(case.scoped.index(frame), len(trace) - 1)
-    with printed((PAGE_WIDTH, 5.2), [path], recorded, pixel=where) as figure:
+    heading = f"{pane.title} at pixel ({pixel[0]}, {pixel[1]}) of {case.name}"
+    return trace_figure(trace, now, np.array(case.scoped.numbers[: len(trace)]), heading, look)
+
+
+def trace_figure(
+    trace: Trace,
+    now: int = -1,
+    numbers: Array | None = None,
+    heading: str = "The pixel",
+    look: Look = USUAL_LOOK,
+) -> "PrintFigure":
+    """The Gaussians at row `now`, above the pixel's history. `numbers` are the rows' frame numbers."""
+    now %= len(trace)
+    numbers = trace.start + np.arange(len(trace)) if numbers is None else numbers
+    with new_figure(look.width, 5.2, look.font_size) as figure:
         axes = figure.subplot_mosaic([list(_CHANNELS), ["time"] * 3, ["k"] * 3], height_ratios=(3, 4, 2))
-        heading = f"{pane.title} at pixel ({pixel[0]}, {pixel[1]}) of {case.name}, frame {numbers[now]}"
-        figure.suptitle(f"{heading}\n{textwrap.fill(trace.why(now), 120)}", fontsize=8)
-        colours = _component_colours(trace)
+        lines = f"{heading}, frame {numbers[now]}", trace.why(now)
+        letters = int(130 * look.width / look.font_size)
+        figure.suptitle("\n".join(textwrap.fill(line, letters) for line in lines), fontsize="medium")
+        colours = component_colours(trace)
         for channel, name in enumerate(_CHANNELS):
-            _plot_gaussians(axes[name], trace.mixture(now), trace.values[now], channel, colours)
+            plot_gaussians(axes[name], trace.mixture(now), trace.values[now], channel, colours)
         axes["red"].set_ylabel("Weighted density")
-        _plot_history(axes["time"], trace, numbers, colours)
+        plot_history(axes["time"], trace, numbers, colours)
         _plot_counts(axes["k"], trace, numbers)
         axes["time"].sharex(axes["k"])
         for name in ("time", "k"):
             axes[name].axvline(numbers[now], color="black", linewidth=0.6)
             axes[name].margins(x=0.005)
-        progress(1, 1)
+            columns = 3 if look.width >= 0.65 * look.font_size else 1
+            axes[name].legend(
+                loc="lower left", bbox_to_anchor=(0, 0.98), ncols=columns, borderaxespad=0, markerscale=1.5
+            )
+    return figure
 
 
 def _rows(trace: Trace, index: int, number: int) -> Iterator[Row]:
@@ -93,15 +122,15 @@ def _used(trace: Trace) -> Array:
     return np.arange(trace.born.shape[1]) < trace.k[:, None]
 
 
-def _component_colours(trace: Trace) -> dict[int, str]:
+def component_colours(trace: Trace) -> dict[int, str]:
     """By `born`. The components that carry the most weight over time have a colour, and the rest are grey."""
     used = _used(trace)
     births, which = np.unique(trace.born[used], return_inverse=True)
     heaviest = births[np.argsort(-np.bincount(which, trace.weights[used]), kind="stable")]
-    return dict(zip(heaviest.tolist(), COLOURS[:5], strict=False))
+    return dict(zip(heaviest.tolist(), COMPONENTS, strict=False))
 
 
-def _plot_gaussians(axes: Any, mixture: Mixture, value: Array, channel: int, colours: dict[int, str]) -> None:
+def plot_gaussians(axes: Any, mixture: Mixture, value: Array, channel: int, colours: dict[int, str]) -> None:
     """Components of the background set are filled, with their gates as bars under the curves."""
     reach = np.maximum(mixture.gates[:, channel], 3 * mixture.sigmas[:, channel])
     ends = [int(value[channel]), *(mixture.means[:, channel] - reach), *(mixture.means[:, channel] + reach)]
@@ -126,7 +155,7 @@ def _plot_gaussians(axes: Any, mixture: Mixture, value: Array, channel: int, col
     )
 
 
-def _plot_history(axes: Any, trace: Trace, numbers: Array, colours: dict[int, str]) -> None:
+def plot_history(axes: Any, trace: Trace, numbers: Array, colours: dict[int, str]) -> None:
     grey, means, used = trace.values @ _LUMA, trace.means @ _LUMA, _used(trace)
     dots = {"linestyle": "none", "marker": ".", "markeredgewidth": 0, "rasterized": len(trace) > 5000}
     axes.plot(
@@ -140,7 +169,7 @@ def _plot_history(axes: Any, trace: Trace, numbers: Array, colours: dict[int, st
     axes.plot(
         numbers[trace.foreground],
         grey[trace.foreground],
-        color=_FOREGROUND_COLOUR,
+        color=FOREGROUND,
         markersize=5,
         label="Foreground",
         **dots,
@@ -153,14 +182,12 @@ def _plot_history(axes: Any, trace: Trace, numbers: Array, colours: dict[int, st
         )
     axes.set_ylabel("Grey level")
     axes.tick_params(labelbottom=False)
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 0.98), ncols=3, borderaxespad=0, markerscale=1.5)
 
 
 def _plot_counts(axes: Any, trace: Trace, numbers: Array) -> None:
     top = int(trace.k.max()) + 0.5
     axes.step(numbers, trace.k, where="post", color="black", label="Components")
-    axes.step(numbers, trace.b, where="post", color=COLOURS[0], linestyle="--", label="In the background set")
+    axes.step(numbers, trace.b, where="post", color=BLUE, linestyle="--", label="In the background set")
     axes.fill_between(numbers, top * trace.learning, step="post", color="0.92", linewidth=0, label="Learning")
     axes.set(xlabel="Frame", ylabel="K", ylim=(0, top))
     axes.locator_params(integer=True)
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 0.98), ncols=3, borderaxespad=0)

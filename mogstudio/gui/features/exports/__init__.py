@@ -1,24 +1,42 @@
-"""The Export submenu of File."""
+"""The Export and Report commands, and the Copy and Save items of the panes and the timeline."""
 
 from collections.abc import Callable
 
-from PyQt6.QtCore import QPoint
 from PyQt6.QtWidgets import QMenu
 
 from mogstudio.gui.common.menus import Menus
+from mogstudio.gui.common.widgets import add_item
+from mogstudio.gui.controls.timeline import Timeline
 from mogstudio.gui.features.exports.writing import Writer
+from mogstudio.gui.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
 
 
-def install(session: Session, menus: Menus, writer: Writer, inspected: Callable[[], int]) -> None:
+def install(
+    session: Session,
+    menus: Menus,
+    writer: Writer,
+    inspected: Callable[[], int],
+    grid: PaneGrid = None,
+    timeline: Timeline = None,
+) -> None:
     """`inspected` gives the position of the pane that the inspector shows."""
 
-    def fill(menu: QMenu) -> None:
-        from mogstudio.gui.features.exports.commands import fill_menu
+    grid, timeline = grid or writer.parent.grid, timeline or writer.parent.timeline
 
-        fill_menu(session, writer, inspected(), menu)
+    def run(kind: str, column: int | None = None, copy: bool = False) -> None:
+        from mogstudio.gui.features.exports import commands  # only now, to keep the start quick
 
-    menu = menus.add_submenu("File/export", "&Export", fill)
-    menus.add(
-        "Tools/export", "&Export…", lambda: menu.popup(writer.parent.mapToGlobal(QPoint(8, 32))), "Ctrl+E"
-    )
+        column = 2 + inspected() if column is None else column
+        if choices := commands.on_screen(session, grid, column, timeline.curves.currentText()):
+            (commands.copy if copy else commands.open_dialog)(writer, kind, choices)
+
+    def add_items(menu: QMenu, kind: str, noun: str, column: int | None = None) -> None:
+        menu.addSeparator()
+        add_item(menu, f"Copy {noun}", lambda: run(kind, column, copy=True))
+        add_item(menu, f"Save {noun}…", lambda: run(kind, column))
+
+    menus.add("File/export", "&Export…", lambda: run("Figure"), "Ctrl+E")
+    menus.add("File/export", "&Report…", lambda: run("Report"))
+    grid.menu_opening.connect(lambda menu, column: add_items(menu, "One pane", "picture", column))
+    timeline.track.menu_opening.connect(lambda menu: add_items(menu, "Timeline curve", "curves"))

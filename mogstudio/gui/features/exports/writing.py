@@ -7,11 +7,9 @@ from pathlib import Path
 from PyQt6.QtWidgets import QWidget
 
 from mogstudio.common import Progress
-from mogstudio.experiments.exports.destinations import AlreadyExists, check_format, check_free
-from mogstudio.experiments.exports.printing import FIGURE_FORMATS
+from mogstudio.experiments.exports.destinations import AlreadyExists
 from mogstudio.experiments.exports.record import sidecar
 from mogstudio.experiments.pane_names import folder_name
-from mogstudio.files import atomic_path
 from mogstudio.gui.common.messages import ask_folder, ask_save, confirm, inform
 from mogstudio.gui.session import Session
 
@@ -56,18 +54,6 @@ class Writer:
                 self._start(path, write, force=path.exists())
 
         self.ask_target(title, name, kinds, chosen)
-
-    def export_figure(self, title: str, name: str, draw: Callable[[Path, Progress], object]) -> None:
-        """Matplotlib can't be interrupted, so a figure gets its name only if nobody has cancelled."""
-
-        def write(path: Path, force: bool, progress: Progress) -> None:
-            check_format(path, FIGURE_FORMATS)
-            check_free([path], force)
-            with atomic_path(path) as temporary:
-                draw(temporary, progress)
-                progress(1, 1)
-
-        self.export_file(title, name, FIGURES, write)
 
     def export_folder(self, title: str, write: Write) -> None:
         ask_folder(self.parent, title, lambda folder: self._start(Path(folder), write, force=False))

@@ -1,0 +1,179 @@
+"""Measuring an experiment, and writing its report into a folder."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mogstudio.clips.readers.file_series import RESULTS_RECORD
+from mogstudio.common import Progress, no_progress
+from mogstudio.errors import InputError
+from mogstudio.evaluation.journal import resumable
+from mogstudio.evaluation.progress import share_of
+from mogstudio.experiments.cases import Case, combined
+from mogstudio.experiments.exports.destinations import check_free, protect_inputs
+from mogstudio.experiments.exports.masks import region_notices
+from mogstudio.experiments.exports.plots import Curve, curve_of
+from mogstudio.experiments.exports.record import record_of
+from mogstudio.experiments.fields import relative_path
+from mogstudio.experiments.file import toml_text
+from mogstudio.experiments.latex import needs_unicode_engine
+from mogstudio.experiments.reports import methods, sections
+from mogstudio.experiments.reports.documents import Cover, latex_document, web_page
+from mogstudio.experiments.reports.draft import Draft
+from mogstudio.experiments.reports.options import ReportOptions
+from mogstudio.experiments.reports.score_tables import ScoreTables
+from mogstudio.experiments.schema import experiment_to_dict
+from mogstudio.experiments.snippets import command_line
+from mogstudio.experiments.studies import Results, counted, score_cases, sweep_cases
+from mogstudio.experiments.tables import MEASURE_NAMES
+from mogstudio.files import replace_files, staging_folder
+
+PAGE_NAME, EXPERIMENT_NAME = "index.html", "report.toml"
+_OWN_FILES = re.compile(
+    r"index\.html|mogstudio\.json|report\.(toml|tex)|(scores|statistics|curves)\.csv"
+    rf"|table-(overall|significance|({'|'.join(MEASURE_NAMES)})-by-(video|category))(-\d+)?\.tex"
+    r"|(scores|precision-recall|sensitivity|comparison)(-\d+)?\.(pdf|svg)"
+)
+"""A new report replaces these, and nothing else in its folder."""
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    page: Path
+    results: Results
+    """What `score` gives."""
+    verdicts: list[str]
+    """Whether the best method's lead over each other one is real."""
+    notices: list[str]
+
+    def __repr__(self) -> str:
+        return f"<Report: {self.page}>"
+
+
+@dataclass(frozen=True)
+class Edition:
+    """A report with a section of its own in place of the comparison figure, as `reproduce` makes."""
+
+    command: str
+    files: Sequence[str]
+    add_section: Callable[[Draft, Results, Progress], None]
+
+
+def write_report(
+    cases: Sequence[Case],
+    folder: Path,
+    options: ReportOptions,
+    *,
+    edition: Edition | None = None,
+    read: Iterable[str | Path] = (),
+    scheduler: str | None = None,
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> Report:
+    """The report appears whole or not at all. `read` names the files that the cases came from."""
+    folder = folder.absolute()
+    cases, notices = methods.chosen(cases, options)
+    if all(case.experiment.clip for case in cases):
+        combined(cases)  # refuses a clip that is there twice
+    plan = methods.curve_plan(cases[0].experiment.panes, options)
+    own = [folder / name for name in (PAGE_NAME, RESULTS_RECORD, *(edition.files if edition else ()))]
+    protect_inputs([*own, *_earlier_files(folder)], cases, read)
+    check_free([*own, *_earlier_files(folder)], force)
+    steps = len(plan) + 3
+    try:
+        with resumable():
+            stored, once = methods.run_once(cases, folder / "masks", force, share_of(progress, 0, steps))
+            results = score_cases(stored, scheduler, share_of(progress, 1, steps))
+            curves: list[Curve] = []
+            for step, (pane, name, values) in enumerate(plan, 2):
+                alone = [case.with_panes([pane]) for case in results.cases]
+                swept = sweep_cases(alone, {name: values}, scheduler, share_of(progress, step, steps))
+                curves.append(curve_of(pane.title, name, swept.overall, swept.rows))
+            notices += [*once, *region_notices(cases), *results.notices]
+            with staging_folder(folder) as stage:
+                record = record_of(results.cases)
+                draft = Draft(stage, record)
+                verdicts = _write_sections(
+                    draft, results, curves, options, edition, share_of(progress, steps - 1, steps)
+                )
+                if all(case.experiment.clip for case in stored):
+                    draft.write(
+                        EXPERIMENT_NAME, toml_text(experiment_to_dict(combined(stored), folder.resolve()))
+                    )
+                if any(needs_unicode_engine(path.read_text("utf-8")) for path in stage.glob("*.tex")):
+                    notices.append(
+                        "pdflatex prints some letters of the names as Unicode numbers. XeLaTeX and LuaLaTeX "
+                        "print the letters, with a font that has them."
+                    )
+                _write_documents(
+                    draft, cases, results, record, notices, _command(stored, folder, options, edition)
+                )
+                progress(1, 1)
+                replace_files(stage, folder, _earlier_files(folder))
+    except OSError as error:
+        raise InputError(f"Can't write {folder}: {error.strerror or error}.") from error
+    return Report(folder / PAGE_NAME, results, verdicts, notices)
+
+
+def _earlier_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*") if _OWN_FILES.fullmatch(path.name))
+
+
+def _write_sections(
+    draft: Draft,
+    results: Results,
+    curves: Sequence[Curve],
+    options: ReportOptions,
+    edition: Edition | None,
+    progress: Progress,
+) -> list[str]:
+    """Returns the verdicts."""
+    tables = ScoreTables(results, methods.printed_names(results.cases[0].experiment.panes), options)
+    draft.csv("scores.csv", results.table())
+    if edition:
+        edition.add_section(draft, results, progress)
+    sections.add_scores(draft, tables, options)
+    verdicts = sections.add_statistics(draft, tables, results, options)
+    sections.add_curves(draft, curves, results, options)
+    if not edition:
+        sections.add_comparison(draft, results.cases, options.look, progress)
+    return verdicts
+
+
+def _write_documents(
+    draft: Draft, cases: Sequence[Case], results: Results, record: str, notices: list[str], command: str
+) -> None:
+    draft.write(RESULTS_RECORD, json.dumps(json.loads(record), indent=2))
+    roots = {Path(case.root).name for case in cases}
+    name = cases[0].name if len(cases) == 1 else roots.pop() if len(roots) == 1 else ""
+    tuned = " † marks a tuned method." * any(pane.tuned_on for pane in cases[0].experiment.panes)
+    has_file = (draft.folder / EXPERIMENT_NAME).exists()
+    cover = Cover(
+        f"Results on {name}" if name else "Results",
+        f"{counted(len(results.overall), 'method')} on {counted(len(results.cases), 'video')}, "
+        f"scored by CDnet's protocol.{tuned}",
+        notices,
+        sections.settings_tables(cases, results, json.loads(record)["clips"]),
+        command if has_file else "",
+        [
+            *sorted(path.name for path in draft.folder.glob("*.csv")),
+            "report.tex",
+            *[EXPERIMENT_NAME] * has_file,
+            RESULTS_RECORD,
+        ],
+    )
+    draft.write("report.tex", latex_document(cover, draft.sections))
+    draft.write(PAGE_NAME, web_page(cover, draft.sections))
+
+
+def _command(cases: Sequence[Case], folder: Path, options: ReportOptions, edition: Edition | None) -> str:
+    plugins = dict.fromkeys(
+        recipe.code.path for recipe in cases[0].recipes if recipe.code and recipe.code.path
+    )
+    words = ["mogstudio", edition.command if edition else "report", EXPERIMENT_NAME, "--out", "remade"]
+    words += [
+        word for path in plugins for word in ("--plugin", relative_path(str(path), folder.resolve()) or "")
+    ]
+    return command_line(words if edition else [*words, *options.words()])

@@ -1,0 +1,157 @@
+"""What each section of a report shows and says."""
+
+from collections.abc import Iterator, Sequence
+
+from mogstudio.clips.scope import Scope
+from mogstudio.common import Progress
+from mogstudio.evaluation.progress import share_of
+from mogstudio.experiments.cases import Case
+from mogstudio.experiments.exports.comparison import FigureRow, comparison_figure, figure_rows
+from mogstudio.experiments.exports.plots import (
+    Curve,
+    precision_recall_figure,
+    scores_figure,
+    sensitivity_figure,
+)
+from mogstudio.experiments.exports.printing import Look
+from mogstudio.experiments.pane_names import pane_titles, setting_text
+from mogstudio.experiments.reports.draft import Draft, numbered
+from mogstudio.experiments.reports.options import ReportOptions
+from mogstudio.experiments.reports.score_tables import ScoreTables
+from mogstudio.experiments.studies import Results, counted
+from mogstudio.experiments.tables import MEASURE_NAMES, Row, Table
+
+_PAGE_HEIGHT = 8.0
+"""Inches of pictures."""
+_PLOTS_PER_PAGE = 12
+_RANK = "CDnet's: the mean of the ranks in recall, specificity, FPR, FNR, PWC, F-measure and precision"
+
+
+def add_scores(draft: Draft, tables: ScoreTables, options: ReportOptions) -> None:
+    overall = f"Overall is the mean of the {'categories' if tables.has_categories else 'videos'}."
+    ranked = tables.comparisons
+    rank = (
+        f" The rank is {_RANK}{', averaged over the categories' * tables.has_categories}." if ranked else ""
+    )
+    bold = " The best is in bold." * bool(ranked)
+    draft.section("Scores")
+    for metric in options.metrics or [options.metric]:
+        name = MEASURE_NAMES[metric]
+        if options.by == "category" or (not options.by and tables.has_categories):
+            caption = f"{name} by category.{bold} {overall}{rank}"
+            draft.table(f"table-{metric}-by-category", caption, tables.by_category(metric))
+        if options.by != "category":
+            means = " A category's line is the mean of its videos." * tables.has_categories
+            draft.table(
+                f"table-{metric}-by-video",
+                f"{name} by video.{bold}{means} {overall}{rank}",
+                tables.by_video(metric),
+            )
+    draft.table(
+        "table-overall", f"Overall scores.{bold}{f' The rank is {_RANK}.' * bool(ranked)}", tables.summary()
+    )
+
+
+def add_statistics(draft: Draft, tables: ScoreTables, results: Results, options: ReportOptions) -> list[str]:
+    """Returns the verdicts."""
+    name, pairs = MEASURE_NAMES[options.metric], len(tables.comparisons)
+    verdicts = [pair.sentence(name, options.decimals) for pair in tables.against_leader]
+    caption = f"Mean {name} over the videos, each counted once, with Student's 95 % confidence interval."
+    if pairs:
+        caption += " The p value is of the two-sided Wilcoxon signed-rank test against the best method"
+        caption += f", after Holm's correction for all {pairs} pairs." if pairs > 1 else "."
+    draft.section("Is the difference real?" if pairs else "Spread over the videos", *verdicts)
+    draft.table("table-significance", caption, tables.significance())
+    draft.figure("scores", f"{name} on each video.", scores_figure(results, options.metric, options.look))
+    draft.csv("statistics.csv", tables.statistics())
+    return verdicts
+
+
+def add_curves(draft: Draft, curves: Sequence[Curve], results: Results, options: ReportOptions) -> None:
+    along = " Each curve follows one parameter, with the others held." * bool(curves)
+    draft.section("Precision and recall")
+    draft.figure(
+        "precision-recall",
+        f"Overall precision against recall.{along} The large marks are the settings in the tables.",
+        precision_recall_figure(curves, results, options.look),
+    )
+    if not curves:
+        return
+    draft.section("Sensitivity")
+    in_use = {row["title"]: row for row in results.overall}
+    caption = f"{MEASURE_NAMES[options.metric]} along one parameter, with the others held."
+    for page, first in enumerate(range(0, len(curves), _PLOTS_PER_PAGE)):
+        figure = sensitivity_figure(
+            curves[first : first + _PLOTS_PER_PAGE], in_use, options.metric, options.look
+        )
+        draft.figure(numbered("sensitivity", page), caption, figure)
+    rows = [
+        row | {"parameter": curve.parameter.name, "value": row["params"][curve.parameter.name]}
+        for curve in curves
+        for row in [*(row for rows in curve.videos.values() for row in rows), *_as_overall(curve.overall)]
+    ]
+    keys = ["category", "clip", "title", "parameter", "value", *MEASURE_NAMES]
+    draft.csv("curves.csv", Table({key: key for key in keys if key != "ms_per_frame"}, rows))
+
+
+def comparison_pages(cases: Sequence[Case], look: Look, progress: Progress) -> Iterator[list[FigureRow]]:
+    """The comparison figure's rows, a page at a time, so that memory doesn't grow with the clips."""
+    page: list[FigureRow] = []
+    height = 0.0
+    for position, case in enumerate(cases):
+        for row in figure_rows(case, look, share_of(progress, position, len(cases))):
+            needed = look.width / len(row.tiles) * min(row.shape, 2) + look.scores * look.font_size / 58
+            if page and height + needed > _PAGE_HEIGHT:
+                yield page
+                page, height = [], 0.0
+            page.append(row)
+            height += needed
+    yield page
+
+
+def add_comparison(draft: Draft, cases: Sequence[Case], look: Look, progress: Progress) -> None:
+    draft.section("Masks")
+    caption = "Each clip at its chosen frames, or else at a frame whose truth has much foreground."
+    for page, rows in enumerate(comparison_pages(cases, look, progress)):
+        draft.figure(numbered("comparison", page), caption, comparison_figure(rows, look))
+
+
+def settings_tables(cases: Sequence[Case], results: Results, clips: Sequence[Row]) -> list[Table]:
+    """`clips` are the record's, one for each of the results' cases."""
+    panes, methods = cases[0].experiment.panes, []
+    for pane, title in zip(panes, pane_titles(panes), strict=True):
+        row = {"title": title, "method": "masks from files", "changed": "", "values": ""}
+        if recipe := pane.recipe:
+            own = [each.name for each in recipe.method.parameters if each.name not in recipe.changes]
+            code = f"{recipe.code.label}, {recipe.code.digest[:12]}" if recipe.code else recipe.name
+            row["method"] = f"{code}, revision {recipe.method.revision}"
+            row["changed"] = ", ".join(setting_text(*item) for item in recipe.changes.items())
+            row["values"] = ", ".join(setting_text(name, recipe.params[name]) for name in own)
+        methods.append(row)
+    videos = [
+        row | {"fingerprint": clip["fingerprint"], "scope": _scope_text(clip["experiment"]["scope"])}
+        for row, clip in zip(results.rows[:: len(panes)], clips, strict=True)
+    ]
+    category = {"category": "Category"} if any(row["category"] for row in videos) else {}
+    return [
+        Table(
+            {"title": "Method", "method": "Code", "changed": "Changed", "values": "At their defaults"},
+            methods,
+        ),
+        Table(
+            category
+            | {"clip": "Clip", "frames": "Frames scored", "scope": "Part used", "fingerprint": "Fingerprint"},
+            videos,
+        ),
+    ]
+
+
+def _scope_text(scope: Row) -> str:
+    changed = {key: value for key, value in scope.items() if value != getattr(Scope(), key) and value != []}
+    if "ignore" in changed:
+        changed["ignore"] = counted(len(changed["ignore"]), "region")
+    return ", ".join(f"{key}: {value}" for key, value in changed.items()) or "all"
+
+
+def _as_overall(rows: Sequence[Row]) -> list[Row]:
+    return [row | {"clip": "(overall)"} for row in rows]

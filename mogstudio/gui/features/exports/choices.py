@@ -1,0 +1,69 @@
+"""What the user has chosen in the export dialog, as a frozen value that a working thread can use."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from mogstudio.evaluation.frame_metrics import F_MEASURE
+from mogstudio.experiments.cases import Case, find_cases
+from mogstudio.experiments.experiment import Dataset, Experiment
+from mogstudio.experiments.exports.masks import region_notices
+from mogstudio.experiments.exports.printing import USUAL_LOOK, Look
+from mogstudio.experiments.reports.options import ReportOptions
+
+
+@dataclass(frozen=True)
+class Choices:
+    case: Case
+    """The open clip, as it is on screen."""
+    experiment: Experiment
+    """With its dataset, if it has one."""
+    look: Look = USUAL_LOOK
+    dataset: bool = False
+    folder: str = ""
+    """A dataset's root, in place of the experiment's."""
+    to_end: bool = False
+    """Whether to go on past the range on screen, which may have been cut short to fit in memory."""
+    column: int = 2
+    """The pane, counted as `tile_titles` does."""
+    curve: str = F_MEASURE
+    report: ReportOptions = field(default_factory=ReportOptions)
+    known: dict[Any, Any] = field(default_factory=dict)
+    """Results that outlast a change of the other choices, such as the curves that the window has already."""
+
+    @property
+    def name(self) -> str:
+        if self.folder:
+            return Path(self.folder).name
+        return self.experiment.dataset.name if self.dataset and self.experiment.dataset else self.case.name
+
+    @property
+    def dataset_look(self) -> Look:
+        """The zoom belongs to the open clip."""
+        return replace(self.look, zoom=None) if self.dataset else self.look
+
+    def cases(self) -> list[Case]:
+        """For a working thread, since it may read the disk."""
+        if not self.dataset:
+            return [self._extended() if self.to_end else self.case]
+        experiment = self.experiment
+        if self.folder:
+            own = experiment.whole_dataset.setups if experiment.whole_dataset else ()
+            found = Dataset.find([self.folder])
+            setups = tuple(setup for setup in own if setup.clip in found)
+            experiment = replace(experiment, dataset=replace(found, setups=setups))
+        return find_cases(experiment)
+
+    def notices(self, cases: list[Case]) -> list[str]:
+        """What of the open clip's setup applies to which of these cases."""
+        if not self.dataset or any(case.experiment.clip == self.experiment.clip for case in cases):
+            return region_notices(cases)
+        unused = f"The ignored regions of {self.case.name} don't apply, since it isn't one of these clips."
+        return region_notices(cases) + [unused] * bool(self.experiment.scope.ignore)
+
+    def _extended(self) -> Case:
+        shown, scope = self.case.scoped, self.case.experiment.scope
+        start = scope.start_from
+        if start and start.kind == "median" and start.first is None and start.last is None:
+            start = replace(start, first=shown.number(0), last=shown.number(-1))
+        return self.case.with_scope(replace(scope, last=None, start_from=start))

@@ -1,0 +1,149 @@
+"""The export dialog's options. Each kind of export shows some of the rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QWidget
+
+from mogstudio.evaluation.frame_metrics import DIAGNOSTICS, F_MEASURE
+from mogstudio.experiments.exports.printing import COLUMN_WIDTH, PAGE_WIDTH
+from mogstudio.experiments.exports.tiles import tile_titles
+from mogstudio.experiments.reports.options import ReportOptions
+from mogstudio.experiments.tables import MEASURE_NAMES
+from mogstudio.gui.common.messages import ask_folder
+from mogstudio.gui.common.widgets import choice
+from mogstudio.gui.features.exports.choices import Choices
+
+_WIDTHS = {"Whole page": PAGE_WIDTH, "One column": COLUMN_WIDTH, "Another width": 0.0}
+_ANOTHER = "Another folder…"
+
+
+class ExportForm(QWidget):
+    changed = pyqtSignal()
+
+    def __init__(self, start: Choices) -> None:
+        super().__init__()
+        self._start = start
+        self._form = QFormLayout(self)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
+        self._rows: list[tuple[str, QWidget]] = []
+        self._shown: Sequence[str] = ()
+        scoped, dataset, look = start.case.scoped, start.experiment.dataset, start.look
+        whole = [f"All {len(dataset.entries)} of {dataset.name}"] if dataset else []
+        self.clips = self._list("clips", "Clips", ["This clip", *whole, _ANOTHER], int(start.dataset))
+        self.clips.activated.connect(self._ask_folder)
+        ends = dict.fromkeys(
+            [scoped.number(-1), scoped.clip.number(-1) if scoped.scope.last else scoped.number(-1)]
+        )
+        self.frames = self._list("frames", "Frames", [f"{scoped.number(0)} to {end}" for end in ends])
+        self.pane = self._list("pane", "Pane", tile_titles(start.case.experiment.panes), start.column)
+        curves = [F_MEASURE, *DIAGNOSTICS]
+        self.curve = self._list("curve", "Curve", curves, curves.index(start.curve))
+        self.metric = self._list("metric", "Metric", list(MEASURE_NAMES.values()))
+        self.decimals = self._number("decimals", "Decimals", 3, (0, 10), "", 0)
+        self.with_defaults = self._switch("with_defaults", "Defaults beside changed methods", False)
+        self.curves = self._switch("curves", "Curves (slower)", True)
+        widths = list(_WIDTHS.values())
+        self.layout_width = self._list(
+            "width", "Width", list(_WIDTHS), widths.index(look.width if look.width in widths else 0)
+        )
+        self.inches = self._number("width", "", look.width, (1, 30), " inches", 2)
+        self.inches.setAccessibleName("Width in inches")
+        self.layout_width.currentIndexChanged.connect(
+            lambda at: widths[at] and self.inches.setValue(widths[at])
+        )
+        self.inches.valueChanged.connect(
+            lambda inches: self.layout_width.setCurrentIndex(widths.index(inches if inches in widths else 0))
+        )
+        self.font_size = self._number("font_size", "Font size", look.font_size, (4, 36), " points", 1)
+        self.zoom = self._switch("zoom", "Zoom as on screen", look.zoom is not None)
+        self.boxes = self._switch("boxes", "Boxes round objects", look.boxes)
+        self.scores = self._switch("scores", "F with each mask", look.scores)
+        self.changed.connect(self._enable)
+
+    def show_rows(self, names: Sequence[str]) -> None:
+        self._shown = names
+        for name, field in self._rows:
+            self._form.setRowVisible(field, name in names)
+        self._enable()
+
+    def choices(self) -> Choices:
+        start, dataset = self._start, "clips" in self._shown and self.clips.currentIndex() > 0
+        zoom = start.look.zoom if self.zoom.isChecked() else None
+        metric = list(MEASURE_NAMES)[self.metric.currentIndex()]
+        return replace(
+            start,
+            look=replace(
+                start.look,
+                width=self.inches.value(),
+                font_size=self.font_size.value(),
+                zoom=zoom,
+                boxes=self.boxes.isChecked(),
+                scores=self.scores.isChecked(),
+            ),
+            dataset=dataset,
+            folder=self.clips.currentData() or "" if dataset else "",
+            to_end="frames" in self._shown and self.frames.currentIndex() > 0,
+            column=self.pane.currentIndex(),
+            curve=self.curve.currentText(),
+            report=ReportOptions(
+                (metric,) * bool(self.metric.currentIndex()),
+                int(self.decimals.value()),
+                curves=self.curves.isChecked(),
+                with_defaults=self.with_defaults.isChecked(),
+            ),
+        )
+
+    def _enable(self) -> None:
+        alone = not self.choices().dataset
+        self.frames.setEnabled(alone and self.frames.count() > 1)
+        self.zoom.setEnabled(alone and self._start.look.zoom is not None)
+
+    def _ask_folder(self, position: int) -> None:
+        def add(folder: str) -> None:
+            self.clips.insertItem(position, Path(folder).name, folder)
+            self.clips.setCurrentIndex(position)
+
+        if position == self.clips.count() - 1:
+            self.clips.setCurrentIndex(0)
+            ask_folder(self, "Choose the dataset's folder", add)
+
+    def _list(self, name: str, label: str, items: list[str], current: int = 0) -> QComboBox:
+        field = choice(label, items, lambda position: None)
+        field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        field.setCurrentIndex(current)
+        field.currentIndexChanged.connect(self.changed)
+        self._add(name, label, field)
+        return field
+
+    def _number(
+        self, name: str, label: str, value: float, span: tuple[int, int], unit: str, decimals: int
+    ) -> QDoubleSpinBox:
+        field = QDoubleSpinBox()
+        field.setDecimals(decimals)
+        field.setRange(*span)
+        field.setSingleStep(0.5 if decimals else 1)
+        field.setSuffix(unit)
+        field.setValue(value)
+        field.setKeyboardTracking(False)
+        field.setAccessibleName(label)
+        field.valueChanged.connect(self.changed)
+        self._add(name, label, field)
+        return field
+
+    def _switch(self, name: str, text: str, checked: bool) -> QCheckBox:
+        field = QCheckBox(text)
+        field.setChecked(checked)
+        field.toggled.connect(self.changed)
+        self._add(name, "", field)
+        return field
+
+    def _add(self, name: str, label: str, field: QWidget) -> None:
+        if label:
+            self._form.addRow(label, field)
+        else:
+            self._form.addRow(field)
+        self._rows.append((name, field))

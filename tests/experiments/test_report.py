@@ -1,0 +1,170 @@
+import csv
+import html
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from scipy import stats
+
+import mogstudio
+from mogstudio import Cancelled, Experiment, InputError, Pane, Recipe
+from mogstudio.cli import main
+from mogstudio.experiments.exports.destinations import AlreadyExists
+from mogstudio.experiments.latex import latex_text
+from mogstudio.experiments.reports.paper_table import Cell, Line, PaperTable
+from tests.file_locks import held_open
+from tests.footage import counts_of, write_cdnet
+
+METHODS = ["haque", "frame-difference"]
+HOSTILE = '_<b>$x&50%#{\\end}~^"é ą α高速</b>'
+UNSEEDED = """
+import numpy as np
+import mogstudio
+
+class Dice(mogstudio.Method):
+    name = "dice"
+    repeatable = False
+
+    def apply(self, frame):
+        return np.random.default_rng().random(frame.shape[:2]) < 0.3
+"""
+needs_pdflatex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex isn't installed")
+
+
+def rows_of(path):
+    with Path(path).open(newline="", encoding="utf-8") as file:
+        return [{k: v for k, v in row.items() if k != "ms_per_frame"} for row in csv.DictReader(file)]
+
+
+def text_of(path):
+    return Path(path).read_text(encoding="utf-8")
+
+
+def compile_latex(path):
+    """Returns the log."""
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", path.name]
+    done = subprocess.run(command, cwd=path.parent, capture_output=True, check=False)
+    log = done.stdout.decode(errors="replace")
+    assert done.returncode == 0, log[-1500:]
+    return log
+
+
+def test_every_number_is_that_of_score_and_the_pages_command_remakes_it(dataset, monkeypatch):
+    chosen = ["--method", "haque", "--method", "frame-difference", "--set", "haque.S=30"]
+    assert main(["report", str(dataset), *chosen, "--decimals", "4", "--vary", "S=5,60", "--out", "r"]) == 0
+    assert main(["score", str(dataset), *chosen, "--table", "scores.csv"]) == 0
+    assert rows_of("r/scores.csv") == rows_of("scores.csv")
+
+    results, page = mogstudio.score(dataset, METHODS, {"haque.S": 30}), text_of("r/index.html")
+    table = text_of("r/table-f_measure-by-video.tex")
+    for pair in zip(results.rows[::2], results.rows[1::2], strict=True):
+        line = next(line for line in table.splitlines() if f" {pair[0]['clip']} &" in line)
+        assert re.findall(r"\d\.\d+", line) == [f"{row['f_measure']:.4f}" for row in pair]
+        best = f"{max(row['f_measure'] for row in pair):.4f}"
+        assert re.findall(r"textbf\{(.*?)\}", line) == [best]
+        assert f"<b>{best}</b>" in page
+    for row in (*results.categories, *results.overall):
+        assert f"{row['f_measure']:.4f}" in text_of("r/table-f_measure-by-category.tex")
+
+    first, second = ([row["f_measure"] for row in results.rows[at::2]] for at in (0, 1))
+    assert float(rows_of("r/statistics.csv")[-1]["p"]) == stats.wilcoxon(first, second).pvalue
+    assert "too few videos" in page
+    swept = mogstudio.sweep(dataset, "haque", {"S": [5, 15, 30, 60]}).overall
+    curve = [row for row in rows_of("r/curves.csv") if row["clip"] == "(overall)"][:4]
+    assert [float(row["recall"]) for row in curve] == [row["recall"] for row in swept]
+    assert all(Path("r", name).is_file() for name in re.findall(r'(?:src|href)="([^#"]+)"', page))
+
+    monkeypatch.chdir("r")
+    assert main(html.unescape(re.search("<pre>(.*)</pre>", page)[1]).split()[1:]) == 0
+    assert text_of("remade/table-f_measure-by-video.tex") == table
+    assert rows_of("remade/curves.csv") == rows_of("curves.csv")
+
+
+@needs_pdflatex
+def test_names_stay_text_and_the_document_compiles(tmp_path):
+    video = write_cdnet(tmp_path / "set" / "a&b_50%" / "[x]#1 $y$ 高速", 12)
+    write_cdnet(tmp_path / "set" / "plain" / "other", 12, 1)
+    panes = Pane(Recipe.of("haque"), HOSTILE), Pane(Recipe.of("frame-difference"))
+    report = mogstudio.report(Experiment(str(tmp_path / "set"), panes=panes), "r", curves=False)
+    page = text_of(report.page)
+    assert html.escape(HOSTILE) in page and video.name in page and "<b>$" not in page
+    assert "Overfull" not in compile_latex(Path("r/report.tex").absolute())
+    assert "Unicode numbers" in report.notices[-1]
+
+
+@needs_pdflatex
+@pytest.mark.parametrize(("lines", "columns", "pages"), [(66, 6, 1), (66, 25, 3), (150, 3, 3), (30, 9, 1)])
+def test_a_large_table_fits_its_pages(tmp_path, lines, columns, pages):
+    headings = [f"Proposed (variable K), S={n}" for n in range(columns)]
+    body = [Line("intermittentObjectMotion", [Cell("0.123", True)] * columns)] * lines
+    parts = PaperTable("Video", headings, body).pages()
+    assert len(parts) == pages
+    assert sum(len(part.lines) * len(part.headings) for part in parts) == lines * columns
+    tables = "".join(rf"\begin{{table}}[p]\caption{{F}}{part.latex()}\end{{table}}" for part in parts)
+    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    letters = latex_text("".join(map(chr, range(32, 0x500))))
+    (tmp_path / "a.tex").write_text(rf"{start}\sbox0{{{letters}}}{tables}\end{{document}}", encoding="utf-8")
+    log = compile_latex(tmp_path / "a.tex")
+    assert "Overfull" not in log and "too large" not in log
+
+
+def test_a_changed_method_stands_beside_its_defaults(video):
+    panes = Pane(Recipe.of("haque", {"S": 40}), tuned_on=("square",)), Pane(Recipe.of("frame-difference"))
+    report = mogstudio.report(Experiment(str(video), panes=panes), "r", curves=False, with_defaults=True)
+    assert [row["params"]["S"] for row in report.results.rows] == [15, 40, 15]
+    assert re.search(r"hybrid, default.*\n.*hybrid, tuned\\dag", text_of("r/table-overall.tex"))
+    assert "isn&#x27;t held out" in text_of(report.page)
+
+
+def test_a_method_that_cant_be_seeded_is_run_once(dataset, plugin):
+    plugin.write_text(UNSEEDED)
+    mogstudio.load_plugin(plugin)
+    first = mogstudio.report(dataset, dataset / "r", "dice")
+    assert "run once" in text_of(first.page)
+    again = mogstudio.report(dataset, dataset / "r", "dice", force=True)
+    from_file = mogstudio.score(dataset / "r" / "report.toml")
+    assert counts_of(first.results.rows) == counts_of(again.results.rows) == counts_of(from_file.rows)
+    assert len(from_file.rows) == 3
+    assert counts_of(mogstudio.score(dataset, "dice").rows) != counts_of(from_file.rows)
+
+
+def test_an_interrupted_report_leaves_no_file_and_resumes(dataset):
+    def cancel_late(done, total):
+        if done > 0.9 * total:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        mogstudio.report(dataset, "r", METHODS, curves=False, progress=cancel_late)
+    assert [path.name for path in Path().iterdir()] == ["dataset"]
+    assert "6 of its scores" in mogstudio.report(dataset, "r", METHODS, curves=False).notices[0]
+
+
+def test_a_new_report_replaces_the_old_one_and_nothing_else(video):
+    mogstudio.report(video, "r", "haque", metrics=["recall"], curves=False)
+    Path("r/table-mine.tex").write_text("mine")
+    with pytest.raises(AlreadyExists):
+        mogstudio.report(video, "r", "haque")
+    with held_open(Path("r/scores.csv").absolute()), pytest.raises(InputError, match="open in another"):
+        mogstudio.report(video, "r", "haque", force=True)
+    with pytest.raises(InputError, match="is an input"):
+        mogstudio.report("r/report.toml", "r", force=True)
+    mogstudio.report(video, "r", "haque", curves=False, force=True)
+    tables = {path.stem for path in Path("r").glob("table-*")}
+    assert tables == {"table-f_measure-by-video", "table-overall", "table-significance", "table-mine"}
+    assert json.loads(text_of("r/mogstudio.json"))["methods"][0]["name"] == "haque"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"metrics": "recal"}, "mean 'recall'"),
+        ({"vary": "alpa"}, "mean 'alpha'"),
+        ({"decimals": -1}, "0 to 10"),
+    ],
+)
+def test_bad_options_are_refused_before_the_work(video, options, message):
+    with pytest.raises(InputError, match=message):
+        mogstudio.report(video, "r", "haque", **options, progress=pytest.fail)
