@@ -1,6 +1,7 @@
 """Makes .venv and installs the studio into it, on any platform. With "dev", also what the tests need."""
 
 import os
+import platform
 import subprocess
 import sys
 import threading
@@ -32,7 +33,17 @@ def step(title: str, command: list[str]) -> None:
     print(f"{title}: done in {time.monotonic() - started:.0f} s".ljust(_STATUS_WIDTH), file=sys.stderr)
 
 
+def check_platform() -> None:
+    """Without a wheel, pip would try to build PyAV, and fail with a page of compiler errors."""
+    version = platform.mac_ver()[0]
+    if version and platform.machine() == "arm64" and int(version.partition(".")[0]) < 14:
+        sys.exit(
+            f"On Apple silicon, mogstudio needs macOS 14 or later for its video library. This is {version}."
+        )
+
+
 def install(extra: str) -> None:
+    check_platform()
     if not any(PROGRAMS.glob("pip*")):
         step("Making .venv", [sys.executable, "-m", "venv", str(VENV)])
     # A copy of pyproject.toml records what was last installed.
@@ -41,6 +52,8 @@ def install(extra: str) -> None:
         return
     pip = [PYTHON, "-u", "-m", "pip", "install", "--disable-pip-version-check", "--prefer-binary"]
     step("Installing Python packages", [*pip, "--editable", f".[{extra}]" if extra else "."])
+    if not extra:
+        step("Compiling the methods", [PYTHON, "-m", "mogstudio.precompile"])
     for each in {record, VENV / "installed-.toml"}:
         each.write_bytes(wanted)
 

@@ -11,7 +11,7 @@ import pytest
 from mogstudio.cli import main
 from mogstudio.experiments.snippets import command_line
 from mogstudio.native_imports import import_quietly
-from scripts.install import step
+from scripts.install import check_platform, step
 
 AWKWARD = [r"C:\R&D\cam(1).mp4", "C:\\my clips\\", "10,20", "a^b|c>d", "100%", "it's", 'say "hi" & go']
 
@@ -65,3 +65,12 @@ def test_the_warning_about_duplicate_classes_is_dropped_and_others_are_kept(tmp_
     monkeypatch.syspath_prepend(tmp_path)
     import_quietly("noisy_library")
     assert capfd.readouterr().err.split() == ["real", "trouble"]
+
+
+def test_a_mac_that_has_no_wheels_is_told_so_at_once(monkeypatch):
+    monkeypatch.setattr("platform.machine", lambda: "arm64")
+    monkeypatch.setattr("platform.mac_ver", lambda: ("14.1", (), "arm64"))
+    check_platform()
+    monkeypatch.setattr("platform.mac_ver", lambda: ("13.6.1", (), "arm64"))
+    with pytest.raises(SystemExit, match="needs macOS 14"):
+        check_platform()

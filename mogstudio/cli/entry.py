@@ -2,8 +2,10 @@
 
 import glob
 import io
+import logging
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from pkgutil import resolve_name
@@ -19,6 +21,9 @@ FAILED, MISUSED = 1, 2
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit code."""
     _prepare_output()
+    if os.environ.get("MOGSTUDIO_DEBUG"):
+        logging.basicConfig(format="%(relativeCreated)6d ms %(threadName)s %(name)s: %(message)s")
+        logging.getLogger("mogstudio").setLevel(logging.DEBUG)
     try:
         return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
     except KeyboardInterrupt:
@@ -60,9 +65,9 @@ def _dispatch(words: list[str]) -> int:
             options.paths = [found for path in options.paths for found in _expand(path)]
         with prompt_interrupts():
             _load_plugins(options.plugin)
-            resolve_name(f"mogstudio.cli.{COMMANDS[name].function}")(options)
+            code = resolve_name(f"mogstudio.cli.{_function(name, options)}")(options)
             sys.stdout.flush()
-        return 0
+        return code or 0
     if words[1:] and words[0].isalpha() and not words[1].startswith("-") and not Path(words[0]).exists():
         raise UsageError(str(unknown_name("command", words[0], COMMANDS)))
     options = window_parser().parse_args(words)
@@ -77,6 +82,15 @@ def _dispatch(words: list[str]) -> int:
         screenshot=options.screenshot,
         memory_gib=options.memory,
     )
+
+
+def _function(command: str, options: Namespace) -> str:
+    if command in ("pack", "export"):
+        from mogstudio.experiments.lessons.file import is_lesson
+
+        if any(map(is_lesson, options.paths)):
+            return "lessons:hand_out_lesson"
+    return COMMANDS[command].function
 
 
 def _load_plugins(paths: list[str]) -> None:

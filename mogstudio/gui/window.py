@@ -85,7 +85,9 @@ class Window(QMainWindow):
         label_sync = labelling.install(self, session, opener, menus, layout, grid)
         regions.install(session, opener, menus, layout, grid)
         camera.install(self, session, opener, menus, layout, grid.viewport, self.timeline.play, label_sync)
-        course = lessons.install(self, session, opener, menus, layout, grid.viewport, inspector)
+        course = lessons.install(
+            self, session, opener, menus, layout, grid, self.sliders_dock, inspector, writer
+        )
         Presentation(self, session, menus, layout, course)
         evaluation.install(session, menus, layout, writer, self.controls, inspected)
         exports.install(session, menus, writer, inspected)

@@ -9,7 +9,8 @@ from mogstudio.clips.scope import Scope
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.lessons.file import is_lesson, load_lesson, save_lesson
-from mogstudio.experiments.lessons.lesson import CHANNELS, TABS, Lesson, LessonStep
+from mogstudio.experiments.lessons.lesson import Lesson, LessonStep, Question
+from mogstudio.inspection.inspector_state import CHANNELS, PLOTS, TABS, InspectorState
 
 HEAD = 'version = 1\ntitle = "Dusk"\nclip = "demo:shadows"\npixel = [3, 4]\n'
 WORDS = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), max_size=30)
@@ -29,10 +30,26 @@ STEPS = st.builds(
     WORDS,
     WORDS,
     st.none() | st.integers(0, 2),
-    st.sampled_from(TABS),
-    st.sampled_from(CHANNELS),
+    st.builds(
+        InspectorState,
+        st.sampled_from(list(TABS)),
+        st.sampled_from(["", *PLOTS]),
+        st.sampled_from(CHANNELS),
+        st.sampled_from(["", "1 (2, 3, 4)"]),
+        st.integers(0, 2),
+    ),
     st.floats(1, 50),
     st.none() | st.just((5, 6)),
+    st.sampled_from([None, (), ("original", "methods")]),
+    st.sampled_from([None, (), ("T",)]),
+    st.sampled_from(
+        [
+            None,
+            Question("How long?", "frames", 2, (("N", 20),), 1, explanation="So."),
+            Question("Raise F.", "F", at_least=0, at_most=0.9),
+            Question("Hide it.", "label", becomes="background"),
+        ]
+    ),
 )
 
 
@@ -83,6 +100,9 @@ def test_a_lesson_travels_with_its_clip(tmp_path):
         (HEAD + "[[step]]\n[[step]]\ntxet = ''", "step 2: Unknown key 'txet'. Did you mean 'text'"),
         (HEAD + "[[step]]\ntext = 3", "step 1: text: Expected text"),
         (HEAD + "[[step]]\ntab = 'plots'", "tab must be one of overview, now"),
+        (HEAD + "[[step]]\npractice = '1 x'", "practice: “x” is neither"),
+        (HEAD + "[[step]]\nquestion = { text = 'Why?' }", "needs text and a measure"),
+        (HEAD + "[[step]]\nquestion = { text = '?', measure = 'label', at_most = 1 }", "goal is becomes"),
         (HEAD + "[[step]]\ninspect = 4", "inspect must be a whole number from 1 to 3"),
         (HEAD + "[[step]]\nsliders = { alfa = 1 }", "sliders: Unknown slider 'alfa'. Did you mean 'alpha'"),
         (HEAD + "[[step]]\nsliders = { T = 7 }", "sliders: T must be a number from 0 to 1"),

@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 from PyQt6.QtCore import QMimeData, QPointF, QSettings, Qt, QUrl
 from PyQt6.QtGui import QDropEvent
@@ -5,14 +8,15 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QMenu, QToolButton
 
 from mogstudio.clips.scenes import SCENES
-from mogstudio.experiments.lessons import lesson as lesson_format
-from mogstudio.experiments.lessons.file import lesson_for, load_lesson
+from mogstudio.experiments.lessons.file import FIRST_COURSE, lesson_for, load_lesson
 from mogstudio.gui.features.lessons.course import Course
 from mogstudio.gui.features.lessons.drafts import Drafts
 from mogstudio.gui.features.lessons.offer import Offer
 from mogstudio.gui.features.lessons.panel import LessonPanel
+from mogstudio.gui.features.lessons.question_dialog import QuestionDialog
 from mogstudio.gui.features.lessons.staging import check_views
-from mogstudio.gui.inspector import panel
+from mogstudio.gui.features.manual import Manual, manual_pages
+from mogstudio.gui.features.presentation.sliders import SliderStrip
 from mogstudio.gui.inspector.panel import Inspector
 from tests.gui.driver import LEFT
 from tests.gui.research_steps import agree
@@ -62,7 +66,7 @@ def add_step(studio, title):
 
 
 def test_the_format_and_the_window_agree_on_names():
-    assert tuple(panel.TABS) == lesson_format.TABS
+    check_views(load_lesson(FIRST_COURSE))
     for scene in SCENES:
         check_views(load_lesson(lesson_for(f"demo:{scene}")))
 
@@ -75,7 +79,7 @@ def test_a_dropped_lesson_sets_the_whole_view_step_by_step(studio, lesson_file):
     )
     studio.wait(lambda: session.clip)
     side, inspector = window.findChild(LessonPanel), window.findChild(Inspector)
-    assert (side.title.text(), side.text.toPlainText()) == ("<b>One</b>", "First & foremost.")
+    assert (side.title.text(), side.text.text()) == ("<b>One</b>", "First & foremost.")
     assert (session.snapshot().frame, session.pixel) == (30, (10, 20))
     studio.key(Key.Key_PageDown)
     assert (session.snapshot().frame, session.pixel, window.grid.viewport.zoom) == (60, (30, 25), 2)
@@ -178,7 +182,7 @@ def test_a_failed_save_keeps_the_draft_until_it_is_discarded(studio, small_clip,
         ('"errors"', '"erors"', "step 2: Unknown view 'erors'. Did you mean 'errors'?"),
         ("frame = 30", "frame = 300", "Step 1: small has no frame 300"),
         ("[10, 20]", "[100, 20]", "Pixel (100, 20) is outside"),
-        ("small'\n", "gone'\n", "gone does not exist"),
+        ("small'\n", "gone'\n", "gone, which isn't there"),
     ],
 )
 def test_a_lesson_that_does_not_fit_says_why(studio, lesson_file, right, wrong, message):
@@ -200,3 +204,106 @@ def test_another_clip_closes_a_lesson_unless_it_is_being_written(studio, small_c
         press(side, "Edit")
     studio.open(small_clip / "input")
     assert side.isVisible() == editing
+
+
+def test_a_newcomer_takes_the_first_course_and_answers_its_questions(studio):
+    window, course = studio.window, studio.window.findChild(Course)
+    offer = window.findChild(Offer)
+    window.opener.open("demo:")
+    studio.wait(offer.isVisible)
+    press(offer, "Start the course")
+    studio.wait(lambda: course.lesson)
+    studio.settle()
+    side = window.findChild(LessonPanel)
+    assert [card for card in window.grid.cards if card.isVisible()] == [window.grid.original]
+    assert not window.controls.isVisible() and not side.question.isVisible()
+
+    def feedback():
+        studio.settle()
+        return side.question.feedback.text()
+
+    press(side, "Next")
+    studio.type(side.question.number, "many")
+    assert "Type a number" in feedback()
+    studio.type(side.question.number, "85")
+    assert feedback().startswith("Correct.") and side.steps.item(1).text().endswith("✓")
+    course.go_to(3)
+    press(side, "Foreground")
+    assert feedback().startswith("Not correct. The pixel is background.")
+    assert studio.session.snapshot().frame == 230
+    press(side, "Next")
+    press(side, "Check")
+    assert feedback().startswith("Not yet.")
+    (editor,) = window.findChild(SliderStrip).editors.values()
+    studio.drag(editor.control, 0.8)
+    press(side, "Check")
+    assert feedback().startswith("Done.") and studio.session.experiment.slider_value("baseline-alpha") > 0.1
+    assert course.first_course_position == 4
+    side.dock.close()
+    assert len(studio.session.experiment.panes) == 3 and course.first_course_position is None
+    assert window.grid.truth.isVisible() and window.controls.isVisible() and not window.inspector.state.plot
+
+
+def test_a_teacher_saves_a_practice_pixel_and_a_task_and_hands_them_out(studio, small_clip, tmp_path):
+    studio.open(small_clip)
+    studio.window.inspector.show_tab("arithmetic")
+    press(studio.window.inspector, "Practice pixel")
+    studio.type(studio.window.inspector.practice.typed, "10 20 30")
+    side = add_step(studio, "By hand")
+    press(side, "Question…")
+    dialog = studio.dialog(QuestionDialog)
+    QTest.keyClicks(dialog.text, "Make it foreground.")
+    dialog.becomes.setCurrentText("foreground")
+    QTest.keyClick(dialog.text, Key.Key_Return)
+    studio.action("Pack the lesson…").trigger()
+    studio.answer_file_dialog(tmp_path / "out.zip")
+    studio.settle()
+    side.dock.close()
+    studio.open(tmp_path / "out.zip")
+    step = studio.window.findChild(Course).step
+    assert (step.inspector.practice, step.question.becomes) == ("10 20 30", "foreground")
+    assert Path(studio.session.experiment.clip) != small_clip and studio.window.inspector.state.practice
+
+
+def test_a_lesson_whose_clip_has_moved_asks_for_it_before_anything_changes(
+    studio, lesson_file, small_clip, tmp_path
+):
+    lesson_file.write_text(lesson_file.read_text().replace("small'\n", "gone'\n"))
+    studio.open(lesson_file)
+    assert studio.window.findChild(Course).lesson is None
+    agree(studio, "Find it…")
+    studio.answer_file_dialog(small_clip)
+    studio.wait(lambda: studio.session.clip)
+    assert {step.experiment.clip for step in studio.window.findChild(Course).lesson.steps} == {
+        str(small_clip)
+    }
+
+
+def test_a_step_that_cannot_be_written_warns_and_is_written_when_it_can_be(studio, small_clip):
+    course, folder = studio.window.findChild(Course), Path(studio.session.settings.fileName()).parent
+    studio.open(small_clip)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.write_text("in the way")
+    add_step(studio, "Precious")
+    studio.wait(studio.messages)
+    assert any("lesson's changes can't be written" in text for text in studio.dismiss_messages())
+    studio.action("Quit").trigger()
+    assert studio.window.isVisible() and "lose the changes" in studio.dismiss_messages()[0]
+    folder.unlink()
+    assert course.drafts.flush()
+    assert "Precious" in Path(studio.session.settings.fileName()).read_text(encoding="utf-8")
+
+
+def test_help_shows_every_page_of_the_manual_and_the_glossary(studio):
+    studio.action("Manual").trigger()
+    manual = studio.dialog(Manual)
+    for place, path in enumerate(manual_pages().values()):
+        manual.contents.setCurrentRow(place)
+        heading = path.read_text(encoding="utf-8").splitlines()[0].lstrip("# ").replace("`", "")
+        assert manual.page.toPlainText().startswith(heading)
+    manual.show_page("Teaching")
+    manual.page.anchorClicked.emit(QUrl("inspector.md"))
+    assert manual.contents.currentItem().text() == "The inspector"
+    studio.action("Glossary").trigger()
+    assert "K_j (components of pixel j)" in manual.page.toPlainText()
+    manual.close()

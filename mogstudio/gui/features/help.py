@@ -1,6 +1,7 @@
 """The Help menu."""
 
 import html
+from functools import cache
 
 from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
@@ -9,9 +10,11 @@ from mogstudio import __version__
 from mogstudio.gui.common.menus import Menus
 from mogstudio.gui.common.messages import inform, present
 from mogstudio.gui.common.widgets import column
+from mogstudio.gui.features.manual import FIRST_PAGE, GLOSSARY_TITLE, Manual
 
 _GESTURES = {
     "Click": "Inspect a pixel",
+    "Double-click": "Fill the window with a pane or a panel, and go back",
     "Wheel, drag": "Zoom and pan all panes",
     "Arrows, on a picture": "Move the inspected pixel (by 10 with Shift)",
     "Arrows, on a slider": "Change it by a step (by more with Page Up and Page Down)",
@@ -26,6 +29,9 @@ It uses PyQt6, which is under the GNU GPL, version 3. That binds whoever redistr
 
 
 def install(parent: QWidget, menus: Menus) -> None:
+    manual = cache(lambda: Manual(parent))
+    menus.add("Help/help", "&Manual", lambda: manual().show_page(FIRST_PAGE), "Shift+F1")
+    menus.add("Help/help", "&Glossary", lambda: manual().show_page(GLOSSARY_TITLE))
     menus.add("Help/help", "Keys and mouse", lambda: _show_keys(parent, menus), "F1")
     menus.add("Help/help", "About mogstudio", lambda: inform(parent, _ABOUT))
 

@@ -5,15 +5,32 @@ from pathlib import Path
 from secrets import token_hex
 
 from PyQt6.QtCore import QObject, pyqtSignal
+from PyQt6.QtWidgets import QWidget
 
 from mogstudio.common import Progress
+from mogstudio.experiments.experiment import paper_panes
 from mogstudio.experiments.fields import located
-from mogstudio.experiments.lessons.file import is_lesson, lesson_for, load_lesson, save_lesson
+from mogstudio.experiments.file import ClipMissing
+from mogstudio.experiments.lessons.answers import Feedback, check_prediction, check_task
+from mogstudio.experiments.lessons.file import (
+    FIRST_COURSE,
+    check_clips,
+    is_lesson,
+    lesson_for,
+    load_lesson,
+    save_lesson,
+    with_clip_moved,
+)
 from mogstudio.experiments.lessons.lesson import Lesson, LessonStep
+from mogstudio.gui.common.messages import confirm, describe
+from mogstudio.gui.common.missing_clip import ask_for_clip
 from mogstudio.gui.features.lessons.drafts import Drafts
 from mogstudio.gui.features.lessons.staging import Staging, check_views
-from mogstudio.gui.opener import OPENING, Adjust, Opener, unchanged
+from mogstudio.gui.opener import OPENING, Adjust, Opener, Then, unchanged
 from mogstudio.gui.session import Session
+
+_POSITION = "first-course-step"
+_CHECKING = "checking an answer"
 
 
 class Course(QObject):
@@ -21,17 +38,24 @@ class Course(QObject):
     started = pyqtSignal()
     """Another lesson is open."""
 
-    def __init__(self, session: Session, opener: Opener, staging: Staging) -> None:
+    def __init__(self, parent: QWidget, session: Session, opener: Opener, staging: Staging) -> None:
         super().__init__(session)
+        self._parent = parent
         self._session, self._opener, self.staging = session, opener, staging
         self.lesson: Lesson | None = None
         self.position = 0
         self.path: Path | None = None
         """The user's own file that the lesson came from, or went to."""
         self.editing = False
+        self.feedback = ""
+        """What the engine has said to the answer to this step's question."""
+        self.solved: set[LessonStep] = set()
         self.drafts = Drafts(self, session.settings)
         self._draft = ""
+        self._in_first_course = False
+        self.drafts.failed.connect(session.fail)
         session.closing.connect(self.drafts.flush)
+        opener.guards.append(self._ask_before_losing)
         opener.opened.connect(self._leave_for_other_clip)
 
     @property
@@ -47,6 +71,15 @@ class Course(QObject):
             self._load(Path(text).absolute(), adjust, own=True)
         return is_lesson(text)
 
+    @property
+    def first_course_position(self) -> int | None:
+        """The step of the first course at which the studio was last closed."""
+        saved = str(self._session.settings.value(_POSITION))
+        return int(saved) if saved.isdecimal() else None
+
+    def start_first_course(self, position: int = 0) -> None:
+        self._load(FIRST_COURSE, unchanged, own=False, position=position)
+
     def start_for(self, clip: str) -> None:
         """Start the lesson that comes with a scene."""
         if path := lesson_for(clip):
@@ -59,8 +92,39 @@ class Course(QObject):
     def go_to(self, position: int, adjust: Adjust = unchanged) -> None:
         if self.lesson and 0 <= position < len(self.lesson.steps):
             self.position, step = position, self.lesson.steps[position]
-            self.changed.emit()
+            self._session.tasks.cancel(_CHECKING)
+            if self._in_first_course:
+                self._session.settings.setValue(_POSITION, position)
+            self._say("")
             self.staging.stage(replace(step, experiment=adjust(step.experiment)), f"Step {position + 1}")
+
+    def answer(self, given: str) -> None:
+        """Check a prediction, or the present settings against a task, and then show the result."""
+        step, present, shown = self.step, self._session.experiment, self._session.case()
+        if step is None or (question := step.question) is None:
+            return
+
+        def check(progress: Progress) -> Feedback:
+            if question.is_task:
+                return check_task(step, present, progress, shown)
+            return check_prediction(step, given, progress, shown)
+
+        def show(feedback: Feedback) -> None:
+            if feedback.correct:
+                self.solved.add(step)
+            self._say(feedback.text)
+            # A task keeps the sliders where they are now, which may have moved during the check.
+            if not question.is_task or self._session.experiment.panes == present.panes:
+                self.staging.stage(feedback.shown, f"Step {self.position + 1}")
+
+        self._say("Checking…")
+        self._session.tasks.run(
+            "Checking the answer",
+            check,
+            show,
+            failed=lambda error: self._say(describe(error)),
+            slot=_CHECKING,
+        )
 
     def go_by(self, steps: int) -> None:
         self.go_to(self.position + steps)
@@ -95,17 +159,39 @@ class Course(QObject):
 
     def close(self) -> None:
         """Unsaved changes stay among the drafts."""
-        if self._draft:
+        if self._draft and self.drafts.flush():
             self._session.say("The unsaved lesson is kept under Scenes → Lessons.")
+        self._session.tasks.cancel(_CHECKING)
+        self.staging.show_only(None)
+        self._session.settings.remove(_POSITION)
+        if self._in_first_course and self._session.clip:  # whose steps have one method at a time
+            self._session.change(replace(self._session.experiment, panes=paper_panes()))
+        self._in_first_course = False
         self.lesson, self.position, self.path, self._draft = None, 0, None, ""
         self.changed.emit()
+
+    def _say(self, feedback: str) -> None:
+        self.feedback = feedback
+        self.changed.emit()
+
+    def _ask_before_losing(self, leave: Then) -> bool:
+        if self.drafts.flush(quietly=True):
+            return False
+
+        def go_on() -> None:
+            self.drafts.accept_loss()
+            leave()
+
+        question = f"{self.drafts.problem}\n\nGo on, and lose the changes if you quit?"
+        confirm(self._parent, question, "Go on", go_on)
+        return True
 
     def _drop_draft(self) -> None:
         if self._draft:
             self.drafts.forget(self._draft)
         self._draft = ""
 
-    def _load(self, path: Path, adjust: Adjust, own: bool) -> None:
+    def _load(self, path: Path, adjust: Adjust, own: bool, position: int = 0) -> None:
         def read(progress: Progress) -> Lesson:
             lesson = load_lesson(path)
             with located(path.name):
@@ -113,10 +199,17 @@ class Course(QObject):
             return lesson
 
         def begin(lesson: Lesson) -> None:
+            try:
+                check_clips(lesson, path)
+            except ClipMissing as error:
+                lost = error.experiment.clip
+                ask_for_clip(self._parent, error, lambda clip: begin(with_clip_moved(lesson, lost, clip)))
+                return
             if own:
                 self._opener.remember(str(path))
-            self._begin(lesson, path if own else None)
-            self.go_to(0, adjust)
+            self._begin(lesson, path if own and path.suffix.lower() == ".toml" else None)
+            self._in_first_course = path == FIRST_COURSE
+            self.go_to(min(position, len(lesson.steps) - 1), adjust)
 
         self._session.tasks.run(f"Opening {path.name}", read, begin, slot=OPENING)
 
@@ -124,6 +217,7 @@ class Course(QObject):
         if self._draft not in ("", draft):
             self.close()
         self.lesson, self.position, self.path, self._draft = lesson, 0, path, draft
+        self.solved, self._in_first_course = set(), False
         self.started.emit()
 
     def _leave_for_other_clip(self) -> None:

@@ -3,8 +3,9 @@
 import json
 from pathlib import Path
 
-from PyQt6.QtCore import QObject, QSettings, QTimer
+from PyQt6.QtCore import QObject, QSettings, QTimer, pyqtSignal
 
+from mogstudio.errors import InputError
 from mogstudio.experiments.lessons.file import lesson_from_dict, lesson_to_dict
 from mogstudio.experiments.lessons.lesson import Lesson
 
@@ -13,10 +14,15 @@ _DELAY_MS = 500
 
 
 class Drafts(QObject):
+    failed = pyqtSignal(Exception)
+    """Once, when the drafts stop reaching the disk."""
+
     def __init__(self, parent: QObject, settings: QSettings) -> None:
         super().__init__(parent)
         self._settings = settings
         self._waiting: dict[str, Lesson] = {}
+        self._unwritten = False
+        self._warned = False
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.setInterval(_DELAY_MS)
@@ -44,9 +50,31 @@ class Drafts(QObject):
     def forget(self, key: str) -> None:
         self._waiting.pop(key, None)
         self._settings.remove(_GROUP + key)
+        self._unwritten &= any(name.startswith(_GROUP) for name in self._settings.allKeys())
 
-    def flush(self) -> None:
+    @property
+    def problem(self) -> str:
+        return (
+            f"Your lesson's changes can't be written to {self._settings.fileName()}. The disk may be full. "
+            "Use Save lesson to keep them in another place."
+        )
+
+    def accept_loss(self) -> None:
+        self._unwritten = False
+
+    def flush(self, quietly: bool = False) -> bool:
+        """Whether every draft is on the disk."""
+        self._unwritten |= bool(self._waiting)
         while self._waiting:
             key, lesson = self._waiting.popitem()
             self._settings.setValue(f"{_GROUP}{key}/title", lesson.title)
             self._settings.setValue(f"{_GROUP}{key}/lesson", json.dumps(lesson_to_dict(lesson)))
+        if self._unwritten:
+            # A QSettings keeps its first error for ever, so a new one has to say how this write went.
+            attempt = QSettings(self._settings.fileName(), QSettings.Format.IniFormat)
+            attempt.sync()
+            self._unwritten = attempt.status() != QSettings.Status.NoError
+        if self._unwritten and not (self._warned or quietly):
+            self.failed.emit(InputError(self.problem))
+        self._warned = self._unwritten
+        return not self._unwritten

@@ -9,11 +9,12 @@ from PyQt6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSizePolicy,
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.lessons.file import SUFFIX, is_lesson
-from mogstudio.experiments.lessons.lesson import Lesson, LessonStep
+from mogstudio.experiments.lessons.lesson import Lesson, LessonStep, Question
 from mogstudio.experiments.pane_names import folder_name
-from mogstudio.gui.common.messages import ask_save, confirm
+from mogstudio.gui.common.messages import ask_save, confirm, present
 from mogstudio.gui.common.widgets import Text, button, column
 from mogstudio.gui.features.lessons.course import Course
+from mogstudio.gui.features.lessons.question_dialog import QuestionDialog
 from mogstudio.gui.session import Session
 
 
@@ -44,7 +45,8 @@ class StepEditor(QWidget):
         retake = button("Use this view", self._retake, tip="Set this step to what the window shows now")
         buttons = QGridLayout()
         save = button("Save lesson…", self._ask_where)
-        for place, each in enumerate((self.up, self.down, retake, self.remove, save, self.discard)):
+        ask = button("Question…", self._ask_for_question, tip="Add a prediction or a task to this step")
+        for place, each in enumerate((self.up, self.down, retake, self.remove, save, self.discard, ask)):
             each.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             buttons.addWidget(each, *divmod(place, 2))
         layout.addLayout(buttons)
@@ -71,9 +73,19 @@ class StepEditor(QWidget):
     def _retake(self) -> None:
         if (lesson := self._course.lesson) and (step := self._course.step):
             try:
-                self._put(lesson, replace(self._course.staging.capture(), title=step.title, text=step.text))
+                view = self._course.staging.capture()
+                self._put(lesson, replace(view, title=step.title, text=step.text, question=step.question))
+                self._course.staging.show_only(view)
             except InputError as error:
                 self._session.fail(error)
+
+    def _ask_for_question(self) -> None:
+        def take(question: Question | None) -> None:
+            if (lesson := self._course.lesson) and (step := self._course.step):
+                self._put(lesson, replace(step, question=question))
+
+        if step := self._course.step:
+            present(QuestionDialog(self, step, take))
 
     def _put(self, lesson: Lesson, step: LessonStep) -> None:
         position = self._course.position

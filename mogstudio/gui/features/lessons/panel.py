@@ -2,20 +2,22 @@
 
 from dataclasses import replace
 
-from PyQt6.QtCore import QSignalBlocker, Qt
+from PyQt6.QtCore import QSignalBlocker, Qt, QTimer
 from PyQt6.QtGui import QFont
-from PyQt6.QtWidgets import QFrame, QListWidget, QPlainTextEdit, QSizePolicy, QToolButton, QWidget
+from PyQt6.QtWidgets import QFrame, QListWidget, QScrollArea, QSizePolicy, QToolButton, QWidget
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.lessons.file import MOST_STEPS
 from mogstudio.experiments.lessons.lesson import Lesson
 from mogstudio.gui.common.docks import Dock
+from mogstudio.gui.common.glossary_tips import glossary_tip
 from mogstudio.gui.common.widgets import Text, boxed, button, column, row
 from mogstudio.gui.features.lessons.course import Course
 from mogstudio.gui.features.lessons.editor import StepEditor
+from mogstudio.gui.features.lessons.question_box import QuestionBox, unbroken
 from mogstudio.gui.session import Session
 
-_MOST_ROWS = 8
+_MOST_ROWS = 5
 
 
 class LessonPanel(QWidget):
@@ -28,13 +30,22 @@ class LessonPanel(QWidget):
         self.steps.setSpacing(2)
         self.steps.currentRowChanged.connect(course.go_to)
         self.steps.itemClicked.connect(lambda item: course.go_to(self.steps.row(item)))
-        self.title, self.text = Text(bold=True, wrap=True), _page(self.font())
+        self.title, self.text = Text(bold=True, wrap=True), Text(wrap=True)
+        self.text.setFont(_larger(self.font(), 1.1))
+        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.question = QuestionBox(course)
         self.title.setFont(_larger(self.title.font()))
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.back = _wide(button("Back", lambda: course.go_by(-1), tip="Shift+N or Page Up"))
         self.forward = _wide(button("Next", lambda: course.go_by(1), tip="N or Page Down"))
         self.editor = StepEditor(session, course)
-        self._reader = boxed(column(self.title, self.text, spacing=2))
+        self._reader = QScrollArea()
+        self._reader.setAccessibleName("What to look at")
+        self._reader.setWidgetResizable(True)
+        self._reader.setFrameShape(QFrame.Shape.NoFrame)
+        self._reader.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._reader.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._reader.setWidget(boxed(column(self.title, self.text, self.question, None, spacing=10)))
         self.editing = button("Edit")
         self.editing.setCheckable(True)
         self.editing.toggled.connect(self._set_editing)
@@ -87,14 +98,21 @@ class LessonPanel(QWidget):
             self.dock.set_available(False)
             return
         self.dock.set_heading(lesson.title + (" (not saved)" if course.unsaved else ""))
-        self._list([f"{number}. {each.title}" for number, each in enumerate(lesson.steps, 1)])
+        steps = enumerate(lesson.steps, 1)
+        self._list([f"{number}. {each.title}" + " ✓" * (each in course.solved) for number, each in steps])
         self.title.setText(step.title)
-        self.text.setPlainText(step.text)
+        self.text.setText(unbroken(step.text))
+        self.text.setToolTip(glossary_tip(step.text))
+        if course.feedback:  # once it has been laid out
+            QTimer.singleShot(0, self._show_feedback)
         self.back.setEnabled(course.position > 0)
         self.forward.setEnabled(course.position < len(lesson.steps) - 1)
         self._reader.setVisible(not course.editing)
         self.editor.setVisible(course.editing)
         self.editor.show_step(lesson, step)
+
+    def _show_feedback(self) -> None:
+        self._reader.ensureWidgetVisible(self.question.feedback)
 
     def _list(self, titles: list[str]) -> None:
         steps = self.steps
@@ -107,23 +125,9 @@ class LessonPanel(QWidget):
         steps.setFixedHeight(min(len(titles), _MOST_ROWS) * row_height + 2 * steps.frameWidth() + 2)
 
 
-def _page(font: QFont) -> QPlainTextEdit:
-    page = QPlainTextEdit()
-    page.setAccessibleName("What to look at")
-    page.setReadOnly(True)
-    page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    page.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    page.setFrameShape(QFrame.Shape.NoFrame)
-    page.setFont(_larger(font))
-    if (viewport := page.viewport()) and (document := page.document()):
-        viewport.setAutoFillBackground(False)
-        document.setDocumentMargin(0)
-    return page
-
-
-def _larger(font: QFont) -> QFont:
+def _larger(font: QFont, factor: float = 1.2) -> QFont:
     larger = QFont(font)
-    larger.setPointSizeF(font.pointSizeF() * 1.2)
+    larger.setPointSizeF(font.pointSizeF() * factor)
     return larger
 
 

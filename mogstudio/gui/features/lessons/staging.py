@@ -1,17 +1,18 @@
 """From a lesson's step to what the window shows, and back."""
 
 from dataclasses import dataclass, replace
+from typing import Any, cast
 
 from PyQt6.QtCore import QPointF
 
 from mogstudio.errors import InputError, unknown_name
-from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.fields import located
-from mogstudio.experiments.lessons.lesson import Lesson, LessonStep
+from mogstudio.experiments.lessons.lesson import Lesson, LessonStep, reading_of
 from mogstudio.experiments.pictures import views_of
+from mogstudio.gui.common.docks import Dock
 from mogstudio.gui.inspector.panel import Inspector
 from mogstudio.gui.opener import OPENING, Opener
-from mogstudio.gui.panes.viewport import Viewport
+from mogstudio.gui.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
 from mogstudio.methods.model import check_pixel
 
@@ -29,8 +30,16 @@ def check_views(lesson: Lesson) -> None:
 class Staging:
     session: Session
     opener: Opener
-    viewport: Viewport
+    grid: PaneGrid
+    sliders: Dock
     inspector: Inspector
+
+    def show_only(self, step: LessonStep | None) -> None:
+        """Leave in sight the panes and sliders that the step needs; or, with None, all of them."""
+        self.grid.show_only(cast(Any, step.show_panes) if step else None)
+        self.sliders.set_put_away(bool(step and step.show_sliders is not None))
+        if step is None:
+            self.inspector.show_state(replace(self.inspector.state, plot=""))
 
     def stage(self, step: LessonStep, place: str) -> None:
         """Show the step. Undo brings back the settings from before it. Errors name its `place`."""
@@ -43,7 +52,7 @@ class Staging:
             except InputError as error:
                 session.fail(error)
 
-        if session.source and _inputs(session.experiment) == _inputs(wanted):
+        if session.source and reading_of(session.experiment) == reading_of(wanted):
             session.tasks.cancel(OPENING)
             arrange()
         else:
@@ -52,12 +61,10 @@ class Staging:
 
     def capture(self) -> LessonStep:
         """What the window shows, as a step without words."""
-        session, viewport, inspector = self.session, self.viewport, self.inspector
+        session, viewport, inspector = self.session, self.grid.viewport, self.inspector
         if session.clip is None or not session.experiment.clip:
             raise InputError("A step needs a clip that can be opened again. Open one, or save the camera's.")
-        step = LessonStep(
-            session.snapshot(), inspected=inspector.position, tab=inspector.tab, channel=inspector.channel
-        )
+        step = LessonStep(session.snapshot(), inspected=inspector.position, inspector=inspector.state)
         if viewport.zoom == 1:
             return step
         middle = viewport.region.center()
@@ -65,7 +72,7 @@ class Staging:
         return replace(step, zoom=round(viewport.zoom, 2), centre=centre)
 
     def _arrange(self, step: LessonStep) -> None:
-        session, viewport, wanted = self.session, self.viewport, step.experiment
+        session, viewport, wanted = self.session, self.grid.viewport, step.experiment
         assert session.source is not None
         if wanted.frame is not None:
             session.source.index(wanted.frame)
@@ -79,12 +86,9 @@ class Staging:
         viewport.zoom_by(step.zoom)
         if centre:
             viewport.pan_by(QPointF(*centre) + QPointF(0.5, 0.5) - viewport.region.center())
-        inspector = self.inspector
-        if step.inspected is not None:
-            inspector.show_pane(step.inspected)
-        inspector.show_tab(step.tab)
-        inspector.show_channel(step.channel)
-
-
-def _inputs(experiment: Experiment) -> tuple[object, ...]:
-    return experiment.clip, experiment.truth, experiment.labels, experiment.levels
+        self.show_only(step)
+        if wanted.panes:
+            self.inspector.show_pane(
+                wanted.panes.index(step.inspected_pane) if step.inspected is None else step.inspected
+            )
+        self.inspector.show_state(step.inspector)

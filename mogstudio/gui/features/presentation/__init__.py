@@ -24,14 +24,17 @@ class Presentation(QObject):
         super().__init__(frame)
         self._frame, self._session, self._layout, self._course = frame, session, layout, course
         self.caption: Caption | None = None
-        self.sliders: SliderStrip | None = None
+        self.sliders = SliderStrip(session, course)
+        layout.add_bar(self.sliders, below=True)
+        course.changed.connect(self._show_sliders)
+        self._show_sliders()
         self._state_before = frame.windowState()
         self._switch = menus.add_switch("View/presentation", "&Presentation", self.set_presenting)
         self._switch.setShortcuts([QKeySequence("F5"), QKeySequence("F11")])
         add = partial(menus.add, "View/presentation")
         self._keys = [
-            add("Presentation: next slider", lambda: self._choose_slider(1), "S"),
-            add("Presentation: previous slider", lambda: self._choose_slider(-1), "Shift+S"),
+            add("Presentation: next slider", lambda: self.sliders.choose(1), "S"),
+            add("Presentation: previous slider", lambda: self.sliders.choose(-1), "Shift+S"),
             add("Presentation: leave", self._escape, "Esc"),
         ]
         for action in self._keys:
@@ -48,11 +51,11 @@ class Presentation(QObject):
         for action in self._keys:
             action.setVisible(presenting)
         if self.caption is None:
-            self.caption, self.sliders = Caption(self._session, self._course), SliderStrip(self._session)
+            self.caption = Caption(self._session, self._course)
             self._layout.add_bar(self.caption, everyday=False)
-            self._layout.add_bar(self.sliders, below=True, everyday=False)
         frame = self._frame
         self._layout.set_presenting(presenting)
+        self._show_sliders()
         font = self._large_font() if presenting else QFont()
         for part in (self._layout.centre, *self._layout.docks):
             part.setFont(font)
@@ -69,6 +72,12 @@ class Presentation(QObject):
             self.set_presenting(False)  # the system has its own ways out of full screen
         return False
 
+    def _show_sliders(self) -> None:
+        """The row also stands in for the sliders' panel in a step that needs only some of them."""
+        step = self._course.step
+        chosen = step.show_sliders if step else None
+        self.sliders.setVisible(self.presenting if chosen is None else bool(chosen))
+
     def _large_font(self) -> QFont:
         font, screen = QFont(), self._frame.screen()
         wanted = screen.size().height() / _LETTERS_HIGH if screen else 0
@@ -77,7 +86,3 @@ class Presentation(QObject):
 
     def _escape(self) -> None:
         self._layout.fill(None) if self._layout.filled else self.set_presenting(False)
-
-    def _choose_slider(self, direction: int) -> None:
-        if self.sliders:
-            self.sliders.choose(direction)

@@ -8,19 +8,22 @@ from PyQt6.QtGui import QFont, QPainter, QPaintEvent, QPalette, QPen, QShowEvent
 from PyQt6.QtWidgets import QWidget
 
 from mogstudio.experiments.experiment import Experiment
+from mogstudio.gui.common.glossary_tips import glossary_tip
 from mogstudio.gui.common.widgets import Line, column, row
 from mogstudio.gui.controls.editors import Editor, full_label, value_text
 from mogstudio.gui.controls.sliders import Slider, shared_sliders, unshared_sliders
+from mogstudio.gui.features.lessons.course import Course
 from mogstudio.gui.session import Session
+from mogstudio.methods.filters import FILTERS
 from mogstudio.methods.parameters import Value
 
 _MOST_SLIDERS = 7
 
 
 class SliderStrip(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, course: Course) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._course = session, course
         self.editors: dict[str, Editor] = {}
         self.labels: dict[str, Line] = {}
         self._sliders: dict[str, Slider] = {}
@@ -29,6 +32,7 @@ class SliderStrip(QWidget):
         self._row.setContentsMargins(4, 2, 4, 0)
         self.setLayout(self._row)
         session.experiment_changed.connect(self._show_experiment)
+        course.changed.connect(self._show_experiment)
 
     def showEvent(self, event: QShowEvent | None) -> None:
         self._show_experiment()
@@ -62,13 +66,18 @@ class SliderStrip(QWidget):
         if not self.isVisible():
             return
         experiment = self._session.experiment
-        if (sliders := _sliders_of(experiment)) != self._sliders:
+        sliders, step = _sliders_of(experiment), self._course.step
+        if step and step.show_sliders is not None:
+            sliders = {key: slider for key, slider in sliders.items() if key in step.show_sliders}
+        if sliders != self._sliders:
             self._sliders = sliders
             self._build()
         for key, slider in sliders.items():
             editor, label = self.editors[key], self.labels[key]
+            name = full_label(slider.parameter) if len(sliders) <= 3 and not slider.group else _name(slider)
             editor.show_value(slider.value(experiment))
-            label.setText(f"{_name(slider)} = {value_text(editor.value)}")
+            label.setText(f"{name} = {value_text(editor.value)}")
+            label.setToolTip(glossary_tip(name, slider.parameter.help))
             moved, font = editor.value != editor.parameter.default, QFont()
             font.setBold(moved)
             label.setFont(font)
@@ -94,6 +103,8 @@ def _sliders_of(experiment: Experiment) -> dict[str, Slider]:
     shared = shared_sliders(experiment)
     sliders: dict[str, Slider] = {each.parameter.slider: each for each in shared}
     for each in unshared_sliders(experiment, shared):
+        if each.parameter in FILTERS:
+            continue
         badge = experiment.panes[each.position].badge * (len(experiment.panes) > 1)
         sliders[f"{each.position} {each.parameter.name}"] = replace(each, group=badge)
     return dict([pair for pair in sliders.items() if pair[1].parameter.numeric][:_MOST_SLIDERS])

@@ -1,0 +1,76 @@
+"""A lesson for students to take home: a pack that opens anywhere, or a sheet to print."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from mogstudio.common import Progress, no_progress
+from mogstudio.evaluation.progress import share_of
+from mogstudio.experiments.cases import Case
+from mogstudio.experiments.experiment import ClipSetup, Experiment
+from mogstudio.experiments.exports.destinations import check_format, check_free, protect_inputs
+from mogstudio.experiments.file import toml_text
+from mogstudio.experiments.lessons.file import PACKED_NAME, lesson_to_dict
+from mogstudio.experiments.lessons.lesson import Lesson
+from mogstudio.experiments.lessons.sheet import lesson_html
+from mogstudio.experiments.packing import as_packed, clip_files, write_pack
+from mogstudio.experiments.pane_names import folder_name
+from mogstudio.experiments.schema import experiment_to_dict
+from mogstudio.experiments.unpacking import FILE_NAME
+from mogstudio.files import atomic_path
+
+
+def hand_out(
+    lesson: Lesson,
+    path: Path,
+    *,
+    read: Sequence[Path] = (),
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> None:
+    """Write a .zip pack or an .html sheet. `read` names the lesson's own file, which must stay."""
+    suffix = check_format(path, (".zip", ".html"))
+    protect_inputs([path], [Case(each) for each in {step.experiment for step in lesson.steps}], read)
+    check_free([path], force)
+    if suffix == ".zip":
+        write_pack(path, _pack_contents(lesson, progress))
+        return
+    page = lesson_html(lesson, progress)
+    with atomic_path(path, rescue=True) as temporary:
+        temporary.write_text(page, encoding="utf-8")
+
+
+def _pack_contents(lesson: Lesson, progress: Progress) -> Iterator[tuple[str, bytes]]:
+    """Steps that read the same frames share one copy of them."""
+    packed: dict[Experiment, Experiment] = {}
+    places: dict[object, str] = {}
+    extras: dict[object, str] = {}
+    written: set[str] = set()
+    for number, step in enumerate(lesson.steps):
+        experiment = step.experiment
+        inputs = replace(experiment.setup, frame=None, pixel=None, pins=(), bookmarks=())
+        if experiment.source.is_demo and not _reads_files(inputs):
+            packed[experiment] = experiment
+            continue
+        case, is_new = Case(experiment), inputs not in extras
+        place = places.setdefault(_frames_of(inputs), f"clip/{len(places) + 1}/{folder_name(case.name)}")
+        extra = extras.setdefault(inputs, str(len(extras) + 1))
+        packed[experiment] = as_packed(experiment, case.scoped, place, extra)
+        share = share_of(progress, number, len(lesson.steps))
+        for name, data in clip_files(case, case.scoped, packed[experiment], share) if is_new else ():
+            if name not in written:
+                written.add(name)
+                yield name, data
+    lesson = lesson.with_experiments(packed.__getitem__)
+    yield PACKED_NAME, toml_text(lesson_to_dict(lesson)).encode()
+    # With this, the commands that take an experiment's pack take this one too.
+    yield FILE_NAME, toml_text(experiment_to_dict(lesson.steps[0].experiment)).encode()
+
+
+def _reads_files(setup: ClipSetup) -> bool:
+    start = setup.scope.start_from
+    return bool(setup.truth or setup.labels or setup.panes or (start and start.image))
+
+
+def _frames_of(setup: ClipSetup) -> ClipSetup:
+    return replace(setup, panes=()).with_scope(crop=None, scale=1.0, ignore=(), start_from=None)

@@ -1,0 +1,49 @@
+"""Finding the clip of an experiment or a lesson again, after it has moved."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from mogstudio.experiments.experiment import Experiment
+from mogstudio.replay.sources import ImportedMasks
+
+
+def is_missing(experiment: Experiment) -> bool:
+    return experiment.source.is_path and not Path(experiment.clip).exists()
+
+
+def found_beside(clip: str, folder: Path) -> str | None:
+    """The clip of this name in `folder`, or else the only one in the folders in it."""
+    lost = Path(clip.replace("\\", "/"))
+    # A name such as CDnet's "input" says nothing without the folder above it.
+    name = Path(lost.parent.name, lost.name) if lost.name.lower() in ("input", "frames", "in") else lost.name
+    if (folder / name).exists():
+        return str(folder / name)
+    below = [each / name for each in folder.glob("*") if os.path.exists(each / name)]  # noqa: PTH110
+    return str(below[0]) if len(below) == 1 else None
+
+
+def moved(experiment: Experiment, clip: str) -> Experiment:
+    """With the clip in its new place, and whatever went along with it."""
+
+    def follow(path: str) -> str:
+        if Path(path).exists() or Path(path).anchor != Path(experiment.clip).anchor:
+            return path
+        beside = os.path.normpath(Path(clip, os.path.relpath(path, experiment.clip)))
+        return beside if Path(beside).exists() else path
+
+    start = experiment.scope.start_from
+    if start and start.image:
+        start = replace(start, image=follow(start.image))
+    return replace(
+        experiment.with_scope(start_from=start),
+        clip=os.path.normpath(clip),
+        truth=experiment.truth and follow(experiment.truth),
+        labels=experiment.labels and follow(experiment.labels),
+        panes=tuple(
+            replace(pane, source=ImportedMasks(follow(pane.source.path)))
+            if isinstance(pane.source, ImportedMasks)
+            else pane
+            for pane in experiment.panes
+        ),
+    )
