@@ -11,6 +11,7 @@ TABS = {
     "arithmetic": "Arithmetic",
     "compare": "Compare",
     "model": "Whole model",
+    "code": "Code",
 }
 PLOTS = {
     "values": "The values over time",

@@ -46,10 +46,10 @@ class LabelExplanation:
         return f"{self.label}: {self.reason} {self.remark}".rstrip()
 
 
-def explain(trace: Trace, index: int, outcome: Outcome | None) -> LabelExplanation:
-    """Without an outcome the verdict is the model's own, and says so."""
+def explain(trace: Trace, index: int, outcome: Outcome | None, why: str = "") -> LabelExplanation:
+    """Without an outcome the verdict is the model's own, and says so. `why` stands in for the trace's."""
     raw = bool(trace.foreground[index])
-    opening, _, reason = trace.why(index).partition(": ")
+    opening, _, reason = (why or trace.why(index)).partition(": ")
     if opening.lower() != _label(raw):
         reason = f"{opening.lower()}: {reason}"
     if outcome is None:

@@ -14,12 +14,12 @@ from mogstudio.inspection.label_explanation import SOME_STEP, Outcome, explain, 
 from mogstudio.inspection.pixel_trace import Recorder
 from mogstudio.inspection.practice_pixel import parse_values, practise
 from mogstudio.methods.recipe import Recipe
-from mogstudio.methods.registry import is_built_in, method_names
+from mogstudio.methods.registry import find_method, method_names
 from mogstudio.replay.engine.requests import PaneResult
 
 WIDTH, HEIGHT, LENGTH = 10, 8, 22
 PIXELS = list(product(range(WIDTH), range(HEIGHT)))
-READABLE = [name for name in method_names() if is_built_in(name) and name not in ("mog2", "knn")]
+READABLE = [name for name in method_names() if not find_method(name).code and name not in ("mog2", "knn")]
 
 
 def passing_block():

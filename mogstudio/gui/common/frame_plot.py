@@ -66,10 +66,15 @@ class FramePlot(Plot):
         super()._lay_out()
         numbers, frames = self.numbers, self.frames
         first, last = numbers[frames[0]], numbers[frames[-1]]
-        room = self.bottom.width() * min(4 / len(str(last)), 1) ** 2
-        rounds = [each for _, level in self.bottom.tickValues(first, last, room) for each in level] or [first]
-        places = {bisect_left(numbers, each) for each in rounds if each == round(each) and each <= last}
-        self.bottom.set_ticks((place, str(numbers[place])) for place in sorted(places))
+        rounds = [
+            each for _, level in self.bottom.tickValues(first, last, self.bottom.width()) for each in level
+        ]
+        places = sorted(
+            {bisect_left(numbers, each) for each in rounds or [first] if each == round(each) <= last}
+        )
+        room = (len(str(last)) + 2) * self.line / 2
+        step = max(math.ceil(room * len(places) / self.bottom.width()), 1)
+        self.bottom.set_ticks((place, str(numbers[place])) for place in places[::step])
 
     def _centre(self) -> float:
         return self.index

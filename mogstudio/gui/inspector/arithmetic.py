@@ -5,6 +5,7 @@ from html import escape
 
 from mogstudio.gui.common.glossary_tips import glossary_tip
 from mogstudio.gui.common.widgets import Text, boxed, button, row
+from mogstudio.gui.inspector.code import LineTracer, state_html
 from mogstudio.gui.inspector.fitted_text import FittedText
 from mogstudio.gui.inspector.follower import Follower
 from mogstudio.gui.inspector.inspected_pixel import InspectedPixel, Look
@@ -14,6 +15,7 @@ from mogstudio.gui.session import Session
 from mogstudio.inspection.component_tracks import Standing
 from mogstudio.methods.readings import Step
 from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.rule import Rule
 
 
 class ArithmeticPage(TextPage):
@@ -21,6 +23,7 @@ class ArithmeticPage(TextPage):
         super().__init__(session, follower, steps := FittedText("The steps of the update"))
         self.steps = steps
         self.textbook, self.departure = button("Use the textbook's rule", self._switch_rule), Text(wrap=True)
+        self._tracer = LineTracer(session.tasks, self._show)
         footer = row(self.departure, self.textbook)
         footer.setStretch(0, 1)
         self._footer = boxed(footer)
@@ -34,12 +37,17 @@ class ArithmeticPage(TextPage):
             self.states.write("")
             return
         self._sides.setStretch(1, 4 if subject.grey else 7)
-        steps, note = subject.trace.arithmetic(look.row), ""
         states = _state_rows("Before", look.standing) if look.standing.before else ""
         states += _state_rows("After", subject.tracks.after(look.row))
         states = f"<table width=100% cellspacing=0 cellpadding=1>{states}</table>"
-        if not steps:
-            note = "This method lists no steps."
+        if issubclass(subject.recipe.method, Rule):
+            lines, note = self._tracer.trace(look)
+            steps = lines.steps if lines else ()
+            if not subject.trace.k.any():
+                states = state_html(lines.trace) if lines else ""
+        else:
+            steps = subject.trace.arithmetic(look.row)
+            note = "" if steps else "This method lists no steps."
         self.steps.write(_steps_html(look, subject, steps, note), look.playing)
         self.states.write(states, look.playing)
         self._offer_textbook(subject.recipe)

@@ -24,7 +24,7 @@ _LINEAR_RATIO = 12
 class BellPlot(MomentPlot):
     """`compact` is for a plot among others: it has no heading, and its span ignores the frame."""
 
-    margin = 4.1
+    margin = 4.3
 
     def __init__(self, compact: bool = False) -> None:
         super().__init__(
@@ -62,7 +62,9 @@ class BellPlot(MomentPlot):
         self._reaches = self.subject.gates(mixture.gates, self.channel)
         self.bottom.home = self._span()
         self._value = int(self.subject.levels(self.channel)[self.look.row])
-        self.bottom.set_title(f"{self.channel} value" + f" (now {self._value})" * self._compact)
+        self.bottom.set_title(
+            f"{self.channel} (now {self._value})" if self._compact else f"{self.channel} value"
+        )
         self._choose_scale()
         self.densities.axis.set_title(
             "density" if not self.knee else "density (log)" if roomy else "p(x) (log)"

@@ -20,7 +20,7 @@ class FittedText(QTextBrowser):
 
     def __init__(self, name: str, largest: float = 1.6, fits_height: bool = True) -> None:
         super().__init__()
-        self._html, self._largest, self._fits_height = "", largest, fits_height
+        self._html, self._largest, self.fits_height = "", largest, fits_height
         self._size, self._room = 0, QSize()
         self._document = QTextDocument(self)
         self._document.setUndoRedoEnabled(False)
@@ -76,16 +76,17 @@ class FittedText(QTextBrowser):
 
     def _fit(self, steady: bool) -> None:
         usual, line, document = self.fontInfo().pixelSize(), self.fontMetrics().height(), self._document
-        growth = min(max(self.width() / _ROOM[0] / line, self.height() / _ROOM[1] / line, 1), self._largest)
+        room = max(self.width() / _ROOM[0], self.height() / _ROOM[1] * self.fits_height) / line
+        growth = min(max(room, 1), self._largest)
         largest = self._size if steady and self._size else round(usual * growth)
-        self._allow_scrolling(not self._fits_height)
+        self._allow_scrolling(not self.fits_height)
         for self._size in range(largest, min(round(usual * _SMALLEST), largest) - 1, -1):
             font = QFont(self.font())
             font.setPixelSize(self._size)
             if font != document.defaultFont():
                 document.setDefaultFont(font)
             size = document.size()
-            if size.width() <= self.width() and (size.height() <= self.height() or not self._fits_height):
+            if size.width() <= self.width() and (size.height() <= self.height() or not self.fits_height):
                 return
         self._allow_scrolling(True)
 

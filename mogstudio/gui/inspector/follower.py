@@ -1,11 +1,13 @@
 """Puts the session's traces, masks and truth together into looks."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from mogstudio.common import Array
 from mogstudio.experiments.experiment import Pane, Pixel
 from mogstudio.gui.inspector.inspected_pixel import InspectedPixel, Look
+from mogstudio.gui.inspector.reasons import Reasons
 from mogstudio.gui.session import Session
 from mogstudio.inspection.label_explanation import SOME_STEP, Outcome, explain, find_cause, outcome_at
 from mogstudio.methods.recipe import Recipe
@@ -31,7 +33,11 @@ class Follower:
         self._held: dict[tuple[int, Pixel | None], InspectedPixel] = {}
         self._causes: dict[tuple[PaneResult, Pixel], str] = {}
         self._labels: tuple[object, Labels] | None = None
+        self._reasons: dict[tuple[int, Pixel | None], Reasons] = defaultdict(
+            lambda: Reasons(session.tasks, changed)
+        )
         session.clip_changed.connect(self._held.clear)
+        session.clip_changed.connect(self._reasons.clear)
 
     def look(self, position: int, pin: Pixel | None = None) -> Look:
         """The pane at `position`, at the selected pixel or at a pin."""
@@ -49,7 +55,8 @@ class Follower:
             subject, history, stale = present, None if stale else history, False
         if subject is None or not 0 <= (row := index - subject.trace.start) < len(subject.trace):
             return Look(index, subject, note=self._wait(position), stale=stale, history=history)
-        verdict = explain(subject.trace, row, None if stale else self._outcome(position, pane, pixel))
+        why = self._reasons[position, pin].why(subject, row, session.playing)
+        verdict = explain(subject.trace, row, None if stale else self._outcome(position, pane, pixel), why)
         return Look(index, subject, verdict, stale=stale, playing=session.playing, history=history)
 
     def counters(self, position: int) -> Mapping[str, int]:
@@ -112,6 +119,7 @@ class Follower:
             kept = None, *session.pins
             for gone in [each for each in self._held if each[0] >= len(panes) or each[1] not in kept]:
                 del self._held[gone]
+                self._reasons.pop(gone, None)
             held = self._held[position, pin] = InspectedPixel(trace, traced, clip, pixel)
         return held, traced != recipe
 

@@ -13,8 +13,8 @@ T = TypeVar("T")
 class Latest(Generic[T]):
     """`changed` is called when an answer has come. Until then, the one before stays."""
 
-    def __init__(self, tasks: Tasks, slot: str, changed: Callable[[], object]) -> None:
-        self._tasks, self._slot, self._changed = tasks, slot, changed
+    def __init__(self, tasks: Tasks, changed: Callable[[], object]) -> None:
+        self._tasks, self._changed = tasks, changed
         self._asked: object = None
         self.key: object = None
         """What `value` or `problem` answers."""
@@ -33,4 +33,4 @@ class Latest(Generic[T]):
 
         if key != self._asked:
             self._asked = key
-            self._tasks.run("", lambda _: work(), take, failed=fail, slot=self._slot)
+            self._tasks.run("", lambda _: work(), take, failed=fail, slot=f"latest {id(self)}")

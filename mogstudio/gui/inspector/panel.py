@@ -339,7 +339,7 @@ class Inspector(QWidget):
 
 def _make_page(name: str, session: Session, follower: Follower) -> Page:
     """The imports wait until here, since they bring pyqtgraph."""
-    from mogstudio.gui.inspector import arithmetic, compare, pages, whole_model
+    from mogstudio.gui.inspector import arithmetic, code, compare, pages, whole_model
 
     tabs = {
         "overview": pages.OverviewPage,
@@ -348,6 +348,7 @@ def _make_page(name: str, session: Session, follower: Follower) -> Page:
         "arithmetic": arithmetic.ArithmeticPage,
         "compare": compare.ComparePage,
         "model": whole_model.ModelPage,
+        "code": code.CodePage,
     }
     return tabs[name](session, follower) if name in tabs else pages.plot_page(name, session, follower)
 

@@ -9,6 +9,7 @@ from mogstudio.gui.common.tasks import Tasks
 from mogstudio.gui.common.widgets import Text, plain_tip, row
 from mogstudio.gui.inspector.inspected_pixel import InspectedPixel, Look
 from mogstudio.gui.inspector.latest import Latest
+from mogstudio.gui.inspector.reasons import Reasons
 from mogstudio.inspection.label_explanation import explain
 from mogstudio.inspection.practice_pixel import parse_values, practise
 from mogstudio.methods.recipe import Recipe
@@ -30,7 +31,8 @@ class PracticeRow(QWidget):
         self.step.valueChanged.connect(self.go_to)
         self.chosen_step = 0
         """Counted from 1. 0 stays at the last step, however many values are typed."""
-        self._latest = Latest[InspectedPixel](tasks, "practice", self.changed.emit)
+        self._latest = Latest[InspectedPixel](tasks, self.changed.emit)
+        self._reasons = Reasons(tasks, self.changed.emit)
         self.setLayout(row(Text("Values"), self.typed, Text("Step"), self.step))
 
     def go_to(self, step: int) -> None:
@@ -48,5 +50,5 @@ class PracticeRow(QWidget):
             self.step.setMaximum(len(subject.trace))
             self.step.setValue(self.chosen_step or len(subject.trace))
         index = self.step.value() - 1
-        verdict = replace(explain(subject.trace, index, None), remark="")
+        verdict = replace(explain(subject.trace, index, None, self._reasons.why(subject, index)), remark="")
         return Look(index, subject, verdict, stale=latest.key != (recipe, text), history=subject)

@@ -72,5 +72,5 @@ class ComponentTable(FittedText):
             lines.append(component_row(standing, slot, cells))
         heads = heading_row("&nbsp;&nbsp;&nbsp;&nbsp;", ("w", "μ", "σ", "w/σ", "age", "in B"))
         self.write(
-            f"<table width=100% cellspacing=0 cellpadding=2>{heads}{''.join(lines)}</table>", look.playing
+            f"<table width=100% cellspacing=0 cellpadding=1>{heads}{''.join(lines)}</table>", look.playing
         )

@@ -54,7 +54,7 @@ def test_a_trace_of_nothing_is_empty():
     ("method", "colours", "values", "sentence"),
     [
         ("haque", [GREY], {}, "Background: the first frame only starts the model"),
-        ("haque", [GREY, (100, 112, 100)], {}, "green, the tightest channel, is 12.0 from its mean, within"),
+        ("haque", [GREY, (100, 112, 100)], {}, "green is 12.0 from its mean, within"),
         ("haque", [GREY, RED], {}, "red is 100.0 from its mean, beyond the gate of 30.0 set by 3σ."),
         ("haque", [GREY] * 60 + [RED], {}, "beyond the gate of 15.0 set by S."),
         ("haque", [GREY, RED, RED], {}, "component 2 (rank 2 of 2, weight 0.0099), which is not background"),
@@ -64,7 +64,7 @@ def test_a_trace_of_nothing_is_empty():
         ("proposed", [GREY] * 50 + [RED] * 20, {}, "when the episode ends, in 30 frames."),
         ("proposed", [GREY] * 50 + [RED] * 50, {}, "when the episode ends, after this frame."),
         ("proposed", [GREY] * 50 + [RED] * 20, {"freeze_after": 60}, "learning stopped"),
-        ("proposed", [GREY] * 50 + [RED] * 51, {}, "Background: the value matches component 1 of"),
+        ("proposed", [GREY] * 50 + [RED] * 51, {}, "is usual here. It matches component 1 of"),
     ],
 )
 def test_why(method, colours, values, sentence):
