@@ -2,10 +2,11 @@
 
 import mogstudio
 from benchmarks.report import against, clip_path, rerun_seconds, show
-from benchmarks.sliders import SLIDERS, go_back, move_times, pause_at_the_end, previews_a_second
+from benchmarks.sliders import SLIDERS, move_times, pause_at_the_end, previews_a_second
 from benchmarks.watch import studio
 from mogstudio.clips.clip import Clip
 from mogstudio.experiments.experiment import Experiment
+from tests.gui.driver import pause
 
 LAPS = 10
 
@@ -31,12 +32,10 @@ def rows(path):
         session.load(Repeated(frames), Experiment("repeated"))
         driver.settle()
         pause_at_the_end(driver)
-        home = session.experiment
         for name in ("T", "V0"):
             preview, final = move_times(driver, name, lambda: session.exact, shifts=(5,))
             rate = previews_a_second(driver, name)
-            if name == "T":
-                go_back(driver, home)
+            pause(150)
             table.append(
                 {
                     "slider": SLIDERS[name],

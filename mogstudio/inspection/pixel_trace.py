@@ -63,6 +63,11 @@ class Recorder:
         self._readings: dict[Pixel, list[tuple[int, Reading]]] = {pixel: [] for pixel in pixels}
         self._model = None if recipe.method.pixelwise else recipe.start(clip.height, clip.width, self._start)
 
+    def take_values(self, other: "Recorder") -> None:
+        """For a pixelwise method: go on from another's recording of the same frames and pixels."""
+        self._values = {pixel: [np.concatenate(values)] for pixel, values in other._values.items()}
+        self.length = other.length
+
     def feed(self, frames: Array) -> None:
         for (x, y), values in self._values.items():
             values.append(frames[:, y, x].copy())

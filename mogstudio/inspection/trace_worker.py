@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -20,8 +21,10 @@ _QUICK_SECONDS = 0.03
 """A newer request lets a pixelwise trace go on for this long, so that a drag still shows traces."""
 _REST_SECONDS = 0.15
 """A whole model is run only when the settings, or the frame, have stayed for this long."""
-_AFTER_PREVIEW, _DRAG_INTERVAL = 0.03, 0.12
-"""New settings are traced this long after they come and at most this often: previews go first."""
+_AFTER_PREVIEW = 0.03
+"""New settings are traced after this long, so that their preview goes first."""
+_DRAG_SECONDS, _DRAG_SECONDS_A_FRAME = 0.1, 5e-5
+"""Between traces in a drag. A long trace takes longer to make and to draw."""
 _RETRY_SECONDS = 2.0
 _STREAMING_LEAD = 100
 
@@ -64,6 +67,16 @@ class _Follower:
     def watch(self, pixels: tuple[Pixel, ...]) -> None:
         if pixels != self._pixels:
             self._pixels, self._recorder, self.traces = pixels, None, {}
+
+    def take_values(self, others: list["_Follower"]) -> None:
+        """A pixel's values don't depend on the model, so new settings needn't read the clip again."""
+        alike = [each for each in others if (each.head.feed, each._pixels) == (self.head.feed, self._pixels)]
+        longest = max(alike, key=lambda each: each.length, default=self)
+        if self.pixelwise and longest._recorder and longest.length > self.length:
+            with suppress(InputError):
+                self._recorder = Recorder(self.head.recipe, self._clip, self._pixels)
+                self._recorder.take_values(longest._recorder)
+                self.update_traces()
 
     def record(self) -> None:
         try:
@@ -120,7 +133,8 @@ class TraceWorker:
         if before and before.recipes != request.recipes:
             self._changed_at = now
             if self._held_until < now:
-                self._held_until = max(now + _AFTER_PREVIEW, self._held_until + _DRAG_INTERVAL)
+                interval = _DRAG_SECONDS + horizon * _DRAG_SECONDS_A_FRAME
+                self._held_until = max(now + _AFTER_PREVIEW, self._held_until + interval)
         moved, self._index = index != self._index, index
         self._moved_at = now if moved else self._moved_at
         if request != before or horizon > self._horizon:
@@ -133,7 +147,7 @@ class TraceWorker:
         request, index = self._request, self._index
         if request is None:
             return False
-        if held := self._seconds_until(self._held_until):
+        if held := self._seconds_until(min(self._held_until, self._changed_at + _REST_SECONDS)):
             self.worker.pause(held)
             return True
         followers = self._followers_for(request)
@@ -178,12 +192,14 @@ class TraceWorker:
 
     def _followers_for(self, request: TraceRequest) -> dict[Recipe, _Follower]:
         keys = {recipe: RunKey.of(recipe, request.clip) for recipe in request.recipes if request.pixels}
+        before = self._followers
         self._followers = {
-            key: self._followers.get(key) or _Follower(key.recipe, request.clip, self._frames)
-            for key in keys.values()
+            key: before.get(key) or _Follower(key.recipe, request.clip, self._frames) for key in keys.values()
         }
-        for follower in self._followers.values():
+        for key, follower in self._followers.items():
             follower.watch(request.pixels)
+            if key not in before:
+                follower.take_values(list(before.values()))
         self._memory.resize(
             sum(2 * each.head.model.nbytes for each in self._followers.values() if each.head.model)
         )

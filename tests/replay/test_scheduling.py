@@ -256,6 +256,17 @@ def test_another_pixel_of_a_whole_model_is_read_at_once_and_its_history_follows(
     np.testing.assert_array_equal(present.mixture(0).means, history.mixture(45).means)
 
 
+def test_new_settings_are_traced_without_reading_the_clip_again(monkeypatch):
+    first, second, reports = Recipe.of("haque"), Recipe.of("haque", {"S": 40}), []
+    expected = mogstudio.trace(CLIP.clip, second, 12, 10)
+    with Bench(synchronous=True) as bench:
+        tracer = TraceWorker(bench.replay.frames, reports.append)
+        tracer.follow(TraceRequest(CLIP, (first,), ((12, 10),)), 0)
+        monkeypatch.setattr(bench.replay.frames, "following", None)
+        tracer.follow(TraceRequest(CLIP, (second,), ((12, 10),)), 0)
+    np.testing.assert_array_equal(reports[-1].found[second, (12, 10)].gates, expected.gates)
+
+
 def test_low_priority_work_waits_for_the_panes(recipe_of):
     may_end, went_on = threading.Event(), threading.Event()
 

@@ -57,10 +57,13 @@ class FrameStore:
     def at_hand(self, feed: Feed, first: int, last: int) -> bool:
         """Whether these frames can be had without decoding or pre-processing."""
         blocks = range(first // self.block_length, last // self.block_length + 1)
-        return all(self.holds(feed, block) for block in blocks)
+        kinds = [(self._shelf(each), each) for each in (Feed(feed.pre), feed)]
+        return all(any(self.cache.has(shelf, each, block) for shelf, each in kinds) for block in blocks)
 
-    def holds(self, feed: Feed, block: int) -> bool:
-        return any(self.cache.has(self._shelf(each), each, block) for each in (Feed(feed.pre), feed))
+    def blocks_held(self, feed: Feed) -> list[int]:
+        """The blocks that are at hand, ascending."""
+        kinds = (Feed(feed.pre), feed)
+        return sorted({block for each in kinds for block in self.cache.blocks(self._shelf(each), each)})
 
     def gather(self, feed: Feed, indices: Sequence[int]) -> Array:
         """The frames at these ascending indices."""

@@ -145,6 +145,7 @@ class Previews:
         self._ladders: dict[Run, Ladder] = {}
         self._paces: dict[tuple[type[Method], tuple[int, int]], float] = {}
         self._pixels: dict[tuple[Sample, tuple[int, ...]], Array] = {}
+        self._histories: dict[tuple[int, Level], list[int]] = {}
         self._pixels_index, self._pixels_memory = -1, Reservation()
 
     def ladders(self, request: Request, runs: list[Run]) -> dict[Run, Ladder]:
@@ -155,7 +156,7 @@ class Previews:
         seconds = _FIRST_SECONDS / math.ceil(max(len(runs), 1) / thread_count())
         self._ladders = {run: self._ladder(run, request, seconds) for run in runs}
         if request.index != self._pixels_index:
-            self._pixels, self._pixels_index = {}, request.index
+            self._pixels, self._histories, self._pixels_index = {}, {}, request.index
             self._pixels_memory.resize(0)
         waiting = [each.first for each in self._ladders.values() if each.first and not each.first.done]
         waiting.sort(key=lambda preview: -preview.seconds_left)
@@ -175,11 +176,18 @@ class Previews:
 
     def history(self, index: int, level: Level) -> list[int]:
         """The frames to learn from. Older ones are left out if they would have to be decoded."""
-        recent = _recent(index, level)
-        older = np.linspace(0, recent.start, min(level.frames - len(recent), recent.start), endpoint=False)
-        blocks = older.astype(int) // self._frames.block_length
-        held = {block: self._frames.holds(self._feed(level.sample), block) for block in set(blocks.tolist())}
-        return [*(int(each) for each, block in zip(older, blocks, strict=True) if held[block]), *recent]
+        key, known = (index, level), self._histories
+        if key not in known:
+            recent, length = _recent(index, level), self._frames.block_length
+            blocks = np.array(self._frames.blocks_held(self._feed(level.sample)), int)
+            held = (blocks[:, None] * length + np.arange(length)).ravel()
+            held = held[held < recent.start]
+            places = np.linspace(0, len(held), min(level.frames - len(recent), len(held)), endpoint=False)
+            history = [*held[places.astype(int)].tolist(), *recent]
+            if len(history) < min(level.frames, index + 1):
+                return history  # more may be at hand next time
+            known[key] = history
+        return known[key]
 
     def pixels(self, sample: Sample, indices: Sequence[int]) -> Array:
         """These frames' samples. Every pane and every move asks for the same, so they stay with the frame."""
