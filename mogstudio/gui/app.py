@@ -1,5 +1,6 @@
 """Starts the window, and ends the process promptly when it closes."""
 
+import ctypes
 import gc
 import os
 import signal
@@ -12,10 +13,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from PyQt6.QtCore import QSettings, QSize, QSocketNotifier, Qt, QTimer, QtMsgType, qInstallMessageHandler
+from PyQt6.QtCore import (
+    QByteArray,
+    QSettings,
+    QSize,
+    QSocketNotifier,
+    Qt,
+    QTimer,
+    QtMsgType,
+    qInstallMessageHandler,
+)
 from PyQt6.QtGui import QIcon
 from PyQt6.QtWidgets import QApplication
 
+from mogstudio.clips.source import Source
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.files import atomic_path
@@ -23,6 +34,7 @@ from mogstudio.gui.common.theme import THEMES, apply_theme
 from mogstudio.gui.window import Window
 from mogstudio.replay.engine.budget import GIB
 
+_DEMO = str(Source("demo"))
 _INTERRUPTED = 130
 _GRACE_SECONDS = 1.0
 _NO_DISPLAY = (
@@ -52,7 +64,8 @@ def launch(
     window = Window(settings)
     if memory_gib:
         window.session.set_budget(round(memory_gib * GIB))
-    _fit_to_screen(window)
+    if not window.restoreGeometry(settings.value("geometry", QByteArray(), QByteArray)):
+        _fit_to_screen(window)
     window.show()
     given: dict[str, Any] = {"truth": truth and str(Path(truth).absolute()), "frame": frame, "pixel": pixel}
 
@@ -66,11 +79,13 @@ def launch(
         # Deferred, since a box that opens inside a paint or a menu's own signal can crash Qt.
         sys.excepthook = lambda kind, error, trace: QTimer.singleShot(0, lambda: window.show_error(error))
     if path or screenshot or truth:
-        window.opener.open(path or "demo:", adjust)
+        window.opener.open(path or _DEMO, adjust)
     else:
-        window.last_state.restore(adjust, lambda: window.opener.open("demo:", adjust))
+        window.last_state.restore(adjust, lambda: window.opener.open(_DEMO, adjust))
     with _Interrupts(window) as interrupts:
         application.exec()
+    if not window.isFullScreen():
+        settings.setValue("geometry", window.saveGeometry())
     settings.sync()
     code = _INTERRUPTED if interrupts.happened else 0
     if errors:
@@ -87,6 +102,8 @@ def start_application() -> QApplication:
     qInstallMessageHandler(_refuse_to_start)
     application = QApplication(["mogstudio"])
     qInstallMessageHandler(None)
+    if sys.platform == "win32":  # else the taskbar shows Python's icon
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("mogstudio")
     application.setWindowIcon(QIcon(str(Path(__file__).with_name("icon.svg"))))
     return application
 

@@ -1,25 +1,33 @@
-"""Opens clips off the GUI thread. If that fails, the open clip and the settings stay."""
+"""Opens clips off the GUI thread, each as it was left. If that fails, the open clip and the settings stay."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from PyQt6.QtCore import QObject, pyqtSignal
 
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.opening import open_clip
+from mogstudio.clips.datasets.listing import DatasetRoot
 from mogstudio.clips.scope import Scope
+from mogstudio.clips.scoped import ScopedClip
 from mogstudio.errors import InputError
-from mogstudio.experiments.experiment import Experiment, paper_panes
+from mogstudio.experiments.cases import open_source
+from mogstudio.experiments.experiment import ClipSetup, Dataset, Experiment, paper_panes
+from mogstudio.gui.clip_store import ClipStore, Kept
 from mogstudio.gui.session import Session
-from mogstudio.replay.engine.budget import fitting_scope
+from mogstudio.inspection.first_look import frame_to_show
+from mogstudio.replay.engine.budget import fitting_scope, least_budget
 
+T = TypeVar("T")
 Adjust = Callable[[Experiment], Experiment]
 Then = Callable[[], object]
 Failed = Callable[[Exception], object]
 OPENING = "opening"
 """The task slot of everything that replaces the clip, so that the newest wins."""
+_LOOKING = "first look"
 _RECENT_FILES = 10
 
 
@@ -27,8 +35,12 @@ def unchanged(experiment: Experiment) -> Experiment:
     return experiment
 
 
-def open_source(experiment: Experiment) -> Clip:
-    return open_clip(experiment.clip, experiment.truth, levels=experiment.levels, labels=experiment.labels)
+class _Found(NamedTuple):
+    source: Clip
+    kept: Kept
+    has_moved: bool = False
+    problem: str = ""
+    """Why a part of the kept setup was left out."""
 
 
 class Opener(QObject):
@@ -36,16 +48,20 @@ class Opener(QObject):
     """Another clip is on show, and not just another part of the same one."""
     opening_clip = pyqtSignal()
     """A clip is being opened by itself, without an experiment."""
+    dataset_opened = pyqtSignal(Dataset)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
+        self.store = ClipStore(Path(session.settings.fileName()).with_name("clips"))
         self.handlers: list[Callable[[str, Adjust], bool]] = []
         """Features that open other things than clips. At most one returns True, for a path of its kind."""
-        self.rescuers: list[Callable[[Exception], bool]] = []
-        """Features that can do better than show an error. One returns True if it took this one on."""
         self.guards: list[Callable[[Then], bool]] = []
         """Features that would lose something with the clip. One returns True if it asks the user."""
+        self._dataset: Dataset | None = None
+        self._noting = True
+        for signal in (session.experiment_changed, session.index_changed, session.playing_changed):
+            signal.connect(self._note)
 
     @property
     def recent(self) -> list[str]:
@@ -60,41 +76,36 @@ class Opener(QObject):
         return any(guard(leave) for guard in self.guards)
 
     def open(self, path: str, adjust: Adjust = unchanged, then: Then | None = None) -> None:
-        """Open whatever the path names. A clip keeps the present panes, then `adjust` has its say."""
+        """Open whatever the path names. A clip keeps the present methods, then `adjust` has its say."""
         if self.asks_first(partial(self.open, path, adjust, then)):
             return
-        if any(handler(path, adjust) for handler in self.handlers):
-            return
-        self.opening_clip.emit()
-        wanted = adjust(Experiment(path))
-
-        def show(source: Clip) -> None:
-            session = self._session
-            panes = tuple(pane for pane in session.experiment.panes if pane.recipe) or paper_panes()
-            scope = fitting_scope(source, _scope_with(source, wanted.frame), len(panes), session.budget)
-            if wanted.frame is not None and scope.last is not None and wanted.frame > scope.last:
-                scope = fitting_scope(source, Scope(first=wanted.frame), len(panes), session.budget)
-            start = Experiment(source.source, scope=scope, panes=panes, pixel=source.suggested_pixel)
-            self._show(source, adjust(start))
-            if source.suggested_pixel is None:
-                self.remember(source.source)
-            elif wanted.frame is None:
-                session.set_playing(True)
-            if then:
-                then()
-
-        self._in_background(wanted, show)
+        if not any(handler(path, adjust) for handler in self.handlers):
+            self._open_clip(path, adjust, then)
 
     def load(self, experiment: Experiment, then: Then | None = None, failed: Failed | None = None) -> None:
-        """Open an experiment's clip, and show the experiment just as it is."""
+        """Open an experiment's clip, and show the experiment as it is."""
 
         def show(source: Clip) -> None:
-            self._show(source, experiment)
+            session, scope = self._session, experiment.scope
+            if least_budget(ScopedClip(source, scope), len(experiment.panes)) > session.budget:
+                session.say("The clip is scaled down to fit the memory budget. Ctrl+R changes both.")
+                scope = self._fitting(source, experiment)
+            elif experiment.dataset:
+                scope = self._fitting(source, experiment)
+            # The experiment adds to what is kept for its clip, and takes nothing away.
+            before = ClipSetup(experiment.clip)
+            if session.experiment.clip == experiment.clip:
+                before = _as_opened(session.experiment)
+            self._show(source, experiment, scope, before if experiment.source.is_path else None)
+            if experiment.dataset and not (
+                self._dataset and self._dataset.entries is experiment.dataset.entries
+            ):
+                self._set_dataset(experiment.dataset)
             if then:
                 then()
 
         if not self.asks_first(partial(self.load, experiment, then, failed)):
-            self._in_background(experiment, show, failed)
+            self._in_background(experiment.clip, partial(_open_checked, experiment), show, failed)
 
     def attach_truth(self, path: str) -> None:
         session, truth = self._session, str(Path(path).absolute())
@@ -102,47 +113,200 @@ class Opener(QObject):
         def show(source: Clip) -> None:
             session.set_truth(source, replace(session.experiment, truth=truth))
 
-        self._in_background(replace(session.experiment, truth=truth), show)
+        self._in_background(path, partial(_open_checked, replace(session.experiment, truth=truth)), show)
 
-    def fail(self, error: Exception) -> None:
-        if not any(rescue(error) for rescue in self.rescuers):
-            self._session.failed.emit(error)
+    @contextmanager
+    def not_the_users_work(self) -> Iterator[None]:
+        """Changes made in this block, such as by a lesson's step, leave the clip's kept setup alone."""
+        noting, self._noting = self._noting, False
+        try:
+            yield
+        finally:
+            self._noting = noting
+            if shown := self._shown():
+                self.store.begin(*shown)
+
+    def _open_clip(self, path: str, adjust: Adjust, then: Then | None) -> None:
+        session = self._session
+        self._dataset = dataset = self._current_dataset()
+        own = dataset.setup_of(path) if dataset and path in dataset else ClipSetup(path)
+        self.opening_clip.emit()
+
+        def show(found: _Found) -> None:
+            source, setup, now = found.source, found.kept.setup, session.unfitted()
+            if not any(pane.recipe for pane in now.panes):
+                now = replace(now, panes=paper_panes())
+            if (
+                dataset
+                and source.source in dataset
+                and not (now.dataset and now.dataset.entries is dataset.entries)
+            ):
+                now = replace(now, clip="", dataset=dataset)
+            start = now.showing(
+                replace(setup, clip=source.source, pixel=setup.pixel or source.suggested_pixel)
+            )
+            wanted, frame_given = adjust(start), adjust(Experiment()).frame is not None
+            if frame_given and wanted.frame is not None:
+                wanted = _with_frame_in_range(source, wanted, wanted.frame)
+            scope = wanted.scope if found.kept.sized else self._fitting(source, wanted)
+            self._show(source, wanted, scope, ClipSetup(wanted.clip) if found.has_moved else start.setup)
+            if found.problem:
+                session.say(f"A part of your last settings for this clip is left out. {found.problem}")
+            if wanted.source.is_path and not wanted.dataset:
+                self.remember(source.source)
+            if wanted.source.is_demo:
+                session.set_playing(not frame_given)
+            elif wanted.frame is None:
+                self._go_to_something()
+            if then:
+                then()
+
+        def failed(error: Exception) -> None:
+            if isinstance(error, DatasetRoot):
+                self._open_dataset(Dataset((str(error.root),), tuple(error.entries)), adjust, then)
+            else:
+                session.fail(error)
+
+        self._in_background(path, partial(self._find, own, adjust), show, failed)
+
+    def _open_dataset(self, dataset: Dataset, adjust: Adjust, then: Then | None) -> None:
+        clips = [str(entry.path) for entry in dataset.entries]
+
+        def show(kept: dict[str, Kept]) -> None:
+            self._set_dataset(replace(dataset, setups=tuple(kept[clip].setup for clip in sorted(kept))))
+            self.remember(dataset.paths[0])
+            self._open_clip(clips[0], adjust, then)
+
+        self._in_background(dataset.name, partial(self.store.recall, clips), show)
+
+    def _set_dataset(self, dataset: Dataset) -> None:
+        self._dataset = dataset
+        self.dataset_opened.emit(dataset)
+
+    def _current_dataset(self) -> Dataset | None:
+        """The one in the side panel, with the latest work on its clips."""
+        shown = self._session.unfitted().whole_dataset
+        return shown if shown and self._dataset and shown.entries is self._dataset.entries else self._dataset
+
+    def _find(self, own: ClipSetup, adjust: Adjust) -> _Found:
+        """On a task's thread. `own` is what a dataset says of the clip, and comes before what was kept."""
+
+        def attempt(setup: ClipSetup) -> Clip:
+            return _open_checked(adjust(Experiment().on(setup)))
+
+        bare = ClipSetup(own.clip)
+        kept, has_moved = self.store.recall([own.clip]).get(own.clip), False
+        if own != bare:
+            kept = Kept(own, bool(kept and kept.sized))
+        if kept is None:
+            source = attempt(bare)
+            kept = self.store.recall([source.source]).get(source.source)
+            if kept is None and bare.source.is_path:
+                has_moved = (kept := self.store.recall_moved(source)) is not None
+            if kept is None:
+                return _Found(source, Kept(bare))
+        try:
+            source = attempt(kept.setup)
+            ScopedClip(source, kept.setup.scope)
+            return _Found(source, kept, has_moved)
+        except InputError as error:
+            setup = kept.setup
+            rest = replace(
+                bare, scope=Scope(ignore=setup.scope.ignore), bookmarks=setup.bookmarks, panes=setup.panes
+            )
+            return _Found(attempt(rest), Kept(rest), has_moved, str(error))
 
     def _in_background(
-        self, experiment: Experiment, show: Callable[[Clip], None], failed: Failed | None = None
+        self, path: str, work: Callable[[], T], show: Callable[[T], None], failed: Failed | None = None
     ) -> None:
-        fail = failed or self.fail
+        fail = failed or self._session.fail
 
-        def work(progress: object) -> Clip:
-            source = open_source(experiment)
-            source[
-                source.default_start
-            ]  # a clip whose first frame can't be read must not replace the open one
-            return source
-
-        def done(source: Clip) -> None:
+        def done(result: T) -> None:
             try:
-                show(source)
+                show(result)
             except InputError as error:
                 fail(error)
 
-        title = f"Opening {Path(experiment.clip).name}"
-        self._session.tasks.run(title, work, done, failed=fail, slot=OPENING)
+        self._session.tasks.run(
+            f"Opening {Path(path).name}", lambda _: work(), done, failed=fail, slot=OPENING
+        )
 
-    def _show(self, source: Clip, experiment: Experiment) -> None:
-        if experiment.pixel and not (
-            0 <= experiment.pixel[0] < source.width and 0 <= experiment.pixel[1] < source.height
-        ):
-            raise InputError(
-                f"Pixel {experiment.pixel} is outside {source.name}, which is {source.width}×{source.height}."
-            )
-        self._session.load(source, experiment)
-        self._session.set_playing(False)
+    def _fitting(self, source: Clip, experiment: Experiment) -> Scope:
+        """The part that fits in memory: from the start, or else from the experiment's frame."""
+        fit = partial(fitting_scope, source, panes=len(experiment.panes), budget=self._session.budget)
+        scope, frame = fit(experiment.scope), experiment.frame
+        if scope.last != experiment.scope.last and (scope.last or 0) < (frame or 0) <= source.number(-1):
+            return fit(replace(experiment.scope, first=frame))
+        return scope
+
+    def _show(self, source: Clip, experiment: Experiment, scope: Scope, before: ClipSetup | None) -> None:
+        """What differs from `before` is kept for the clip."""
+        session = self._session
+        session.tasks.cancel(_LOOKING)
+        self._dataset = self._current_dataset()
+        with self.not_the_users_work():
+            session.load(source, experiment, scope)
+            session.set_playing(False)
+            if before and (shown := self._shown()):
+                self.store.begin(source, Kept(before))
+                self.store.note(*shown)
         self.opened.emit()
 
+    def _shown(self) -> tuple[Clip, Kept] | None:
+        """A camera's frames would not be there next time."""
+        session, experiment = self._session, self._session.experiment
+        if not (session.source and experiment.clip) or experiment.source.is_camera:
+            return None
+        setup = session.unfitted().setup
+        if session.playing and experiment.source.is_demo:
+            setup = replace(setup, frame=None)
+        return session.source, Kept(setup, session.resized)
 
-def _scope_with(source: Clip, number: int | None) -> Scope:
-    """The default range, or the whole clip if that leaves out the frame asked for."""
-    if number is not None and source.index(number) < source.default_start:
-        return Scope(first=source.number(0))
-    return Scope()
+    def _note(self) -> None:
+        if self._noting and (shown := self._shown()):
+            self.store.note(*shown)
+
+    def _go_to_something(self) -> None:
+        """After the first picture, and only if the user hasn't moved on meanwhile."""
+        session, case = self._session, self._session.case()
+        frames, index = session.frames, session.index
+
+        def go(found: int) -> None:
+            if session.frames is frames and session.index == index and not session.playing:
+                session.seek(found)
+
+        if case:
+            # The panes say so if a frame can't be read.
+            session.tasks.run(
+                "", partial(frame_to_show, case.scoped), go, failed=lambda _: None, slot=_LOOKING
+            )
+
+
+def _open_checked(setup: ClipSetup) -> Clip:
+    """A clip whose first frame can't be read must not replace the open one."""
+    source = open_source(setup)
+    source[source.default_start]
+    if setup.pixel and not (0 <= setup.pixel[0] < source.width and 0 <= setup.pixel[1] < source.height):
+        raise InputError(
+            f"Pixel {setup.pixel} is outside {source.name}, which is {source.width}×{source.height}."
+        )
+    return source
+
+
+def _as_opened(setup: ClipSetup) -> ClipSetup:
+    """Only the values that say how to read the files."""
+    return ClipSetup(
+        setup.clip,
+        levels=setup.levels,
+        fps=setup.fps,
+        channel=setup.channel,
+        truth_background=setup.truth_background,
+    )
+
+
+def _with_frame_in_range(source: Clip, experiment: Experiment, number: int) -> Experiment:
+    scoped = ScopedClip(source, experiment.scope)
+    source.index(number)
+    if number < scoped.number(0):
+        return experiment.with_scope(first=source.number(0))
+    return experiment.with_scope(last=None) if number > scoped.number(-1) else experiment

@@ -23,6 +23,7 @@ from mogstudio.replay.engine.frames import FrameStore
 from mogstudio.replay.engine.replay import PaneStatus, Replay
 from mogstudio.replay.engine.score_pass import ScorePass
 
+_Size = dict[str, float | None]
 _POLL_MS = 100
 
 
@@ -66,6 +67,8 @@ class Session(QObject):
         self.traces: Traces | None = None
         self.history = UndoHistory()
         self.tasks = Tasks(self)
+        self._fit: tuple[_Size, _Size] | None = None
+        """As asked for, and as fitted to the memory budget."""
         self._trace_worker: TraceWorker | None = None
         self._visible: tuple[range, range] | None = None
         self._poll = QTimer(self)
@@ -130,6 +133,17 @@ class Session(QObject):
         """The experiment with the present frame, as it should be saved."""
         return replace(self.experiment, frame=self.clip.number(self.index)) if self.clip else self.experiment
 
+    def unfitted(self) -> Experiment:
+        """The snapshot, but without a range or scale that the window chose by itself. For whole datasets."""
+        return (
+            self.snapshot().with_scope(**self._fit[0]) if self._fit and not self.resized else self.snapshot()
+        )
+
+    @property
+    def resized(self) -> bool:
+        """Whether the user has replaced a range or scale that the window chose."""
+        return bool(self._fit and self._fit[1] != _size_of(self.experiment.scope))
+
     def case(self) -> Case | None:
         """The open clip with the present settings and frame. If there is none, the status bar says so."""
         if not (self.clip and self._replay):
@@ -155,11 +169,16 @@ class Session(QObject):
         """This pane's figures for each frame under the present settings, as far as they have come."""
         return self._replay.score_pass(pane.source, self.clip) if self._replay and self.clip else None
 
-    def load(self, source: Clip, experiment: Experiment) -> None:
-        """Show an opened clip. If the experiment doesn't suit it, this raises and nothing changes."""
-        clip = ScopedClip(source, experiment.scope)
+    def load(self, source: Clip, experiment: Experiment, fitted: Scope | None = None) -> None:
+        """Show an opened clip. If the experiment doesn't suit it, this raises and nothing changes.
+
+        `fitted` takes the place of a scope that is too large for the memory budget.
+        """
+        scope = fitted or experiment.scope
+        clip = ScopedClip(source, scope)
         self.source, self.history = source, UndoHistory()
-        self._set_clip(clip, experiment, experiment.frame, new_frames=True)
+        self._fit = None if scope == experiment.scope else (_size_of(experiment.scope), _size_of(scope))
+        self._set_clip(clip, replace(experiment, scope=scope), experiment.frame, new_frames=True)
 
     def set_truth(self, source: Clip, experiment: Experiment) -> None:
         """Swap in the same frames with other truth. The masks stay."""
@@ -239,7 +258,7 @@ class Session(QObject):
         """Stop the engine and let go of the clip."""
         self._stop_engine()
         self.source = self.clip = self.order = None
-        self.index = 0
+        self.index, self._fit = 0, None
         self.set_playing(False)
         self._announce_clip()
 
@@ -275,7 +294,7 @@ class Session(QObject):
                 lambda view: self._display_made.emit(compose(view)),
                 self.failed.emit,
             )
-            self._trace_worker = TraceWorker(self._replay.frames, self._traces_made.emit, self.failed.emit)
+            self._trace_worker = TraceWorker(self._replay.frames, self._traces_made.emit)
         self._request()
         self._announce_clip()
 
@@ -327,6 +346,10 @@ class Session(QObject):
 
 def _badged(experiment: Experiment) -> Experiment:
     return replace(experiment, panes=with_badges(experiment.panes))
+
+
+def _size_of(scope: Scope) -> _Size:
+    return {"first": scope.first, "last": scope.last, "scale": scope.scale}
 
 
 def _frames_of(scope: Scope) -> Scope:

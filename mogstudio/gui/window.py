@@ -26,9 +26,12 @@ from mogstudio.gui.features import (
     visual_tuning,
 )
 from mogstudio.gui.features import help as help_menu
+from mogstudio.gui.features.clean_mask import CleanMaskOffer
 from mogstudio.gui.features.exports.writing import Writer
 from mogstudio.gui.features.files.last_state import LastState
+from mogstudio.gui.features.plugins import Plugins
 from mogstudio.gui.features.presentation import Presentation
+from mogstudio.gui.features.truth_watch import TruthWatch
 from mogstudio.gui.inspector.panel import Inspector
 from mogstudio.gui.layout import Layout
 from mogstudio.gui.opener import Opener
@@ -73,12 +76,17 @@ class Window(QMainWindow):
 
         self.scope_bar = ScopeBar(session, edit_scope)
         layout.add_bar(self.scope_bar)
-        self.last_state = LastState(session, opener)
+        self.clean_mask, self.plugins = CleanMaskOffer(session), Plugins(session)
+        self.clean_mask.added.connect(inspector.show_pane)
+        for offer in (self.clean_mask, self.plugins):
+            layout.add_bar(offer, presentation=False)
+        self.last_state = LastState(session, opener, self.plugins)
+        TruthWatch(session)
         commands.add_file_commands(self, opener, menus)
         commands.add_edit_commands(session, menus, edit_scope)
         commands.add_view_commands(session, menus, layout, grid)
         commands.add_inspector_commands(menus, inspector, self.inspector_dock)
-        commands.add_method_commands(self, session, menus)
+        commands.add_method_commands(session, menus, self.plugins.ask)
         commands.add_scene_commands(opener, menus)
         files.install(self, session, opener, menus, writer, self.controls)
         datasets.install(session, opener, layout)
@@ -90,7 +98,7 @@ class Window(QMainWindow):
         )
         Presentation(self, session, menus, layout, course)
         evaluation.install(session, menus, layout, writer, self.controls, inspected)
-        exports.install(session, menus, writer, inspected)
+        exports.install(session, menus, writer, inspected, grid, self.timeline)
         visual_tuning.install(self, session, menus, layout, grid)
         help_menu.install(self, menus)
 
@@ -101,7 +109,6 @@ class Window(QMainWindow):
         session.closing.connect(self.parts.save)
         self.opener.opened.connect(grid.viewport.reset)
         self.inspector.said.connect(session.say)
-        self.controls.emptied.connect(self.sliders_dock.set_put_away)
         grid.pane_clicked.connect(self.inspector.show_pane)
         grid.settings_wanted.connect(self.controls.show_pane)
         grid.settings_wanted.connect(lambda: self.sliders_dock.reveal())

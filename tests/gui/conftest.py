@@ -19,6 +19,8 @@ def studio(qapp, qtbot, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    # Tests choose their own frames.
+    monkeypatch.setattr("mogstudio.gui.opener.frame_to_show", lambda clip, progress: 0)
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     apply_theme("Dark")
     window = Window(QSettings(str(tmp_path / "config" / "window.ini"), QSettings.Format.IniFormat))

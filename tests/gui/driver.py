@@ -1,6 +1,7 @@
 """Uses the real window as a person would, with mouse and keyboard events."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 from PyQt6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
@@ -17,6 +18,8 @@ from PyQt6.QtWidgets import (
 )
 
 import mogstudio
+from mogstudio.experiments.experiment import Pane
+from mogstudio.methods.recipe import Recipe
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -59,6 +62,10 @@ class Driver:
         self.wait(lambda: not self.session.tasks.active)
         self.session.set_playing(False)
         self.settle()
+
+    def show_methods(self, *names):
+        panes = tuple(Pane(Recipe.of(name)) for name in names)
+        self.session.change(replace(self.session.experiment, panes=panes))
 
     def action(self, text):
         actions = [each for each in self.window.findChildren(QAction) if each.text().replace("&", "") == text]
@@ -108,7 +115,7 @@ class Driver:
 
     def scroll(self, widget, position, notches):
         at, nothing = QPointF(position), (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
-        turn = QPoint(0, 120 * notches)
+        turn = QPoint(0, round(120 * notches))
         event = QWheelEvent(
             at, widget.mapToGlobal(at), QPoint(), turn, *nothing, Qt.ScrollPhase.NoScrollPhase, False
         )

@@ -118,3 +118,31 @@ def test_a_duplicate_keeps_its_own_value_until_reset(studio, editors):
     )
     reset.click()
     assert values(studio, "S") == [None, 20, 20, 20]
+
+
+def test_a_trackpad_moves_a_slider_one_step_for_a_notch(studio, editors):
+    slider = editors["S"].control
+    studio.key(Qt.Key.Key_Shift)
+    slider.setFocus()
+    for _ in range(60):
+        studio.scroll(slider, slider.rect().center(), 1 / 60)
+    assert values(studio, "S") == [None, 16, 16]
+
+
+@pytest.mark.parametrize("name", ["stauffer-grimson", "scene-aware", "frame-difference"])
+def test_a_method_alone_gets_a_slider_for_each_parameter_and_no_other(studio, name):
+    studio.show_methods(name)
+    studio.settle()
+    recipe, editors = studio.session.experiment.panes[0].recipe, studio.window.controls.shared.editors
+    assert {editor.parameter.name: editor.value for editor in editors.values()} == recipe.params
+    assert all(editor.control.isEnabled() and editor.control.isVisible() for editor in editors.values())
+
+
+def test_panes_that_disagree_each_show_their_own_value(studio, editors):
+    experiment = studio.session.experiment
+    studio.session.change(experiment.with_pane(2, experiment.panes[2].with_values({"T": 0.4})))
+    rows = studio.window.controls.shared.rows.values()
+    shown = {row.slider.positions: row.editor.value for row in rows if row.slider.parameter.name == "T"}
+    assert shown == {(0, 1): 0.7, (2,): 0.4}
+    studio.type(editors["T"].field, "0.5")
+    assert values(studio, "T") == [0.5, 0.5, 0.4]

@@ -17,7 +17,7 @@ Section = Literal[
     "Go/frames", "Go/truth", "Go/pixels", "Go/errors", "Go/bookmarks",
     "Methods/add", "Methods/presets",
     "Scenes/scenes", "Scenes/lessons",
-    "Tools/evaluate", "Tools/export", "Tools/draw", "Tools/look",
+    "Tools/evaluate", "Tools/draw", "Tools/look",
     "Help/help",
 ]
 """Every menu and its sections, in their order on screen."""

@@ -1,13 +1,12 @@
 """The panel of sliders: the shared ones or one pane's, under the buttons for presets and more methods."""
 
-from collections.abc import Sequence
 from functools import partial
 
-from PyQt6.QtCore import QSize, Qt, pyqtSignal
+from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtWidgets import QComboBox, QFrame, QMenu, QScrollArea, QStackedWidget, QWidget
 
 from mogstudio.experiments.pane_names import pane_titles
-from mogstudio.gui.common.widgets import add_item, boxed, choice, column, menu_button, row
+from mogstudio.gui.common.widgets import add_item, choice, column, menu_button, row
 from mogstudio.gui.controls.pane_settings import PaneSettings
 from mogstudio.gui.controls.shared_sliders import SharedSliders
 from mogstudio.gui.session import Session
@@ -23,9 +22,6 @@ def fill_add_method_menu(session: Session, menu: QMenu) -> None:
 
 
 class ControlPanel(QWidget):
-    emptied = pyqtSignal(bool)
-    """Whether `show_only` has left nothing to show."""
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -45,22 +41,13 @@ class ControlPanel(QWidget):
         self._pages = QStackedWidget()
         self._pages.addWidget(self._shared_area)
         self._pages.addWidget(self._own_area)
-        self._header_box = boxed(self.header)
-        self.setLayout(column(self._header_box, self._pages, margin=6))
+        self.setLayout(column(self.header, self._pages, margin=6))
         self._listed: list[tuple[int, str]] = []
         session.experiment_changed.connect(self._show_experiment)
         self._show_experiment()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(self.shared.minimumSizeHint().width() + 28, 120)
-
-    def show_only(self, sliders: Sequence[str] | None) -> None:
-        """Just these shared sliders or parameters, for a lesson's step. None shows all again."""
-        if sliders is not None:
-            self.show_pane(None)
-        self._header_box.setVisible(sliders is None)
-        self.shared.show_only(sliders)
-        self.emptied.emit(sliders is not None and not sliders)
 
     def show_pane(self, position: int | None) -> None:
         """Show the settings of the pane at this position, or the shared sliders."""

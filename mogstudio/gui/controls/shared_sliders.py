@@ -1,7 +1,6 @@
 """The parameters of all methods on screen: first those that panes share, then each pane's others."""
 
 import math
-from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 
@@ -39,14 +38,9 @@ class SharedSliders(SliderList):
             note.setParent(self)
             note.hide()
         self._rates: list[SharedSlider] = []
-        self._only: Sequence[str] | None = None
         self._absorbing: object = None
         session.experiment_changed.connect(self._show_experiment)
         session.display_ready.connect(self._show_notes)
-        self._show_experiment()
-
-    def show_only(self, sliders: Sequence[str] | None) -> None:
-        self._only = sliders
         self._show_experiment()
 
     def with_value(self, slider: Slider, value: Value) -> Experiment:
@@ -75,9 +69,6 @@ class SharedSliders(SliderList):
         else:
             for position, own in groupby(others, lambda each: each.position):
                 items += [(experiment.panes[position].title, position), *own]
-        if self._only is not None:
-            sliders: list[Slider] = [*shared, *others]
-            items = [each for each in sliders if (each.parameter.slider or each.parameter.name) in self._only]
         self.show_items(items)
         if len({each.value(experiment) for each in self._rates}) != 1:
             self.link.setChecked(False)

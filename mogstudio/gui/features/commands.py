@@ -22,7 +22,6 @@ from mogstudio.gui.panes.grid import PaneGrid
 from mogstudio.gui.panes.viewport import Viewport
 from mogstudio.gui.session import Session
 from mogstudio.inspection.inspector_state import TABS
-from mogstudio.methods.plugins import load_plugin
 
 _Key = QKeySequence.StandardKey
 
@@ -113,18 +112,9 @@ def add_inspector_commands(menus: Menus, inspector: Inspector, dock: Dock) -> No
     menus.add("Go/pixels", "&Unpin all", inspector.guide.unpin_all)
 
 
-def add_method_commands(parent: QWidget, session: Session, menus: Menus) -> None:
-    def add_panes(names: list[str]) -> None:
-        for name in names:
-            session.change(session.experiment.with_method(name))
-
-    def load(path: str) -> None:
-        session.tasks.run("Loading the plugin", lambda _: load_plugin(path), add_panes)
-
+def add_method_commands(session: Session, menus: Menus, load_plugin: Callable[[], object]) -> None:
     menus.add_submenu("Methods/add", "&Add method", partial(fill_add_method_menu, session))
-    menus.add(
-        "Methods/add", "Load a &plugin…", lambda: ask_file(parent, "Load a plugin", load, "Python (*.py)")
-    )
+    menus.add("Methods/add", "Load a &plugin…", load_plugin)
 
 
 def add_scene_commands(opener: Opener, menus: Menus) -> None:

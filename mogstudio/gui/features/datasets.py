@@ -1,19 +1,20 @@
 """A dataset's clips in a side panel, by category and with thumbnails."""
 
+from collections.abc import Sequence
 from functools import cache, partial
-from pathlib import Path
 
 import cv2
 from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QIcon, QPixmap, QResizeEvent, QShowEvent
 from PyQt6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
-from mogstudio.clips.datasets.listing import DatasetEntry, DatasetRoot
+from mogstudio.clips.datasets.listing import DatasetEntry
 from mogstudio.clips.opening import open_clip
 from mogstudio.common import Array
+from mogstudio.experiments.experiment import Dataset
 from mogstudio.gui.common.docks import Dock
 from mogstudio.gui.common.messages import describe
-from mogstudio.gui.common.widgets import Text, column, plain_tip
+from mogstudio.gui.common.widgets import Text, column, counted, plain_tip
 from mogstudio.gui.layout import Layout
 from mogstudio.gui.opener import Opener
 from mogstudio.gui.panes.marks import as_image
@@ -24,36 +25,27 @@ _PATH = Qt.ItemDataRole.UserRole
 
 
 def install(session: Session, opener: Opener, layout: Layout) -> None:
-    dock = layout.add_dock(Dock("Clips", "left", 15, available=False))
+    dock = layout.add_dock(Dock("Clips", "left", 17, available=False))
     panel = cache(lambda: DatasetPanel(session, opener, dock))
 
-    def rescue(error: Exception) -> bool:
-        if isinstance(error, DatasetRoot):
-            panel().show_dataset(error.root, error.entries)
-        return isinstance(error, DatasetRoot)
-
-    opener.rescuers.append(rescue)
+    opener.dataset_opened.connect(lambda dataset: panel().show_dataset(dataset))
 
 
 class DatasetPanel(QWidget):
     def __init__(self, session: Session, opener: Opener, dock: Dock) -> None:
         super().__init__()
-        self._session, self._opener, self.dock = session, opener, dock
+        self.dock = dock
         self.clips = _ClipTree(session, opener)
         self._summary = Text(dim=True, wrap=True)
         self.setLayout(column(self.clips, self._summary, margin=6))
         dock.setWidget(self)
 
-    def show_dataset(self, root: Path, entries: list[DatasetEntry]) -> None:
-        self.dock.set_heading(root.name or str(root))
-        count = len(entries)
-        self._summary.setText(f"{count:,} clip{'s' * (count > 1)}. Switching keeps your settings.")
-        self.clips.set_entries(entries)
+    def show_dataset(self, dataset: Dataset) -> None:
+        self.dock.set_heading(dataset.name)
+        self._summary.setText(f"{counted(len(dataset.entries), 'clip')}. Each keeps your work.")
+        self.clips.set_entries(dataset.entries)
         self.dock.set_available(True)
         self.clips.setFocus()
-        self._opener.remember(str(root))
-        if self._session.clip is None and not self._session.live:
-            self._opener.open(str(entries[0].path))
 
 
 class _ClipTree(QTreeWidget):
@@ -68,7 +60,6 @@ class _ClipTree(QTreeWidget):
         line = self.fontMetrics().height()
         self.setAccessibleName("The dataset's clips")
         self.setHeaderHidden(True)
-        self.setIconSize(QSize(4 * line, 3 * line))
         self.setIndentation(line)
         self.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         self.itemClicked.connect(self._open)
@@ -77,10 +68,11 @@ class _ClipTree(QTreeWidget):
         self.itemExpanded.connect(self._read_next)
         self._session.clip_changed.connect(self._mark_open_clip)
 
-    def set_entries(self, entries: list[DatasetEntry]) -> None:
+    def set_entries(self, entries: Sequence[DatasetEntry]) -> None:
         self._session.tasks.cancel(_SLOT)
         self.by_path, self._reading = {}, False
         self.clear()
+        self.setIconSize(QSize(4, 3) * self.fontMetrics().height() * (1.6 if len(entries) < 5 else 1))
         blank = QPixmap(self.iconSize())
         blank.fill(self.palette().mid().color())
         placeholder, row_size = QIcon(blank), self.iconSize() + QSize(0, 6)

@@ -1,5 +1,6 @@
 """One picture, with the shared zoom, pan and crosshair."""
 
+import numpy as np
 from PyQt6.QtCore import QPoint, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import (
     QColor,
@@ -51,8 +52,9 @@ class Canvas(QWidget):
             signal.connect(self.update)
 
     def show_picture(self, picture: Picture | None, message: str = "", badge: str = "") -> None:
-        if picture is not self.picture or (message, badge) != (self.message, self.badge):
-            self.picture, self.message, self.badge = picture, message, badge
+        same = (message, badge) == (self.message, self.badge) and _look_alike(picture, self.picture)
+        self.picture, self.message, self.badge = picture, message, badge
+        if not same:
             self.setAccessibleDescription(message or badge)
             self.update()
             self.picture_changed.emit()
@@ -171,3 +173,12 @@ class Canvas(QWidget):
 
     def _point(self, event: QMouseEvent | QWheelEvent) -> QPointF:
         return self.to_widget.inverted()[0].map(event.position())
+
+
+def _look_alike(new: Picture | None, old: Picture | None) -> bool:
+    """Comparing is far quicker than painting, and a slider leaves most panes as they are."""
+    if new is None or old is None or new is old:
+        return new is old
+    if (new.legend, new.scale, new.boxes, new.caption) != (old.legend, old.scale, old.boxes, old.caption):
+        return False
+    return all(np.array_equal(new.image[::step], old.image[::step]) for step in (32, 1))

@@ -1,7 +1,7 @@
 """Opening, saving and packing experiments."""
 
-import os
-from dataclasses import replace
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import QObject
@@ -9,30 +9,32 @@ from PyQt6.QtWidgets import QWidget
 
 from mogstudio.common import Progress
 from mogstudio.errors import InputError
+from mogstudio.experiments.cases import Case, find_cases
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.exports.destinations import check_format
 from mogstudio.experiments.file import ClipMissing, is_experiment, load_experiment, save_experiment
 from mogstudio.experiments.lessons.file import is_lesson
-from mogstudio.gui.common.messages import ask_file, ask_folder, confirm, inform
+from mogstudio.gui.clip_store import moved
+from mogstudio.gui.common.messages import ask_file, ask_folder, ask_which, confirm, inform
 from mogstudio.gui.features.exports.writing import Writer
 from mogstudio.gui.opener import OPENING, Adjust, Opener
 from mogstudio.gui.session import Session
-from mogstudio.replay.sources import ImportedMasks
 
 
 class Documents(QObject):
     def __init__(self, parent: QWidget, session: Session, opener: Opener, writer: Writer) -> None:
         super().__init__(parent)
         self._parent, self._session, self._opener, self._writer = parent, session, opener, writer
-        self._files: dict[str, Path] = {}
-        """Where Save writes, by the clip that the file is about. Opening anything else empties it."""
+        self._files: dict[object, Path] = {}
+        """Where Save writes, by the clip or dataset that the file is about."""
         opener.handlers.append(self._open)
-        opener.opened.connect(self._files.clear)
+        opener.opened.connect(self._forget_other_files)
+        opener.dataset_opened.connect(lambda _: self._files.clear())
 
     def save(self) -> None:
-        path = self._files.get(self._session.experiment.clip)
+        path = self._files.get(_subject(self._session.experiment))
         if path and self._session.clip:
-            self._write(self._session.snapshot(), path)
+            self._write(self._to_save(), path)
         else:
             self.save_as()
 
@@ -43,12 +45,12 @@ class Documents(QObject):
                 self._parent, "This clip is only in memory. Save it first, or pack the experiment with it."
             )
         elif case:
-            kinds = "Experiment (*.toml)"
+            kinds, experiment = "Experiment (*.toml)", self._to_save()
             self._writer.ask_target(
                 "Save the experiment",
-                case.name,
+                experiment.dataset.name if experiment.dataset else case.name,
                 kinds,
-                lambda path: self._write(case.experiment, path),
+                lambda path: self._write(experiment, path),
             )
 
     def pack(self) -> None:
@@ -56,12 +58,30 @@ class Documents(QObject):
         if case is None:
             return
 
-        def write(path: Path, force: bool, progress: Progress) -> None:
-            from mogstudio.experiments.packing import pack_experiment
+        def pack(name: str, cases: Callable[[], list[Case]]) -> None:
+            def write(path: Path, force: bool, progress: Progress) -> None:
+                from mogstudio.experiments.packing import pack_experiment
 
-            pack_experiment(case, path, force=force, progress=progress)
+                pack_experiment(cases(), path, force=force, progress=progress)
 
-        self._writer.export_file("Pack the experiment with its clip", case.name, "Pack (*.zip)", write)
+            self._writer.export_file("Pack the experiment with its clip", name, "Pack (*.zip)", write)
+
+        experiment, alone = self._to_save(), partial(pack, case.name, lambda: [case])
+        if dataset := experiment.dataset:
+            whole = partial(pack, dataset.name, partial(find_cases, experiment))
+            answers = {f"Only {case.name}": alone, f"All {len(dataset.entries):,} clips": whole}
+            ask_which(self._parent, "Which clips should go into the pack?", answers)
+        else:
+            alone()
+
+    def _to_save(self) -> Experiment:
+        """One clip is saved as it is shown. A dataset's clips are all treated alike, opened or not."""
+        return self._session.unfitted() if self._session.experiment.dataset else self._session.snapshot()
+
+    def _forget_other_files(self) -> None:
+        experiment = self._session.experiment
+        if not (experiment.dataset and _subject(experiment) in self._files):
+            self._files.clear()
 
     def _write(self, experiment: Experiment, path: Path) -> None:
         """At once, so that quitting straight after saving can't lose the file."""
@@ -77,7 +97,7 @@ class Documents(QObject):
     def _adopt(self, experiment: Experiment, path: Path) -> None:
         self._opener.remember(str(path))
         if path.suffix.lower() == ".toml":
-            self._files[experiment.clip] = path
+            self._files[_subject(experiment)] = path
 
     def _open(self, text: str, adjust: Adjust) -> bool:
         if not is_experiment(text) or is_lesson(text):
@@ -89,7 +109,7 @@ class Documents(QObject):
 
         def failed(error: Exception) -> None:
             if not isinstance(error, ClipMissing):
-                opener.fail(error)
+                self._session.fail(error)
                 return
             lost = error.experiment
             ask = ask_file if Path(lost.clip).suffix else ask_folder
@@ -98,7 +118,7 @@ class Documents(QObject):
                 self._parent,
                 f"{error}\n\nIf it has moved, show where it is now. Everything else stays as it was saved.",
                 "Find it…",
-                lambda: ask(self._parent, title, lambda clip: show(_moved(lost, clip))),
+                lambda: ask(self._parent, title, lambda clip: show(moved(lost, clip))),
             )
 
         self._session.tasks.run(
@@ -107,27 +127,5 @@ class Documents(QObject):
         return True
 
 
-def _moved(experiment: Experiment, clip: str) -> Experiment:
-    """With the clip in its new place, and whatever went along with it."""
-
-    def follow(path: str) -> str:
-        if Path(path).exists() or Path(path).anchor != Path(experiment.clip).anchor:
-            return path
-        beside = os.path.normpath(Path(clip, os.path.relpath(path, experiment.clip)))
-        return beside if Path(beside).exists() else path
-
-    start = experiment.scope.start_from
-    if start and start.image:
-        start = replace(start, image=follow(start.image))
-    return replace(
-        experiment.with_scope(start_from=start),
-        clip=os.path.normpath(clip),
-        truth=experiment.truth and follow(experiment.truth),
-        labels=experiment.labels and follow(experiment.labels),
-        panes=tuple(
-            replace(pane, source=ImportedMasks(follow(pane.source.path)))
-            if isinstance(pane.source, ImportedMasks)
-            else pane
-            for pane in experiment.panes
-        ),
-    )
+def _subject(experiment: Experiment) -> object:
+    return experiment.dataset.paths if experiment.dataset else experiment.clip
