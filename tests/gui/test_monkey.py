@@ -4,6 +4,7 @@ import gc
 import os
 import shutil
 import threading
+from contextlib import nullcontext
 
 import numpy as np
 import psutil
@@ -11,12 +12,18 @@ import pytest
 from PyQt6.QtCore import QEvent
 from PyQt6.QtWidgets import QApplication
 
+from mogstudio.experiments.experiment import Experiment
+from mogstudio.inspection.inspector_state import TABS, InspectorState
+from mogstudio.methods.registry import find_method
+from mogstudio.replay.engine.replay import Replay
 from mogstudio.replay.stream import Stream
 from tests.gui.monkey import Monkey
 
 ACTIONS = int(os.environ.get("MOGSTUDIO_MONKEY", 600))
 SEED = int(os.environ.get("MOGSTUDIO_MONKEY_SEED", 1))
 ROUND = 200
+SLACK = {"threads": 1, "widgets": 60, "engines": 0, "MiB": 80}
+"""How much may be added in the second half of a run, which may still use something for the first time."""
 
 
 @pytest.fixture
@@ -38,22 +45,56 @@ def assert_settles_on_a_fresh_run(studio):
     studio.settle()
     session = studio.session
     for pane, shown in zip(session.experiment.panes, session.display.panes, strict=True):
-        if pane.recipe and not shown.result.error:
+        if pane.recipe:
+            assert not shown.result.error, pane.title
             fresh = next(
                 moment for moment in Stream(session.clip).run([pane.recipe]) if moment.index == session.index
             )
             np.testing.assert_array_equal(shown.result.mask, fresh.results[0])
 
 
+def use_everything_once(studio):
+    """Panels are built on first use, which must not count as growth."""
+    studio.open(studio.session.experiment.clip + "/..")
+    studio.click_pixel(30, 20)
+    for text in (
+        "Score table…",
+        "Label frames",
+        "Ignore regions",
+        "Ignore regions",
+        "Presentation",
+        "Presentation",
+    ):
+        studio.action(text).trigger()
+        studio.settle()
+    studio.action("Add this view as a step").trigger()
+    for tab in TABS:
+        studio.window.inspector.show_state(InspectorState(tab))
+        studio.settle()
+
+
 def footprint(studio, path):
-    """Threads, widgets and MiB, with the same small clip open each time."""
+    """What is alive, with the same small clip, panes and sliders each time."""
     studio.open(path)
+    studio.session.change(Experiment(studio.session.experiment.clip))
+    studio.window.controls.show_pane(None)
+    studio.settle()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
-    return threading.active_count(), len(QApplication.allWidgets()), psutil.Process().memory_info().rss >> 20
+    return {
+        "threads": threading.active_count(),
+        "widgets": len(QApplication.allWidgets()),
+        "engines": sum(type(each) is Replay for each in gc.get_objects()),
+        "MiB": psutil.Process().memory_info().rss >> 20,
+    }
+
+
+def assert_no_growth(before, after, slack=SLACK):
+    assert all(after[name] - before[name] <= most for name, most in slack.items()), (before, after)
 
 
 def test_random_use_harms_nothing(studio, monkey):
+    use_everything_once(studio)
     footprints = []
     for _ in range(ACTIONS // ROUND):
         monkey.play(ROUND)
@@ -62,9 +103,35 @@ def test_random_use_harms_nothing(studio, monkey):
         footprints.append(footprint(studio, monkey.paths[0]))
         monkey.calm_down()
         print(footprints[-1], flush=True)
-    # Panels and libraries load on first use, so only growth after the first half counts.
-    earlier = np.max(footprints[: len(footprints) // 2 + 1], axis=0)
-    assert (footprints[-1] - earlier <= (4, 500, 400)).all(), footprints
+    # Libraries and kernels load on first use, so only growth after the first half counts.
+    earlier = footprints[: len(footprints) // 2 + 1]
+    assert_no_growth({name: max(each[name] for each in earlier) for name in SLACK}, footprints[-1])
+
+
+@pytest.mark.parametrize("leaks", [False, True])
+def test_the_same_actions_again_leave_nothing_behind(studio, monkey, leaks):
+    kept = []
+
+    def act():
+        for path in (monkey.paths[0], monkey.paths[-3]):
+            studio.open(path)
+            kept.append(leaks and studio.session._replay)
+            studio.pick(studio.window.grid.methods[2].menu, "Duplicate, to compare A with B")
+            studio.pick(studio.window.grid.methods[3].menu, "Remove")
+            studio.action("Range, size and start…").trigger()
+            studio.dialog().reject()
+        return footprint(studio, monkey.paths[0])
+
+    before, _, after = act(), act(), act()
+    with pytest.raises(AssertionError, match="engines") if leaks else nullcontext():
+        assert_no_growth(before, after, {"threads": 0, "widgets": 0, "engines": 0, "MiB": 16})
+
+
+def test_the_check_fails_when_a_pane_does(studio, monkey, monkeypatch):
+    monkeypatch.setattr(find_method("haque"), "apply_many", lambda *_: 1 / 0)
+    studio.open(monkey.paths[-3])
+    with pytest.raises(AssertionError, match="Haque"):
+        assert_settles_on_a_fresh_run(studio)
 
 
 def test_the_window_closes_while_it_is_busy(studio, monkey):

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PyQt6.QtCore import QEvent, QSize, Qt, pyqtSignal
+from PyQt6.QtCore import QEvent, QObject, QSize, Qt, pyqtSignal
 from PyQt6.QtGui import QAction, QResizeEvent
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QComboBox, QInputDialog, QSizePolicy, QWidget
 
@@ -92,7 +92,8 @@ class Timeline(QWidget):
         session.display_ready.connect(self._show_motion)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
-        application.focusChanged.connect(self._share_space_bar)
+        following = application.focusChanged.connect(self._share_space_bar)
+        session.closing.connect(lambda: QObject.disconnect(following))
 
     def step(self, frames: int) -> None:
         self._session.go_to(self._session.index + frames)

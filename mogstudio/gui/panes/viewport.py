@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Any
 
 from PyQt6.QtCore import QObject, QPointF, QRectF, pyqtSignal
 from PyQt6.QtGui import QKeyEvent, QPainter
 
-if TYPE_CHECKING:
-    from mogstudio.gui.panes.canvas import Canvas
-
 Pixel = tuple[int, int]
+_Canvas = Any
+"""A `Canvas`, which is built on this module."""
 _FEWEST_PIXELS = 6
 
 
@@ -20,7 +19,7 @@ class Tool:
     The middle and right buttons still pan, and the wheel still zooms.
     """
 
-    def suits(self, canvas: "Canvas") -> bool:
+    def suits(self, canvas: _Canvas) -> bool:
         return True
 
     def press(self, point: QPointF) -> None: ...
@@ -35,7 +34,7 @@ class Tool:
         """True if the key was used."""
         return False
 
-    def paint(self, painter: QPainter, canvas: "Canvas") -> None:
+    def paint(self, painter: QPainter, canvas: _Canvas) -> None:
         """Draw over the picture, in image coordinates."""
 
 
@@ -58,7 +57,7 @@ class Viewport(QObject):
         self.selected: Pixel | None = None
         self.pins: list[Pixel] = []
         self.tool: Tool | None = None
-        self.overlays: list[Callable[[QPainter, Canvas], None]] = []
+        self.overlays: list[Callable[[QPainter, _Canvas], None]] = []
         """Drawn on every canvas, in image coordinates."""
 
     @property
