@@ -1,16 +1,13 @@
 """A sweep of 50 settings against 50 runs of OpenCV's MOG2.
 
 A sweep's time includes opening the clip, decoding it and scoring. MOG2 gets its frames already in memory
-and isn't scored; its time is 50 times the fastest of three runs.
+and isn't scored; its time is 50 times the faster of two runs.
 """
 
 from time import perf_counter
 
-import cv2
-
 import mogstudio
-from benchmarks.report import data_folder, show
-from mogstudio.common import Array
+from benchmarks.report import clip_path, rerun_seconds, show
 from mogstudio.experiments.tables import Row
 
 SETTINGS = 50
@@ -29,19 +26,11 @@ COLUMNS = {
 }
 
 
-def mog2_seconds(frames: Array) -> float:
-    model = cv2.createBackgroundSubtractorMOG2(detectShadows=False)
-    started = perf_counter()
-    for frame in frames:
-        model.apply(frame)
-    return perf_counter() - started
-
-
 def measure(path: str) -> list[Row]:
     """The target for `share` is a third or less."""
     clip = mogstudio.open_clip(path)
     frames = clip.read(clip.default_start, len(clip))
-    peer = SETTINGS * min(mog2_seconds(frames) for _ in range(3))
+    peer = SETTINGS * rerun_seconds(frames)
     del frames
     rows = []
     for method, name, values in SWEEPS:
@@ -56,4 +45,4 @@ def measure(path: str) -> list[Row]:
 
 
 if __name__ == "__main__":
-    show(measure(str(data_folder() / "cdnet/baseline/highway")), COLUMNS)
+    show(measure(clip_path()), COLUMNS)

@@ -27,7 +27,7 @@ def info(options: Namespace) -> None:
         keys = ("category", "name", "frames", "width", "height", "truth_frames")
         print(Table({key: key for key in keys}, rows).text(), end="")
     else:
-        for key, value in rows[0].items():
+        for key, value in (rows[0] | {"fps": rows[0]["fps"] or "not known"}).items():
             if value not in (None, "", []):
                 print(f"{key:<16}{' '.join(map(str, value)) if isinstance(value, list) else value}")
 
@@ -41,7 +41,9 @@ def _description(case: Case, scoped: ScopedClip) -> Row:
         "frames": len(clip),
         "width": clip.width,
         "height": clip.height,
-        "fps": clip.fps,
+        "fps": clip.fps if clip.timed else None,
+        "pixel_aspect": clip.pixel_aspect,
+        "channels": clip.channels,
         "first_frame": clip.number(0),
         "last_frame": clip.number(len(clip) - 1),
         "truth_frames": len(clip.truth_indices),

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, NoReturn
 import mogstudio
 from mogstudio.cli import values
 from mogstudio.cli.export_options import export_options, report_options
+from mogstudio.cli.new_method import new_method_options
 from mogstudio.errors import InputError
 
 _PATH_HELP = "a clip, a dataset's root, an experiment or a pack"
@@ -71,7 +72,7 @@ def _clips(parser: ArgumentParser) -> None:
 
 def _panes(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("the methods (default: the experiment's, or the paper's three)")
-    _repeatable(group, "--method", "M", "one of those that `mogstudio methods` lists")
+    _repeatable(group, "--method", "M", "one of those that `mogstudio methods` lists, or a pane's label")
     group.add_argument(
         "--preset", metavar="NAME", help='Paper, "Same α for all", Textbook, or one of your own'
     )
@@ -168,6 +169,14 @@ COMMANDS = {
     "tune": Command(
         "search for the values with the best F", "measuring:tune", (_clips, _panes, _tune, _batch)
     ),
+    "compare": Command(
+        "find where two methods first differ (exit code 3 if they do)",
+        "compare:compare",
+        (_clips, _panes, _json),
+    ),
+    "new-method": Command(
+        "write a copy of a method's rule to edit", "new_method:write_copy", (new_method_options,)
+    ),
     "export": Command(
         "write a video, a figure or a pixel's trace",
         "writing:export",
@@ -201,7 +210,7 @@ def command_parser(name: str) -> ArgumentParser:
 
 
 def window_parser() -> ArgumentParser:
-    listed = "\n".join(f"  {name:<11}{command.summary}" for name, command in COMMANDS.items())
+    listed = "\n".join(f"  {name:<12}{command.summary}" for name, command in COMMANDS.items())
     parser = _Parser(
         prog="mogstudio",
         usage="mogstudio [PATH] [options]\n       mogstudio COMMAND ...",

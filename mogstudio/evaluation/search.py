@@ -63,17 +63,18 @@ class Search:
     """
 
     def __init__(self, start: Recipe, space: Space, seed: int) -> None:
-        import optuna
-
         self._space = space
         self._first = start.with_values(
             {name: _inside(each, start.params[name]) for name, each in space.items()}
         )
         self.trials: list[tuple[Recipe, float]] = []
         self._asked: list[tuple[Any, Recipe]] = []
-        optuna.logging.set_verbosity(optuna.logging.ERROR)
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # some releases call these options experimental
+            # Its import warns in Jupyter, and some releases call these options experimental.
+            warnings.simplefilter("ignore")
+            import optuna
+
+            optuna.logging.set_verbosity(optuna.logging.ERROR)
             sampler = optuna.samplers.TPESampler(seed=seed, multivariate=True, constant_liar=True)
         self._study = optuna.create_study(direction="maximize", sampler=sampler)
         self._study.enqueue_trial(

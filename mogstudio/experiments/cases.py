@@ -255,19 +255,19 @@ def _is_there(pane: Pane) -> bool:
 
 def _with_values(panes: list[Pane], params: Mapping[str, object]) -> list[Pane]:
     """`S` goes to every method that has it, and `proposed.S` to one, for which it wins."""
-    recipes = {pane.recipe.name: pane.recipe for pane in panes if pane.recipe}
-    values: dict[str, dict[str, object]] = {method: {} for method in recipes}
+    recipes = [pane.recipe for pane in panes if pane.recipe]
+    methods = dict.fromkeys(recipe.name for recipe in recipes)
+    values: dict[Recipe, dict[str, object]] = {recipe: {} for recipe in recipes}
     for key in sorted(params, key=lambda key: "." in key):
         method, _, name = key.rpartition(".")
         if not recipes:
             raise InputError(f"{key} has no method to go to: imported masks have no parameters.")
-        if method and method not in recipes:
-            raise InputError(f"{key} is for {method}, but the methods chosen are {', '.join(recipes)}.")
-        takers = [method] if method else [each for each in recipes if name in recipes[each].params]
-        if not takers:
-            raise unknown_name(
-                "parameter", name, [each for recipe in recipes.values() for each in recipe.params]
-            )
-        for taker in takers:
+        if method and method not in methods:
+            raise InputError(f"{key} is for {method}, but the methods chosen are {', '.join(methods)}.")
+        meant = [recipe for recipe in recipes if method in ("", recipe.name)]
+        takers = [recipe for recipe in meant if name in recipe.params]
+        if not (takers or method):
+            raise unknown_name("parameter", name, [each for recipe in recipes for each in recipe.params])
+        for taker in takers or meant:  # which will say that it lacks the name
             values[taker][name] = params[key]
-    return [pane.with_values(values[pane.recipe.name]) if pane.recipe else pane for pane in panes]
+    return [pane.with_values(values[pane.recipe]) if pane.recipe else pane for pane in panes]

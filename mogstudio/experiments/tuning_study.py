@@ -1,5 +1,6 @@
 """Tuning the methods of some cases: its tables, its verdicts and the tuned experiment."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -142,20 +143,23 @@ class Tuning:
 
     def plot(self) -> "Figure":
         """A Matplotlib figure of each clip's held-out F, before and after, as a mean over the seeds."""
-        panes, rows, overall = [], [], []
+        panes, overall = [], []
+        rows: dict[int, list[Row]] = defaultdict(list)
         for (title, tuned), pane in zip(self._titled(), self.panes, strict=True):
             shown = [each for each in tuned.clips if each.held_out or not tuned.by_seed]
             for stage, label in (("start", title), ("tuned", f"{title}, tuned")):
                 panes.append(Pane(pane.source, label))
-                videos = []
+                videos, names = [], {"title": label, "params": {}}
                 for clip, own in groupby(shown, key=lambda each: each.clip):
-                    case, f = self.cases[clip], mean(getattr(each, stage).f_measure for each in own)
-                    rows.append(
-                        {"clip": case.name, "category": case.category, "title": label, "f_measure": f}
+                    case, f = (
+                        self.cases[clip],
+                        {"f_measure": mean(getattr(each, stage).f_measure for each in own)},
                     )
-                    videos.append((case.category, {"f_measure": f}))
-                overall.append({"title": label, **overall_means(videos)})
-        return Results([self.cases[0].with_panes(panes)], rows, [], overall, (), []).plot()
+                    rows[clip].append({"clip": case.name, "category": case.category, **names, **f})
+                    videos.append((case.category, f))
+                overall.append(names | overall_means(videos))
+        by_clip = [row for own in rows.values() for row in own]
+        return Results([self.cases[0].with_panes(panes)], by_clip, [], overall, (), []).plot()
 
     def __repr__(self) -> str:
         def change(tuned: Tuned) -> str:

@@ -1,4 +1,5 @@
 import shutil
+import threading
 
 import numpy as np
 import pytest
@@ -7,10 +8,12 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QMenu
 
 import mogstudio
+from mogstudio.evaluation import batch
 from mogstudio.evaluation.frame_metrics import total
 from mogstudio.gui.features.evaluation.evaluation_panel import EvaluationPanel
+from mogstudio.gui.features.evaluation.tuning_fields import BoundsDialog
 from tests.gui.driver import LEFT
-from tests.gui.research_steps import make_dataset, menu_named
+from tests.gui.research_steps import agree, make_dataset, menu_named
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -195,6 +198,79 @@ def test_tuning_equals_the_python_call_and_each_pane_gets_its_own_values(
     click(studio, page.apply_button)
     studio.pick(menu_named(studio, "Presets"), "Paper")
     assert studio.session.experiment == before
+
+
+def test_an_open_dataset_is_measured_without_asking_and_rows_come_as_clips_finish(
+    studio, small_clip, tmp_path, monkeypatch
+):
+    root = make_dataset(small_clip, tmp_path / "set")
+    (tmp_path / "e.toml").write_text('clip = "set"\nper_clip = [{ clip = "b", scope = { last = 50 } }]')
+    expected = mogstudio.score(tmp_path / "e.toml").table().rows
+    studio.open(tmp_path / "e.toml")
+    real, go_on = batch.score_sources, threading.Event()
+
+    def score_sources(stream, *rest):
+        assert stream.scoped.name != "c" or go_on.wait(120)
+        return real(stream, *rest)
+
+    monkeypatch.setattr(batch, "score_sources", score_sources)
+    studio.key(Qt.Key.Key_T, CONTROL)
+    studio.wait(lambda: studio.window.findChild(EvaluationPanel))
+    panel = studio.window.findChild(EvaluationPanel)
+    studio.wait(lambda: len(panel.scores.view.table().rows) == 6)
+    go_on.set()
+    assert column(fresh_rows(studio, panel), "f_measure") == column(expected, "f_measure")
+    assert not panel.subject.working_size.isVisible()
+    studio.session.change(studio.session.experiment.with_scope(scale=0.5))
+    assert all(column(panel.scores.view.table().rows, "stale"))
+    studio.wait(panel.subject.working_size.isVisible, 5)
+    panel.subject.working_size.setChecked(True)
+    click(studio, panel.scores.start_button)
+    halved = mogstudio.score(root / "out" / "c", scope=mogstudio.Scope(scale=0.5)).rows
+    assert column(fresh_rows(studio, panel)[6:9], "fp") == column(halved, "fp")
+
+
+def test_masks_for_a_part_of_the_clip_are_marked_as_partial(studio, evaluation_panel, small_clip, tmp_path):
+    part = shutil.copytree(
+        small_clip / "groundtruth", tmp_path / "part", ignore=shutil.ignore_patterns("*8?.png")
+    )
+    studio.pick(menu_named(studio, "Load masks as a pane"), "A folder of masks…")
+    studio.answer_file_dialog(part)
+    studio.settle()
+    row = fresh_rows(studio, evaluation_panel)[3]
+    assert (row["title"], row["f_measure"]) == ("part (partial: 60 of 70 frames)", 1)
+
+
+def test_cross_validation_within_bounds_gives_a_pane_beside_the_default(
+    studio, evaluation_panel, small_clip, tmp_path
+):
+    show(studio, Qt.Key.Key_K)
+    root, page = make_dataset(small_clip, tmp_path / "set"), evaluation_panel.tuning
+    choose(evaluation_panel.subject, "Choose a dataset")
+    studio.answer_file_dialog(root)
+    studio.pick(page.methods.findChild(QMenu), "Only Haque hybrid")
+    click(studio, page.bounds_button)
+    dialog = studio.dialog(BoundsDialog)
+    for key, (box, _) in dialog.rows.items():
+        box.setChecked(key == "haque.S")
+    dialog.rows["haque.S"][1][0].setText("200")
+    dialog.accept()
+    assert "from 0 to 100" in dialog.problem.text()
+    dialog.rows["haque.S"][1][0].setText("90")
+    dialog.accept()
+    choose(page.hold_out.way, "each clip")
+    page.trials.setValue(3)
+    click(studio, page.start_button)
+    page.by_video.setChecked(True)
+    expected = mogstudio.tune(root, "haque", vary={"S": (90, 100)}, trials=3, folds="leave-one-out")
+    assert page.view.table().rows == expected.videos
+    before = studio.session.experiment.panes
+    click(studio, page.add_button)
+    assert studio.session.experiment.panes == (*before, expected.beside.panes[1])
+    assert "didn't help" in page.note.text()
+    QTest.mouseClick(page.apply_button, LEFT)
+    assert "held-out F fell" in agree(studio, "Cancel")
+    assert studio.session.experiment.panes[:3] == before
 
 
 def test_tuning_can_be_cancelled(studio, evaluation_panel):

@@ -53,7 +53,7 @@ class ClipChoice(QComboBox):
         """Equal for as long as the same frames and truth are meant. It holds on to no clip."""
         if not self.dataset:
             return self._clips_seen
-        dataset = self._session.snapshot().whole_dataset if self._is_open else None
+        dataset = self._session.unfitted().whole_dataset if self._is_open else None
         if dataset is None:
             return self.dataset, self._scale
         shared = _measured(dataset.shared)
@@ -88,7 +88,7 @@ class ClipChoice(QComboBox):
         if not self.dataset:
             case = self._session.case()
             return lambda: [case.with_panes(panes)] if case else []
-        experiment = self._session.snapshot() if self._is_open else Experiment(self.dataset[0])
+        experiment = self._session.unfitted() if self._is_open else Experiment(self.dataset[0])
         return partial(_dataset_cases, experiment, self._for_all(panes), self._scale)
 
     def left_out(self, panes: Sequence[Pane]) -> list[str]:

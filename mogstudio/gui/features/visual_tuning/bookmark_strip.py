@@ -7,8 +7,8 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFrame, QScrollArea
 
 from mogstudio.clips.truth.attach import contains
-from mogstudio.colours import series_colour
 from mogstudio.common import Array, Progress
+from mogstudio.experiments.pane_names import pane_colours, pane_titles
 from mogstudio.gui.common.widgets import STRETCH, Text, boxed, plain_tip, row
 from mogstudio.gui.features.visual_tuning.thumbnail import Thumbnail
 from mogstudio.gui.panes.grid import PaneGrid
@@ -59,7 +59,9 @@ class Strip(QScrollArea):
             self._asked_for = self._masks_for = None
             self._set_shown(False)
             return
-        if (looks := (clip.source, clip.scope, indices, [pane.title for pane in panes])) != self._built_for:
+        if (
+            looks := (clip.source, clip.scope, indices, pane_titles(panes), pane_colours(panes))
+        ) != self._built_for:
             self._built_for = looks
             self._build(indices)
             self._scroll_to_playhead()
@@ -97,10 +99,12 @@ class Strip(QScrollArea):
         self.thumbnails, groups = {}, []
         for index in indices:
             group = row(Text(str(clip.number(index)), bold=True), spacing=3)
-            for position, pane in enumerate(panes):
-                thumbnail = self.thumbnails[index, position] = Thumbnail(series_colour(position))
+            for position, (title, colour) in enumerate(
+                zip(pane_titles(panes), pane_colours(panes), strict=True)
+            ):
+                thumbnail = self.thumbnails[index, position] = Thumbnail(colour)
                 thumbnail.setFixedSize(max(round(height * clip.width / clip.height), 1), height)
-                thumbnail.setAccessibleName(f"Frame {clip.number(index)}, {pane.title}")
+                thumbnail.setAccessibleName(f"Frame {clip.number(index)}, {title}")
                 thumbnail.setToolTip(plain_tip(thumbnail.accessibleName()))
                 thumbnail.clicked.connect(partial(self._go_to, index))
                 group.addWidget(thumbnail)

@@ -10,6 +10,7 @@ from mogstudio.common import Array, Progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.metrics import count_labels
 from mogstudio.evaluation.sweeps import grid
+from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.gui.common.messages import describe
 from mogstudio.gui.common.tasks import Task
 from mogstudio.gui.common.widgets import Line, button, choice, column, row, score_text
@@ -110,12 +111,12 @@ class ContactSheet(QDialog):
     def _list_panes(self) -> None:
         panes = self._session.experiment.panes
         self._positions = [position for position, pane in enumerate(panes) if pane.recipe]
-        titles = [panes[position].title for position in self._positions]
+        titles = [pane_titles(panes)[position] for position in self._positions]
         if titles != [self.panes.itemText(at) for at in range(self.panes.count())]:
-            chosen = self.panes.currentText()
+            chosen, place, count = self.panes.currentText(), self.panes.currentIndex(), self.panes.count()
             self.panes.clear()
             self.panes.addItems(titles)
-            usual = len(titles) - 1
+            usual = place if count == len(titles) else len(titles) - 1
             self.panes.setCurrentIndex(titles.index(chosen) if chosen in titles else usual)
 
     def _lay_out(self, recipe: Recipe, aspect: float) -> None:

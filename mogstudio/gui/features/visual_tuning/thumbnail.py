@@ -7,7 +7,6 @@ from PyQt6.QtWidgets import QAbstractButton
 
 from mogstudio.colours import ORANGE, SELECTION
 from mogstudio.common import Array
-from mogstudio.experiments.pictures import Picture
 from mogstudio.gui.panes import marks
 
 Part = tuple[range, range]
@@ -56,7 +55,7 @@ class Thumbnail(QAbstractButton):
                 painter.setPen(QColor(ORANGE))
                 painter.drawText(bounds, Qt.AlignmentFlag.AlignCenter, "• • •")
             elif self.mask_shown is not None:
-                marks.draw_legend(painter, bounds, Picture(image, caption=self.caption))
+                marks.draw_caption(painter, bounds, self.caption)
             if self.current:
                 painter.setPen(QPen(QColor(SELECTION), 4))
                 painter.drawRect(bounds)
