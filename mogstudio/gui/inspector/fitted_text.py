@@ -1,8 +1,8 @@
 """Rich text whose type grows and shrinks to fill its room, and whose symbols explain themselves."""
 
 from PyQt6.QtCore import QEvent, QSize, Qt
-from PyQt6.QtGui import QFont, QHelpEvent, QResizeEvent, QTextDocument
-from PyQt6.QtWidgets import QFrame, QSizePolicy, QTextBrowser, QToolTip
+from PyQt6.QtGui import QFont, QFontInfo, QHelpEvent, QResizeEvent, QTextDocument
+from PyQt6.QtWidgets import QApplication, QFrame, QSizePolicy, QTextBrowser, QToolTip
 
 from mogstudio.gui.common.glossary_tips import term_html
 from mogstudio.inspection.glossary import find_terms
@@ -80,7 +80,8 @@ class FittedText(QTextBrowser):
         growth = min(max(room, 1), self._largest)
         largest = self._size if steady and self._size else round(usual * growth)
         self._allow_scrolling(not self.fits_height)
-        for self._size in range(largest, min(round(usual * _SMALLEST), largest) - 1, -1):
+        smallest = round(_SMALLEST * min(usual, QFontInfo(QApplication.font()).pixelSize()))
+        for self._size in range(largest, min(smallest, largest) - 1, -1):
             font = QFont(self.font())
             font.setPixelSize(self._size)
             if font != document.defaultFont():

@@ -32,7 +32,7 @@ class HistoryPlot(FramePlot):
         self.values, self.weights, self.counts, self.strips = (self.add_lane() for _ in range(4))
         self.values.axis.limits = LEVELS
         self.weights.axis.set_title("w")
-        self.weights.axis.set_ticks([(0, "0"), (1, "1")])
+        self.weights.axis.set_ticks([(0.5, "0.5"), (1, "1")])
         self.counts.axis.set_title("K_j")
         self.strips.axis.setGrid(False)
 
