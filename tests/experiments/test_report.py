@@ -15,6 +15,7 @@ from mogstudio.cli import main
 from mogstudio.experiments.exports.destinations import AlreadyExists
 from mogstudio.experiments.latex import latex_text
 from mogstudio.experiments.reports.paper_table import Cell, Line, PaperTable
+from tests.evaluation.test_batches import LOOPBACK
 from tests.file_locks import held_open
 from tests.footage import counts_of, write_cdnet
 
@@ -168,3 +169,20 @@ def test_a_new_report_replaces_the_old_one_and_nothing_else(video):
 def test_bad_options_are_refused_before_the_work(video, options, message):
     with pytest.raises(InputError, match=message):
         mogstudio.report(video, "r", "haque", **options, progress=pytest.fail)
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_tables(dataset):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **LOOPBACK) as cluster:
+        working = [cluster.workers[0]]
+
+        def lose_a_worker(done, total):
+            if working and done > total / 4:
+                cluster.sync(working.pop().close)
+
+        options = {"vary": {"S": [5]}, "scheduler": cluster.scheduler_address, "progress": lose_a_worker}
+        mogstudio.report(dataset, "there", METHODS, **options)
+    mogstudio.report(dataset, "here", METHODS, vary={"S": [5]})
+    assert not working
+    for name in ("scores.csv", "curves.csv", "statistics.csv"):
+        assert rows_of(f"there/{name}") == rows_of(f"here/{name}")

@@ -25,6 +25,7 @@ from mogstudio.experiments.exports.printing import (
 )
 from mogstudio.experiments.exports.tiles import TRUTH, Tile, shown_size, tile_titles, tiles_at
 from mogstudio.experiments.pictures import Picture, colour_bar
+from mogstudio.replay.engine.requests import FrameResult
 
 if TYPE_CHECKING:
     from mogstudio.experiments.exports.figure import PrintFigure
@@ -49,28 +50,33 @@ def export_comparison(
     cases: Sequence[Case],
     *paths: Path,
     look: Look = USUAL_LOOK,
+    ready: FrameResult | None = None,
     force: bool = False,
     progress: Progress = no_progress,
 ) -> None:
     """A row for each case's frame and each of its bookmarks, and a column for each pane."""
     check_figure_paths(paths, force, cases)
-    rows = comparison_rows(cases, look, progress)
+    rows = comparison_rows(cases, look, progress, ready)
     frames = [[row.frame for row in own] for _, own in groupby(rows, lambda row: row.case)]
     save_figure(comparison_figure(rows, look), paths, cases, progress, frames=frames)
 
 
-def comparison_rows(cases: Sequence[Case], look: Look, progress: Progress) -> list[FigureRow]:
+def comparison_rows(
+    cases: Sequence[Case], look: Look, progress: Progress, ready: FrameResult | None = None
+) -> list[FigureRow]:
     count = sum(len({*case.experiment.bookmarks, case.experiment.frame} - {None}) or 1 for case in cases)
     if count > MOST_ROWS:
         raise InputError(f"This figure would have {count} rows, and the limit is {MOST_ROWS}.")
     return [
         row
         for position, case in enumerate(cases)
-        for row in figure_rows(case, look, share_of(progress, position, len(cases)))
+        for row in figure_rows(case, look, share_of(progress, position, len(cases)), ready)
     ]
 
 
-def figure_rows(case: Case, look: Look, progress: Progress) -> list[FigureRow]:
+def figure_rows(
+    case: Case, look: Look, progress: Progress, ready: FrameResult | None = None
+) -> list[FigureRow]:
     """Pictures are reduced to what a printer can show, so that a row takes little memory."""
     panes = case.experiment.panes
     titles = tile_titles(panes)
@@ -84,7 +90,7 @@ def figure_rows(case: Case, look: Look, progress: Progress) -> list[FigureRow]:
                 height / width,
                 {t: _reduced(tile, most) for t, tile in zip(titles, tiles, strict=True)},
             )
-            for index, tiles in tiles_at(scoped, panes, _frames_to_show(case, scoped), look, progress)
+            for index, tiles in tiles_at(scoped, panes, _frames_to_show(case, scoped), look, progress, ready)
         ]
 
 

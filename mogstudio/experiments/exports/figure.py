@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from mogstudio.experiments.exports.fonts import family_of, fonts_for, is_truetype, text_width
+from mogstudio.replay.memory import Reservation
 
 _STYLE: Any = {
     "axes.titlesize": "medium",
@@ -28,6 +29,8 @@ _STYLE: Any = {
     "text.parse_math": False,  # a $ in a name stays one
     "text.usetex": False,
 }
+_MOST_PIXELS = 80e6
+_DRAWING_BYTES = 64 << 20
 _style_lock = RLock()
 """Matplotlib's settings are global."""
 
@@ -58,13 +61,17 @@ class PrintFigure(Figure):
         entry = 4.5 * self.font_size + max(text_width(label, self.font_size) for label in labels)
         columns = max(1, int(72 * self.get_figwidth() / entry))
         self.set_figheight(self.get_figheight() + -(-len(labels) // columns) * 1.6 * self.font_size / 72)
-        self.legend(handles, labels, loc=f"outside {side} center", ncols=columns)
+        place: Any = f"outside {side} center"
+        self.legend(handles, labels, loc=place, ncols=columns)
 
     def to_bytes(self, kind: str, dpi: float = 300, record: str = "") -> bytes:
         """`kind` is "png", "svg" or "pdf"."""
         drawn = io.BytesIO()
         metadata = {"Subject" if kind == "pdf" else "Description": record} if record else None
-        self.savefig(drawn, format=kind, dpi=dpi, metadata=metadata)
+        area = self.get_figwidth() * self.get_figheight()
+        dpi = min(dpi, (_MOST_PIXELS / area) ** 0.5)
+        with Reservation(_DRAWING_BYTES + round(8 * area * dpi**2)):
+            self.savefig(drawn, format=kind, dpi=dpi, metadata=metadata)
         return drawn.getvalue()
 
     def _repr_png_(self) -> bytes:

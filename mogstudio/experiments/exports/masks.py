@@ -96,7 +96,8 @@ def write_masks(
             for pane, place in zip(case.experiment.panes, staged, strict=True):
                 place.mkdir(parents=True, exist_ok=True)
                 (place / RESULTS_RECORD).write_text(record_of([case.with_panes([pane])], 2), encoding="utf-8")
-            _fill(case, scoped, staged, writer and ObjectLines(writer, case, scoped, several), progress)
+            lines = ObjectLines(writer, case, scoped, several) if writer else None
+            _fill(case, scoped, staged, lines, progress)
             if folder.exists():
                 replace_files(stage, folder, [old for place in places for old in _masks_in(place)])
             else:

@@ -15,22 +15,20 @@ from mogstudio.experiments.exports.printing import USUAL_LOOK, Look
 from mogstudio.experiments.exports.record import record_of
 from mogstudio.experiments.exports.tiles import shown_size, tile_titles, tiles_at
 from mogstudio.files import atomic_path
+from mogstudio.replay.engine.requests import FrameResult
 
 
-def pane_pixels(case: Case, column: int, look: Look, progress: Progress = no_progress) -> Array:
+def pane_pixels(
+    case: Case, column: int, look: Look, progress: Progress = no_progress, ready: FrameResult | None = None
+) -> Array:
     """RGB, at the case's frame. `column` counts as `tile_titles` does: the original, the truth, the panes."""
     from mogstudio.experiments.exports.sheet import pane_image
 
     panes, frame = case.experiment.panes, case.experiment.frame
     with case.opened() as scoped:
         index = len(scoped) - 1 if frame is None else scoped.index(frame)
-        ((_, tiles),) = tiles_at(
-            scoped,
-            panes[column - 2 : column - 1] if column > 1 else (),
-            [index],
-            replace(look, truth=True),
-            progress,
-        )
+        own = panes[column - 2 : column - 1] if column > 1 else ()
+        ((_, tiles),) = tiles_at(scoped, own, [index], replace(look, truth=True), progress, ready)
         if (picture := tiles[min(column, 2)].picture) is None:
             raise InputError(f"{tile_titles(panes)[column]} has no picture at frame {scoped.number(index)}.")
         return cv2.cvtColor(pane_image(picture, *shown_size(scoped, look)), cv2.COLOR_BGR2RGB)
@@ -42,6 +40,7 @@ def export_pane(
     path: Path,
     *,
     look: Look = USUAL_LOOK,
+    ready: FrameResult | None = None,
     force: bool = False,
     progress: Progress = no_progress,
 ) -> None:
@@ -50,5 +49,5 @@ def export_pane(
     text = PngInfo()
     text.add_text("Description", record_of([case], pane=tile_titles(case.experiment.panes)[column]))
     with atomic_path(path, rescue=True) as temporary:
-        Image.fromarray(pane_pixels(case, column, look, progress)).save(temporary, pnginfo=text)
+        Image.fromarray(pane_pixels(case, column, look, progress, ready)).save(temporary, pnginfo=text)
         progress(1, 1)

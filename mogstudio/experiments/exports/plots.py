@@ -89,8 +89,9 @@ def scores_figure(results: "Results", metric: str = "f_measure", look: Look = US
             own = [
                 next((row[metric] for row in rows if row["title"] == title), None) for rows in videos.values()
             ]
-            style = styles[title] | {"linestyle": "none", "markersize": 4.5, "clip_on": False}
-            marks += axes.plot(np.array(own, float), range(len(own)), **style)
+            marks += axes.plot(
+                np.array(own, float), range(len(own)), ls="none", ms=4.5, clip_on=False, **styles[title]
+            )
         axes.set_yticks(range(len(videos)), list(videos), fontsize=min(font_size, 0.9 * 72 * line))
         axes.set(xlabel=MEASURE_NAMES[metric], ylim=(len(videos) - 0.5, -0.5), xlim=_limits(metric))
         axes.grid()

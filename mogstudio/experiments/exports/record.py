@@ -9,6 +9,7 @@ import mogstudio
 from mogstudio.clips.fingerprint import fingerprint
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.exports.destinations import check_free
+from mogstudio.experiments.fields import PATH_KEYS
 from mogstudio.experiments.schema import experiment_to_dict
 from mogstudio.experiments.tables import CsvWriter
 from mogstudio.files import atomic_path
@@ -33,7 +34,7 @@ def _without_folders(value: object, key: str = "") -> object:
         }
     if isinstance(value, list):
         return [_without_folders(each) for each in value]
-    return Path(str(value)).name if key in ("clip", "truth", "labels", "masks", "image") else value
+    return Path(str(value)).name if key in PATH_KEYS else value
 
 
 def clip_record(case: Case) -> dict[str, object]:

@@ -1,7 +1,7 @@
 """The panes at chosen frames, with the pictures that the window shows. Figures and videos lay them out."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -14,8 +14,8 @@ from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.exports.printing import Look
 from mogstudio.experiments.pane_names import distinct, pane_titles
 from mogstudio.experiments.pictures import Picture, pane_picture, wanted_by
-from mogstudio.replay.engine.requests import PaneResult
-from mogstudio.replay.stream import Stream
+from mogstudio.replay.engine.requests import FrameResult, PaneRequest, PaneResult
+from mogstudio.replay.stream import Moment, Stream
 
 ORIGINAL, TRUTH = "Original", "Ground truth"
 
@@ -33,9 +33,17 @@ def tile_titles(panes: Sequence[Pane]) -> list[str]:
 
 
 def tiles_at(
-    scoped: ScopedClip, panes: Sequence[Pane], indices: Sequence[int] | None, look: Look, progress: Progress
+    scoped: ScopedClip,
+    panes: Sequence[Pane],
+    indices: Sequence[int] | None,
+    look: Look,
+    progress: Progress,
+    ready: FrameResult | None = None,
 ) -> Iterator[tuple[int, list[Tile]]]:
-    """Each frame's index and its tiles, in the order of `tile_titles`. With no `indices`, every frame's."""
+    """Each frame's index and its tiles, in the order of `tile_titles`. With no `indices`, every frame's.
+
+    `ready` is a final result for this clip. If it is all that is needed, no model runs.
+    """
     region = zoomed_region(scoped, look)
 
     def tile(pane: Pane, result: PaneResult, frame: Array, truth: Array | None) -> Tile:
@@ -47,8 +55,7 @@ def tiles_at(
         f = count(result.mask, truth).f_measure
         return Tile(_cut(picture, region), "F –" if f is None else f"F {f:.2f}")
 
-    stream = Stream(scoped, indices, with_truth=bool(len(scoped.truth_indices)))
-    for moment in stream.results([wanted_by(pane) for pane in panes], progress):
+    for moment in _moments(scoped, [wanted_by(pane) for pane in panes], indices, progress, ready):
         frame = cv2.cvtColor(
             scoped[moment.index] if moment.frame is None else moment.frame, cv2.COLOR_RGB2BGRA
         )
@@ -57,6 +64,19 @@ def tiles_at(
             truth = Tile(_cut(Picture(cv2.cvtColor(moment.truth, cv2.COLOR_GRAY2BGRA)), region))
         own = (tile(*each, frame, moment.truth) for each in zip(panes, moment.results, strict=True))
         yield moment.index, [Tile(_cut(Picture(frame), region)), truth, *own]
+
+
+def _moments(
+    scoped: ScopedClip,
+    wanted: list[PaneRequest],
+    indices: Sequence[int] | None,
+    progress: Progress,
+    ready: FrameResult | None,
+) -> Iterable[Moment]:
+    if ready and indices == [ready.request.index] and set(wanted) <= set(ready.request.panes):
+        results = [ready.results[ready.request.panes.index(pane)] for pane in wanted]
+        return [Moment(ready.request.index, ready.frame, ready.truth, results)]
+    return Stream(scoped, indices, with_truth=bool(len(scoped.truth_indices))).results(wanted, progress)
 
 
 def zoomed_region(scoped: ScopedClip, look: Look) -> tuple[int, int, int, int]:

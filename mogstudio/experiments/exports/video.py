@@ -19,9 +19,13 @@ from mogstudio.experiments.exports.printing import USUAL_LOOK, Look
 from mogstudio.experiments.exports.record import record_of
 from mogstudio.experiments.exports.tiles import shown_size, tile_titles, tiles_at
 from mogstudio.files import atomic_path
+from mogstudio.replay.engine.requests import FrameResult
+from mogstudio.replay.memory import Reservation
 
 VIDEO_FORMATS = (".mp4", ".gif")
 _FRAMES_IN_FLIGHT = 8
+_SHEETS_HELD = 12
+"""The memory that a video takes while it is encoded, in BGRA frames."""
 _H264 = {"qp": "23", "preset": "ultrafast"}
 """A fixed quantiser needs no look-ahead, and takes under a third of the time of `crf` at `veryfast`."""
 
@@ -37,7 +41,12 @@ def export_video(
 
 
 def video_frames(
-    case: Case, scoped: ScopedClip, indices: list[int] | None, look: Look, progress: Progress
+    case: Case,
+    scoped: ScopedClip,
+    indices: list[int] | None,
+    look: Look,
+    progress: Progress,
+    ready: FrameResult | None = None,
 ) -> Iterator[Array]:
     """BGRA pictures, each valid until the next. Truth on under a tenth of the frames gets no tile."""
     from mogstudio.experiments.exports.sheet import Sheet
@@ -46,9 +55,10 @@ def video_frames(
     has_truth = look.truth and 10 * len(scoped.truth_indices) >= len(scoped)
     shown = [at for at in range(len(titles)) if at != 1 or has_truth]
     sheet = Sheet([titles[at] for at in shown], *shown_size(scoped, look))
-    for index, tiles in tiles_at(scoped, case.experiment.panes, indices, look, progress):
-        progress(index, len(scoped))
-        yield sheet.draw([tiles[at] for at in shown], scoped.number(index))
+    with Reservation(_SHEETS_HELD * sheet.canvas.nbytes):
+        for index, tiles in tiles_at(scoped, case.experiment.panes, indices, look, progress, ready):
+            progress(index, len(scoped))
+            yield sheet.draw([tiles[at] for at in shown], scoped.number(index))
 
 
 def _write_mp4(path: Path, pictures: Iterator[Array], fps: float, record: str) -> None:

@@ -33,7 +33,7 @@ class Section:
 
 class Draft:
     def __init__(self, folder: Path, record: str) -> None:
-        self.folder, self._record = folder, record
+        self.folder, self.record = folder, record
         self.sections: list[Section] = []
 
     def section(self, heading: str, *sentences: str) -> None:
@@ -48,8 +48,8 @@ class Draft:
         self.sections[-1].parts.append(Part(caption, stems, table))
 
     def figure(self, stem: str, caption: str, figure: "PrintFigure") -> None:
-        (self.folder / f"{stem}.pdf").write_bytes(figure.to_bytes("pdf", record=self._record))
-        (self.folder / f"{stem}.svg").write_bytes(figure.to_bytes("svg", 200, self._record))
+        (self.folder / f"{stem}.pdf").write_bytes(figure.to_bytes("pdf", record=self.record))
+        (self.folder / f"{stem}.svg").write_bytes(figure.to_bytes("svg", 200, self.record))
         self.sections[-1].parts.append(Part(caption, [stem], width=figure.get_figwidth()))
 
     def csv(self, name: str, table: Table) -> None:

@@ -13,7 +13,7 @@ MOST_ROWS = 66
 """CDnet's 53 videos with their 11 categories, the overall mean and the rank."""
 MOST_WIDTH = 72
 """In ems: the text width of a two-column page, in 7-point type."""
-_NAME_LETTERS, _HEADING_LETTERS = 36, 13
+_NAME_LETTERS = 36
 _FIT = r"""% The largest type that fits. With graphicx, it then shrinks if it is still too large.
 \def\tooLarge#1{\ifdim\wd0>\linewidth #1\else\ifdim\dimexpr\ht0+\dp0\relax>.87\textheight #1\fi\fi}%
 \sbox0{\small\scoreTable}%
@@ -69,7 +69,7 @@ class PaperTable:
 
     def latex(self) -> str:
         """A `tabular` in the largest type that fits, to put into a `table`."""
-        headings = [_stacked(heading, _HEADING_LETTERS, "r") for heading in self.headings]
+        headings = [_stacked(heading, self._heading_letters, "r") for heading in self.headings]
         body = []
         for before, line in zip([None, *self.lines], self.lines, strict=False):
             if before and line.kind == "total" != before.kind:
@@ -115,12 +115,16 @@ class PaperTable:
         )
         return f"<table>\n<thead><tr>{headings}</tr></thead>\n<tbody>\n{body}</tbody>\n</table>\n"
 
+    @property
+    def _heading_letters(self) -> int:
+        return 13 if len(self.headings) <= 6 else 9
+
     def _widths(self) -> list[float]:
         columns = [
             [self.corner, *(part for line in self.lines for part in _wrapped(line.name, _NAME_LETTERS))]
         ]
         columns += [
-            [*_wrapped(heading, _HEADING_LETTERS), *(line.cells[at].text for line in self.lines)]
+            [*_wrapped(heading, self._heading_letters), *(line.cells[at].text for line in self.lines)]
             for at, heading in enumerate(self.headings)
         ]
         return [1 + 0.6 * max(map(len, texts)) for texts in columns]

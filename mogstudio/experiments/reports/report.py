@@ -75,8 +75,7 @@ def write_report(
     """The report appears whole or not at all. `read` names the files that the cases came from."""
     folder = folder.absolute()
     cases, notices = methods.chosen(cases, options)
-    if all(case.experiment.clip for case in cases):
-        combined(cases)  # refuses a clip that is there twice
+    _check_cases(cases)
     plan = methods.curve_plan(cases[0].experiment.panes, options)
     own = [folder / name for name in (PAGE_NAME, RESULTS_RECORD, *(edition.files if edition else ()))]
     protect_inputs([*own, *_earlier_files(folder)], cases, read)
@@ -93,28 +92,26 @@ def write_report(
                 curves.append(curve_of(pane.title, name, swept.overall, swept.rows))
             notices += [*once, *region_notices(cases), *results.notices]
             with staging_folder(folder) as stage:
-                record = record_of(results.cases)
-                draft = Draft(stage, record)
-                verdicts = _write_sections(
-                    draft, results, curves, options, edition, share_of(progress, steps - 1, steps)
-                )
-                if all(case.experiment.clip for case in stored):
-                    draft.write(
-                        EXPERIMENT_NAME, toml_text(experiment_to_dict(combined(stored), folder.resolve()))
-                    )
-                if any(needs_unicode_engine(path.read_text("utf-8")) for path in stage.glob("*.tex")):
-                    notices.append(
-                        "pdflatex prints some letters of the names as Unicode numbers. XeLaTeX and LuaLaTeX "
-                        "print the letters, with a font that has them."
-                    )
-                _write_documents(
-                    draft, cases, results, record, notices, _command(stored, folder, options, edition)
-                )
+                draft, last = Draft(stage, record_of(results.cases)), share_of(progress, steps - 1, steps)
+                verdicts = _write_sections(draft, results, curves, options, edition, last)
+                notices += _latex_notices(stage)
+                command = _write_experiment(draft, stored, folder.resolve(), options, edition)
+                _write_documents(draft, cases, results, notices, command)
                 progress(1, 1)
                 replace_files(stage, folder, _earlier_files(folder))
     except OSError as error:
         raise InputError(f"Can't write {folder}: {error.strerror or error}.") from error
     return Report(folder / PAGE_NAME, results, verdicts, notices)
+
+
+def _check_cases(cases: Sequence[Case]) -> None:
+    """Refuse now what would fail at the end: a clip that is there twice, or a frame that isn't there."""
+    if all(case.experiment.clip for case in cases):
+        combined(cases)
+    for case in cases:
+        if case.experiment.frame is not None:
+            with case.opened() as scoped:
+                scoped.index(case.experiment.frame)
 
 
 def _earlier_files(folder: Path) -> list[Path]:
@@ -143,24 +140,23 @@ def _write_sections(
 
 
 def _write_documents(
-    draft: Draft, cases: Sequence[Case], results: Results, record: str, notices: list[str], command: str
+    draft: Draft, cases: Sequence[Case], results: Results, notices: list[str], command: str
 ) -> None:
-    draft.write(RESULTS_RECORD, json.dumps(json.loads(record), indent=2))
+    draft.write(RESULTS_RECORD, json.dumps(json.loads(draft.record), indent=2))
     roots = {Path(case.root).name for case in cases}
     name = cases[0].name if len(cases) == 1 else roots.pop() if len(roots) == 1 else ""
     tuned = " † marks a tuned method." * any(pane.tuned_on for pane in cases[0].experiment.panes)
-    has_file = (draft.folder / EXPERIMENT_NAME).exists()
     cover = Cover(
         f"Results on {name}" if name else "Results",
         f"{counted(len(results.overall), 'method')} on {counted(len(results.cases), 'video')}, "
         f"scored by CDnet's protocol.{tuned}",
         notices,
-        sections.settings_tables(cases, results, json.loads(record)["clips"]),
-        command if has_file else "",
+        sections.settings_tables(cases, results, json.loads(draft.record)["clips"]),
+        command,
         [
             *sorted(path.name for path in draft.folder.glob("*.csv")),
             "report.tex",
-            *[EXPERIMENT_NAME] * has_file,
+            *[EXPERIMENT_NAME] * bool(command),
             RESULTS_RECORD,
         ],
     )
@@ -168,12 +164,22 @@ def _write_documents(
     draft.write(PAGE_NAME, web_page(cover, draft.sections))
 
 
-def _command(cases: Sequence[Case], folder: Path, options: ReportOptions, edition: Edition | None) -> str:
-    plugins = dict.fromkeys(
-        recipe.code.path for recipe in cases[0].recipes if recipe.code and recipe.code.path
-    )
+def _write_experiment(
+    draft: Draft, cases: Sequence[Case], folder: Path, options: ReportOptions, edition: Edition | None
+) -> str:
+    """Returns the command that remakes the report from it. Clips in memory have neither."""
+    if not all(case.experiment.clip for case in cases):
+        return ""
+    draft.write(EXPERIMENT_NAME, toml_text(experiment_to_dict(combined(cases), folder)))
     words = ["mogstudio", edition.command if edition else "report", EXPERIMENT_NAME, "--out", "remade"]
-    words += [
-        word for path in plugins for word in ("--plugin", relative_path(str(path), folder.resolve()) or "")
-    ]
+    for code in dict.fromkeys(recipe.code.path for recipe in cases[0].recipes if recipe.code):
+        words += ["--plugin", str(relative_path(str(code), folder))] if code else []
     return command_line(words if edition else [*words, *options.words()])
+
+
+def _latex_notices(folder: Path) -> list[str]:
+    lacking = any(needs_unicode_engine(path.read_text("utf-8")) for path in folder.glob("*.tex"))
+    return [
+        "pdflatex prints some letters of the names as Unicode numbers. XeLaTeX and LuaLaTeX print the "
+        "letters, with a font that has them."
+    ] * lacking

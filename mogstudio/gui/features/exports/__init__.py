@@ -17,12 +17,10 @@ def install(
     menus: Menus,
     writer: Writer,
     inspected: Callable[[], int],
-    grid: PaneGrid = None,
-    timeline: Timeline = None,
+    grid: PaneGrid,
+    timeline: Timeline,
 ) -> None:
     """`inspected` gives the position of the pane that the inspector shows."""
-
-    grid, timeline = grid or writer.parent.grid, timeline or writer.parent.timeline
 
     def run(kind: str, column: int | None = None, copy: bool = False) -> None:
         from mogstudio.gui.features.exports import commands  # only now, to keep the start quick

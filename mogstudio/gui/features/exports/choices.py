@@ -10,6 +10,7 @@ from mogstudio.experiments.experiment import Dataset, Experiment
 from mogstudio.experiments.exports.masks import region_notices
 from mogstudio.experiments.exports.printing import USUAL_LOOK, Look
 from mogstudio.experiments.reports.options import ReportOptions
+from mogstudio.replay.engine.requests import FrameResult
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Choices:
     case: Case
     """The open clip, as it is on screen."""
     experiment: Experiment
-    """With its dataset, if it has one."""
+    """With its dataset, and without a range or scale that the window chose by itself."""
     look: Look = USUAL_LOOK
     dataset: bool = False
     folder: str = ""
@@ -28,6 +29,8 @@ class Choices:
     """The pane, counted as `tile_titles` does."""
     curve: str = F_MEASURE
     report: ReportOptions = field(default_factory=ReportOptions)
+    view: FrameResult | None = None
+    """The panes' results on screen, if they are final."""
     known: dict[Any, Any] = field(default_factory=dict)
     """Results that outlast a change of the other choices, such as the curves that the window has already."""
 
@@ -41,6 +44,10 @@ class Choices:
     def dataset_look(self) -> Look:
         """The zoom belongs to the open clip."""
         return replace(self.look, zoom=None) if self.dataset else self.look
+
+    @property
+    def ready(self) -> FrameResult | None:
+        return None if self.dataset else self.view
 
     def cases(self) -> list[Case]:
         """For a working thread, since it may read the disk."""

@@ -31,14 +31,36 @@ def on_screen(session: Session, grid: PaneGrid, column: int, name: str) -> Choic
         left, top = case.scoped.to_source(region.left(), region.top())
         right, bottom = case.scoped.to_source(region.right(), region.bottom())
         look = replace(look, zoom=(left, top, right - left, bottom - top))
-    panes = case.experiment.panes
-    choices = Choices(case, session.snapshot(), look, column=min(column, len(panes) + 1), curve=name)
-    rows = [
-        each.rows for each in map(session.score_pass, panes) if each and len(each.rows) == len(case.scoped)
-    ]
+    whole = session.unfitted()
+    return Choices(
+        case,
+        whole,
+        look,
+        to_end=whole.scope.last is None,
+        column=min(column, len(case.experiment.panes) + 1),
+        curve=name,
+        view=session.display.view if session.display and session.exact else None,
+        known=_worked_out(session, name),
+    )
+
+
+def _worked_out(session: Session, curve_name: str) -> dict[object, object]:
+    """The curves and the pixel's traces, where the window has them for the whole clip."""
+    panes, traces, length = session.experiment.panes, session.traces, len(session.clip or ())
+    known: dict[object, object] = {}
+    rows = [each.rows for each in map(session.score_pass, panes) if each and len(each.rows) == length]
     if len(rows) == len(panes):
-        choices.known[name] = dict(zip(pane_titles(panes), (curve(each, name) for each in rows), strict=True))
-    return choices
+        known[curve_name] = {
+            title: curve(each, curve_name) for title, each in zip(pane_titles(panes), rows, strict=True)
+        }
+    if traces and traces.request.clip is session.clip:
+        found = traces.found.items()
+        known |= {
+            recipe: trace
+            for (recipe, pixel), trace in found
+            if pixel == session.pixel and len(trace) == length
+        }
+    return known
 
 
 def open_dialog(writer: Writer, kind: str, choices: Choices) -> None:

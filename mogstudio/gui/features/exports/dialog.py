@@ -72,12 +72,12 @@ class ExportDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         buttons.addButton(self.copy, QDialogButtonBox.ButtonRole.ActionRole)
         buttons.addButton(self.save, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.save.setDefault(True)
         body = row(self.kinds, column(self.summary, self._preview), column(self.form, STRETCH), spacing=12)
         body.setStretch(1, 1)
         footer = row(self.state, buttons)
         footer.setStretch(0, 1)
         self.setLayout(column(body, footer, spacing=10, margin=12))
+        self.save.setDefault(True)
         self.resize(writer.parent.size() * 0.8)
         buttons.accepted.connect(self._save)
         buttons.rejected.connect(self.reject)
@@ -94,8 +94,8 @@ class ExportDialog(QDialog):
     def _show_kind(self) -> None:
         self.summary.setText(self.kind.summary)
         self.form.show_rows(self.kind.options)
-        self._picture.set_image(QImage())
-        self._text.clear()
+        self._picture.set_image(QImage(), "Making the preview…")
+        self._preview.setCurrentIndex(0)
         self._refresh()
 
     def _refresh(self) -> None:

@@ -38,11 +38,16 @@ class ExportForm(QWidget):
         ends = dict.fromkeys(
             [scoped.number(-1), scoped.clip.number(-1) if scoped.scope.last else scoped.number(-1)]
         )
-        self.frames = self._list("frames", "Frames", [f"{scoped.number(0)} to {end}" for end in ends])
+        self.frames = self._list(
+            "frames",
+            "Frames",
+            [f"{scoped.number(0)} to {end}" for end in ends],
+            (len(ends) - 1) * start.to_end,
+        )
         self.pane = self._list("pane", "Pane", tile_titles(start.case.experiment.panes), start.column)
         curves = [F_MEASURE, *DIAGNOSTICS]
         self.curve = self._list("curve", "Curve", curves, curves.index(start.curve))
-        self.metric = self._list("metric", "Metric", list(MEASURE_NAMES.values()))
+        self.measure = self._list("metric", "Metric", list(MEASURE_NAMES.values()))
         self.decimals = self._number("decimals", "Decimals", 3, (0, 10), "", 0)
         self.with_defaults = self._switch("with_defaults", "Defaults beside changed methods", False)
         self.curves = self._switch("curves", "Curves (slower)", True)
@@ -53,7 +58,7 @@ class ExportForm(QWidget):
         self.inches = self._number("width", "", look.width, (1, 30), " inches", 2)
         self.inches.setAccessibleName("Width in inches")
         self.layout_width.currentIndexChanged.connect(
-            lambda at: widths[at] and self.inches.setValue(widths[at])
+            lambda at: self.inches.setValue(widths[at] or self.inches.value())
         )
         self.inches.valueChanged.connect(
             lambda inches: self.layout_width.setCurrentIndex(widths.index(inches if inches in widths else 0))
@@ -73,7 +78,7 @@ class ExportForm(QWidget):
     def choices(self) -> Choices:
         start, dataset = self._start, "clips" in self._shown and self.clips.currentIndex() > 0
         zoom = start.look.zoom if self.zoom.isChecked() else None
-        metric = list(MEASURE_NAMES)[self.metric.currentIndex()]
+        metric = list(MEASURE_NAMES)[self.measure.currentIndex()]
         return replace(
             start,
             look=replace(
@@ -90,7 +95,7 @@ class ExportForm(QWidget):
             column=self.pane.currentIndex(),
             curve=self.curve.currentText(),
             report=ReportOptions(
-                (metric,) * bool(self.metric.currentIndex()),
+                (metric,) * bool(self.measure.currentIndex()),
                 int(self.decimals.value()),
                 curves=self.curves.isChecked(),
                 with_defaults=self.with_defaults.isChecked(),

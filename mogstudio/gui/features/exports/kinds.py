@@ -71,20 +71,24 @@ def _pixels(figure: "PrintFigure") -> Array:
 def _show_figure(choices: Choices, progress: Progress) -> Array:
     look = replace(choices.dataset_look, width=PAGE_WIDTH, font_size=FONT_SIZE)
     key = "rows", choices.dataset, choices.folder, look
-    rows = _known(choices, key, lambda: comparison_rows(choices.cases()[:PREVIEW_CLIPS], look, progress))
+    rows = _known(
+        choices, key, lambda: comparison_rows(choices.cases()[:PREVIEW_CLIPS], look, progress, choices.ready)
+    )
     return _pixels(comparison_figure(rows, choices.look))
 
 
 def _write_figure(choices: Choices, path: Path, force: bool, progress: Progress) -> list[str]:
     cases = choices.cases()
-    export_comparison(cases, path, look=choices.dataset_look, force=force, progress=progress)
+    export_comparison(
+        cases, path, look=choices.dataset_look, ready=choices.ready, force=force, progress=progress
+    )
     return choices.notices(cases)
 
 
 def _show_video(choices: Choices, progress: Progress) -> Array:
     case = choices.case
     index = case.scoped.index(case.experiment.frame or case.scoped.number(0))
-    (picture,) = video_frames(case, case.scoped, [index], choices.look, progress)
+    (picture,) = video_frames(case, case.scoped, [index], choices.look, progress, choices.ready)
     return cv2.cvtColor(picture, cv2.COLOR_BGRA2RGB)
 
 
@@ -93,11 +97,19 @@ def _write_video(choices: Choices, path: Path, force: bool, progress: Progress) 
 
 
 def _show_pane(choices: Choices, progress: Progress) -> Array:
-    return pane_pixels(choices.case, choices.column, choices.look, progress)
+    return pane_pixels(choices.case, choices.column, choices.look, progress, choices.ready)
 
 
 def _write_pane(choices: Choices, path: Path, force: bool, progress: Progress) -> None:
-    export_pane(choices.case, choices.column, path, look=choices.look, force=force, progress=progress)
+    export_pane(
+        choices.case,
+        choices.column,
+        path,
+        look=choices.look,
+        ready=choices.ready,
+        force=force,
+        progress=progress,
+    )
 
 
 def _curves(choices: Choices, progress: Progress) -> Any:
