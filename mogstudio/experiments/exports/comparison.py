@@ -118,7 +118,14 @@ def comparison_figure(rows: Sequence[FigureRow], look: Look) -> "PrintFigure":
             for column, tile in enumerate(tiles):
                 page.tile(tile, left + column * step, top, step - _GAP, height, row.shape)
             top += height + _GAP
-            notes = [wrapped(_note(tile), step - _GAP, size) if _note(tile) else [] for tile in tiles]
+            notes = [
+                [
+                    part
+                    for note in _notes(tile, below[column : column + 1])
+                    for part in wrapped(note, step - _GAP, size)
+                ]
+                for column, tile in enumerate(tiles)
+            ]
             for column, note in enumerate(notes):
                 page.text(left + (column + 0.5) * step - _GAP / 2, top, "\n".join(note), va="top")
             top += line * max(map(len, notes))
@@ -209,8 +216,13 @@ class _Page:
         self._axes.imshow(bgra[..., 2::-1], extent=extent, aspect="auto", interpolation=crisp)
 
 
-def _note(tile: Tile) -> str:
-    return " · ".join(filter(None, (tile.note, tile.picture.caption))) if tile.picture else ""
+def _notes(tile: Tile, below: Sequence[Tile]) -> list[str]:
+    """What stands under a picture. A caption is left to the next row if that has the same."""
+    if tile.picture is None:
+        return []
+    repeated = any(each.picture and each.picture.caption == tile.picture.caption for each in below)
+    is_count = any(map(str.isdigit, tile.picture.caption))
+    return list(filter(None, (tile.note, tile.picture.caption * (is_count or not repeated))))
 
 
 def _keys(tiles: Sequence[Tile], below: Sequence[Tile]) -> Iterator[tuple[int, int, Picture]]:

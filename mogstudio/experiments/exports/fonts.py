@@ -1,5 +1,6 @@
 """Installed fonts for the letters that Matplotlib's own font lacks, such as Chinese."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
@@ -81,12 +82,14 @@ def text_width(text: str, size: float) -> float:
 
 
 def wrapped(text: str, width: float, size: float) -> list[str]:
-    """Lines no wider than `width`, in the unit of `size`."""
-    for letters in range(len(text), 1, -1):
-        lines = textwrap.wrap(text, letters)
-        if all(text_width(line, size) <= width for line in lines):
-            return lines
-    return [text]
+    """The fewest and most even lines that are no wider than `width`, in the unit of `size`."""
+    if text_width(text, size) <= width:
+        return [text]
+    longest_word = max(map(len, re.split(r"(?<=-)| ", text)))
+    ways = {tuple(textwrap.wrap(text, letters)): letters < longest_word for letters in range(1, len(text))}
+    widths = {lines: max(text_width(line, size) for line in lines) for lines in ways if lines}
+    fitting = [lines for lines in widths if widths[lines] <= width]
+    return list(min(fitting, key=lambda lines: (ways[lines], len(lines), widths[lines]), default=[text]))
 
 
 @cache

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mogstudio.colours import series_colour
 from mogstudio.common import Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.experiments.exports.plots import (
@@ -56,7 +55,7 @@ def sweep_figure(results: "Results") -> "PrintFigure":
     with new_figure(PAGE_WIDTH, max(3.2, 1.9 * len(curves))) as figure:
         grid = figure.subplot_mosaic([[str(position), "all"] for position in range(len(curves))])
         for position, curve in enumerate(curves):
-            _three_metrics(grid[str(position)], curve)
+            _three_metrics(grid[str(position)], curve, styles[curve.title]["color"])
         grid["all"].legend(*plot_precision_recall(grid["all"], curves, [], styles), loc="best")
     return figure
 
@@ -69,10 +68,10 @@ def export_sweep_plot(
     save_figure(sweep_figure(results), [path], results.cases, progress, vary=values)
 
 
-def _three_metrics(axes: Any, curve: Curve) -> None:
+def _three_metrics(axes: Any, curve: Curve, colour: str) -> None:
     places = parameter_axis(axes, curve)
-    for position, (metric, line) in enumerate({"f_measure": "-", "precision": "--", "recall": ":"}.items()):
-        style = {"color": series_colour(position), "marker": ".", "label": MEASURE_NAMES[metric]}
+    for metric, line in {"f_measure": "-", "precision": "--", "recall": ":"}.items():
+        style = {"color": colour, "marker": ".", "label": MEASURE_NAMES[metric]}
         axes.plot(places, column_of(curve.overall, metric), line, **style)
     axes.set_ylim(0, 1.02)
     axes.legend()

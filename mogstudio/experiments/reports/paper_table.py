@@ -11,8 +11,8 @@ from mogstudio.experiments.tables import Table
 
 MOST_ROWS = 66
 """CDnet's 53 videos with their 11 categories, the overall mean and the rank."""
-MOST_WIDTH = 72
-"""In ems: the text width of a two-column page, in 7-point type."""
+MOST_WIDTH = 78
+"""In ems: about the text width of a two-column page, in 7-point type."""
 _NAME_LETTERS = 36
 _FIT = r"""% The largest type that fits. With graphicx, it then shrinks if it is still too large.
 \def\tooLarge#1{\ifdim\wd0>\linewidth #1\else\ifdim\dimexpr\ht0+\dp0\relax>.87\textheight #1\fi\fi}%
