@@ -39,8 +39,8 @@ def seconds(run, frames, runs):
     return min(times)
 
 
-def speeds(method, values, frames, peer, runs):
-    return [peer / seconds(partial(way, method, values), frames, runs) for way in (one_by_one, all_at_once)]
+def speeds(method, values, frames, peer):
+    return [peer / seconds(partial(way, method, values), frames, 2) for way in (one_by_one, all_at_once)]
 
 
 def row(title, frames, peer, cells):
@@ -48,9 +48,9 @@ def row(title, frames, peer, cells):
     return {"clip": title, "MOG2, ms a frame": 1000 * peer / len(frames), **ratios}
 
 
-def default_row(name, frames, runs):
-    peer = rerun_seconds(frames, runs)
-    cells = {method: speeds(method, {}, frames, peer, runs) for method in PAPER_METHODS}
+def default_row(name, frames, peer_runs):
+    peer = rerun_seconds(frames, peer_runs)
+    cells = {method: speeds(method, {}, frames, peer) for method in PAPER_METHODS}
     return row(f"{name}, {frames.shape[2]}×{frames.shape[1]}", frames, peer, cells)
 
 
@@ -64,21 +64,21 @@ def slowest_end_row(name, frames):
         slowest = max(
             ends, key=lambda end, method=method: seconds(partial(all_at_once, method, end), frames, 1)
         )
-        cells[method] = speeds(method, slowest, frames, peer, 2)
+        cells[method] = speeds(method, slowest, frames, peer)
     return row(f"{name}, the slowest end of any slider", frames, peer, cells)
 
 
-def rows(runs=2):
+def rows(peer_runs=2):
     clips = {}
     for path in clip_paths(HIGHWAY, CANOE, VTEST):
         clip = mogstudio.open_clip(path)
         clips[clip.name] = clip.read(0, min(FRAMES, len(clip), MOST_PIXELS // (clip.width * clip.height)))
-    table = [default_row(name, frames, runs) for name, frames in clips.items()]
+    table = [default_row(name, frames, peer_runs) for name, frames in clips.items()]
     names = list(clips)
     large = np.stack([cv2.resize(frame, (1920, 1080)) for frame in clips[names[-1]][:150]])
     return [
         *table,
-        default_row(f"{names[-1]} scaled", large, runs),
+        default_row(f"{names[-1]} scaled", large, peer_runs),
         slowest_end_row(names[0], clips[names[0]]),
     ]
 

@@ -9,4 +9,4 @@ from mogstudio.methods.threads import set_thread_count
 if __name__ == "__main__":
     cv2.setNumThreads(1)
     set_thread_count(1)
-    show(rows(runs=1))
+    show(rows(peer_runs=1))

@@ -1,26 +1,18 @@
 """One pass over a clip for many mask sources, in flat memory, sharing the stages that they have in common."""
 
-import copy
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
-from mogstudio.methods.filters import Preprocessor, postprocess, preprocessing
-from mogstudio.methods.parameters import Stage
-from mogstudio.methods.readings import Map
 from mogstudio.methods.recipe import Recipe
-from mogstudio.methods.threads import for_each, thread_count
-from mogstudio.replay.engine.requests import PaneRequest, PaneResult, read_view
+from mogstudio.replay.engine.requests import PaneRequest, PaneResult
 from mogstudio.replay.memory import Reservation, allowance
 from mogstudio.replay.sources import MaskSource
-from mogstudio.replay.timing import Stopwatch, ms_per_frame
-from mogstudio.replay.warm_up import warm_up
+from mogstudio.replay.stream_models import Block, Keep, StreamModels, by_model
 
 BLOCK_BYTES = 48 << 20
 BLOCK_FRAMES = 64
@@ -31,9 +23,6 @@ MODELS_PER_PASS = 16
 _LEAST_BYTES_PER_PIXEL = 128
 """Allows for models that grow, or that don't tell their size."""
 
-T = TypeVar("T")
-_Results = dict[PaneRequest, dict[int, Any]]
-_Keep = Callable[[PaneResult, Array | None], Any]
 Digest = Callable[[Any, Any], Any]
 """Turns (mask, truth) into what the caller wants to keep of a mask. It is called from several threads."""
 
@@ -48,14 +37,6 @@ class Moment:
     truth: Array | None
     results: list[Any]
     """Each source's mask or its digest; None where imported masks lack this frame."""
-
-
-@dataclass(frozen=True, eq=False)
-class Block:
-    start: int
-    frames: Array | None
-    truths: dict[int, Array | None]
-    """By the index of each wanted frame."""
 
 
 class Stream:
@@ -99,14 +80,14 @@ class Stream:
         for moment in self._moments(panes, lambda result, truth: result, progress):
             yield replace(moment, results=[result or PaneResult(final=True) for result in moment.results])
 
-    def _moments(self, panes: Sequence[PaneRequest], keep: _Keep, progress: Progress) -> Iterator[Moment]:
+    def _moments(self, panes: Sequence[PaneRequest], keep: Keep, progress: Progress) -> Iterator[Moment]:
         progress(0, self.length)
         pixels, sources = self.scoped.height * self.scoped.width, [pane.source for pane in panes]
         # Three blocks of frames are in flight, and each model's raw and final masks.
-        count = len(_by_model(sources))
+        count = len(by_model(sources))
         buffers = self._block_length * pixels * (9 + 2 * count)
         with Reservation(buffers + count * pixels * _LEAST_BYTES_PER_PIXEL) as memory:
-            models = _Models(panes, self.scoped, partial(progress, 0, self.length))
+            models = StreamModels(panes, self.scoped, partial(progress, 0, self.length))
             files = {
                 each: each.source.open(self.scoped) for each in panes if not isinstance(each.source, Recipe)
             }
@@ -154,7 +135,7 @@ def passes(sources: Sequence[MaskSource], scoped: ScopedClip, sharers: int = 1) 
     """The sources in groups whose models fit in memory together, when `sharers` passes run at once."""
     groups: list[list[MaskSource]] = []
     room, limit = 0.0, max(min(MODEL_BYTES, allowance() * 2 // 3), 1)
-    for recipes in _by_model(sources):
+    for recipes in by_model(sources):
         state = _bytes_per_pixel(recipes[0])
         need = max(state * scoped.height * scoped.width * sharers / limit, 1 / MODELS_PER_PASS)
         if need > room:
@@ -166,115 +147,6 @@ def passes(sources: Sequence[MaskSource], scoped: ScopedClip, sharers: int = 1) 
     return [[*groups[0], *files], *groups[1:]] if groups else [[source] for source in files]
 
 
-class _Models:
-    """Every model of one pass."""
-
-    def __init__(self, panes: Sequence[PaneRequest], scoped: ScopedClip, report: Callable[[], None]) -> None:
-        groups = _by_model([pane.source for pane in panes])
-        background = scoped.starting_background(lambda done, total: report()) if groups else None
-        self.runs = [
-            _Run(
-                [pane for pane in dict.fromkeys(panes) if pane.source in recipes], recipes, scoped, background
-            )
-            for recipes in groups
-        ]
-        alike = _grouped(self.runs, lambda run: preprocessing(run.recipe.params))
-        self._feeds = [(Preprocessor(runs[0].recipe.params), Stopwatch(), runs) for runs in alike]
-
-    def advance(self, block: Block, keep: _Keep, report: Callable[[], None]) -> _Results:
-        results: _Results = defaultdict(dict)
-        if block.frames is None:
-            return results
-        between_reports = 4 * thread_count()
-        for preprocess, stopwatch, alike in self._feeds:
-            with stopwatch.lap(len(block.frames)):
-                seen = preprocess(block.frames)
-            advance = partial(_Run.advance, block=block, seen=seen, keep=keep, out=results)
-            # Methods take turns, so that their times compare. The settings of one method run side by side.
-            for settings in _grouped(alike, lambda run: run.recipe.method):
-                for first in range(0, len(settings), between_reports):
-                    report()
-                    for_each(advance, settings[first : first + between_reports])
-        return results
-
-    def times(self) -> dict[Recipe, float]:
-        return {
-            recipe: ms_per_frame(stopwatch, run.learning, *finishing)
-            for _, stopwatch, runs in self._feeds
-            for run in runs
-            for recipe, finishing in run.finishing.items()
-        }
-
-
-class _Run:
-    """One model, and the panes whose recipes differ only after it."""
-
-    def __init__(
-        self, panes: list[PaneRequest], recipes: list[Recipe], scoped: ScopedClip, background: Array | None
-    ) -> None:
-        self.recipe = recipes[0]
-        self.learning = Stopwatch()
-        self.finishing: dict[Recipe, tuple[Stopwatch, Stopwatch]] = {}
-        """The times of refining, which recipes may share, and of the filters."""
-        self._refined_alike = _grouped(recipes, lambda recipe: recipe.through(Stage.REFINE))
-        for alike in self._refined_alike:
-            refining = Stopwatch()
-            self.finishing |= {recipe: (refining, Stopwatch()) for recipe in alike}
-        self._panes = {recipe: [pane for pane in panes if pane.source == recipe] for recipe in recipes}
-        self._views = {pane.model_view for pane in panes if pane.model_view}
-        self._ignored = scoped.ignored
-        warm_up(self.recipe)
-        self.model = self.recipe.start(scoped.height, scoped.width, background)
-
-    def advance(self, block: Block, seen: Array, keep: _Keep, out: _Results) -> None:
-        raws, views = self._learn(block, seen)
-        outputs = {pane: out[pane] for panes in self._panes.values() for pane in panes}
-
-        def finish(alike: list[Recipe], index: int) -> None:
-            """`Recipe.finish`, refining once for the recipes that differ only in their filters."""
-            frame, raw = seen[index - block.start], raws[index - block.start]
-            with self.finishing[alike[0]][0].lap():
-                refined = alike[0].refine(frame, raw, self._ignored)
-            for recipe in alike:
-                with self.finishing[recipe][1].lap():
-                    mask = postprocess(refined, recipe.params, self._ignored)
-                for pane in self._panes[recipe]:
-                    result = PaneResult(mask, raw, frame, views.get((index, pane.model_view)), final=True)
-                    outputs[pane][index] = keep(result, block.truths[index])
-
-        for alike in self._refined_alike:
-            for_each(partial(finish, alike), list(block.truths))
-
-    def _learn(
-        self, block: Block, seen: Array
-    ) -> tuple[list[Array], dict[tuple[int, str | None], Array | Map]]:
-        """Each frame's raw mask, and the views of the model at the wanted frames."""
-        stops = {index + 1 - block.start for index in block.truths if self._views} | {len(seen)}
-        if block.start == 0 and not self.recipe.method.any_size:
-            stops |= set(range(1, len(seen)))  # it wasn't warmed up, and the median must leave compiling out
-        raws: list[Array] = []
-        views: dict[tuple[int, str | None], Array | Map] = {}
-        for start, stop in pairwise([0, *sorted(stops)]):
-            with self.learning.lap(stop - start):
-                masks = self.model.apply_many(seen[start:stop])
-            raws += list(masks)
-            if (index := block.start + stop - 1) in block.truths:
-                views |= {(index, name): copy.deepcopy(read_view(self.model, name)) for name in self._views}
-        return raws, views
-
-
 def _bytes_per_pixel(recipe: Recipe) -> float:
     measured = recipe.start(64, 64).nbytes / 64**2 if recipe.method.any_size else 0
     return max(measured, _LEAST_BYTES_PER_PIXEL)
-
-
-def _by_model(sources: Sequence[MaskSource]) -> list[list[Recipe]]:
-    recipes = [source for source in dict.fromkeys(sources) if isinstance(source, Recipe)]
-    return _grouped(recipes, lambda recipe: recipe.through(Stage.MODEL))
-
-
-def _grouped(items: Sequence[T], key: Callable[[T], Hashable]) -> list[list[T]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return list(groups.values())

@@ -8,7 +8,7 @@ import pytest
 
 from mogstudio import InputError, create
 from mogstudio.methods.mixtures import kernels
-from mogstudio.methods.registry import PAPER_METHODS
+from mogstudio.methods.registry import PAPER_METHODS, method_names
 from tests.methods.mixtures.scenes import busy_clip
 
 FRAMES = busy_clip(70, 21, 30)
@@ -100,7 +100,7 @@ def test_one_model_shared_by_threads_learns_every_frame():
     assert np.array_equal(shared.apply_many(frames[::9]), alone.apply_many(frames[::9]))
 
 
-@pytest.mark.parametrize("method", [*PAPER_METHODS, "scene-aware", "codebook", "running-average"])
+@pytest.mark.parametrize("method", [name for name in method_names() if name not in ("mog2", "knn")])
 def test_a_pickled_model_goes_on_as_the_original_does(method):
     model = create(method, temporal=3)
     model.apply_many(FRAMES[:40])

@@ -242,6 +242,23 @@ def test_previews_cost_the_same_at_any_length_and_sharpen(monkeypatch):
     assert np.count_nonzero(finer.mask != exact.mask) < np.count_nonzero(first.mask != exact.mask)
 
 
+def test_a_new_method_gets_a_preview_before_its_exact_mask(recipe_of, monkeypatch):
+    monkeypatch.setattr("mogstudio.replay.engine.previews._FIRST_SECONDS", 60)
+
+    class Slow(Blank):
+        pixelwise = True
+
+        def apply(self, frame):
+            time.sleep(0.001 * (frame.shape[0] == CLIP.height))
+            return super().apply(frame)
+
+    with Bench(synchronous=True) as bench:
+        bench.settle(Request(CLIP, 59, panes_of(Recipe.of("haque"))))
+        del bench.views[:]
+        bench.settle(Request(CLIP, 30, panes_of(recipe_of(Slow))))
+    assert any(view.results[0].mask is not None and not view.final for view in bench.views)
+
+
 def test_another_pixel_of_a_whole_model_is_read_at_once_and_its_history_follows():
     recipe, reports = Recipe.of("scene-aware"), []
     with Bench(synchronous=True) as bench:

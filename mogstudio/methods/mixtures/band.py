@@ -18,7 +18,7 @@ from mogstudio.methods.mixtures.layout import (
     LOGGED,
     NOTE,
     SCRATCH_ROWS,
-    SURVEY_ROWS,
+    SUMMARY_ROWS,
     TILE,
     VARIANCE,
     WEIGHT,
@@ -101,21 +101,18 @@ class Band:
 
     def record(self, rules: Array, pixel: int) -> Array:
         """The log's lines for one of the band's pixels."""
-        group, lane = self.place(pixel)
-        return self._record(rules, np.array([group * WIDTH + lane]), self.capacity)[1]
+        return self.record_many(rules, np.array([pixel]))[1]
 
-    def record_all(self, rules: Array) -> tuple[Array, Array]:
-        """How many components each pixel has, and their lines, one pixel after another."""
-        places = self.by_pixel(np.arange(self.groups * WIDTH).reshape(-1, WIDTH))
-        return self._record(rules, places, (self.groups + self.load) * WIDTH)
-
-    def _record(self, rules: Array, places: Array, most_lines: int) -> tuple[Array, Array]:
+    def record_many(self, rules: Array, pixels: Array) -> tuple[Array, Array]:
+        """How many components each of these pixels has, and their lines, one pixel after another."""
+        places = pixels.astype(np.int64) + self.overlap * (pixels >= (self.groups - 1) * WIDTH)
+        most_lines = min(len(places) * self.capacity, (self.groups + self.load) * WIDTH)
         counts, log = np.empty(len(places), np.int64), np.zeros((most_lines, LOG_COLUMNS), np.float32)
         kernels.record(*self.pool, rules, places, counts, log)
         return counts, log[: counts.sum()]
 
     def summarise(self, rules: Array) -> Array:
-        found = np.zeros((self.groups, SURVEY_ROWS, WIDTH), np.float32)
+        found = np.zeros((self.groups, SUMMARY_ROWS, WIDTH), np.float32)
         kernels.summarise(*self.pool, rules, found)
         return found
 

@@ -17,9 +17,9 @@ from mogstudio.methods.mixtures.layout import (
     NOTE,
     REPLACEMENTS,
     RULE,
-    SURVEY_K,
-    SURVEY_MEAN,
-    SURVEY_SIGMA,
+    SUMMARY_K,
+    SUMMARY_MEAN,
+    SUMMARY_SIGMA,
     TILE,
 )
 from mogstudio.methods.mixtures.pixel_log import PixelLog, as_mixture
@@ -106,7 +106,15 @@ class GaussianMixture(Method):
         return as_mixture(band.record(self._rules, pixel), self._rules[0])
 
     def mixtures(self) -> tuple[Array, Mixture]:
-        counts, lines = zip(*(band.record_all(self._rules) for band in self._bands), strict=True)
+        return self.mixtures_at(np.arange(self.height * self.width))
+
+    def mixtures_at(self, pixels: Array) -> tuple[Array, Mixture]:
+        parts = np.split(pixels, np.searchsorted(pixels, [band.first_pixel for band in self._bands[1:]]))
+        found = [
+            band.record_many(self._rules, part - band.first_pixel)
+            for band, part in zip(self._bands, parts, strict=True)
+        ]
+        counts, lines = zip(*found, strict=True)
         return np.concatenate(counts), as_mixture(np.concatenate(lines), self._rules[0])
 
     def read(self, x: int, y: int) -> Reading:
@@ -122,14 +130,14 @@ class GaussianMixture(Method):
         return Reading(mixture, f"{verdict} the {members}.", bool(self._learning(band)[group, lane]))
 
     def background(self) -> Array:
-        found = self._survey()
-        channels = [self._image([each[:, SURVEY_MEAN + channel] for each in found]) for channel in range(3)]
+        found = self._summaries()
+        channels = [self._image([each[:, SUMMARY_MEAN + channel] for each in found]) for channel in range(3)]
         return np.dstack([np.rint(channel).astype(np.uint8) for channel in channels])
 
     def maps(self) -> dict[str, Map]:
-        found = self._survey()
-        k = self._image([each[:, SURVEY_K] for each in found]).astype(np.uint8)
-        sigma = self._image([each[:, SURVEY_SIGMA] for each in found])
+        found = self._summaries()
+        k = self._image([each[:, SUMMARY_K] for each in found]).astype(np.uint8)
+        sigma = self._image([each[:, SUMMARY_SIGMA] for each in found])
         return {"K": Map(k, 1, min(max(self._bands[0].capacity, 2), 8)), "sigma": Map(sigma, 0, 30)}
 
     @classmethod
@@ -168,7 +176,7 @@ class GaussianMixture(Method):
         """(groups, 16): the pixels that are set to learn from the next frame."""
         return np.full((band.groups, WIDTH), self._rules["seen"][0] < self._rules["learn_until"][0])
 
-    def _survey(self) -> list[Array]:
+    def _summaries(self) -> list[Array]:
         found: dict[Band, Array] = {}
         for_each(lambda band: found.update({band: band.summarise(self._rules)}), self._bands)
         return [found[band] for band in self._bands]

@@ -20,9 +20,9 @@ from mogstudio.methods.mixtures.layout import (
     REPLACEMENTS,
     RESTING,
     SCRATCH_ROWS,
-    SURVEY_K,
-    SURVEY_MEAN,
-    SURVEY_SIGMA,
+    SUMMARY_K,
+    SUMMARY_MEAN,
+    SUMMARY_SIGMA,
     TILE,
     VARIANCE,
     WEIGHT,
@@ -151,7 +151,7 @@ def summarise(
     rules: Array,
     found: Array,
 ) -> None:
-    """Fill (groups, SURVEY_ROWS, 16) with each pixel's K and the first of its background components."""
+    """Fill (groups, SUMMARY_ROWS, 16) with each pixel's K and the first of its background components."""
     pool, rule = Pool(slabs, links, episodes, bounds, labels, scratch, header), rules[0]
     for group in range(len(found)):
         result = rows(found, group)
@@ -164,11 +164,11 @@ def summarise(
             better = present & (merit > best)
             best = where(better, merit, best)
             sigma = sqrt(slab[VARIANCE]) if rule.spherical else grey_sigma(slab)
-            result[SURVEY_K] += where(present, 1, 0)
-            result[SURVEY_SIGMA] = where(better, sigma, result[SURVEY_SIGMA])
+            result[SUMMARY_K] += where(present, 1, 0)
+            result[SUMMARY_SIGMA] = where(better, sigma, result[SUMMARY_SIGMA])
             for channel in range(3):
-                result[SURVEY_MEAN + channel] = where(
-                    better, slab[MEAN + channel], result[SURVEY_MEAN + channel]
+                result[SUMMARY_MEAN + channel] = where(
+                    better, slab[MEAN + channel], result[SUMMARY_MEAN + channel]
                 )
             slot, index = slot + 1, links[index]
 

@@ -34,7 +34,7 @@ LOG_MEMBER = LOG_SCRATCH + SCRATCH_ROWS
 LOG_COLUMNS = LOG_MEMBER + 1
 
 # Rows of a summary.
-SURVEY_K, SURVEY_SIGMA, SURVEY_MEAN, SURVEY_ROWS = 0, 1, 2, 5
+SUMMARY_K, SUMMARY_SIGMA, SUMMARY_MEAN, SUMMARY_ROWS = 0, 1, 2, 5
 
 TILE = 16
 """The groups that go through a block of frames together, while their slabs stay in the nearest cache."""

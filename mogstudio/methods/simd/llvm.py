@@ -1,4 +1,4 @@
-"""The LLVM types behind `lanes`, and the instructions that make and use flags.
+"""The LLVM types behind `ops`, and the instructions that make and use flags.
 
 AVX2 has no mask registers. Given booleans, LLVM squeezes them into bytes and widens them again at each use,
 and turns a choice into a masked store, which is slow on AMD. So there a flag is 32 bits, and is made and

@@ -50,6 +50,10 @@ class Presenter:
         if job is None or job.request is not request:
             self._begin(request)
         elif not (shown and shown.final and not _errors(shown)):
+            if not request.playing:
+                # A method that has only now been compiled, or timed, can have previews too.
+                lacking = [run for run in job.lacking() if run.warm]
+                job.ladders = self._previews.ladders(request, lacking)
             result = self._result(job)
             if not (shown and shown.final and result.final and _errors(shown) == _errors(result)):
                 self._show(job, result)
@@ -176,4 +180,4 @@ class Presenter:
 
 def _errors(result: FrameResult) -> list[str | None]:
     errors = [result.error, *(pane.error for pane in result.results)]
-    return [error and str(error) for error in errors] if any(errors) else []
+    return [str(error) if error else None for error in errors] if any(errors) else []

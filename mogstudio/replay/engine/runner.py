@@ -98,9 +98,11 @@ class Runner:
                 run.fail(error, request.index)
             self._announce(job)
             return
+        timed = run.pace is not None
         run.advance(request.index, stop_there=bool(views), paused=not request.playing)
         self._registry.note_pace(run)
-        if job.collect() or job.failed(run):
+        can_preview_now = not timed and run.pace is not None and not request.playing
+        if job.collect() or job.failed(run) or can_preview_now:
             self._announce(job)
 
     def _next_of(self, runs: list[Run], index: int) -> Run:

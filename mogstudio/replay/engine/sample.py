@@ -92,7 +92,7 @@ def _vote(labels: Array, frame: Array, top: int, left: int, stride: int, whole: 
                 for x in range(first_x, first_x + stride):
                     for corner in range(4):
                         at_y, at_x = first_y + corner // 2 * stride, first_x + corner % 2 * stride
-                        distance = 1 + _LEVELS_PER_PIXEL * (abs(y - at_y) + abs(x - at_x))
+                        distance = np.int64(1 + _LEVELS_PER_PIXEL * (abs(y - at_y) + abs(x - at_x)))
                         for channel in range(3):
                             distance += abs(
                                 np.int64(frame[y, x, channel]) - np.int64(frame[at_y, at_x, channel])

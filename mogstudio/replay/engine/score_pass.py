@@ -100,7 +100,7 @@ class ScorePass:
         if not (self.complete and all(blocks)):
             return None
         places = (divmod(index, frames.block_length) for index in range(self.done))
-        lacking = np.isnan(self.rows).all(axis=1)
+        lacking = np.isnan(self.rows[:, -1]).tolist()
         return (
             None if gap else blocks[block].image(offset)
             for (block, offset), gap in zip(places, lacking, strict=True)

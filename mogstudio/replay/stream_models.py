@@ -1,0 +1,143 @@
+"""The models of one pass, which share the stages that their recipes have in common."""
+
+import copy
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from typing import Any, TypeVar
+
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.common import Array
+from mogstudio.methods.filters import Preprocessor, postprocess, preprocessing
+from mogstudio.methods.parameters import Stage
+from mogstudio.methods.readings import Map
+from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.threads import for_each, thread_count
+from mogstudio.replay.engine.requests import PaneRequest, PaneResult, read_view
+from mogstudio.replay.sources import MaskSource
+from mogstudio.replay.timing import Stopwatch, ms_per_frame
+from mogstudio.replay.warm_up import warm_up
+
+T = TypeVar("T")
+_Results = dict[PaneRequest, dict[int, Any]]
+Keep = Callable[[PaneResult, Array | None], Any]
+"""Turns a result and its truth into what the caller wants to keep."""
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    start: int
+    frames: Array | None
+    truths: dict[int, Array | None]
+    """By the index of each wanted frame."""
+
+
+class StreamModels:
+    """Every model of one pass."""
+
+    def __init__(self, panes: Sequence[PaneRequest], scoped: ScopedClip, report: Callable[[], None]) -> None:
+        groups = by_model([pane.source for pane in panes])
+        background = scoped.starting_background(lambda done, total: report()) if groups else None
+        self.runs = [
+            _Run(
+                [pane for pane in dict.fromkeys(panes) if pane.source in recipes], recipes, scoped, background
+            )
+            for recipes in groups
+        ]
+        alike = _grouped(self.runs, lambda run: preprocessing(run.recipe.params))
+        self._feeds = [(Preprocessor(runs[0].recipe.params), Stopwatch(), runs) for runs in alike]
+
+    def advance(self, block: Block, keep: Keep, report: Callable[[], None]) -> _Results:
+        results: _Results = defaultdict(dict)
+        if block.frames is None:
+            return results
+        between_reports = 4 * thread_count()
+        for preprocess, stopwatch, alike in self._feeds:
+            with stopwatch.lap(len(block.frames)):
+                seen = preprocess(block.frames)
+            advance = partial(_Run.advance, block=block, seen=seen, keep=keep, out=results)
+            # Methods take turns, so that their times compare. The settings of one method run side by side.
+            for settings in _grouped(alike, lambda run: run.recipe.method):
+                for first in range(0, len(settings), between_reports):
+                    report()
+                    for_each(advance, settings[first : first + between_reports])
+        return results
+
+    def times(self) -> dict[Recipe, float]:
+        return {
+            recipe: ms_per_frame(stopwatch, run.learning, *finishing)
+            for _, stopwatch, runs in self._feeds
+            for run in runs
+            for recipe, finishing in run.finishing.items()
+        }
+
+
+class _Run:
+    """One model, and the panes whose recipes differ only after it."""
+
+    def __init__(
+        self, panes: list[PaneRequest], recipes: list[Recipe], scoped: ScopedClip, background: Array | None
+    ) -> None:
+        self.recipe = recipes[0]
+        self.learning = Stopwatch()
+        self.finishing: dict[Recipe, tuple[Stopwatch, Stopwatch]] = {}
+        """The times of refining, which recipes may share, and of the filters."""
+        self._refined_alike = _grouped(recipes, lambda recipe: recipe.through(Stage.REFINE))
+        for alike in self._refined_alike:
+            refining = Stopwatch()
+            self.finishing |= {recipe: (refining, Stopwatch()) for recipe in alike}
+        self._panes = {recipe: [pane for pane in panes if pane.source == recipe] for recipe in recipes}
+        self._views = {pane.model_view for pane in panes if pane.model_view}
+        self._ignored = scoped.ignored
+        warm_up(self.recipe)
+        self.model = self.recipe.start(scoped.height, scoped.width, background)
+
+    def advance(self, block: Block, seen: Array, keep: Keep, out: _Results) -> None:
+        raws, views = self._learn(block, seen)
+        outputs = {pane: out[pane] for panes in self._panes.values() for pane in panes}
+
+        def finish(alike: list[Recipe], index: int) -> None:
+            """`Recipe.finish`, refining once for the recipes that differ only in their filters."""
+            frame, raw = seen[index - block.start], raws[index - block.start]
+            with self.finishing[alike[0]][0].lap():
+                refined = alike[0].refine(frame, raw, self._ignored)
+            for recipe in alike:
+                with self.finishing[recipe][1].lap():
+                    mask = postprocess(refined, recipe.params, self._ignored)
+                for pane in self._panes[recipe]:
+                    result = PaneResult(mask, raw, frame, views.get((index, pane.model_view)), final=True)
+                    outputs[pane][index] = keep(result, block.truths[index])
+
+        for alike in self._refined_alike:
+            for_each(partial(finish, alike), list(block.truths))
+
+    def _learn(
+        self, block: Block, seen: Array
+    ) -> tuple[list[Array], dict[tuple[int, str | None], Array | Map]]:
+        """Each frame's raw mask, and the views of the model at the wanted frames."""
+        stops = {index + 1 - block.start for index in block.truths if self._views} | {len(seen)}
+        if block.start == 0 and not self.recipe.method.any_size:
+            stops |= set(range(1, len(seen)))  # it wasn't warmed up, and the median must leave compiling out
+        raws: list[Array] = []
+        views: dict[tuple[int, str | None], Array | Map] = {}
+        for start, stop in pairwise([0, *sorted(stops)]):
+            with self.learning.lap(stop - start):
+                masks = self.model.apply_many(seen[start:stop])
+            raws += list(masks)
+            if (index := block.start + stop - 1) in block.truths:
+                views |= {(index, name): copy.deepcopy(read_view(self.model, name)) for name in self._views}
+        return raws, views
+
+
+def by_model(sources: Sequence[MaskSource]) -> list[list[Recipe]]:
+    recipes = [source for source in dict.fromkeys(sources) if isinstance(source, Recipe)]
+    return _grouped(recipes, lambda recipe: recipe.through(Stage.MODEL))
+
+
+def _grouped(items: Sequence[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return list(groups.values())
