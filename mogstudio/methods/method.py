@@ -3,6 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import fields
 from typing import ClassVar, Self
 
 import numpy as np
@@ -152,6 +153,12 @@ class Method(ABC):
     def mixtures(self) -> tuple[Array, Mixture] | None:
         """Every pixel's count of components, and all of those, pixel after pixel, if that is quick."""
         return None
+
+    def mixtures_at(self, pixels: Array) -> tuple[Array, Mixture]:
+        """Like `mixtures`, with gates, for one or more pixels given as ascending y × width + x."""
+        found = [self.mixture(pixel % self.width, pixel // self.width) for pixel in pixels.tolist()]
+        parts = (np.concatenate([getattr(each, part.name) for each in found]) for part in fields(Mixture))
+        return np.array([len(each) for each in found]), Mixture(*parts)
 
     def background(self) -> Array:
         """The likeliest background, (H, W, 3) uint8."""

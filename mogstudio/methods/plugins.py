@@ -68,6 +68,21 @@ def methods_of(code: Code) -> dict[str, type[Method]]:
     return _versions[code]
 
 
+def approve(code: Code) -> list[str]:
+    """Run code that came with an experiment or a pack, exactly as the user saw it, once they have agreed.
+
+    It is registered unless a name is taken, since a colleague's version may stand beside the user's own.
+    """
+    with _loading:
+        names = list(methods_of(code))
+        return names if set(names) & set(registry.method_names()) else _adopt(code, None)
+
+
+def version_in_use(name: str, digest: str) -> type[Method] | None:
+    """The method from code with this digest, if this process has run that code."""
+    return next((found.get(name) for code, found in _versions.copy().items() if code.digest == digest), None)
+
+
 def loaded_plugins() -> dict[str, str]:
     """Each file loaded so far, with the digest of its newest good version."""
     return {str(path): code.digest for path, code in _loaded.copy().items()}

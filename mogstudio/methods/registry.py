@@ -18,12 +18,12 @@ _METHODS: dict[str, str | type[Method]] = {
     "kde": "rules.kde:Kde",
     "mog2": "opencv:Mog2",
     "knn": "opencv:Knn",
-    "frame-difference": "rules.differences:FrameDifference",
-    "static-background": "rules.differences:StaticBackground",
-    "running-average": "rules.differences:RunningAverage",
-    "normalised-threshold": "normalised_threshold:NormalisedThreshold",
-    "single-gaussian": "rules.single_gaussian:SingleGaussian",
-    "codebook": "rules.codebook:Codebook",
+    "frame-difference": "simple.differences:FrameDifference",
+    "static-background": "simple.differences:StaticBackground",
+    "running-average": "simple.differences:RunningAverage",
+    "normalised-threshold": "simple.normalised_threshold:NormalisedThreshold",
+    "single-gaussian": "simple.single_gaussian:SingleGaussian",
+    "codebook": "simple.codebook:Codebook",
 }
 
 PAPER_METHODS = ("stauffer-grimson", "haque", "proposed")
@@ -53,7 +53,3 @@ def add(method: type[Method]) -> None:
 
 def remove(name: str) -> None:
     _METHODS.pop(name, None)
-
-
-def is_built_in(name: str) -> bool:
-    return isinstance(_METHODS.get(name), str)

@@ -192,6 +192,16 @@ class Rule(Method):
     def mixtures(self) -> tuple[Array, Mixture]:
         return reading.mixtures(self._runner, self._whole(), with_gates=False)
 
+    def mixtures_at(self, pixels: Array) -> tuple[Array, Mixture]:
+        chosen, parts = np.zeros(self.height * self.width, bool), []
+        chosen[pixels] = True
+        for index in np.unique(pixels // _TILE):
+            tile, wanted = self._tiles[index], chosen[index * _TILE :][:_TILE]
+            parts.append(
+                (tile.counts[wanted], tile.pixels[wanted], tile.components[wanted.repeat(tile.counts)])
+            )
+        return reading.mixtures(self._runner, Tile(*map(np.concatenate, zip(*parts, strict=True))))
+
     def background(self) -> Array:
         means = np.concatenate([each[0] for each in self._leaders()])
         return np.rint(means.clip(0, 255)).astype(np.uint8).reshape(self.height, self.width, 3)

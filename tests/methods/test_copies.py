@@ -49,11 +49,11 @@ def test_a_copy_agrees_on_a_real_clip_up_to_rounding(copy, parent, data):
 @pytest.mark.parametrize(
     ("old", "new", "what"),
     [
-        ("variance=self.V0**2", "variance=self.V0", "σ"),
-        ("3 * sqrt(c.variance)", "3 * c.variance", "the number of components"),
+        ("c.sigma**2", "c.sigma", "σ"),
+        ("3 * c.sigma", "3 * c.sigma**2", "the number of components"),
         ("            normalise(pixel.components)\n", "", "the weights"),
         ("reverse=True", "reverse=False", "the background set"),
-        ("c.weight / grey(sqrt(c.variance))", "c.weight", "the background set"),
+        ("c.weight / grey(c.sigma)", "c.weight", "the background set"),
     ],
 )
 def test_compare_goes_to_the_first_sign_of_a_mistake(copy, old, new, what):

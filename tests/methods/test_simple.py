@@ -8,6 +8,7 @@ import pytest
 import mogstudio
 from mogstudio import Recipe
 from mogstudio.methods import threads
+from mogstudio.methods.rule import rule_of
 
 NAMES = ["frame-difference", "static-background", "running-average", "single-gaussian", "codebook"]
 
@@ -154,3 +155,16 @@ def test_a_clean_start_shows_an_object_in_the_first_frame(name):
     assert {key: each.values.shape for key, each in model.maps().items()} == dict.fromkeys(
         model.map_names, (4, 6)
     )
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("clean", [False, True])
+def test_the_rule_file_gives_the_kernels_masks(name, clean):
+    frames = footage(surprises=0.5)
+    recipe = Recipe.of(name, {"N": 10, "absorb_after": 12} if name == "codebook" else {})
+    rule = rule_of(recipe.method)(recipe.params, 5, 7)
+    if clean:
+        rule.start_from(frames[3])
+    model = recipe.start(5, 7, frames[3] if clean else None)
+    assert np.array_equal(rule.apply_many(frames), model.apply_many(frames))
+    assert rule.map_names == model.map_names

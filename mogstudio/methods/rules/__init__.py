@@ -1,1 +1,1 @@
-"""The methods that lead up to the mixture, from the frame difference on."""
+"""Methods as rules, one to a file. `new_method` copies these files, so they are written to be read."""

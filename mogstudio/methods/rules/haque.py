@@ -8,7 +8,7 @@ from mogstudio import Colour, Components, Rule, grey, log, maximum, sqrt
 class Component:
     weight: float                 # w
     mean: Colour                  # μ
-    variance: Colour              # σ², for each channel
+    sigma: Colour                 # σ, for each channel
     count: int                    # C, the values that it has learnt
     background: bool              # whether it is in the background set B
 
@@ -42,15 +42,15 @@ class Haque(Rule):
         return foreground
 
     def gate(self, c: Component) -> Colour:
-        return maximum(3 * sqrt(c.variance), self.S)
+        return maximum(3 * c.sigma, self.S)
 
     def learn(self, c: Component, x: Colour) -> None:
         alpha = self.alpha
         c.count += 1                                                 # Eq. 3: C ← C + 1
         beta = (1 - alpha) / c.count + alpha                         # Eq. 4: β ← (1 − α)/C + α
         spread = (x - c.mean) ** 2
-        c.variance = (1 - beta) * c.variance + beta * spread         # Eq. 5: σ² ← (1 − β)σ² + β(x − μ)²
-        c.variance = maximum(c.variance, 1)                          # Floor: σ² ≥ 1
+        variance = (1 - beta) * c.sigma**2 + beta * spread           # Eq. 5: σ² ← (1 − β)σ² + β(x − μ)²
+        c.sigma = sqrt(maximum(variance, 1))                         # Floor: σ ≥ 1
         c.mean = (1 - beta) * c.mean + beta * x                      # Eq. 6: μ ← (1 − β)μ + βx
         c.weight = (1 - alpha) * c.weight + alpha                    # Eq. 7: w ← (1 − α)w + α
 
@@ -58,7 +58,7 @@ class Haque(Rule):
         if len(components) == self.K:
             components.remove(components[-1])                        # Make room: drop the last by w/σ
         components.add(                                              # New: w = α, μ = x, σ = V0, C = 1
-            weight=self.alpha, mean=x, variance=self.V0**2, count=1
+            weight=self.alpha, mean=x, sigma=self.V0, count=1
         )
 
     def choose_background(self, components: Components[Component]) -> None:
@@ -71,12 +71,12 @@ class Haque(Rule):
 
 def fit(c: Component, x: Colour) -> float:
     """ln(w·η(x)), where η is the component's Gaussian density."""
-    return log(c.weight / sqrt(prod(2 * pi * c.variance))) - sum((x - c.mean) ** 2 / c.variance) / 2
+    return log(c.weight / prod(sqrt(2 * pi) * c.sigma)) - sum(((x - c.mean) / c.sigma) ** 2) / 2
 
 
 def rank(c: Component) -> float:
     """w/σ: a heavy, narrow component is the likeliest background."""
-    return c.weight / grey(sqrt(c.variance))
+    return c.weight / grey(c.sigma)
 
 
 def normalise(components: Components[Component]) -> None:

@@ -9,7 +9,7 @@ class Component:
     born: int                     # the frame that made it; the studio sets this
     weight: float                 # w
     mean: Colour                  # μ
-    variance: float               # σ², shared by the channels
+    sigma: float                  # σ, shared by the channels
     background: bool              # whether it is in the background set B
 
 
@@ -54,35 +54,35 @@ class Shimada(Rule):
         return foreground
 
     def gate(self, c: Component) -> float:
-        return self.D * sqrt(3 * c.variance)
+        return sqrt(3) * self.D * c.sigma
 
     def learn(self, c: Component, x: Colour) -> None:
         alpha = self.alpha
         c.weight += alpha                                        # Weight: w ← w + α
         c.mean = (1 - alpha) * c.mean + alpha * x                # Mean: μ ← (1 − α)μ + αx
         spread = sum((x - c.mean) ** 2) / 3
-        c.variance = (1 - alpha) * c.variance + alpha * spread   # Variance: σ² ← (1 − α)σ² + α‖x − μ‖²/3
-        c.variance = max(c.variance, self.sigma_min**2)          # Floor: σ ≥ σ_min
+        variance = (1 - alpha) * c.sigma**2 + alpha * spread     # Variance: σ² ← (1 − α)σ² + α‖x − μ‖²/3
+        c.sigma = max(sqrt(variance), self.sigma_min)            # Floor: σ ≥ σ_min
 
     def add_component(self, components: Components[Component], x: Colour) -> None:
         if len(components) == self.K_max:
             components.remove(components[-1])                    # Make room: drop the last by w/σ
-        components.add(weight=self.alpha, mean=x, variance=self.V0**2)  # New: w = α, μ = x, σ = V0
+        components.add(weight=self.alpha, mean=x, sigma=self.V0)  # New: w = α, μ = x, σ = V0
 
     def merge_into(self, a: Component, components: Components[Component]) -> None:
         """Only the component that has just moved can have become like another."""
         for b in components:
             gap = sum((a.mean - b.mean) ** 2) / 3
-            if b is not a and gap < self.alike**2 * max(a.variance, b.variance):
+            if b is not a and gap < (self.alike * max(a.sigma, b.sigma)) ** 2:
                 p = b.weight / (a.weight + b.weight)             # Merge: p = w_b / (w_a + w_b)
-                a.variance = (1 - p) * a.variance + p * b.variance + p * (1 - p) * gap
+                a.sigma = sqrt((1 - p) * a.sigma**2 + p * b.sigma**2 + p * (1 - p) * gap)
                 a.mean = (1 - p) * a.mean + p * b.mean           # Merge: the pair's mean
                 a.weight += b.weight                             # Merge: w ← w_a + w_b
                 a.born = min(a.born, b.born)
                 components.remove(b)
 
     def choose_background(self, components: Components[Component]) -> None:
-        components.sort(key=lambda c: c.weight / sqrt(c.variance), reverse=True)
+        components.sort(key=lambda c: c.weight / c.sigma, reverse=True)
         total, ahead = sum(c.weight for c in components), 0.0
         for c in components:
             c.weight = max(c.weight / total, 1e-25)              # Normalise: w ← w / Σw, never quite 0

@@ -8,7 +8,7 @@ from mogstudio import Colour, Components, Rule, exp, sqrt
 class Component:
     weight: float                  # w
     mean: Colour                   # μ
-    variance: float                # σ², shared by the channels
+    sigma: float                   # σ, shared by the channels
     count: int                     # C, the values that it has learnt
     background: bool               # whether it is in the background set B
 
@@ -42,7 +42,7 @@ class StaufferGrimson(Rule):
         return foreground
 
     def gate(self, c: Component) -> float:
-        return self.D * sqrt(3 * c.variance)
+        return sqrt(3) * self.D * c.sigma
 
     def learn(self, c: Component, x: Colour) -> None:
         alpha = self.alpha
@@ -56,14 +56,14 @@ class StaufferGrimson(Rule):
             rho = min(alpha * density(c, x), 1)                  # Rate: ρ = α·η(x)
         c.mean = (1 - rho) * c.mean + rho * x                    # Mean: μ ← (1 − ρ)μ + ρx
         spread = sum((x - c.mean) ** 2) / 3
-        c.variance = (1 - rho) * c.variance + rho * spread       # Variance: σ² ← (1 − ρ)σ² + ρ‖x − μ‖²/3
-        c.variance = max(c.variance, self.sigma_min**2)          # Floor: σ ≥ σ_min
+        variance = (1 - rho) * c.sigma**2 + rho * spread         # Variance: σ² ← (1 − ρ)σ² + ρ‖x − μ‖²/3
+        c.sigma = max(sqrt(variance), self.sigma_min)            # Floor: σ ≥ σ_min
 
     def add_component(self, components: Components[Component], x: Colour) -> None:
         if len(components) == self.K:
             components.remove(components[-1])                    # Make room: drop the last by w/σ
         components.add(                                          # New: w = α, μ = x, σ = V0, C = 1
-            weight=self.alpha, mean=x, variance=self.V0**2, count=1
+            weight=self.alpha, mean=x, sigma=self.V0, count=1
         )
 
     def choose_background(self, components: Components[Component]) -> None:
@@ -81,12 +81,12 @@ def distance(c: Component, x: Colour) -> float:
 
 def density(c: Component, x: Colour) -> float:
     """η(x), the component's Gaussian density in three dimensions."""
-    return exp(-distance(c, x) ** 2 / (2 * c.variance)) / (2 * pi * c.variance) ** 1.5
+    return exp(-((distance(c, x) / c.sigma) ** 2) / 2) / (sqrt(2 * pi) * c.sigma) ** 3
 
 
 def rank(c: Component) -> float:
     """w/σ: a heavy, narrow component is the likeliest background."""
-    return c.weight / sqrt(c.variance)
+    return c.weight / c.sigma
 
 
 def normalise(components: Components[Component]) -> None:

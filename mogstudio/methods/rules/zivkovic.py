@@ -52,10 +52,11 @@ class Zivkovic(Rule):
             if weight < prior:
                 weight = 0.0
                 components.remove(components[-1])                    # Prune: the lightest goes
-            c.weight = weight
+            c.weight = single(weight)
             total = single(total + c.weight)
+        scale = single(1 / total) if total else 0.0
         for c in components:
-            c.weight *= single(1 / total) if total else 0.0          # Normalise: π ← π / Σπ
+            c.weight = single(c.weight * scale)                      # Normalise: π ← π / Σπ
         if not matched:
             self.add_component(components, x, alpha)
         self.choose_background(components)
@@ -71,7 +72,7 @@ class Zivkovic(Rule):
         if len(components) == self.K:
             components.remove(components[-1])                        # Make room: drop the lightest
         for c in components:
-            c.weight *= single(1 - alpha)
+            c.weight = single(c.weight * single(1 - alpha))
         components.add(                                              # New: π = α, μ = x, σ² = 15
             weight=alpha if components else 1, mean=x, variance=FIRST_VARIANCE
         )

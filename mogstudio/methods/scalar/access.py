@@ -26,10 +26,10 @@ from mogstudio.methods.scalar.numba_types import (
     is_number,
 )
 from mogstudio.methods.scalar.operations import I32, I64, Emitter, Value, constant
-from mogstudio.methods.scalar.state import ALIVE, HUGE, KINDS, TINY, Field
+from mogstudio.methods.scalar.state import HUGE, KINDS, SMALL, Field
 
-_STORED = {Colour: ir.VectorType(ir.FloatType(), 4), float: ir.FloatType(), int: I32, bool: ir.IntType(8)}
-_SIZES = {Colour: 16, float: 4, int: 4, bool: 1}
+_STORED = {Colour: ir.VectorType(ir.FloatType(), 4), float: ir.DoubleType(), int: I32, bool: ir.IntType(8)}
+_SIZES = {Colour: 16, float: 8, int: 4, bool: 1}
 _LINKS = ("_first", "_next")
 _IDENTITY = {operator.is_: "==", operator.eq: "==", operator.is_not: "!=", operator.ne: "!="}
 
@@ -94,7 +94,9 @@ def literal(emit: Emitter, value: Any) -> Value:
 def _load(emit: Emitter, field: Field, address: Any) -> Value:
     builder, kind = emit.builder, TYPES[field.kind]
     stored = builder.load(offset(emit, address, 0, _STORED[field.kind]), align=min(_SIZES[field.kind], 4))
-    widen = {int: builder.sext, bool: builder.trunc}.get(field.kind, builder.fpext)
+    if field.kind is float:
+        return Value(kind, stored)
+    widen = {int: builder.sext, bool: builder.trunc, Colour: builder.fpext}[field.kind]
     return Value(kind, widen(stored, emit.context.get_value_type(kind)))
 
 
@@ -114,10 +116,11 @@ def _store(emit: Emitter, field: Field, address: Any, value: Value) -> None:
         stored = builder.trunc(wide, stored_type)
         emit.require(builder.icmp_signed("==", builder.sext(stored, I64), wide))
     else:
-        size = emit.intrinsic("fabs", wide)
-        emit.require(emit.compare("<", size, HUGE))
-        flushed = builder.select(emit.compare(">=", size, TINY), wide, constant(wide.type, 0))
-        stored = builder.fptrunc(flushed, stored_type)
+        emit.require(emit.compare("<", emit.intrinsic("fabs", wide), HUGE))
+        stored = wide
+    if field.kind is Colour:
+        small = constant(wide.type, SMALL)
+        stored = builder.fptrunc(builder.fsub(builder.fadd(wide, small), small), stored_type)
     builder.store(stored, offset(emit, address, 0, stored_type), align=min(_SIZES[field.kind], 4))
 
 
@@ -212,15 +215,8 @@ def _continue_loop(context: Any, builder: Any, signature: Any, arguments: Any, r
             result.yield_(_load(emit, kind.field, address).ir)
             builder.store(offset(emit, address, _SIZES[kind.field.kind]), cursor)
     else:
-        step = builder.append_basic_block()
-        builder.branch(step)
-        builder.position_at_end(step)
         component = get(emit, Value(kind.item, builder.load(cursor)), "_next")
         builder.store(component.ir, cursor)
         more = cgutils.is_not_null(builder, component.ir)
-        with builder.if_then(more):
-            removed = builder.icmp_signed("!=", get(emit, component, "_removed_at").ir, I64(ALIVE))
-            with cgutils.if_unlikely(builder, removed):
-                builder.branch(step)
         result.yield_(component.ir)
     result.set_valid(more)

@@ -77,11 +77,11 @@ class Runner:
         if not self.rule.compiled:
             return self._advance_uncompiled(tile, frames, labels, first, seen, history)
         program = program_of(self.rule)
-        new, used, fault, frame = advance(
-            program.address, self._numbers, self.capacity, tile, frames, labels, first, seen, history
+        *arrays, fault, frame = advance(
+            program.address, self._numbers, self.capacity, *tile, frames, labels, first, seen, history
         )
         if not fault:
-            return new._replace(components=new.components[:used])
+            return Tile(*arrays)
         fault, pixel = divmod(fault, 2**32)
         places = dict(enumerate(program.places, 2))
         if fault >= ENDLESS:
@@ -109,7 +109,8 @@ class Runner:
         self, pixel: Record, value: list[int], t: int, watch: Callable[..., Any] = lambda work: work()
     ) -> int:
         """Run `update` in Python, and return the raw label."""
-        pixel.components._now, pixel.components._used = t, len(pixel.components)
+        components = pixel.components
+        components._now, components._slots, components._used = t, list(components), len(components)
         label = watch(lambda: self.rule.update(self.settings, pixel, Colour(*value), t))
         allowed = {0: 0, 1: 255, 255: 255} | ({SHADOW: SHADOW} if self.rule.marks_shadows else {})
         if not isinstance(label, Integral | np.bool_) or int(label) not in allowed:

@@ -1,5 +1,6 @@
 """A rule's state: its declared fields, how they are stored, and one pixel's as Python objects."""
 
+import math
 from collections.abc import Callable, Iterator
 from ctypes import c_float
 from dataclasses import dataclass
@@ -14,14 +15,16 @@ from mogstudio.methods.scalar.colour import Colour
 
 C = TypeVar("C")
 
-TINY, HUGE = 1e-30, 3e38
-"""A stored number under TINY becomes 0, since denormal numbers are slow. HUGE is float32's limit."""
+HUGE = 3e38
+"""float32's limit."""
+SMALL = 2.0**-60
+"""Adding this and taking it away rounds to about 1e-34, so that no colour turns denormal, and slow."""
 ALIVE = 2**62
 """The frame of removal of a component that is still there."""
 
 KINDS = {float: "a number", int: "a whole number", bool: "True or False", Colour: "a colour"}
 # A colour's fourth number repeats its third, so that it fills a vector register.
-_FORMATS = {Colour: ("f4", (4,)), float: ("f4", ()), int: ("i4", ()), bool: ("?", ())}
+_FORMATS = {Colour: ("f4", (4,)), float: ("f8", ()), int: ("i4", ()), bool: ("?", ())}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +38,10 @@ class Field:
     def checked(self, value: Any) -> Any:
         """One value as it is stored."""
         if self.kind is Colour and isinstance(value, Colour | Real):
-            return Colour(*map(self._rounded, value if isinstance(value, Colour) else (value,)))
+            levels = map(self._finite, value if isinstance(value, Colour) else (value,))
+            return Colour(*(c_float(level + SMALL - SMALL).value for level in levels))
         if self.kind is float and isinstance(value, Real):
-            return self._rounded(value)
+            return self._finite(value)
         if self.kind is int and isinstance(value, Integral):
             if not -(2**31) <= int(value) < 2**31:
                 raise ValueError(f"{self.name} can't hold {value}, which needs more than 32 bits")
@@ -46,10 +50,10 @@ class Field:
             return bool(value)
         raise TypeError(f"{self.name} holds {KINDS[self.kind]}, not {value!r}")
 
-    def _rounded(self, number: Any) -> float:
+    def _finite(self, number: Any) -> float:
         if not abs(number) < HUGE:
             raise ValueError(f"{self.name} would become {'NaN' if number != number else number}")
-        return c_float(number).value if abs(number) >= TINY else 0.0
+        return float(number)
 
 
 class Fields(dict[str, Field]):
@@ -175,21 +179,23 @@ class Record:
 class Components(Generic[C]):
     """A pixel's components, as a linked list, so that removing one disturbs no loop and no variable.
 
-    The compiler compiles these same methods, except the first four.
+    The compiler compiles these same methods, except the first five.
     """
 
     def __init__(self, fields: Fields, capacity: int, records: list[Record]) -> None:
         self._fields, self._capacity, self._count, self._now = fields, capacity, len(records), 0
-        self._used = self._count
+        self._slots, self._used = list(records), len(records)
         self._first: Any = None
         for record in reversed(records):
-            record._next, record._removed_at, self._first = self._first, ALIVE, record
+            record._next, self._first = self._first, record
+
+    def _slot(self, index: int) -> Any:
+        return self._slots[index]
 
     def __iter__(self) -> Iterator[C]:
         component = self._first
         while component is not None:
-            if component._removed_at == ALIVE:
-                yield component
+            yield component
             component = component._next
 
     def add(self, **values: Any) -> C:
@@ -198,6 +204,7 @@ class Components(Generic[C]):
         for name, value in values.items():
             setattr(new, name, value)
         self._append(new)
+        self._slots.append(new)
         self._used += 1
         if self._used > 2 * self._capacity + 2:
             raise IndexError("too many components were added and removed in one frame")
@@ -218,26 +225,28 @@ class Components(Generic[C]):
         raise IndexError(f"there is no component [{index}], since the pixel has {self._count}")
 
     def remove(self, component: C) -> None:
-        previous = None
         each: Any
         for each in self:
             if each is component:
-                self._link(previous, each._next)
+                if self._first is each:
+                    self._first = each._next
+                # A loop may stand at a component that was removed before, so those are linked anew too.
+                for index in range(self._used):
+                    if self._slot(index)._next is each:
+                        self._slot(index)._next = each._next
                 each._removed_at = self._now
                 self._count -= 1
                 return
-            previous = each
         raise ValueError("that component is not among the pixel's: it is None, or was removed before")
 
     def sort(self, key: Callable[[C], float], reverse: bool = False) -> None:
         """Of two with the same key, the older comes first."""
-        previous, in_order = None, True
+        previous, in_order = -math.inf, True
         component: Any
         for component in self:
             component._key = key(component) * (-1 if reverse else 1)
-            if previous is not None and _precedes(component, previous):
-                in_order = False
-            previous = component
+            in_order &= previous < component._key
+            previous = component._key
         if not in_order:
             self._insertion_sort()
 

@@ -10,7 +10,7 @@ from mogstudio.methods.compiling import kernel
 from mogstudio.methods.mixtures.declarations import BASELINE_ALPHA
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.readings import Map, Reading
-from mogstudio.methods.rules.tiled import FIRST_FRAME, N, S, TiledMethod
+from mogstudio.methods.simple.tiled import FIRST_FRAME, N, S, TiledMethod
 
 _NEGLIGIBLE = np.float32(1e-10)
 
@@ -87,6 +87,7 @@ class _Difference(TiledMethod):
 
 class FrameDifference(_Difference):
     name = "frame-difference"
+    reference_rule = "mogstudio.methods.rules.frame_difference:FrameDifference"
     title = "Frame difference"
     summary = "Foreground where the frame differs from the one before."
     parameters = (S,)
@@ -98,6 +99,7 @@ class FrameDifference(_Difference):
 
 class StaticBackground(_Difference):
     name = "static-background"
+    reference_rule = "mogstudio.methods.rules.static_background:StaticBackground"
     title = "Static background"
     summary = "Foreground where the frame differs from the mean of the first N frames."
     parameters = (S, N)
@@ -121,6 +123,7 @@ class StaticBackground(_Difference):
 
 class RunningAverage(_Difference):
     name = "running-average"
+    reference_rule = "mogstudio.methods.rules.running_average:RunningAverage"
     title = "Running average"
     summary = "Foreground where the frame differs from an exponential average of earlier frames."
     parameters = (S, BASELINE_ALPHA)

@@ -1,0 +1,1 @@
+"""The methods that lead up to the mixture, from the frame difference on."""
