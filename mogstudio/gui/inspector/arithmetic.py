@@ -36,7 +36,7 @@ class ArithmeticPage(TextPage):
             self.steps.write(escape(look.note))
             self.states.write("")
             return
-        self._sides.setStretch(1, 4 if subject.grey else 7)
+        self._share_width(*((4, 46) if subject.grey else (5, 60)))
         states = _state_rows("Before", look.standing) if look.standing.before else ""
         states += _state_rows("After", subject.tracks.after(look.row))
         states = f"<table width=100% cellspacing=0 cellpadding=1>{states}</table>"
@@ -90,7 +90,8 @@ def _steps_html(look: Look, subject: InspectedPixel, steps: Sequence[Step], note
 
 
 def _state_rows(title: str, standing: Standing) -> str:
-    mixture, rows = standing.mixture, heading_row(title, ("w", "μ", "σ", "in B"))
+    mixture, rows = standing.mixture, f"<tr><th align=left colspan=5>{title}</th></tr>"
+    rows += heading_row("&nbsp;" * 4, ("w", "μ", "σ", "in B"))
     for slot in range(len(mixture)):
         cells = [
             f"{mixture.weights[slot]:.4f}",

@@ -33,7 +33,7 @@ def component_row(standing: Standing, slot: int, cells: list[str]) -> str:
     """It starts with the component's number, on its colour."""
     colour = COMPONENTS[standing.colours[slot]]
     number = f"<th bgcolor={colour}><font color={ON_COLOUR}>{standing.names[slot]}</font></th>"
-    return f"<tr>{number}{''.join(f'<td align=center class=whole> {cell} </td>' for cell in cells)}</tr>"
+    return f"<tr>{number}{''.join(f'<td align=center class=whole> {cell}</td>' for cell in cells)}</tr>"
 
 
 def channels_text(values: Array, style: str, single: str = "") -> str:

@@ -9,9 +9,6 @@ from mogstudio.gui.inspector.follower import Follower
 from mogstudio.gui.inspector.page import Page
 from mogstudio.gui.session import Session
 
-_BOTH_LINES = 52
-"""The width that both need. In less, a button switches between them."""
-
 
 class TextPage(Page):
     def __init__(self, session: Session, follower: Follower, text: FittedText) -> None:
@@ -26,6 +23,7 @@ class TextPage(Page):
         self._sides = row(text, self.states, spacing=4)
         self._sides.setStretch(0, 11)
         self._sides.setStretch(1, 7)
+        self._both_lines = 52
         self._column = column(self._sides, spacing=2)
         self._column.setStretch(0, 1)
         self.setLayout(self._column)
@@ -33,10 +31,17 @@ class TextPage(Page):
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         self._arrange()
 
+    def _share_width(self, share: int, both_lines: int) -> None:
+        """The state's share against the text's 11, and the width below which a button shows one of them."""
+        if (share, both_lines) != (self._sides.stretch(1), self._both_lines):
+            self._sides.setStretch(1, share)
+            self._both_lines = both_lines
+            self._arrange()
+
     def _arrange(self) -> None:
         (width, height), directions = self._lines(), QBoxLayout.Direction
         stacked = height > 0.8 * width
-        both = stacked or width > _BOTH_LINES
+        both = stacked or width > self._both_lines
         self._sides.setDirection(directions.TopToBottom if stacked else directions.LeftToRight)
         self.switch.setVisible(not both)
         self._text.setVisible(both or not self.switch.isChecked())

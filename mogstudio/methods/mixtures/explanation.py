@@ -161,7 +161,7 @@ class _Frame:
     def _matching(self) -> Iterator[Step]:
         bar = "‖" if self.spherical and not self.grey else "|"
         gate = "max(3σ, S)" if not self.spherical else "D·σ" if self.grey else "√3·D·σ"
-        formula, others = f"{bar}x − μ{bar} ≤ {gate}" + " in each channel" * (self.gates.shape[1] > 1), []
+        formula, others = f"{bar}x − μ{bar} ≤ {gate}" + ", all channels" * (self.gates.shape[1] > 1), []
         for slot, (distances, gates) in enumerate(zip(self.distances, self.gates, strict=True)):
             if slot not in self.matches and len(self.before) > _MOST_TESTS:
                 worst = self.strain[slot].argmax()
@@ -191,7 +191,7 @@ class _Frame:
         pairs = zip(self.matches, values, strict=True)
         listed = "; ".join(f"{self._number(slot)}: {value:.4g}" for slot, value in pairs)
         return Step(
-            self._cite("Choose", 2), formula, f"{listed}; so {self._name(self.note['chosen'])} learns"
+            self._cite("Choose", 2), formula, f"{listed}; so {self._number(self.note['chosen'])} learns"
         )
 
     def _update(self) -> Iterator[Step]:
