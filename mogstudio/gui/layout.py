@@ -19,7 +19,10 @@ _AREAS = {
     "right": _Area.RightDockWidgetArea,
     "bottom": _Area.BottomDockWidgetArea,
 }
-_LOWER_LINES = 24
+_SPARE_LINES = 3
+_USUAL_LINES = 98
+"""The width of a small screen, in lines of text."""
+_LOWER_LINES = 26
 """The height that the docks below the panes keep, in lines of text."""
 
 
@@ -160,7 +163,9 @@ class Layout(QObject):
             add_item(menu, dock.name, dock.close if shown else dock.reveal, shown).setEnabled(dock.available)
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
-        if event is not None and event.type() in (QEvent.Type.Resize, QEvent.Type.Show):
+        if event is not None and event.type() == QEvent.Type.Show and watched is self._window:
+            QTimer.singleShot(0, self._show)
+        elif event is not None and event.type() in (QEvent.Type.Resize, QEvent.Type.Show):
             self._later.start(0)
         elif isinstance(event, QMouseEvent) and watched is self._window:
             self._note_drag(event)
@@ -234,7 +239,8 @@ class Layout(QObject):
             holder.setVisible(self.presenting in layouts)
         self.centre.setHidden(isinstance(self.filled, Dock))
         for dock in self.docks:
-            has_room = self.filled in (None, dock) or dock.isFloating()
+            # A floating dock that is shown before the window would end up behind it.
+            has_room = self._window.isVisible() if dock.isFloating() else self.filled in (None, dock)
             dock.setVisible(
                 dock.available and not dock.put_away and has_room and dock.name not in self._now.closed
             )
@@ -253,8 +259,10 @@ class Layout(QObject):
         by_hand = {"heights", "widths"} if self._pressed else self._now.by_hand
         if not (self.filled or by_hand & {"widths", "places"}):
             sized = [dock for dock in docked if dock.lines]
+            # On a wide screen, sliders and tables gain from more room, and lists don't.
+            more = max(window.width() - _USUAL_LINES * line, 0) // 8
             widths = [
-                min(dock.lines * line + window.width() // 8 - 170, window.width() // 2) for dock in sized
+                min(dock.lines * line + more * (dock.side != "left"), window.width() // 2) for dock in sized
             ]
             window.resizeDocks(sized, widths, Qt.Orientation.Horizontal)
         if self.centre.isHidden():
@@ -268,9 +276,11 @@ class Layout(QObject):
         if lower and "heights" not in by_hand:
             below = max(dock.geometry().bottom() for dock in lower) - self.centre.geometry().bottom()
             total = room + bars + below
-            wanted = round(room + below - min(max(_LOWER_LINES * line, total * 0.4), total * 0.52))
+            wanted = round(room + below - min(max(_LOWER_LINES * line, total * 0.4), total * 0.54))
             if _Area.RightDockWidgetArea not in areas.values():
-                # The plot and the docks share what the panes can't use.
+                # The docks get the first of what the panes can't use, and share the rest with the plot.
+                if self._now.plot == "auto" and self._plot_height(wanted):
+                    wanted -= _SPARE_LINES * line
                 plot, least = self._plot_height(wanted), self._timeline.least_plot_height
                 wanted = wanted - (plot - least) // 2 if plot else self._grid.height_within(wanted)
             self._timeline.set_plot_height(self._plot_height(wanted))

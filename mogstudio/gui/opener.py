@@ -18,7 +18,7 @@ from mogstudio.experiments.cases import open_source
 from mogstudio.experiments.experiment import ClipSetup, Dataset, Experiment, paper_panes
 from mogstudio.gui.clip_store import ClipStore, Kept
 from mogstudio.gui.session import Session
-from mogstudio.inspection.first_look import frame_to_show
+from mogstudio.inspection.first_look import FirstLook, first_look
 from mogstudio.replay.engine.budget import fitting_scope, least_budget
 
 T = TypeVar("T")
@@ -271,15 +271,15 @@ class Opener(QObject):
         session, case = self._session, self._session.case()
         frames, index = session.frames, session.index
 
-        def go(found: int) -> None:
+        def go(found: FirstLook) -> None:
             if session.frames is frames and session.index == index and not session.playing:
-                session.seek(found)
+                session.seek(found.frame_index)
+                if session.pixel is None:
+                    session.select(*found.pixel)
 
         if case:
             # The panes say so if a frame can't be read.
-            session.tasks.run(
-                "", partial(frame_to_show, case.scoped), go, failed=lambda _: None, slot=_LOOKING
-            )
+            session.tasks.run("", partial(first_look, case.scoped), go, failed=lambda _: None, slot=_LOOKING)
 
 
 def _open_checked(setup: ClipSetup) -> Clip:

@@ -1,45 +1,64 @@
-"""Chooses a frame with something to see in it, for a clip to open on."""
+"""Chooses a frame with something to see in it, and a pixel of that thing, for a clip to open on."""
 
+from typing import NamedTuple
+
+import cv2
 import numpy as np
 
 from mogstudio.clips.clip import FOREGROUND, Clip
-from mogstudio.common import Progress
+from mogstudio.common import Array, Progress
 
 _SAMPLES = 12
 _REACH = 250
 """Later frames take the models longer to reach."""
 _CHANGE = 30
 """In levels, against the median of the samples."""
+_WIDTH = 160
+"""Frames are looked at about this wide."""
 
 
-def frame_to_show(clip: Clip, progress: Progress) -> int:
-    """The index of an early frame with much true foreground; without truth, of one where much has changed."""
-    truths = np.asarray(clip.truth_indices)
-    if len(truths):
-        shares = {}
-        for among in (truths[:_REACH], truths):
-            for index in _sample(among):
-                progress(0, 0)
-                truth = clip.truth(index)
-                shares[index] = 0.0 if truth is None else float(np.mean(truth == FOREGROUND))
-            if any(shares.values()):
-                return _first_good(shares)
-        return int(truths[0])
-    indices, step = _sample(np.arange(min(len(clip), _REACH))), max(clip.width // 160, 1)
-    frames = []
-    for index in indices:
+class FirstLook(NamedTuple):
+    frame_index: int
+    pixel: tuple[int, int]
+
+
+def first_look(clip: Clip, progress: Progress) -> FirstLook:
+    """An early frame with much true foreground; without truth, one in which much has changed."""
+    step = max(clip.width // _WIDTH, 1)
+    masks = (_true_objects if len(clip.truth_indices) else _changes)(clip, step, progress)
+    most = max(mask.mean() for mask in masks.values())
+    index = min(index for index, mask in masks.items() if mask.mean() >= 0.7 * most)
+    if not most:
+        return FirstLook(index, (clip.width // 2, clip.height // 2))
+    depth = cv2.distanceTransform(np.pad(masks[index], 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    y, x = divmod(int(depth.argmax()), depth.shape[1])
+    return FirstLook(index, (x * step, y * step))
+
+
+def _true_objects(clip: Clip, step: int, progress: Progress) -> dict[int, Array]:
+    truths, masks = np.asarray(clip.truth_indices), dict[int, Array]()
+    for among in (truths[:_REACH], truths):
+        for index in _sample(among):
+            progress(0, 0)
+            truth = clip.truth(index)
+            masks[index] = np.zeros(1) if truth is None else truth[::step, ::step] == FOREGROUND
+        if any(mask.any() for mask in masks.values()):
+            break
+    return masks
+
+
+def _changes(clip: Clip, step: int, progress: Progress) -> dict[int, Array]:
+    frames = {}
+    for index in _sample(np.arange(min(len(clip), _REACH))):
         progress(0, 0)
-        frames.append(clip[index][::step, ::step].copy())
-    changed = (np.abs(frames - np.median(frames, axis=0)).max(axis=3) > _CHANGE).mean(axis=(1, 2))
+        frames[index] = clip[index][::step, ::step].copy()
+    median = np.median(list(frames.values()), axis=0)
+    masks = {index: np.abs(frame - median).max(axis=2) > _CHANGE for index, frame in frames.items()}
     # A change of most of the frame is the light or the camera, and no object.
-    return _first_good(dict(zip(indices, np.where(changed < 0.5, changed, 0), strict=True)))
+    return {index: mask & (mask.mean() < 0.5) for index, mask in masks.items()}
 
 
-def _sample(indices: np.ndarray) -> list[int]:
+def _sample(indices: Array) -> list[int]:
     """Spread evenly, but not over the first fifth, where models have learnt little."""
     places = np.linspace(len(indices) // 5, len(indices) - 1, _SAMPLES).round().astype(int)
     return np.unique(indices[places]).tolist()
-
-
-def _first_good(shares: dict[int, float]) -> int:
-    return min(index for index, share in shares.items() if share >= 0.7 * max(shares.values()))

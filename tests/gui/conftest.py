@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QApplication
 
 from mogstudio.gui.common.theme import apply_theme
 from mogstudio.gui.window import Window
+from mogstudio.inspection.first_look import FirstLook
 from tests.gui.driver import Driver
 
 _WORKERS = {"compile", "present", "replay", "decode", "trace", "task"}
@@ -19,8 +20,8 @@ def studio(qapp, qtbot, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    # Tests choose their own frames.
-    monkeypatch.setattr("mogstudio.gui.opener.frame_to_show", lambda clip, progress: 0)
+    # Tests choose their own frames and pixels.
+    monkeypatch.setattr("mogstudio.gui.opener.first_look", lambda clip, progress: FirstLook(0, (-1, -1)))
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     apply_theme("Dark")
     window = Window(QSettings(str(tmp_path / "config" / "window.ini"), QSettings.Format.IniFormat))

@@ -17,7 +17,7 @@ from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.file import load_experiment
 from mogstudio.gui.opener import unchanged
 from mogstudio.gui.window import Window
-from mogstudio.inspection.first_look import frame_to_show
+from mogstudio.inspection.first_look import first_look
 from mogstudio.methods import registry
 from mogstudio.replay.sources import ImportedMasks
 from tests.gui.driver import Driver
@@ -196,7 +196,7 @@ def test_masks_for_a_part_of_the_clip_are_marked_as_partial(studio, clips, tmp_p
 
 @pytest.mark.parametrize("with_truth", [True, False])
 def test_a_clip_opens_where_there_is_something_to_see(studio, tmp_path, monkeypatch, with_truth):
-    monkeypatch.setattr("mogstudio.gui.opener.frame_to_show", frame_to_show)
+    monkeypatch.setattr("mogstudio.gui.opener.first_look", first_look)
     for part in ("input", "groundtruth")[: 1 + with_truth]:
         (tmp_path / "late" / part).mkdir(parents=True)
         for number in range(1, 61):
@@ -205,3 +205,4 @@ def test_a_clip_opens_where_there_is_something_to_see(studio, tmp_path, monkeypa
             cv2.imwrite(str(tmp_path / "late" / part / f"{number:06}.png"), image)
     studio.open(tmp_path / "late")
     assert 40 <= studio.session.snapshot().frame <= 50
+    assert all(8 <= each < 16 for each in studio.session.pixel)

@@ -35,6 +35,7 @@ def test_the_layout_is_remembered_and_can_be_reset(studio, window):
     with another_window(studio) as later:
         again = later.window
         assert again.dockWidgetArea(again.sliders_dock) == Area.RightDockWidgetArea
+        later.wait(again.inspector.isVisible, 5)
         assert again.inspector_dock.isFloating() and not again.grid.truth.isVisible()
         again.sliders_dock.close()
     with another_window(studio) as later:

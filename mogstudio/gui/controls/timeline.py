@@ -167,8 +167,8 @@ class Timeline(QWidget):
         # Only after the first picture, which must not wait for pyqtgraph's import.
         if grown and self.plot is None and session.display:
             self._make_plot()
-        no_truth = session.clip and not len(session.clip.truth_indices)
-        name = self._chosen_curve or (DIAGNOSTICS[0] if no_truth else F_MEASURE)
+        no_curve = session.clip and len(session.clip.truth_indices) < 2
+        name = self._chosen_curve or (DIAGNOSTICS[0] if no_curve else F_MEASURE)
         panes = session.experiment.panes
         rows = [
             (id(each), each and each.done, each and each.pending) for each in map(session.score_pass, panes)

@@ -146,8 +146,13 @@ class Track(QSlider):
                 painter.drawEllipse(QPointF(x, y), 1.5, 1.5)
         painter.setPen(self.palette().placeholderText().color())
         if curves.name != F_MEASURE and any(map(len, curves.values)):
-            box = self.rect().adjusted(2 * _INSET, 0, 0, 0)
-            painter.drawText(box, Qt.AlignmentFlag.AlignTop, f"0 to {value_label(top)}")
+            text, corner = (
+                f" 0 to {value_label(top)} ",
+                Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight,
+            )
+            box = painter.boundingRect(self.rect().adjusted(0, 1, -3, 0), corner, text)
+            painter.fillRect(box, self.palette().base())
+            painter.drawText(box, corner, text)
         elif curves.panes and curves.name == F_MEASURE and not len(curves.truth_indices):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No truth, so no F-measure to plot")
 

@@ -116,7 +116,7 @@ class Card(QWidget):
         room = self.width() - self.header.row.minimumSize().width() + self.differences.minimumWidth()
         wanted = self.fontMetrics().horizontalAdvance(self.differences.text())
         self.differences.setFixedWidth(max(min(wanted + 2 * bool(wanted), room), 0))
-        fits = self.title.fontMetrics().horizontalAdvance(self._title) <= room - self.differences.width()
+        fits = self.title.fontMetrics().horizontalAdvance(self._title) < room - self.differences.width() - 1
         self.title.setText(self._title if fits else short_title(self._title))
 
     def _fit_footer(self) -> None:
@@ -125,5 +125,5 @@ class Card(QWidget):
         self.aside.setFixedWidth(aside)
         text = _APART.join(self._figures)
         self.figures.setText(
-            text if advance(text) <= self.width() - aside - _MARGIN else "".join(self._figures[-1:])
+            text if advance(text) < self.width() - aside - _MARGIN - 1 else "".join(self._figures[-1:])
         )

@@ -134,7 +134,7 @@ class PaneGrid(QWidget):
             return max(min(room(rows), (height // rows - _GAP // 2 - trim) * aspect), 1)
 
         def merit(rows: int) -> float:
-            return float(picture_width(rows) / _WORTH_A_ROW**rows * min(room(rows) / narrowest, 1) ** 2)
+            return float(picture_width(rows) / _WORTH_A_ROW**rows * min(room(rows) / narrowest, 1) ** 6)
 
         rows = max(range(1, len(cards) + 1), key=merit)
         width = picture_width(rows)
