@@ -1,6 +1,9 @@
 """How passes over a clip share the memory budget with the window's cache. Any thread may call."""
 
-from threading import RLock
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Lock, RLock, get_ident
 from typing import Protocol, Self
 
 _MOST = 1536 * 2**20
@@ -9,6 +12,8 @@ _MOST = 1536 * 2**20
 
 class Lender(Protocol):
     """A cache that gives way to reservations."""
+
+    capacity: int
 
     @property
     def spare(self) -> int: ...
@@ -19,6 +24,8 @@ class Lender(Protocol):
 lenders: set[Lender] = set()
 _reserved = 0
 _lock = RLock()  # the garbage collector may release a reservation while this thread holds it
+_threads_in_passes: list[int] = []
+_admitting = Lock()
 
 
 def reserved() -> int:
@@ -26,8 +33,8 @@ def reserved() -> int:
 
 
 def allowance() -> int:
-    """The bytes that new work may hold, beside what is reserved already."""
-    return max(min([_MOST, *(lender.spare for lender in list(lenders))]) - _reserved, 0)
+    """The bytes that new work may hold. In a window, that is what the work under way leaves."""
+    return max(min([_MOST, *(lender.spare - _reserved for lender in list(lenders))]), 0)
 
 
 class Reservation:
@@ -54,3 +61,23 @@ class Reservation:
 
     def __del__(self) -> None:
         self.resize(0)
+
+
+@contextmanager
+def turn(nbytes: int, waiting: Callable[[], object]) -> Iterator[Reservation]:
+    """A reservation for one pass. While it would break the budget, it waits for other threads' passes."""
+    thread = get_ident()
+    while True:
+        with _admitting:
+            fits = all(_reserved + nbytes <= lender.capacity for lender in list(lenders))
+            if fits or not _threads_in_passes or thread in _threads_in_passes:
+                reservation = Reservation(nbytes)
+                _threads_in_passes.append(thread)
+                break
+        waiting()
+        time.sleep(0.02)
+    try:
+        with reservation:
+            yield reservation
+    finally:
+        _threads_in_passes.remove(thread)

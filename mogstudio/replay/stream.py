@@ -10,12 +10,13 @@ from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.requests import PaneRequest, PaneResult
-from mogstudio.replay.memory import Reservation, allowance
+from mogstudio.replay.memory import Reservation, allowance, turn
 from mogstudio.replay.sources import MaskSource
 from mogstudio.replay.stream_models import Block, Keep, StreamModels, by_model
 
 BLOCK_BYTES = 48 << 20
 BLOCK_FRAMES = 64
+_LEAST_BLOCK_BYTES = 2 << 20
 MODEL_BYTES = 768 << 20
 """What the models of one pass may take together."""
 MODELS_PER_PASS = 16
@@ -60,7 +61,9 @@ class Stream:
         self.length = len(scoped) if wanted is None else max(wanted, default=-1) + 1
         self._with_truth = with_truth
         pixels = scoped.height * scoped.width
-        self._block_length = min(max(min(BLOCK_BYTES, allowance() // 24) // (3 * pixels), 1), BLOCK_FRAMES)
+        self._block_length = min(
+            max(min(BLOCK_BYTES, max(allowance() // 24, _LEAST_BLOCK_BYTES)) // (3 * pixels), 1), BLOCK_FRAMES
+        )
         self._keep_until = min(keep_bytes, allowance() // 2) // (4 * pixels) - self._block_length
         self._kept: dict[int, Block] = {}
         self._kept_memory = Reservation()
@@ -86,8 +89,9 @@ class Stream:
         # Three blocks of frames are in flight, and each model's raw and final masks.
         count = len(by_model(sources))
         buffers = self._block_length * pixels * (9 + 2 * count)
-        with Reservation(buffers + count * pixels * _LEAST_BYTES_PER_PIXEL) as memory:
-            models = StreamModels(panes, self.scoped, partial(progress, 0, self.length))
+        waiting = partial(progress, 0, self.length)
+        with turn(buffers + count * pixels * _LEAST_BYTES_PER_PIXEL, waiting) as memory:
+            models = StreamModels(panes, self.scoped, waiting)
             files = {
                 each: each.source.open(self.scoped) for each in panes if not isinstance(each.source, Recipe)
             }

@@ -145,6 +145,23 @@ def test_a_pass_takes_its_memory_from_the_cache():
         assert memory.reserved() <= before
 
 
+def test_passes_take_turns_when_the_budget_holds_only_one():
+    second_began = threading.Event()
+
+    def second():
+        next(Stream(CLIP).run([Recipe.of("haque")]))
+        second_began.set()
+
+    with Bench(capacity=1):
+        first = Stream(CLIP).run([Recipe.of("haque")])
+        next(first)
+        next(Stream(CLIP).run([Recipe.of("haque")]))  # a thread never waits for itself
+        threading.Thread(target=second).start()
+        assert not second_began.wait(0.2)
+        first.close()
+        assert second_began.wait(60)
+
+
 def test_a_slow_method_holds_no_other_pane_at_its_preview(recipe_of):
     class Slow(Blank):
         def apply(self, frame):

@@ -139,7 +139,7 @@ class Run:
         self.error, self.failed_at, self.unreadable = error, index, unreadable
 
     def retry(self) -> None:
-        """Clear the error, if it came from a read that now succeeds."""
+        """Go on, if a read that failed now succeeds. `error` stays for a thread that saw the failure."""
         if self.unreadable:
             try:
                 self._read(int(self.failed_at))
