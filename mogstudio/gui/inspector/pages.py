@@ -4,7 +4,7 @@ from html import escape
 
 import numpy as np
 from PyQt6.QtGui import QResizeEvent
-from PyQt6.QtWidgets import QBoxLayout, QGridLayout
+from PyQt6.QtWidgets import QBoxLayout, QGridLayout, QWidget
 
 from mogstudio.colours import COMPONENTS
 from mogstudio.gui.common.glossary_tips import glossary_tip
@@ -98,7 +98,8 @@ class NowPage(Page):
         width, height = self._lines()
         shape = "tall" if height > width else "large" if height > 28 else "wide" if width > 52 else "narrow"
         places, columns, rows = _NOW_GRIDS[shape]
-        for widget, place in zip((self.bells, self.ellipses, self.table, self.weights), places, strict=True):
+        widgets: list[QWidget] = [self.bells, self.ellipses, self.table, self.weights]
+        for widget, place in zip(widgets, places, strict=True):
             self._grid.removeWidget(widget)
             if place:
                 self._grid.addWidget(widget, *place)
