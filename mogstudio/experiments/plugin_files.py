@@ -32,7 +32,7 @@ def code_to_approve(error: BaseException | None) -> Code | None:
     """The code for want of which a file couldn't be opened, if that was the cause."""
     while error and not isinstance(error, NeedsConsent):
         error = error.__cause__
-    return error.code if error else None
+    return error.code if isinstance(error, NeedsConsent) else None
 
 
 def plugin_keys(recipe: Recipe, folder: Path | None) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """Where two models of the same pixels part, and whether rounding can explain it.
 
 Two programs for one rule round differently, so now and then one takes a close decision the other way, and
-that pixel's models differ from then on. Such a parting is undone when a parameter changes by a hair.
+that pixel's models differ from then on. Such a parting is undone when a parameter changes by a hair,
+or comes from a tie in the order of the components.
 """
 
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mogstudio.common import Array
+from mogstudio.common import GREY, Array
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Params, Stage
 from mogstudio.methods.readings import Mixture
@@ -41,8 +42,21 @@ def differences(first: Mixtures, second: Mixtures) -> dict[str, Array]:
 
 def states_differ(first: Method, second: Method) -> Array | bool:
     """For each pixel. False if either model can't be read whole."""
-    states = first.mixtures(), second.mixtures()
-    return np.any(list(differences(*states).values()), axis=0) if states[0] and states[1] else False
+    a, b = first.mixtures(), second.mixtures()
+    return np.any(list(differences(a, b).values()), axis=0) if a and b else False
+
+
+def _tied(model: Method) -> Array | bool:
+    """The pixels in which some components, but not all, have the same w/σ to within rounding."""
+    if not (state := model.mixtures()):
+        return False
+    counts, mixture = state
+    owners = np.repeat(np.arange(len(counts)), counts)
+    merits = mixture.weights / np.maximum(mixture.sigmas @ GREY, 1e-6)
+    merits = merits[np.lexsort((merits, owners))]
+    close = (owners[1:] == owners[:-1]) & (np.diff(merits) <= max(HAIRS) * merits[1:])
+    ties = np.bincount(owners[1:][close], minlength=len(counts))
+    return (ties > 0) & (ties < counts - 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,9 +104,12 @@ def partings(first: Strip, second: Strip, frames: list[int]) -> Iterator[tuple[i
     ]
     parted = np.zeros(first.values.shape[2], bool)
     for index in frames:
+        if index:
+            a.labels(index - 1)
+        before = a.model.copy() if first.recipe.method.checkpoints and index else a.model
         new = _apart(a, b, index) & ~parted
         parted |= new
-        real = new.copy()
+        real = new & ~np.logical_or(_tied(before), _tied(a.model)) if new.any() else new
         for trial in trials:
             if real.any():
                 real &= _apart(*trial, index)

@@ -55,7 +55,7 @@ def blaming(what: str, files: Collection[str]) -> Iterator[None]:
         if places and places[-1][0] not in files:
             place += f" of {Path(places[-1][0]).name}"
         if isinstance(error, SyntaxError) and error.filename in files:
-            places.append((error.filename, error.lineno))
+            places.append((str(error.filename), error.lineno))
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         cause = " ".join(str(error).split()).rstrip(".")
         failure = PluginError(f"{what}{place}: {kind}{cause}{'' if cause.endswith('?') else '.'}")

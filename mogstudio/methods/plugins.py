@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from threading import RLock
 from types import ModuleType
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from mogstudio.common import Array
 from mogstudio.errors import InputError
@@ -109,7 +109,7 @@ def _adopt(code: Code, trial: Array | None) -> list[str]:
 
 
 def _build(code: Code) -> dict[str, type[Method]]:
-    plugins = [code.definition] if code.definition else _methods_in(_execute(code))
+    plugins: list[Any] = [code.definition] if code.definition else _methods_in(_execute(code))
     if not plugins:
         raise InputError(f"{code.label} defines no subclass of mogstudio.Rule or Method with a name.")
     methods: dict[str, type[Method]] = {}

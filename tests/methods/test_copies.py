@@ -1,12 +1,15 @@
 """From `new_method` to `compare` and the line trace, as a student would go."""
 
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import mogstudio
 from mogstudio import ArrayClip, InputError, Recipe
+from mogstudio.cli import main
 from mogstudio.inspection.line_trace import has_code
 from mogstudio.methods.registry import PAPER_METHODS
 from tests.methods.mixtures.scenes import busy_clip
@@ -129,3 +132,28 @@ def test_the_line_trace_shows_the_version_that_runs(copy, tmp_path):
     found = mogstudio.trace_lines(recipe.method, recipe.params, CLIP.read(0, 9)[:, 0, 0])
     assert "def update" in found.source[found.first_line - 1]
     assert found.runs[-1].text == f"returns {found.foreground}"
+
+
+def test_the_manuals_walk_through(tmp_path, monkeypatch, capsys):
+    page = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text(encoding="utf-8")
+    commands = [line.split()[1:] for line in page.splitlines() if re.match(r"mogstudio \w.*merging", line)]
+    monkeypatch.chdir(tmp_path)
+    assert main(commands[0]) == 0
+    path = tmp_path / "merging.py"
+    source, change = path.read_text(encoding="utf-8"), re.search(r"```diff\n(.*?)```", page, re.DOTALL)[1]
+    assert main([*commands[1], "--range", "0:40"]) == 0
+    for hunk in (each.splitlines() for each in change.split("@@\n")):
+        old, new = ("".join(f"{line[1:]}\n" for line in hunk if line[:1] not in left) for left in (["+"], []))
+        assert source.count(old) == 1
+        source = source.replace(old, new)
+    path.write_text(source, encoding="utf-8")
+    assert change.count("\n+") <= 10
+    assert main([*commands[1], "--range", "0:120"]) == 3
+    assert "the number of components" in capsys.readouterr().out
+    assert main([*commands[2], "--json"]) == 0
+    assert "merging" in capsys.readouterr().out
+    frames = mogstudio.open_clip("demo:waving-trees").read(0, 40)
+    models = [mogstudio.create(name) for name in ("proposed", "merging")]
+    for model in models:
+        model.apply_many(frames)
+    assert models[1].maps()["K"].values.sum() < models[0].maps()["K"].values.sum()

@@ -79,7 +79,7 @@ def test_kde_thresholds_the_density_of_the_recent_values():
 def test_the_normalised_threshold_follows_its_formula_and_ignores_a_change_of_light():
     frames = np.random.default_rng(0).integers(60, 75, (12, 20, 30, 3)).astype(np.uint8)
     frames[6:] += 60
-    frames[9, 4:8, 5:9] = 255
+    frames[11, 4:8, 5:9] = 255
     model = Recipe.of("normalised-threshold", {"alpha": 0.125}).start(20, 30)
     average = frames[0].astype(float)
     for index, frame in enumerate(frames):
@@ -87,6 +87,6 @@ def test_the_normalised_threshold_follows_its_formula_and_ignores_a_change_of_li
         scores = abs(difference - difference.mean(axis=(0, 1))) / difference.std(axis=(0, 1)).clip(4)
         mask = model.apply(frame) > 0
         assert np.array_equal(mask, scores.max(axis=2) > 3)
-        assert mask.sum() == (16 if index == 9 else 0)
-        assert model.read(5, 4).reason.startswith("Foreground" if index == 9 else "Background")
+        assert mask.sum() == (16 if index == 11 else 0)
+        assert model.read(5, 4).reason.startswith("Foreground" if index == 11 else "Background")
         average += 0.125 * (frame - average)

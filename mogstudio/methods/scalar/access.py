@@ -102,7 +102,7 @@ def _load(emit: Emitter, field: Field, address: Any) -> Value:
 
 def _store(emit: Emitter, field: Field, address: Any, value: Value) -> None:
     builder, value, stored_type = emit.builder, emit.present(value), _STORED[field.kind]
-    fits = {bool: isinstance(value.type, types.Boolean), float: is_number(value.type)}
+    fits: dict[type, bool] = {bool: isinstance(value.type, types.Boolean), float: is_number(value.type)}
     fits |= {
         int: isinstance(value.type, types.Integer | types.Boolean),
         Colour: fits[float] or value.type == COLOUR,

@@ -154,7 +154,7 @@ def infer(context: Any, target: Any, function: FunctionType, arguments: tuple[An
         _check_statements(context, body, function)
         unsure = _maybe_unset(body.blocks)
         body = ssa.reconstruct_ssa(body)
-        inferer = typeinfer.TypeInferer(context, body, errors.WarningsFixer(errors.NumbaWarning))
+        inferer = typeinfer.TypeInferer(context, body, errors.WarningsFixer(errors.NumbaWarning))  # type: ignore[attr-defined]
         inferer.constraints = _Constraints()
         with context.callstack.register(target.target, inferer, body.func_id, arguments):
             for index, (name, kind) in enumerate(zip(body.arg_names, arguments, strict=True)):

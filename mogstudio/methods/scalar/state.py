@@ -224,7 +224,7 @@ class Components(Generic[C]):
             place -= 1
         raise IndexError(f"there is no component [{index}], since the pixel has {self._count}")
 
-    def remove(self, component: C) -> None:
+    def remove(self, component: Any) -> None:
         each: Any
         for each in self:
             if each is component:

@@ -82,7 +82,7 @@ def _row(array: Array, index: int) -> int:
 
 
 @lane_piece
-def _address(array: Array) -> int:
+def _address(array: Array) -> Any:
     return np.int64(array.ctypes.data)
 
 
