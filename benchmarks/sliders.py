@@ -1,5 +1,9 @@
-"""How soon the real window answers a slider, with the default panes, paused at the clip's last frame."""
+"""How soon the real window answers a slider, with the default panes, paused at the clip's last frame.
 
+`python -m benchmarks.sliders T S` measures only those sliders.
+"""
+
+import sys
 from functools import partial
 from statistics import median
 
@@ -86,7 +90,7 @@ def go_back(driver, experiment):
     pause(150)
 
 
-def rows(path):
+def rows(path, names):
     table = []
     with studio() as driver:
         session = driver.session
@@ -95,14 +99,14 @@ def rows(path):
         home, clip = session.experiment, session.case().scoped
         rerun = rerun_seconds(clip.read(0, len(clip)))
         print(f"{clip.name}, {len(clip):,} frames of {clip.width}×{clip.height}: R = {rerun:.2f} s\n")
-        for name, title in SLIDERS.items():
+        for name in names:
             preview, final = move_times(driver, name, lambda: session.exact)
             go_back(driver, home)
             rate = previews_a_second(driver, name)
             go_back(driver, home)
             table.append(
                 {
-                    "slider": title,
+                    "slider": SLIDERS[name],
                     "previews a second": round(rate),
                     "first preview": against(preview, rerun),
                     "final masks": against(final, rerun),
@@ -112,4 +116,4 @@ def rows(path):
 
 
 if __name__ == "__main__":
-    show(rows(clip_path()))
+    show(rows(clip_path(), sys.argv[1:] or SLIDERS))

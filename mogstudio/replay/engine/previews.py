@@ -7,6 +7,7 @@ import logging
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from threading import Lock
 from time import perf_counter
 from typing import NamedTuple
 from weakref import proxy
@@ -19,7 +20,7 @@ from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.readings import Map
 from mogstudio.methods.threads import for_each, thread_count
-from mogstudio.replay.engine.frames import Feed, FrameStore
+from mogstudio.replay.engine.frames import UNPROCESSED, Feed, FrameStore
 from mogstudio.replay.engine.requests import Request, read_view
 from mogstudio.replay.engine.run import STEP_SECONDS, Run
 from mogstudio.replay.engine.sample import Sample
@@ -62,7 +63,8 @@ class Preview:
         self._model: Method | None = None
         self._memory = Reservation()
         pre = run.feed.pre
-        self._preprocess = Preprocessor(Params({**pre, "blur": pre["blur"] / level.sample.rows.step}))
+        self._spatial = Params({**pre, "blur": pre["blur"] / level.sample.rows.step, "temporal": 1})
+        self._temporal = Preprocessor(Params({**UNPROCESSED, "temporal": pre["temporal"]}))
 
     @property
     def seconds_left(self) -> float:
@@ -96,7 +98,7 @@ class Preview:
             fitting = min(STEP_SECONDS / owner.pace(run, sample), _CHUNK_BYTES / (3 * sample.size))
             count = 2 ** int(math.log2(max(fitting, 1)))
         now, self._left = self._left[:count], self._left[count:]
-        frames = self._preprocess(owner.pixels(sample, now))
+        frames = self._temporal(owner.pixels(sample, now, self._spatial))
         started = perf_counter()
         raw = self._model.apply_many(frames)[-1]
         owner.note_pace(run, sample, (perf_counter() - started) / len(now))
@@ -145,6 +147,8 @@ class Previews:
         self._ladders: dict[Run, Ladder] = {}
         self._paces: dict[tuple[type[Method], tuple[int, int]], float] = {}
         self._pixels: dict[tuple[Sample, tuple[int, ...]], Array] = {}
+        self._filtered: tuple[object, Array] | None = None
+        self._gathering = Lock()
         self._histories: dict[tuple[int, Level], list[int]] = {}
         self._pixels_index, self._pixels_memory = -1, Reservation()
 
@@ -189,8 +193,16 @@ class Previews:
             known[key] = history
         return known[key]
 
-    def pixels(self, sample: Sample, indices: Sequence[int]) -> Array:
-        """These frames' samples. Every pane and every move asks for the same, so they stay with the frame."""
+    def pixels(self, sample: Sample, indices: Sequence[int], spatial: Params) -> Array:
+        """These frames' samples, filtered. Panes ask for the same at once, so one works and the rest wait."""
+        key = sample, tuple(indices), spatial
+        with self._gathering:
+            if self._filtered is None or self._filtered[0] != key:
+                self._filtered = key, Preprocessor(spatial)(self._gathered(sample, indices))
+            return self._filtered[1]
+
+    def _gathered(self, sample: Sample, indices: Sequence[int]) -> Array:
+        """Each move of a slider asks for the same samples, so they stay as long as the frame does."""
         key, kept = (sample, tuple(indices)), self._pixels
         if (pixels := kept.get(key)) is None:
             feed = self._feed(sample)

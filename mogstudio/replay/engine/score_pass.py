@@ -36,9 +36,18 @@ class TruthStore:
         self._frames = frames
 
     def block(self, block: int) -> list[Array | None]:
-        span, cache = self._frames.span(block), self._frames.cache
+        span = self._frames.span(block)
         if self.scored.isdisjoint(span):
             return [None] * len(span)
+        packed = self._packed(block)
+        return [packed.image(offset) if index in self.scored else None for offset, index in enumerate(span)]
+
+    def at(self, index: int) -> Array:
+        block, offset = divmod(index, self._frames.block_length)
+        return self._packed(block).image(offset)
+
+    def _packed(self, block: int) -> PackedLabels:
+        span, cache = self._frames.span(block), self._frames.cache
         packed = cache.get(Shelf.MASKS, self, block)
         if packed is None:
             labels = np.full((len(span), self.clip.height, self.clip.width), UNKNOWN, np.uint8)
@@ -48,7 +57,7 @@ class TruthStore:
             packed = PackedLabels(*labels.shape, binary=False)
             packed.append(labels)
             cache.put(Shelf.MASKS, self, block, packed)
-        return [packed.image(offset) if index in self.scored else None for offset, index in enumerate(span)]
+        return packed
 
     def history(self, x: int, y: int) -> Array:
         """One pixel's true label in each frame: NOT_YET where there is none, or it hasn't been read."""
