@@ -137,6 +137,7 @@ def _tune(parser: ArgumentParser) -> None:
 
 def _pack(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.zip", help="the pack to write")
+    parser.add_argument("--without-code", action="store_true", help="leave out the files of plugins")
 
 
 def _reproduce(parser: ArgumentParser) -> None:

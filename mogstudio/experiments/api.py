@@ -39,13 +39,13 @@ def masks(
     """Each frame's own number and its mask at the working resolution, in flat memory."""
     case = _one_case(target, method, params, scope)
     moments = Stream(case.scoped).run(case.recipes)
-    return ((case.scoped.number(moment.index), moment.results[0]) for moment in moments)
+    return _warning([case], ((case.scoped.number(moment.index), moment.results[0]) for moment in moments))
 
 
 def objects(target: Target, method: Choice, params: Values = None, scope: Scope | None = None) -> list[Row]:
     """A row for each blob of each frame, in the source's coordinates."""
     case = _one_case(target, method, params, scope)
-    return [row for rows in object_rows(case) for row in rows]
+    return _warning([case], [row for rows in object_rows(case) for row in rows])
 
 
 def trace(

@@ -173,9 +173,11 @@ def _cases_of(target: Target) -> list[Case]:
         experiment = replace(experiment, panes=tuple(map(as_tree, experiment.panes)))
         if experiment.truth or experiment.labels:
             raise InputError(f"Truth and labels belong to one clip, and {experiment.clip} is a dataset.")
-    return (
+    cases = (
         [_member(experiment, dataset, entry) for entry in dataset.entries] if dataset else [Case(experiment)]
     )
+    cases[0].note(experiment.notices)
+    return cases
 
 
 def _member(experiment: Experiment, dataset: Dataset, entry: DatasetEntry) -> Case:

@@ -33,6 +33,8 @@ class Pane:
     """Which colour it has, from 0. None goes by its position."""
     badge: str = field(default="", compare=False)
     """One to three letters that stand for it; empty for the usual ones."""
+    saved_revision: int | None = field(default=None, compare=False)
+    """The method's revision in the file that it came from."""
 
     @property
     def recipe(self) -> Recipe | None:
@@ -181,6 +183,17 @@ class Experiment(ClipSetup):
     def setup(self) -> ClipSetup:
         masks = tuple(pane for pane in self.panes if not (pane.recipe or pane.tree))
         return ClipSetup(**_values(self) | {"panes": masks})
+
+    @property
+    def notices(self) -> list[str]:
+        """A warning for each method whose masks have changed since the file was saved."""
+        changed = (
+            f"This experiment was saved with revision {pane.saved_revision} of {pane.recipe.name}, and this "
+            f"is revision {pane.recipe.method.revision}, so its masks and scores will differ."
+            for pane in self.panes
+            if pane.recipe and pane.saved_revision not in (None, pane.recipe.method.revision)
+        )
+        return list(dict.fromkeys(changed))
 
     @property
     def whole_dataset(self) -> Dataset | None:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from mogstudio.clips.source import Source
 from mogstudio.errors import InputError, unknown_name
 
-PATH_KEYS = ("clip", "truth", "labels", "masks", "image")
+PATH_KEYS = ("clip", "truth", "labels", "masks", "image", "plugin")
 """The keys, in any table of an experiment, whose values are paths."""
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -29,32 +29,44 @@ from mogstudio.experiments.exports.masks import mask_name, png_bytes
 from mogstudio.experiments.exports.record import clip_record
 from mogstudio.experiments.file import toml_text
 from mogstudio.experiments.pane_names import distinct, folder_name, pane_folders
+from mogstudio.experiments.plugin_files import carry_plugins
 from mogstudio.experiments.schema import experiment_to_dict
 from mogstudio.experiments.unpacking import FILE_NAME, MOST_BYTES, MOST_FILES
 from mogstudio.files import atomic_path
 from mogstudio.methods.threads import thread_count
 from mogstudio.replay.sources import ImportedMasks
 
+_TOO_LARGE = f"A pack holds at most {MOST_BYTES >> 30} GiB in {MOST_FILES:,} files: shorten the range."
+
 
 def pack_experiment(
-    cases: Case | Sequence[Case], path: Path, *, force: bool = False, progress: Progress = no_progress
+    cases: Case | Sequence[Case],
+    path: Path,
+    *,
+    code: bool = True,
+    force: bool = False,
+    progress: Progress = no_progress,
 ) -> None:
-    """Only the frames in the range go in, whole and under their own numbers. They give the same masks."""
+    """Only the frames in the range go in, whole and under their own numbers. They give the same masks.
+
+    `code` adds the files of the plugins in use.
+    """
     cases = [cases] if isinstance(cases, Case) else cases
     check_format(path, [".zip"])
     check_free([path], force, cases)
     combined(cases)  # refuses now what can't be saved later
-    too_large = InputError(
-        f"A pack holds at most {MOST_BYTES >> 30} GiB in {MOST_FILES:,} files: shorten the range."
-    )
     if sum(map(_file_count, cases)) > MOST_FILES:
-        raise too_large
+        raise InputError(_TOO_LARGE)
+    write_pack(path, _contents(cases, code, progress))
+
+
+def write_pack(path: Path, contents: Iterable[tuple[str, bytes]]) -> None:
     with atomic_path(path, rescue=True) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         size = 0
-        for files, (name, data) in enumerate(_contents(cases, progress), 1):
+        for files, (name, data) in enumerate(contents, 1):
             size += len(data)
             if size > MOST_BYTES or files > MOST_FILES:
-                raise too_large
+                raise InputError(_TOO_LARGE)
             archive.writestr(name, data)
 
 
@@ -63,7 +75,7 @@ def _file_count(case: Case) -> int:
         return len(scoped) + len(scoped.truth_indices)
 
 
-def _contents(cases: Sequence[Case], progress: Progress) -> Iterator[tuple[str, bytes]]:
+def _contents(cases: Sequence[Case], code: bool, progress: Progress) -> Iterator[tuple[str, bytes]]:
     """A dataset keeps its categories. Other images lie apart, so that they aren't taken for clips."""
     videos = distinct(
         ("/".join(map(folder_name, filter(None, (each.category, each.name)))) for each in cases), "-"
@@ -75,16 +87,18 @@ def _contents(cases: Sequence[Case], progress: Progress) -> Iterator[tuple[str, 
         root = f"dataset/{roots[case.root]}" if case.root != case.experiment.clip else f"clip/{video}"
         place = f"{root}/{video}" if case.root != case.experiment.clip else root
         with case.opened() as scoped:
-            experiment = _as_packed(case.experiment, scoped, place, video)
-            yield from _clip_files(case, scoped, experiment, share_of(progress, position, len(cases)))
+            experiment = as_packed(case.experiment, scoped, place, video)
+            yield from clip_files(case, scoped, experiment, share_of(progress, position, len(cases)))
             records.append(clip_record(Case(case.experiment, scoped)))
         packed.append(Case.member(experiment, DatasetEntry(place, *video.split("/")[::-1]), root))
-    yield FILE_NAME, toml_text(experiment_to_dict(combined(packed))).encode()
+    table = experiment_to_dict(combined(packed))
+    yield from carry_plugins(table, (recipe for case in cases for recipe in case.recipes), code)
+    yield FILE_NAME, toml_text(table).encode()
     record = records[0] if len(records) == 1 else {"clips": records}
     yield RESULTS_RECORD, json.dumps(record | {"mogstudio": mogstudio.__version__}, indent=2).encode()
 
 
-def _as_packed(experiment: Experiment, scoped: ScopedClip, place: str, video: str) -> Experiment:
+def as_packed(experiment: Experiment, scoped: ScopedClip, place: str, video: str) -> Experiment:
     """With paths inside the pack. A clean start becomes an image, since its frames may not be there."""
 
     def packed_masks(pane: Pane, folder: str) -> Pane:
@@ -112,7 +126,7 @@ def _as_packed(experiment: Experiment, scoped: ScopedClip, place: str, video: st
     )
 
 
-def _clip_files(
+def clip_files(
     case: Case, scoped: ScopedClip, packed: Experiment, progress: Progress
 ) -> Iterator[tuple[str, bytes]]:
     clip, start = scoped.clip, packed.scope.start_from

@@ -20,6 +20,7 @@ from mogstudio.experiments.experiment import (
     qualified_name,
 )
 from mogstudio.experiments.fields import (
+    PATH_KEYS,
     Fields,
     as_list,
     as_number,
@@ -29,20 +30,19 @@ from mogstudio.experiments.fields import (
     as_table,
     as_text,
     as_whole,
-    located,  # noqa: F401
     refuse,
     relative_path,
 )
+from mogstudio.experiments.plugin_files import PLUGIN_KEYS, plugin_keys, saved_method
 from mogstudio.experiments.upgrading import upgraded
 from mogstudio.methods.recipe import Recipe
-from mogstudio.methods.registry import method_names
 from mogstudio.replay.sources import ImportedMasks
 
 VERSION = 2
 
-_PATH_KEYS = ("truth", "labels")
+_TRUTH_KEYS = ("truth", "labels")
 _VALUE_KEYS = ("levels", "fps", "channel", "truth_background", "frame", "pixel", "pins", "bookmarks")
-_SETUP_KEYS = ("clip", *_PATH_KEYS, *_VALUE_KEYS, "interval", "scope", "pane")
+_SETUP_KEYS = ("clip", *_TRUTH_KEYS, *_VALUE_KEYS, "interval", "scope", "pane")
 EXPERIMENT_KEYS = ("version", *_SETUP_KEYS)
 """Those of an experiment on one clip."""
 _DATASET_KEYS = ("shown", "per_clip")
@@ -90,7 +90,7 @@ def setup_to_dict(setup: ClipSetup, folder: Path | None = None) -> dict[str, Any
         scope["start_from"] = _present(start | {"image": relative_path(start["image"], folder)})
     return _present(
         {
-            **{key: relative_path(getattr(setup, key), folder) for key in ("clip", *_PATH_KEYS)},
+            **{key: relative_path(getattr(setup, key), folder) for key in ("clip", *_TRUTH_KEYS)},
             **{key: getattr(setup, key) for key in _VALUE_KEYS},
             "scope": _present(scope),
             "pane": [pane_to_dict(pane, folder) for pane in setup.panes] or None,
@@ -110,9 +110,7 @@ def _overlaid(shared: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str
     merged = {**shared, **changes}
     if isinstance(changes.get("scope"), Mapping):
         merged["scope"] = _overlaid(shared.get("scope", {}), changes["scope"])
-    return {
-        key: value for key, value in merged.items() if value != _UNSET or key not in shared or key == "clip"
-    }
+    return {key: value for key, value in merged.items() if value != _UNSET or key in PATH_KEYS}
 
 
 def pane_to_dict(pane: Pane, folder: Path | None = None) -> dict[str, Any]:
@@ -121,7 +119,8 @@ def pane_to_dict(pane: Pane, folder: Path | None = None) -> dict[str, Any]:
     if isinstance(pane.source, ImportedMasks):
         return {"masks": relative_path(pane.tree or pane.source.path, folder), **looks}
     params = {name: "none" if value is None else value for name, value in pane.source.params.items()}
-    return {"method": pane.source.name, **looks, "params": params}
+    method = {"method": pane.source.name, "revision": pane.source.method.revision}
+    return {**method, **plugin_keys(pane.source, folder), **looks, "params": params}
 
 
 def _present(table: Mapping[str, Any]) -> dict[str, Any]:
@@ -141,15 +140,18 @@ def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
     fields = Fields(table, (*EXPERIMENT_KEYS, *_DATASET_KEYS))
     if "clip" not in table:
         raise InputError('The key clip is missing: it names the video or folder, as in clip = "highway".')
+    revision = 1 if table.get("version") == 1 else None  # such files name none
     panes = (
-        fields.each("pane", lambda pane: pane_from_dict(pane, folder)) if "pane" in table else paper_panes()
+        fields.each("pane", lambda pane: pane_from_dict(pane, folder, revision))
+        if "pane" in table
+        else paper_panes()
     )
     shared = {key: value for key, value in table.items() if key in _SETUP_KEYS and key != "pane"}
     dataset = fields.get("clip", lambda clip: _dataset(clip, folder, bool(table.keys() & _DATASET_KEYS)))
     if dataset is None:
         experiment = replace(Experiment().on(setup_from_dict(shared, folder)), panes=panes)
         return upgraded(experiment) if table.get("version") == 1 else experiment
-    for key in table.keys() & _PATH_KEYS:
+    for key in table.keys() & _TRUTH_KEYS:
         raise InputError(f"{key} belongs to one clip, so with several it goes under [[per_clip]].")
     dataset = replace(dataset, shared=replace(setup_from_dict(shared | {"clip": "."}, folder), clip=""))
 
@@ -247,10 +249,10 @@ def check_version(table: Mapping[str, Any]) -> None:
         )
 
 
-def pane_from_dict(table: Mapping[str, Any], folder: Path) -> Pane:
-    fields = Fields(
-        table, ("method", "masks", "label", "view", "own", "number", "badge", "tuned_on", "params")
-    )
+def pane_from_dict(table: Mapping[str, Any], folder: Path, revision: int | None = None) -> Pane:
+    """`revision` is the method's, if the table names none."""
+    keys = ("method", "revision", "masks", "label", "view", "own", "number", "badge", "tuned_on", "params")
+    fields = Fields(table, (*keys, *PLUGIN_KEYS))
     method, masks = fields.get("method", as_text), fields.path("masks", folder)
     label, view = fields.get("label", as_text) or "", fields.get("view", as_text) or "mask"
     number, badge = fields.get("number", as_whole), fields.get("badge", _badge) or ""
@@ -258,10 +260,8 @@ def pane_from_dict(table: Mapping[str, Any], folder: Path) -> Pane:
         return Pane(ImportedMasks(masks), label, view, number=number, badge=badge)
     if masks or not method:
         raise InputError("A pane needs either a method, with its params, or masks.")
-    if method not in method_names():
-        raise InputError(f"{unknown_name('method', method, method_names())} A plugin's needs --plugin FILE.")
-    recipe = Recipe.of(method, fields.get("params", as_table))
-    own = fields.each("own", as_text)
+    recipe = Recipe.of(saved_method(method, fields, folder), fields.get("params", as_table))
+    own = [name for name in fields.each("own", as_text) if name not in recipe.method.removed_parameters]
     for name in own:
         if name not in recipe.params:
             raise unknown_name(f"{method} parameter", name, recipe.params)
@@ -273,6 +273,7 @@ def pane_from_dict(table: Mapping[str, Any], folder: Path) -> Pane:
         tuned_on=fields.each("tuned_on", as_text),
         number=number,
         badge=badge,
+        saved_revision=fields.get("revision", as_whole) or revision,
     )
 
 

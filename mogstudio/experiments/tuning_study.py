@@ -80,6 +80,9 @@ class Tuning:
             for stage, outcome in ((start, tuned.start), ("tuned", tuned.best)):
                 row = {"method": outcome.recipe.name, "title": title, "stage": stage}
                 scores: Row = {"tuning_f": outcome.tuning_f, "held_out_f": outcome.held_out_f}
+                if stage == "tuned" and outcome.held_out_f is not None:
+                    same = outcome.held_out_f == tuned.start.held_out_f
+                    scores["change"] = "worse" if tuned.fell else "same" if same else "better"
                 if stage == "tuned" and len(tuned.by_seed) > 1:
                     scores |= {"seeds_mean": fmean(tuned.by_seed), "seeds_sd": stdev(tuned.by_seed)}
                 rows.append(row | scores | _values(outcome.recipe, tuned))
@@ -128,7 +131,7 @@ class Tuning:
             "held_out_f": "F, held out",
         }
         seeds = {"seeds_mean": "Mean of seeds", "seeds_sd": "SD"} if len(self.methods[0].by_seed) > 1 else {}
-        return Table(columns | seeds | {"values": "Values"}, self.rows)
+        return Table(columns | seeds | {"change": "Verdict", "values": "Values"}, self.rows)
 
     def video_table(self) -> Table:
         rows = self.videos

@@ -142,3 +142,11 @@ def test_a_damaged_presets_file_is_not_written_over(workplace):
     with pytest.raises(InputError, match=r"presets\.toml"):
         presets.save_preset(Experiment(), "Other")
     assert file.read_text() == "presets = ["
+
+
+def test_a_method_that_has_changed_since_the_file_was_saved_is_named(video, monkeypatch):
+    save_experiment(Experiment(str(video), panes=(Pane(Recipe.of("haque")),)), "a.toml")
+    assert not load_experiment("a.toml").notices
+    monkeypatch.setattr(Recipe.of("haque").method, "revision", 7)
+    with pytest.warns(UserWarning, match="revision 1 of haque, and this is revision 7"):
+        mogstudio.score("a.toml")

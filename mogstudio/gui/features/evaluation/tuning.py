@@ -63,7 +63,9 @@ class TuningPage(Page):
         self.origin = choice("Values to start from", ["the sliders", "the defaults"], lambda _: None)
         self.hold_out = HoldOutFields(session, subject)
         self.trials = number_field("Trials for each method", 1, MOST_TRIALS, TRIALS)
-        self.seed = number_field("Seed", 0, 999_999, 0, "The same seed gives the same split and search.")
+        self.seed = number_field(
+            "First seed", 0, 999_999, 0, "The same seed gives the same split and search."
+        )
         self.seeds = number_field(
             "Number of seeds", 1, MOST_SEEDS, 1, "Repeat the search with this many seeds."
         )
@@ -84,7 +86,7 @@ class TuningPage(Page):
         for widget in self._result_widgets:
             self.buttons.addWidget(widget)
         what = row(self.methods, self.bounds_button, Text("from"), self.origin, STRETCH, self.start_button)
-        numbers = Text("Trials"), self.trials, Text("Seed"), self.seed, Text("×"), self.seeds
+        numbers = Text("Trials"), self.trials, Text("Seeds"), self.seeds, Text("from"), self.seed
         self.setLayout(column(what, row(*self.hold_out.widgets, STRETCH, *numbers), self.view, self.footer))
 
     def start(self) -> None:
