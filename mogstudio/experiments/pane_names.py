@@ -27,7 +27,8 @@ def pane_titles(panes: Sequence[Pane]) -> list[str]:
 def differences(pane: Pane, others: Iterable[Pane]) -> list[str]:
     """This pane's settings that differ in another pane of its method, such as "S=40"."""
     twins = [each.recipe for each in others if each.recipe and each.source.name == pane.source.name]
-    params = pane.recipe.params if pane.recipe else {}
+    twins = [each for each in twins if each is not pane.recipe]
+    params = pane.recipe.params if pane.recipe and twins else {}
     differing = [name for name in params if any(twin.params.get(name) != params[name] for twin in twins)]
     return [setting_text(name, params[name]) for name in differing]
 

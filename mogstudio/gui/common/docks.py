@@ -3,7 +3,7 @@
 from typing import Literal
 
 from PyQt6.QtCore import Qt, pyqtSignal
-from PyQt6.QtGui import QCloseEvent, QPalette
+from PyQt6.QtGui import QCloseEvent, QPainter, QPaintEvent, QPalette
 from PyQt6.QtWidgets import QDockWidget, QWidget
 
 from mogstudio.gui.common.widgets import Header, Line, Text, button, plain_tip, row
@@ -88,6 +88,13 @@ class Dock(QDockWidget):
         """Bring it into sight in the present layout, because the user has asked for it."""
         self.available, self.put_away = True, False
         self.revealed.emit()
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        """A floating dock with a title bar of its own gets no frame from the system."""
+        if self.isFloating():
+            with QPainter(self) as painter:
+                painter.setPen(self.palette().placeholderText().color())
+                painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
         self.closed.emit()

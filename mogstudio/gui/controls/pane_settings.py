@@ -6,8 +6,10 @@ from mogstudio.gui.common.widgets import Text
 from mogstudio.gui.controls.slider_list import Heading, SliderList
 from mogstudio.gui.controls.sliders import PaneSlider, pane_sliders
 from mogstudio.gui.session import Session
-from mogstudio.methods.parameters import Stage
+from mogstudio.methods.filters import FILTERS
+from mogstudio.methods.parameters import Parameter, Stage
 
+_FILTERS = {each.name for each in FILTERS}
 _HEADINGS = {
     Stage.MODEL: "Model",
     Stage.REFINE: "After the model",
@@ -16,10 +18,15 @@ _HEADINGS = {
 }
 
 
+def _section(parameter: Parameter) -> Stage:
+    """A filter that holds state runs with the model, but to the user it is a filter on the frames."""
+    return Stage.PRE if parameter.stage is Stage.MODEL and parameter.name in _FILTERS else parameter.stage
+
+
 def by_stage(sliders: Sequence[PaneSlider]) -> list[PaneSlider | Heading]:
     items: list[PaneSlider | Heading] = []
     for stage, heading in _HEADINGS.items():
-        if found := [each for each in sliders if each.parameter.stage is stage]:
+        if found := [each for each in sliders if _section(each.parameter) is stage]:
             items += [(heading, None), *found]
     return items
 

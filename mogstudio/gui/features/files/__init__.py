@@ -72,7 +72,9 @@ def _load_masks(session: Session, path: str) -> None:
 
     def add(checked: tuple[Pane, str]) -> None:
         if session.clip and session.experiment.clip == case.experiment.clip:
-            session.change(replace(session.experiment, panes=(*session.experiment.panes, checked[0])))
+            panes = session.experiment.panes
+            pane = replace(checked[0], view=panes[-1].view) if panes else checked[0]
+            session.change(replace(session.experiment, panes=(*panes, pane)))
             session.say(checked[1])
 
     session.tasks.run("Loading the masks", check, add)
