@@ -25,7 +25,9 @@ class ScopeBar(Bar):
         about_scope = _describe(clip) if clip else []
         if clip and session.streams:
             about_scope.append(memory_text(clip, len(session.experiment.panes), session.budget))
-        text = " ".join(filter(None, [*about_scope, *(clip.clip.notices if clip else ())]))
+        text = " ".join(
+            filter(None, [*about_scope, *(clip.clip.notices if clip else ()), *session.experiment.notices])
+        )
         self._change.setVisible(any(about_scope))
         self.say("" if text == self._dismissed else text)
 

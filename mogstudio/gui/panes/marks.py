@@ -65,10 +65,6 @@ def draw_caption(painter: QPainter, bounds: QRectF, caption: str) -> None:
         _note(painter, bounds.topLeft() + QPointF(4, 4), caption)
 
 
-def draw_legend(painter: QPainter, bounds: QRectF, picture: Picture) -> None:
-    draw_caption(painter, bounds, picture.caption)
-
-
 def draw_key(painter: QPainter, bounds: QRectF, picture: Picture, ink: QColor) -> None:
     """What the picture's colours mean, in one line."""
     if not (picture.legend or picture.scale):
