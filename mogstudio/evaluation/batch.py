@@ -42,14 +42,17 @@ class Batch:
         self, clips: Sequence[ScoredClip], scheduler: str | None = None, repeated: bool = False
     ) -> None:
         self.clips = clips
-        self.resumed = 0
-        """How many scores came from an earlier, interrupted batch."""
         self._scheduler = scheduler
         self._keeps = repeated and len(clips) <= _MOST_KEPT_CLIPS
         self._journals: dict[int, Journal] = {}
         self._streams: dict[int, Stream] = {}
         self._samples: dict[int, PixelSample] = {}
         self._width = max(1, min(thread_count() // _CORES_PER_CLIP, len(clips)))
+
+    @property
+    def resumed(self) -> int:
+        """How many scores came from an earlier, interrupted batch."""
+        return sum(journal.resumed for journal in self._journals.values())
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -120,7 +123,6 @@ class Batch:
                     score := journal.recall(source, pixels, scoped, preparing)
                 ):
                     scores[source] = score
-            self.resumed += len(scores)
             missing = [source for source in dict.fromkeys(sources) if source not in scores]
             if pixels:
                 done = self._score_sample(position, scoped, pixels, missing, progress)

@@ -10,6 +10,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from time import time
+from typing import Any
 
 import cv2
 import numpy as np
@@ -58,10 +59,15 @@ class Journal:
         self._context = _program_digest(), _frames_digest(scoped, progress)
         self._entries = entries
         self._truth: int | None = None
+        self.resumed = 0
+        """How many of the recalled scores were left by an earlier, interrupted batch."""
 
     def recall(self, recipe: Recipe, pixels: int, scoped: ScopedClip, progress: Progress) -> Score | None:
+        path = self._entry(recipe, pixels)
+        earlier = path not in self._entries
+        self._entries.add(path)
         try:
-            entry = np.load(io.BytesIO(self._entry(recipe, pixels).read_bytes()))
+            entry = np.load(io.BytesIO(path.read_bytes()))
             notices = tuple(map(str, entry["notices"]))
             score = Score(
                 entry["frames"], float(entry["ms_per_frame"]), int(entry["truth_checksum"]), notices
@@ -70,23 +76,38 @@ class Journal:
             return None
         if self._truth is None:  # only now, so that a batch with nothing to resume reads its truth once
             self._truth = truth_checksum(scoped, progress)
-        return score if score.truth_checksum == self._truth else None
+        if score.truth_checksum != self._truth:
+            return None
+        self.resumed += earlier
+        return score
 
     def record(self, recipe: Recipe, pixels: int, score: Score) -> None:
         if not pixels:
             self._truth = score.truth_checksum
-        if self._truth is None:
+        # A class from a notebook may read variables that are no part of its code.
+        if self._truth is None or (recipe.code and not recipe.code.path):
             return
-        stored = {"truth_checksum": self._truth, "ms_per_frame": score.ms_per_frame or 0.0}
+        stored: dict[str, Any] = asdict(score) | {
+            "truth_checksum": self._truth,
+            "ms_per_frame": score.ms_per_frame or 0.0,
+        }
         with suppress(InputError), atomic_path(self._entry(recipe, pixels)) as path:
-            np.savez(path, **asdict(score) | stored)
+            np.savez(path, **stored)
 
     def _entry(self, recipe: Recipe, pixels: int) -> Path:
-        code = recipe.code and recipe.code.digest
-        key = repr((self._context, pixels, recipe.name, code, sorted(recipe.params.items())))
-        path = _folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
-        self._entries.add(path)
-        return path
+        key = repr((self._context, pixels, recipe.name, _code_state(recipe), sorted(recipe.params.items())))
+        return _folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
+
+
+def _code_state(recipe: Recipe) -> object:
+    """A plugin's code, and the times of the modules beside it, which it may import."""
+    if not (recipe.code and recipe.code.path):
+        return recipe.code and recipe.code.digest
+    beside = []
+    for module in sorted(Path(recipe.code.path).parent.glob("*.py")):
+        with suppress(OSError):
+            beside.append((module.name, module.stat().st_mtime_ns))
+    return recipe.code.digest, beside
 
 
 def _folder() -> Path:

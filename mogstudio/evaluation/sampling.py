@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -76,7 +77,7 @@ class PixelSample:
 
     def _tally(
         self, recipes: Sequence[Recipe], indices: Sequence[int], measure: _Measure, progress: Progress
-    ) -> list[list[object]]:
+    ) -> list[list[Any]]:
         rows: dict[Recipe, list[object]] = {recipe: [] for recipe in recipes}
         models: dict[Params, dict[Recipe, list[Recipe]]] = defaultdict(lambda: defaultdict(list))
         for recipe in rows:

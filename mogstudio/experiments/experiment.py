@@ -182,7 +182,7 @@ class Experiment(ClipSetup):
     @property
     def setup(self) -> ClipSetup:
         masks = tuple(pane for pane in self.panes if not (pane.recipe or pane.tree))
-        return ClipSetup(**_values(self) | {"panes": masks})
+        return ClipSetup(**_values(self, masks))
 
     @property
     def notices(self) -> list[str]:
@@ -212,7 +212,7 @@ class Experiment(ClipSetup):
             panes = [pane.for_clip(entry) for pane in self.panes if pane.recipe or pane.tree]
         else:
             panes = [pane for pane in self.panes if pane.recipe]
-        return replace(self, **_values(setup) | {"panes": (*panes, *setup.panes)}, dataset=None)
+        return replace(self, **_values(setup, (*panes, *setup.panes)), dataset=None)
 
     def slider_value(self, slider: str) -> Value:
         """The value in the first pane that this shared slider drives; None if it drives none."""
@@ -242,5 +242,5 @@ class Experiment(ClipSetup):
         return replace(self, panes=(*self.panes[:position], pane, *self.panes[position + 1 :]))
 
 
-def _values(setup: ClipSetup) -> dict[str, Any]:
-    return {each.name: getattr(setup, each.name) for each in fields(ClipSetup)}
+def _values(setup: ClipSetup, panes: tuple[Pane, ...]) -> dict[str, Any]:
+    return {each.name: getattr(setup, each.name) for each in fields(ClipSetup)} | {"panes": panes}

@@ -11,7 +11,8 @@ from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.experiment import Experiment, Pane
 from mogstudio.experiments.fields import located
 from mogstudio.experiments.file import read_toml, write_toml
-from mogstudio.experiments.schema import VERSION, check_version, pane_to_dict
+from mogstudio.experiments.schema import VERSION, check_version
+from mogstudio.experiments.setup_schema import pane_to_dict
 from mogstudio.methods.registry import PAPER_METHODS
 
 Preset = Mapping[str, list[Mapping[str, object]]]

@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from mogstudio.clips.datasets.listing import find_clips
-from mogstudio.clips.scope import CleanStart, Polygon, Scope
 from mogstudio.clips.source import Source
-from mogstudio.errors import InputError, unknown_name
+from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import (
     ClipSetup,
     Dataset,
@@ -22,31 +21,28 @@ from mogstudio.experiments.experiment import (
 from mogstudio.experiments.fields import (
     PATH_KEYS,
     Fields,
-    as_list,
-    as_number,
     as_path,
-    as_pixel,
-    as_several,
     as_table,
     as_text,
-    as_whole,
-    refuse,
     relative_path,
 )
-from mogstudio.experiments.plugin_files import PLUGIN_KEYS, plugin_keys, saved_method
+from mogstudio.experiments.setup_schema import (
+    SETUP_KEYS,
+    TRUTH_KEYS,
+    pane_from_dict,
+    pane_to_dict,
+    present,
+    setup_from_dict,
+    setup_to_dict,
+)
 from mogstudio.experiments.upgrading import upgraded
-from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.sources import ImportedMasks
 
 VERSION = 2
 
-_TRUTH_KEYS = ("truth", "labels")
-_VALUE_KEYS = ("levels", "fps", "channel", "truth_background", "frame", "pixel", "pins", "bookmarks")
-_SETUP_KEYS = ("clip", *_TRUTH_KEYS, *_VALUE_KEYS, "interval", "scope", "pane")
-EXPERIMENT_KEYS = ("version", *_SETUP_KEYS)
+EXPERIMENT_KEYS = ("version", *SETUP_KEYS)
 """Those of an experiment on one clip."""
 _DATASET_KEYS = ("shown", "per_clip")
-_START_KINDS = ("median", "frames", "image")
 _UNSET = "none"
 """TOML has no null. A clip says this to go without a value that the dataset has."""
 
@@ -72,7 +68,7 @@ def experiment_to_dict(experiment: Experiment, folder: Path | None = None) -> di
         if setup.clip in names
     ]
     is_root = len(paths) == 1 and not _is_one_clip(dataset)
-    return _present(
+    return present(
         {
             "version": VERSION,
             **shared,
@@ -80,20 +76,6 @@ def experiment_to_dict(experiment: Experiment, folder: Path | None = None) -> di
             "shown": name_of(experiment.clip) if experiment.clip in list(names)[1:] else None,
             "pane": [pane_to_dict(pane, folder) for pane in experiment.panes if pane.recipe or pane.tree],
             "per_clip": own or None,
-        }
-    )
-
-
-def setup_to_dict(setup: ClipSetup, folder: Path | None = None) -> dict[str, Any]:
-    scope = asdict(setup.scope)
-    if start := scope["start_from"]:
-        scope["start_from"] = _present(start | {"image": relative_path(start["image"], folder)})
-    return _present(
-        {
-            **{key: relative_path(getattr(setup, key), folder) for key in ("clip", *_TRUTH_KEYS)},
-            **{key: getattr(setup, key) for key in _VALUE_KEYS},
-            "scope": _present(scope),
-            "pane": [pane_to_dict(pane, folder) for pane in setup.panes] or None,
         }
     )
 
@@ -113,27 +95,6 @@ def _overlaid(shared: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str
     return {key: value for key, value in merged.items() if value != _UNSET or key in PATH_KEYS}
 
 
-def pane_to_dict(pane: Pane, folder: Path | None = None) -> dict[str, Any]:
-    looks = _present({"label": pane.label or None, "view": pane.view, "own": tuple(sorted(pane.own))})
-    looks |= _present({"number": pane.number, "badge": pane.badge or None, "tuned_on": pane.tuned_on})
-    if isinstance(pane.source, ImportedMasks):
-        return {"masks": relative_path(pane.tree or pane.source.path, folder), **looks}
-    params = {name: "none" if value is None else value for name, value in pane.source.params.items()}
-    method = {"method": pane.source.name, "revision": pane.source.method.revision}
-    return {**method, **plugin_keys(pane.source, folder), **looks, "params": params}
-
-
-def _present(table: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: _plain(value) for key, value in table.items() if value is not None and value != ()}
-
-
-def _plain(value: Any) -> Any:
-    """Lists for tuples, and Python's numbers for NumPy's."""
-    if isinstance(value, tuple):
-        return [_plain(each) for each in value]
-    return value.item() if hasattr(value, "item") else value
-
-
 def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
     """Relative paths start from `folder`. What is left out takes its default. A dataset is listed."""
     check_version(table)
@@ -146,12 +107,12 @@ def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
         if "pane" in table
         else paper_panes()
     )
-    shared = {key: value for key, value in table.items() if key in _SETUP_KEYS and key != "pane"}
+    shared = {key: value for key, value in table.items() if key in SETUP_KEYS and key != "pane"}
     dataset = fields.get("clip", lambda clip: _dataset(clip, folder, bool(table.keys() & _DATASET_KEYS)))
     if dataset is None:
         experiment = replace(Experiment().on(setup_from_dict(shared, folder)), panes=panes)
         return upgraded(experiment) if table.get("version") == 1 else experiment
-    for key in table.keys() & _TRUTH_KEYS:
+    for key in table.keys() & TRUTH_KEYS:
         raise InputError(f"{key} belongs to one clip, so with several it goes under [[per_clip]].")
     dataset = replace(dataset, shared=replace(setup_from_dict(shared | {"clip": "."}, folder), clip=""))
 
@@ -160,7 +121,7 @@ def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
         return path if path in dataset else str(named_entry(as_text(value), dataset.entries).path)
 
     def own_setup(changes: object) -> ClipSetup:
-        clip = Fields(changes, _SETUP_KEYS).get("clip", clip_named)
+        clip = Fields(changes, SETUP_KEYS).get("clip", clip_named)
         if clip is None:
             raise InputError('The key clip is missing: it names one of the clips, as in clip = "highway".')
         timed = (
@@ -208,35 +169,6 @@ def _is_one_clip(dataset: Dataset) -> bool:
     return not others and (first == root or (first.parent == root and not first.is_dir()))
 
 
-def setup_from_dict(table: Mapping[str, Any], folder: Path) -> ClipSetup:
-    fields = Fields(table, _SETUP_KEYS)
-    if "fps" in table and "interval" in table:
-        raise InputError("Give fps or interval, not both.")
-    interval = fields.get("interval", _positive)
-    return ClipSetup(
-        clip=fields.path("clip", folder) or "",
-        truth=fields.path("truth", folder),
-        labels=fields.path("labels", folder),
-        levels=fields.get("levels", _levels),
-        fps=1 / interval if interval else fields.get("fps", _positive),
-        channel=fields.get("channel", lambda channel: as_whole(channel, 1)),
-        truth_background=fields.get("truth_background", _colour),
-        scope=fields.get("scope", lambda scope: _scope(scope, folder)) or Scope(),
-        panes=fields.each("pane", lambda pane: _masks_pane(pane, folder)),
-        frame=fields.get("frame", as_whole),
-        pixel=fields.get("pixel", as_pixel),
-        pins=fields.each("pins", as_pixel),
-        bookmarks=fields.each("bookmarks", as_whole),
-    )
-
-
-def _masks_pane(table: Mapping[str, Any], folder: Path) -> Pane:
-    pane = pane_from_dict(table, folder)
-    if pane.recipe:
-        raise InputError("Methods are the same for all clips: a clip's own pane can only have masks.")
-    return pane
-
-
 def check_version(table: Mapping[str, Any]) -> None:
     version = table.get("version", VERSION)
     if type(version) is not int or version < 1:
@@ -247,87 +179,3 @@ def check_version(table: Mapping[str, Any]) -> None:
         raise InputError(
             f"It has version {version}, and this mogstudio reads up to {VERSION}: please upgrade."
         )
-
-
-def pane_from_dict(table: Mapping[str, Any], folder: Path, revision: int | None = None) -> Pane:
-    """`revision` is the method's, if the table names none."""
-    keys = ("method", "revision", "masks", "label", "view", "own", "number", "badge", "tuned_on", "params")
-    fields = Fields(table, (*keys, *PLUGIN_KEYS))
-    method, masks = fields.get("method", as_text), fields.path("masks", folder)
-    label, view = fields.get("label", as_text) or "", fields.get("view", as_text) or "mask"
-    number, badge = fields.get("number", as_whole), fields.get("badge", _badge) or ""
-    if masks and not method and "params" not in table:
-        return Pane(ImportedMasks(masks), label, view, number=number, badge=badge)
-    if masks or not method:
-        raise InputError("A pane needs either a method, with its params, or masks.")
-    recipe = Recipe.of(saved_method(method, fields, folder), fields.get("params", as_table))
-    own = [name for name in fields.each("own", as_text) if name not in recipe.method.removed_parameters]
-    for name in own:
-        if name not in recipe.params:
-            raise unknown_name(f"{method} parameter", name, recipe.params)
-    return Pane(
-        recipe,
-        label,
-        view,
-        frozenset(own),
-        tuned_on=fields.each("tuned_on", as_text),
-        number=number,
-        badge=badge,
-        saved_revision=fields.get("revision", as_whole) or revision,
-    )
-
-
-def _scope(table: object, folder: Path) -> Scope:
-    fields = Fields(table, tuple(asdict(Scope())))
-    return Scope(
-        first=fields.get("first", as_whole),
-        last=fields.get("last", as_whole),
-        step=fields.get("step", lambda step: as_whole(step, 1)) or 1,
-        crop=fields.get("crop", _crop),
-        scale=fields.get("scale", _scale) or 1.0,
-        ignore=fields.each("ignore", _polygon),
-        start_from=fields.get("start_from", lambda start: _clean_start(start, folder)),
-    )
-
-
-def _clean_start(table: Mapping[str, Any], folder: Path) -> CleanStart:
-    fields = Fields(table, ("kind", "first", "last", "image"))
-    kind: Any = (fields.get("kind", as_text) or "").lower()
-    if kind not in _START_KINDS:
-        raise unknown_name("kind", kind, _START_KINDS)
-    if (kind == "image") != ("image" in table):
-        raise InputError('kind = "image" and the key image go together.')
-    return CleanStart(
-        kind, fields.get("first", as_whole), fields.get("last", as_whole), fields.path("image", folder)
-    )
-
-
-def _crop(value: object) -> tuple[int, int, int, int]:
-    crop = as_several(value, as_whole, "x", "y", "width", "height")
-    return crop if min(crop[2:]) else refuse("a width and a height from 1 up", value)
-
-
-def _levels(value: object) -> tuple[float, float]:
-    low, high = as_several(value, as_number, "low", "high")
-    return (low, high) if low < high else refuse("[low, high] with low below high", value)
-
-
-def _scale(value: object) -> float:
-    return as_number(value) if 0 < as_number(value) <= 1 else refuse("a number above 0 and up to 1", value)
-
-
-def _polygon(value: object) -> Polygon:
-    corners = tuple(as_several(corner, as_number, "x", "y") for corner in as_list(value))
-    return corners if len(corners) >= 3 else refuse("at least three [x, y] corners", value)
-
-
-def _badge(value: object) -> str:
-    return as_text(value) if len(as_text(value)) <= 3 else refuse("up to three letters", value)
-
-
-def _positive(value: object) -> float:
-    return as_number(value) if as_number(value) > 0 else refuse("a number above 0", value)
-
-
-def _colour(value: object) -> int | tuple[int, int, int]:
-    return as_several(value, as_whole, "red", "green", "blue") if isinstance(value, list) else as_whole(value)

@@ -11,6 +11,7 @@ import mogstudio
 from mogstudio import Cancelled, InputError, Scope
 from mogstudio.cli import main
 from mogstudio.evaluation import batch
+from mogstudio.evaluation.journal import resumable
 from mogstudio.experiments import cases
 from mogstudio.experiments.studies import score_cases
 from mogstudio.methods import plugins
@@ -134,6 +135,22 @@ def test_scores_of_a_plugins_old_code_are_never_resumed(video, plugin, computed)
     restart_with(plugin)
     mogstudio.sweep(video, "bright", {"level": range(20)})
     assert len(computed) == 20
+
+
+def test_an_edit_to_a_module_beside_a_plugin_is_never_resumed(video, plugin, computed):
+    mogstudio.load_plugin(plugin)
+    computed.limit = 16
+    with pytest.raises(Cancelled):
+        mogstudio.sweep(video, "bright", {"level": range(20)})
+    plugin.with_name("helper.py").write_text("LIMIT = 3")
+    mogstudio.sweep(video, "bright", {"level": range(20)})
+    assert len(computed) == 20
+
+
+def test_scores_that_one_command_needs_twice_are_not_called_resumed(video, computed):
+    with resumable():
+        notices = [mogstudio.score(video, "haque").notices for _ in range(2)]
+    assert (len(computed), notices) == (1, [[], []])
 
 
 def test_a_dask_cluster_gives_the_same_rows(dataset, plugin):
