@@ -1,7 +1,8 @@
 """A pane's result as a picture, for the window and for exports."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -9,14 +10,18 @@ import numpy as np
 from mogstudio import colours
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, SHADOW, UNKNOWN
 from mogstudio.common import Array
+from mogstudio.evaluation.error_map import Box, ErrorMap
 from mogstudio.evaluation.objects import find_objects
 from mogstudio.experiments.experiment import Pane
+from mogstudio.experiments.pane_names import pane_titles, with_badges
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.readings import Map
 from mogstudio.replay.engine.requests import BACKGROUND_VIEW, PaneRequest, PaneResult
+from mogstudio.replay.sources import MaskSource
 
-Box = tuple[int, int, int, int]
-
+ERROR_MAP = "error-map"
+_DIFFERENCES = "differences-"
+"""The other pane's number follows, counted from 1. A pane keeps its number when it moves."""
 _MASK_VIEWS = {
     "mask": "Mask",
     "overlay": "Overlay on the frame",
@@ -36,11 +41,26 @@ class Picture:
     """The ends of the colour bar."""
     boxes: list[Box] = field(default_factory=list)
     caption: str = ""
+    final: bool = True
+    """False while it waits for more than its own pane's result."""
 
 
-def views_of(pane: Pane) -> dict[str, str]:
-    """What this pane can show, with titles."""
-    views = dict(_MASK_VIEWS)
+@dataclass(frozen=True, eq=False)
+class Context:
+    """What some views need besides their own pane's result."""
+
+    panes: Sequence[Pane] = ()
+    results: Sequence[PaneResult] = ()
+    error_maps: Mapping[MaskSource, ErrorMap] | None = None
+    """Those that are ready. None if the clip has no truth."""
+
+
+def views_of(pane: Pane, panes: Sequence[Pane] = ()) -> dict[str, str]:
+    """What this pane can show, with titles. It can be compared with any other of `panes`."""
+    views = _MASK_VIEWS | {ERROR_MAP: "Errors over the whole clip"}
+    for other, numbered, title in zip(panes, with_badges(panes), pane_titles(panes), strict=True):
+        if other is not pane:
+            views[_differences_from(numbered)] = f"Differences from {title}"
     if pane.recipe and pane.recipe.method.readable:
         views[BACKGROUND_VIEW] = "Background image"
         views |= {name: pane.recipe.method.map_title(name) for name in pane.recipe.method.map_names}
@@ -50,12 +70,32 @@ def views_of(pane: Pane) -> dict[str, str]:
 
 
 def view_of(pane: Pane) -> str:
-    return pane.view if pane.view in _MASK_VIEWS or pane.view in views_of(pane) else "mask"
+    known = pane.view in _MASK_VIEWS or pane.view.startswith(_DIFFERENCES) or pane.view in views_of(pane)
+    return pane.view if known else "mask"
+
+
+def compared_position(pane: Pane, panes: Sequence[Pane]) -> int | None:
+    """Where the pane is whose differences this one shows, if it shows any."""
+    if not pane.view.startswith(_DIFFERENCES):
+        return None
+    views = [_differences_from(each) for each in with_badges(panes)]
+    return next((at for at, view in enumerate(views) if view == pane.view and panes[at] is not pane), None)
+
+
+def panes_needed(panes: Sequence[Pane], position: int) -> list[Pane]:
+    """The pane at this position, and after it the one that it is compared with, if any."""
+    panes = with_badges(panes)
+    other = compared_position(panes[position], panes)
+    return [panes[position]] if other is None else [panes[position], replace(panes[other], view="mask")]
+
+
+def _differences_from(pane: Pane) -> str:
+    return f"{_DIFFERENCES}{(pane.number or 0) + 1}"
 
 
 def wanted_by(pane: Pane) -> PaneRequest:
     view = view_of(pane)
-    return PaneRequest(pane.source, None if view in _PAINTERS else view)
+    return PaneRequest(pane.source, view if _painter(view) is _model else None)
 
 
 def colour_bar() -> Array:
@@ -69,6 +109,7 @@ class _Inputs:
     result: PaneResult
     frame: Array
     truth: Array | None
+    context: Context
 
     @property
     def mask(self) -> Array:
@@ -77,17 +118,22 @@ class _Inputs:
 
 
 def pane_picture(
-    pane: Pane, result: PaneResult, frame: Array, truth: Array | None, boxes: bool = False
+    pane: Pane,
+    result: PaneResult,
+    frame: Array,
+    truth: Array | None,
+    boxes: bool = False,
+    context: Context | None = None,
 ) -> Picture | None:
     """The pane's view of its result. `frame` is BGRA."""
     if result.mask is None:
         return None
-    inputs = _Inputs(pane, result, frame, truth)
+    inputs = _Inputs(pane, result, frame, truth, context or Context())
     view = view_of(inputs.pane)
-    picture = _PAINTERS.get(view, _model)(inputs)
+    picture = _painter(view)(inputs)
     if picture and view not in _MASK_VIEWS and not picture.caption:
-        picture = replace(picture, caption=views_of(inputs.pane)[view])
-    if picture and boxes:
+        picture = replace(picture, caption=views_of(inputs.pane).get(view, ""))
+    if picture and boxes and view != ERROR_MAP:
         found = [blob[:4] for blob in find_objects(result.mask)]
         caption = " · ".join(
             filter(None, (picture.caption, f"{len(found):,} object{'s' * (len(found) != 1)}"))
@@ -148,6 +194,56 @@ def _errors(inputs: _Inputs) -> Picture:
     return Picture(_coloured(codes, table), legend)
 
 
+def _error_map(inputs: _Inputs) -> Picture:
+    maps = inputs.context.error_maps
+    if maps is None:
+        return replace(_mask(inputs), caption="No truth, so no errors")
+    grey = cv2.convertScaleAbs(cv2.cvtColor(inputs.frame, cv2.COLOR_BGRA2GRAY), alpha=0.2)
+    backdrop = cv2.cvtColor(grey, cv2.COLOR_GRAY2BGRA)
+    if (found := maps.get(inputs.pane.source)) is None:
+        legend = (colours.FALSE_POSITIVE, "FP"), (colours.FALSE_NEGATIVE, "FN")
+        return Picture(backdrop, legend, caption="Counting errors…", final=False)
+    if found not in _error_layers:
+        _error_layers[found] = _error_layer(found)
+    layer, brightest = _error_layers[found]
+    scale = f" in 1 to {brightest:,}+ frames" * (brightest > 1)
+    legend = (colours.FALSE_POSITIVE, "FP"), (colours.FALSE_NEGATIVE, f"FN{scale}")
+    caption = "Whole clip" if brightest else "No errors"
+    return Picture(cv2.max(backdrop, layer), legend, boxes=found.hot_spots, caption=caption)
+
+
+def _error_layer(found: ErrorMap) -> tuple[Array, int]:
+    """The errors in their colours, and the count from which a pixel is brightest: the 99th percentile."""
+    errors = found.false_positives + found.misses
+    brightest = int(np.quantile(errors[errors > 0], 0.99, method="higher")) if errors.any() else 0
+    layer = np.zeros((*errors.shape, 4), np.uint8)
+    for counts, colour in (
+        (found.false_positives, colours.FALSE_POSITIVE),
+        (found.misses, colours.FALSE_NEGATIVE),
+    ):
+        roots = np.sqrt(counts / max(brightest, 1), dtype=np.float32)
+        levels = cv2.cvtColor(cv2.convertScaleAbs(roots, alpha=255), cv2.COLOR_GRAY2BGRA)
+        tint = _coloured(np.zeros(errors.shape, np.uint8), {0: colour})
+        layer = cv2.add(layer, cv2.multiply(levels, tint, scale=1 / 255))
+    return layer, brightest
+
+
+def _differences(inputs: _Inputs) -> Picture:
+    panes, results = inputs.context.panes, inputs.context.results
+    at = compared_position(inputs.pane, panes)
+    if at is None:
+        return _mask(inputs)
+    other, badge = results[at], with_badges(panes)[at].badge
+    if other.mask is None:
+        return replace(_mask(inputs), caption=f"No mask in {badge}", final=other.final)
+    codes = (inputs.mask & 1) | (other.mask & 2)
+    table = {1: colours.ORANGE, 2: colours.SKY, 3: colours.IGNORED}
+    legend = (table[1], "only here"), (table[2], f"only {badge}"), (table[3], "both")
+    differing = cv2.countNonZero(cv2.bitwise_xor(inputs.mask, other.mask))
+    caption = f"{differing:,} pixel{'s differ' if differing != 1 else ' differs'} from {badge}"
+    return Picture(_coloured(codes, table), legend, caption=caption, final=other.final)
+
+
 def _smoothing(inputs: _Inputs) -> Picture:
     recipe, raw, seen = inputs.pane.recipe, inputs.result.raw, inputs.result.seen
     assert recipe and raw is not None and seen is not None
@@ -190,10 +286,16 @@ def _coloured(codes: Array, colour_of: dict[int, str]) -> Array:
     return cv2.LUT(codes, table.view(np.int32)).view(np.uint8).reshape(*codes.shape, 4)
 
 
+def _painter(view: str) -> Callable[[_Inputs], Picture | None]:
+    return _differences if view.startswith(_DIFFERENCES) else _PAINTERS.get(view, _model)
+
+
+_error_layers: WeakKeyDictionary[ErrorMap, tuple[Array, int]] = WeakKeyDictionary()
 _PAINTERS: dict[str, Callable[[_Inputs], Picture | None]] = {
     "mask": _mask,
     "overlay": _overlay,
     "outline": _outline,
     "errors": _errors,
+    ERROR_MAP: _error_map,
     "smoothing": _smoothing,
 }

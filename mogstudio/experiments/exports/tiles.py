@@ -9,11 +9,12 @@ import cv2
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress
 from mogstudio.errors import InputError
+from mogstudio.evaluation.error_map import error_maps
 from mogstudio.evaluation.metrics import count
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.exports.printing import Look
 from mogstudio.experiments.pane_names import distinct, pane_titles
-from mogstudio.experiments.pictures import Picture, pane_picture, wanted_by
+from mogstudio.experiments.pictures import ERROR_MAP, Context, Picture, pane_picture, wanted_by
 from mogstudio.replay.engine.requests import FrameResult, PaneRequest, PaneResult
 from mogstudio.replay.stream import Moment, Stream
 
@@ -46,8 +47,8 @@ def tiles_at(
     """
     region = zoomed_region(scoped, look)
 
-    def tile(pane: Pane, result: PaneResult, frame: Array, truth: Array | None) -> Tile:
-        picture = None if result.mask is None else pane_picture(pane, result, frame, truth, look.boxes)
+    def tile(pane: Pane, result: PaneResult, frame: Array, truth: Array | None, context: Context) -> Tile:
+        picture = pane_picture(pane, result, frame, truth, look.boxes, context)
         if picture is None or result.mask is None:
             return Tile(None, "No mask")
         if not look.scores or truth is None:
@@ -55,6 +56,8 @@ def tiles_at(
         f = count(result.mask, truth).f_measure
         return Tile(_cut(picture, region), "F –" if f is None else f"F {f:.2f}")
 
+    mapped = [pane.source for pane in panes if pane.view == ERROR_MAP]
+    maps = error_maps(scoped, mapped, progress) if len(scoped.truth_indices) else None
     for moment in _moments(scoped, [wanted_by(pane) for pane in panes], indices, progress, ready):
         frame = cv2.cvtColor(
             scoped[moment.index] if moment.frame is None else moment.frame, cv2.COLOR_RGB2BGRA
@@ -62,7 +65,8 @@ def tiles_at(
         truth = Tile(None, "No truth")
         if moment.truth is not None and look.truth:
             truth = Tile(_cut(Picture(cv2.cvtColor(moment.truth, cv2.COLOR_GRAY2BGRA)), region))
-        own = (tile(*each, frame, moment.truth) for each in zip(panes, moment.results, strict=True))
+        context = Context(panes, moment.results, maps)
+        own = (tile(*each, frame, moment.truth, context) for each in zip(panes, moment.results, strict=True))
         yield moment.index, [Tile(_cut(Picture(frame), region)), truth, *own]
 
 

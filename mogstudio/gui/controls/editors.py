@@ -14,10 +14,11 @@ from PyQt6.QtWidgets import (
 
 from mogstudio.errors import InputError
 from mogstudio.gui.common.widgets import choice, plain_tip
+from mogstudio.gui.controls.hint_slider import HintSlider
 from mogstudio.gui.session import Session
+from mogstudio.inspection.what_if import POSITIONS
 from mogstudio.methods.parameters import Parameter, Value
 
-_POSITIONS = 1000
 _KEY_STEP = 10
 _NOTCH = 120
 
@@ -30,14 +31,14 @@ def value_text(value: Value) -> str:
     return "none" if value is None else f"{value:.10g}"
 
 
-class _Slider(QSlider):
+class _Slider(HintSlider):
     stepped = pyqtSignal(int)
 
-    def __init__(self) -> None:
-        super().__init__(Qt.Orientation.Horizontal)
+    def __init__(self, parameter: Parameter) -> None:
+        super().__init__(parameter)
         self._turned = 0
-        self.setRange(0, _POSITIONS)
-        self.setPageStep(_POSITIONS // 10)
+        self.setRange(0, POSITIONS)
+        self.setPageStep(POSITIONS // 10)
         self.setSingleStep(_KEY_STEP)
         self.setMinimumWidth(50)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -109,7 +110,7 @@ class Editor(QObject):
 
     def _number(self, name: str) -> QWidget:
         parameter = self.parameter
-        slider = _Slider()
+        slider = _Slider(parameter)
         slider.valueChanged.connect(self._slide)
         slider.sliderReleased.connect(self._release)
         slider.stepped.connect(self._step)
@@ -146,16 +147,16 @@ class Editor(QObject):
             self.edited.emit(self._held_back.pop())
 
     def _position(self, value: Value) -> int:
-        return _POSITIONS if value is None else round(self.parameter.position(float(value)) * _POSITIONS)
+        return POSITIONS if value is None else round(self.parameter.position(float(value)) * POSITIONS)
 
     def _value_at(self, position: int) -> Value:
-        unset = self.parameter.default is None and position == _POSITIONS
-        return None if unset else self.parameter.at(position / _POSITIONS)
+        unset = self.parameter.default is None and position == POSITIONS
+        return None if unset else self.parameter.at(position / POSITIONS)
 
     def _step(self, direction: int) -> None:
         """Go to the next position that has another value, which for whole numbers may be far."""
         start = round(self._position(self.value) / _KEY_STEP + direction) * _KEY_STEP
-        for position in range(start, _POSITIONS + 1 if direction > 0 else -1, direction * _KEY_STEP):
+        for position in range(start, POSITIONS + 1 if direction > 0 else -1, direction * _KEY_STEP):
             if self._value_at(position) != self.value:
                 self.edited.emit(self._value_at(position))
                 return

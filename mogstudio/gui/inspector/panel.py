@@ -6,7 +6,7 @@ from dataclasses import replace
 from importlib import import_module
 
 from PyQt6.QtCore import QEvent, QSignalBlocker, QSize, Qt, QTimer, pyqtSignal
-from PyQt6.QtGui import QColor, QGuiApplication, QPalette, QResizeEvent, QShowEvent
+from PyQt6.QtGui import QColor, QGuiApplication, QHideEvent, QPalette, QResizeEvent, QShowEvent
 from PyQt6.QtWidgets import QComboBox, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from mogstudio.experiments.experiment import Pane
@@ -20,6 +20,7 @@ from mogstudio.gui.inspector.page import Focus, Page
 from mogstudio.gui.inspector.pixel_commands import PixelCommands
 from mogstudio.gui.inspector.practice import PracticeRow
 from mogstudio.gui.inspector.sentence import Sentence, Swatch
+from mogstudio.gui.inspector.what_if import WhatIfFollower
 from mogstudio.gui.session import Session
 from mogstudio.inspection.inspector_state import CHANNELS, TABS, InspectorState
 
@@ -42,6 +43,8 @@ class Inspector(QWidget):
         super().__init__()
         self._session = session
         self._follower = Follower(session, self._refresh)
+        self.what_if = WhatIfFollower(session, self)
+        self.what_if.concluded.connect(self._refresh)
         self.guide = PixelCommands(session, lambda: self.position, self.said.emit)
         self._panes, self._pixel = session.experiment.panes, session.experiment.pixel
         self._chosen: int | None = None
@@ -134,6 +137,9 @@ class Inspector(QWidget):
 
     def showEvent(self, event: QShowEvent | None) -> None:
         self._refresh()
+
+    def hideEvent(self, event: QHideEvent | None) -> None:
+        self.what_if.follow(None)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         self._refresh()
@@ -240,6 +246,7 @@ class Inspector(QWidget):
 
     def _take_index(self) -> None:
         if self._in_sight and not self._practising:
+            self.what_if.follow(self.position)
             if page := self._pages.get(self._shown):
                 page.show_index(self._session.index)
             if not (self._session.playing or self._later.isActive()):
@@ -256,6 +263,7 @@ class Inspector(QWidget):
     def _refresh(self) -> None:
         self._later.stop()
         if not self._in_sight:
+            self.what_if.follow(None)
             return
         self._refreshed, position = time.perf_counter(), self.position
         if self._practising:
@@ -265,7 +273,8 @@ class Inspector(QWidget):
         empty = look.subject is None and self._shown not in (*_CLIP_ONLY, *_TEXT_ONLY)
         self._show_heading(look)
         self.note.setText(look.note if empty else "")
-        self.sentence.show_look(look if look.subject else Look(look.index))
+        self.what_if.follow(None if self._practising else position)
+        self.sentence.show_look(look if look.subject else Look(look.index), self.what_if.sentence)
         if empty or not self._can_draw():
             self._stack.setCurrentWidget(self.note)
         elif self._must_wait(look):

@@ -12,7 +12,7 @@ from mogstudio.gui.inspector.fitted_text import FittedText
 from mogstudio.gui.inspector.inspected_pixel import Look
 
 OUT_OF_DATE = "Out of date"
-_USUAL_LENGTH = 115
+_USUAL_LENGTH = 135
 """Of a long sentence, in line heights."""
 
 
@@ -80,6 +80,7 @@ class Sentence(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        self._ending = ""
         self.mark, self.reason = Mark(2), FittedText("Why the pixel got its label", largest=1)
         self.reason.viewport().setAutoFillBackground(False)  # type: ignore[union-attr]
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -94,9 +95,11 @@ class Sentence(QWidget):
         return self.mark.word
 
     def text(self) -> str:
-        return self.mark.text()
+        return f"{self.mark.text()} {self._ending}".rstrip()
 
-    def show_look(self, look: Look) -> None:
+    def show_look(self, look: Look, ending: str = "") -> None:
+        """`ending` says what would change the label."""
+        self._ending = ending if look.verdict and not look.stale else ""
         self.mark.show_look(look)
         self.mark.setVisible(bool(self.word))
         text = self.text().partition(": ")[2] if self.word else self.text()

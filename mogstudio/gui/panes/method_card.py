@@ -13,7 +13,7 @@ from mogstudio.common import Array
 from mogstudio.evaluation.frame_metrics import total, wrong_pixels
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.pane_names import differences
-from mogstudio.experiments.pictures import view_of, views_of, wanted_by
+from mogstudio.experiments.pictures import compared_position, view_of, views_of, wanted_by
 from mogstudio.gui.common.glossary_tips import glossary_tip
 from mogstudio.gui.common.messages import ask_text, describe
 from mogstudio.gui.common.widgets import Tags, add_item, counted, score_text
@@ -61,7 +61,9 @@ class MethodCard(Card):
         if result.error:
             self.canvas.show_picture(None, describe(result.error))
         elif shown.picture:
-            badge = "" if result.final and current else "preview"
+            alone = compared_position(self.pane, session.experiment.panes) is None
+            final = result.final and shown.picture.final and (alone or session.answered)
+            badge = "" if final and current else "preview"
             self.canvas.show_picture(shown.picture, badge=badge)
         elif result.final:
             self.canvas.show_picture(None, "No mask for this frame")
@@ -107,7 +109,7 @@ class MethodCard(Card):
 
     def _fill_menu(self, menu: QMenu) -> None:
         pane, count = self.pane, len(self._session.experiment.panes)
-        for view, title in views_of(pane).items():
+        for view, title in views_of(pane, self._session.experiment.panes).items():
             add_item(menu, title, partial(self._replace, replace(pane, view=view)), view == view_of(pane))
         menu.addSeparator()
         if pane.recipe:

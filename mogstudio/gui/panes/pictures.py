@@ -1,13 +1,16 @@
 """Turns the engine's views into pictures. This runs on the engine's thread, so the GUI's only copies."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import cv2
 
+from mogstudio.evaluation.error_map import ErrorMap
 from mogstudio.evaluation.metrics import Counts, count_labels
 from mogstudio.experiments.experiment import Pane
-from mogstudio.experiments.pictures import Picture, filled_pixels, pane_picture
+from mogstudio.experiments.pictures import Context, Picture, filled_pixels, pane_picture
 from mogstudio.replay.engine.requests import FrameResult, PaneResult, Request
+from mogstudio.replay.sources import MaskSource
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +19,7 @@ class DisplayRequest(Request):
 
     looks: tuple[Pane, ...] = ()
     boxes: bool = False
+    error_maps: Mapping[MaskSource, ErrorMap] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +48,10 @@ def compose(view: FrameResult) -> Display:
         return Display(order, view, None, None, tuple(map(PaneDisplay, view.results)))
     original = Picture(cv2.cvtColor(view.frame, cv2.COLOR_RGB2BGRA))
     truth = None if view.truth is None else Picture(cv2.cvtColor(view.truth, cv2.COLOR_GRAY2BGRA))
+    context = Context(order.looks, view.results, order.error_maps if len(order.clip.truth_indices) else None)
     panes = []
     for pane, result in zip(order.looks, view.results, strict=True):
-        picture = pane_picture(pane, result, original.image, view.truth, order.boxes)
+        picture = pane_picture(pane, result, original.image, view.truth, order.boxes, context)
         counts = None
         if result.final and result.mask is not None and view.truth is not None:
             counts = count_labels(result.mask, view.truth)

@@ -1,0 +1,163 @@
+"""A method's false positives and misses on a clip, each put down to the step that caused it."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from mogstudio.clips.clip import FOREGROUND, SHADOW
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.common import Array, Progress, no_progress
+from mogstudio.evaluation.error_map import wrong_places
+from mogstudio.evaluation.scores import check_scorable
+from mogstudio.methods.method import Method
+from mogstudio.methods.parameters import Stage
+from mogstudio.methods.recipe import Recipe
+from mogstudio.replay.engine.requests import PaneRequest, PaneResult
+from mogstudio.replay.memory import Reservation
+from mogstudio.replay.stream import Stream
+
+_EXAMPLES = 8
+_ROUNDING = 1e-6
+"""A model and its readings round differently, so a value this near to a gate is taken as its label says."""
+
+
+class Reason(Enum):
+    """Whether it is a false positive (or else a miss), its title, and its meaning."""
+
+    NO_MATCH = True, "Nothing matched", "The colour lay outside the gate of every component."
+    OUTSIDE_B = (
+        True,
+        "Matched a component outside B",
+        "The model knew the colour, but its component was not in the background set B.",
+    )
+    OWN_FOREGROUND = True, "The method's own test", "The model said foreground, and no gate explains it."
+    SMOOTHING = True, "Filled by smoothing", "The model said background, and its last step filled the pixel."
+    FILTER_FILLED = True, "Filled by a filter", "A filter on the mask turned background into foreground."
+    TRUE_SHADOW = (
+        True,
+        "A shadow in the truth",
+        "The truth marks a shadow, which counts as background. These pixels are in no other row.",
+    )
+    ABSORBED = (
+        False,
+        "Absorbed into B",
+        "The colour matched the background set B: the object was learnt, or looks like the background.",
+    )
+    OWN_BACKGROUND = False, "The method's own test", "The model said background, and no gate explains it."
+    TAKEN_FOR_SHADOW = False, "Taken for a shadow", "The method marked a shadow, which counts as background."
+    REFINED_AWAY = False, "Removed by smoothing", "The model said foreground, and its last step removed that."
+    FILTER_REMOVED = False, "Removed by a filter", "A filter on the mask turned foreground into background."
+
+    def __init__(self, false_positive: bool, title: str, meaning: str) -> None:
+        self.false_positive, self.title, self.meaning = false_positive, title, meaning
+
+
+@dataclass(frozen=True)
+class Example:
+    index: int
+    x: int
+    y: int
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """Every wrong pixel of every frame with truth is counted once, so the sums are the score's FP and FN."""
+
+    counts: dict[Reason, int]
+    """In the order of `Reason`. A usual reason for this method is listed even with a count of 0."""
+    examples: dict[Reason, list[Example]]
+    """From different parts of the clip, beginning with the frame that has most errors of the kind."""
+
+    def total(self, false_positive: bool) -> int:
+        return sum(count for reason, count in self.counts.items() if reason.false_positive == false_positive)
+
+
+def error_breakdown(scoped: ScopedClip, recipe: Recipe, progress: Progress = no_progress) -> Breakdown:
+    check_scorable(scoped)
+    rows = {index: row for row, index in enumerate(scoped.truth_indices)}
+    gated = _has_gates(recipe)
+    counts = dict.fromkeys(_usual_reasons(recipe, gated), 0)
+    worst: dict[Reason, dict[int, tuple[int, Example]]] = {reason: {} for reason in Reason}
+    background = scoped.starting_background(progress)
+    # This model stays one frame behind the stream's, so it is the one that labelled the frame.
+    model = recipe.start(scoped.height, scoped.width, background) if gated else None
+    stream = Stream(scoped, range(max(rows) + 1), with_truth=True)
+    with Reservation() as memory:
+        for moment in stream.results([PaneRequest(recipe)], progress):
+            index, (result,) = moment.index, moment.results
+            progress(index, stream.length)
+            if index in rows and moment.truth is not None:
+                judge = model if index or background is not None else None
+                for reason, places in _by_reason(recipe, result, moment.truth, scoped.ignored, judge).items():
+                    part = rows[index] * _EXAMPLES // len(rows)
+                    if len(places):
+                        counts[reason] = counts.get(reason, 0) + len(places)
+                    if len(places) > worst[reason].get(part, (0,))[0]:
+                        y, x = divmod(int(places[len(places) // 2]), scoped.width)
+                        worst[reason][part] = len(places), Example(index, x, y)
+            if model:
+                model.apply(result.seen)
+                memory.resize(model.nbytes)
+    listed = [reason for reason in Reason if reason in counts]
+    ranked = {reason: sorted(worst[reason].values(), key=lambda each: -each[0]) for reason in listed}
+    examples = {reason: [example for _, example in found] for reason, found in ranked.items()}
+    return Breakdown({reason: counts[reason] for reason in listed}, examples)
+
+
+def _has_gates(recipe: Recipe) -> bool:
+    """Whether a pixel's label follows from components that have gates."""
+    method, values = recipe.method, np.full((3, 3), 128, np.uint8)
+    return (
+        method.pixelwise and method.readable and bool(method.trace_pixel(values, recipe.params).gates.any())
+    )
+
+
+def _usual_reasons(recipe: Recipe, gated: bool) -> list[Reason]:
+    own = [Reason.NO_MATCH, Reason.ABSORBED] if gated else [Reason.OWN_FOREGROUND, Reason.OWN_BACKGROUND]
+    several = gated and bool(recipe.method.count_map)
+    return [*own, *[Reason.OUTSIDE_B] * several, *[Reason.SMOOTHING] * recipe.method.smooths]
+
+
+def _by_reason(
+    recipe: Recipe, result: PaneResult, truth: Array, ignored: Array | None, model: Method | None
+) -> dict[Reason, Array]:
+    """One frame's wrong places. Each reason in turn takes its own from those that are left."""
+    assert result.mask is not None and result.raw is not None and result.seen is not None
+    filtered = recipe.through(Stage.REFINE) != recipe
+    refined = (recipe.refine(result.seen, result.raw, ignored) if filtered else result.mask).ravel()
+    raw, found = result.raw.ravel(), {}
+
+    def take(reason: Reason, places: Array, chosen: Array) -> Array:
+        found[reason] = places[chosen]
+        return places[~chosen]
+
+    extra, missed = wrong_places(result.mask, truth)
+    extra = take(Reason.TRUE_SHADOW, extra, truth.ravel()[extra] == SHADOW)
+    extra = take(Reason.FILTER_FILLED, extra, refined[extra] == 0)
+    extra = take(Reason.SMOOTHING, extra, raw[extra] != FOREGROUND)
+    if model and len(extra):
+        in_b, outside_b = _matches(model, result.seen, extra)
+        found[Reason.NO_MATCH] = extra[~(in_b | outside_b)]
+        found[Reason.OUTSIDE_B] = extra[outside_b]
+        extra = extra[in_b & ~outside_b]
+    found[Reason.OWN_FOREGROUND] = extra
+    missed = take(Reason.FILTER_REMOVED, missed, refined[missed] != 0)
+    missed = take(Reason.REFINED_AWAY, missed, raw[missed] == FOREGROUND)
+    missed = take(Reason.TAKEN_FOR_SHADOW, missed, raw[missed] == SHADOW)
+    found[Reason.ABSORBED if model else Reason.OWN_BACKGROUND] = missed
+    return found
+
+
+def _matches(model: Method, frame: Array, places: Array) -> tuple[Array, Array]:
+    """Which of these foreground pixels match a component in B, and which match one outside it."""
+    counts, mixture = model.mixtures_at(places)
+    owners = np.arange(len(places)).repeat(counts)
+    offsets = np.abs(frame.reshape(-1, 3)[places[owners]] - mixture.means.astype(float))
+    distances = np.linalg.norm(offsets, axis=1, keepdims=True) if model.spherical else offsets
+    members = mixture.in_background.astype(bool)
+    gates = mixture.gates * np.where(members, 1 - _ROUNDING, 1)[:, None]
+    matched = (distances <= gates).all(axis=1)
+    in_b, outside_b = np.zeros((2, len(places)), bool)
+    in_b[owners[matched & members]] = outside_b[owners[matched & ~members]] = True
+    return in_b, outside_b

@@ -1,0 +1,275 @@
+"""A clip's F-measure, or its foreground share, estimated from a sample that is drawn where it matters.
+
+The sampling is stratified with probability proportional to size, and each unit is weighted by the inverse of
+its probability (Horvitz-Thompson). Without truth every pixel counts as background, so that the false
+positives are the foreground.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import cv2
+import numpy as np
+
+from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, SHADOW
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.common import Array, Progress
+from mogstudio.evaluation.frame_metrics import F_MEASURE, curve, wrong_pixels
+from mogstudio.evaluation.metrics import count_labels
+from mogstudio.methods.filters import Preprocessor
+from mogstudio.methods.method import Method
+from mogstudio.methods.parameters import Params, Stage
+from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.threads import for_each
+from mogstudio.replay.engine.budget import block_length
+from mogstudio.replay.memory import Reservation, allowance
+
+TruthAt = Callable[[int], Array]
+"""The truth of one of the frames that have some."""
+
+_PIXELS = 4096, 16384
+_FEWEST_PIXELS = 512
+_FRAMES = 96
+_SMOOTHED_FRAMES = 48
+_SURVEYED_FRAMES = 48
+_GRID_PIXELS = 4800
+_STEP = 96
+"""Frames between calls of `progress`. Their sum fits in a byte."""
+_MOVED = 15
+"""Levels from a pixel's usual grey, beyond which it counts as active."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    """NaN if it is undefined."""
+    margin: float = 0
+    """Two standard errors of the sampling."""
+
+
+def _draw(sizes: Array, count: int) -> tuple[Array, Array, Array]:
+    """Cut the units into `count` strata of equal total size, and draw one from each by its size.
+
+    Returns the units drawn, their weights, and each unit's stratum. If there are few, all are taken.
+    """
+    if np.count_nonzero(sizes) <= count:
+        (drawn,) = np.nonzero(sizes)
+        return drawn, np.ones(len(drawn)), np.maximum(np.cumsum(sizes > 0) - 1, 0)
+    ends = np.cumsum(sizes, dtype=float)
+    share = ends[-1] / count
+    drawn = np.searchsorted(ends, (np.arange(count) + np.random.default_rng(0).random(count)) * share)
+    return drawn, share / sizes[drawn], ((ends - sizes / 2) // share).astype(np.int32).clip(0, count - 1)
+
+
+def _ratio(parts: Array, wholes: Array, weights: Array, extra: tuple[float, float] = (0, 0)) -> Estimate:
+    """Σ part / Σ whole. The variance comes from the differences between neighbouring strata."""
+    whole = float(wholes @ weights) + extra[1]
+    if whole <= 0:
+        return Estimate(math.nan)
+    value = (float(parts @ weights) + extra[0]) / whole
+    residuals = (parts - value * wholes) * np.sqrt(weights * np.maximum(weights - 1, 0)) / whole
+    return Estimate(min(max(value, 0), 1), 2 * math.sqrt(np.square(np.diff(residuals)).sum() / 2))
+
+
+def _scored(clip: ScopedClip, truth_at: TruthAt) -> tuple[Sequence[int], TruthAt]:
+    """The frames that count, and their labels."""
+    if len(clip.truth_indices):
+        return clip.truth_indices, truth_at
+    labels = np.full((clip.height, clip.width), BACKGROUND, np.uint8)
+    if clip.ignored is not None:
+        labels[clip.ignored] = OUTSIDE
+    return range(len(clip)), lambda _: labels
+
+
+def _spread(indices: Sequence[int], count: int) -> list[int]:
+    """At most so many, evenly spaced."""
+    count = min(count, len(indices))
+    return [indices[(2 * place + 1) * len(indices) // (2 * count)] for place in range(count)]
+
+
+class PixelEstimator:
+    """For the parameters of a pixelwise model: it replays some pixels through all frames.
+
+    Pixels that are often foreground or often active are drawn more often. Smoothing needs neighbours, so its
+    effect is measured on some frames of a small image that is made from the sample.
+    """
+
+    def __init__(self, clip: ScopedClip, truth_at: TruthAt, pre: Params, progress: Progress) -> None:
+        self._clip, self._has_truth = clip, bool(len(clip.truth_indices))
+        indices, truth_at = _scored(clip, truth_at)
+        area, length = clip.height * clip.width, indices[-1] + 1
+        count = min(
+            max(area // 16, _PIXELS[0]), _PIXELS[1], max(allowance() // (10 * length), _FEWEST_PIXELS)
+        )
+        order = _z_order(clip.height, clip.width)
+        drawn, self._weights, strata = _draw(_importance(clip, indices, truth_at, progress)[order], count)
+        self._places, self._frames = order[drawn], len(indices)
+        self._memory = Reservation(5 * length * len(drawn))
+        self._values = np.empty((length, 1, len(drawn), 3), np.uint8)
+        self._classes = np.zeros((2, length, len(drawn)), np.uint8)
+        """1 where the truth is foreground, and 1 where it is background."""
+        self._stride = max(round(math.sqrt(area / _GRID_PIXELS)), 1)
+        cells = np.empty(area, np.int32)
+        cells[order] = strata
+        self._grid = cells.reshape(clip.height, clip.width)[:: self._stride, :: self._stride].copy()
+        """For each pixel of the small image, the sampled pixel that stands for it."""
+        self._ignored = (
+            None if clip.ignored is None else clip.ignored[:: self._stride, :: self._stride].copy()
+        )
+        self._small_truths: dict[int, Array] = {}
+        self._read(indices, truth_at, pre, progress)
+        self._positives = self._classes[0].sum(axis=0, dtype=np.int64)
+
+    @property
+    def size(self) -> int:
+        return len(self._places)
+
+    def estimates(self, recipes: Sequence[Recipe], progress: Progress) -> list[Estimate]:
+        runs = [_PixelRun(recipe, self._start(recipe), self.size) for recipe in recipes]
+        for start in range(0, len(self._values), _STEP):
+            progress(start, len(self._values))
+            for_each(partial(self._advance, start), runs)
+        return [self._estimate(run) for run in runs]
+
+    def _read(self, indices: Sequence[int], truth_at: TruthAt, pre: Params, progress: Progress) -> None:
+        clip, length, preprocess = self._clip, len(self._values), Preprocessor(pre)
+        step = block_length(clip.height * clip.width)
+        for start in range(0, length, step):
+            progress(start, length)
+            frames = preprocess(clip.read(start, min(start + step, length)))
+            self._values[start : start + step] = self._take(frames)
+        smoothed = set(_spread(indices, _SMOOTHED_FRAMES))
+        for index in indices:
+            progress(index, length)
+            labels = truth_at(index).ravel()[self._places]
+            self._classes[:, index] = labels == FOREGROUND, labels <= SHADOW
+            if index in smoothed:
+                self._small_truths[index] = labels[self._grid]
+
+    def _take(self, frames: Array) -> Array:
+        return frames.reshape(len(frames), 1, -1, 3).take(self._places, axis=2)
+
+    def _start(self, recipe: Recipe) -> Method:
+        model = recipe.start(1, self.size)
+        if (background := self._clip.starting_background()) is not None:
+            model.start_from(self._take(recipe.seen_alone(background)[None])[0])
+        return model
+
+    def _advance(self, start: int, run: "_PixelRun") -> None:
+        span = slice(start, start + _STEP)
+        raws = run.model.apply_many(self._values[span])[:, 0]
+        # Of the raw labels, only foreground is odd.
+        run.marked += np.add.reduce(raws & self._classes[:, span], axis=1, dtype=np.uint8)
+        for index, truth in self._small_truths.items() if run.recipe.method.smooths else ():
+            if start <= index < span.stop:
+                raw = (raws[index - start] == FOREGROUND).view(np.uint8).take(self._grid) * np.uint8(255)
+                frame = self._values[index, 0].take(self._grid, axis=0)
+                filled = count_labels(self._scaled(run).refine(frame, raw, self._ignored) & ~raw, truth)
+                run.filled += filled.tp, filled.fp
+
+    def _scaled(self, run: "_PixelRun") -> Recipe:
+        """The recipe with its areas in pixels of the small image."""
+        if run.small is None:
+            sizes = {
+                name: max(round(run.recipe.params[name] / self._stride**2), int(each.low))
+                for name, each in run.recipe.parameters.items()
+                if each.unit == "px" and each.stage is Stage.REFINE
+            }
+            run.small = replace(run.recipe, params=Params({**run.recipe.params, **sizes}))
+        return run.small
+
+    def _estimate(self, run: "_PixelRun") -> Estimate:
+        (tp, fp), area = run.marked, self._clip.height * self._clip.width
+        more_tp, more_fp = run.filled * area / self._grid.size * self._frames / len(self._small_truths)
+        if not self._has_truth:
+            return _ratio(fp, 0 * fp, self._weights, (more_fp, area * self._frames))
+        if not self._positives.any():
+            return Estimate(math.nan)
+        return _ratio(2 * tp, tp + fp + self._positives, self._weights, (2 * more_tp, more_tp + more_fp))
+
+
+class _PixelRun:
+    def __init__(self, recipe: Recipe, model: Method, pixels: int) -> None:
+        self.recipe, self.model = recipe, model
+        self.small: Recipe | None = None
+        self.marked = np.zeros((2, pixels), np.int64)
+        """Each pixel's true and false positives, by its raw labels."""
+        self.filled = np.zeros(2, np.int64)
+        """The true and false positives that smoothing added to the small images."""
+
+
+def _z_order(height: int, width: int) -> Array:
+    """The pixels along a Morton curve, on which those that follow each other are near each other."""
+    line = np.arange(max(height, width))
+    spread = np.sum([(line >> bit & 1) << 2 * bit for bit in range(len(line).bit_length())], axis=0)
+    return np.argsort((2 * spread[:height, None] + spread[:width]).ravel())
+
+
+def _importance(clip: ScopedClip, indices: Sequence[int], truth_at: TruthAt, progress: Progress) -> Array:
+    """For each pixel, a guess at the spread of its counts: the root of how often something happens there."""
+
+    def grey(index: int) -> Array:
+        progress(0, 0)
+        return cv2.cvtColor(clip.read(index, index + 1)[0], cv2.COLOR_RGB2GRAY)
+
+    usual = np.sort([grey(index) for index in _spread(range(indices[-1] + 1), 7)], axis=0)
+    active, positive = np.zeros((2, clip.height, clip.width), np.float32)
+    scored = np.zeros(active.shape, bool)
+    for index in _spread(indices, _SURVEYED_FRAMES):
+        truth = truth_at(index)
+        counts = (truth <= SHADOW) | (truth == FOREGROUND)
+        active += counts & (cv2.absdiff(grey(index), usual[len(usual) // 2]) > _MOVED)
+        positive += truth == FOREGROUND
+        scored |= counts
+    # A pixel may count in a frame that wasn't looked at, so none is left without a chance.
+    often = sum(each / max(each.mean(), 1e-9) for each in (active, positive))
+    return np.sqrt(often + np.where(scored, 0.2, 0.001)).ravel()
+
+
+class FrameEstimator:
+    """For the steps after any model: it finishes some whole frames again from their exact raw masks.
+
+    `rows` are the present setting's figures for each frame. Frames with much foreground are drawn more often.
+    """
+
+    def __init__(self, clip: ScopedClip, truth_at: TruthAt, rows: Array) -> None:
+        self._clip, self._has_truth = clip, bool(len(clip.truth_indices))
+        indices, self._truth_at = _scored(clip, truth_at)
+        rows = rows[np.asarray(indices)]
+        if self._has_truth:
+            sizes, order = (
+                2 * rows[:, 0] + wrong_pixels(rows),
+                np.argsort(curve(rows, F_MEASURE), kind="stable"),
+            )
+        else:
+            sizes, order = curve(rows, "Foreground share"), np.arange(len(rows))
+        drawn, self._weights, _ = _draw(sizes[order] + (sizes.mean() / 4 or 1), _FRAMES)
+        self._drawn, self._frames = np.asarray(indices)[order[drawn]], len(indices)
+
+    @property
+    def indices(self) -> list[int]:
+        """The frames that it needs, ascending."""
+        return np.unique(self._drawn).tolist()
+
+    def estimates(
+        self, recipes: Sequence[Recipe], frame_at: Callable[[int], tuple[Array, Array]], progress: Progress
+    ) -> list[Estimate]:
+        """`frame_at` gives a frame as the model saw it, and its raw mask."""
+        counts = np.zeros((len(recipes), 3, len(self._drawn)))
+
+        def count(index: int, seen: Array, raw: Array, truth: Array, place: int) -> None:
+            found = count_labels(recipes[place].finish(seen, raw, self._clip.ignored), truth)
+            counts[place][:, self._drawn == index] = [[found.tp], [found.fp], [found.fn]]
+
+        for done, index in enumerate(self.indices):
+            progress(done, len(self._drawn))
+            for_each(partial(count, index, *frame_at(index), self._truth_at(index)), range(len(recipes)))
+        if not self._has_truth:
+            whole = self._clip.height * self._clip.width * self._frames
+            return [_ratio(fp, 0 * fp, self._weights, (0, whole)) for _, fp, _ in counts]
+        return [
+            _ratio(2 * tp, 2 * tp + fp + fn, self._weights) if (tp + fn).any() else Estimate(math.nan)
+            for tp, fp, fn in counts
+        ]
