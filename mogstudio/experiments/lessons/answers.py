@@ -169,7 +169,7 @@ def check_prediction(
 ) -> Feedback:
     question = step.question
     assert question is not None
-    view = asked_view(step, question)
+    view = asked_view(step.with_newest_code(), question)
     guess = given if question.measure == "label" else typed_number(given)
     result = _measured(view, question.measure, progress, shown)
     if isinstance(result, str) or isinstance(guess, str):

@@ -15,6 +15,7 @@ from mogstudio.experiments.lessons.lesson import Lesson
 from mogstudio.experiments.lessons.sheet import lesson_html
 from mogstudio.experiments.packing import as_packed, clip_files, write_pack
 from mogstudio.experiments.pane_names import folder_name
+from mogstudio.experiments.plugin_files import carry_plugins
 from mogstudio.experiments.schema import experiment_to_dict
 from mogstudio.experiments.unpacking import FILE_NAME
 from mogstudio.files import atomic_path
@@ -62,9 +63,10 @@ def _pack_contents(lesson: Lesson, progress: Progress) -> Iterator[tuple[str, by
                 written.add(name)
                 yield name, data
     lesson = lesson.with_experiments(packed.__getitem__)
-    yield PACKED_NAME, toml_text(lesson_to_dict(lesson)).encode()
-    # With this, the commands that take an experiment's pack take this one too.
-    yield FILE_NAME, toml_text(experiment_to_dict(lesson.steps[0].experiment)).encode()
+    # With the first step as an experiment, the commands that take a pack take this one too.
+    tables = {PACKED_NAME: lesson_to_dict(lesson), FILE_NAME: experiment_to_dict(lesson.steps[0].experiment)}
+    yield from carry_plugins(tables, (pane.recipe for each in packed for pane in each.panes if pane.recipe))
+    yield from ((name, toml_text(table).encode()) for name, table in tables.items())
 
 
 def _reads_files(setup: ClipSetup) -> bool:

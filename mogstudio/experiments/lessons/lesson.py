@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from mogstudio.clips.scope import Scope
 from mogstudio.experiments.experiment import ClipSetup, Experiment, Pane, Pixel
 from mogstudio.inspection.inspector_state import InspectorState
+from mogstudio.methods.registry import method_names
 
 PANE_GROUPS = ("original", "truth", "methods")
 Answer = float | str
@@ -67,6 +68,22 @@ class LessonStep:
         panes = self.experiment.panes
         readable = (pane for pane in reversed(panes) if pane.recipe and pane.recipe.method.readable)
         return next(readable, panes[0]) if self.inspected is None else panes[self.inspected]
+
+    def with_newest_code(self) -> "LessonStep":
+        """A student edits a rule file while the lesson is open, and no step may bring the old code back."""
+
+        def newest(pane: Pane) -> Pane:
+            recipe = pane.recipe
+            if not (recipe and recipe.code and recipe.name in method_names()):
+                return pane
+            edited = recipe.updated()
+            return (
+                replace(pane, source=edited) if edited.code and edited.code.path == recipe.code.path else pane
+            )
+
+        return replace(
+            self, experiment=replace(self.experiment, panes=tuple(map(newest, self.experiment.panes)))
+        )
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,10 @@ from mogstudio.clips.scenes.catalogue import DEFAULT, SCENES
 from mogstudio.clips.source import Source
 from mogstudio.common import Progress
 from mogstudio.experiments.lessons.file import SUFFIX
+from mogstudio.experiments.lessons.lab import start_lab
 from mogstudio.gui.common.docks import Dock
 from mogstudio.gui.common.menus import Menus
-from mogstudio.gui.common.messages import ask_file
+from mogstudio.gui.common.messages import ask_file, ask_folder
 from mogstudio.gui.common.widgets import add_item
 from mogstudio.gui.features.exports.writing import Writer
 from mogstudio.gui.features.lessons.course import Course
@@ -25,6 +26,7 @@ from mogstudio.gui.opener import Opener
 from mogstudio.gui.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
 
+_LAB_FOLDER = "Choose a folder for the lab's two files"
 _HANDOUTS = {"Pack the lesson": "Pack (*.zip)", "Save the lesson as a sheet to print": "Web page (*.html)"}
 
 
@@ -47,6 +49,7 @@ def install(
 
     def fill(menu: QMenu) -> None:
         add_item(menu, "First course", course.start_first_course)
+        add_item(menu, "Lab: complete Stauffer-Grimson…", partial(ask_folder, parent, _LAB_FOLDER, open_lab))
         menu.addSeparator()
         for name, scene in SCENES.items():
             title = "The five panes" if name == DEFAULT else scene.title
@@ -55,6 +58,9 @@ def install(
         for key, title in course.drafts.titles().items():
             add_item(menu, f"Not saved: {title}", partial(course.resume, key))
         add_item(menu, "Open a lesson…", lambda: ask_file(parent, "Open a lesson", opener.open, kinds))
+
+    def open_lab(folder: str) -> None:
+        session.tasks.run("Starting the lab", lambda _: str(start_lab(Path(folder))), opener.open)
 
     def follow_course() -> None:
         # Clickers send the page keys. Outside a lesson those belong to the sliders.

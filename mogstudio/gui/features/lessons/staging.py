@@ -43,11 +43,12 @@ class Staging:
 
     def stage(self, step: LessonStep, place: str) -> None:
         """Show the step. Undo brings back the settings from before it. Errors name its `place`."""
+        step = step.with_newest_code()
         session, wanted = self.session, step.experiment
 
         def arrange() -> None:
             try:
-                with located(place):
+                with self.opener.not_the_users_work(), located(place):
                     self._arrange(step)
             except InputError as error:
                 session.fail(error)
