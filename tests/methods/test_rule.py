@@ -254,3 +254,19 @@ def test_blocks_threads_copies_subsets_and_traces_agree(name):
         for index in range(0, 40, 3):
             assert trace.why(index).startswith("Foreground: " if trace.foreground[index] else "Background: ")
             assert trace.arithmetic(index)
+
+
+def test_a_rule_runs_on_a_dask_worker_that_has_no_file(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    path = mogstudio.new_method("mine", "running-average", tmp_path / "mine.py")
+    mogstudio.load_plugin(path)
+    path.unlink()
+    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None, "scheduler_port": 0}
+    quiet = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=1, scheduler_kwargs=quiet, **local) as cluster:
+        there, here = (
+            mogstudio.score("demo:", "mine", scope=mogstudio.Scope(last=9), scheduler=address).rows[0]
+            for address in (cluster.scheduler_address, None)
+        )
+    assert there["fp"] == here["fp"]
+    assert there["tn"] == here["tn"] > 0

@@ -95,9 +95,12 @@ def _load(emit: Emitter, field: Field, address: Any) -> Value:
     builder, kind = emit.builder, TYPES[field.kind]
     stored = builder.load(offset(emit, address, 0, _STORED[field.kind]), align=min(_SIZES[field.kind], 4))
     if field.kind is float:
-        return Value(kind, stored)
+        return Value(kind, emit.known_finite(stored))
     widen = {int: builder.sext, bool: builder.trunc, Colour: builder.fpext}[field.kind]
-    return Value(kind, widen(stored, emit.context.get_value_type(kind)))
+    wide = widen(stored, emit.context.get_value_type(kind))
+    if field.kind is Colour:
+        wide.opname += " nnan ninf"  # `known_finite`, for a vector
+    return Value(kind, wide)
 
 
 def _store(emit: Emitter, field: Field, address: Any, value: Value) -> None:

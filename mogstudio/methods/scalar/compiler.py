@@ -5,6 +5,7 @@ is optimised once, and that takes a fraction of the time of compiling them one b
 """
 
 import inspect
+import math
 import operator
 from dataclasses import dataclass
 from secrets import token_hex
@@ -85,7 +86,7 @@ class _Library(codegen.JITCodeLibrary):
         for function in self._final_module.functions:
             if not function.is_declaration and function.name != self.name:
                 function.linkage = binding.Linkage.internal
-        passes = self._codegen._pass_builder(opt=2, loop_vectorize=False, slp_vectorize=False)
+        passes = self._codegen._pass_builder(opt=3, loop_vectorize=False, slp_vectorize=False)
         passes.getModulePassManager().run(self._final_module, passes)
 
 
@@ -227,6 +228,8 @@ class _Compiler:
             place = access.offset(emit, settings.ir, 8 * list(self._parameters).index(name), ir.DoubleType())
             number = Value(types.float64, emit.builder.load(place))
             number.ir.set_metadata("invariant.load", emit.builder.module.add_metadata([]))
+            if isinstance(parameter.default, float) and math.isfinite(parameter.high - parameter.low):
+                emit.known_finite(number.ir)
             if isinstance(parameter.default, str):
                 return Value(Choice(name, parameter.choices), emit.cast(number, types.int64))
             kind = {bool: types.boolean, int: types.int64}.get(type(parameter.default), types.float64)

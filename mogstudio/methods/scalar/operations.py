@@ -75,6 +75,11 @@ class Emitter:
         self.require(self.compare("<", self.intrinsic("fabs", value), math.inf))
         return value
 
+    def known_finite(self, number: Any) -> Any:
+        """For one that was checked when it was stored, so that LLVM drops later checks."""
+        self.builder.assume(self.compare("<", self.intrinsic("fabs", number), math.inf))
+        return number
+
     def channels(self, vector: Any) -> list[Any]:
         return [self.builder.extract_element(vector, I32(channel)) for channel in range(3)]
 
