@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from mogstudio.common import Array
+from mogstudio.errors import InputError
 from mogstudio.methods.code import is_ours, names_in
 from mogstudio.methods.method import Method
 from mogstudio.methods.model import check_pixel
@@ -74,6 +75,10 @@ class Rule(Method):
         own = vars(cls)
         if own.get("code"):  # a plugin's guard
             return
+        for name, function in own.items():
+            ours = vars(Method).get(name)
+            if inspect.isfunction(function) and inspect.isroutine(ours) and not _same_call(function, ours):
+                raise InputError(f"the studio uses the name {name}, so give that function another")
         if own.get("based_on"):
             cls._take_from(find_method(cls.based_on))
         cls.any_size = cls.compiled  # trial runs would print, and stop a debugger, on frames of their own
@@ -112,7 +117,7 @@ class Rule(Method):
     def own_members(cls) -> dict[str, Any]:
         """The functions and constants that the rule's `self` has, besides its parameters."""
         members = {name: each for base in reversed(cls.__mro__) for name, each in vars(base).items()}
-        ours = set(dir(Rule)) - {"update", "gate"}
+        ours = set(dir(Rule)) - {"update", "gate"} | {"title"}
         return {
             name: each for name, each in members.items() if name not in ours and not name.startswith("__")
         }
@@ -239,6 +244,10 @@ class Rule(Method):
 
     def _leaders(self) -> list[tuple[Array, Array]]:
         return [reading.leaders(*reading.mixtures(self._runner, tile, False)) for tile in self._tiles]
+
+
+def _same_call(own: Any, ours: Any) -> bool:
+    return inspect.isfunction(ours) and own.__code__.co_argcount == ours.__code__.co_argcount
 
 
 def rule_of(method: type[Method]) -> type[Rule] | None:

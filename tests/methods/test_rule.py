@@ -64,12 +64,12 @@ a = max(cs, key=lambda c: c.weight * self.S)
 near = min((c for c in cs if all(abs(c.mean - x) < 40)), key=lambda c: c.born, default=None)
 if near:
     near.mean += half(x - near.mean, by=self.LIMIT)
-elif len(cs) < 3 and self.mode == "a" and any(x != WHITE):
+elif len(cs) < len(x) and self.mode in ("a", "b") and any(x != WHITE):
     cs.add(mean=minimum(x, 200) ** 1.5 / 14, past=a.past)
 else:
     for i, c in enumerate(cs):
         for d in cs:
-            if d is not c and d != a and i == 0:
+            if d in cs and d is not c and d != a and i == 0:
                 cs.remove(d)
 a.past[t % 3] = math.tanh(g / 99) + grey(sqrt(x)) + log(1 + b) * exp(-r / 99) + x[-1] + TABLE[t % 3]
 cs.sort(key=lambda c: sum(c.past))
@@ -270,3 +270,19 @@ def test_a_rule_runs_on_a_dask_worker_that_has_no_file(tmp_path):
         )
     assert there["fp"] == here["fp"]
     assert there["tn"] == here["tn"] > 0
+
+
+def test_a_loop_that_keeps_sorting_is_stopped(load):
+    body = (
+        "for c in cs:\n    pixel.steps += 1\n    c.weight = -pixel.steps\n    cs.sort(key=lambda c: c.weight)"
+    )
+    with pytest.raises(InputError, match=f"line {LINE + 3}: .*keeps sorting"):
+        load(body).start(2, 5).apply_many(FRAMES)
+
+
+def test_a_function_of_the_rule_may_not_take_one_of_the_studios_names():
+    with pytest.raises(InputError, match="uses the name background"):
+
+        class Clash(mogstudio.find_method("kde")):
+            def background(self, pixel):
+                return True

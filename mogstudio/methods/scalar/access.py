@@ -175,6 +175,8 @@ def access(emit: Emitter, function: Any, values: list[Value]) -> Value | None:
         return Value(
             types.float64, builder.extract_element(emit.present(values[0]).ir, _index(emit, values[1], 3))
         )
+    if first == COLOUR and function is len:
+        return Value(types.int64, I64(3))
     if first == COLOUR and function is operator.setitem:
         raise InputError("a colour's channels can't be set one by one: assign a new Colour(red, green, blue)")
     if isinstance(first, RowType) and function is len:

@@ -195,6 +195,8 @@ class _Compiler:
             return access.slot(emit, *values)
         if function is operator.getitem and isinstance(values[0].type, ComponentsType):
             function, values = Components.__getitem__, [values[0], access.whole_index(emit, values[1])]
+        if function is operator.contains and isinstance(values[0].type, ComponentsType):
+            function = Components.__contains__
         if function is sum and values and isinstance(values[0].type, RowType | types.UniTuple):
             function = state.add_up
         if isinstance(function, FunctionType) and function not in FUNCTIONS:

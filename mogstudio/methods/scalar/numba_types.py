@@ -124,6 +124,7 @@ def describe(kind: Any) -> str:
         types.NoneType: "None",
         types.StringLiteral | types.UnicodeType: "text",
         types.BaseTuple: "a tuple",
+        types.SliceType: "a slice",
         types.Array: "an array",
     }
     return next((word for family, word in words.items() if isinstance(kind, family)), str(kind))

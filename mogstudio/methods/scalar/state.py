@@ -21,6 +21,8 @@ SMALL = 2.0**-60
 """Adding this and taking it away rounds to about 1e-34, so that no colour turns denormal, and slow."""
 ALIVE = 2**62
 """The frame of removal of a component that is still there."""
+_MOST_SORTS = 10_000
+"""For one pixel in one frame."""
 
 KINDS = {float: "a number", int: "a whole number", bool: "True or False", Colour: "a colour"}
 # A colour's fourth number repeats its third, so that it fills a vector register.
@@ -185,6 +187,7 @@ class Components(Generic[C]):
     def __init__(self, fields: Fields, capacity: int, records: list[Record]) -> None:
         self._fields, self._capacity, self._count, self._now = fields, capacity, len(records), 0
         self._slots, self._used = list(records), len(records)
+        self._sorts = 0
         self._first: Any = None
         for record in reversed(records):
             record._next, self._first = self._first, record
@@ -224,6 +227,9 @@ class Components(Generic[C]):
             place -= 1
         raise IndexError(f"there is no component [{index}], since the pixel has {self._count}")
 
+    def __contains__(self, component: object) -> bool:
+        return any(each is component for each in self)
+
     def remove(self, component: Any) -> None:
         each: Any
         for each in self:
@@ -251,6 +257,9 @@ class Components(Generic[C]):
             self._insertion_sort()
 
     def _insertion_sort(self) -> None:
+        self._sorts = max(self._sorts, self._now * 2 * _MOST_SORTS) + 1
+        if self._sorts > (self._now * 2 + 1) * _MOST_SORTS:
+            raise RuntimeError("a loop over the components never ends, because it keeps sorting them")
         waiting, self._first = self._first, None
         while waiting is not None:
             previous, following, rest = None, self._first, waiting._next

@@ -95,6 +95,22 @@ class _Rewriter(ast.NodeTransformer):
         plain = ast.Assign([node.target], self.visit(node.value)) if node.value else ast.Pass()
         return ast.copy_location(plain, node)
 
+    def visit_Compare(self, node: ast.Compare) -> Any:
+        """`a in ("b", "c")` becomes a comparison with each."""
+        (relation, *more), options = node.ops, node.comparators[0]
+        if (
+            isinstance(relation, ast.In | ast.NotIn)
+            and isinstance(options, ast.Tuple | ast.List)
+            and not more
+        ):
+            tests = " or ".join(
+                f"({ast.unparse(node.left)}) == ({ast.unparse(each)})" for each in options.elts
+            )
+            return self.visit(
+                _at(node, f"{'not ' * isinstance(relation, ast.NotIn)}({tests or False})")[0].value
+            )
+        return self.generic_visit(node)
+
     def visit_Assert(self, node: ast.Assert) -> Any:
         return ast.copy_location(ast.Assert(self.visit(node.test)), node)
 
@@ -110,6 +126,9 @@ class _Rewriter(ast.NodeTransformer):
         name = ast.unparse(node.func)
         if name in ("print", "breakpoint"):
             message = f"{name} works only in an uncompiled rule: add `compiled = False` to the class"
+            raise SourceError(message, self._file, node.lineno)
+        if name in ("sorted", "reversed") and name not in self._namespace:
+            message = f"a rule can't use {name}: order the components with .sort(key=..., reverse=...)"
             raise SourceError(message, self._file, node.lineno)
         if name.startswith("super()."):
             parents = super(self._namespace["__class__"], self._rule)

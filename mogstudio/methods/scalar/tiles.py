@@ -17,9 +17,9 @@ from mogstudio.methods.scalar.state import ALIVE
 from mogstudio.methods.simd.ops import prefetch
 
 # An unpacked pixel is these 64-bit words, its fields, then slots. A slot is those words, then its fields.
-PIXEL_HEADER = ("_first", "_count", "_used", "_capacity", "_now")
+PIXEL_HEADER = ("_first", "_count", "_used", "_capacity", "_sorts", "_now")
 SLOT_HEADER = ("_next", "_removed_at", "_key")
-_FIRST, _COUNT, _USED, _CAPACITY = range(4)
+_FIRST, _COUNT, _USED, _CAPACITY, _SORTS = range(5)
 _NEXT, _REMOVED_AT = range(2)
 _PIXEL, _SLOT = len(PIXEL_HEADER), len(SLOT_HEADER)
 
@@ -100,6 +100,7 @@ def _unpack(tile: Tile, first: int, count: int, row: int, capacity: int, scratch
     for pixel in range(count):
         at, size = pixel * stride, tile.counts[first + pixel]
         scratch[at + _COUNT], scratch[at + _USED], scratch[at + _CAPACITY] = size, size, capacity
+        scratch[at + _SORTS] = 0
         _copy(_address(scratch) + 8 * (at + _PIXEL), _row(tile.pixels, first + pixel), own)
         link, slot = at + _FIRST, at + _PIXEL + own
         for _ in range(size):
