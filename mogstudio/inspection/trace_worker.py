@@ -21,7 +21,7 @@ _QUICK_SECONDS = 0.03
 """A newer request lets a pixelwise trace go on for this long, so that a drag still shows traces."""
 _REST_SECONDS = 0.15
 """A whole model is run only when the settings, or the frame, have stayed for this long."""
-_AFTER_PREVIEW = 0.03
+_AFTER_PREVIEW = 0.08
 """New settings are traced after this long, so that their preview goes first."""
 _DRAG_SECONDS, _DRAG_SECONDS_A_FRAME = 0.1, 5e-5
 """Between traces in a drag. A long trace takes longer to make and to draw."""

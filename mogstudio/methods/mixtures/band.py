@@ -92,7 +92,10 @@ class Band:
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        twin._repack(room=0)
+        if self.pool.header[FREE_COUNT] > 2 * TILE:
+            twin._repack(room=0)
+        else:
+            twin.pool = Pool(*map(_aligned_copy, self.pool))
         return twin
 
     def place(self, pixel: int) -> tuple[int, int]:

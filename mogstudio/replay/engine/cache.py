@@ -81,10 +81,12 @@ class Cache:
     def trim(self) -> None:
         room = max(self.capacity - reserved(), 0) if self in lenders else self.capacity
         with self._lock:
+            full = self.used > room
             while self.used > room:
                 fullest = max((each for each in Shelf if self._shelves[each]), key=self._fullness)
                 self._remove(fullest, next(iter(self._shelves[fullest])))
-        return_freed()
+        if full:
+            return_freed()
 
     def discard(self, shelf: Shelf, owner: Hashable, block: int) -> None:
         with self._lock:

@@ -26,6 +26,8 @@ _DRAG_SECONDS = 0.1
 """Changes that follow each other this closely are a drag."""
 _REST_SECONDS = 0.04
 """After a preview in a drag, exact runs wait this long: the next move would throw their work away."""
+_PAINT_SECONDS = 0.015
+"""After any other change they wait this long, so that the window has a core to paint it."""
 
 
 class Presenter:
@@ -55,7 +57,7 @@ class Presenter:
                 lacking = [run for run in job.lacking() if run.warm]
                 job.ladders = self._previews.ladders(request, lacking)
             result = self._result(job)
-            if not (shown and shown.final and result.final and _errors(shown) == _errors(result)):
+            if not (shown and _says_the_same(shown, result)):
                 self._show(job, result)
         return self.request is not request
 
@@ -78,7 +80,8 @@ class Presenter:
             self._show(job, self._result(job))
         finally:
             now = time.perf_counter()
-            job.held_until = now + _REST_SECONDS if dragging and not self._frames.workers.synchronous else 0
+            rest = _REST_SECONDS if dragging else _PAINT_SECONDS if changed and not request.playing else 0
+            job.held_until = 0 if self._frames.workers.synchronous else now + rest
             if changed:
                 self._changed_at = now
             self.runner.worker.wake()
@@ -176,6 +179,12 @@ class Presenter:
         if exact is None:
             return PaneResult(mask, raw, seen)
         return PaneResult(mask, raw, seen, final=True, counters=run.counters_at(request.index))
+
+
+def _says_the_same(shown: FrameResult, new: FrameResult) -> bool:
+    pairs = zip(shown.results, new.results, strict=False)
+    same_panes = all(a.raw is b.raw and a.model is b.model and a.final == b.final for a, b in pairs)
+    return shown.request is new.request and same_panes and _errors(shown) == _errors(new)
 
 
 def _errors(result: FrameResult) -> list[str | None]:

@@ -30,7 +30,7 @@ _log = logging.getLogger(__name__)
 
 _FIRST_SECONDS = 0.022
 """For the first previews of all panes together, which leaves time to paint 25 of them a second."""
-_RECENT_SHARE = 0.4
+_RECENT_SHARE = 0.55
 """Of a preview's frames, these lead up to the shown one. The rest are spread over the clip before them."""
 _WORTH_SHARPENING = 0.2
 """A finer preview may cost this share of the time that the exact run still needs."""
@@ -233,7 +233,7 @@ class Previews:
         first = next((each for each in options if each.seconds_left <= seconds), None)
         if request.playing:
             return Ladder(request, first, [])
-        if not (first and first.level in quick[:2]):
+        if not (first and first.level == quick[0]):
             finer.insert(0, quick[0])
         affordable = _WORTH_SHARPENING * run.seconds_to(index)
         planned = (Preview(run, request, level, self) for level in finer)
@@ -244,15 +244,11 @@ class Previews:
         coarse = self.coarse
         # A method that looks at regions loses small objects on a sparser grid, so it only gets fewer frames.
         fewer = _sparse(coarse) if run.recipe.method.pixelwise else coarse
-        quick = [
-            Level(coarse, 300),
-            Level(coarse, 200),
-            *(Level(fewer, each) for each in (300, 140, 100, 70, 40)),
-        ]
+        quick = [Level(coarse, 200), *(Level(fewer, each) for each in (200, 140, 100, 70, 40))]
         if request.visible and run.recipe.method.pixelwise:
             region = Sample(*request.visible)
-            if 0 < region.size <= coarse.size and self._at_hand(request.index, Level(region, 300)):
-                return [Level(region, 300), *quick], [Level(region, 10_000)]
+            if 0 < region.size <= coarse.size and self._at_hand(request.index, Level(region, 200)):
+                return [Level(region, 200), *quick], [Level(region, 10_000)]
         stride = coarse.rows.step
         strides = sorted({max(stride // 2, 1), max(stride // 4, 1)}, reverse=True)
         return quick, [

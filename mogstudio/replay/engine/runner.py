@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable
 
+from mogstudio.replay.engine.allocator import return_freed
 from mogstudio.replay.engine.budget import model_bytes
 from mogstudio.replay.engine.frames import FrameStore
 from mogstudio.replay.engine.job import Job
@@ -56,8 +57,10 @@ class Runner:
                 return False  # the presenter wakes this thread after its previews
             self.worker.pause(held)
         elif lacking:
+            return_freed()
             self._urgent_step(job, lacking)
         elif not (self._look_ahead(job) or self._score_step(job)):
+            return_freed()
             if self._reads_failed(job):
                 self.worker.wake_after(max(self._retry_at - time.perf_counter(), 0))
             return False
