@@ -19,17 +19,17 @@ from mogstudio.experiments.lessons.lesson import PANE_GROUPS, Lesson, LessonStep
 
 _CHANNELS = ("red", "green", "blue")
 _STYLE = """
-body { font: 11pt/1.4 sans-serif; max-width: 18cm; margin: 1.5em auto; color: #111; }
+body { font: 10pt/1.35 sans-serif; max-width: 18cm; margin: 1.5em auto; color: #111; }
 section { break-inside: avoid; border-top: 1px solid #bbb; padding-bottom: .6em; }
 h2 { font-size: 13pt; margin: .7em 0 .3em; }
 p { white-space: pre-line; margin: .4em 0; }
 .panes { display: flex; gap: 2mm; }
-figure { margin: 0; flex: 0 1 4.6cm; min-width: 0; font-size: 9pt; }
-figure div { position: relative; }
+figure { margin: 0; flex: 0 1 4cm; min-width: 0; font-size: 9pt; }
+figure div { position: relative; outline: 1px solid #888; }
 img { width: 100%; display: block; }
 .mark { position: absolute; width: 3mm; height: 3mm; margin: -2mm;
   border: .5mm solid #fd0; border-radius: 50%; }
-.question { font-weight: bold; border-bottom: 1px dotted #555; padding-bottom: 2.2em; }
+.question { font-weight: bold; border-bottom: 1px dotted #555; padding-bottom: 1.8em; }
 td { padding: 1px 1em 1px 0; vertical-align: top; font-size: 10pt; }
 """
 
@@ -100,7 +100,7 @@ def _plot(step: LessonStep, result: StepResult) -> str:
     channel = _CHANNELS.index(step.inspector.channel) if step.inspector.channel in _CHANNELS else channel
     numbers = np.arange(1, len(trace) + 1) if step.inspector.practice else np.array(result.clip.numbers)
     value, colours = f"{_CHANNELS[channel].capitalize()} value", component_colours(trace)
-    with new_figure(PAGE_WIDTH, 1.6) as figure:
+    with new_figure(PAGE_WIDTH, 1.35) as figure:
         axes: Any = figure.subplots()
         if shown == "histogram":
             axes.hist(trace.values[: index + 1, channel], np.arange(0, 257, 2))
@@ -120,6 +120,9 @@ def _plot(step: LessonStep, result: StepResult) -> str:
         else:
             plot_gaussians(axes, trace.mixture(max(index - 1, 0)), trace.values[index], channel, colours)
             axes.set_ylabel("Density")
+            past = axes.twinx()
+            past.hist(trace.values[: index + 1, channel], np.arange(0, 257, 2), color="0.5", alpha=0.3)
+            past.set_axis_off()
     return _image(figure.to_bytes("png", 170), "The plot of the marked pixel")
 
 

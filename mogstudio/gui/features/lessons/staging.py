@@ -20,8 +20,9 @@ from mogstudio.methods.model import check_pixel
 def check_views(lesson: Lesson) -> None:
     """A view that only some of a step's panes have is fine: the others show their masks."""
     for number, step in enumerate(lesson.steps, 1):
-        known = {view: None for pane in step.experiment.panes for view in views_of(pane)}
-        for pane in step.experiment.panes:
+        panes = step.experiment.panes
+        known = {view: None for pane in panes for view in views_of(pane, panes)}
+        for pane in panes:
             if pane.view not in known:
                 raise InputError(f"step {number}: {unknown_name('view', pane.view, known)}")
 
