@@ -1,5 +1,6 @@
 """What each section of a report shows and says."""
 
+import gc
 from collections.abc import Iterator, Sequence
 
 from mogstudio.clips.scope import Scope
@@ -114,6 +115,7 @@ def add_comparison(draft: Draft, cases: Sequence[Case], look: Look, progress: Pr
     caption = "Each clip at its chosen frames, or else at a frame whose truth has much foreground."
     for page, rows in enumerate(comparison_pages(cases, look, progress)):
         draft.figure(numbered("comparison", page), caption, comparison_figure(rows, look))
+        gc.collect()  # a figure is full of cycles, and holds its pictures until they are found
 
 
 def settings_tables(cases: Sequence[Case], results: Results, clips: Sequence[Row]) -> list[Table]:
