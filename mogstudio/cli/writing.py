@@ -70,7 +70,9 @@ def _export_trace(case: Case, options: Namespace) -> None:
 def pack(options: Namespace) -> None:
     cases = chosen_cases(options)
     with progress_bar("Packing") as progress:
-        pack_experiment(cases, options.out, force=options.force, progress=progress)
+        pack_experiment(
+            cases, options.out, code=not options.without_code, force=options.force, progress=progress
+        )
     _finished(cases, options.out)
 
 
@@ -125,7 +127,8 @@ def _viewed_cases(options: Namespace) -> list[Case]:
     cases = chosen_cases(options)
     if not options.view:
         return cases
-    views = [view for pane in cases[0].experiment.panes for view in views_of(pane)]
+    panes = cases[0].experiment.panes
+    views = list({view: None for pane in panes for view in views_of(pane, panes)})
     if options.view not in views:
         raise unknown_name("view", options.view, views)
     return [

@@ -40,7 +40,7 @@ _ACCENTS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u
 
 def latex_text(text: str) -> str:
     """Letters that pdflatex lacks print as their Unicode numbers there, and as themselves in XeLaTeX."""
-    pieces = []
+    pieces: list[str] = []
     for sign in unicodedata.normalize("NFC", re.sub(r"[\s\x00-\x1f\x7f]", " ", text)):
         if sign == "-" and pieces[-1:] == ["-"]:
             pieces.append("{}")  # or two hyphens would join into a dash
@@ -53,7 +53,7 @@ def needs_unicode_engine(source: str) -> bool:
 
 
 def _is_built_in(sign: str) -> bool:
-    base, *marks = unicodedata.normalize("NFD", sign)
+    base, *marks = list(unicodedata.normalize("NFD", sign))
     accented = sign < "\u0180" and base.isascii() and all(mark in _ACCENTS for mark in marks)
     return accented or sign in _LETTERS
 

@@ -14,6 +14,7 @@ from mogstudio.experiments.exports.destinations import check_format, check_free
 from mogstudio.experiments.exports.printing import USUAL_LOOK, Look
 from mogstudio.experiments.exports.record import record_of
 from mogstudio.experiments.exports.tiles import shown_size, tile_titles, tiles_at
+from mogstudio.experiments.pictures import panes_needed
 from mogstudio.files import atomic_path
 from mogstudio.replay.engine.requests import FrameResult
 
@@ -27,7 +28,7 @@ def pane_pixels(
     panes, frame = case.experiment.panes, case.experiment.frame
     with case.opened() as scoped:
         index = len(scoped) - 1 if frame is None else scoped.index(frame)
-        own = panes[column - 2 : column - 1] if column > 1 else ()
+        own = panes_needed(panes, column - 2) if column > 1 else []
         ((_, tiles),) = tiles_at(scoped, own, [index], replace(look, truth=True), progress, ready)
         if (picture := tiles[min(column, 2)].picture) is None:
             raise InputError(f"{tile_titles(panes)[column]} has no picture at frame {scoped.number(index)}.")
