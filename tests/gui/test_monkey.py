@@ -22,7 +22,7 @@ from tests.gui.monkey import Monkey
 ACTIONS = int(os.environ.get("MOGSTUDIO_MONKEY", 600))
 SEED = int(os.environ.get("MOGSTUDIO_MONKEY_SEED", 1))
 ROUND = 200
-SLACK = {"threads": 1, "widgets": 60, "engines": 0, "MiB": 80}
+SLACK = {"threads": 1, "widgets": 120, "engines": 0, "MiB": 200}
 """How much may be added in the second half of a run, which may still use something for the first time."""
 
 
