@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import tomli_w
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.fields import located
+from mogstudio.experiments.plugin_files import without_methods
 from mogstudio.experiments.schema import experiment_from_dict, experiment_to_dict
 from mogstudio.experiments.unpacking import check_contained, unpack
 from mogstudio.files import atomic_path
@@ -32,8 +33,11 @@ def is_experiment(path: str | os.PathLike[str]) -> bool:
     return Path(path).suffix.lower() in (".toml", ".zip") and not Path(path).is_dir()
 
 
-def load_experiment(path: str | os.PathLike[str]) -> Experiment:
-    """Read an experiment file, or a pack, which is unpacked into the user's data folder."""
+def load_experiment(path: str | os.PathLike[str], *, without: Collection[str] = ()) -> Experiment:
+    """Read an experiment file, or a pack, which is unpacked into the user's data folder.
+
+    The panes of the methods named in `without` are left out.
+    """
     path = Path(path)
     packed = path.suffix.lower() == ".zip"
     file = unpack(path) if packed else path.resolve()
@@ -41,7 +45,7 @@ def load_experiment(path: str | os.PathLike[str]) -> Experiment:
     with located(path.name):
         if packed:
             check_contained(table, file.parent)
-        experiment = experiment_from_dict(table, file.parent)
+        experiment = experiment_from_dict(without_methods(table, without), file.parent)
     if experiment.source.is_path and not Path(experiment.clip).exists():
         raise ClipMissing(experiment, path)
     return experiment

@@ -1,14 +1,16 @@
 """How experiments and packs name a plugin's code. Opening one never runs that code: the user has to agree."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from mogstudio.errors import InputError, unknown_name
+from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.fields import Fields, as_text, relative_path
 from mogstudio.methods.code import Code
 from mogstudio.methods.method import Method
-from mogstudio.methods.plugins import version_in_use
+from mogstudio.methods.plugins import has_run, methods_of, newest_version
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import find_method, method_names
 
@@ -17,22 +19,30 @@ PLUGIN_KEYS = ("plugin", "sha256", "exact")
 _MOST_BYTES = 4 << 20
 
 
-class NeedsConsent(InputError):
-    """Show `code` to the user. If they agree, call `plugins.approve(code)` and open the file again."""
+class PluginNeeded(InputError):
+    """A saved pane's method isn't loaded. If the user agrees to `code`, approve it and open again."""
 
-    def __init__(self, method: str, code: Code) -> None:
+    def __init__(self, method: str, code: Code | None, problem: str = "") -> None:
+        """`problem` says why there is no code to agree to."""
         super().__init__(
             f"The method {method!r} is code, which runs with your rights. Read it, and if you trust it, "
             f'load it first: --plugin "{code.path}", or mogstudio.load_plugin in Python.'
+            if code
+            else f"{problem} A plugin's needs --plugin FILE."
         )
-        self.code = code
+        self.method, self.code, self.problem = method, code, problem
 
 
-def code_to_approve(error: BaseException | None) -> Code | None:
-    """The code for want of which a file couldn't be opened, if that was the cause."""
-    while error and not isinstance(error, NeedsConsent):
+def plugin_needed(error: BaseException | None) -> PluginNeeded | None:
+    """The cause, if a file couldn't be opened for want of a plugin."""
+    while error and not isinstance(error, PluginNeeded):
         error = error.__cause__
-    return error.code if isinstance(error, NeedsConsent) else None
+    return error if isinstance(error, PluginNeeded) else None
+
+
+def is_packed(code: Code) -> bool:
+    """Whether it is a pack's copy, which has to stay as it was packed."""
+    return bool(code.path and code.path.parent.parts[-2:] == ("plugins", code.digest[:12]))
 
 
 def plugin_keys(recipe: Recipe, folder: Path | None) -> dict[str, Any]:
@@ -44,20 +54,50 @@ def plugin_keys(recipe: Recipe, folder: Path | None) -> dict[str, Any]:
 def saved_method(name: str, pane: Fields, folder: Path) -> type[Method]:
     """The method of a saved pane. An experiment follows its plugin's edits, and a pack keeps its own copy."""
     path, digest = pane.path("plugin", folder), pane.get("sha256", as_text)
-    exact = pane.get("exact", bool)
-    if exact and (method := version_in_use(name, digest or "")):
-        return method
-    if name in method_names() and not exact:
-        return find_method(name)
-    if path and Path(path).is_file() and Path(path).stat().st_size <= _MOST_BYTES:
-        code = Code.read(path)
-        if exact and code.digest != digest:
-            raise InputError(f"{path} is not the file that was packed: its digest differs.")
-        if method := version_in_use(name, code.digest):
-            return method
-        raise NeedsConsent(name, code)
-    hint = f"It was in {path}, which isn't there. " if path else ""
-    raise InputError(f"{unknown_name('method', name, method_names())} {hint}A plugin's needs --plugin FILE.")
+    exact, loaded = pane.get("exact", bool), find_method(name) if name in method_names() else None
+    if not (path and Path(path).is_file() and Path(path).stat().st_size <= _MOST_BYTES):
+        if loaded and (not exact or (loaded.code and loaded.code.digest == digest)):
+            return loaded
+        gone = f"The method {name!r} was in {path}, which isn't there."
+        raise PluginNeeded(name, None, gone if path else str(unknown_name("method", name, method_names())))
+    code = Code.read(path)
+    if exact and code.digest != digest:
+        raise InputError(f"{path} is not the file that was packed: its digest differs.")
+    # Two students' files may use one name, so the name alone doesn't say which is meant.
+    if loaded and loaded.code and (loaded.code.path == code.path or loaded.code.digest == code.digest):
+        return loaded
+    if not has_run(code):
+        raise PluginNeeded(name, code)
+    if name not in methods_of(code):
+        raise PluginNeeded(name, None, f"{code.label} no longer has a method called {name!r}.")
+    return methods_of(code)[name]
+
+
+def was_edited(method: type[Method], pane: Fields) -> bool:
+    """Whether a plugin has changed since the pane was saved, and so may have other parameters."""
+    return bool(method.code and pane.get("sha256", as_text) not in (None, method.code.digest))
+
+
+def without_methods(table: dict[str, Any], names: Collection[str]) -> dict[str, Any]:
+    """An experiment's table without the panes of these methods. With none left, it gets the usual ones."""
+    if not (names and isinstance(table.get("pane"), list)):
+        return table
+    panes = [pane for pane in table["pane"] if not (isinstance(pane, dict) and pane.get("method") in names)]
+    return {key: value for key, value in (table | {"pane": panes}).items() if key != "pane" or panes}
+
+
+def on_newest_code(pane: Pane) -> Pane:
+    """The pane on the newest good version of its plugin's file, with the values that still fit."""
+    recipe = pane.recipe
+    newest = newest_version(recipe.code.path) if recipe and recipe.code and recipe.code.path else None
+    if not (recipe and newest) or newest == recipe.code:
+        return pane
+    methods = methods_of(newest)
+    if recipe.name not in methods and len(methods) > 1:
+        return pane
+    method = methods.get(recipe.name) or next(iter(methods.values()))  # which was renamed
+    updated = Recipe.of(method).with_fitting(recipe.changes)
+    return replace(pane, source=updated, own=pane.own.intersection(updated.params))
 
 
 def carry_plugins(table: Any, recipes: Iterable[Recipe], carry: bool = True) -> Iterator[tuple[str, bytes]]:
@@ -75,3 +115,7 @@ def _plugin_panes(table: Any) -> list[dict[str, Any]]:
     if isinstance(table, dict):
         return [table] if "sha256" in table else _plugin_panes(list(table.values()))
     return [pane for each in table for pane in _plugin_panes(each)] if isinstance(table, list | tuple) else []
+
+
+def code_to_approve(error: BaseException | None) -> Code | None:
+    return needed.code if (needed := plugin_needed(error)) else None

@@ -23,7 +23,7 @@ from mogstudio.experiments.fields import (
     refuse,
     relative_path,
 )
-from mogstudio.experiments.plugin_files import PLUGIN_KEYS, plugin_keys, saved_method
+from mogstudio.experiments.plugin_files import PLUGIN_KEYS, plugin_keys, saved_method, was_edited
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.sources import ImportedMasks
 
@@ -108,8 +108,13 @@ def pane_from_dict(table: Mapping[str, Any], folder: Path, revision: int | None 
         return Pane(ImportedMasks(masks), label, view, number=number, badge=badge)
     if masks or not method:
         raise InputError("A pane needs either a method, with its params, or masks.")
-    recipe = Recipe.of(saved_method(method, fields, folder), fields.get("params", as_table))
-    own = [name for name in fields.each("own", as_text) if name not in recipe.method.removed_parameters]
+    found, values = saved_method(method, fields, folder), fields.get("params", as_table) or {}
+    own = [name for name in fields.each("own", as_text) if name not in found.removed_parameters]
+    if was_edited(found, fields):
+        recipe = Recipe.of(found).with_fitting(values)
+        own = [name for name in own if name in recipe.params]
+    else:
+        recipe = Recipe.of(found, values)
     for name in own:
         if name not in recipe.params:
             raise unknown_name(f"{method} parameter", name, recipe.params)

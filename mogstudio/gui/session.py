@@ -8,11 +8,13 @@ from PyQt6.QtCore import QObject, QSettings, QTimer, pyqtSignal
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
+from mogstudio.evaluation.error_map import ErrorMap
 from mogstudio.evaluation.frame_metrics import measure
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Experiment, Pane, Pixel
 from mogstudio.experiments.pane_names import with_badges
 from mogstudio.experiments.pictures import wanted_by
+from mogstudio.experiments.plugin_files import on_newest_code
 from mogstudio.gui.common.tasks import Tasks
 from mogstudio.gui.frame_masks import FrameMasks
 from mogstudio.gui.panes.pictures import Display, DisplayRequest, compose
@@ -22,6 +24,7 @@ from mogstudio.replay.engine.budget import DEFAULT_BUDGET, cache_capacity
 from mogstudio.replay.engine.frames import FrameStore
 from mogstudio.replay.engine.replay import PaneStatus, Replay
 from mogstudio.replay.engine.score_pass import ScorePass
+from mogstudio.replay.sources import MaskSource
 
 _Size = dict[str, float | None]
 _POLL_MS = 100
@@ -54,7 +57,7 @@ class Session(QObject):
         self.settings = settings
         mebibytes = str(settings.value("memory"))
         self.budget = int(mebibytes) * 2**20 if mebibytes.isdecimal() else DEFAULT_BUDGET
-        self.experiment = _badged(Experiment())
+        self.experiment = _for_display(Experiment())
         self.source: Clip | None = None
         self.clip: ScopedClip | None = None
         self._replay: Replay | None = None
@@ -62,6 +65,8 @@ class Session(QObject):
         self.playing = False
         self.boxes = False
         """Whether the masks' objects are boxed."""
+        self.error_maps: dict[MaskSource, ErrorMap] = {}
+        """Of `clip`, for the panes that show one."""
         self.order: DisplayRequest | None = None
         self.display: Display | None = None
         self.traces: Traces | None = None
@@ -191,9 +196,13 @@ class Session(QObject):
         """Apply other panes, values, scope or pixels. A scope that doesn't suit the clip raises."""
         if self.source and experiment.scope != self.experiment.scope:
             ScopedClip(self.source, experiment.scope)
-        experiment = _badged(experiment)
+        experiment = _for_display(experiment)
         self.history.record(self.experiment, experiment, gesture)
         self._apply(experiment)
+
+    def follow_plugins(self) -> None:
+        """Move the panes to their plugins' newest versions. It is no step to undo: the files have changed."""
+        self._apply(self.experiment)
 
     def show_in_all_panes(self, view: str) -> None:
         panes = tuple(replace(pane, view=view) for pane in self.experiment.panes)
@@ -237,6 +246,10 @@ class Session(QObject):
         self.boxes = boxes
         self._request()
 
+    def set_error_maps(self, maps: dict[MaskSource, ErrorMap]) -> None:
+        self.error_maps = maps
+        self._request()
+
     def set_visible(self, visible: tuple[range, range] | None) -> None:
         self._visible = visible
         if not self.exact:
@@ -269,7 +282,7 @@ class Session(QObject):
             self.display_ready.emit(display)
 
     def _apply(self, experiment: Experiment) -> None:
-        before = self.experiment
+        before, experiment = self.experiment, _for_display(experiment)
         if experiment.scope != before.scope and self.source:
             new_frames = _frames_of(experiment.scope) != _frames_of(before.scope)
             self._set_clip(
@@ -283,7 +296,7 @@ class Session(QObject):
     def _set_clip(
         self, clip: ScopedClip, experiment: Experiment, number: int | None, new_frames: bool
     ) -> None:
-        self.clip, self.experiment = clip, _badged(experiment)
+        self.clip, self.experiment, self.error_maps = clip, _for_display(experiment), {}
         self.index = 0 if number is None else min(bisect_left(clip.numbers, number), len(clip) - 1)
         if new_frames:
             self._stop_engine()
@@ -316,7 +329,7 @@ class Session(QObject):
             self._replay.set_capacity(cache_capacity(self.clip, len(panes), self.budget))
             wanted = tuple(map(wanted_by, panes))
             self.order = DisplayRequest(
-                self.clip, self.index, wanted, self.playing, self._visible, panes, self.boxes
+                self.clip, self.index, wanted, self.playing, self._visible, panes, self.boxes, self.error_maps
             )
             self._replay.show(self.order)
         recipes = tuple(pane.recipe for pane in panes if pane.recipe and pane.recipe.method.readable)
@@ -344,8 +357,9 @@ class Session(QObject):
         self.progressed.emit()
 
 
-def _badged(experiment: Experiment) -> Experiment:
-    return replace(experiment, panes=with_badges(experiment.panes))
+def _for_display(experiment: Experiment) -> Experiment:
+    """Undo, a lesson's step or a tuning's result may bring back a pane with a plugin's older code."""
+    return replace(experiment, panes=with_badges([on_newest_code(pane) for pane in experiment.panes]))
 
 
 def _size_of(scope: Scope) -> _Size:

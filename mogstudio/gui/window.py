@@ -27,10 +27,13 @@ from mogstudio.gui.features import (
 )
 from mogstudio.gui.features import help as help_menu
 from mogstudio.gui.features.clean_mask import CleanMaskOffer
+from mogstudio.gui.features.errors.breakdown import BreakdownPanel
+from mogstudio.gui.features.errors.maps import ErrorMaps
 from mogstudio.gui.features.exports.writing import Writer
 from mogstudio.gui.features.files.last_state import LastState
-from mogstudio.gui.features.plugins import Plugins
 from mogstudio.gui.features.presentation import Presentation
+from mogstudio.gui.features.rules.commands import RuleCommands
+from mogstudio.gui.features.slider_hints import SliderHints
 from mogstudio.gui.features.truth_watch import TruthWatch
 from mogstudio.gui.inspector.panel import Inspector
 from mogstudio.gui.layout import Layout
@@ -76,17 +79,17 @@ class Window(QMainWindow):
 
         self.scope_bar = ScopeBar(session, edit_scope)
         layout.add_bar(self.scope_bar)
-        self.clean_mask, self.plugins = CleanMaskOffer(session), Plugins(session)
+        self.clean_mask = CleanMaskOffer(session)
         self.clean_mask.added.connect(inspector.show_pane)
-        for offer in (self.clean_mask, self.plugins):
-            layout.add_bar(offer, presentation=False)
-        self.last_state = LastState(session, opener, self.plugins)
+        layout.add_bar(self.clean_mask, presentation=False)
+        self.last_state = LastState(self, session, opener)
         TruthWatch(session)
         commands.add_file_commands(self, opener, menus)
         commands.add_edit_commands(session, menus, edit_scope)
         commands.add_view_commands(session, menus, layout, grid)
         commands.add_inspector_commands(menus, inspector, self.inspector_dock)
-        commands.add_method_commands(session, menus, self.plugins.ask)
+        commands.add_method_commands(session, menus)
+        self.rules = RuleCommands(self, session, menus, layout, grid, inspector)
         commands.add_scene_commands(opener, menus)
         files.install(self, session, opener, menus, writer, self.controls)
         datasets.install(session, opener, layout)
@@ -99,6 +102,9 @@ class Window(QMainWindow):
         Presentation(self, session, menus, layout, course)
         evaluation.install(session, menus, layout, writer, self.controls, inspected)
         exports.install(session, menus, writer, inspected, grid, self.timeline)
+        self.slider_hints = SliderHints(session, menus, self.controls, self.sliders_dock, inspector.what_if)
+        ErrorMaps(session, menus, grid)
+        self.breakdown = BreakdownPanel(session, menus, layout, grid, inspector, self.inspector_dock)
         visual_tuning.install(self, session, menus, layout, grid)
         help_menu.install(self, menus)
 

@@ -2,19 +2,30 @@
 
 import ast
 import re
+from collections.abc import Mapping
+from importlib.util import decode_source
+from io import BytesIO
 from pathlib import Path
+from tokenize import detect_encoding
 
 from mogstudio.errors import InputError
 from mogstudio.files import atomic_path
+from mogstudio.methods.code import Code
 from mogstudio.methods.method import Method
-from mogstudio.methods.plugins import check_name, resolve
+from mogstudio.methods.plugins import check_name, methods_of, resolve
 from mogstudio.methods.registry import find_method, method_names
-from mogstudio.methods.rule import rule_of
+from mogstudio.methods.rule import Rule, rule_of
 from mogstudio.methods.scalar.syntax import source_lines
 
 
 def can_copy(method: type[Method]) -> bool:
-    """Whether it is a rule, or follows one, that is alone in a file."""
+    """Whether it is alone in a plugin's file, or is a rule that is, or follows one."""
+    return _has_rule_file(method) or bool(
+        method.code and method.code.path and len(methods_of(method.code)) == 1
+    )
+
+
+def _has_rule_file(method: type[Method]) -> bool:
     rule = rule_of(method)
     return bool(rule and (not rule.code or rule.code.path) and _class_in_file(rule))
 
@@ -37,9 +48,35 @@ def new_method(name: str, parent: str | type[Method], out: str | Path, *, force:
         raise InputError(f"{out.name} must end in .py.")
     if out.exists() and not force:
         raise InputError(f"{out} already exists. Choose another file, or replace it with --force.")
-    with atomic_path(out) as temporary:
-        temporary.write_text(_renamed(method, name), encoding="utf-8")
+    if method.code and not (issubclass(method, Rule) and _has_rule_file(method)):
+        write_renamed(method.code, {method.name: name}, out)
+    else:
+        with atomic_path(out) as temporary:
+            temporary.write_text(_renamed(method, name), encoding="utf-8")
     return out
+
+
+def write_renamed(code: Code, names: Mapping[str, str], out: Path) -> None:
+    """Write a version of a plugin under new names, so that it can be loaded beside the original."""
+    lines, found = decode_source(code.source).split("\n"), set()
+    classes = [node for node in ast.parse("\n".join(lines)).body if isinstance(node, ast.ClassDef)]
+    for settings in map(_settings, classes):
+        name = getattr(settings["name"].value, "value", None) if "name" in settings else None
+        if isinstance(name, str) and name in names:
+            found.add(name)
+            for statement in (settings[each] for each in ("name", "title") if each in settings):
+                # As many lines as before, so that their numbers stay true.
+                first, last = statement.lineno, statement.end_lineno or statement.lineno
+                indent = lines[first - 1][: statement.col_offset]
+                text = f'{indent}{ast.unparse(statement.targets[0])} = "{names[name]}"'
+                lines[first - 1 : last] = [text, *[""] * (last - first)]
+    if missing := sorted(set(names) - found):
+        raise InputError(
+            f'{code.label} can\'t be copied, since it has no line name = "{missing[0]}" to change.'
+        )
+    encoding, _ = detect_encoding(BytesIO(code.source).readline)
+    with atomic_path(out) as temporary:
+        temporary.write_text("\n".join(lines), encoding=encoding)
 
 
 def _class_in_file(rule: type[Method]) -> tuple[list[str], ast.ClassDef] | None:

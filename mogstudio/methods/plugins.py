@@ -78,9 +78,20 @@ def approve(code: Code) -> list[str]:
         return names if set(names) & set(registry.method_names()) else _adopt(code, None)
 
 
-def version_in_use(name: str, digest: str) -> type[Method] | None:
-    """The method from code with this digest, if this process has run that code."""
-    return next((found.get(name) for code, found in _versions.copy().items() if code.digest == digest), None)
+def restore(code: Code) -> None:
+    """Go back to an earlier good version of a file."""
+    with _loading:
+        _adopt(code, None)
+
+
+def newest_version(path: Path) -> Code | None:
+    """The good version of a file that its names stand for, if it is loaded."""
+    return _loaded.get(path)
+
+
+def has_run(code: Code) -> bool:
+    """Whether this process has run this version of this file, so that the user has agreed to it."""
+    return code in _versions
 
 
 def loaded_plugins() -> dict[str, str]:

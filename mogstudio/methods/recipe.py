@@ -35,8 +35,12 @@ class Recipe:
 
     def updated(self) -> "Recipe":
         """This recipe on the newest version of its plugin. Changed values stay where they still fit."""
-        recipe = Recipe.of(self.name)
-        for name, value in self.changes.items():
+        return Recipe.of(self.name).with_fitting(self.changes)
+
+    def with_fitting(self, values: Mapping[str, object]) -> "Recipe":
+        """With those of the values that this version has a parameter for, and that are in its range."""
+        recipe = self
+        for name, value in values.items():
             with suppress(InputError):
                 recipe = recipe.with_values({name: value})
         return recipe

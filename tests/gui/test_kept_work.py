@@ -3,7 +3,6 @@
 import shutil
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -14,11 +13,9 @@ from PyQt6.QtWidgets import QApplication
 import mogstudio
 from mogstudio.clips.scope import Scope
 from mogstudio.experiments.experiment import Pane
-from mogstudio.experiments.file import load_experiment
 from mogstudio.gui.opener import unchanged
 from mogstudio.gui.window import Window
 from mogstudio.inspection.first_look import first_look
-from mogstudio.methods import registry
 from mogstudio.replay.sources import ImportedMasks
 from tests.gui.driver import Driver
 
@@ -148,26 +145,6 @@ def test_a_scale_that_the_window_chose_is_not_the_datasets(studio, tmp_path):
     assert studio.session.clip.width < 1280
     dataset = studio.session.unfitted().whole_dataset
     assert [dataset.setup_of(entry.path).scope for entry in dataset.entries] == [Scope()] * 2
-
-
-def test_a_plugins_pane_waits_after_a_restart_and_the_others_stay(studio, clips, monkeypatch):
-    monkeypatch.setattr(registry, "_METHODS", dict(registry._METHODS))
-    studio.open(clips[0])
-    studio.window.plugins.load(str(Path(__file__).parents[2] / "resources/plugins/approximate_median.py"))
-    studio.settle()
-    left = studio.session.snapshot()
-    studio.window.close()
-    registry.remove(left.panes[3].recipe.name)
-    for accept in (False, True):
-        with another_window(studio) as later:
-            restart(later)
-            assert later.session.snapshot() == replace(left, panes=left.panes[:3])
-            assert "approximate_median.py" in later.window.plugins.text.text()
-            if accept:
-                later.window.plugins.load_button.click()
-                later.settle()
-                assert later.session.snapshot() == left and not later.window.plugins.isVisible()
-    assert load_experiment(studio.window.last_state.path) == left
 
 
 def test_edited_truth_is_scored_once_a_slider_moves(studio, clips):

@@ -8,7 +8,7 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QMenu, QToolButton
 
 from mogstudio.clips.scenes import SCENES
-from mogstudio.experiments.lessons.file import FIRST_COURSE, lesson_for, load_lesson
+from mogstudio.experiments.lessons.file import FIRST_COURSE, lesson_for, lesson_from_dict, load_lesson
 from mogstudio.gui.features.lessons.course import Course
 from mogstudio.gui.features.lessons.drafts import Drafts
 from mogstudio.gui.features.lessons.offer import Offer
@@ -159,7 +159,7 @@ def test_unsaved_steps_outlive_another_lesson_and_the_window(studio, small_clip,
     studio.session.settings.sync()
     drafts = Drafts(None, QSettings(studio.session.settings.fileName(), QSettings.Format.IniFormat))
     (key,) = drafts.titles()
-    assert drafts.read(key) == course.lesson and len(course.lesson.steps) == 2
+    assert lesson_from_dict(drafts.table(key), Path()) == course.lesson and len(course.lesson.steps) == 2
 
 
 def test_a_failed_save_keeps_the_draft_until_it_is_discarded(studio, small_clip, lesson_file):

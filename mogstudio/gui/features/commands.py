@@ -112,9 +112,8 @@ def add_inspector_commands(menus: Menus, inspector: Inspector, dock: Dock) -> No
     menus.add("Go/pixels", "&Unpin all", inspector.guide.unpin_all)
 
 
-def add_method_commands(session: Session, menus: Menus, load_plugin: Callable[[], object]) -> None:
+def add_method_commands(session: Session, menus: Menus) -> None:
     menus.add_submenu("Methods/add", "&Add method", partial(fill_add_method_menu, session))
-    menus.add("Methods/add", "Load a &plugin…", load_plugin)
 
 
 def add_scene_commands(opener: Opener, menus: Menus) -> None:

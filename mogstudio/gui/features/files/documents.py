@@ -1,6 +1,6 @@
 """Opening, saving and packing experiments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
 
@@ -15,9 +15,11 @@ from mogstudio.experiments.exports.destinations import check_format
 from mogstudio.experiments.file import ClipMissing, is_experiment, load_experiment, save_experiment
 from mogstudio.experiments.lessons.file import is_lesson
 from mogstudio.gui.clip_store import moved
-from mogstudio.gui.common.messages import ask_file, ask_folder, ask_which, confirm, inform
+from mogstudio.gui.common.messages import ask_which, inform
+from mogstudio.gui.common.missing_clip import ask_for_clip
 from mogstudio.gui.features.exports.writing import Writer
-from mogstudio.gui.opener import OPENING, Adjust, Opener
+from mogstudio.gui.features.rules.consent import Opening
+from mogstudio.gui.opener import Adjust, Opener
 from mogstudio.gui.session import Session
 
 
@@ -104,26 +106,24 @@ class Documents(QObject):
             return False
         opener, path = self._opener, Path(text).absolute()
 
-        def show(experiment: Experiment) -> None:
-            opener.load(adjust(experiment), lambda: self._adopt(experiment, path))
+        def read(without: Collection[str]) -> Experiment:
+            return load_experiment(path, without=without)
 
-        def failed(error: Exception) -> None:
-            if not isinstance(error, ClipMissing):
-                self._session.fail(error)
-                return
-            lost = error.experiment
-            ask = ask_file if Path(lost.clip).suffix else ask_folder
-            title = f"Where is {Path(lost.clip).name}?"
-            confirm(
-                self._parent,
-                f"{error}\n\nIf it has moved, show where it is now. Everything else stays as it was saved.",
-                "Find it…",
-                lambda: ask(self._parent, title, lambda clip: show(moved(lost, clip))),
+        def show(experiment: Experiment) -> None:
+            # With panes left out, Save must not write over the file that has them.
+            opener.load(
+                adjust(experiment), None if opening.left_out else lambda: self._adopt(experiment, path)
             )
 
-        self._session.tasks.run(
-            f"Opening {path.name}", lambda _: load_experiment(path), show, failed=failed, slot=OPENING
-        )
+        def failed(error: Exception) -> None:
+            if isinstance(error, ClipMissing):
+                lost = error.experiment
+                ask_for_clip(self._parent, error, lambda clip: show(moved(lost, clip)))
+            else:
+                self._session.fail(error)
+
+        opening = Opening(self._parent, self._session, path.name, read, show, failed)
+        opening.start()
         return True
 
 

@@ -1,32 +1,34 @@
 """Keeps the experiment on disk as it changes, so that it comes back after a restart or a crash."""
 
 import zlib
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
 from PyQt6.QtCore import QObject, QTimer
+from PyQt6.QtWidgets import QWidget
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.experiments.file import ClipMissing, read_toml, write_toml
-from mogstudio.experiments.schema import experiment_from_dict, experiment_to_dict
+from mogstudio.experiments.file import ClipMissing, load_experiment, save_experiment
+from mogstudio.experiments.plugin_files import PluginNeeded
 from mogstudio.files import atomic_path
 from mogstudio.gui.common.messages import describe
-from mogstudio.gui.features.plugins import Plugins, Waiting, waiting_panes
-from mogstudio.gui.opener import OPENING, Adjust, Opener, Then
+from mogstudio.gui.features.rules.consent import Opening
+from mogstudio.gui.opener import Adjust, Opener, Then
 from mogstudio.gui.session import Session
 
 _DELAY_MS = 500
 
 
 class LastState(QObject):
-    def __init__(self, session: Session, opener: Opener, plugins: Plugins) -> None:
+    def __init__(self, parent: QWidget, session: Session, opener: Opener) -> None:
         super().__init__(session)
-        self._session, self._opener, self._plugins = session, opener, plugins
+        self._parent, self._session, self._opener = parent, session, opener
         self.path = Path(session.settings.fileName()).with_name("last-state.toml")
-        self._latest: tuple[Experiment, Waiting] | None = None
-        self._written: tuple[Experiment, Waiting] | None = None
+        self._latest: Experiment | None = None
+        self._written: Experiment | None = None
         self._writing = Lock()
         self._awaiting_stand_in = False
         self._stand_in: Experiment | None = None
@@ -38,7 +40,6 @@ class LastState(QObject):
         self._session.experiment_changed.connect(self._changed)
         self._session.index_changed.connect(self._moved)
         self._session.playing_changed.connect(self._moved)
-        plugins.waiting_changed.connect(self._changed)
         opener.opened.connect(self._note_stand_in)
         session.closing.connect(self._save_now)
 
@@ -52,45 +53,39 @@ class LastState(QObject):
             self._set_aside(error)
             otherwise()
 
-        def show(state: tuple[Experiment, Waiting]) -> None:
-            experiment, waiting = state
+        def show(experiment: Experiment) -> None:
+            if opening.left_out:
+                session.say(f"The last state had {', '.join(opening.left_out)} too.{self._keep_a_copy()}")
+            playing = experiment.source.is_demo and adjust(Experiment()).frame is None
+            opener.load(adjust(experiment), lambda: session.set_playing(playing), give_up)
 
-            def shown() -> None:
-                self._plugins.set_waiting(waiting)
-                frame_given = adjust(Experiment()).frame is not None
-                session.set_playing(experiment.source.is_demo and not frame_given)
+        def read(without: Collection[str]) -> Experiment:
+            return load_experiment(self.path, without=without)
 
-            opener.load(adjust(experiment), shown, give_up)
-
-        session.tasks.run(
-            "Opening the last state", lambda _: self._read(), show, failed=give_up, slot=OPENING
-        )
-
-    def _read(self) -> tuple[Experiment, Waiting]:
-        table = read_toml(self.path)
-        if waiting := waiting_panes(table):
-            others = [pane for position, pane in enumerate(table.pop("pane")) if position not in waiting]
-            table |= {"pane": others} if others else {}
-        experiment = experiment_from_dict(table, self.path.resolve().parent)
-        if experiment.source.is_path and not Path(experiment.clip).exists():
-            raise ClipMissing(experiment, self.path)
-        return experiment, waiting
+        opening = Opening(self._parent, session, "the last state", read, show, give_up, cancelled=give_up)
+        opening.start()
 
     def _set_aside(self, error: Exception) -> None:
-        """Its clip may be on a disk that isn't plugged in, so keep a copy that later work won't replace."""
         self._awaiting_stand_in = True
-        gone = (
-            isinstance(error, ClipMissing) and f"its clip, {Path(error.experiment.clip).name}, isn't there."
-        )
-        message = f"The last state can't be opened: {gone or describe(error)}"
-        with suppress(OSError, InputError):
+        if isinstance(error, ClipMissing):
+            cause = f"its clip, {Path(error.experiment.clip).name}, isn't there."
+        else:
+            cause = (
+                f"it needs the plugin {error.method}." if isinstance(error, PluginNeeded) else describe(error)
+            )
+        self._session.say(f"The last state can't be opened: {cause}{self._keep_a_copy()}")
+
+    def _keep_a_copy(self) -> str:
+        """One that later work won't replace, since a disk may be unplugged. It returns a sentence on that."""
+        try:
             content = self.path.read_bytes()
             copy = self.path.with_name(f"unopened-state-{zlib.crc32(content):08x}.toml")
             with atomic_path(copy) as temporary:
                 temporary.write_bytes(content)
-            self._opener.remember(str(copy))
-            message += " It is kept under File › Open recent."
-        self._session.say(message)
+        except (OSError, InputError):
+            return ""
+        self._opener.remember(str(copy))
+        return " It is kept under File › Open recent."
 
     def _note_stand_in(self) -> None:
         experiment = self._session.experiment
@@ -116,7 +111,7 @@ class LastState(QObject):
             and experiment != self._stand_in
         ):
             shown = session.unfitted() if experiment.dataset else session.snapshot()
-            self._latest, self._stand_in = (shown, self._plugins.waiting), None
+            self._latest, self._stand_in = shown, None
         return self._latest != self._written
 
     def _write(self) -> None:
@@ -124,13 +119,8 @@ class LastState(QObject):
         with self._writing:
             self._opener.store.flush()
             if latest := self._latest:
-                experiment, waiting = latest
-                if (setup := self._opener.store.with_others(experiment.setup)) != experiment.setup:
-                    experiment = experiment.showing(setup)
-                table = experiment_to_dict(experiment, self.path.resolve().parent)
-                for position, pane in waiting.items():
-                    table["pane"].insert(position, pane)
-                write_toml(table, self.path)
+                setup = self._opener.store.with_others(latest.setup)
+                save_experiment(latest if setup == latest.setup else latest.showing(setup), self.path)
                 self._written = latest
 
     def _save_in_background(self) -> None:

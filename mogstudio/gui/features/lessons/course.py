@@ -1,6 +1,7 @@
 """The open lesson and its present step. The panel and the presentation draw it."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from secrets import token_hex
 
@@ -17,6 +18,7 @@ from mogstudio.experiments.lessons.file import (
     check_clips,
     is_lesson,
     lesson_for,
+    lesson_from_dict,
     load_lesson,
     save_lesson,
     with_clip_moved,
@@ -26,7 +28,8 @@ from mogstudio.gui.common.messages import confirm, describe
 from mogstudio.gui.common.missing_clip import ask_for_clip
 from mogstudio.gui.features.lessons.drafts import Drafts
 from mogstudio.gui.features.lessons.staging import Staging, check_views
-from mogstudio.gui.opener import OPENING, Adjust, Opener, Then, unchanged
+from mogstudio.gui.features.rules.consent import Opening
+from mogstudio.gui.opener import Adjust, Opener, Then, unchanged
 from mogstudio.gui.session import Session
 
 _POSITION = "first-course-step"
@@ -86,8 +89,14 @@ class Course(QObject):
             self._load(path, unchanged, own=False)
 
     def resume(self, draft: str) -> None:
-        self._begin(self.drafts.read(draft), None, draft)
-        self.go_to(0)
+        def begin(lesson: Lesson) -> None:
+            self._begin(lesson, None, draft)
+            self.go_to(0)
+
+        read = partial(lesson_from_dict, self.drafts.table(draft), Path())
+        Opening(
+            self._parent, self._session, "the lesson", lambda _: read(), begin, can_leave_out=False
+        ).start()
 
     def go_to(self, position: int, adjust: Adjust = unchanged) -> None:
         if self.lesson and 0 <= position < len(self.lesson.steps):
@@ -192,7 +201,7 @@ class Course(QObject):
         self._draft = ""
 
     def _load(self, path: Path, adjust: Adjust, own: bool, position: int = 0) -> None:
-        def read(progress: Progress) -> Lesson:
+        def read(without: object) -> Lesson:
             lesson = load_lesson(path)
             with located(path.name):
                 check_views(lesson)
@@ -211,7 +220,7 @@ class Course(QObject):
             self._in_first_course = path == FIRST_COURSE
             self.go_to(min(position, len(lesson.steps) - 1), adjust)
 
-        self._session.tasks.run(f"Opening {path.name}", read, begin, slot=OPENING)
+        Opening(self._parent, self._session, path.name, read, begin, can_leave_out=False).start()
 
     def _begin(self, lesson: Lesson, path: Path | None, draft: str = "") -> None:
         if self._draft not in ("", draft):

@@ -1,12 +1,12 @@
 """Lessons with unsaved changes, kept with the settings so that neither quitting nor a crash loses them."""
 
 import json
-from pathlib import Path
+from typing import Any
 
 from PyQt6.QtCore import QObject, QSettings, QTimer, pyqtSignal
 
 from mogstudio.errors import InputError
-from mogstudio.experiments.lessons.file import lesson_from_dict, lesson_to_dict
+from mogstudio.experiments.lessons.file import lesson_to_dict
 from mogstudio.experiments.lessons.lesson import Lesson
 
 _GROUP = "lesson-drafts/"
@@ -38,9 +38,9 @@ class Drafts(QObject):
             if name.endswith("/title")
         }
 
-    def read(self, key: str) -> Lesson:
+    def table(self, key: str) -> dict[str, Any]:
         self.flush()
-        return lesson_from_dict(json.loads(self._settings.value(f"{_GROUP}{key}/lesson", "{}", str)), Path())
+        return json.loads(self._settings.value(f"{_GROUP}{key}/lesson", "{}", str))
 
     def keep(self, key: str, lesson: Lesson) -> None:
         self._waiting[key] = lesson

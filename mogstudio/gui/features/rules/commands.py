@@ -1,0 +1,90 @@
+"""The commands for one's own methods, in the Methods menu and in each pane's."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PyQt6.QtWidgets import QMenu, QWidget
+
+from mogstudio.experiments.plugin_files import is_packed
+from mogstudio.gui.common.docks import Dock
+from mogstudio.gui.common.menus import Menus
+from mogstudio.gui.common.messages import ask_file, present
+from mogstudio.gui.common.widgets import add_item
+from mogstudio.gui.features.rules.bar import SaveBar
+from mogstudio.gui.features.rules.code_editor import fill_editor_menu, open_in_editor
+from mogstudio.gui.features.rules.copies import CopyDialog
+from mogstudio.gui.features.rules.reloader import Reloader
+from mogstudio.gui.inspector.panel import Inspector
+from mogstudio.gui.layout import Layout
+from mogstudio.gui.panes.grid import PaneGrid
+from mogstudio.gui.session import Session
+from mogstudio.methods.new_method import can_copy
+
+if TYPE_CHECKING:
+    from mogstudio.gui.features.rules.comparison_panel import ComparisonPanel
+
+_NO_RULE = "It needs whole frames, or is OpenCV's own, so it has no rule to copy. For MOG2, copy Zivkovic."
+
+
+class RuleCommands:
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        menus: Menus,
+        layout: Layout,
+        grid: PaneGrid,
+        inspector: Inspector,
+    ) -> None:
+        self._parent, self._session, self._grid, self._inspector = parent, session, grid, inspector
+        self.reloader = Reloader(session)
+        self.bar = SaveBar(session, self.reloader, self.compare)
+        self.comparison: ComparisonPanel | None = None
+        self._dock = layout.add_dock(Dock("Compare two methods", "right", 27, available=False))
+        layout.add_bar(self.bar)
+        grid.menu_opening.connect(self._fill_pane_menu)
+        menus.add("Methods/add", "Load a &plugin…", self._ask_for_plugin)
+        menus.add_submenu("Methods/add", "Code &editor", partial(fill_editor_menu, parent, session))
+        menus.add("Methods/add", "&Compare two methods…", self.compare)
+
+    def load(self, path: str) -> None:
+        """Each of its methods that has no pane gets one."""
+
+        def add(names: list[str]) -> None:
+            experiment = self._session.experiment
+            shown = {each.name for each in self.reloader.recipes_of(Path(path).resolve())}
+            for name in names:
+                experiment = experiment if name in shown else experiment.with_method(name)
+            self._session.change(experiment)
+
+        self.reloader.load(Path(path), add)
+
+    def compare(self) -> None:
+        if self.comparison is None:
+            from mogstudio.gui.features.rules import comparison_panel
+
+            self.comparison = comparison_panel.ComparisonPanel(self._session, self._inspector)
+            self._dock.setWidget(self.comparison)
+        self._dock.reveal()
+        self.comparison.begin()
+
+    def _ask_for_plugin(self) -> None:
+        ask_file(self._parent, "Load a plugin, which runs its code", self.load, "Python (*.py)")
+
+    def _fill_pane_menu(self, menu: QMenu, index: int) -> None:
+        card, session = self._grid.cards[index], self._session
+        pane = next((each.pane for each in self._grid.methods if each is card), None)
+        if not (pane and pane.recipe):
+            return
+
+        def copy() -> None:
+            present(CopyDialog(self._parent, session, self.reloader, pane, self._inspector.show_pane))
+
+        menu.addSeparator()
+        if (code := pane.recipe.code) and code.path and not is_packed(code):
+            add_item(menu, "Edit its file", partial(open_in_editor, session, code.path), tip=str(code.path))
+        possible = can_copy(pane.recipe.method)
+        add_item(menu, "Edit a copy of this method…", copy, tip="" if possible else _NO_RULE).setEnabled(
+            possible
+        )
