@@ -24,7 +24,7 @@ class Kde(Rule):
         Parameter("surprise", 16.0, 5, 60, "Threshold", "Foreground where −ln of the density is over this."),
         Parameter("samples", 24, 1, 200, "Samples", "How many values each pixel keeps.", "N", log=True),
         Parameter("every", 8, 1, 100, "Sample every", "How often one is kept.", unit="frames", log=True),
-        Parameter("sigma_min", 4.0, 0.5, 30, "Smallest σ", "The narrowest kernel.", "σ_min", "levels"),
+        Parameter("sigma_min", 4.0, 0.5, 30, "Least spread", "The narrowest kernel.", "σ_min", "levels"),
     )
     capacity = "samples"
     map_names = ("sigma",)

@@ -22,7 +22,9 @@ class NormalisedThreshold(Method):
     parameters = (
         Parameter("D", 3.0, 0.5, 10, "Threshold", "How many σ_d from the mean difference.", "D", "σ"),
         BASELINE_ALPHA,
-        Parameter("sigma_min", 4.0, 0.1, 30, "Smallest σ", "The floor on σ_d.", "σ_min", "levels", log=True),
+        Parameter(
+            "sigma_min", 4.0, 0.1, 30, "Least spread", "The floor on σ_d.", "σ_min", "levels", log=True
+        ),
     )
     checkpoints = readable = any_size = True
     map_names = ("distance",)
