@@ -15,7 +15,7 @@ from benchmarks.report import CANOE, HIGHWAY, VTEST, clip_paths, rerun_seconds, 
 from mogstudio.methods.registry import PAPER_METHODS
 
 FRAMES = 400
-MOST_PIXELS = 1920 * 1080 * 150
+MOST_PIXELS = 1920 * 1080 * 64
 
 
 def one_by_one(method, values, frames):
@@ -68,20 +68,17 @@ def slowest_end_row(name, frames):
     return row(f"{name}, the slowest end of any slider", frames, peer, cells)
 
 
-def rows(peer_runs=2):
+def load_clips():
     clips = {}
     for path in clip_paths(HIGHWAY, CANOE, VTEST):
         clip = mogstudio.open_clip(path)
         clips[clip.name] = clip.read(0, min(FRAMES, len(clip), MOST_PIXELS // (clip.width * clip.height)))
-    table = [default_row(name, frames, peer_runs) for name, frames in clips.items()]
-    names = list(clips)
-    large = np.stack([cv2.resize(frame, (1920, 1080)) for frame in clips[names[-1]][:150]])
-    return [
-        *table,
-        default_row(f"{names[-1]} scaled", large, peer_runs),
-        slowest_end_row(names[0], clips[names[0]]),
-    ]
+    name, frames = list(clips.items())[-1]
+    large = [cv2.resize(frame, (1920, 1080)) for frame in frames[: MOST_PIXELS // (1920 * 1080)]]
+    return clips | {f"{name} scaled": np.stack(large)}
 
 
 if __name__ == "__main__":
-    show(rows())
+    clips = load_clips()
+    table = [default_row(name, frames, 2) for name, frames in clips.items()]
+    show([*table, slowest_end_row(*next(iter(clips.items())))])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array
@@ -74,6 +74,14 @@ class StreamModels:
         }
 
 
+class _Output(NamedTuple):
+    recipe: Recipe
+    refining: Stopwatch
+    filtering: Stopwatch
+    columns: list[tuple[str | None, dict[int, Any]]]
+    """For each pane of the recipe, its view of the model and where its results go."""
+
+
 class _Run:
     """One model, and the panes whose recipes differ only after it."""
 
@@ -96,21 +104,27 @@ class _Run:
 
     def advance(self, block: Block, seen: Array, keep: Keep, out: _Results) -> None:
         raws, views = self._learn(block, seen)
-        outputs = {pane: out[pane] for panes in self._panes.values() for pane in panes}
 
-        def finish(alike: list[Recipe], index: int) -> None:
+        def finish(alike: list[_Output], index: int) -> None:
             """`Recipe.finish`, refining once for the recipes that differ only in their filters."""
-            frame, raw = seen[index - block.start], raws[index - block.start]
-            with self.finishing[alike[0]][0].lap():
-                refined = alike[0].refine(frame, raw, self._ignored)
-            for recipe in alike:
-                with self.finishing[recipe][1].lap():
-                    mask = postprocess(refined, recipe.params, self._ignored)
-                for pane in self._panes[recipe]:
-                    result = PaneResult(mask, raw, frame, views.get((index, pane.model_view)), final=True)
-                    outputs[pane][index] = keep(result, block.truths[index])
+            frame, raw, truth = seen[index - block.start], raws[index - block.start], block.truths[index]
+            started = Stopwatch.start()
+            refined = alike[0].recipe.refine(frame, raw, self._ignored)
+            alike[0].refining.stop(started)
+            for recipe, _, filtering, columns in alike:
+                started = Stopwatch.start()
+                mask = postprocess(refined, recipe.params, self._ignored)
+                filtering.stop(started)
+                for view, column in columns:
+                    column[index] = keep(PaneResult(mask, raw, frame, views.get((index, view)), True), truth)
 
-        for alike in self._refined_alike:
+        for recipes in self._refined_alike:
+            alike = [
+                _Output(
+                    each, *self.finishing[each], [(pane.model_view, out[pane]) for pane in self._panes[each]]
+                )
+                for each in recipes
+            ]
             for_each(partial(finish, alike), list(block.truths))
 
     def _learn(

@@ -21,14 +21,22 @@ class Stopwatch:
         """By the logarithm of their time, so that memory doesn't grow with the clip."""
         self._lock = Lock()
 
+    @staticmethod
+    def start() -> float:
+        return perf_counter()
+
     @contextmanager
     def lap(self, frames: int = 1) -> Iterator[None]:
-        started = perf_counter()
+        started = self.start()
         yield
+        self.stop(started, frames)
+
+    def stop(self, started: float, frames: int = 1) -> None:
+        """End a lap that began with `start`. For inner loops it is cheaper than `lap`."""
         if frames:
-            seconds = max((perf_counter() - started) / frames, 1e-9)
+            place = round(math.log2((perf_counter() - started) / frames + 1e-9) * _BINS_PER_DOUBLING)
             with self._lock:
-                self._frames[round(math.log2(seconds) * _BINS_PER_DOUBLING)] += frames
+                self._frames[place] += frames
 
     @property
     def seconds(self) -> float:
