@@ -111,7 +111,7 @@ class _Follower:
 class TraceWorker:
     """One of a replay's workers, which ends with it. Any thread may call; `on_traces` runs on its own."""
 
-    def __init__(self, frames: FrameStore, on_traces: Callable[[Traces], None], _: object = None) -> None:
+    def __init__(self, frames: FrameStore, on_traces: Callable[[Traces], None]) -> None:
         self._frames = frames
         self._on_traces = on_traces
         self._request: TraceRequest | None = None
