@@ -16,3 +16,12 @@ def data():
     if not os.environ.get("MOGSTUDIO_DATA"):
         pytest.skip("MOGSTUDIO_DATA is not set")
     return Path(os.environ["MOGSTUDIO_DATA"])
+
+
+@pytest.fixture(autouse=True)
+def user_folders(tmp_path_factory, monkeypatch):
+    """No test reads or writes the real user's settings, on any platform."""
+    home = tmp_path_factory.mktemp("home")
+    for name in ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(home))
+    return home

@@ -74,13 +74,10 @@ def counts_of(rows):
 
 
 @pytest.fixture(autouse=True)
-def workplace(tmp_path, tmp_path_factory, monkeypatch):
-    """An empty working folder, and user folders that aren't the real user's."""
-    home = tmp_path_factory.mktemp("home")
-    for name in ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
-        monkeypatch.setenv(name, str(home))
+def workplace(tmp_path, user_folders, monkeypatch):
+    """An empty working folder. Returns the user's folder."""
     monkeypatch.chdir(tmp_path)
-    return home
+    return user_folders
 
 
 @pytest.fixture

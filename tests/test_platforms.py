@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -74,3 +75,18 @@ def test_a_mac_that_has_no_wheels_is_told_so_at_once(monkeypatch):
     monkeypatch.setattr("platform.mac_ver", lambda: ("13.6.1", (), "arm64"))
     with pytest.raises(SystemExit, match="needs macOS 14"):
         check_platform()
+
+
+def test_the_kernels_follow_their_reference_on_a_generic_processor():
+    """Apple silicon and AVX-512 get the code that a processor without AVX gets."""
+    rules = Path(__file__).parent / "methods" / "mixtures" / "test_rules.py"
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-p",
+        "no:cacheprovider",
+        f"{rules}::test_follows_the_reference",
+    ]
+    done = subprocess.run(command, env=os.environ | {"NUMBA_CPU_NAME": "generic"}, capture_output=True)
+    assert done.returncode == 0, done.stdout.decode(errors="replace")
