@@ -1,7 +1,9 @@
 """A method's false positives and misses on a clip, each put down to the step that caused it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
+from functools import partial
 
 import numpy as np
 
@@ -17,7 +19,10 @@ from mogstudio.replay.engine.requests import PaneRequest, PaneResult
 from mogstudio.replay.memory import Reservation
 from mogstudio.replay.stream import Stream
 
+_Matches = Callable[[Array], Array]
 _EXAMPLES = 8
+_PLACES_AT_ONCE = 2048
+"""A rule's gates are worked out in Python, and the work must be able to stop between parts of a frame."""
 _ROUNDING = 1e-6
 """A model and its readings round differently, so a value this near to a gate is taken as its label says."""
 
@@ -75,6 +80,7 @@ class Breakdown:
 
 def error_breakdown(scoped: ScopedClip, recipe: Recipe, progress: Progress = no_progress) -> Breakdown:
     check_scorable(scoped)
+    progress(0, 0)
     rows = {index: row for row, index in enumerate(scoped.truth_indices)}
     gated = _has_gates(recipe)
     counts = dict.fromkeys(_usual_reasons(recipe, gated), 0)
@@ -86,9 +92,11 @@ def error_breakdown(scoped: ScopedClip, recipe: Recipe, progress: Progress = no_
     with Reservation() as memory:
         for moment in stream.results([PaneRequest(recipe)], progress):
             index, (result,) = moment.index, moment.results
-            progress(index, stream.length)
+            report = partial(progress, index, stream.length)
+            report()
             if index in rows and moment.truth is not None:
-                judge = model if index or background is not None else None
+                started = index > 0 or background is not None
+                judge = partial(_matches, model, result.seen, report) if model and started else None
                 for reason, places in _by_reason(recipe, result, moment.truth, scoped.ignored, judge).items():
                     part = rows[index] * _EXAMPLES // len(rows)
                     if len(places):
@@ -120,7 +128,7 @@ def _usual_reasons(recipe: Recipe, gated: bool) -> list[Reason]:
 
 
 def _by_reason(
-    recipe: Recipe, result: PaneResult, truth: Array, ignored: Array | None, model: Method | None
+    recipe: Recipe, result: PaneResult, truth: Array, ignored: Array | None, matches: _Matches | None
 ) -> dict[Reason, Array]:
     """One frame's wrong places. Each reason in turn takes its own from those that are left."""
     assert result.mask is not None and result.raw is not None and result.seen is not None
@@ -136,8 +144,8 @@ def _by_reason(
     extra = take(Reason.TRUE_SHADOW, extra, truth.ravel()[extra] == SHADOW)
     extra = take(Reason.FILTER_FILLED, extra, refined[extra] == 0)
     extra = take(Reason.SMOOTHING, extra, raw[extra] != FOREGROUND)
-    if model and len(extra):
-        in_b, outside_b = _matches(model, result.seen, extra)
+    if matches and len(extra):
+        in_b, outside_b = matches(extra)
         found[Reason.NO_MATCH] = extra[~(in_b | outside_b)]
         found[Reason.OUTSIDE_B] = extra[outside_b]
         extra = extra[in_b & ~outside_b]
@@ -145,12 +153,20 @@ def _by_reason(
     missed = take(Reason.FILTER_REMOVED, missed, refined[missed] != 0)
     missed = take(Reason.REFINED_AWAY, missed, raw[missed] == FOREGROUND)
     missed = take(Reason.TAKEN_FOR_SHADOW, missed, raw[missed] == SHADOW)
-    found[Reason.ABSORBED if model else Reason.OWN_BACKGROUND] = missed
+    found[Reason.ABSORBED if matches else Reason.OWN_BACKGROUND] = missed
     return found
 
 
-def _matches(model: Method, frame: Array, places: Array) -> tuple[Array, Array]:
-    """Which of these foreground pixels match a component in B, and which match one outside it."""
+def _matches(model: Method, frame: Array, report: Callable[[], None], places: Array) -> Array:
+    """(2, n): which of these foreground pixels match a component in B, and which match one outside it."""
+    parts = []
+    for first in range(0, len(places), _PLACES_AT_ONCE):
+        report()
+        parts.append(_test_gates(model, frame, places[first : first + _PLACES_AT_ONCE]))
+    return np.hstack(parts)
+
+
+def _test_gates(model: Method, frame: Array, places: Array) -> Array:
     counts, mixture = model.mixtures_at(places)
     owners = np.arange(len(places)).repeat(counts)
     offsets = np.abs(frame.reshape(-1, 3)[places[owners]] - mixture.means.astype(float))
@@ -158,6 +174,6 @@ def _matches(model: Method, frame: Array, places: Array) -> tuple[Array, Array]:
     members = mixture.in_background.astype(bool)
     gates = mixture.gates * np.where(members, 1 - _ROUNDING, 1)[:, None]
     matched = (distances <= gates).all(axis=1)
-    in_b, outside_b = np.zeros((2, len(places)), bool)
-    in_b[owners[matched & members]] = outside_b[owners[matched & ~members]] = True
-    return in_b, outside_b
+    found = np.zeros((2, len(places)), bool)
+    found[0, owners[matched & members]] = found[1, owners[matched & ~members]] = True
+    return found

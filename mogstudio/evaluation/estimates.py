@@ -31,7 +31,9 @@ TruthAt = Callable[[int], Array]
 
 _PIXELS = 4096, 16384
 _FEWEST_PIXELS = 512
-_FRAMES = 96
+_FEW_TRUTHS = 20
+"""With fewer frames of truth, chance doesn't even out over time, so it takes more pixels."""
+_FRAMES = 256
 _SMOOTHED_FRAMES = 48
 _SURVEYED_FRAMES = 48
 _GRID_PIXELS = 4800
@@ -100,9 +102,8 @@ class PixelEstimator:
         self._clip, self._has_truth = clip, bool(len(clip.truth_indices))
         indices, truth_at = _scored(clip, truth_at)
         area, length = clip.height * clip.width, indices[-1] + 1
-        count = min(
-            max(area // 16, _PIXELS[0]), _PIXELS[1], max(allowance() // (10 * length), _FEWEST_PIXELS)
-        )
+        least = _PIXELS[0] * (2 if len(indices) < _FEW_TRUTHS else 1)
+        count = min(max(area // 16, least), _PIXELS[1], max(allowance() // (10 * length), _FEWEST_PIXELS))
         order = _z_order(clip.height, clip.width)
         drawn, self._weights, strata = _draw(_importance(clip, indices, truth_at, progress)[order], count)
         self._places, self._frames = order[drawn], len(indices)

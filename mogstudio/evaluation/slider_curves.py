@@ -20,7 +20,7 @@ from mogstudio.replay.engine.replay import Replay
 from mogstudio.replay.engine.score_pass import ScorePass
 
 TOLERANCE = 0.01
-_FIRST_POINTS = 7
+_FIRST_POINTS = 6
 _ROUNDS, _POINTS_A_ROUND = 2, 2
 _SAMPLES_KEPT = 3
 _ESTIMATES_KEPT = 4000

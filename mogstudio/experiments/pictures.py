@@ -216,7 +216,7 @@ def _error_layer(found: ErrorMap) -> tuple[Array, int]:
     """The errors in their colours, and the count from which a pixel is brightest: the 99th percentile."""
     errors = found.false_positives + found.misses
     brightest = int(np.quantile(errors[errors > 0], 0.99, method="higher")) if errors.any() else 0
-    layer = np.zeros((*errors.shape, 4), np.uint8)
+    layer: Array = np.zeros((*errors.shape, 4), np.uint8)
     for counts, colour in (
         (found.false_positives, colours.FALSE_POSITIVE),
         (found.misses, colours.FALSE_NEGATIVE),

@@ -110,6 +110,11 @@ class HintSlider(QSlider):
     def _x_at(self, position: float) -> float:
         return self._handle / 2 + position * (self.width() - self._handle)
 
+    def _x_of(self, value: float) -> float:
+        """A pane on a shared slider may allow values beyond that slider's ends."""
+        parameter = self.parameter
+        return self._x_at(parameter.position(min(max(value, parameter.low), parameter.high)))
+
     def _slide_to(self, x: float) -> None:
         self.setSliderPosition(
             round((x - self._handle / 2) / max(self.width() - self._handle, 1) * self.maximum())
@@ -133,9 +138,7 @@ class HintSlider(QSlider):
         painter.setBrush(self.palette().mid())
         painter.drawRoundedRect(track, 2, 2)
         if self.labels:
-            xs = track.left() + track.width() * np.array(
-                list(map(self.parameter.position, self.labels.values))
-            )
+            xs = np.array(list(map(self._x_of, self.labels.values)))
             edges, start = np.r_[track.left(), (xs[1:] + xs[:-1]) / 2, track.right()], 0
             painter.setBrush(QColor(FOREGROUND))
             for foreground, run in groupby(self.labels.foreground):
@@ -153,11 +156,10 @@ class HintSlider(QSlider):
         scores = [score for each in drawn for score in each.curve.scores]
         high = max(scores)
         span = min(max(high - min(scores), _LEAST_SPAN), _MOST_SPAN) if self.scored else high or 1
-        left, right = self._x_at(0), self._x_at(1)
         for each in drawn:
             curve, colour = each.curve, QColor(each.colour)
             colour.setAlphaF(0.3 if each.stale else 1)
-            xs = (left + (right - left) * self.parameter.position(value) for value in curve.values)
+            xs = map(self._x_of, curve.values)
             ys = (top + (bottom - top) * min((high - score) / span, 1) for score in curve.scores)
             points = list(map(QPointF, xs, ys))
             painter.setPen(QPen(colour, 1.2, Qt.PenStyle.DotLine if curve.rough else Qt.PenStyle.SolidLine))

@@ -31,7 +31,7 @@ _UNLABELLED = ("values", "histogram")
 """Plots that show no model, and so come without its sentence."""
 _PLAYING_SECONDS = 0.125
 """While the clip plays, all but the playheads is redrawn this often."""
-_DRAGGING_MS = 80
+_DRAGGING_MS = 125
 _MASK_WAIT_MS = 60
 """A new frame's masks usually come sooner, and waiting for them spares a half-finished sentence."""
 
@@ -54,6 +54,7 @@ class Inspector(QWidget):
         self._importing: Task | None = None
         self._refreshed = 0.0
         self._drawn: tuple[object, float] = None, 0.0
+        self._panes_changed = 0.0
         self._later = QTimer(self)
         self._later.setSingleShot(True)
         self._later.timeout.connect(self._refresh)
@@ -228,6 +229,8 @@ class Inspector(QWidget):
     def _take_experiment(self) -> None:
         experiment = self._session.experiment
         before, self._panes = self._panes, experiment.panes
+        if before != self._panes:
+            self._panes_changed = time.perf_counter()
         if self._chosen is not None:
             self._chosen = _moved(self._chosen, before, self._panes)
         self._list_panes()
@@ -285,9 +288,9 @@ class Inspector(QWidget):
         self._show_controls()
 
     def _must_wait(self, look: Look) -> bool:
-        """While a slider is dragged, new traces are drawn less often, which leaves the time to the panes."""
+        """While a slider is dragged, the page is drawn less often, which leaves the time to the panes."""
         subject, since = self._drawn
-        if look.subject is not subject:
+        if look.subject is not subject or self._refreshed - self._panes_changed < _DRAGGING_MS / 1000:
             if QGuiApplication.mouseButtons() and self._refreshed - since < _DRAGGING_MS / 1000:
                 return True
             self._drawn = look.subject, self._refreshed

@@ -39,7 +39,7 @@ class WhatIfFollower(QObject):
         session, panes = self._session, self._session.experiment.panes
         active = position is not None and position < len(panes) and not session.playing and session.pixel
         recipe = panes[position].recipe if position is not None and active else None
-        place = (position, session.clip, session.pixel, session.index) if recipe else None
+        place = (position, session.replay, session.clip, session.pixel, session.index) if recipe else None
         if (place, recipe) != (self._place, self._recipe):
             kept = {name: each for name, each in self.tracks.items() if self._holds(each, recipe)}
             self.tracks, self.sentence, self._asked = kept if place == self._place else {}, "", None

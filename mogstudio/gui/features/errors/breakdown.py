@@ -113,7 +113,7 @@ class BreakdownPanel(QWidget):
             self.dock.set_heading(f"{_TITLE}: {short_title(pane_titles(panes)[position])}")
         if self._task and self._task.cancelled and self.breakdown is None:
             self.note.setText("Cancelled. Close this panel and open it again to count.")
-        if (asked := (clip, recipe) if self.isVisible() else None) == self._asked:
+        if (asked := (replay, clip, recipe) if self.isVisible() else None) == self._asked:
             return
         self._asked, self._task, self.breakdown = asked, None, None
         session.tasks.cancel(_TITLE)

@@ -21,16 +21,22 @@ class ErrorMaps(QObject):
     def __init__(self, session: Session, menus: Menus, grid: PaneGrid) -> None:
         super().__init__(grid)
         self._session, self._viewport = session, grid.viewport
-        self._asked: object = None
+        self._asked: MaskSource | None = None
         self._failed: set[MaskSource] = set()
         self._clicked: int | None = None
         show = partial(session.show_in_all_panes, ERROR_MAP)
         menus.add("View/panes", "All panes show errors over the whole clip", show, "Shift+E")
-        session.clip_changed.connect(self._failed.clear)
+        session.clip_changed.connect(self._start_anew)
         session.experiment_changed.connect(self._ask)
         session.progressed.connect(self._ask)
         grid.pane_clicked.connect(self._note_click)
         grid.viewport.picked.connect(self._go_to_error)
+
+    def _start_anew(self) -> None:
+        self._asked, self._failed = None, set()
+        self._session.tasks.cancel(_SLOT)
+        if self._session.error_maps:
+            self._session.set_error_maps({})
 
     def _ask(self) -> None:
         """One map at a time, each when its pane has been scored."""
@@ -45,9 +51,9 @@ class ErrorMaps(QObject):
         passes = {source: session.score_pass(pane) for source, pane in panes.items()}
         ready = [source for source, each in passes.items() if session.streams or (each and not each.pending)]
         source = next((each for each in ready if each not in {*session.error_maps, *self._failed}), None)
-        if (clip, source) == self._asked:
+        if source == self._asked:
             return
-        self._asked = clip, source
+        self._asked = source
         session.tasks.cancel(_SLOT)
         if source is None:
             return
@@ -56,9 +62,8 @@ class ErrorMaps(QObject):
             return shown_error_map(replay, clip, source, replay.low_priority(progress))
 
         def take(found: ErrorMap) -> None:
-            if session.clip is clip:
-                session.set_error_maps({**session.error_maps, source: found})
-                self._ask()
+            session.set_error_maps({**session.error_maps, source: found})
+            self._ask()
 
         def fail(error: Exception) -> None:
             self._failed.add(source)

@@ -1,0 +1,107 @@
+"""The sliders' curves: how soon the real window has drawn them, and how far they are from the exact scores.
+
+`python -m benchmarks.curves timing` or `accuracy` measures only that. The sample's design was chosen on
+highway and canoe, so accuracy is measured on other clips.
+"""
+
+import sys
+import time
+
+import numpy as np
+
+import mogstudio
+from benchmarks.report import CANOE, HIGHWAY, against, clip_paths, rerun_seconds, show
+from benchmarks.watch import studio
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.evaluation.frame_metrics import measure
+from mogstudio.evaluation.scores import score_sources, scoring_stream
+from mogstudio.evaluation.slider_curves import SliderCurves
+from mogstudio.inspection.what_if import with_value
+from mogstudio.methods.recipe import Recipe
+from mogstudio.replay.engine.replay import Replay
+from mogstudio.replay.engine.requests import PaneRequest, Request
+from mogstudio.replay.stream import passes
+from tests.gui.driver import pause
+
+MOVES = {"S": 22.0, "alpha": 0.05, "V0": 12.0, "T": 0.6, "th": 30.0}
+UNSEEN = (
+    "sbi/HighwayI",
+    "sbi/CAVIAR2",
+    "wallflower/WavingTrees",
+    "cdnet/cameraJitter/traffic",
+    "cdnet/baseline/office",
+)
+CURVES = {
+    "model": [
+        ("stauffer-grimson", {}, ("alpha", "T", "V0")),
+        ("haque", {}, ("S", "alpha", "T")),
+        ("proposed", {}, ("S", "alpha", "N", "V0", "T")),
+    ],
+    "model, th = 300": [("proposed", {"th": 300}, ("S", "T"))],
+    "th and filters": [("proposed", {}, ("th", "median", "opening", "min_blob"))],
+}
+
+
+def timing(path):
+    """From a change to the last curve of the first screen. That includes the panes' own runs and scores."""
+    with studio() as driver:
+        session = driver.session
+        driver.open(path)
+        session.seek(len(session.clip) - 1)
+        driver.settle()
+        rerun = rerun_seconds(session.replay.cached(session.clip).read(0, len(session.clip)), runs=1)
+        row = {"Clip": session.clip.name}
+        for slider, value in MOVES.items():
+            started = time.perf_counter()
+            session.change(session.experiment.with_slider(slider, value))
+            driver.settle()
+            row[slider] = against(time.perf_counter() - started, rerun)
+        used = time.process_time()
+        pause(1000)
+        return row | {"CPU once drawn": f"{time.process_time() - used:.1%}"}
+
+
+def accuracy(path):
+    """Of each curve, the best point and two others, which move along from curve to curve."""
+    clip = ScopedClip(mogstudio.open_clip(path), mogstudio.Scope())
+    replay = Replay(clip, 2**30, measure, lambda _: None, print, synchronous=True)
+    source, rows = SliderCurves(replay, clip), []
+    for kind, settings in CURVES.items():
+        points, curves = {}, []
+        for method, values, names in settings:
+            recipe = Recipe.of(method, values)
+            replay.show(Request(clip, 0, (PaneRequest(recipe),)))
+            for parameter in map(recipe.parameters.get, names):
+                curves.append(curve := source.along(recipe, parameter))
+                count = len(curve.values)
+                for place in {curve.best, len(curves) % count, (len(curves) + count // 2) % count}:
+                    points[with_value(recipe, parameter, curve.values[place])] = (
+                        curve.scores[place],
+                        curve.rough,
+                    )
+        stream, exact = scoring_stream(replay.cached(clip), 2**28), {}
+        for group in passes(list(points), clip):
+            exact |= dict(zip(group, score_sources(stream, group), strict=True))
+        errors = np.array([abs(exact[each].counts.f_measure - found) for each, (found, _) in points.items()])
+        solid = np.array([not rough for _, rough in points.values()])
+        rows.append(
+            {
+                "Clip": clip.name,
+                "Sliders": kind,
+                "Points": len(errors),
+                "Mean error": f"{errors.mean():.4f}",
+                "Largest": f"{errors.max():.4f}",
+                "Dotted curves": f"{sum(each.rough for each in curves)} of {len(curves)}",
+                "Largest on a solid curve": f"{errors[solid].max():.4f}" if solid.any() else "–",
+            }
+        )
+    replay.close()
+    return rows
+
+
+if __name__ == "__main__":
+    parts = sys.argv[1:] or ["timing", "accuracy"]
+    if "timing" in parts:
+        show([timing(path) for path in clip_paths(HIGHWAY, CANOE)])
+    if "accuracy" in parts:
+        show([row for path in clip_paths(*UNSEEN) for row in accuracy(path)])
