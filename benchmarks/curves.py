@@ -1,7 +1,7 @@
 """The sliders' curves: how soon the real window has drawn them, and how far they are from the exact scores.
 
-`python -m benchmarks.curves timing` or `accuracy` measures only that. The sample's design was chosen on
-highway and canoe, so accuracy is measured on other clips.
+`python -m benchmarks.curves timing` or `accuracy` measures only that. The samples' sizes and weights were
+chosen on highway and canoe, so accuracy is measured on other clips.
 """
 
 import sys
@@ -10,12 +10,13 @@ import time
 import numpy as np
 
 import mogstudio
-from benchmarks.report import CANOE, HIGHWAY, against, clip_paths, rerun_seconds, show
+from benchmarks.report import CANOE, HIGHWAY, clip_paths, rerun_seconds, show
 from benchmarks.watch import studio
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.evaluation.frame_metrics import measure
 from mogstudio.evaluation.scores import score_sources, scoring_stream
 from mogstudio.evaluation.slider_curves import SliderCurves
+from mogstudio.gui.controls.hint_slider import HintSlider
 from mogstudio.inspection.what_if import with_value
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.replay import Replay
@@ -25,6 +26,8 @@ from tests.gui.driver import pause
 
 MOVES = {"S": 22.0, "alpha": 0.05, "V0": 12.0, "T": 0.6, "th": 30.0}
 UNSEEN = (
+    "sbi/CaVignal",
+    "wallflower/Camouflage",
     "sbi/HighwayI",
     "sbi/CAVIAR2",
     "wallflower/WavingTrees",
@@ -43,19 +46,24 @@ CURVES = {
 
 
 def timing(path):
-    """From a change to the last curve of the first screen. That includes the panes' own runs and scores."""
+    """From a change until all curves in sight are drawn / refined. The panes' runs and scores count too."""
     with studio() as driver:
         session = driver.session
         driver.open(path)
         session.seek(len(session.clip) - 1)
         driver.settle()
         rerun = rerun_seconds(session.replay.cached(session.clip).read(0, len(session.clip)), runs=1)
-        row = {"Clip": session.clip.name}
+        row = {"Clip": session.clip.name, "R": f"{rerun:.1f} s"}
+        in_sight = [
+            each for each in driver.window.findChildren(HintSlider) if not each.visibleRegion().isEmpty()
+        ]
         for slider, value in MOVES.items():
             started = time.perf_counter()
             session.change(session.experiment.with_slider(slider, value))
+            driver.wait(lambda: not any(curve.stale for each in in_sight for curve in each.curves))
+            drawn = time.perf_counter() - started
             driver.settle()
-            row[slider] = against(time.perf_counter() - started, rerun)
+            row[slider] = f"{drawn / rerun:.1f} R / {(time.perf_counter() - started) / rerun:.1f} R"
         used = time.process_time()
         pause(1000)
         return row | {"CPU once drawn": f"{time.process_time() - used:.1%}"}
@@ -67,12 +75,14 @@ def accuracy(path):
     replay = Replay(clip, 2**30, measure, lambda _: None, print, synchronous=True)
     source, rows = SliderCurves(replay, clip), []
     for kind, settings in CURVES.items():
-        points, curves = {}, []
+        points, curves, refined = {}, [], 0
         for method, values, names in settings:
             recipe = Recipe.of(method, values)
             replay.show(Request(clip, 0, (PaneRequest(recipe),)))
             for parameter in map(recipe.parameters.get, names):
-                curves.append(curve := source.along(recipe, parameter))
+                curve = source.along(recipe, parameter)
+                refined += curve.rough
+                curves.append(curve := source.along(recipe, parameter, rough=curve) if curve.rough else curve)
                 count = len(curve.values)
                 for place in {curve.best, len(curves) % count, (len(curves) + count // 2) % count}:
                     points[with_value(recipe, parameter, curve.values[place])] = (
@@ -91,6 +101,7 @@ def accuracy(path):
                 "Points": len(errors),
                 "Mean error": f"{errors.mean():.4f}",
                 "Largest": f"{errors.max():.4f}",
+                "Refined": refined,
                 "Dotted curves": f"{sum(each.rough for each in curves)} of {len(curves)}",
                 "Largest on a solid curve": f"{errors[solid].max():.4f}" if solid.any() else "–",
             }

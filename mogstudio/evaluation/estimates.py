@@ -35,6 +35,8 @@ _FEW_TRUTHS = 20
 """With fewer frames of truth, chance doesn't even out over time, so it takes more pixels."""
 _FRAMES = 256
 _SMOOTHED_FRAMES = 48
+_SMOOTHING_DOUBT = 0.1
+"""The share of smoothing's effect that joins the margin, for each pixel that the small image steps over."""
 _SURVEYED_FRAMES = 48
 _GRID_PIXELS = 4800
 _STEP = 96
@@ -48,7 +50,7 @@ class Estimate:
     value: float
     """NaN if it is undefined."""
     margin: float = 0
-    """Two standard errors of the sampling."""
+    """Two standard errors of the sampling, and an allowance for smoothing."""
 
 
 def _draw(sizes: Array, count: int) -> tuple[Array, Array, Array]:
@@ -95,23 +97,28 @@ class PixelEstimator:
     """For the parameters of a pixelwise model: it replays some pixels through all frames.
 
     Pixels that are often foreground or often active are drawn more often. Smoothing needs neighbours, so its
-    effect is measured on some frames of a small image that is made from the sample.
+    effect is measured on some frames of a small image that is made from the sample. `scale` enlarges
+    all of these.
     """
 
-    def __init__(self, clip: ScopedClip, truth_at: TruthAt, pre: Params, progress: Progress) -> None:
+    def __init__(
+        self, clip: ScopedClip, truth_at: TruthAt, pre: Params, scale: int, progress: Progress
+    ) -> None:
         self._clip, self._has_truth = clip, bool(len(clip.truth_indices))
         indices, truth_at = _scored(clip, truth_at)
         area, length = clip.height * clip.width, indices[-1] + 1
         least = _PIXELS[0] * (2 if len(indices) < _FEW_TRUTHS else 1)
-        count = min(max(area // 16, least), _PIXELS[1], max(allowance() // (10 * length), _FEWEST_PIXELS))
+        count = min(
+            scale * min(max(area // 16, least), _PIXELS[1]), max(allowance() // (10 * length), _FEWEST_PIXELS)
+        )
         order = _z_order(clip.height, clip.width)
         drawn, self._weights, strata = _draw(_importance(clip, indices, truth_at, progress)[order], count)
         self._places, self._frames = order[drawn], len(indices)
-        self._memory = Reservation(5 * length * len(drawn))
+        self._memory = Reservation(5 * length * len(drawn) + scale**2 * _SMOOTHED_FRAMES * _GRID_PIXELS)
         self._values = np.empty((length, 1, len(drawn), 3), np.uint8)
         self._classes = np.zeros((2, length, len(drawn)), np.uint8)
         """1 where the truth is foreground, and 1 where it is background."""
-        self._stride = max(round(math.sqrt(area / _GRID_PIXELS)), 1)
+        self._stride = max(round(math.sqrt(area / (scale * _GRID_PIXELS))), 1)
         cells = np.empty(area, np.int32)
         cells[order] = strata
         self._grid = cells.reshape(clip.height, clip.width)[:: self._stride, :: self._stride].copy()
@@ -120,7 +127,7 @@ class PixelEstimator:
             None if clip.ignored is None else clip.ignored[:: self._stride, :: self._stride].copy()
         )
         self._small_truths: dict[int, Array] = {}
-        self._read(indices, truth_at, pre, progress)
+        self._read(indices, _spread(indices, scale * _SMOOTHED_FRAMES), truth_at, pre, progress)
         self._positives = self._classes[0].sum(axis=0, dtype=np.int64)
 
     @property
@@ -134,14 +141,15 @@ class PixelEstimator:
             for_each(partial(self._advance, start), runs)
         return [self._estimate(run) for run in runs]
 
-    def _read(self, indices: Sequence[int], truth_at: TruthAt, pre: Params, progress: Progress) -> None:
+    def _read(
+        self, indices: Sequence[int], smoothed: list[int], truth_at: TruthAt, pre: Params, progress: Progress
+    ) -> None:
         clip, length, preprocess = self._clip, len(self._values), Preprocessor(pre)
         step = block_length(clip.height * clip.width)
         for start in range(0, length, step):
             progress(start, length)
             frames = preprocess(clip.read(start, min(start + step, length)))
             self._values[start : start + step] = self._take(frames)
-        smoothed = set(_spread(indices, _SMOOTHED_FRAMES))
         for index in indices:
             progress(index, length)
             labels = truth_at(index).ravel()[self._places]
@@ -188,7 +196,10 @@ class PixelEstimator:
             return _ratio(fp, 0 * fp, self._weights, (more_fp, area * self._frames))
         if not self._positives.any():
             return Estimate(math.nan)
-        return _ratio(2 * tp, tp + fp + self._positives, self._weights, (2 * more_tp, more_tp + more_fp))
+        f_measure = partial(_ratio, 2 * tp, tp + fp + self._positives, self._weights)
+        found = f_measure((2 * more_tp, more_tp + more_fp))
+        doubt = _SMOOTHING_DOUBT * (self._stride - 1) * abs(found.value - f_measure().value)
+        return replace(found, margin=found.margin + doubt)
 
 
 class _PixelRun:
@@ -235,7 +246,7 @@ class FrameEstimator:
     `rows` are the present setting's figures for each frame. Frames with much foreground are drawn more often.
     """
 
-    def __init__(self, clip: ScopedClip, truth_at: TruthAt, rows: Array) -> None:
+    def __init__(self, clip: ScopedClip, truth_at: TruthAt, rows: Array, scale: int) -> None:
         self._clip, self._has_truth = clip, bool(len(clip.truth_indices))
         indices, self._truth_at = _scored(clip, truth_at)
         rows = rows[np.asarray(indices)]
@@ -246,7 +257,7 @@ class FrameEstimator:
             )
         else:
             sizes, order = curve(rows, "Foreground share"), np.arange(len(rows))
-        drawn, self._weights, _ = _draw(sizes[order] + (sizes.mean() / 4 or 1), _FRAMES)
+        drawn, self._weights, _ = _draw(sizes[order] + (sizes.mean() / 4 or 1), scale * _FRAMES)
         self._drawn, self._frames = np.asarray(indices)[order[drawn]], len(indices)
 
     @property

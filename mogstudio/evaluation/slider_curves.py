@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -21,22 +21,35 @@ from mogstudio.replay.engine.score_pass import ScorePass
 
 TOLERANCE = 0.01
 _FIRST_POINTS = 6
-_ROUNDS, _POINTS_A_ROUND = 2, 2
+_ROUNDS, _POINTS_A_ROUND = 3, 2
+_FINER = 4
 _SAMPLES_KEPT = 3
 _ESTIMATES_KEPT = 4000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SliderCurve:
-    """With no values, `note` says why there is no estimate."""
+    """With no points, `note` says why there is no estimate."""
 
-    values: tuple[float, ...] = ()
-    """Ascending."""
-    scores: tuple[float, ...] = ()
-    """F-measures, or shares of foreground if the clip has no truth."""
-    margin: float = 0
+    points: tuple[tuple[float, Estimate], ...] = ()
+    """By ascending value: F-measures, or shares of foreground if the clip has no truth."""
+    bias: float = 0
+    """How far the sample is from the exact figure of the pane's present setting."""
     note: str = ""
     """What the estimate was made from."""
+    refined: bool = False
+
+    @cached_property
+    def values(self) -> tuple[float, ...]:
+        return tuple(value for value, _ in self.points)
+
+    @cached_property
+    def scores(self) -> tuple[float, ...]:
+        return tuple(estimate.value for _, estimate in self.points)
+
+    @cached_property
+    def margin(self) -> float:
+        return max([self.bias, *(estimate.margin for _, estimate in self.points)])
 
     @property
     def best(self) -> int:
@@ -71,11 +84,20 @@ class SliderCurves:
 
     def __init__(self, replay: Replay, clip: ScopedClip) -> None:
         self._replay, self.clip = replay, clip
-        self._samples: dict[Params, PixelEstimator] = {}
-        self._known: dict[Recipe, Estimate] = {}
+        self._samples: dict[tuple[Params, int], PixelEstimator] = {}
+        self._known: dict[tuple[Recipe, int], Estimate] = {}
 
-    def along(self, recipe: Recipe, parameter: Parameter, progress: Progress = no_progress) -> SliderCurve:
-        """The curve of a pane's recipe. It calls `progress` every few milliseconds."""
+    def along(
+        self,
+        recipe: Recipe,
+        parameter: Parameter,
+        progress: Progress = no_progress,
+        rough: SliderCurve | None = None,
+    ) -> SliderCurve:
+        """The curve of a pane's recipe. It calls `progress` every few milliseconds.
+
+        Given that curve as `rough`, it estimates the doubtful points again, from a larger sample.
+        """
         progress(0, 0)
         if why := obstacle(recipe, parameter):
             return SliderCurve(note=why)
@@ -87,20 +109,24 @@ class SliderCurves:
         if math.isnan(exact := self._exact(score_pass)):
             return SliderCurve(note="the truth has no foreground")
         source = self._from_pixels if parameter.stage is Stage.MODEL else self._from_frames
+
+        def at(values: Sequence[float]) -> list[Estimate]:
+            return estimate([with_value(recipe, parameter, value) for value in values])
+
         try:
-            estimate, note = source(recipe, score_pass, progress)
-            found = _explore(
-                parameter, lambda values: estimate([with_value(recipe, parameter, v) for v in values])
-            )
-            # The present setting's exact figure shows what the sampling's margin can't, such as a bias.
-            margin = max(
-                [abs(estimate([recipe])[0].value - exact), *(each.margin for each in found.values())]
-            )
+            estimate, note = source(recipe, score_pass, _FINER if rough else 1, progress)
+            found = dict(rough.points) if rough else _explore(parameter, at)
+            if rough:
+                doubtful = [value for value in found if max(found[value].margin, rough.bias) > TOLERANCE]
+                found |= zip(doubtful, at(doubtful), strict=True)
+            bias = abs(estimate([recipe])[0].value - exact)
         except InputError as error:
             return SliderCurve(note=str(error).rstrip("."))
         if not found:
             return SliderCurve(note="the sample has no true foreground")
-        return SliderCurve(tuple(found), tuple(each.value for each in found.values()), margin, note)
+        return SliderCurve(
+            tuple(found.items()), bias, f"up to {note}" if rough else note, refined=bool(rough)
+        )
 
     def _exact(self, score_pass: ScorePass) -> float:
         if not len(self.clip.truth_indices):
@@ -109,28 +135,30 @@ class SliderCurves:
         return math.nan if f_measure is None else f_measure
 
     def _from_pixels(
-        self, recipe: Recipe, score_pass: ScorePass, progress: Progress
+        self, recipe: Recipe, score_pass: ScorePass, scale: int, progress: Progress
     ) -> tuple[Callable[[Sequence[Recipe]], list[Estimate]], str]:
         pre = preprocessing(recipe.params)
-        sample = self._samples.pop(pre, None)
+        sample = self._samples.pop((pre, scale), None)
         self._samples = dict(list(self._samples.items())[1 - _SAMPLES_KEPT :])
         if sample is None:
-            sample = PixelEstimator(self._replay.cached(self.clip), score_pass.truth.at, pre, progress)
-        self._samples[pre] = sample
+            sample = PixelEstimator(self._replay.cached(self.clip), score_pass.truth.at, pre, scale, progress)
+        self._samples[pre, scale] = sample
         if len(self._known) > _ESTIMATES_KEPT:
             self._known.clear()
 
         def estimate(recipes: Sequence[Recipe]) -> list[Estimate]:
-            if new := [each for each in recipes if each not in self._known]:
-                self._known |= dict(zip(new, sample.estimates(new, progress), strict=True))
-            return [self._known[each] for each in recipes]
+            if new := [each for each in recipes if (each, scale) not in self._known]:
+                self._known |= zip(
+                    [(each, scale) for each in new], sample.estimates(new, progress), strict=True
+                )
+            return [self._known[each, scale] for each in recipes]
 
         return estimate, f"{sample.size:,} pixels"
 
     def _from_frames(
-        self, recipe: Recipe, score_pass: ScorePass, progress: Progress
+        self, recipe: Recipe, score_pass: ScorePass, scale: int, progress: Progress
     ) -> tuple[Callable[[Sequence[Recipe]], list[Estimate]], str]:
-        run, sample = score_pass.run, FrameEstimator(self.clip, score_pass.truth.at, score_pass.rows)
+        run, sample = score_pass.run, FrameEstimator(self.clip, score_pass.truth.at, score_pass.rows, scale)
 
         def frame_at(index: int) -> tuple[Array, Array]:
             if run is None or (raw := run.raw(index)) is None:
@@ -144,12 +172,12 @@ class SliderCurves:
 def _explore(
     parameter: Parameter, estimate: Callable[[list[float]], list[Estimate]]
 ) -> dict[float, Estimate]:
-    """Estimates by ascending value: evenly spaced at first, then beside the best and where it is steep."""
+    """Estimates by ascending value: evenly spaced at first, then where it is steep, then beside the best."""
     last = 1 if parameter.default is not None else 0.999
     values = [parameter.at(last * step / (_FIRST_POINTS - 1)) for step in range(_FIRST_POINTS)]
     values += [parameter.default] if isinstance(parameter.default, int | float) else []
     found: dict[float, Estimate] = {}
-    for _ in range(1 + _ROUNDS):
+    for done in range(1 + _ROUNDS):
         values = list(dict.fromkeys(values))
         found |= dict(zip(values, estimate(values), strict=True))
         found = {value: found[value] for value in sorted(found) if not math.isnan(found[value].value)}
@@ -157,8 +185,10 @@ def _explore(
         if len(found) < 2 or np.ptp(scores) < TOLERANCE / 2:
             break
         positions = np.array([parameter.position(value) for value in found])
-        beside_best = np.maximum(scores[1:], scores[:-1]) == scores.max()
-        worth = np.diff(positions) * (np.abs(np.diff(scores)) + beside_best * np.ptp(scores) / 2)
+        steps, beside_best = np.abs(np.diff(scores)), np.maximum(scores[1:], scores[:-1]) == scores.max()
+        if done > 1 and steps[beside_best].max() < 2 * TOLERANCE:
+            break
+        worth = np.diff(positions) * (steps + beside_best * np.ptp(scores) / 2) + (beside_best & (done > 0))
         middles = [parameter.at(float(positions[gap : gap + 2].mean())) for gap in np.argsort(-worth)]
         if not (values := [each for each in middles if each not in found][:_POINTS_A_ROUND]):
             break

@@ -135,9 +135,7 @@ class WhatIf:
 
         A change that holds to the slider's end comes first, and shared sliders come before the others.
         """
-        # The model's parameters say nothing of a label that a later step has changed.
-        usable = [each for each in tracks if each.parameter.tunable and each.parameter.default is not None]
-        usable = [each for each in usable if each.final or self._raw == self._final]
+        usable = [each for each in tracks if self._worth_stating(each.parameter)]
         rough = sorted(filter(None, map(self._change, usable)), key=self._rank)
         deadline = time.thread_time() + _SENTENCE_SECONDS
         exact = []
@@ -148,6 +146,13 @@ class WhatIf:
                 if self._open_ended(change):
                     break
         return min(exact, key=self._rank, default=None)
+
+    def _worth_stating(self, parameter: Parameter) -> bool:
+        if parameter.stage is Stage.POST:
+            return bool(self._recipe.params[parameter.name] != parameter.default)
+        # The model's parameters say nothing of a label that a later step has changed.
+        decides = parameter.stage is Stage.REFINE or self._raw == self._final
+        return decides and parameter.tunable and parameter.default is not None
 
     def _labels(
         self, parameter: Parameter, values: Sequence[float], progress: Progress, deadline: float = np.inf

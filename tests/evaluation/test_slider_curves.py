@@ -25,7 +25,7 @@ def curves_of(clip, recipe):
     try:
         replay.show(Request(clip, 0, (PaneRequest(recipe),)))
         source = SliderCurves(replay, clip)
-        yield lambda name, *progress: source.along(recipe, recipe.parameters[name], *progress)
+        yield lambda name, *more, **named: source.along(recipe, recipe.parameters[name], *more, **named)
     finally:
         replay.close()
 
@@ -64,6 +64,16 @@ def test_a_sample_is_within_the_tolerance(name):
     assert curve.margin > 0 and not curve.flat
     np.testing.assert_allclose(curve.scores, exact, atol=TOLERANCE)
     assert exact[curve.best] > max(exact) - TOLERANCE
+
+
+def test_a_rough_curve_is_refined_from_a_larger_sample(monkeypatch):
+    monkeypatch.setattr("mogstudio.evaluation.estimates._PIXELS", (800, 800))
+    clip, recipe = ScopedClip(square_clip(12), Scope()), Recipe.of("haque", {"V0": 2})
+    with curves_of(clip, recipe) as along:
+        first = along("S")
+        second = along("S", rough=first)
+    assert first.rough and second.refined and not second.rough and second.values == first.values
+    np.testing.assert_allclose(second.scores, exact_scores(clip, recipe, "S", second.values), atol=TOLERANCE)
 
 
 @pytest.mark.parametrize("name", ["V0", "closing"])

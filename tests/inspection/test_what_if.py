@@ -33,10 +33,18 @@ def rerun(recipe, pixel, name, value):
     )
 
 
-@pytest.mark.parametrize("pixel", [ODD, GROUND, SQUARE])
 @pytest.mark.parametrize(
-    ("method", "values"),
-    [("stauffer-grimson", {}), ("haque", {}), ("proposed", {"smoothing": False, "N": 5}), ("zivkovic", {})],
+    ("method", "values", "pixel"),
+    [
+        *(
+            (method, {}, pixel)
+            for method in ("stauffer-grimson", "zivkovic")
+            for pixel in (ODD, GROUND, SQUARE)
+        ),
+        ("haque", {}, ODD),
+        ("haque", {}, SQUARE),
+        ("proposed", {"smoothing": False, "N": 5}, ODD),
+    ],
 )
 def test_the_stated_boundary_holds_when_the_clip_is_run_again(method, values, pixel):
     recipe = Recipe.of(method, values)
@@ -71,6 +79,10 @@ def test_a_label_that_a_filter_gave_is_changed_by_that_filter():
         nearest(Recipe.of("haque", {"opening": 3}), ODD).sentence
         == "It would be foreground with opening of 1 or less."
     )
+
+
+def test_a_filter_that_is_off_is_not_suggested():
+    assert nearest(Recipe.of("haque"), GROUND) is None
 
 
 def test_an_ignored_pixel_has_no_tracks():

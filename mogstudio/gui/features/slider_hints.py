@@ -108,21 +108,27 @@ class SliderHints(QObject):
         session, source, replay = self._session, self._source, self._session.replay
         if not (source and replay and source.clip is session.clip):
             return
-        wanted: dict[_Key, tuple[Recipe, Parameter]] = {}
+        seen: dict[_Key, tuple[Recipe, Parameter]] = {}
         for slider, driven in self._rows():
             for _, pane, parameter in driven if not slider.visibleRegion().isEmpty() else ():
                 score_pass = session.score_pass(pane)
                 ready = session.streams or (score_pass and not score_pass.pending)
-                if ready and pane.recipe and (key := _key(pane, parameter)) not in self._curves:
-                    wanted[key] = pane.recipe, parameter
+                if ready and pane.recipe:
+                    seen[_key(pane, parameter)] = pane.recipe, parameter
+        # Every curve is drawn before any rough one is refined.
+        known = {key: self._curves.get(key) for key in seen}
+        wanted: dict[_Key, SliderCurve | None] = {key: None for key in seen if known[key] is None}
+        wanted = wanted or {
+            key: curve for key, curve in known.items() if curve and curve.rough and not curve.refined
+        }
         if wanted.keys() == self._asked:
             return
         self._asked = set(wanted)
 
         def work(progress: Progress) -> None:
             progress = replay.low_priority(progress)
-            for key, (recipe, parameter) in wanted.items():
-                self._found.emit(source, key, source.along(recipe, parameter, progress))
+            for key, rough in wanted.items():
+                self._found.emit(source, key, source.along(*seen[key], progress, rough))
 
         if wanted:
             session.tasks.run("", work, slot=_SLOT)
