@@ -16,6 +16,18 @@ FILTERS = (
     _before("grey", False, label="Grey", help="Turn frames to grey before the model sees them."),
     _before("blur", 0.0, 0, 10, "Spatial smoothing", "Blur each frame with a Gaussian of this σ.", unit="px"),
     _before("temporal", 1, 1, 16, "Temporal smoothing", "Average this many frames.", unit="frames"),
+    Parameter(
+        "compensate_motion",
+        False,
+        label="Camera motion compensation",
+        help="Undo the camera's pan, tilt, zoom and roll before the model sees a frame.",
+    ),
+    Parameter(
+        "compensate_light",
+        False,
+        label="Lighting compensation",
+        help="Undo changes of light, exposure and white balance before the model sees a frame.",
+    ),
     _after("median", 0, 0, 31, "Median filter", "Window width; an even width acts as the next odd one."),
     _after("opening", 0, 0, 31, "Opening", "Remove specks narrower than this; even acts as the next odd."),
     _after("closing", 0, 0, 31, "Closing", "Fill gaps narrower than this; even acts as the next odd."),

@@ -59,7 +59,6 @@ def test_a_still_object_is_held_for_about_the_stated_time():
     assert not model.read(55, 45).learning
     assert np.abs(model.background() - SCENE).max() < 6
     assert not run(frames, hold=50)[1][-1].any()
-    assert not run(frames, protection=False)[1][-1].any()
 
 
 def test_a_ghost_goes_within_frames_and_the_object_stays():
@@ -81,7 +80,7 @@ def test_a_soft_shadow_is_marked_as_one():
     assert share(masks[-1]) == 0
     assert re.search(r"shadow, with (6[7-9]|7[0-3])% of", model.read(55, 45).reason)
     assert not mogstudio.create("scene-aware").apply_many(frames).any()
-    assert share(run(frames, soft_shadows=False)[1][-1][INSIDE]) == 1
+    assert share(run(frames, shadows=False)[1][-1][INSIDE]) == 1
 
 
 def test_hard_shadows_are_learnt_but_an_object_as_dark_is_not():
@@ -90,7 +89,7 @@ def test_hard_shadows_are_learnt_but_an_object_as_dark_is_not():
     objects = film((SCENE, 30), *((painted((48, 56, 50), place), 1) for place in places))
     last = np.s_[-1, 34:56, 91:113]
     assert share(run(shadows)[1][last], SHADOW) > 0.9
-    assert share(run(shadows, learnt_shadows=False)[1][last]) == 1
+    assert share(run(shadows, shadows=False)[1][last]) == 1
     assert share(run(objects)[1][last]) == 1
 
 
@@ -99,7 +98,7 @@ def test_a_change_of_gain_keeps_the_object():
     model, masks = run(frames)
     assert share(masks[-1][INSIDE]) == 1
     assert share(masks[-1]) < 0.1
-    assert "lighting change of ×1." in model.read(5, 5).reason
+    assert "only after lighting compensation" in model.read(5, 5).reason
     assert share(run(frames, lighting=False)[1][-1]) > 0.8
 
 
@@ -138,7 +137,7 @@ def test_water_is_learnt():
     masks = run(frames)[1]
     assert share(masks[100:120]) < 0.002
     assert share(masks[-1][INSIDE]) == 1
-    assert share(run(frames, unrest=False, recurrence=False)[1][100:120]) > 0.02
+    assert share(run(frames, recurrence=False, clutter=False)[1][100:120]) > 0.02
 
 
 def test_water_is_learnt_after_a_fresh_start_too():
@@ -165,27 +164,67 @@ def test_a_blinking_sign_becomes_a_second_component():
     assert share(run(frames, recurrence=False)[1][-1][INSIDE]) == 1
 
 
-def swaying(moved):
-    """A figure that is there from the first frame, and leans by a pixel and a half in 60 frames."""
-    figure = painted(RED, np.s_[20:70, 45:70], np.zeros_like(SCENE))
-    figure[30:40, 50:65] = (240, 230, 90)
-    for step in range(60):
-        lean = np.array([[1, 0, step / 40], [0, 1, step / 80]])
-        leant, cover = (cv2.warpAffine(each, lean, (WIDTH, HEIGHT)) for each in (figure, 1.0 * (figure > 0)))
-        scene = 3 * SCENE - 256
-        if moved == "camera":
-            scene = cv2.warpAffine(scene, lean, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT)
-        yield leant + (1 - cover) * scene, 1
+def test_files_that_name_a_removed_switch_still_open():
+    assert Recipe.of("scene-aware", {"sleepers": False, "unrest": True}) == Recipe.of("scene-aware")
+    assert Recipe.of("scene-aware").method.identity()["revision"] == 2
 
 
-def test_someone_standing_from_the_first_frame_is_found():
-    frames, body = film(*swaying("figure")), np.s_[24:68, 50:68]
-    model, masks = run(frames)
-    assert share(masks[-1][body]) > 0.95
-    assert (masks[-1] == 255).sum() < 1.4 * 50 * 25
-    assert "crept" in model.read(58, 55).reason
-    assert share(run(frames, sleepers=False)[1][-1][body]) < 0.3
-    assert share(run(film(*swaying("camera")), shake=False)[1][-1][body]) < 0.3
+def f_measure(frames, where=BOX):
+    """Of the last frame."""
+    truth = np.zeros(frames.shape[1:3], np.uint8)
+    truth[where] = 255
+    return count(mogstudio.create("scene-aware").apply_many(frames)[-1], truth).f_measure
+
+
+@pytest.mark.parametrize("gain", [1.6, 0.5, (1.25, 1, 0.7)])
+def test_a_change_of_exposure_or_white_balance_is_not_taken_for_a_shift(gain):
+    scene = SCENE + np.linspace(-50, 50, WIDTH)[:, None]
+    assert f_measure(film((scene, 30), (painted(RED, scene=scene) * gain, 2))) > 0.93
+
+
+@pytest.mark.parametrize("ratio", [0.65, 0.8])
+@pytest.mark.parametrize("grain", [0, 3])
+def test_a_grey_object_that_is_moderately_darker_is_no_shadow(ratio, grain):
+    scene = 180 + grain * (SCENE[..., :1] - 120).repeat(3, axis=2)
+    scene[:, :16] = 0
+    places = [np.s_[30:50, left : left + 14] for left in range(20, 80, 2)]
+    frames = film((scene, 30), *((painted(180 * ratio, place, scene), 1) for place in places))
+    assert f_measure(frames, places[-1]) > 0.85
+
+
+def test_thresholds_follow_the_contrast_and_the_noise():
+    frames = film((SCENE, 30), (painted(SCENE.mean(axis=(0, 1)) - 45), 2))
+    noise = np.random.default_rng(3).normal(0, 1, frames.shape)
+    assert f_measure(np.uint8(0.12 * frames + 180.5 + 0.5 * noise)) > 0.9
+    assert f_measure(np.uint8((0.3 * frames + 6 * noise).clip(0))) > 0.9
+
+
+def test_a_camera_that_pans_zooms_and_rolls():
+    world, shots = 2 * scenery(200, 300) - 128, []
+    for step in range(50):
+        view = cv2.getRotationMatrix2D((60, 45), step / 4, 1 + step / 200) - np.array(
+            [[0, 0, 20 + 2 * step], [0, 0, 50]]
+        )
+        shots.append((cv2.warpAffine(world, view, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT), 1))
+    frames = film(*shots, (painted(RED, scene=shots[-1][0]), 1))
+    assert share(run(frames[:-1])[1]) < 0.002
+    assert f_measure(frames) > 0.9
+
+
+def test_a_tiny_light_in_a_large_frame_is_found():
+    frames = np.full((4, 1080, 1920, 3), 30, np.uint8)
+    frames[-1, 500:506, 700:706] = 200
+    assert f_measure(frames, np.s_[500:506, 700:706]) > 0.8
+
+
+def test_something_that_waves_over_the_whole_view_is_no_new_scene():
+    leaves = [
+        painted(SCENE[:, 10:] * 0.1 + (20 + 15 * (step % 3), 90, 20), np.s_[:, 10:]) for step in range(12)
+    ]
+    model, masks = run(
+        film((SCENE, 30), *((each * (1 + step % 2 / 4, 1, 1), 1) for step, each in enumerate(leaves)))
+    )
+    assert share(masks[-1]) > 0.85 and not any(model.counters().values())
 
 
 def test_specks_are_dropped_only_where_they_keep_appearing():
@@ -205,7 +244,7 @@ def test_neighbours_remove_specks_and_fill_gaps():
     frames = film((SCENE, 30), (picture, 1))
     model, masks = run(frames)
     assert (masks[-1][10, 10], masks[-1][45, 55]) == (0, 255)
-    assert "neighbourhood clean-up" in model.read(10, 10).reason
+    assert "taken for a speck" in model.read(10, 10).reason
     assert "neighbourhood is an object" in model.read(55, 45).reason
     assert run(frames, neighbourhood=False)[1][-1][10, 10] == 255
 
@@ -266,7 +305,7 @@ def test_any_size(shape):
 
 def test_a_large_frame_is_reduced_and_its_mask_still_fits():
     scene, box = scenery(480, 640), np.s_[101:301, 203:333]
-    mask = run(film((scene, 4), (painted(RED, box, scene), 1)))[1][-1] == 255
+    mask = run(film((scene, 4), (painted(RED, box, scene), 1)), working_size=200_000)[1][-1] == 255
     assert mask[box].mean() > 0.99
     assert mask.sum() < 1.06 * mask[box].size
 

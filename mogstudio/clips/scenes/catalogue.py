@@ -1,13 +1,13 @@
-"""The scenes: a general one, Wallflower's seven problems, and shadows."""
+"""The scenes: a general one, Wallflower's seven problems, shadows, passing clouds and a camera that pans."""
 
 from dataclasses import dataclass, field
 
 from mogstudio.clips.scenes.actors import Actor, Sun
-from mogstudio.clips.scenes.courtyard import KIOSK_SCREEN, courtyard
+from mogstudio.clips.scenes.courtyard import KIOSK_SCREEN, courtyard, wide_courtyard
 from mogstudio.clips.scenes.figures import Car, Chair, Person
 from mogstudio.clips.scenes.room import MONITOR_SCREEN, WALL, room
 from mogstudio.clips.scenes.scene import Scene, Script
-from mogstudio.clips.scenes.scenery import Screen, Tree
+from mogstudio.clips.scenes.scenery import Clouds, Screen, Tree
 from mogstudio.errors import unknown_name
 
 DEFAULT = "courtyard"
@@ -169,6 +169,34 @@ SCENES = {
             pixel=(150, 190),
             sun=Sun(across=-0.95, down=0.5, depth=0.42),
             light=((0, (1.04, 0.95, 0.84)),),
+        ),
+    ),
+    "clouds": SceneInfo(
+        "Clouds",
+        "The shadows of clouds cross the square, and the camera changes its exposure at frame 220.",
+        Script(
+            320,
+            courtyard,
+            CALM,
+            (_crossing(RED, 188, 70), _crossing(BLUE, 177, 150, leftward=True)),
+            pixel=(152, 200),
+            light=((219, DAY), (220, (1.3, 1.15, 0.9))),
+            clouds=Clouds(arrival=60),
+        ),
+    ),
+    "pan": SceneInfo(
+        "Pan",
+        "The camera turns to follow someone and then turns back, so the whole background moves.",
+        Script(
+            320,
+            wide_courtyard,
+            CALM,
+            (
+                Actor(RED, 188, ((40, LEFT), (319, 560))),
+                Actor(BLUE, 177, ((100, 560), (319, 120))),
+            ),
+            pixel=(150, 110),
+            pan=((100, 0), (220, 160), (250, 160), (319, 70)),
         ),
     ),
 }

@@ -194,3 +194,9 @@ def _street_furniture(canvas: Canvas, random: np.random.Generator) -> None:
             canvas.line((x + 8 * side, 154.5), (x + 15 * side, 154.5), 1.6, (190, 132, 76))
     canvas.oval(268, 163, 13, 2.8, STONE)
     canvas.oval(268, 162.6, 10.5, 1.8, (84, 64, 48))
+
+
+@cache
+def wide_courtyard() -> Array:
+    """The square, continued to the right by the mirror image of its right part."""
+    return np.hstack([courtyard(), courtyard()[:, :140:-1]])

@@ -10,7 +10,7 @@ import numpy as np
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.scenes.actors import Actor, Placed, Sun
 from mogstudio.clips.scenes.canvas import HEIGHT, WIDTH, Colour
-from mogstudio.clips.scenes.scenery import Scenery
+from mogstudio.clips.scenes.scenery import Clouds, Scenery
 from mogstudio.common import Array
 
 NOISE = 2.0
@@ -29,6 +29,9 @@ class Script:
     sun: Sun | None = None
     light: tuple[tuple[int, Colour], ...] = ()
     """(frame, gain for each channel), joined by straight lines."""
+    pan: tuple[tuple[int, int], ...] = ((0, 0),)
+    """(frame, the backdrop's column at the left of the view), joined by straight lines."""
+    clouds: Clouds | None = None
 
 
 @cache
@@ -50,6 +53,11 @@ class Scene(Clip):
         far_to_near = sorted(self._script.actors, key=lambda actor: actor.ground)
         return [actor.place(index, self._script.sun) for actor in far_to_near]
 
+    def _in_view(self, image: Array, index: int) -> Array:
+        frames, columns = zip(*self._script.pan, strict=True)
+        left = round(float(np.interp(index, frames, columns)))
+        return np.ascontiguousarray(image[:, left : left + WIDTH])
+
     def _frame(self, index: int) -> Array:
         script, cast = self._script, self._cast(index)
         picture = script.backdrop().copy()
@@ -59,6 +67,9 @@ class Scene(Clip):
             placed.cast_shadow(picture)
         for placed in cast:
             placed.draw(picture)
+        if script.clouds:
+            script.clouds.draw(picture, index)
+        picture = self._in_view(picture, index)
         if script.light:
             frames, gains = zip(*script.light, strict=True)
             picture = cv2.transform(
@@ -70,9 +81,10 @@ class Scene(Clip):
     def truth(self, index: int) -> Array | None:
         if not -len(self) <= index < len(self):
             return None
-        labels, cast = np.zeros((HEIGHT, WIDTH), np.uint8), self._cast(index % len(self))
+        index %= len(self)
+        labels, cast = np.zeros(self._script.backdrop().shape[:2], np.uint8), self._cast(index)
         for placed in cast:
             placed.label_shadow(labels)
         for placed in cast:
             placed.label(labels)
-        return labels
+        return self._in_view(labels, index)

@@ -1,14 +1,14 @@
-"""Background that won't keep still: trees in the wind and screens that flicker."""
+"""Background that won't keep still: trees in the wind, screens that flicker, and the shadows of clouds."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from math import cos, pi, sin, sqrt
 from typing import Protocol
 
 import cv2
 import numpy as np
 
-from mogstudio.clips.scenes.canvas import Canvas, lay_over, mix, mottle, overlap
+from mogstudio.clips.scenes.canvas import HEIGHT, WIDTH, Canvas, lay_over, mix, mottle, overlap
 from mogstudio.common import Array
 
 DEEP_GREEN, SUNLIT_GREEN = (24, 62, 40), (158, 192, 74)
@@ -117,3 +117,23 @@ class Screen:
         picture[self.y : self.y + self.height, self.x : self.x + self.width] = np.where(
             in_bar[:, None, None], dim, bright
         )
+
+
+@cache
+def _cloud_shadows() -> Array:
+    """Gains of 255 over three widths of the frame. They fade in, so the first clouds have soft edges too."""
+    cover = np.clip(0.6 + 0.7 * mottle(11, 3 * WIDTH, HEIGHT, 110), 0, 1) * np.minimum(
+        np.arange(3 * WIDTH) / 90, 1
+    )
+    return np.rint(255 * (1 - cover[..., None] * (0.48, 0.45, 0.38))).astype(np.uint8)
+
+
+@dataclass(frozen=True)
+class Clouds:
+    """Their shadows come in from the right, three pixels a frame, and fall on the figures too."""
+
+    arrival: int
+
+    def draw(self, picture: Array, index: int) -> None:
+        if parts := overlap(picture, _cloud_shadows(), WIDTH - 3 * (index - self.arrival), 0):
+            parts[0][...] = cv2.multiply(*parts, scale=1 / 255)

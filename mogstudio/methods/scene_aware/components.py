@@ -5,7 +5,7 @@ the second, and so on. A weight counts the frames that a component has explained
 """
 
 from mogstudio.methods.compiling import lane_piece
-from mogstudio.methods.scene_aware.planes import Colour
+from mogstudio.methods.scene_aware.colours import Colour
 from mogstudio.methods.simd.ops import Flags, Lanes, Rows, larger, smaller, where
 
 K = 3
@@ -17,24 +17,25 @@ EMPTY = 1e-6
 BACKGROUND_SHARE = 0.12
 """A component is background when its weight is more than this share of the heaviest's."""
 
-_LUMA_NOISE, _LUMA_NOISE_SLOPE = 2.0, 0.015
-_CHROMA_NOISE, _CHROMA_NOISE_SLOPE = 1.75, 0.004
-_LUMA_UNREST, _CHROMA_UNREST = 1.1, 0.16
+_LUMA_FLOOR, _LUMA_FLOOR_SLOPE = 2.0, 0.015
+_CHROMA_FLOOR, _CHROMA_FLOOR_SLOPE = 1.75, 0.004
 
 Component = tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]
-Floors = tuple[Lanes, Lanes, Lanes, Lanes]
+Variances = tuple[Lanes, Lanes]
+"""Of brightness and of colour."""
 
 
 @lane_piece
-def lit(colour: Colour, gain: float) -> Colour:
-    return smaller(colour[0] * gain, 255), colour[1] * gain, colour[2] * gain
-
-
-@lane_piece
-def fetch(held: Rows, gain: float) -> Component:
-    """A component as it looks under the present light."""
-    luma, red, blue = lit((held[LUMA], held[RED], held[BLUE]), gain)
-    return held[WEIGHT], luma, red, blue, held[LUMA_VARIANCE], held[CHROMA_VARIANCE], held[BORN]
+def fetch(held: Rows) -> Component:
+    return (
+        held[WEIGHT],
+        held[LUMA],
+        held[RED],
+        held[BLUE],
+        held[LUMA_VARIANCE],
+        held[CHROMA_VARIANCE],
+        held[BORN],
+    )
 
 
 @lane_piece
@@ -72,23 +73,17 @@ def residuals(component: Component, colour: Colour) -> tuple[Lanes, Lanes]:
 
 
 @lane_piece
-def floors(luma: Lanes, unrest: Lanes) -> Floors:
-    """For brightness and for colour, the variance of the camera's noise and the least that unrest implies."""
-    noise, tint = _LUMA_NOISE + _LUMA_NOISE_SLOPE * luma, _CHROMA_NOISE + _CHROMA_NOISE_SLOPE * luma
-    stir, stir_tint = _LUMA_UNREST * unrest, _CHROMA_UNREST * unrest
-    return noise * noise, stir * stir, tint * tint, stir_tint * stir_tint
+def floors(luma: Lanes, unit: float) -> Variances:
+    """What is added to the learnt variances: changes this small mean nothing, however clean the camera."""
+    noise = (_LUMA_FLOOR + _LUMA_FLOOR_SLOPE * luma) * unit
+    tint = (_CHROMA_FLOOR + _CHROMA_FLOOR_SLOPE * luma) * unit
+    return noise * noise, tint * tint
 
 
 @lane_piece
-def variances(component: Component, least: Floors) -> tuple[Lanes, Lanes]:
-    """The variances of brightness and of colour that a value is judged by."""
-    return larger(component[LUMA_VARIANCE] + least[0], least[1]), larger(
-        component[CHROMA_VARIANCE] + least[2], least[3]
-    )
-
-
-@lane_piece
-def squared_distance(component: Component, colour: Colour, least: Floors) -> Lanes:
+def squared_distance(component: Component, colour: Colour, floor: Variances, least: Variances) -> Lanes:
+    """Mahalanobis distance², under variances that are no less than the frame's noise, `least`."""
     luma, chroma = residuals(component, colour)
-    luma_variance, chroma_variance = variances(component, least)
+    luma_variance = larger(component[LUMA_VARIANCE] + floor[0], least[0])
+    chroma_variance = larger(component[CHROMA_VARIANCE] + floor[1], least[1])
     return (luma * chroma_variance + chroma * luma_variance) / (luma_variance * chroma_variance)

@@ -25,7 +25,7 @@ NUMBERS = (
     Parameter("cohesion", 5.0, 0, 30, "Cohesion", "How strongly neighbours of like colour share a label."),
     Parameter(
         "working_size",
-        200_000,
+        2_100_000,
         10_000,
         10_000_000,
         "Working size",
@@ -36,18 +36,17 @@ NUMBERS = (
 )
 
 INGREDIENTS = (
-    _switch("neighbourhood", "Neighbourhood", "Let neighbours settle their labels together, up to edges."),
-    _switch("holes", "Fill holes", "Fill small holes in objects."),
-    _switch("clutter", "Clutter", "Drop small blobs where such blobs keep appearing from nowhere."),
+    _switch("shake", "Camera motion", "Undo the camera's shake, pan, tilt, zoom and roll."),
+    _switch("lighting", "Lighting", "Undo changes of light, exposure and white balance."),
     _switch("texture", "Texture", "Count edges that come or go as evidence."),
     _switch("memory", "Object memory", "Favour the places and colours of the objects just seen."),
-    _switch("soft_shadows", "Soft shadows", "Don't count a moderate change of brightness alone."),
-    _switch("learnt_shadows", "Learnt shadows", "Learn which changes leave the scene's texture visible."),
-    _switch("protection", "Protect objects", "Learn very slowly under objects."),
+    _switch(
+        "shadows", "Shadows", "Discount changes that look like shadows, and learn what this scene's are like."
+    ),
+    _switch("clutter", "Clutter", "Ask for more evidence where specks keep appearing."),
+    _switch("neighbourhood", "Neighbourhood", "Let neighbours settle their labels together, and fill holes."),
     _switch("ghosts", "Ghosts", "Relearn regions whose outline is in the background, not the frame."),
-    _switch("sleepers", "Sleepers", "Find people who stand still from the start, by their creeping edges."),
-    _switch("unrest", "Unrest", "Widen σ, and learn sooner, where pixels never keep still."),
     _switch("recurrence", "Recurrence", "Learn colours that keep returning, or stray in from close by."),
-    _switch("lighting", "Lighting", "Follow the light's gain, and start again when it changes entirely."),
-    _switch("shake", "Camera shake", "Shift each frame back onto the background."),
 )
+
+REMOVED = ("sleepers", "unrest", "holes", "protection", "soft_shadows", "learnt_shadows")

@@ -1,10 +1,8 @@
-"""Why a pixel got its label, in one sentence."""
+"""Why a pixel got its label: the reason first, then the numbers."""
 
 from dataclasses import dataclass
 
 from mogstudio.methods.method import SHADOW
-
-_NOTABLE_GAIN = 0.03
 
 
 @dataclass(frozen=True)
@@ -17,39 +15,35 @@ class Findings:
     evidence: float
     ratio: float
     """Its brightness over the background's."""
-    gain: float
-    sleeper: bool
     ghost: bool
+    cluttered: bool
+
+
+def _reason(found: Findings) -> str:
+    far = found.distance > found.threshold
+    if found.label == 255:
+        if found.evidence <= 0:
+            return "its neighbourhood is an object, and that outweighs its own colour"
+        if far:
+            return "the colour is far from the background"
+        return "the colour is near the background, but the texture is new or it is like the object just seen"
+    if found.ghost:
+        return "this is a ghost, a place that an object has left. Its outline is only in the background"
+    if found.label == SHADOW:
+        return f"this is part of a shadow. It has {found.ratio:.0%} of the usual brightness"
+    if found.evidence > 0:
+        return "it has changed, but its neighbourhood has not, so it is taken for a speck"
+    if not far:
+        return "the colour is near the background"
+    if found.cluttered:
+        return "it has changed, but specks keep appearing here, so that counts for less"
+    return f"it has changed as shadows here do. It has {found.ratio:.0%} of the usual brightness"
 
 
 def explain(found: Findings) -> str:
-    far = found.distance > found.threshold
     amount = "over 31" if found.distance > 31 else f"{found.distance:.1f}"
-    colour = (
-        f"the colour is {amount}σ from the background ({'beyond' if far else 'within'} {found.threshold:g}σ)"
+    side = "beyond" if found.distance > found.threshold else "within"
+    return (
+        f"{'Foreground' if found.label == 255 else 'Background'}: {_reason(found)}. The colour is {amount}σ "
+        f"away, {side} {found.threshold:g}σ, and the evidence for an object is {found.evidence:+.1f}."
     )
-    if abs(found.gain - 1) > _NOTABLE_GAIN:
-        colour += f" after a lighting change of ×{found.gain:.2f}"
-    evidence = f"evidence of {found.evidence:+.1f}"
-    if found.label == 255:
-        if found.sleeper:
-            creep = "the edges here have crept since the start, as a standing person's do"
-            return f"Foreground: {colour}, but {creep}."
-        if found.evidence <= 0:
-            return f"Foreground: {colour}, but its neighbourhood is an object and outweighs its {evidence}."
-        if far:
-            return f"Foreground: {colour}, and its neighbourhood doesn't overrule its {evidence}."
-        return (
-            f"Foreground: {colour}, but new texture or a likeness to the object just seen gives {evidence}."
-        )
-    if found.ghost:
-        outline = "the region's outline lies in the background image, not in the frame"
-        return f"Background: a ghost, since {colour} but {outline}."
-    if found.label == SHADOW:
-        return f"Background: part of a shadow, with {found.ratio:.0%} of the usual brightness; {colour}."
-    if found.evidence > 0:
-        return f"Background: {colour}, but the neighbourhood clean-up outweighs its {evidence}."
-    if far:
-        light = f"a local lighting change to {found.ratio:.0%} of the usual brightness"
-        return f"Background: {colour}, but {light} explains it."
-    return f"Background: {colour}."

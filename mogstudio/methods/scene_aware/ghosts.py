@@ -10,19 +10,12 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
+from mogstudio.methods.scene_aware.colours import Colour, contrast, difference
 from mogstudio.methods.scene_aware.components import WEIGHT
 from mogstudio.methods.scene_aware.messages import min_sum
-from mogstudio.methods.scene_aware.planes import (
-    Colour,
-    contrast,
-    difference,
-    fabs,
-    load,
-    load_alternate,
-    store,
-)
 from mogstudio.methods.scene_aware.tiles import no_tiles
 from mogstudio.methods.simd.ops import WIDTH, fill, rows, some, where
+from mogstudio.methods.simd.planes import fabs, load, load_alternate, store
 
 _SPAN = 2 * WIDTH
 _UNIT = 64
@@ -32,7 +25,7 @@ _FAINT = 10.0
 _FIRST_BIAS, _BIAS_RISE = -0.25, 0.7
 _PATIENCE, _PATIENCE_PER_WEIGHT = 3.0, 0.5
 """A vote leans toward a ghost as the pixel stays still for longer than its background was seen."""
-_MOTION, _MOTION_UNREST, _FOR_MOTION = 8.0, 3.0, 0.2
+_MOTION, _FOR_MOTION = 14.0, 0.2
 _WEAKEST_LINK, _STRONGEST_LINK, _EDGE = 1.5, 12.0, 6.0
 _SETTLED = 5.0
 """Links across edges only form over about this many still frames, so a moving object parts from its ghost."""
@@ -57,7 +50,7 @@ def _vote(
     background: Array,
     mask: Array,
     model: Array,
-    unrest: Array,
+    unit: float,
     stillness: Array,
     result: Array,
     marks: Array,
@@ -78,7 +71,7 @@ def _vote(
                 continue
             colour, known = _sample(picture, offset), _sample(background, offset)
             kept = load(stillness, cell)
-            moved = fabs(colour[0] - kept) > _MOTION + _MOTION_UNREST * load_alternate(unrest, offset)
+            moved = fabs(colour[0] - kept) > _MOTION * unit
             still = where(inside & ~moved, load(stillness, area + cell) + 1, 0)
             store(stillness, cell, where(moved, colour[0], kept))
             store(stillness, area + cell, still)
@@ -93,12 +86,14 @@ def _vote(
                     outline = (load_alternate(mask, other) == 0) & (columns >= 0) & (columns < width)
                     seen = contrast(difference(colour, _sample(picture, other)))
                     remembered = contrast(difference(known, _sample(background, other)))
-                    votes += where(outline, (remembered - seen) / (remembered + seen + _FAINT) + bias, 0)
+                    votes += where(
+                        outline, (remembered - seen) / (remembered + seen + _FAINT * unit) + bias, 0
+                    )
             store(result, cell, where(inside, votes * _UNIT, 0))
             marks[row // _SPAN, column // _SPAN] = 1
             suspected |= some(inside & (votes > 0))
             for plane, other in ((1, min(offset + 2, last)), (2, min(offset + 2 * width, last))):
-                edge = contrast(difference(colour, _sample(picture, other))) * (1 / _EDGE)
+                edge = contrast(difference(colour, _sample(picture, other))) * (1 / (_EDGE * unit))
                 link = _WEAKEST_LINK * (still + 0.01) / (still + 0.01 + _SETTLED) + _STRONGEST_LINK / (
                     1 + edge * edge
                 )
@@ -148,12 +143,12 @@ class GhostFinder:
         """Where the last mask had ghosts."""
 
     def remove(
-        self, picture: Array, background: Array, model: Array, unrest: Array, mask: Array
+        self, picture: Array, background: Array, model: Array, unit: float, mask: Array
     ) -> Array | None:
         """Take the ghosts out of `mask`. Returns the pixels to learn anew, if there are any."""
         self.ghosts[:] = 0
         field, marks = np.zeros((3, *self._streaks.shape), np.int16), no_tiles(self._streaks)
-        if not _vote(picture, background, mask, model, unrest, self._stillness, field, marks):
+        if not _vote(picture, background, mask, model, unit, self._stillness, field, marks):
             self._streaks[:] = 0
             return None
         beliefs, confirmed = np.zeros(self._streaks.shape, np.int16), np.zeros(mask.shape, np.uint8)

@@ -1,4 +1,4 @@
-"""The grid that the model works on. Large frames are reduced, so sizes in pixels scale with the frame."""
+"""The size that the model works at, and its colour space."""
 
 import math
 from dataclasses import dataclass
@@ -8,34 +8,36 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel
-from mogstudio.methods.method import SHADOW
-from mogstudio.methods.scene_aware.planes import store
-from mogstudio.methods.simd.ops import WIDTH, load_rgb
+from mogstudio.methods.scene_aware.colours import load_colour
+from mogstudio.methods.simd.ops import WIDTH
+from mogstudio.methods.simd.planes import clamp, load, store
 
 _TO_RGB = np.array([[1, 1.403, 0], [1, -0.714, -0.344], [1, 0, 1.773]])
 
-Shift = tuple[int, int]
+
+@kernel
+def from_rgb(rgb: Array) -> Array:
+    """An RGB picture as luma and chromas."""
+    picture, area = np.empty_like(rgb), rgb.size // 3
+    for offset in range(0, area, WIDTH):
+        red, green, blue = load(rgb, offset), load(rgb, area + offset), load(rgb, 2 * area + offset)
+        luma = red * 0.299 + green * 0.587 + blue * 0.114
+        store(picture, offset, luma + 0.5)
+        store(picture, area + offset, (red - luma) * 0.712 + 128.5)
+        store(picture, 2 * area + offset, (blue - luma) * 0.563 + 128.5)
+    return picture
 
 
 @kernel
-def _split(frame: Array, picture: Array) -> None:
-    """From RGB to luma and chromas, repeating the last row and column to fill the picture."""
-    _, height, width = picture.shape
-    area, tail = height * width, np.empty((WIDTH, 3), np.uint8)
-    for row in range(height):
-        source = min(row, frame.shape[0] - 1)
-        for column in range(0, width, WIDTH):
-            if column + WIDTH <= frame.shape[1]:
-                red, green, blue = load_rgb(frame, 3 * (source * frame.shape[1] + column))
-            else:
-                for i in range(WIDTH):
-                    for channel in range(3):
-                        tail[i, channel] = frame[source, min(column + i, frame.shape[1] - 1), channel]
-                red, green, blue = load_rgb(tail, 0)
-            offset, luma = row * width + column, red * 0.299 + green * 0.587 + blue * 0.114
-            store(picture, offset, luma + 0.5)
-            store(picture, area + offset, (red - luma) * 0.712 + 128.5)
-            store(picture, 2 * area + offset, (blue - luma) * 0.563 + 128.5)
+def as_rgb(picture: Array) -> Array:
+    """The inverse of `from_rgb`."""
+    rgb, area = np.empty_like(picture), picture.size // 3
+    for offset in range(0, area, WIDTH):
+        luma, red, blue = load_colour(picture, offset)
+        for channel in range(3):
+            level = luma + red * _TO_RGB[channel, 1] + blue * _TO_RGB[channel, 2]
+            store(rgb, channel * area + offset, clamp(level + 0.5, 0, 255))
+    return rgb
 
 
 def to_rgb(colours: Array) -> Array:
@@ -51,57 +53,30 @@ def spread_in_rgb(luma_variances: Array, chroma_variances: Array) -> Array:
 
 @dataclass(frozen=True)
 class Grid:
+    """Frames that are too large are reduced by a whole factor."""
+
     frame_height: int
     frame_width: int
-    height: int
-    width: int
+    factor: int
 
     @classmethod
     def within(cls, pixels: int, height: int, width: int) -> "Grid":
-        factor = math.ceil(math.sqrt(height * width / pixels))
-        return cls(height, width, math.ceil(height / factor), math.ceil(width / factor))
+        return cls(height, width, math.ceil(math.sqrt(height * width / pixels)))
 
     @property
-    def shape(self) -> tuple[int, int]:
-        """The shape of a plane, which is padded to whole lanes."""
-        return self.height + -self.height % WIDTH, self.width + -self.width % (2 * WIDTH)
+    def size(self) -> tuple[int, int]:
+        return -(-self.frame_height // self.factor), -(-self.frame_width // self.factor)
 
-    @property
-    def _reduced(self) -> bool:
-        return (self.height, self.width) != (self.frame_height, self.frame_width)
+    def reduce(self, frame: Array) -> Array:
+        if self.factor == 1:
+            return frame
+        below, beside = -self.frame_height % self.factor, -self.frame_width % self.factor
+        if below or beside:
+            frame = cv2.copyMakeBorder(frame, 0, below, 0, beside, cv2.BORDER_REPLICATE)
+        return cv2.resize(frame, self.size[::-1], interpolation=cv2.INTER_AREA)
 
-    def admit(self, frame: Array, picture: Array) -> None:
-        if self._reduced:
-            frame = cv2.resize(frame, (self.width, self.height), interpolation=cv2.INTER_AREA)
-        frame = frame.view()
-        frame.flags.writeable = False  # one type of array, so one compilation
-        _split(frame, picture)
-
-    def locate(self, x: int, y: int, shift: Shift) -> tuple[int, int]:
-        """The row and column that model a pixel of a frame that was shaken by `shift`."""
-        row = int((y + 0.5) * self.height / self.frame_height) - shift[1]
-        column = int((x + 0.5) * self.width / self.frame_width) - shift[0]
-        return min(max(row, 0), self.height - 1), min(max(column, 0), self.width - 1)
-
-    def spread(self, plane: Array, shift: Shift) -> Array:
-        """The value that `locate` finds for every pixel of the frame."""
-        return self._enlarge(self._shake(plane, shift), cv2.INTER_NEAREST_EXACT)
-
-    def labels(self, mask: Array, shadows: Array, shift: Shift) -> Array:
-        mask = self._shake(mask, shift)
-        if self._reduced:
-            mask = cv2.threshold(self._enlarge(mask, cv2.INTER_LINEAR), 127, 255, cv2.THRESH_BINARY)[1]
-        return mask | self.spread(shadows & SHADOW, shift)
-
-    def _shake(self, plane: Array, shift: Shift) -> Array:
-        plane = plane[: self.height, : self.width]
-        if shift == (0, 0):
-            return plane
-        x, y = shift
-        wider = cv2.copyMakeBorder(plane, max(y, 0), max(-y, 0), max(x, 0), max(-x, 0), cv2.BORDER_REPLICATE)
-        return wider[max(-y, 0) :, max(-x, 0) :][: self.height, : self.width]
-
-    def _enlarge(self, plane: Array, interpolation: int) -> Array:
-        if not self._reduced:
-            return plane
-        return cv2.resize(plane, (self.frame_width, self.frame_height), interpolation=interpolation)
+    def enlarge(self, image: Array, interpolation: int = cv2.INTER_NEAREST_EXACT) -> Array:
+        if self.factor == 1:
+            return image
+        image = cv2.resize(image, None, fx=self.factor, fy=self.factor, interpolation=interpolation)
+        return image[: self.frame_height, : self.frame_width]

@@ -8,9 +8,8 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.scene_aware.planes import clamp, load, store
-from mogstudio.methods.scene_aware.tiles import transpose
 from mogstudio.methods.simd.ops import WIDTH, fill, rows
+from mogstudio.methods.simd.planes import clamp, load, store, transpose
 
 _ROUNDS = 2
 _UNMARKED, _OFF_FRAME = -1, -2

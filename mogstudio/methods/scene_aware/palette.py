@@ -5,9 +5,10 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
+from mogstudio.methods.scene_aware.colours import load_colour
 from mogstudio.methods.scene_aware.evidence import UNIT
-from mogstudio.methods.scene_aware.planes import clamp, floor, load, load_colour, look_up, store
 from mogstudio.methods.simd.ops import WIDTH, Lanes, lane, larger, load_mask, some, where
+from mogstudio.methods.simd.planes import clamp, floor, load, look_up, store
 
 _LEVELS = 16
 _BINS = _LEVELS**3

@@ -1,35 +1,39 @@
 """From evidence at pixels to regions."""
 
+import cv2
 import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
+from mogstudio.methods.scene_aware.colours import Colour, contrast, difference, load_colour
 from mogstudio.methods.scene_aware.evidence import UNIT
 from mogstudio.methods.scene_aware.messages import min_sum
-from mogstudio.methods.scene_aware.planes import Colour, clamp, contrast, difference, load, load_colour, store
 from mogstudio.methods.scene_aware.tiles import mark_tiles, no_tiles
 from mogstudio.methods.simd.ops import WIDTH, Lanes, rows, smaller, store_mask
+from mogstudio.methods.simd.planes import clamp, load, store
 
 _LEAST_EVIDENCE = 8
 """A tile with less than this in all can't hold an object."""
+_LARGEST_HOLE = 0.2
+"""As a share of the blob around it."""
 _WEAKEST_LINK = 0.1
 _EDGE, _EDGE_SLOPE = 7.5, 0.03
 """The contrast that halves a link, and its growth with brightness."""
 
 
 @lane_piece
-def _link(picture: Array, background: Array, colour: Colour, known: Colour, other: int) -> Lanes:
+def _link(picture: Array, background: Array, colour: Colour, known: Colour, other: int, unit: float) -> Lanes:
     """A link is weak across an edge of the frame, unless the background has that edge too."""
     step = difference(colour, load_colour(picture, other))
     known_step = difference(known, load_colour(background, other))
     new = smaller(contrast(step), contrast(difference(step, known_step)))
-    edge = _EDGE + _EDGE_SLOPE * colour[0]
+    edge = (_EDGE + _EDGE_SLOPE * colour[0]) * unit
     return _WEAKEST_LINK + edge * edge / (edge * edge + new * new)
 
 
 @kernel
 def _link_pixels(
-    picture: Array, background: Array, marks: Array, strength: float, across: Array, down: Array
+    picture: Array, background: Array, marks: Array, strength: float, unit: float, across: Array, down: Array
 ) -> None:
     height, width = across.shape
     last = across.size - WIDTH
@@ -41,12 +45,12 @@ def _link_pixels(
                 store(
                     across,
                     offset,
-                    strength * _link(picture, background, colour, known, min(offset + 1, last)),
+                    strength * _link(picture, background, colour, known, min(offset + 1, last), unit),
                 )
                 store(
                     down,
                     offset,
-                    strength * _link(picture, background, colour, known, min(offset + width, last)),
+                    strength * _link(picture, background, colour, known, min(offset + width, last), unit),
                 )
 
 
@@ -90,13 +94,13 @@ def _majority(beliefs: Array, marks: Array, mask: Array) -> None:
 
 
 def find_objects(
-    picture: Array, background: Array, evidence: Array, last_mask: Array, cohesion: float
+    picture: Array, background: Array, evidence: Array, last_mask: Array, cohesion: float, unit: float
 ) -> Array:
     marks = no_tiles(evidence)
     mark_tiles(evidence, _LEAST_EVIDENCE * UNIT, marks)
     mark_tiles(last_mask, 1, marks)
     across, down = np.empty_like(evidence), np.empty_like(evidence)
-    _link_pixels(picture, background, marks, cohesion * UNIT, across, down)
+    _link_pixels(picture, background, marks, cohesion * UNIT, unit, across, down)
     beliefs, mask = np.full_like(evidence, -UNIT), np.zeros(evidence.shape, np.uint8)
     min_sum(evidence, across, down, marks, -cohesion * UNIT, beliefs)
     _majority(beliefs, marks, mask)
@@ -109,3 +113,13 @@ def find_patches(signs: Array) -> Array:
     mark_tiles(signs, WIDTH, marks)
     _majority(signs, marks, mask)
     return mask
+
+
+def fill_holes(mask: Array) -> None:
+    x, y, width, height = cv2.boundingRect(mask)
+    used = mask[y : y + max(height, 1), x : x + max(width, 1)]
+    outlines, family = cv2.findContours(used, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE, offset=(x, y))
+    areas = [cv2.contourArea(outline) for outline in outlines]
+    for index, parent in enumerate(family[0, :, 3].tolist() if outlines else ()):
+        if parent >= 0 and areas[index] < _LARGEST_HOLE * areas[parent]:
+            cv2.drawContours(mask, [outlines[index]], 0, (255,), cv2.FILLED)

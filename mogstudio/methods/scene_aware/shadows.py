@@ -9,43 +9,39 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.scene_aware.components import chroma_change, lit
+from mogstudio.methods.scene_aware.colours import gradient, load_colour
+from mogstudio.methods.scene_aware.components import chroma_change
 from mogstudio.methods.scene_aware.evidence import DISTANCE_UNIT, UNIT
-from mogstudio.methods.scene_aware.planes import (
-    clamp,
-    fabs,
-    floor,
-    gradient,
-    load,
-    load_colour,
-    look_up,
-    store,
-)
-from mogstudio.methods.simd.ops import WIDTH, Lanes, lane, larger, smaller, some, sqrt, where
+from mogstudio.methods.simd.ops import WIDTH, Lanes, lane, larger, some, sqrt, where
+from mogstudio.methods.simd.planes import clamp, fabs, floor, load, look_up, store
 
-_RATIO_BINS, _TINT_BINS = 28, 7
+_RATIO_BINS, _TINT_BINS = 19, 7
 _BINS_PER_ROOT, _BINS_PER_LEVEL = 20, 0.4
+_DARKEST_BIN = 10
+"""A shadow leaves from a quarter to nine tenths of the light. What is darker shows no texture to judge by."""
 _NO_BIN = _RATIO_BINS * _TINT_BINS**2
 
 _KEPT = 0.998
 _FLAT = 20.0
 """Squared gradients well below this are noise, and get little say."""
 _DOUBT = 20.0
-_LEAST_SLOPE, _SURE_SLOPE = 0.18, 0.3
+_LEAST_SLOPE, _SURE_SLOPE = 0.14, 0.26
 """Noise, compression and the edges of shadows hold even a true shadow's slope far below 1."""
 _MOST_TAKEN, _LEFT_AGAINST = 4.5, 0.9
 
 
 @lane_piece
-def _bins(picture: Array, background: Array, offset: int, gain: float) -> tuple[Lanes, Lanes]:
-    colour, known = load_colour(picture, offset), lit(load_colour(background, offset), gain)
+def _bins(picture: Array, background: Array, offset: int) -> tuple[Lanes, Lanes]:
+    colour, known = load_colour(picture, offset), load_colour(background, offset)
     ratio = (colour[0] + 4) / (known[0] + 4)
     red, blue = chroma_change(colour, known)
     level, red, blue = floor(sqrt(ratio) * _BINS_PER_ROOT), red * _BINS_PER_LEVEL, blue * _BINS_PER_LEVEL
     middle = _TINT_BINS / 2
     index = (level * _TINT_BINS + floor(red + middle)) * _TINT_BINS + floor(blue + middle)
     return where(
-        (level < _RATIO_BINS) & (larger(fabs(red), fabs(blue)) < middle - 0.01), index, _NO_BIN
+        (level < _RATIO_BINS) & (level >= _DARKEST_BIN) & (larger(fabs(red), fabs(blue)) < middle - 0.01),
+        index,
+        _NO_BIN,
     ), ratio
 
 
@@ -54,7 +50,6 @@ def _discount(
     picture: Array,
     background: Array,
     distance: Array,
-    gain: float,
     threshold: float,
     shares: Array,
     evidence: Array,
@@ -63,12 +58,12 @@ def _discount(
     for offset in range(0, evidence.size, WIDTH):
         changed = load(distance, offset) > threshold * DISTANCE_UNIT
         if some(changed):
-            bins, ratio = _bins(picture, background, offset, gain)
+            bins, _ = _bins(picture, background, offset)
             share, weight = where(changed, look_up(shares, bins), 0), load(evidence, offset)
             store(
                 evidence, offset, weight - share * clamp(weight + _LEFT_AGAINST * UNIT, 0, _MOST_TAKEN * UNIT)
             )
-            store(shade, offset, where((share > 0.3) & (ratio < 1), 1, load(shade, offset)))
+            store(shade, offset, where(share > 0.3, 1, load(shade, offset)))
 
 
 @kernel
@@ -76,9 +71,9 @@ def _regress(
     picture: Array,
     background: Array,
     distance: Array,
-    gain: float,
     threshold: float,
     frames: int,
+    unit: float,
     sums: Array,
     shares: Array,
 ) -> None:
@@ -89,13 +84,13 @@ def _regress(
     for offset in range(0, distance.size, WIDTH):
         changed = load(distance, offset) > threshold * DISTANCE_UNIT
         if some(changed):
-            bins, ratio = _bins(picture, background, offset, gain)
-            counted, scale = where(changed, bins, _NO_BIN), smaller(ratio, 2) * gain
+            bins, ratio = _bins(picture, background, offset)
+            counted, scale = where(changed, bins, _NO_BIN), ratio
             across, down, _ = gradient(picture, offset)
             known = gradient(background, offset)
             known_across, known_down = known[0] * scale, known[1] * scale
             energy = known_across * known_across + known_down * known_down
-            say = frames / (energy + across * across + down * down + _FLAT)
+            say = frames / (energy + across * across + down * down + _FLAT * unit * unit)
             product, energy = (across * known_across + down * known_down) * say, energy * say
             for i in range(WIDTH):
                 own = int(lane(counted, i))
@@ -114,11 +109,11 @@ class ShadowTable:
         self._shares = np.zeros(_NO_BIN + 1, np.float32)
 
     def discount(
-        self, picture: Array, background: Array, distance: Array, gain: float, evidence: Array, shade: Array
+        self, picture: Array, background: Array, distance: Array, evidence: Array, shade: Array
     ) -> None:
-        """Take evidence from changes that look like light, and mark the darker ones in `shade`."""
-        _discount(picture, background, distance, gain, self._threshold, self._shares, evidence, shade)
+        """Take evidence from changes that look like light, and mark them in `shade`."""
+        _discount(picture, background, distance, self._threshold, self._shares, evidence, shade)
 
-    def learn(self, picture: Array, background: Array, distance: Array, gain: float, frames: int) -> None:
+    def learn(self, picture: Array, background: Array, distance: Array, frames: int, unit: float) -> None:
         """Learn from one picture, which stands for several frames."""
-        _regress(picture, background, distance, gain, self._threshold, frames, self._sums, self._shares)
+        _regress(picture, background, distance, self._threshold, frames, unit, self._sums, self._shares)

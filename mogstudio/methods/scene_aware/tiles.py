@@ -3,11 +3,9 @@
 import numpy as np
 
 from mogstudio.common import Array
-from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.scene_aware.planes import interleave, load
-from mogstudio.methods.simd.ops import WIDTH, fill, lane, larger, rows, some
-
-_HALF = WIDTH // 2
+from mogstudio.methods.compiling import kernel
+from mogstudio.methods.simd.ops import WIDTH, fill, lane, larger, some
+from mogstudio.methods.simd.planes import load
 
 
 def no_tiles(plane: Array) -> Array:
@@ -35,15 +33,3 @@ def mark_tiles(plane: Array, least: int, marks: Array) -> None:
                 marks[row, min(column + 1, wide - 1)] |= lane(columns, WIDTH - 1) > 0
                 marks[max(row - 1, 0), column] |= some(load(plane, first) > 0)
                 marks[min(row + 1, tall - 1), column] |= some(load(plane, first + (WIDTH - 1) * width) > 0)
-
-
-@lane_piece
-def transpose(tiles: Array, index: int, spare: Array) -> None:
-    """Transpose one of (n, 16, 16) tiles in place, by four perfect shuffles of its rows."""
-    source, target = rows(tiles, index), rows(spare, 0)
-    for _ in range(4):
-        for line in range(_HALF):
-            low, high = interleave(source[line], source[line + _HALF])
-            target[2 * line] = low
-            target[2 * line + 1] = high
-        source, target = target, source

@@ -2,6 +2,7 @@
 
 from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel, lane_piece
+from mogstudio.methods.scene_aware.colours import Colour, load_colour
 from mogstudio.methods.scene_aware.components import (
     BACKGROUND_SHARE,
     BLUE,
@@ -14,17 +15,16 @@ from mogstudio.methods.scene_aware.components import (
     RED,
     WEIGHT,
     Component,
-    Floors,
     K,
+    Variances,
     choose,
     fetch,
     floors,
     put,
     residuals,
     squared_distance,
-    variances,
 )
-from mogstudio.methods.scene_aware.planes import Colour, clamp, load, load_colour, store
+from mogstudio.methods.scene_aware.noise import Noise, frame_variances
 from mogstudio.methods.simd.ops import (
     WIDTH,
     Lanes,
@@ -37,10 +37,13 @@ from mogstudio.methods.simd.ops import (
     some,
     where,
 )
+from mogstudio.methods.simd.planes import clamp, load, store
 
 _FIRST_WEIGHT, _FIRST_LUMA_VARIANCE, _FIRST_CHROMA_VARIANCE = 3.0, 25.0, 4.0
 _GATE = 3.5
-_SLOWEST_MEAN = 0.02
+_FIRST_DOUBT = 5.0
+"""Slows a young variance, so that it can't grow round an object that creeps in."""
+_SLOWEST_MEAN = 0.05
 """Means follow the light at least this fast, however heavy their component."""
 _EVICTION = 30.0
 """A new component takes the lightest one's place, unless that is this many times heavier."""
@@ -50,7 +53,10 @@ _EVICTION = 30.0
 def _teach(component: Component, colour: Colour, amount: Lanes, kept: Lanes) -> Component:
     luma, chroma = residuals(component, colour)
     weight = larger(component[WEIGHT] * kept, EMPTY) + amount
-    pull, widen = larger(amount / weight, smaller(_SLOWEST_MEAN * amount, 1)), amount / (weight + 2)
+    pull, widen = (
+        larger(amount / weight, smaller(_SLOWEST_MEAN * amount, 1)),
+        amount / (weight + _FIRST_DOUBT),
+    )
     return (
         weight,
         component[LUMA] + pull * (colour[0] - component[LUMA]),
@@ -63,27 +69,25 @@ def _teach(component: Component, colour: Colour, amount: Lanes, kept: Lanes) -> 
 
 
 @lane_piece
-def _show(component: Component, least: Floors, offset: int, image: Array, precisions: Array) -> None:
+def _show(component: Component, floor: Variances, offset: int, image: Array, variances: Array) -> None:
     area = image.shape[1] * image.shape[2]
     store(image, offset, clamp(component[LUMA] + 0.5, 0, 255))
     store(image, area + offset, clamp(component[RED] + 128.5, 0, 255))
     store(image, 2 * area + offset, clamp(component[BLUE] + 128.5, 0, 255))
-    luma, chroma = variances(component, least)
-    store(precisions, offset, 1 / luma)
-    store(precisions, area + offset, 1 / chroma)
+    store(variances, offset, component[LUMA_VARIANCE] + floor[0])
+    store(variances, area + offset, component[CHROMA_VARIANCE] + floor[1])
 
 
 @kernel
 def learn_colours(
     picture: Array,
     amounts: Array,
-    unrest: Array,
-    gain: float,
+    noise: Noise,
     alpha: float,
     now: int,
     model: Array,
     image: Array,
-    precisions: Array,
+    variances: Array,
     mixed: Array,
 ) -> None:
     """Give each pixel's amount of weight to the heaviest component that matches, or to a new one."""
@@ -96,24 +100,27 @@ def learn_colours(
             prefetch(model, (slot * blocks + block + 4) * FIELDS * WIDTH)
         colour, amount = load_colour(picture, offset), load(amounts, offset)
         slots = rows(model, block), rows(model, blocks + block), rows(model, 2 * blocks + block)
-        a, b, c = fetch(slots[0], gain), fetch(slots[1], gain), fetch(slots[2], gain)
-        least, kept = floors(a[LUMA], load(unrest, offset)), larger(0.5, 1 - alpha * amount)
-        in_a = squared_distance(a, colour, least) < _GATE**2
-        if gain == 1 and not some(~in_a):  # the usual case, in which the order can't change
+        a, b, c = fetch(slots[0]), fetch(slots[1]), fetch(slots[2])
+        floor, kept = floors(a[LUMA], noise.unit), larger(0.5, 1 - alpha * amount)
+        least = frame_variances(noise, image, offset)
+        in_a = squared_distance(a, colour, floor, least) < _GATE**2
+        if not some(~in_a):  # the usual case, in which the order can't change
             a = _teach(a, colour, amount, kept)
             slots[1][WEIGHT], slots[2][WEIGHT] = (
                 larger(b[WEIGHT] * kept, EMPTY),
                 larger(c[WEIGHT] * kept, EMPTY),
             )
         else:
-            in_b = ~in_a & (b[WEIGHT] > EMPTY) & (squared_distance(b, colour, least) < _GATE**2)
-            in_c = ~in_a & ~in_b & (c[WEIGHT] > EMPTY) & (squared_distance(c, colour, least) < _GATE**2)
+            in_b = ~in_a & (b[WEIGHT] > EMPTY) & (squared_distance(b, colour, floor, least) < _GATE**2)
+            in_c = (
+                ~in_a & ~in_b & (c[WEIGHT] > EMPTY) & (squared_distance(c, colour, floor, least) < _GATE**2)
+            )
             a = _teach(a, colour, where(in_a, amount, 0), kept)
             b = _teach(b, colour, where(in_b, amount, 0), kept)
             c = _teach(c, colour, where(in_c, amount, 0), kept)
             spreads = (
-                larger(_FIRST_LUMA_VARIANCE, a[LUMA_VARIANCE]),
-                larger(_FIRST_CHROMA_VARIANCE, a[CHROMA_VARIANCE]),
+                larger(_FIRST_LUMA_VARIANCE * noise.unit**2, a[LUMA_VARIANCE]),
+                larger(_FIRST_CHROMA_VARIANCE * noise.unit**2, a[CHROMA_VARIANCE]),
             )
             new = amount, colour[0], colour[1], colour[2], spreads[0], spreads[1], fill(now)
             c = choose(~(in_a | in_b | in_c) & (amount * _EVICTION > c[WEIGHT]), new, c)
@@ -124,7 +131,7 @@ def learn_colours(
             put(slots[1], b)
             put(slots[2], c)
         put(slots[0], a)
-        _show(a, least, offset, image, precisions)
+        _show(a, floor, offset, image, variances)
         needed = BACKGROUND_SHARE * a[WEIGHT]
         mixed[block] = some(slots[1][WEIGHT] > needed) + some(slots[2][WEIGHT] > needed)
 
@@ -133,32 +140,31 @@ def learn_colours(
 def replace_colours(
     picture: Array,
     chosen: Array,
-    unrest: Array,
-    gain: float,
+    noise: Noise,
     now: int,
     model: Array,
     image: Array,
-    precisions: Array,
+    variances: Array,
 ) -> None:
-    blocks, scale = len(model) // K, 1 / gain
+    blocks = len(model) // K
     for block in range(blocks):
         offset = block * WIDTH
         flags = load_mask(chosen, offset)
         if some(flags):
             luma, red, blue = load_colour(picture, offset)
-            spreads = fill(_FIRST_LUMA_VARIANCE), fill(_FIRST_CHROMA_VARIANCE)
+            spreads = fill(_FIRST_LUMA_VARIANCE * noise.unit**2), fill(_FIRST_CHROMA_VARIANCE * noise.unit**2)
             new = (
                 fill(_FIRST_WEIGHT),
-                luma * scale,
-                red * scale,
-                blue * scale,
+                luma,
+                red,
+                blue,
                 spreads[0],
                 spreads[1],
                 fill(now),
             )
-            first = choose(flags, new, fetch(rows(model, block), 1.0))
+            first = choose(flags, new, fetch(rows(model, block)))
             put(rows(model, block), first)
-            _show(first, floors(first[LUMA], load(unrest, offset)), offset, image, precisions)
+            _show(first, floors(first[LUMA], noise.unit), offset, image, variances)
             for slot in range(1, K):
                 other = rows(model, slot * blocks + block)
                 other[WEIGHT] = where(flags, EMPTY, other[WEIGHT])

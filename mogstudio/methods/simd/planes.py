@@ -1,10 +1,8 @@
-"""Lanes to and from image planes of uint8, int16 or float32, at any flat offset.
-
-A picture is a (3, H, W) uint8 array of luma and two chromas. H is a multiple of 16, and W of 32.
-"""
+"""Lanes to and from image planes of uint8, int16 or float32, at any flat offset."""
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -13,9 +11,11 @@ from numba.extending import intrinsic
 from mogstudio.common import Array
 from mogstudio.methods.compiling import lane_piece
 from mogstudio.methods.simd.llvm import FLOATS, INTS, emit_call
-from mogstudio.methods.simd.ops import LANES, WIDTH, Lanes, emit_span, emit_vector, larger, smaller
+from mogstudio.methods.simd.ops import LANES, WIDTH, Lanes, emit_span, emit_vector, larger, rows, smaller
 
-Colour = tuple[Lanes, Lanes, Lanes]
+_HALF = WIDTH // 2
+RAMP = np.arange(WIDTH, dtype=np.float32)
+"""Each lane's number."""
 
 
 def _as_lanes(builder: Any, values: Any, dtype: Any) -> Any:
@@ -100,30 +100,34 @@ def clamp(value: Lanes, low: Lanes, high: Lanes) -> Lanes:
     return smaller(larger(value, low), high)
 
 
-@lane_piece
-def load_colour(picture: Array, offset: int) -> Colour:
-    """Luma, and chromas around zero. They miss zero slightly, so that no mean decays into denormals."""
-    area = picture.shape[1] * picture.shape[2]
-    luma, red, blue = load(picture, offset), load(picture, area + offset), load(picture, 2 * area + offset)
-    return luma + 0.001, red - 127.999, blue - 127.999
+def _reduction(combine: Any) -> Any:
+    """Lanes are combined in pairs, in a fixed order, so every processor rounds alike."""
+
+    def lower(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        (value,) = values
+        for step in (8, 4, 2, 1):
+            partner = builder.shuffle_vector(value, value, INTS([place ^ step for place in range(WIDTH)]))
+            value = combine(builder, value, partner)
+        return builder.extract_element(value, ir.IntType(32)(0))
+
+    def reduction(typing: Any, lanes: Any) -> Any:
+        return types.float32(LANES), lower
+
+    return intrinsic(reduction)
+
+
+total = _reduction(ir.IRBuilder.fadd)
+lowest = _reduction(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+highest = _reduction(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 
 
 @lane_piece
-def difference(a: Colour, b: Colour) -> Colour:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
-
-
-@lane_piece
-def contrast(step: Colour) -> Lanes:
-    """The size of a colour difference. Chroma counts double, as cameras record it more faintly."""
-    return fabs(step[0]) + 2 * (fabs(step[1]) + fabs(step[2]))
-
-
-@lane_piece
-def gradient(picture: Array, offset: int) -> tuple[Lanes, Lanes, Lanes]:
-    """Luma's central differences across and down, and the mean of the four neighbours."""
-    width, area = picture.shape[2], picture.shape[1] * picture.shape[2]
-    left, right = load(picture, max(offset - 1, 0)), load(picture, min(offset + 1, area - WIDTH))
-    above = load(picture, offset - width if offset >= width else offset)
-    below = load(picture, offset + width if offset + width < area else offset)
-    return right - left, below - above, (left + right + above + below) * 0.25
+def transpose(tiles: Array, index: int, spare: Array) -> None:
+    """Transpose one of (n, 16, 16) tiles in place, by four perfect shuffles of its rows."""
+    source, target = rows(tiles, index), rows(spare, 0)
+    for _ in range(4):
+        for line in range(_HALF):
+            low, high = interleave(source[line], source[line + _HALF])
+            target[2 * line] = low
+            target[2 * line + 1] = high
+        source, target = target, source

@@ -1,0 +1,170 @@
+"""Lighting compensation: a frame is brought back to the light in which the background was learnt.
+
+The frame is taken to be gain × tone(background), clipped: one tone map for all, and a gain for each place.
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+from mogstudio.common import Array
+from mogstudio.methods.compensation.cells import (
+    CELL,
+    CLIPPED,
+    CORRELATION,
+    KNOWN,
+    MISMATCH,
+    PIXELS,
+    compare_cells,
+    contrast,
+)
+from mogstudio.methods.compensation.gains import (
+    interpolate_gains,
+    measure_gains,
+    overall_gain,
+    tone_cells,
+)
+from mogstudio.methods.compensation.pictures import Size
+from mogstudio.methods.compensation.tone import CONSTANT, SQUARE, Tone
+from mogstudio.methods.compiling import kernel, lane_piece
+from mogstudio.methods.simd.ops import WIDTH, Lanes, fill, larger, smaller, where
+from mogstudio.methods.simd.planes import RAMP, clamp, fabs, load, store
+
+_ALIKE = 0.75
+"""The correlation at which a cell has kept its texture."""
+_PLAIN = 3.0
+"""A plain cell's mismatch is at most this many times the lower quartile of all."""
+_SUPPORT = 6
+"""Of the nine cells around, so many must be alike or plain. One that is alike alone is so by chance."""
+_TOLERANCE = 0.08
+"""As a share of the scene's contrast."""
+_EVEN = 0.02
+"""Neighbouring gains that differ by less than this are taken to be exact."""
+_AROUND = np.ones((3, 3), np.uint8)
+
+
+@kernel
+def _widen(field: Array) -> Array:
+    """Interpolate each row of cells to the width of the picture."""
+    planes, tall, wide = field.shape
+    result = np.empty((planes, tall, wide * CELL), np.float32)
+    x = (load(RAMP, 0) + 4.5) * (1 / CELL)
+    for plane in range(planes):
+        for row in range(tall):
+            for pair in range(0, wide, 2):
+                value = fill(0.0)
+                for tap in range(4):
+                    cell = min(max(pair + tap - 1, 0), wide - 1)
+                    value += larger(1 - fabs(x - tap), 0) * field[plane, row, cell]
+                store(result, ((plane * tall + row) * wide + pair) * CELL, value)
+    return result
+
+
+@lane_piece
+def _toned(tone: Array, channel: int, known: tuple[Lanes, Lanes, Lanes], square: Lanes) -> Lanes:
+    linear = known[0] * tone[channel, 0] + known[1] * tone[channel, 1] + known[2] * tone[channel, 2]
+    return linear + square * tone[channel, 4] + CONSTANT * tone[channel, 3]
+
+
+@lane_piece
+def _restored(seen: Lanes, known: Lanes, lit: Lanes, slope: Lanes) -> Lanes:
+    change = (seen - lit) / larger(slope, 0.03)
+    return clamp(known + where(seen < CLIPPED, change, larger(change, 0)) + 0.5, 0, 255)
+
+
+@kernel
+def _relight(picture: Array, background: Array, tone: Array, field: Array, restore: bool) -> Array:
+    """The picture in the background's light, or if not `restore`, the background in the picture's.
+
+    `field` is three gains and their slack. Within the slack, each pixel takes the gain that suits it best.
+    """
+    _, height, width = picture.shape
+    area, tall, result = height * width, field.shape[1], np.empty_like(picture)
+    plane = tall * width
+    slopes = (
+        tone[0, 0] + tone[0, 1] + tone[0, 2],
+        tone[1, 0] + tone[1, 1] + tone[1, 2],
+        tone[2, 0] + tone[2, 1] + tone[2, 2],
+    )
+    for row in range(height):
+        cell, share = divmod(row + CELL // 2, CELL)
+        upper, lower, part = max(cell - 1, 0) * width, min(cell, tall - 1) * width, (share + 0.5) / CELL
+        for column in range(0, width, WIDTH):
+            at, a, b = row * width + column, upper + column, lower + column
+            red = load(field, a) * (1 - part) + load(field, b) * part
+            green = load(field, plane + a) * (1 - part) + load(field, plane + b) * part
+            blue = load(field, 2 * plane + a) * (1 - part) + load(field, 2 * plane + b) * part
+            slack = load(field, 3 * plane + a) * (1 - part) + load(field, 3 * plane + b) * part
+            seen = load(picture, at), load(picture, area + at), load(picture, 2 * area + at)
+            known = load(background, at), load(background, area + at), load(background, 2 * area + at)
+            luma = (known[0] + known[2]) * 0.25 + known[1] * 0.5
+            square, bend = luma * luma * SQUARE, luma * (2 * SQUARE)
+            lit = (
+                red * _toned(tone, 0, known, square),
+                green * _toned(tone, 1, known, square),
+                blue * _toned(tone, 2, known, square),
+            )
+            if not restore:
+                for channel in range(3):
+                    store(result, channel * area + at, clamp(lit[channel] + 0.5, 0, 255))
+                continue
+            expected = smaller(lit[0], 255) + smaller(lit[1], 255) + smaller(lit[2], 255)
+            more = clamp((seen[0] + seen[1] + seen[2] + 1) / larger(expected + 1, 1), 1 - slack, 1 + slack)
+            red *= more * (bend * tone[0, 4] + slopes[0])
+            green *= more * (bend * tone[1, 4] + slopes[1])
+            blue *= more * (bend * tone[2, 4] + slopes[2])
+            store(result, at, _restored(seen[0], known[0], more * lit[0], red))
+            store(result, area + at, _restored(seen[1], known[1], more * lit[1], green))
+            store(result, 2 * area + at, _restored(seen[2], known[2], more * lit[2], blue))
+    return result
+
+
+class Light:
+    """The light of the last frame, relative to the background's."""
+
+    def __init__(self, shape: Size) -> None:
+        self._tone = Tone()
+        self.overall = np.ones(3, np.float32)
+        """The median gain of each channel."""
+        cells = shape[0] // CELL, shape[1] // CELL
+        self._field = np.zeros((4, *cells), np.float32)
+        self._field[:3] = 1
+
+    def estimate(self, picture: Array, background: Array, valid: Array, free: Array) -> Array:
+        """Measure the light from two RGB pictures, and return the cells that it was measured in."""
+        cells, gains = compare_cells(picture, background), self._field[:3]
+        unclipped = cells[PIXELS] >= CELL
+        alike = valid & (cells[CORRELATION] > _ALIKE)
+        mismatches = np.sort(cells[MISMATCH][free & unclipped][::3])
+        noise = max(float(mismatches[len(mismatches) // 4]) if len(mismatches) else 0, 0.25)
+        plain = free & (cells[MISMATCH] < _PLAIN * noise)
+        self._tone.follow(cells, alike & unclipped)
+        toned, last = tone_cells(cells, self._tone.weights), gains.copy()
+        if not (found := overall_gain(cells, toned, (alike | plain) & unclipped, gains)):
+            return np.zeros_like(valid)
+        self.overall, change = found
+        gains *= change[:, None, None]
+        supported = cv2.boxFilter((alike | plain).view(np.uint8), -1, (3, 3), normalize=False) >= _SUPPORT
+        tolerance = (
+            _TOLERANCE * contrast(cells[KNOWN + 1], valid) * float(self.overall[1]) + math.sqrt(noise) / 2
+        )
+        trusted = measure_gains(cells, toned, alike & supported, alike | plain, tolerance, last, gains)
+        interpolate_gains(gains, trusted, self.overall)
+        for plane in gains:
+            plane[:] = cv2.medianBlur(plane, 5)
+        np.clip(gains, 0.01, 100, out=gains)
+        spread = cv2.morphologyEx(gains[1], cv2.MORPH_GRADIENT, _AROUND) / gains[1]
+        self._field[3] = (spread / 2 - _EVEN).clip(0, 0.5)
+        return trusted
+
+    def undo(self, picture: Array, background: Array) -> Array:
+        """The picture as it would look in the background's light."""
+        unchanged = np.array_equal(self._tone.weights, np.eye(*self._tone.weights.shape))
+        if unchanged and np.abs(self._field[:3] - 1).max() < _EVEN:
+            return picture
+        return _relight(picture, background, self._tone.weights, _widen(self._field), True)
+
+    def apply(self, background: Array) -> Array:
+        """The background as it would look in the present light."""
+        return _relight(background, background, self._tone.weights, _widen(self._field), False)

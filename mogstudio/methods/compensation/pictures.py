@@ -1,0 +1,33 @@
+"""A picture is a frame as three planes, (3, H, W) uint8, padded so that H is a multiple of 16 and W of 32."""
+
+import cv2
+import numpy as np
+
+from mogstudio.common import Array
+from mogstudio.methods.simd.ops import WIDTH
+
+Size = tuple[int, int]
+"""Height and width."""
+
+
+def padded(size: Size) -> Size:
+    return size[0] + -size[0] % WIDTH, size[1] + -size[1] % (2 * WIDTH)
+
+
+def to_picture(frame: Array) -> Array:
+    """The last row and column are repeated to fill the padding."""
+    size = height, width = frame.shape[:2]
+    picture = np.empty((3, *padded(size)), np.uint8)
+    cv2.split(frame, list(picture[:, :height, :width]))
+    picture[:, :height, width:] = picture[:, :height, width - 1 : width]
+    picture[:, height:] = picture[:, height - 1 : height]
+    return picture
+
+
+def to_frame(picture: Array) -> Array:
+    return cv2.merge(list(picture))
+
+
+def copy_where(source: Array, mask: Array, target: Array) -> None:
+    for plane, into in zip(source, target, strict=True):
+        cv2.copyTo(plane, mask, into)

@@ -1,0 +1,127 @@
+"""What one frame shows of its own noise, and of the scene's contrast."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from mogstudio.common import Array
+from mogstudio.methods.compensation.cells import CELL, contrast
+from mogstudio.methods.compiling import kernel, lane_piece
+from mogstudio.methods.scene_aware.colours import gradient
+from mogstudio.methods.simd.ops import Lanes, fill
+
+_SAMPLES, _FEWEST = 1500, 60
+_SIGMA_PER_MEDIAN = 1.48
+_MARGIN, _EDGE_MARGIN = 1.1, 1.4
+"""Real noise has longer tails than a Gaussian's."""
+_CLEAR, _FAINTEST = 34.0, 0.12
+"""The contrast of a clear scene, and the least share of it that is believed."""
+_CONTRAST_INTERVAL, _CONTRAST_RATE, _BLUR_RATE = 5, 0.1, 0.1
+_BLUR, _LEAST_BLUR, _MOST_BLUR = 0.18, 0.6, 1.4
+"""The blur's σ in pixels for each grey level of noise, in a scene of clear contrast."""
+
+
+class Noise(NamedTuple):
+    unit: float = 1.0
+    """Multiplies every threshold in grey levels: 1 in a clear scene, and less in a faint one."""
+    luma: float = 0.0
+    """σ of the frame's difference from the background, where that is flat."""
+    chroma: float = 0.0
+    edges: float = 0.0
+    """How much σ grows with the background's gradient, through blur, registration or new light."""
+
+
+@lane_piece
+def frame_variances(noise: Noise, background: Array, offset: int) -> tuple[Lanes, Lanes]:
+    """The least variances of brightness and of colour that this frame's noise allows."""
+    across, down, _ = gradient(background, offset)
+    return (across * across + down * down) * noise.edges**2 + noise.luma**2, fill(noise.chroma**2)
+
+
+@kernel
+def _quantile(counts: Array, share: float) -> float:
+    """Of whole numbers from 0 up, each taken to be spread over the values that round to it."""
+    below = half = 0.0
+    for count in counts:
+        half += count * share
+    for value, count in enumerate(counts):
+        if count and below + count >= half:
+            return value - 0.5 + (half - below) / count if value else 0.5 * half / count
+        below += count
+    return 0.0
+
+
+@kernel
+def _measure(picture: Array, background: Array, cells: Array, trusted: Array) -> tuple[float, float, float]:
+    """`Noise.luma`, `chroma` and `edges`, from median differences at a sample of these cells' pixels.
+
+    The first two use only the `trusted` cells, so that no new object can pass for noise. Blur spoils trust.
+    """
+    counts = np.zeros((4, 512), np.int32)
+    slopes, changes = np.empty(_SAMPLES, np.int32), np.empty(_SAMPLES, np.int32)
+    sure = np.empty(_SAMPLES, np.int32)
+    for sample in range(_SAMPLES):
+        row, column = divmod(cells[sample * len(cells) // _SAMPLES], trusted.shape[1])
+        y, x, known = row * CELL + 1 + sample % 6, column * CELL + 1 + sample % 5, background[0]
+        slopes[sample] = abs(np.int32(known[y, x + 1]) - known[y, x - 1]) + abs(
+            np.int32(known[y + 1, x]) - known[y - 1, x]
+        )
+        changes[sample] = abs(np.int32(picture[0, y, x]) - known[y, x])
+        counts[0, slopes[sample]] += 1
+        sure[sample] = trusted[row, column]
+        for channel in (1, 2):
+            counts[1, abs(np.int32(picture[channel, y, x]) - background[channel, y, x])] += sure[sample]
+    middle, high, steep, steepness = _quantile(counts[0], 0.5), _quantile(counts[0], 0.9), 0, 0.0
+    for sample in range(_SAMPLES):
+        if slopes[sample] <= middle + 0.5:
+            counts[2, changes[sample]] += sure[sample]
+        elif slopes[sample] > max(high, 2 * middle + 2):
+            counts[3, changes[sample]] += 1
+            steep, steepness = steep + 1, steepness + 1 / slopes[sample]
+    flat, edge = _SIGMA_PER_MEDIAN * _quantile(counts[2], 0.5), _SIGMA_PER_MEDIAN * _quantile(counts[3], 0.5)
+    edges = np.sqrt(max(edge * edge - flat * flat, 0)) * steepness / max(steep, 1)
+    return (
+        _MARGIN * flat,
+        _MARGIN * _SIGMA_PER_MEDIAN * np.sqrt(2) * _quantile(counts[1], 0.5),
+        _EDGE_MARGIN * edges,
+    )
+
+
+def _contrast(picture: Array, valid: Array) -> float:
+    return contrast(
+        cv2.resize(picture[0], valid.shape[::-1], interpolation=cv2.INTER_AREA).astype(np.float32), valid
+    )
+
+
+class NoiseMeter:
+    """Follows the noise and the contrast, and how much blur it takes to bring the one under the other."""
+
+    def __init__(self, first: Array, valid: Array) -> None:
+        self._contrast, self._blur, self._frames = _contrast(first, valid), 0.0, 0
+        self.noise = Noise(self._unit())
+
+    def _unit(self) -> float:
+        return min(max(self._contrast / _CLEAR, _FAINTEST), 1.0)
+
+    def measure(self, picture: Array, background: Array, valid: Array, free: Array, trusted: Array) -> Array:
+        """Update `noise`, and return the picture that it holds for. The last three arguments are of cells."""
+        self._frames += 1
+        if self._frames % _CONTRAST_INTERVAL == 1:
+            rate = max(_CONTRAST_RATE, 1 / (self._frames // _CONTRAST_INTERVAL + 1))
+            self._contrast += rate * (_contrast(picture, valid) - self._contrast)
+        if np.count_nonzero(free & trusted) < _FEWEST:
+            return self.denoised(picture)
+        cells = np.flatnonzero(free)
+        levels, unit = _measure(picture, background, cells, trusted), self._unit()
+        wanted = min(_BLUR * levels[0] / unit, _MOST_BLUR)
+        self._blur += max(_BLUR_RATE, 1 / self._frames) * (wanted - self._blur)
+        if (denoised := self.denoised(picture)) is not picture:
+            levels = _measure(denoised, background, cells, trusted)
+        self.noise = Noise(unit, *levels)
+        return denoised
+
+    def denoised(self, picture: Array) -> Array:
+        if self._blur < _LEAST_BLUR:
+            return picture
+        return np.stack([cv2.GaussianBlur(plane, (5, 5), round(self._blur, 1)) for plane in picture])
