@@ -169,11 +169,13 @@ def test_a_slow_method_holds_no_other_pane_at_its_preview(recipe_of):
             return super().apply(frame)
 
     quick, slow = Recipe.of("haque"), recipe_of(Slow)
-    warm_up.warm_up(quick)
-    with Bench() as bench:
-        bench.replay.show(Request(CLIP, 59, panes_of(slow, quick)))
-        wait(lambda: bench.views and bench.views[-1].results[1].final)
-        assert bench.replay.status(slow).progress < 0.5
+    progress = []
+    with Bench(synchronous=True) as bench:
+        bench.on_view = lambda view: (
+            view.results[1].final and progress.append(bench.replay.status(slow).progress)
+        )
+        bench.settle(Request(CLIP, 59, panes_of(slow, quick)))
+    assert progress[0] < 0.5
 
 
 def test_the_video_and_the_other_panes_play_while_a_method_compiles(recipe_of):

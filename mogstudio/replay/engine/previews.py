@@ -58,7 +58,9 @@ class Preview:
         self.done = False
         self._run = run
         self._owner: Previews = proxy(owner)
-        self._view_names = {each.model_view for each in request.panes if run.serves(each.source)} - {None}
+        self._view_names = {
+            pane.model_view for pane in request.panes if pane.model_view and run.serves(pane.source)
+        }
         self._left: Sequence[int] | None = None
         self._model: Method | None = None
         self._memory = Reservation()
@@ -103,9 +105,7 @@ class Preview:
         raw = self._model.apply_many(frames)[-1]
         owner.note_pace(run, sample, (perf_counter() - started) / len(now))
         if not self._left:
-            self.views = {
-                name: self._spread(read_view(self._model, name)) for name in self._view_names if name
-            }
+            self.views = {name: self._spread(read_view(self._model, name)) for name in self._view_names}
             self.raw, self.done = sample.upsample(raw, owner.frame(self.index)), True
             if sample.size > owner.coarse.size:
                 self._model = None
@@ -144,6 +144,7 @@ class Previews:
         self.shape = frames.clip.height, frames.clip.width
         self.coarse, self.frame = frames.coarse, frames.frame
         self._frames = frames
+        self._seconds = _FIRST_SECONDS
         self._ladders: dict[Run, Ladder] = {}
         self._paces: dict[tuple[type[Method], tuple[int, int]], float] = {}
         self._pixels: dict[tuple[Sample, tuple[int, ...]], Array] = {}
@@ -157,14 +158,19 @@ class Previews:
         runs = [
             run for run in runs if run.pace and (run.recipe.method.pixelwise or run.recipe.method.any_size)
         ]
-        seconds = _FIRST_SECONDS / math.ceil(max(len(runs), 1) / thread_count())
+        seconds = self._seconds / math.ceil(max(len(runs), 1) / thread_count())
         self._ladders = {run: self._ladder(run, request, seconds) for run in runs}
         if request.index != self._pixels_index:
             self._pixels, self._histories, self._pixels_index = {}, {}, request.index
             self._pixels_memory.resize(0)
         waiting = [each.first for each in self._ladders.values() if each.first and not each.first.done]
         waiting.sort(key=lambda preview: -preview.seconds_left)
+        started = perf_counter()
         for_each(lambda preview: preview.advance(whole=True), waiting)
+        if waiting and not request.playing:
+            # Painting and other programs slow previews down, so the plan follows what they really take.
+            factor = 0.85 if perf_counter() - started > _FIRST_SECONDS else 1.05
+            self._seconds = min(max(self._seconds * factor, _FIRST_SECONDS / 3), _FIRST_SECONDS)
         return self._ladders
 
     def pace(self, run: Run, sample: Sample) -> float:
@@ -229,8 +235,10 @@ class Previews:
                 before.first.go_on_to(index)
                 return Ladder(request, before.first, [])
         quick, finer = self._levels(run, request)
-        options = (Preview(run, request, level, self) for level in quick if self._at_hand(index, level))
+        options = [Preview(run, request, level, self) for level in quick if self._at_hand(index, level)]
         first = next((each for each in options if each.seconds_left <= seconds), None)
+        if first is None and options and options[-1].seconds_left <= _FIRST_SECONDS:
+            first = options[-1]
         if request.playing:
             return Ladder(request, first, [])
         if not (first and first.level == quick[0]):
@@ -244,7 +252,8 @@ class Previews:
         coarse = self.coarse
         # A method that looks at regions loses small objects on a sparser grid, so it only gets fewer frames.
         fewer = _sparse(coarse) if run.recipe.method.pixelwise else coarse
-        quick = [Level(coarse, 200), *(Level(fewer, each) for each in (200, 140, 100, 70, 40))]
+        quick = [Level(coarse, each) for each in (200, 150, 110)]
+        quick += [Level(fewer, each) for each in (200, 110, 70, 40)]
         if request.visible and run.recipe.method.pixelwise:
             region = Sample(*request.visible)
             if 0 < region.size <= coarse.size and self._at_hand(request.index, Level(region, 200)):
