@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from mogstudio import windowed
 from mogstudio.cli import main
 from mogstudio.experiments.snippets import command_line
 from mogstudio.native_imports import import_quietly
@@ -52,6 +53,35 @@ def test_it_runs_without_a_console(monkeypatch):
     monkeypatch.setattr(sys, "stdout", None)
     monkeypatch.setattr(sys, "stderr", None)
     assert main(["methods"]) == 0
+
+
+@pytest.mark.parametrize(
+    ("words", "missing", "cause"),
+    [
+        (["--frame", "soon"], "", "soon"),
+        (["--plugin", "absent.py"], "", "absent.py"),
+        ([], "mogstudio.gui.app", "mogstudio.gui.app"),
+        ([], "mogstudio.cli", "mogstudio.cli"),
+    ],
+)
+def test_without_a_console_an_early_error_is_shown_in_a_box(monkeypatch, words, missing, cause):
+    boxes = []
+    monkeypatch.setattr(windowed, "_show_error", boxes.append)
+    monkeypatch.setattr(sys, "argv", ["mogstudio-window", *words])
+    monkeypatch.setattr(sys, "stdout", None)
+    monkeypatch.setattr(sys, "stderr", None)
+    if missing:
+        monkeypatch.setitem(sys.modules, missing, None)
+    assert windowed.main() != 0
+    assert len(boxes) == 1 and cause in boxes[0]
+
+
+def test_the_tests_have_a_profile_of_their_own_in_other_processes_too(user_folders):
+    program = (
+        "import platformdirs as p\nfor f in p.user_config_dir, p.user_data_dir, p.user_cache_dir: print(f())"
+    )
+    folders = subprocess.check_output([sys.executable, "-c", program], text=True).splitlines()
+    assert [Path(each).is_relative_to(user_folders) for each in folders] == [True] * 3
 
 
 def test_an_install_step_speaks_at_once_and_shows_why_it_failed(capsys):
