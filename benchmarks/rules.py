@@ -4,8 +4,8 @@ Each run starts from a fresh model, and a time is the least of a few runs made i
 share of the foreground on which a rule's raw masks differ from its parent's, or zivkovic's from MOG2's.
 """
 
+from functools import partial
 from pathlib import Path
-from queue import SimpleQueue
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
@@ -13,15 +13,12 @@ import cv2
 import numpy as np
 
 import mogstudio
-from benchmarks.report import data_folder, show
-from mogstudio import Recipe, Scope
-from mogstudio.clips.scoped import ScopedClip
-from mogstudio.evaluation.frame_metrics import measure
+from benchmarks.report import clip_path, data_folder, show
+from benchmarks.watch import Heartbeat, seconds_until, studio
+from mogstudio import Recipe
 from mogstudio.methods import threads
 from mogstudio.methods.registry import PAPER_METHODS
 from mogstudio.methods.rule import rule_of
-from mogstudio.replay.engine.replay import Replay
-from mogstudio.replay.engine.requests import PaneRequest, Request
 
 CLIPS = {"highway": 400, "canoe": 700, "WavingTrees": 0}
 """With the first frame of each."""
@@ -54,40 +51,42 @@ def speeds(clip, frames, names=RULES):
         yield row | {"× MOG2": seconds["mog2"] / seconds[name], "Differs, %": differs}
 
 
-def save_to_preview(clip, index, parent):
-    """Seconds for loading with compiling, and until the first mask, for three saves in a row."""
-    scoped, views = ScopedClip(clip, Scope()), SimpleQueue()
-    replay = Replay(scoped, 1 << 30, measure, views.put, print)
+def save_to_preview(driver, folder, parent):
+    """In the window: from writing the file to the painted pane, for three saves in a row."""
+    session, path = driver.session, Path(folder, f"my-{parent}.py")
+    mogstudio.new_method(path.stem, parent, path)
+    driver.show_methods(parent)
+    driver.window.rules.load(str(path))
+    driver.wait(lambda: len(session.experiment.panes) == 2)
+    for save in range(1, 4):
+        # The sliders' curves go on being worked out meanwhile, as they do for a user.
+        driver.wait(lambda: session.exact and not session.replaying)
+        source = path.read_bytes() + b"# a change\n"
 
-    def wait_for(recipe, final):
-        replay.show(request := Request(scoped, index, (PaneRequest(recipe),)))
-        while True:
-            view = views.get()
-            if view.request is request and view.results[0].mask is not None and (view.final or not final):
-                return
+        def previewed(source=source):
+            display = session.display
+            return display.order.looks[1].recipe.code.source == source and display.panes[1].picture
 
-    wait_for(Recipe.of(parent), final=True)
-    with TemporaryDirectory() as folder:
-        path = mogstudio.new_method(f"my-{parent}", parent, Path(folder, "mine.py"))
-        for save in range(1, 4):
-            path.write_text(path.read_text(encoding="utf-8") + f"# {save}\n", encoding="utf-8")
-            started = perf_counter()
-            (name,) = mogstudio.load_plugin(path)
-            loaded = perf_counter() - started
-            wait_for(Recipe.of(name), final=False)
-            yield {
-                "Copy of": parent,
-                "Save": save,
-                "Compile, s": loaded,
-                "To preview, s": perf_counter() - started,
-            }
-            wait_for(Recipe.of(name), final=True)
-    replay.close()
+        heartbeat = Heartbeat()
+        preview, exact = seconds_until(
+            driver, partial(path.write_bytes, source), previewed, lambda: previewed() and session.exact
+        )
+        row = {"Copy of": parent, "Save": save, "To preview, s": preview, "To exact mask, s": exact}
+        yield row | {"Longest pause of the window, ms": 1000 * heartbeat.stop()}
+
+
+def saves(parents=PAPER_METHODS):
+    with TemporaryDirectory() as folder, studio() as driver:
+        driver.show_methods(parents[0])
+        driver.window.opener.open(clip_path())
+        driver.wait(lambda: driver.session.clip)
+        driver.session.seek(len(driver.session.clip) * 3 // 5)
+        show([row for parent in parents for row in save_to_preview(driver, folder, parent)])
 
 
 def main():
+    saves()
     clips = {name: mogstudio.open_clip(next(data_folder().rglob(name))) for name in CLIPS}
-    show([row for parent in PAPER_METHODS for row in save_to_preview(clips["highway"], 1000, parent)])
     threads.set_thread_count(1)
     cv2.setNumThreads(1)
     show(

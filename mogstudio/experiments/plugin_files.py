@@ -115,7 +115,3 @@ def _plugin_panes(table: Any) -> list[dict[str, Any]]:
     if isinstance(table, dict):
         return [table] if "sha256" in table else _plugin_panes(list(table.values()))
     return [pane for each in table for pane in _plugin_panes(each)] if isinstance(table, list | tuple) else []
-
-
-def code_to_approve(error: BaseException | None) -> Code | None:
-    return needed.code if (needed := plugin_needed(error)) else None

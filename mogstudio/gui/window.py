@@ -89,7 +89,7 @@ class Window(QMainWindow):
         commands.add_view_commands(session, menus, layout, grid)
         commands.add_inspector_commands(menus, inspector, self.inspector_dock)
         commands.add_method_commands(session, menus)
-        self.rules = RuleCommands(self, session, menus, layout, grid, inspector)
+        self.rules = RuleCommands(self, session, menus, layout, grid, inspector, self.controls)
         commands.add_scene_commands(opener, menus)
         files.install(self, session, opener, menus, writer, self.controls)
         datasets.install(session, opener, layout)

@@ -23,6 +23,8 @@ _loaded: dict[Path, Code] = {}
 """Each file's newest good version."""
 _versions: dict[Code, dict[str, type[Method]]] = {}
 """Older versions stay, since recipes may still refer to them."""
+_successors: dict[Path, Path] = {}
+"""For a pack's file, the user's own copy that has taken its place."""
 _loading = RLock()
 
 
@@ -71,22 +73,27 @@ def methods_of(code: Code) -> dict[str, type[Method]]:
 def approve(code: Code) -> list[str]:
     """Run code that came with an experiment or a pack, exactly as the user saw it, once they have agreed.
 
-    It is registered unless a name is taken, since a colleague's version may stand beside the user's own.
+    A name that is taken stays with its holder, since a colleague's version may stand beside the user's own.
     """
     with _loading:
-        names = list(methods_of(code))
-        return names if set(names) & set(registry.method_names()) else _adopt(code, None)
+        return _adopt(code, None, agreed=True)
 
 
 def restore(code: Code) -> None:
     """Go back to an earlier good version of a file."""
     with _loading:
-        _adopt(code, None)
+        _adopt(code, None, agreed=True)
+
+
+def continue_in(code: Code, path: Path) -> None:
+    """Let another file take this code's place, with its names, as soon as that file is loaded."""
+    assert code.path is not None
+    _successors[code.path] = path.resolve()
 
 
 def newest_version(path: Path) -> Code | None:
-    """The good version of a file that its names stand for, if it is loaded."""
-    return _loaded.get(path)
+    """The newest good version of a file, or of the copy that has taken its place."""
+    return _loaded.get(_successors.get(path, path)) or _loaded.get(path)
 
 
 def has_run(code: Code) -> bool:
@@ -99,24 +106,32 @@ def loaded_plugins() -> dict[str, str]:
     return {str(path): code.digest for path, code in _loaded.copy().items()}
 
 
-def _adopt(code: Code, trial: Array | None) -> list[str]:
+def _adopt(code: Code, trial: Array | None, agreed: bool = False) -> list[str]:
+    """A name that another holds is an error, except in code that was `agreed` to, and in its later saves."""
     methods = methods_of(code)
+    before = _versions.get(_loaded[code.path], {}) if code.path in _loaded else {}
     for name, method in methods.items():
-        holder = registry.find_method(name).code if name in registry.method_names() else code
-        if holder is None or holder.path != code.path:
-            owner = holder.label if holder else "a built-in method"
+        if not (_may_register(name, code) or agreed or name in before or code.path in _successors.values()):
+            holder = registry.find_method(name).code
+            owner = (holder.path or holder.label) if holder else "a built-in method"
             raise InputError(f"{code.label} can't be used: the name {name!r} belongs to {owner}.")
         if trial is not None:
             params = Params({each.name: each.default for each in (*method.parameters, *FILTERS)})
             masks = method(params, *trial.shape[1:3]).apply_many(trial)
             method.refine(trial[-1], (masks[-1] == 255) * masks[-1], params)
     if code.path:
-        for name in _versions[_loaded[code.path]].keys() - methods.keys() if code.path in _loaded else ():
-            registry.remove(name)
         _loaded[code.path] = code
-    for method in methods.values():
-        registry.add(method)
+    for name in before | methods:
+        if _may_register(name, code):
+            registry.add(methods[name]) if name in methods else registry.remove(name)
     return list(methods)
+
+
+def _may_register(name: str, code: Code) -> bool:
+    holder = registry.find_method(name).code if name in registry.method_names() else code
+    if holder is None:
+        return False
+    return holder.path == code.path or (holder.path, code.path) in _successors.items()
 
 
 def _build(code: Code) -> dict[str, type[Method]]:

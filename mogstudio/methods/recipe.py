@@ -9,6 +9,7 @@ import cv2
 from mogstudio.common import Array
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.methods.code import Code
+from mogstudio.methods.compensation.steps import compensated
 from mogstudio.methods.filters import FILTERS, clear_ignored, postprocess, postprocess_steps, preprocess
 from mogstudio.methods.method import SHADOW, Method
 from mogstudio.methods.parameters import Parameter, Params, Stage, Value
@@ -31,7 +32,9 @@ class Recipe:
 
     @property
     def method(self) -> type[Method]:
-        return method_of(self.name, self.code)
+        method = method_of(self.name, self.code)
+        steps = self.params["compensate_motion"] or self.params["compensate_light"]
+        return compensated(method) if steps else method
 
     def updated(self) -> "Recipe":
         """This recipe on the newest version of its plugin. Changed values stay where they still fit."""

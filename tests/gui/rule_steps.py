@@ -1,9 +1,12 @@
 """What the tests of plugins in the window share."""
 
+import os
+
 import pytest
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QAbstractButton
 
+from mogstudio.gui.features.rules import code_editor
 from mogstudio.methods import plugins, registry
 from tests.gui.driver import LEFT
 
@@ -13,6 +16,7 @@ def own_plugins(monkeypatch):
     monkeypatch.setattr(registry, "_METHODS", dict(registry._METHODS))
     monkeypatch.setattr(plugins, "_loaded", {})
     monkeypatch.setattr(plugins, "_versions", {})
+    monkeypatch.setattr(plugins, "_successors", {})
 
 
 def forget_plugins():
@@ -20,8 +24,8 @@ def forget_plugins():
     for methods in plugins._versions.values():
         for name in methods:
             registry.remove(name)
-    plugins._loaded.clear()
-    plugins._versions.clear()
+    for known in (plugins._loaded, plugins._versions, plugins._successors):
+        known.clear()
 
 
 def press(parent, text):
@@ -32,3 +36,12 @@ def press(parent, text):
 
 def names(studio):
     return [pane.source.name for pane in studio.session.experiment.panes]
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """The commands that would have been started."""
+    commands = []
+    monkeypatch.setattr(code_editor, "_start", lambda *words: not commands.append(list(map(str, words))))
+    monkeypatch.setattr(os, "startfile", lambda path, verb: commands.append([verb, str(path)]), raising=False)
+    return commands

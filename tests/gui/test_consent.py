@@ -5,6 +5,7 @@ import sys
 import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QMessageBox
 
 import mogstudio
 from mogstudio import Experiment, Pane, Recipe
@@ -16,7 +17,7 @@ from mogstudio.experiments.packing import pack_experiment
 from mogstudio.gui.features.rules.consent import ConsentDialog
 from tests.footage import PLUGIN
 from tests.gui.driver import pause
-from tests.gui.rule_steps import forget_plugins, names, own_plugins, press  # noqa: F401
+from tests.gui.rule_steps import forget_plugins, names, own_plugins, press, started  # noqa: F401
 from tests.gui.test_kept_work import another_window, restart
 
 
@@ -86,6 +87,9 @@ def test_two_files_with_one_name_are_not_confused(studio, small_clip, bright, tm
     press(asked(studio), "Run it and open")
     studio.settle()
     assert studio.session.experiment.panes[1].recipe.code.path == bright.resolve()
+    bright.write_text(PLUGIN + "# edited", encoding="utf-8")
+    studio.wait(lambda: b"edited" in studio.session.experiment.panes[1].recipe.code.source, 30)
+    assert Recipe.of("bright").code.label == "other.py"
 
 
 @pytest.mark.parametrize("answer", ["Run it and open", "Open without it", "Cancel", "missing"])
@@ -114,3 +118,36 @@ def test_the_last_state_asks_too_and_nothing_is_lost(studio, small_clip, bright,
         press(asked(later), "Run it and open")
         later.settle()
         assert later.session.experiment.panes == left.panes
+
+
+def test_a_packed_lesson_goes_on_with_the_students_own_copy(studio, small_clip, bright, tmp_path, started):  # noqa: F811
+    step, own = LessonStep(experiment_with(bright, small_clip)), tmp_path / "own" / "bright.py"
+    hand_out(Lesson(title="A", steps=(step, step)), tmp_path / "lab.zip")
+    own.parent.mkdir()
+
+    def code(driver):
+        return driver.session.experiment.panes[1].recipe.code
+
+    forget_plugins()
+    studio.open(tmp_path / "lab.zip")
+    press(asked(studio), "Run it and open")
+    studio.settle()
+    studio.pick(studio.window.grid.methods[1].menu, "Edit its file")
+    studio.answer_file_dialog(own.parent)
+    studio.settle()
+    own.write_text(PLUGIN + "# my work", encoding="utf-8")
+    studio.wait(lambda: code(studio).source == own.read_bytes(), 30)
+    studio.action("Next step, or start the lesson").trigger()
+    studio.settle()
+    assert code(studio).path == own.resolve() and started[0][-1].endswith("bright.py")
+    studio.window.close()
+    pause(300)
+    forget_plugins()
+    with another_window(studio) as later:
+        later.open(tmp_path / "lab.zip")
+        press(asked(later), "Run it and open")
+        later.wait(later.messages, 30)
+        assert b"my work" not in code(later).source
+        press(later.dialog(QMessageBox), "Go on with my copy")
+        later.settle()
+        assert b"my work" in code(later).source

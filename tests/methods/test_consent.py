@@ -7,7 +7,7 @@ import mogstudio
 from mogstudio import Experiment, InputError, Pane, Recipe, Scope
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.packing import pack_experiment
-from mogstudio.experiments.plugin_files import code_to_approve
+from mogstudio.experiments.plugin_files import plugin_needed
 from mogstudio.methods import plugins, registry
 
 SOURCE = """from pathlib import Path
@@ -46,7 +46,7 @@ def test_code_runs_only_after_the_user_agrees(tmp_path, monkeypatch, name):
     with pytest.raises(InputError, match=r"--plugin .*mine\.py") as caught:
         mogstudio.load_experiment(saved)
     assert not mark.exists()
-    plugins.approve(code_to_approve(caught.value))
+    plugins.approve(plugin_needed(caught.value).code)
     assert np.array_equal(masks(mogstudio.load_experiment(saved)), expected)
 
     registry.remove("mine")

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from mogstudio.clips.scope import Scope
 from mogstudio.experiments.experiment import ClipSetup, Experiment, Pane, Pixel
+from mogstudio.experiments.plugin_files import on_newest_code
 from mogstudio.inspection.inspector_state import InspectorState
-from mogstudio.methods.registry import method_names
 
 PANE_GROUPS = ("original", "truth", "methods")
 Answer = float | str
@@ -71,19 +71,8 @@ class LessonStep:
 
     def with_newest_code(self) -> "LessonStep":
         """A student edits a rule file while the lesson is open, and no step may bring the old code back."""
-
-        def newest(pane: Pane) -> Pane:
-            recipe = pane.recipe
-            if not (recipe and recipe.code and recipe.name in method_names()):
-                return pane
-            edited = recipe.updated()
-            return (
-                replace(pane, source=edited) if edited.code and edited.code.path == recipe.code.path else pane
-            )
-
-        return replace(
-            self, experiment=replace(self.experiment, panes=tuple(map(newest, self.experiment.panes)))
-        )
+        panes = tuple(map(on_newest_code, self.experiment.panes))
+        return replace(self, experiment=replace(self.experiment, panes=panes))
 
 
 @dataclass(frozen=True)

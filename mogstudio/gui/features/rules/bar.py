@@ -64,7 +64,9 @@ class SaveBar(Bar):
             running = " The last good version is still running." if file.code else " Mend it, and save it."
             self._show(file, describe(file.mistake) + running, wrong=True)
         elif file.earlier:
-            self._show(file, f"The pane shows {file.path.name} as saved at {time.strftime('%X', file.time)}.")
+            text = f"The pane shows {file.path.name} as saved at {time.strftime('%X', file.time)}."
+            added = ", ".join(each.label or each.name for each in file.new_parameters)
+            self._show(file, text + f" New among the sliders: {added}." * bool(added))
         else:
             self._show(file, f"Edit {file.path} and save it. Its pane follows each save.")
 

@@ -4,17 +4,20 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PyQt6.QtWidgets import QMenu, QWidget
+from PyQt6.QtCore import QTimer
+from PyQt6.QtWidgets import QMenu, QScrollArea, QWidget
 
 from mogstudio.experiments.plugin_files import is_packed
 from mogstudio.gui.common.docks import Dock
 from mogstudio.gui.common.menus import Menus
 from mogstudio.gui.common.messages import ask_file, present
 from mogstudio.gui.common.widgets import add_item
+from mogstudio.gui.controls.panel import ControlPanel
 from mogstudio.gui.features.rules.bar import SaveBar
 from mogstudio.gui.features.rules.code_editor import fill_editor_menu, open_in_editor
 from mogstudio.gui.features.rules.copies import CopyDialog
-from mogstudio.gui.features.rules.reloader import Reloader
+from mogstudio.gui.features.rules.packed_files import PackedFiles
+from mogstudio.gui.features.rules.reloader import PluginFile, Reloader
 from mogstudio.gui.inspector.panel import Inspector
 from mogstudio.gui.layout import Layout
 from mogstudio.gui.panes.grid import PaneGrid
@@ -24,6 +27,7 @@ from mogstudio.methods.new_method import can_copy
 if TYPE_CHECKING:
     from mogstudio.gui.features.rules.comparison_panel import ComparisonPanel
 
+_LAYOUT_MS = 50
 _NO_RULE = "It needs whole frames, or is OpenCV's own, so it has no rule to copy. For MOG2, copy Zivkovic."
 
 
@@ -36,13 +40,17 @@ class RuleCommands:
         layout: Layout,
         grid: PaneGrid,
         inspector: Inspector,
+        controls: ControlPanel,
     ) -> None:
         self._parent, self._session, self._grid, self._inspector = parent, session, grid, inspector
         self.reloader = Reloader(session)
         self.bar = SaveBar(session, self.reloader, self.compare)
+        self._packed = PackedFiles(parent, session, self.reloader)
         self.comparison: ComparisonPanel | None = None
-        self._dock = layout.add_dock(Dock("Compare two methods", "right", 27, available=False))
+        self._dock = layout.add_dock(Dock("Compare two methods", "right", 26, available=False, tall=True))
         layout.add_bar(self.bar)
+        self._controls = controls
+        self.reloader.changed.connect(self._show_new_slider)
         grid.menu_opening.connect(self._fill_pane_menu)
         menus.add("Methods/add", "Load a &plugin…", self._ask_for_plugin)
         menus.add_submenu("Methods/add", "Code &editor", partial(fill_editor_menu, parent, session))
@@ -69,6 +77,19 @@ class RuleCommands:
         self._dock.reveal()
         self.comparison.begin()
 
+    def _show_new_slider(self, file: PluginFile) -> None:
+        """It would be at the end of a long list, out of sight."""
+
+        def scroll() -> None:
+            shown = self._controls.own or self._controls.shared
+            editor = shown.editors.get(added[0].name)
+            for area in self._controls.findChildren(QScrollArea):
+                if editor and area.isAncestorOf(editor):
+                    area.ensureWidgetVisible(editor, 0)
+
+        if not (file.compiling or file.mistake) and (added := file.new_parameters):
+            QTimer.singleShot(_LAYOUT_MS, scroll)
+
     def _ask_for_plugin(self) -> None:
         ask_file(self._parent, "Load a plugin, which runs its code", self.load, "Python (*.py)")
 
@@ -82,9 +103,12 @@ class RuleCommands:
             present(CopyDialog(self._parent, session, self.reloader, pane, self._inspector.show_pane))
 
         menu.addSeparator()
-        if (code := pane.recipe.code) and code.path and not is_packed(code):
+        if (code := pane.recipe.code) and is_packed(code):
+            add_item(menu, "Edit its file", partial(self._packed.edit, code), tip="Save your own copy first.")
+        elif code and code.path:
             add_item(menu, "Edit its file", partial(open_in_editor, session, code.path), tip=str(code.path))
         possible = can_copy(pane.recipe.method)
         add_item(menu, "Edit a copy of this method…", copy, tip="" if possible else _NO_RULE).setEnabled(
             possible
         )
+        menu.addSeparator()

@@ -57,6 +57,7 @@ class ComparisonPanel(QWidget):
         for box, stretching in ((top, 0), (top, 2), (bottom, 0), (layout, 1)):
             box.setStretch(stretching, 1)
         self.setLayout(layout)
+        self.setMinimumWidth(22 * self.fontMetrics().height())
         session.experiment_changed.connect(self._follow)
         session.progressed.connect(self._show_state)
 

@@ -13,7 +13,8 @@ from mogstudio.gui.features.rules.watcher import Watcher
 from mogstudio.gui.session import Session
 from mogstudio.methods.code import Code
 from mogstudio.methods.guard import PluginError
-from mogstudio.methods.plugins import load_plugin, loaded_plugins, newest_version, restore
+from mogstudio.methods.parameters import Parameter
+from mogstudio.methods.plugins import load_plugin, loaded_plugins, methods_of, newest_version, restore
 from mogstudio.methods.recipe import Recipe
 
 
@@ -35,6 +36,17 @@ class PluginFile:
     """Why the file as it is saved doesn't run."""
     on_trial: tuple[ScopedClip | None, list[Recipe]] = (None, [])
     """A failure is the new version's fault only on the clip and with the values that it came in with."""
+
+    @property
+    def new_parameters(self) -> list[Parameter]:
+        """Those that the version before didn't have."""
+        if not (self.code and self.earlier):
+            return []
+        before, now = (
+            {each.name: each for method in methods_of(code).values() for each in method.parameters}
+            for code in (self.earlier[-1][0], self.code)
+        )
+        return [each for name, each in now.items() if name not in before]
 
 
 class Reloader(QObject):
@@ -92,6 +104,7 @@ class Reloader(QObject):
 
         def loaded(names: list[str]) -> None:
             then, file.when_loaded = file.when_loaded, None
+            self._session.follow_plugins()
             if then:
                 then(names)
             finish(None)
@@ -102,7 +115,6 @@ class Reloader(QObject):
 
     def _watch(self) -> None:
         codes = [newest_version(Path(path)) for path in loaded_plugins()]
-        codes += [pane.recipe.code for pane in self._session.experiment.panes if pane.recipe]
         for code in codes:
             if code and code.path and code.path not in self.files and not is_packed(code):
                 self.files[code.path] = PluginFile(code.path, code)
