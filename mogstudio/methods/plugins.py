@@ -113,7 +113,8 @@ def _adopt(code: Code, trial: Array | None, agreed: bool = False) -> list[str]:
     for name, method in methods.items():
         if not (_may_register(name, code) or agreed or name in before or code.path in _successors.values()):
             holder = registry.find_method(name).code
-            owner = (holder.path or holder.label) if holder else "a built-in method"
+            owner = holder.label if holder else "a built-in method"
+            owner += f" in {holder.path.parent}" if holder and holder.path else ""
             raise InputError(f"{code.label} can't be used: the name {name!r} belongs to {owner}.")
         if trial is not None:
             params = Params({each.name: each.default for each in (*method.parameters, *FILTERS)})

@@ -23,6 +23,7 @@ from mogstudio.gui.layout import Layout
 from mogstudio.gui.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
 from mogstudio.methods.new_method import can_copy
+from mogstudio.methods.plugins import method_of
 
 if TYPE_CHECKING:
     from mogstudio.gui.features.rules.comparison_panel import ComparisonPanel
@@ -107,8 +108,7 @@ class RuleCommands:
             add_item(menu, "Edit its file", partial(self._packed.edit, code), tip="Save your own copy first.")
         elif code and code.path:
             add_item(menu, "Edit its file", partial(open_in_editor, session, code.path), tip=str(code.path))
-        possible = can_copy(pane.recipe.method)
-        add_item(menu, "Edit a copy of this method…", copy, tip="" if possible else _NO_RULE).setEnabled(
-            possible
-        )
+        possible = can_copy(method_of(pane.recipe.name, code))
+        item = add_item(menu, "Edit a copy of this method…", copy, tip="" if possible else _NO_RULE)
+        item.setEnabled(possible)
         menu.addSeparator()

@@ -8,7 +8,8 @@ import numpy as np
 
 from mogstudio.colours import ON_COLOUR, SELECTION
 from mogstudio.experiments.experiment import Pane
-from mogstudio.experiments.pane_names import value_text
+from mogstudio.experiments.pane_names import short_title, value_text
+from mogstudio.gui.common.widgets import counted
 from mogstudio.gui.inspector.table import channels_text, heading_row
 from mogstudio.inspection.comparison import Comparison, Parting
 from mogstudio.inspection.partings import TOLERANCES
@@ -46,7 +47,9 @@ def _unequal_settings(panes: Sequence[Pane]) -> str:
 def _rows(parting: Parting, titles: Sequence[str]) -> str:
     a, b = parting.sides
     labels = ["foreground" if side.foreground else "background" for side in (a, b)]
-    rows = heading_row("", tuple(map(escape, titles))) + _row("label", labels, a.foreground != b.foreground)
+    rows = heading_row("", tuple(escape(short_title(each)) for each in titles)) + _row(
+        "label", labels, a.foreground != b.foreground
+    )
     for when, mixtures in (("After", (a.after, b.after)), ("Before", (a.before, b.before))):
         if any(mixtures):
             rows += f"<tr class=stripe><th align=left colspan=3>{when} this frame</th></tr>"
@@ -62,8 +65,8 @@ def _component_rows(mixtures: Sequence[Mixture | None]) -> str:
     comparable = all(each is not None for each in mixtures)
     counts = [len(each) for each in mixtures if each is not None]
     slots = [{} if each is None else _slots(each, by_birth=min(counts) != max(counts)) for each in mixtures]
-    cells = ["–" if each is None else str(len(each)) for each in mixtures]
-    rows = _row("components", cells, min(counts) != max(counts))
+    cells = ["–" if each is None else counted(len(each), "component") for each in mixtures]
+    rows = _row("K", cells, min(counts) != max(counts))
     for number, key in enumerate(sorted(slots[0] | slots[1]), 1):
         for part, symbol in _PARTS.items():
             a, b = (
@@ -93,9 +96,10 @@ def _cell(value: np.ndarray | np.generic | None) -> str:
 
 
 def _row(name: str, cells: Sequence[str], differs: bool) -> str:
-    shown = "".join(f"<td width=42% align=center>{_marked(each) if differs else each}</td>" for each in cells)
+    cells = list(map(_marked, cells)) if differs else cells
+    shown = "".join(f"<td width=42% align=center class=whole>{each}</td>" for each in cells)
     return f"<tr><td align=right class=whole>{name}</td>{shown}</tr>"
 
 
 def _marked(html: str) -> str:
-    return f"<b style='background-color: {SELECTION}; color: {ON_COLOUR}'>&nbsp;{html}&nbsp;</b>"
+    return f"<b style='background-color: {SELECTION}; color: {ON_COLOUR}'>{html}</b>"

@@ -16,7 +16,7 @@ from mogstudio.gui.features.rules.code_editor import open_in_editor
 from mogstudio.gui.features.rules.reloader import PluginFile, Reloader
 from mogstudio.gui.session import Session
 from mogstudio.methods.new_method import new_method, write_renamed
-from mogstudio.methods.plugins import methods_of
+from mogstudio.methods.plugins import method_of, methods_of
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import method_names
 from mogstudio.replay.warm_up import warm_up
@@ -78,7 +78,7 @@ class CopyDialog(QDialog):
         try:
             if path.exists():
                 raise InputError(f"{path} already exists. Choose another name or folder.")
-            new_method(name, recipe.method, path)
+            new_method(name, method_of(recipe.name, recipe.code), path)
         except (InputError, OSError) as error:
             self.note.setText(describe(error))
             return
@@ -96,34 +96,28 @@ class CopyDialog(QDialog):
 def keep_version(session: Session, reloader: Reloader, file: PluginFile) -> None:
     """As an ordinary plugin beside the file, so that it can be saved, packed and named like any other."""
     code, recipes = file.earlier[-1]
-    panes = [pane for pane in session.experiment.panes if pane.recipe in reloader.recipes_of(file.path)]
-    before = {each.name: each for each in recipes}
+    methods, shown = methods_of(code), reloader.recipes_of(file.path)
+    panes = [pane for pane in session.experiment.panes if pane.recipe in shown]
+    for number in count(1):
+        names = {name: f"{name}-v{number}" for name in methods}
+        path = file.path.with_stem(f"{file.path.stem}-v{number}")
+        if all(_is_free(name, path) for name in names.values()):
+            break
 
-    def new_name(name: str, number: int) -> str:
-        return f"{name}-v{number}"
-
-    def place(number: int) -> Path:
-        return file.path.with_stem(new_name(file.path.stem, number))
-
-    def add(names: list[str]) -> None:
-        for name, old in (
-            before or {name: Recipe.of(method) for name, method in methods_of(code).items()}
-        ).items():
-            pane = next((each for each in panes if each.source.name == name), panes[0])
+    def add(_: list[str]) -> None:
+        for old in {each.name: each for each in recipes or map(Recipe.of, methods.values())}.values():
+            pane = next((each for each in panes if each.source.name == old.name), panes[0])
             assert pane.recipe is not None
-            source = Recipe.of(new_name(name, number)).with_fitting({**old.params, **pane.recipe.changes})
+            source = Recipe.of(names[old.name]).with_fitting({**old.params, **pane.recipe.changes})
             _insert(session, pane, source, after=False)
-        session.say(f"The version before is kept as {place(number)}")
+        session.say(f"The version before is kept as {path}")
 
-    number = next(
-        n for n in count(1) if all(_is_free(new_name(each, n), place(n)) for each in methods_of(code))
-    )
     try:
-        write_renamed(code, {name: new_name(name, number) for name in methods_of(code)}, place(number))
+        write_renamed(code, names, path)
     except InputError as error:
         session.fail(error)
     else:
-        reloader.load(place(number), add)
+        reloader.load(path, add)
 
 
 def _is_free(name: str, path: Path) -> bool:
