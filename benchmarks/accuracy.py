@@ -1,26 +1,22 @@
-"""Every method against every clip with its time, the ablation of `scene-aware`, and its robustness.
+"""Methods against every clip, the ablation of `scene-aware`, and its time beside MOG2's.
 
-    python benchmarks/accuracy.py [FOLDER] [--only methods|ablation|copies|scenes]...
+    python -m benchmarks.accuracy [FOLDER] [--only methods|ablation|time] [--method NAME]... [--clip NAME]...
 
-FOLDER (default: MOGSTUDIO_DATA) holds datasets. Clips with one truth frame, as in Wallflower, are scored by
-their wrong pixels and the others by F-measure. Times are of one thread, with the frames in memory.
+FOLDER (default: MOGSTUDIO_DATA) holds datasets, and a clip may also be a scene such as demo:pan. Clips with
+one truth frame, as in Wallflower, are scored by their wrong pixels and the others by F-measure.
 """
 
 import argparse
 import os
-import sys
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
-from time import perf_counter
+from time import thread_time
 
 import cv2
+import numpy as np
 
 import mogstudio
-from mogstudio import Recipe
 from mogstudio.clips.datasets.listing import find_clips
 from mogstudio.clips.scenes.catalogue import SCENES
 from mogstudio.common import Array
@@ -30,135 +26,93 @@ from mogstudio.methods.registry import method_names
 from mogstudio.methods.scene_aware.declarations import INGREDIENTS
 from mogstudio.methods.threads import set_thread_count
 
-FEWEST_FRAMES = 100
-"""Shorter clips are excerpts, which give no method time to learn."""
+TIMED_FRAMES, TURN = 300, 10
+"""Methods take turns of a few frames, so that a busy machine slows them alike."""
+
+Shot = tuple[Array, Array | None]
+"""A frame and its truth."""
 
 
-@dataclass(frozen=True)
-class Footage:
-    name: str
-    frames: Sequence[Array]
-    truths: dict[int, Array]
+def read(source: str | Path) -> list[Shot]:
+    clip = mogstudio.open_clip(source)
+    start, stop = clip.default_start, clip.truth_indices[-1] + 1
+    return [(frame, clip.truth(index)) for index, frame in enumerate(clip.read(start, stop), start)]
 
 
-@dataclass(frozen=True)
-class Trial:
-    table: str
-    row: str
-    recipe: Recipe
-    alter: Callable[[Footage], Footage] = lambda footage: footage
-
-
-def read(sources: Sequence[str | Path]) -> Iterator[Footage]:
-    for source in sources:
-        clip = mogstudio.open_clip(source)
-        start, scored = clip.default_start, clip.truth_indices
-        if len(scored) and len(clip) >= FEWEST_FRAMES:
-            print(clip.name, file=sys.stderr)
-            truths = {index - start: clip.truth(index) for index in scored if index >= start}
-            yield Footage(clip.name, clip.read(start, scored[-1] + 1), truths)
-
-
-def mirrored(axis: int, footage: Footage) -> Footage:
-    truths = {index: cv2.flip(truth, axis) for index, truth in footage.truths.items()}
-    return Footage(footage.name, [cv2.flip(frame, axis) for frame in footage.frames], truths)
-
-
-def rescaled(factor: float, footage: Footage) -> Footage:
-    resize = partial(cv2.resize, dsize=None, fx=factor, fy=factor)
-    smooth = cv2.INTER_AREA if factor < 1 else cv2.INTER_LINEAR
-    truths = {
-        index: resize(truth, interpolation=cv2.INTER_NEAREST_EXACT) for index, truth in footage.truths.items()
-    }
-    return Footage(footage.name, [resize(frame, interpolation=smooth) for frame in footage.frames], truths)
-
-
-def started_late(footage: Footage) -> Footage:
-    start = len(footage.frames) // 3
-    truths = {index - start: truth for index, truth in footage.truths.items() if index >= start}
-    return Footage(footage.name, footage.frames[start:], truths)
-
-
-def trials() -> list[Trial]:
-    ours = Recipe.of("scene-aware")
-    ablation = {"all on": {}} | {
-        f"no {each.name.replace('_', ' ')}": {each.name: False} for each in INGREDIENTS
-    }
-    ablation["no unrest or recurrence"] = {"unrest": False, "recurrence": False}
-    copies = {
-        "mirrored": partial(mirrored, 1),
-        "upside down": partial(mirrored, 0),
-        "scaled by 2/3": partial(rescaled, 2 / 3),
-        "scaled by 2.2": partial(rescaled, 2.2),
-        "first third cut": started_late,
-    }
-    return [
-        *(Trial("methods", name, Recipe.of(name)) for name in method_names()),
-        *(Trial("ablation", row, ours.with_values(values)) for row, values in ablation.items()),
-        *(Trial("copies", row, ours, alter) for row, alter in copies.items()),
-        Trial("copies", "grey", ours.with_values({"grey": True})),
-    ]
-
-
-def run(recipe: Recipe, footage: Footage) -> tuple[Counts, float]:
-    """The counts, and the milliseconds per frame."""
-    model = mogstudio.create(recipe.name, **recipe.changes)
-    counts, seconds = Counts(), 0.0
-    for index, frame in enumerate(footage.frames):
-        started = perf_counter()
+def run(shots: Iterable[Shot], method: str, **params: object) -> Counts:
+    model, counts = mogstudio.create(method, **params), Counts()
+    for frame, truth in shots:
         mask = model.apply(frame)
-        seconds += perf_counter() - started
-        if index in footage.truths:
-            counts += count(mask, footage.truths[index])
-    return counts, 1000 * seconds / len(footage.frames)
+        if truth is not None:
+            counts += count(mask, truth)
+    return counts
 
 
-def report(sources: Sequence[str | Path], chosen: Sequence[Trial]) -> None:
-    scores, errors, times = (defaultdict(lambda: defaultdict(dict)) for _ in range(3))
-    for footage in read(sources):
-        for trial in chosen:
-            counts, milliseconds = run(trial.recipe, trial.alter(footage))
-            if len(footage.truths) > 1:
-                scores[trial.table][trial.row][footage.name] = counts.f_measure or 0.0
-            else:
-                errors[trial.table][trial.row][footage.name] = counts.errors
-            if trial.table == "methods":
-                times[trial.table][trial.row][footage.name] = milliseconds
-    for table in dict.fromkeys(trial.table for trial in chosen):
-        show(f"{table}: F-measure", scores[table], "mean", fmean)
-        show(f"{table}: wrong pixels", errors[table], "total", sum)
-        show(f"{table}: ms per frame", times[table], "mean", fmean)
+def milliseconds(frames: Sequence[Array]) -> dict[str, float]:
+    """For each frame, on one thread. A first pass loads the kernels."""
+    for _ in range(2):
+        models = {name: mogstudio.create(name) for name in ("scene-aware", "mog2")}
+        spent = dict.fromkeys(models, 0.0)
+        for first in range(0, len(frames), TURN):
+            turn = np.array(frames[first : first + TURN])
+            for name, model in models.items():
+                started = thread_time()
+                model.apply_many(turn)
+                spent[name] += 1000 * (thread_time() - started) / len(frames)
+    return spent | {"ratio": spent["scene-aware"] / spent["mog2"]}
 
 
-def show(title: str, rows: dict[str, dict[str, float]], summary: str, summarise: Callable) -> None:
+def show(title: str, rows: Mapping[str, Mapping[str, float]]) -> None:
     if rows:
-        cells = [{"": name, **row, summary: summarise(row.values())} for name, row in rows.items()]
-        print(f"## {title}\n\n{Table({key: key for key in cells[0]}, cells).markdown()}")
+        means = {key: fmean(row[key] for row in rows.values()) for key in next(iter(rows.values()))}
+        cells = [{"": name, **row} for name, row in {**rows, "mean": means}.items()]
+        print(f"## {title}\n\n{Table({key: key for key in cells[0]}, cells).markdown()}", flush=True)
+
+
+def clip_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", nargs="?", default=os.environ.get("MOGSTUDIO_DATA"))
+    parser.add_argument("--method", action="append")
+    parser.add_argument("--clip", action="append")
+    return parser
+
+
+def find(folder: str | None, names: Sequence[str] | None) -> dict[str, str | Path]:
+    """The named clips, or all that have truth."""
+    found: dict[str, str | Path] = {entry.name: entry.path for entry in find_clips(folder)} if folder else {}
+    found |= {f"demo:{name}": f"demo:{name}" for name in SCENES}
+    if missing := [name for name in names or () if name not in found]:
+        raise SystemExit(f"Found no {', '.join(missing)}: name a folder that has it, or choose with --clip.")
+    names = names or [name for name, path in found.items() if len(mogstudio.open_clip(path).truth_indices)]
+    return {name: found[name] for name in names}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", nargs="?", default=os.environ.get("MOGSTUDIO_DATA"))
-    parser.add_argument("--only", action="append", choices=["methods", "ablation", "copies", "scenes"])
+    parser = clip_parser(__doc__)
+    parser.add_argument("--only", choices=["methods", "ablation", "time"], default="methods")
     given = parser.parse_args()
     cv2.setNumThreads(1)
     set_thread_count(1)
-    every = trials()
-    chosen = [trial for trial in every if not given.only or trial.table in given.only]
-    if chosen and not given.folder:
-        parser.error("name a folder of clips, or set MOGSTUDIO_DATA")
-    warm_up = next(read(["demo:moved-object"]))
-    for name in {trial.recipe.name for trial in chosen}:
-        run(Recipe.of(name), warm_up)  # compiles
-    if chosen:
-        report([entry.path for entry in find_clips(given.folder)], chosen)
-    if not given.only or "scenes" in given.only:
-        rivals = [
-            replace(trial, table="scenes")
-            for trial in every
-            if trial.table == "ablation" or trial.row in ("mog2", "knn")
-        ]
-        report([f"demo:{name}" for name in SCENES], rivals)
+    clips = find(given.folder, given.clip)
+    if given.only == "time":
+        frames = ((name, [frame for frame, _ in read(path)[-TIMED_FRAMES:]]) for name, path in clips.items())
+        return show("ms per frame", {name: milliseconds(each) for name, each in frames})
+    trials: dict[str, tuple[str, dict[str, bool]]] = {
+        name: (name, {}) for name in given.method or method_names()
+    }
+    if given.only == "ablation":
+        trials = {"all on": ("scene-aware", {})}
+        trials |= {f"no {each.name}": ("scene-aware", {each.name: False}) for each in INGREDIENTS}
+    scores, errors = {}, {}
+    for name, path in clips.items():
+        shots = read(path)
+        counts = {title: run(shots, method, **params) for title, (method, params) in trials.items()}
+        if sum(truth is not None for _, truth in shots) > 1:
+            scores[name] = {title: each.f_measure or 0.0 for title, each in counts.items()}
+        else:
+            errors[name] = {title: each.errors for title, each in counts.items()}
+    show("F-measure", scores)
+    show("wrong pixels", errors)
 
 
 if __name__ == "__main__":

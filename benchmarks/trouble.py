@@ -1,27 +1,23 @@
 """Trouble laid over real clips: changing light, fog, noise, a moving camera and a very large frame.
 
-    python benchmarks/trouble.py [FOLDER] [--method NAME]... [--kind NAME]... [--clip NAME]...
+    python -m benchmarks.trouble [FOLDER] [--method NAME]... [--kind NAME]... [--clip NAME]...
 
 Each kind changes the frames by a formula. Where it moves pixels it moves the truth with them, so the truth
 stays exact. FOLDER (default: MOGSTUDIO_DATA) holds the clips.
 """
 
-import argparse
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 from statistics import fmean
 
 import cv2
 import numpy as np
-from accuracy import show
 
 import mogstudio
-from mogstudio.clips.datasets.listing import find_clips
+from benchmarks.accuracy import Shot, clip_parser, find, run, show
 from mogstudio.clips.scenes.canvas import mottle
 from mogstudio.common import Array
-from mogstudio.evaluation.metrics import Counts, count
 
 DESIGNED_ON = ("highway", "office", "CAVIAR2")
 HELD_OUT = ("traffic", "canoe", "HighwayI")
@@ -29,8 +25,6 @@ LENGTH, LEAD, UNSCORED = 300, 100, 50
 """An excerpt begins LEAD frames before the first object in the truth, and its start isn't scored."""
 FULL_HD = 1080, 1920
 
-Shot = tuple[Array, Array | None]
-"""A frame and its truth."""
 Trouble = Callable[[Array, Array | None, int], Shot]
 
 
@@ -160,37 +154,20 @@ def troubled(shots: list[Shot], kind: str) -> Iterator[Shot]:
         yield shot if kind == "none" else KINDS[kind](*shot, index)
 
 
-def f_measure(method: str, shots: Iterator[Shot]) -> float:
-    model, counts = mogstudio.create(method), Counts()
-    for frame, truth in shots:
-        mask = model.apply(frame)
-        if truth is not None:
-            counts += count(mask, truth)
-    return counts.f_measure or 0.0
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", nargs="?", default=os.environ.get("MOGSTUDIO_DATA"))
-    parser.add_argument("--method", action="append")
+    parser = clip_parser(__doc__)
     parser.add_argument("--kind", action="append", choices=["none", *KINDS])
-    parser.add_argument("--clip", action="append")
     given = parser.parse_args()
-    if not given.folder:
-        parser.error("name a folder of clips, or set MOGSTUDIO_DATA")
-    paths = {entry.path.name: entry.path for entry in find_clips(given.folder)}
-    names = given.clip or (*DESIGNED_ON, *HELD_OUT)
-    if missing := [name for name in names if name not in paths]:
-        parser.error(f"{given.folder} lacks {', '.join(missing)}: choose clips with --clip")
-    excerpts = {name: excerpt(paths[name]) for name in names}
+    clips = find(given.folder, given.clip or (*DESIGNED_ON, *HELD_OUT))
+    excerpts = {name: excerpt(path) for name, path in clips.items()}
     for method in given.method or ["scene-aware"]:
-        rows: dict[str, dict[str, float]] = defaultdict(dict)
-        for kind in given.kind or ["none", *KINDS]:
-            for name, shots in excerpts.items():
-                rows[kind][name] = f_measure(method, troubled(shots, kind))
-        if kinds := [row for kind, row in rows.items() if kind != "none"]:
-            rows["mean of the kinds"] = {name: fmean(row[name] for row in kinds) for name in names}
-        show(f"{method}: F-measure", rows, "mean", fmean)
+        rows = {}
+        for kind in given.kind or KINDS:
+            row = {
+                name: run(troubled(shots, kind), method).f_measure or 0.0 for name, shots in excerpts.items()
+            }
+            rows[kind] = row | {"mean": fmean(row.values())}
+        show(f"{method}: F-measure", rows)
 
 
 if __name__ == "__main__":
