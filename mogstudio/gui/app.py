@@ -32,6 +32,7 @@ from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.exports.destinations import protect_inputs
 from mogstudio.files import atomic_path
 from mogstudio.gui.common.theme import THEMES, apply_theme
+from mogstudio.gui.features.rules.consent import ConsentDialog
 from mogstudio.gui.window import Window
 from mogstudio.replay.engine.budget import GIB
 
@@ -139,6 +140,9 @@ def _shoot_when_settled(window: Window, path: str, errors: list[BaseException]) 
         QApplication.exit()
 
     def shoot() -> None:
+        if asking := window.findChild(ConsentDialog):
+            fail(asking.needed)
+            return
         session.set_playing(False)
         if session.busy or (session.clip and not session.exact):
             return

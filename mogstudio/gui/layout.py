@@ -244,8 +244,9 @@ class Layout(QObject):
             dock.setVisible(
                 dock.available and not dock.put_away and has_room and dock.name not in self._now.closed
             )
-        tall = any(dock.tall and not dock.isHidden() and not dock.isFloating() for dock in self.docks)
-        self._window.setCorner(Qt.Corner.BottomLeftCorner, _AREAS["left" if tall else "bottom"])
+        tall = {dock.side for dock in self.docks if dock.tall and not (dock.isHidden() or dock.isFloating())}
+        for side, corner in (("left", Qt.Corner.BottomLeftCorner), ("right", Qt.Corner.BottomRightCorner)):
+            self._window.setCorner(corner, _AREAS[side if side in tall else "bottom"])
         self._later.start(0)
 
     def _fit(self) -> None:

@@ -43,7 +43,7 @@ class Dock(QDockWidget):
     def __init__(self, name: str, side: Side, lines: int, available: bool = True, tall: bool = False) -> None:
         """`lines` is the width that it asks for, in line heights; 0 takes what is left.
 
-        A `tall` dock on the left takes the window's whole height, and not only that of the panes.
+        A `tall` dock at a side takes the window's whole height, and not only that of the panes.
         """
         super().__init__(name)
         self.name, self.side, self.lines, self.available = name, side, lines, available
