@@ -1,17 +1,20 @@
 """The sliders' curves: how soon the real window has drawn them, and how far they are from the exact scores.
 
-`python -m benchmarks.curves timing` or `accuracy` measures only that. The samples' sizes and weights were
-chosen on highway and canoe, so accuracy is measured on other clips.
+`python -m benchmarks.curves timing`, `delay` or `accuracy` measures only that.
+The samples' sizes and weights were chosen on highway and canoe, so accuracy is measured on other clips.
 """
 
 import sys
 import time
+from functools import partial
+from statistics import median
 
 import numpy as np
 
 import mogstudio
 from benchmarks.report import CANOE, HIGHWAY, clip_paths, rerun_seconds, show
-from benchmarks.watch import studio
+from benchmarks.sliders import shows_present_settings
+from benchmarks.watch import seconds_until, studio
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.evaluation.frame_metrics import measure
 from mogstudio.evaluation.scores import score_sources, scoring_stream
@@ -24,7 +27,7 @@ from mogstudio.replay.engine.requests import PaneRequest, Request
 from mogstudio.replay.stream import passes
 from tests.gui.driver import pause
 
-MOVES = {"S": 22.0, "alpha": 0.05, "V0": 12.0, "T": 0.6, "th": 30.0}
+MOVES = {"S": 22.0, "V0": 12.0, "th": 30.0}
 UNSEEN = (
     "sbi/CaVignal",
     "wallflower/Camouflage",
@@ -69,6 +72,23 @@ def timing(path):
         return row | {"CPU once drawn": f"{time.process_time() - used:.1%}"}
 
 
+def delay(path):
+    """The first preview of a move of S: with the curves off, and while they are being made."""
+    with studio() as driver:
+        session, hints, times = driver.session, driver.window.slider_hints, {False: [], True: []}
+        hints.set_enabled(False)
+        driver.open(path)
+        session.seek(len(session.clip) - 1)
+        for step in range(8):
+            hints.set_enabled(at_work := bool(step % 2))
+            driver.wait(lambda: not session.replaying)
+            pause(900)
+            move = partial(session.change, session.experiment.with_slider("S", 20.0 + step))
+            times[at_work] += seconds_until(driver, move, partial(shows_present_settings, session))
+        off, on = (f"{median(each) * 1000:.0f} ms" for each in times.values())
+        return {"Clip": session.clip.name, "Preview, curves off": off, "While curves are made": on}
+
+
 def accuracy(path):
     """Of each curve, the best point and two others, which move along from curve to curve."""
     clip = ScopedClip(mogstudio.open_clip(path), mogstudio.Scope())
@@ -111,8 +131,10 @@ def accuracy(path):
 
 
 if __name__ == "__main__":
-    parts = sys.argv[1:] or ["timing", "accuracy"]
+    parts = sys.argv[1:] or ["timing", "delay", "accuracy"]
     if "timing" in parts:
         show([timing(path) for path in clip_paths(HIGHWAY, CANOE)])
+    if "delay" in parts:
+        show([delay(path) for path in clip_paths(HIGHWAY)])
     if "accuracy" in parts:
         show([row for path in clip_paths(*UNSEEN) for row in accuracy(path)])

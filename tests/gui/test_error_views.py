@@ -19,7 +19,7 @@ from tests.gui.driver import LEFT
 
 @pytest.fixture
 def opened(studio, small_clip):
-    studio.action("Curves on the sliders").trigger()
+    studio.window.slider_hints.set_enabled(False)
     studio.open(small_clip)
     studio.session.seek(60)
     studio.settle()

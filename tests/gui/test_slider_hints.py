@@ -16,6 +16,8 @@ from tests.gui.driver import LEFT, pause
 
 @pytest.fixture
 def opened(studio, small_clip):
+    if not studio.window.slider_hints.enabled:
+        studio.action("Curves on the sliders").trigger()
     studio.open(small_clip)
     studio.session.seek(60)
     studio.settle()
