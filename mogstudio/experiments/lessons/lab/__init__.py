@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from mogstudio.files import atomic_path
-from mogstudio.methods.plugins import load_plugin
+from mogstudio.methods.code import Code
+from mogstudio.methods.plugins import approve
 
 RULE, LESSON = (Path(__file__).with_name(name) for name in ("my_mixture.py", "lab.lesson.toml"))
 
@@ -15,5 +16,5 @@ def start_lab(folder: Path) -> Path:
             with atomic_path(folder / shipped.name) as temporary:
                 temporary.write_bytes(shipped.read_bytes())
             if shipped == RULE:  # Only our own copy runs without asking.
-                load_plugin(folder / RULE.name)
+                approve(Code.read(folder / RULE.name))
     return folder / LESSON.name
