@@ -24,7 +24,9 @@ def studio(qapp, qtbot, tmp_path, monkeypatch):
     monkeypatch.setattr("mogstudio.gui.opener.first_look", lambda clip, progress: FirstLook(0, (-1, -1)))
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     apply_theme("Dark")
-    window = Window(QSettings(str(tmp_path / "config" / "window.ini"), QSettings.Format.IniFormat))
+    settings = QSettings(str(tmp_path / "config" / "window.ini"), QSettings.Format.IniFormat)
+    settings.setValue("slider-curves", False)  # they would take most of each test's time
+    window = Window(settings)
     window.resize(1366, 768)
     window.show()
     qtbot.waitExposed(window)

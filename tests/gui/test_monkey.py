@@ -37,6 +37,7 @@ def monkey(studio, small_clip, tmp_path):
     (tmp_path / "notes.txt").write_text("not a video")
     paths = [dataset / "first"] * 6 + [dataset, dataset / "first/groundtruth", tmp_path / "missing.mp4"]
     paths += [tmp_path / name for name in ("no-truth.npy", "thermal.npy", "notes.txt")]
+    studio.action("Curves on the sliders").trigger()
     studio.open(dataset / "first")
     return Monkey(studio, SEED, paths, scratch)
 
