@@ -12,19 +12,18 @@ import numpy as np
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.evaluation.metrics import count_labels
-from mogstudio.evaluation.scores import Score
+from mogstudio.evaluation.scores import Score, scoring_stream
 from mogstudio.methods.filters import Preprocessor, preprocessing
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Params, Stage
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.threads import for_each, thread_count
-from mogstudio.replay.memory import Reservation, allowance
+from mogstudio.replay.memory import Reservation
 from mogstudio.replay.stream import Stream
 
 _Measure = Callable[[Array, int], object]
 _STEP = 256
 """Frames between calls of `progress`: a few milliseconds for a built-in method."""
-_FEWEST_PIXELS = 256
 
 
 class PixelSample:
@@ -33,16 +32,13 @@ class PixelSample:
     A pixelwise method gives these pixels their exact raw labels. Smoothing needs neighbours, so it is
     applied to the grid as a small image, which is close to the truth.
 
-    With a `scoring_stream`, frames and truth come from that, and may be decoded already. Without one, a long
-    clip gets fewer pixels if memory is short.
+    `stream` is a `scoring_stream` of the clip, whose frames may be decoded already.
     """
 
     def __init__(self, scoped: ScopedClip, pixels: int = 4800, stream: Stream | None = None) -> None:
         self.scoped = scoped
-        self._stream = stream
+        self._stream = stream or scoring_stream(scoped)
         height, width = scoped.height, scoped.width
-        if stream is None:
-            pixels = min(pixels, max(allowance() // (16 * len(scoped)), _FEWEST_PIXELS))
         self.stride = max(1, round(math.sqrt(height * width / pixels)))
         random = np.random.default_rng(0)
         self.shape = math.ceil(height / self.stride), math.ceil(width / self.stride)
@@ -69,11 +65,6 @@ class PixelSample:
 
         rows = self._tally(recipes, indices, measure, progress)
         return [Score(np.array(each, np.int32).reshape(-1, 5), None, 0) for each in rows]
-
-    def foreground_shares(self, recipes: Sequence[Recipe], progress: Progress = no_progress) -> list[float]:
-        """Each recipe's share of foreground over all frames. It needs no truth."""
-        rows = self._tally(recipes, range(len(self.scoped)), lambda mask, _: np.count_nonzero(mask), progress)
-        return [float(np.mean(each)) / self._places.size for each in rows]
 
     def _tally(
         self, recipes: Sequence[Recipe], indices: Sequence[int], measure: _Measure, progress: Progress
@@ -111,7 +102,7 @@ class PixelSample:
     def _read(self, pre: Params, progress: Progress) -> Array:
         """The sample of every frame as models see it. The last one asked for is kept."""
         if self._values is None or self._values[0] != pre:
-            stream, self._values = self._stream or Stream(self.scoped, with_truth=True), None
+            stream, self._values = self._stream, None
             self._memory.resize(4 * stream.length * self._places.size)
             values, preprocess = np.empty((stream.length, *self.shape, 3), np.uint8), Preprocessor(pre)
             for block in stream.blocks():

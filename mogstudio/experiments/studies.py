@@ -224,7 +224,8 @@ def _means(rows: list[Row], entrants: list[tuple[Pane, str]], clips: int) -> tup
 def _tuning_notices(cases: Sequence[Case]) -> list[str]:
     panes, names = cases[0].experiment.panes, {case.name for case in cases}
     return [
-        f"{title} was tuned on {seen} of the {counted(len(cases), 'clip')} here: this isn't held out."
+        f"{title}: its values were tuned on {seen} of the {counted(len(cases), 'clip')} here, "
+        "so this is no held-out score."
         for pane, title in zip(panes, pane_titles(panes), strict=True)
         if (seen := len(names.intersection(pane.tuned_on)))
     ]

@@ -5,7 +5,6 @@ from mogstudio import CleanStart, Recipe, Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.evaluation.sampling import PixelSample
 from mogstudio.evaluation.scores import score_sources, scoring_stream
-from mogstudio.replay.stream import Stream
 from tests.footage import square_clip
 
 SCOPE = Scope(ignore=(((20, 10), (34, 10), (34, 30)),), start_from=CleanStart("median"))
@@ -24,8 +23,6 @@ def test_a_sample_of_every_pixel_gives_the_exact_figures():
         sample.score(RECIPES), score_sources(scoring_stream(clip), RECIPES), strict=True
     ):
         assert np.array_equal(estimate.frames, exact.frames)
-    masks = [moment.results[1] for moment in Stream(clip).run(RECIPES)]
-    assert sample.foreground_shares(RECIPES)[1] == pytest.approx(np.mean(masks) / 255)
 
 
 def test_a_sparse_sample_comes_close():
