@@ -20,11 +20,13 @@ class SaveBar(Bar):
     def __init__(self, session: Session, reloader: Reloader, compare: Callable[[], object]) -> None:
         self.keep = button(
             "Keep the version before",
-            lambda: self._file and keep_version(session, reloader, self._file),
+            lambda: keep_version(session, reloader, self._file) if self._file else None,
             tip="Write it to a file of its own, and show it in a pane beside the new one.",
         )
         self.compare = button("Compare…", compare, tip="Find where two methods first part.")
-        self.edit = button("Edit the file", lambda: self._file and open_in_editor(session, self._file.path))
+        self.edit = button(
+            "Edit the file", lambda: open_in_editor(session, self._file.path) if self._file else None
+        )
         hide = button("Hide this bar", lambda: self.say(""), "close")
         super().__init__(self.keep, self.compare, self.edit, hide, wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -33,7 +35,7 @@ class SaveBar(Bar):
         self.wrong = False
         reloader.changed.connect(self._show_file)
         reloader.failed_here.connect(lambda file, error: self._show(file, describe(error), wrong=True))
-        reloader.recovered.connect(lambda: self._file and self._show_file(self._file))
+        reloader.recovered.connect(lambda: self._show_file(self._file) if self._file else None)
         session.experiment_changed.connect(self._hide_if_unused)
 
     def paintEvent(self, event: QPaintEvent | None) -> None:

@@ -85,8 +85,8 @@ class RuleCommands:
             shown = self._controls.own or self._controls.shared
             editor = shown.editors.get(added[0].name)
             for area in self._controls.findChildren(QScrollArea):
-                if editor and area.isAncestorOf(editor):
-                    area.ensureWidgetVisible(editor, 0)
+                if editor and area.isAncestorOf(editor.control):
+                    area.ensureWidgetVisible(editor.control, 0)
 
         if not (file.compiling or file.mistake) and (added := file.new_parameters):
             QTimer.singleShot(_LAYOUT_MS, scroll)

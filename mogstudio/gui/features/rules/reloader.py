@@ -146,7 +146,7 @@ class Reloader(QObject):
 
     def _failures(self) -> dict[Recipe, Exception]:
         """At the frame on screen, or anywhere in the clip once the score pass has come there."""
-        session, found = self._session, {}
+        session = self._session
         errors = [
             (pane.recipe, score_pass.error)
             for pane in session.experiment.panes
@@ -155,7 +155,4 @@ class Reloader(QObject):
         if display := session.display:
             shown = zip(display.order.looks, display.panes, strict=True)
             errors += [(pane.recipe, each.result.error) for pane, each in shown]
-        for recipe, error in errors:
-            if recipe and isinstance(error, PluginError):
-                found[recipe] = error
-        return found
+        return {recipe: error for recipe, error in errors if recipe and isinstance(error, PluginError)}
