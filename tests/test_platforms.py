@@ -14,6 +14,7 @@ from mogstudio.cli import main
 from mogstudio.experiments.snippets import command_line
 from mogstudio.native_imports import import_quietly
 from scripts.install import check_platform, step
+from tests.shell import shell_words
 
 AWKWARD = [r"C:\R&D\cam(1).mp4", "C:\\my clips\\", "10,20", "a^b|c>d", "100%", "it's", 'say "hi" & go']
 
@@ -24,11 +25,8 @@ def test_windows_words_are_quoted_whenever_the_shell_would_act_on_them():
     assert command_line(words, windows=True) == expected
 
 
-def test_a_copied_command_reaches_the_program_unchanged_through_this_shell(tmp_path):
-    script = tmp_path / "echo.py"
-    script.write_text("import json, sys; print(json.dumps(sys.argv[1:]))")
-    line = command_line([sys.executable, str(script), *AWKWARD])
-    assert json.loads(subprocess.check_output(line, shell=True)) == AWKWARD
+def test_a_copied_command_reaches_the_program_unchanged_through_this_shell():
+    assert shell_words(command_line(AWKWARD)) == AWKWARD
 
 
 def test_wildcards_are_expanded_where_the_shell_did_not(tmp_path, capsys):

@@ -17,9 +17,6 @@ _WORKERS = {"compile", "present", "replay", "decode", "trace", "task"}
 @pytest.fixture
 def studio(qapp, qtbot, tmp_path, monkeypatch):
     """A driver of an empty window. The test fails if it leaves a message unread or a thread running."""
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     # Tests choose their own frames and pixels.
     monkeypatch.setattr("mogstudio.gui.opener.first_look", lambda clip, progress: FirstLook(0, (-1, -1)))
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)

@@ -1,4 +1,4 @@
-import shlex
+from tests.shell import shell_words
 import shutil
 import subprocess
 import sys
@@ -210,7 +210,7 @@ def test_the_copied_command_makes_masks_that_load_as_a_pane(studio, tuned, tmp_p
     studio.action("Copy as command").trigger()
     studio.settle()
     command = QApplication.clipboard().text().splitlines()[2]
-    assert main(shlex.split(command, posix=sys.platform != "win32")[1:]) == 0
+    assert main(shell_words(command)[1:]) == 0
     studio.pick(menu_named(studio, "Load masks as a pane"), "A folder of masks…")
     studio.answer_file_dialog(tmp_path / "masks" / "proposed")
     studio.settle()

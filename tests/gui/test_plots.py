@@ -86,12 +86,11 @@ def test_a_plot_that_is_not_final_is_not_saved(plot):
     assert not any(action.isEnabled() for text, action in menu_items(plot).items() if text)
 
 
-def test_the_window_opens_without_importing_pyqtgraph(tmp_path):
+def test_the_window_opens_without_importing_pyqtgraph():
     program = (
         "import sys; from benchmarks.watch import studio; from tests.gui.driver import pause\n"
         "with studio(): pause(20); print('pyqtgraph' in sys.modules)"
     )
-    folders = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(tmp_path))
-    environment = os.environ | folders | {"QT_QPA_PLATFORM": "offscreen"}
+    environment = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
     done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
     assert done.stdout.strip() == "False", done.stderr
