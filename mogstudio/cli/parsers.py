@@ -179,12 +179,14 @@ COMMANDS = {
         "write a copy of a method's rule to edit", "new_method:write_copy", (new_method_options,)
     ),
     "export": Command(
-        "write a video, a figure or a pixel's trace",
+        "write a video, a figure, a pixel's trace, or a lesson as a sheet (.html)",
         "writing:export",
         (_clips, _panes, _masks, export_options),
     ),
     "pack": Command(
-        "zip an experiment with its frames and truth", "writing:pack", (_clips, _panes, _masks, _pack)
+        "zip an experiment or a lesson with its frames and truth",
+        "writing:pack",
+        (_clips, _panes, _masks, _pack),
     ),
     "report": Command(
         "write tables, statistics and figures for a paper",

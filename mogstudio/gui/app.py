@@ -29,7 +29,6 @@ from PyQt6.QtWidgets import QApplication
 from mogstudio.clips.source import Source
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.experiments.exports.destinations import protect_inputs
 from mogstudio.files import atomic_path
 from mogstudio.gui.common.theme import THEMES, apply_theme
 from mogstudio.gui.features.rules.consent import ConsentDialog
@@ -150,8 +149,7 @@ def _shoot_when_settled(window: Window, path: str, errors: list[BaseException]) 
         QTimer.singleShot(300, save)
 
     def save() -> None:
-        if case := session.case():
-            protect_inputs([Path(path)], [case])
+        window.check_output(Path(path))
         with atomic_path(Path(path)) as temporary:
             if not window.grab().save(str(temporary)):
                 raise InputError(

@@ -56,6 +56,8 @@ class Opener(QObject):
         self.store = ClipStore(Path(session.settings.fileName()).with_name("clips"))
         self.handlers: list[Callable[[str, Adjust], bool]] = []
         """Features that open other things than clips. At most one returns True, for a path of its kind."""
+        self.documents: set[Path] = set()
+        """The experiments, packs and lessons that were opened. No export may replace one."""
         self.guards: list[Callable[[Then], bool]] = []
         """Features that would lose something with the clip. One returns True if it asks the user."""
         self._dataset: Dataset | None = None
@@ -79,7 +81,9 @@ class Opener(QObject):
         """Open whatever the path names. A clip keeps the present methods, then `adjust` has its say."""
         if self.asks_first(partial(self.open, path, adjust, then)):
             return
-        if not any(handler(path, adjust) for handler in self.handlers):
+        if any(handler(path, adjust) for handler in self.handlers):
+            self.documents.add(Path(path).absolute())
+        else:
             self._open_clip(path, adjust, then)
 
     def load(self, experiment: Experiment, then: Then | None = None, failed: Failed | None = None) -> None:

@@ -1,11 +1,14 @@
 """The main window. It makes every part and feature, and hands each what it needs."""
 
 from functools import partial
+from pathlib import Path
 
 from PyQt6.QtCore import QSettings, Qt
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import QMainWindow
 
+from mogstudio.experiments.cases import find_cases
+from mogstudio.experiments.exports.destinations import protect_inputs
 from mogstudio.gui.common.docks import Dock
 from mogstudio.gui.common.menus import Menus
 from mogstudio.gui.common.messages import show_error
@@ -71,7 +74,7 @@ class Window(QMainWindow):
 
     def _add_features(self) -> None:
         session, opener, menus, layout, grid = self.session, self.opener, self.menus, self.parts, self.grid
-        inspector, writer = self.inspector, Writer(self, session)
+        inspector, writer = self.inspector, Writer(self, session, opener.documents)
         edit_scope = partial(commands.edit_scope, self, session, opener, grid.viewport)
 
         def inspected() -> int:
@@ -119,6 +122,14 @@ class Window(QMainWindow):
         grid.settings_wanted.connect(self.controls.show_pane)
         grid.settings_wanted.connect(lambda: self.sliders_dock.reveal())
         self.parts.presenting_changed.connect(self._set_presenting)
+
+    def check_output(self, path: Path) -> None:
+        """Refuse to write over the open clip or dataset, or over what belongs to it."""
+        session = self.session
+        if session.clip and (case := session.case()):
+            # The other clips have to be opened to be checked, so only for a file that would be replaced.
+            others = find_cases(session.unfitted()) if session.experiment.dataset and path.exists() else []
+            protect_inputs([path], [case, *others], self.opener.documents)
 
     def show_error(self, error: BaseException) -> None:
         show_error(self, error)

@@ -16,6 +16,7 @@ from mogstudio.clips.datasets.listing import find_clips
 from mogstudio.clips.readers import pool
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.clips.truth.label_store import LabelStore
+from mogstudio.files import atomic_path, staging_folder
 from tests.clips.making import cdnet, mask, numbered, save, save_all, shown, video
 
 
@@ -102,6 +103,14 @@ def test_results_are_not_taken_for_clips(tmp_path):
     cdnet(tmp_path / "walk", range(2))
     (save_all(tmp_path / "results" / "walk", "bin{:06d}.png", range(2), mask) / "mogstudio.json").touch()
     assert [entry.path for entry in find_clips(tmp_path)] == [tmp_path / "walk"]
+
+
+def test_an_unfinished_export_is_not_taken_for_a_clip(tmp_path):
+    films = [video(tmp_path / name, 2) for name in ("a.mp4", "b.mp4")]
+    with staging_folder(tmp_path) as stage, atomic_path(tmp_path / "c.mp4") as partial:
+        save_all(stage, "bin{:06d}.png", range(2), mask)
+        video(partial, 2)
+        assert [entry.path for entry in find_clips(tmp_path)] == films
 
 
 def test_results_do_not_hide_the_clips_beside_them(tmp_path):

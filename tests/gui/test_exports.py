@@ -239,6 +239,16 @@ def test_a_datasets_masks_keep_the_open_clips_regions_and_say_so(studio, out, sm
     assert [cv2.imread(str(out / f"haque/in/{name}/bin000070.png")).any() for name in "ab"] == [True, False]
 
 
+def test_one_panes_masks_can_be_exported_for_all_clips(studio, out, small_clip, tmp_path):
+    dialog = open_dialog(studio, "Masks")
+    choose_folder(studio, dialog, make_dataset(small_clip, tmp_path / "set"))
+    QTest.keyClick(dialog.form.masks_of, Qt.Key.Key_End)
+    save(studio, dialog, out)
+    studio.settle()
+    assert not (out / "haque").exists()
+    np.testing.assert_array_equal(cv2.imread(str(out / "in/a/bin000070.png"), 0), studio.fresh_mask(2))
+
+
 def test_the_report_command_writes_the_scores_of_the_panes(studio, out, small_clip):
     studio.action("Report…").trigger()
     dialog = studio.dialog(ExportDialog)

@@ -13,6 +13,7 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMenu, QToolButton
 
 from mogstudio.cli import main
+from mogstudio.errors import InputError
 from mogstudio.experiments.file import load_experiment
 from mogstudio.gui.features.files.last_state import LastState
 from mogstudio.gui.opener import unchanged
@@ -101,6 +102,25 @@ def test_a_mistyped_experiment_is_named_and_changes_nothing(studio, tuned, tmp_p
     studio.open(tmp_path / "bad.toml")
     assert "Did you mean 'frame'" in studio.dismiss_messages()[0]
     assert studio.session.snapshot() == tuned
+
+
+def test_nothing_that_was_opened_can_be_replaced(studio, tuned, clip, tmp_path):
+    pack = tmp_path / "pack.zip"
+
+    def write_pack():
+        studio.action("Pack with its clip…").trigger()
+        studio.dialog(QFileDialog).setOption(QFileDialog.Option.DontConfirmOverwrite)
+        studio.answer_file_dialog(pack)
+        studio.settle()
+
+    with pytest.raises(InputError, match="an input"):
+        studio.window.check_output(studio.session.source.files[0])
+    write_pack()
+    before = pack.read_bytes()
+    studio.open(pack)
+    studio.type(studio.window.controls.shared.editors["S"].field, "44")
+    write_pack()
+    assert "it is an input" in studio.dismiss_messages()[0] and pack.read_bytes() == before
 
 
 def test_a_pack_opens_without_the_clip(studio, tuned, clip, tmp_path):

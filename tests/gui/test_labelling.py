@@ -143,6 +143,17 @@ def test_undo_takes_back_strokes_while_labelling_and_sliders_afterwards(studio, 
     assert studio.window.controls.isVisible() and studio.window.grid.original.isVisible()
 
 
+def test_damage_found_after_painting_is_still_told(studio, small_clip):
+    studio.open(small_clip)
+    opened = studio.session.source
+    start_labelling(studio, 30)
+    stroke(studio, (10, 10))
+    studio.key(Key.Key_Return)
+    studio.settle()
+    opened.add_notices("It is damaged.")
+    assert list(studio.session.source.notices) == ["It is damaged.", "Your labels are the truth on 1 frame."]
+
+
 def test_a_moved_clip_finds_its_labels_but_an_experiment_without_them_does_not(studio, footage, tmp_path):
     session = studio.session
     studio.open(footage)

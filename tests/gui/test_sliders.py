@@ -146,3 +146,12 @@ def test_panes_that_disagree_each_show_their_own_value(studio, editors):
     assert shown == {(0, 1): 0.7, (2,): 0.4}
     studio.type(editors["T"].field, "0.5")
     assert values(studio, "T") == [0.5, 0.5, 0.4]
+
+
+def test_the_first_screen_has_only_the_shared_sliders_and_the_rest_on_request(studio):
+    studio.window.resize(1366, 740)
+    studio.settle()
+    sliders = studio.window.controls.shared
+    assert sliders.height() <= sliders.parentWidget().height() and "K" not in sliders.editors
+    sliders.more.click()
+    assert {"K", "K_max", "K_sp"} <= set(sliders.editors)

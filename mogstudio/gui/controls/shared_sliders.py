@@ -8,11 +8,18 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QCheckBox, QWidget
 
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.experiments.pane_names import short_title
+from mogstudio.experiments.pane_names import pane_badges
 from mogstudio.gui.common.widgets import Line, Text, counted, plain_tip
 from mogstudio.gui.controls.pane_settings import by_stage
 from mogstudio.gui.controls.slider_list import Heading, SliderList
-from mogstudio.gui.controls.sliders import SharedSlider, Slider, shared_sliders, unshared_sliders
+from mogstudio.gui.controls.sliders import (
+    PaneSlider,
+    SharedSlider,
+    Slider,
+    is_minor,
+    shared_sliders,
+    unshared_sliders,
+)
 from mogstudio.gui.session import Session
 from mogstudio.methods.mixtures.absorption import frames_to_absorb
 from mogstudio.methods.parameters import Stage, Value
@@ -28,13 +35,16 @@ class SharedSliders(SliderList):
             plain_tip("The paper runs the methods at different rates. Link them to compare fairly.")
         )
         self.link.clicked.connect(self._link_clicked)
+        self.more = QCheckBox("Show all parameters", self)
+        self.more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.more.clicked.connect(self._show_experiment)
         self.smoothing_note = Line(dim=True)
         self.absorption = Text(dim=True, wrap=True)
         self._notes: dict[str, QWidget] = {
             "S": Line("A higher S ignores more changes.", dim=True),
             "th": self.smoothing_note,
         }
-        for note in (self.link, self.absorption, *self._notes.values()):
+        for note in (self.link, self.more, self.absorption, *self._notes.values()):
             note.setParent(self)
             note.hide()
         self._rates: list[SharedSlider] = []
@@ -62,13 +72,15 @@ class SharedSliders(SliderList):
         for each in shared:
             note = self.link if each in self._rates[-1:] else self._notes.get(each.parameter.slider)
             items += [each, *filter(None, [note])]
-        items += [self.absorption] * bool(_absorbers(experiment))
         others = unshared_sliders(experiment, shared)
+        absorption = [self.absorption] * bool(_absorbers(experiment))
         if sum(pane.recipe is not None for pane in experiment.panes) == 1:
-            items += by_stage(others)
+            items += [*absorption, *by_stage(others)]
         else:
-            for position, own in groupby(others, lambda each: each.position):
-                items += [(experiment.panes[position].title, position), *own]
+            minor = [each for each in others if is_minor(each, experiment)]
+            items += _by_pane([each for each in others if each not in minor], experiment)
+            items += [*absorption, *[self.more] * bool(minor)]
+            items += _by_pane(minor, experiment) * self.more.isChecked()
         self.show_items(items)
         if len({each.value(experiment) for each in self._rates}) != 1:
             self.link.setChecked(False)
@@ -92,10 +104,17 @@ class SharedSliders(SliderList):
                 session.tasks.run("", lambda _: work(), self.absorption.setText, slot="absorption")
 
 
+def _by_pane(sliders: list[PaneSlider], experiment: Experiment) -> list[Slider | Heading]:
+    items: list[Slider | Heading] = []
+    for position, own in groupby(sliders, lambda each: each.position):
+        items += [(experiment.panes[position].title, position), *own]
+    return items
+
+
 def _absorbers(experiment: Experiment) -> list[tuple[str, Recipe]]:
     return [
-        (short_title(pane.title), pane.recipe.through(Stage.MODEL))
-        for pane in experiment.panes
+        (badge, pane.recipe.through(Stage.MODEL))
+        for pane, badge in zip(experiment.panes, pane_badges(experiment.panes), strict=True)
         if pane.recipe and pane.recipe.method.pixelwise and pane.recipe.method.readable
     ]
 
@@ -108,5 +127,5 @@ def _absorption_text(recipes: list[tuple[str, Recipe]], fps: float | None) -> st
         text = counted(frames, "frame") + (f" ({frames / fps:.1f} s)" if fps else "")
         return text.replace(" ", "\N{NO-BREAK SPACE}")
 
-    waits = [f"{title} {wait(recipe)}" for title, recipe in recipes]
+    waits = [f"{badge}\N{NO-BREAK SPACE}{wait(recipe)}" for badge, recipe in recipes]
     return f"Time to absorb a stopped object: {'; '.join(waits)}." if waits else ""

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from mogstudio.experiments.experiment import Experiment, Pane
+from mogstudio.experiments.experiment import Experiment, Pane, paper_panes
 from mogstudio.methods.parameters import Parameter, Value
 
 
@@ -110,6 +110,17 @@ def unshared_sliders(experiment: Experiment, shared: list[SharedSlider]) -> list
         for each in pane_sliders(experiment, position, filters=alone)
         if (position, each.parameter.slider) not in covered
     ]
+
+
+def is_minor(slider: PaneSlider, experiment: Experiment) -> bool:
+    """Whether it can wait to be asked for: a parameter of the default methods that has no shared slider."""
+    defaults = (pane.recipe.method for pane in paper_panes() if pane.recipe)
+    recipe = experiment.panes[slider.position].recipe
+    return (
+        not slider.parameter.slider
+        and bool(recipe and any(each.slider for each in recipe.method.parameters))
+        and any(slider.parameter in method.parameters for method in defaults)
+    )
 
 
 def _value(pane: Pane, parameter: Parameter) -> Value:

@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import Case, find_cases
-from mogstudio.experiments.experiment import ClipSetup, Dataset, Experiment, Pane
+from mogstudio.experiments.experiment import ClipSetup, Dataset, Experiment, Pane, qualified_name
 from mogstudio.gui.common.messages import ask_folder
 from mogstudio.gui.common.widgets import plain_tip
 from mogstudio.gui.session import Session
@@ -88,8 +88,12 @@ class ClipChoice(QComboBox):
         if not self.dataset:
             case = self._session.case()
             return lambda: [case.with_panes(panes)] if case else []
-        experiment = self._session.unfitted() if self._is_open else Experiment(self.dataset[0])
-        return partial(_dataset_cases, experiment, self._for_all(panes), self._scale)
+        return partial(_dataset_cases, self._experiment, self._for_all(panes), self._scale)
+
+    def clip_names(self) -> Callable[[], list[str]]:
+        """Of the chosen dataset. Like `cases`, it is for a working thread."""
+        experiment = self._experiment
+        return lambda: [qualified_name(case.entry) for case in find_cases(experiment)]
 
     def left_out(self, panes: Sequence[Pane]) -> list[str]:
         """Notices about the panes that `cases` can't measure on a dataset."""
@@ -98,6 +102,10 @@ class ClipChoice(QComboBox):
             for pane in panes
             if pane not in self._for_all(panes)
         ]
+
+    @property
+    def _experiment(self) -> Experiment:
+        return self._session.unfitted() if self._is_open else Experiment(self.dataset[0])
 
     @property
     def _open(self) -> Dataset | None:

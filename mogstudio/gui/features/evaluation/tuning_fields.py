@@ -19,7 +19,6 @@ from PyQt6.QtWidgets import (
 from mogstudio.errors import InputError
 from mogstudio.evaluation.search import spaces, tunable
 from mogstudio.evaluation.splits import LEAVE_ONE_OUT
-from mogstudio.experiments.experiment import Pane, qualified_name
 from mogstudio.experiments.pane_names import value_text
 from mogstudio.gui.common.widgets import (
     Text,
@@ -81,13 +80,8 @@ class HoldOutFields:
             self.way.setCurrentIndex(0)
         if self.way.currentText() == _NAMED and self._listed != dataset:
             self._listed, self._names, self._held = dataset, [], set()
-            cases = self._subject.cases([Pane(Recipe.of("proposed"))])
-            self._session.tasks.run(
-                "",
-                lambda _: [qualified_name(case.entry) for case in cases()],
-                self._names.extend,
-                slot="clip-names",
-            )
+            names = self._subject.clip_names()
+            self._session.tasks.run("", lambda _: names(), self._names.extend, slot="clip-names")
         self.folds.setVisible(self.way.currentText() == _FOLDS)
         self.clips.setVisible(self.way.currentText() == _NAMED)
         self.clips.setText(f"{len(self._held)} chosen…" if self._held else "Choose…")

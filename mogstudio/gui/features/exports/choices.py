@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from mogstudio.errors import InputError
 from mogstudio.evaluation.frame_metrics import F_MEASURE
 from mogstudio.experiments.cases import Case, find_cases
 from mogstudio.experiments.experiment import Dataset, Experiment
@@ -27,6 +28,8 @@ class Choices:
     """Whether to go on past the range on screen, which may have been cut short to fit in memory."""
     column: int = 2
     """The pane, counted as `tile_titles` does."""
+    only: int | None = None
+    """The position of the one pane to export; None for all."""
     curve: str = F_MEASURE
     report: ReportOptions = field(default_factory=ReportOptions)
     view: FrameResult | None = None
@@ -51,6 +54,16 @@ class Choices:
 
     def cases(self) -> list[Case]:
         """For a working thread, since it may read the disk."""
+        if self.only is None:
+            return self._cases()
+        pane = self.case.experiment.panes[self.only]
+        if pane.recipe or not self.dataset:
+            return [case.with_panes([pane]) for case in self._cases()]
+        if not pane.tree:
+            raise InputError(f"{pane.title} can't be exported for all clips: its masks belong to one.")
+        return [case.with_panes([pane.for_clip(case.entry)]) for case in self._cases()]
+
+    def _cases(self) -> list[Case]:
         if not self.dataset:
             return [self._extended() if self.to_end else self.case]
         experiment = self.experiment

@@ -10,6 +10,7 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, Q
 from mogstudio.evaluation.frame_metrics import DIAGNOSTICS, F_MEASURE
 from mogstudio.experiments.exports.printing import COLUMN_WIDTH, PAGE_WIDTH
 from mogstudio.experiments.exports.tiles import tile_titles
+from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.experiments.reports.options import ReportOptions
 from mogstudio.experiments.tables import MEASURE_NAMES
 from mogstudio.gui.common.messages import ask_folder
@@ -45,6 +46,8 @@ class ExportForm(QWidget):
             (len(ends) - 1) * start.to_end,
         )
         self.pane = self._list("pane", "Pane", tile_titles(start.case.experiment.panes), start.column)
+        titles = pane_titles(start.case.experiment.panes)
+        self.masks_of = self._list("masks_of", "Panes", ["All panes", *titles])
         curves = [F_MEASURE, *DIAGNOSTICS]
         self.curve = self._list("curve", "Curve", curves, curves.index(start.curve))
         self.measure = self._list("metric", "Metric", list(MEASURE_NAMES.values()))
@@ -92,6 +95,9 @@ class ExportForm(QWidget):
             dataset=dataset,
             folder=self.clips.currentData() or "" if dataset else "",
             to_end="frames" in self._shown and self.frames.currentIndex() > 0,
+            only=self.masks_of.currentIndex() - 1
+            if "masks_of" in self._shown and self.masks_of.currentIndex()
+            else None,
             column=self.pane.currentIndex(),
             curve=self.curve.currentText(),
             report=ReportOptions(
@@ -104,7 +110,8 @@ class ExportForm(QWidget):
 
     def _enable(self) -> None:
         alone = not self.choices().dataset
-        self.frames.setEnabled(alone and self.frames.count() > 1)
+        self._form.setRowVisible(self.frames, alone and "frames" in self._shown)
+        self.frames.setEnabled(self.frames.count() > 1)
         self.zoom.setEnabled(alone and self._start.look.zoom is not None)
 
     def _ask_folder(self, position: int) -> None:

@@ -273,7 +273,7 @@ _KINDS = (
     Kind(
         "Masks",
         "A PNG file for each frame and pane.",
-        ("clips", "frames"),
+        ("clips", "masks_of", "frames"),
         "",
         _show_masks,
         _write_masks,
@@ -282,7 +282,7 @@ _KINDS = (
     Kind(
         "Objects",
         "The box, centroid and area of each object in each frame.",
-        ("clips", "frames"),
+        ("clips", "masks_of", "frames"),
         CSV,
         _show_objects,
         _write_objects,

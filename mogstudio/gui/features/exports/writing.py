@@ -7,7 +7,7 @@ from pathlib import Path
 from PyQt6.QtWidgets import QWidget
 
 from mogstudio.common import Progress
-from mogstudio.experiments.exports.destinations import AlreadyExists
+from mogstudio.experiments.exports.destinations import AlreadyExists, protect_inputs
 from mogstudio.experiments.exports.record import sidecar
 from mogstudio.experiments.pane_names import folder_name
 from mogstudio.gui.common.messages import ask_folder, ask_save, confirm, inform
@@ -27,6 +27,8 @@ class Writer:
     parent: QWidget
     """Dialogs open over it."""
     session: Session
+    documents: set[Path]
+    """The files that were opened, other than clips."""
 
     def ask_target(self, title: str, name: str, kinds: str, then: Callable[[Path], object]) -> None:
         """Suggests `name`, with the first kind's suffix, in the folder that was last written to."""
@@ -71,12 +73,12 @@ class Writer:
             else:
                 self.session.fail(error)
 
-        self.session.tasks.run(
-            f"Writing {path.name}",
-            lambda progress: write(path, force, progress),
-            done,
-            failed=failed,
-        )
+        def work(progress: Progress) -> list[str] | None:
+            protect_inputs([path], [], read)
+            return write(path, force, progress)
+
+        read = list(self.documents)
+        self.session.tasks.run(f"Writing {path.name}", work, done, failed=failed)
 
     def _ask_to_replace(self, path: Path, then: Callable[[], object]) -> None:
         question = f"{path} already exists.\n\nReplace it, and any other files of this export that are there?"

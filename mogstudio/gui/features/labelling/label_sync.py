@@ -1,10 +1,11 @@
 """Finds the open clip's labels, saves each change, and gives the session the truth that they make."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PyQt6.QtCore import QEvent, QObject, Qt, pyqtSignal
 from PyQt6.QtWidgets import QMessageBox, QWidget
@@ -30,6 +31,19 @@ _FINDING, _CHECKING = "finding labels", "checking labels"
 
 def frames_text(count: int) -> str:
     return f"{count:,} frame{'s' * (count != 1)}"
+
+
+class _Notices(Sequence[str]):
+    """A clip's notices, with those that reading adds later, and one more."""
+
+    def __init__(self, clip: Clip, last: str) -> None:
+        self._clip, self._last = clip, last
+
+    def __len__(self) -> int:
+        return len(self._clip.notices) + 1
+
+    def __getitem__(self, index: Any) -> Any:
+        return [*self._clip.notices, self._last][index]
 
 
 class LabelSync(QObject):
@@ -241,7 +255,7 @@ class LabelSync(QObject):
         if self._published == (book, revision) or not book.folder.exists():
             return
         if self.base is not None and len(self.base.truth_indices) and (count := sum(book.done.values())):
-            labelled.notices = [*labelled.notices, f"Your labels are the truth on {frames_text(count)}."]
+            labelled.notices = _Notices(self.base, f"Your labels are the truth on {frames_text(count)}.")
         self._published, self._source = (book, revision), labelled
         self._session.set_truth(labelled, replace(self._session.experiment, labels=str(book.folder)))
 
