@@ -23,6 +23,7 @@ PARTS = (
     "tuning",
     "exports",
     "scale",
+    "rules",
 )
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
