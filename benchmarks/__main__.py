@@ -14,6 +14,7 @@ PARTS = (
     "engine",
     "one_thread",
     "sliders",
+    "curves",
     "long_clip",
     "previews",
     "window",
