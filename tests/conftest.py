@@ -5,9 +5,20 @@ import pytest
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if os.name == "nt":  # where the offscreen plugin finds no fonts by itself
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def qapp(qapp):
+    if os.name == "nt":  # else the offscreen plugin takes the first font in the alphabet
+        font = qapp.font()
+        font.setFamilies(["Segoe UI", "DejaVu Sans"])
+        qapp.setFont(font)
+    return qapp
 
 
 @pytest.fixture(scope="session")

@@ -3,8 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from mogstudio.cli.output import tell
-
 
 def new_method_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
@@ -21,7 +19,9 @@ def new_method_options(parser: ArgumentParser) -> None:
 
 
 def write_copy(options: Namespace) -> None:
-    from mogstudio.methods.new_method import new_method  # `--help` must not wait for Numba
+    # Imported here, because `--help` must not wait for NumPy or Numba.
+    from mogstudio.cli.output import tell
+    from mogstudio.methods.new_method import new_method
 
     out = new_method(options.name, options.parent, options.out or f"{options.name}.py", force=options.force)
     tell([f'Wrote {out}. Open it in the window with: mogstudio --plugin "{out}"'])
