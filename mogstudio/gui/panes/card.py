@@ -1,7 +1,7 @@
 """A pane on screen: a title, a canvas, and a line of figures."""
 
 from PyQt6.QtCore import QRectF, QSize, Qt, pyqtSignal
-from PyQt6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PyQt6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PyQt6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from mogstudio.experiments.pane_names import short_title
@@ -22,6 +22,8 @@ from mogstudio.gui.panes.viewport import Viewport
 _SPACING = 2
 _MARGIN = 6
 _APART = "  "
+_STRETCHES = (100, 90, 82, 75, 70)
+"""In percent: a title is set narrower before it is cut short."""
 
 
 class _Legend(QWidget):
@@ -116,8 +118,18 @@ class Card(QWidget):
         room = self.width() - self.header.row.minimumSize().width() + self.differences.minimumWidth()
         wanted = self.fontMetrics().horizontalAdvance(self.differences.text())
         self.differences.setFixedWidth(max(min(wanted + 2 * bool(wanted), room), 0))
-        fits = self.title.fontMetrics().horizontalAdvance(self._title) < room - self.differences.width() - 1
-        self.title.setText(self._title if fits else short_title(self._title))
+        room -= self.differences.width() + 1
+        font, short = self.title.font(), short_title(self._title)
+        for text, stretch in [(self._title, 100), *((short, each) for each in _STRETCHES)]:
+            font.setStretch(stretch)
+            if QFontMetrics(font).horizontalAdvance(text) < room:
+                break
+        if stretch != (self.title.font().stretch() or 100):
+            own = QFont()  # only these two are set, so its size still follows the window's
+            own.setBold(True)
+            own.setStretch(stretch)
+            self.title.setFont(own)
+        self.title.setText(text)
 
     def _fit_footer(self) -> None:
         advance = self.fontMetrics().horizontalAdvance

@@ -21,7 +21,7 @@ from mogstudio.gui.session import Session
 
 Part = Literal["original", "truth", "methods"]
 _GAP = 8
-_NARROWEST = 12
+_NARROWEST = 10
 """In line heights: what a title and its scores need, however slim the picture."""
 _LEAST_SHARE = 0.7
 """Of its share of the width, a pane takes at least this much."""
