@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PyQt6.QtCore import QTimer
-from PyQt6.QtWidgets import QMenu, QScrollArea, QWidget
+from PyQt6.QtCore import QEvent, QTimer
+from PyQt6.QtWidgets import QApplication, QMenu, QScrollArea, QWidget
 
 from mogstudio.experiments.plugin_files import is_packed
 from mogstudio.gui.common.docks import Dock
@@ -86,6 +86,9 @@ class RuleCommands:
             editor = shown.editors.get(added[0].name)
             for area in self._controls.findChildren(QScrollArea):
                 if editor and area.isAncestorOf(editor.control):
+                    # The list and then its area have to take in the new row first.
+                    for part in (shown, area):
+                        QApplication.sendEvent(part, QEvent(QEvent.Type.LayoutRequest))
                     area.ensureWidgetVisible(editor.control, 0)
 
         if not (file.compiling or file.mistake) and (added := file.new_parameters):
