@@ -3,9 +3,12 @@
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
-from mogstudio.experiments.experiment import Experiment
+from mogstudio.experiments.experiment import ClipSetup, Experiment
 from mogstudio.replay.sources import ImportedMasks
+
+Setup = TypeVar("Setup", bound=ClipSetup)
 
 
 def is_missing(experiment: Experiment) -> bool:
@@ -23,27 +26,27 @@ def found_beside(clip: str, folder: Path) -> str | None:
     return str(below[0]) if len(below) == 1 else None
 
 
-def moved(experiment: Experiment, clip: str) -> Experiment:
+def moved(setup: Setup, clip: str) -> Setup:
     """With the clip in its new place, and whatever went along with it."""
 
     def follow(path: str) -> str:
-        if Path(path).exists() or Path(path).anchor != Path(experiment.clip).anchor:
+        if Path(path).exists() or Path(path).anchor != Path(setup.clip).anchor:
             return path
-        beside = os.path.normpath(Path(clip, os.path.relpath(path, experiment.clip)))
+        beside = os.path.normpath(Path(clip, os.path.relpath(path, setup.clip)))
         return beside if Path(beside).exists() else path
 
-    start = experiment.scope.start_from
+    start = setup.scope.start_from
     if start and start.image:
         start = replace(start, image=follow(start.image))
     return replace(
-        experiment.with_scope(start_from=start),
+        setup.with_scope(start_from=start),
         clip=os.path.normpath(clip),
-        truth=experiment.truth and follow(experiment.truth),
-        labels=experiment.labels and follow(experiment.labels),
+        truth=setup.truth and follow(setup.truth),
+        labels=setup.labels and follow(setup.labels),
         panes=tuple(
             replace(pane, source=ImportedMasks(follow(pane.source.path)))
             if isinstance(pane.source, ImportedMasks)
             else pane
-            for pane in experiment.panes
+            for pane in setup.panes
         ),
     )

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from threading import RLock
-from typing import Any, TypeVar
+from typing import Any
 
 from PyQt6.QtCore import QLockFile
 
@@ -19,11 +19,10 @@ from mogstudio.clips.fingerprint import fingerprint
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import ClipSetup
 from mogstudio.experiments.file import read_toml, write_toml
+from mogstudio.experiments.relocation import moved
 from mogstudio.experiments.schema import setup_from_dict, setup_to_dict
-from mogstudio.replay.sources import ImportedMasks
 
 Table = dict[str, Any]
-Setup = TypeVar("Setup", bound=ClipSetup)
 _SETS = ("ignore", "bookmarks", "pins", "pane")
 """The lists whose items are merged one by one."""
 _LOCK_WAIT_MS = 2000
@@ -136,32 +135,6 @@ class ClipStore:
             lock.unlock()
         self._expected[clip] = _merged(self._expected.get(clip, found), before, after) | identity
         edit.before = shown
-
-
-def moved(setup: Setup, clip: str) -> Setup:
-    """With the clip in its new place, and whatever went along with it."""
-
-    def follow(path: str) -> str:
-        if Path(path).exists() or Path(path).anchor != Path(setup.clip).anchor:
-            return path
-        beside = os.path.normpath(Path(clip, os.path.relpath(path, setup.clip)))
-        return beside if Path(beside).exists() else path
-
-    start = setup.scope.start_from
-    if start and start.image:
-        start = replace(start, image=follow(start.image))
-    return replace(
-        setup.with_scope(start_from=start),
-        clip=os.path.normpath(clip),
-        truth=setup.truth and follow(setup.truth),
-        labels=setup.labels and follow(setup.labels),
-        panes=tuple(
-            replace(pane, source=ImportedMasks(follow(pane.source.path)))
-            if isinstance(pane.source, ImportedMasks)
-            else pane
-            for pane in setup.panes
-        ),
-    )
 
 
 def _merged(target: Table, before: Table, after: Table) -> Table:

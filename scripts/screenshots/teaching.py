@@ -13,9 +13,9 @@ def take(folder: Path) -> None:
     with studio() as driver:
         window = driver.window
         course = window.findChild(Course)
-        for name, scene, position in (("lesson", "demo:", 3), ("presentation", "demo:light-switch", 3)):
+        for name, position in (("lesson", 7), ("presentation", 3)):
             window.findChild(Presentation).set_presenting(name == "presentation")
-            course.start_for(scene)
+            course.start_first_course() if name == "lesson" else course.start_for("demo:light-switch")
             driver.settle()
             course.go_to(position)
             driver.settle()
