@@ -1,6 +1,6 @@
 """What the evaluation pages share: one piece of long work at a time, and a line about the result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from PyQt6.QtCore import Qt
@@ -8,7 +8,9 @@ from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import QProgressBar, QWidget
 
 from mogstudio.common import Progress
+from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.notebooks import counted
+from mogstudio.experiments.plugin_files import on_newest_code
 from mogstudio.gui.common.tasks import Task
 from mogstudio.gui.common.widgets import STRETCH, Text, button, column, plain_tip, row
 from mogstudio.gui.features.evaluation.clip_choice import ClipChoice
@@ -67,6 +69,11 @@ class Page(QWidget):
         self._task = self._session.tasks.run(title, work, finished, slot=self._verb)
         self._show_progress()
         self.refresh()
+
+    def edited(self, panes: Iterable[Pane]) -> str:
+        """A warning, if a plugin has been saved since these panes were measured."""
+        changed = any(on_newest_code(pane) is not pane for pane in panes)
+        return "Out of date: the method's code has changed since." if changed else ""
 
     def say(self, text: str, notices: Sequence[str] = ()) -> None:
         more = [f"Point here for {counted(len(notices) - 1, 'more note')}."] if len(notices) > 1 else []

@@ -138,7 +138,7 @@ class SweepPage(Page):
         self.plot.mark(at)
         if len(sweep.axes) == 1:
             self.trade_off.mark(at)
-        if warning := self._subject.outdated(sweep.subject, sweep.name):
+        if warning := self._subject.outdated(sweep.subject, sweep.name) or self.edited([sweep.pane]):
             self.say(warning)
         elif at is None:
             self.say(

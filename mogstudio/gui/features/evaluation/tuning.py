@@ -124,7 +124,8 @@ class TuningPage(Page):
             return
         self.view.show_table(tuning.video_table() if self.by_video.isChecked() else tuning.table())
         *notices, split = tuning.notices
-        if warning := self._subject.outdated(self._tuned_on, self._subject_name):
+        outdated = self._subject.outdated(self._tuned_on, self._subject_name)
+        if warning := outdated or self.edited(self._tuned.values()):
             self.say(warning)
         else:
             self.say(split, list(dict.fromkeys([*self._warnings(), *tuning.verdicts, *notices])))
