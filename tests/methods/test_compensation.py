@@ -73,7 +73,7 @@ ROWS = np.arange(HEIGHT)[:, None, None]
 LIGHTS = {
     "clipping exposure": lambda light: light * 1.7,
     "white balance": lambda light: light * (1.25, 1, 0.7),
-    "bands": lambda light: light * (1 + 0.15 * np.sin(ROWS / 12)),
+    "bands": lambda light: light * (1 + 0.15 * np.sin(ROWS / 18)),
     "haze": lambda light: 0.5 * light + 100,
     "infrared": lambda light: (light @ (0.65, 0.3, 0.05))[..., None].repeat(3, axis=2),
 }

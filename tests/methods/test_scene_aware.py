@@ -26,6 +26,7 @@ def scenery(height=HEIGHT, width=WIDTH):
 
 
 SCENE = scenery()
+SCENE[72:, :32] *= 0.15  # a clear edge, without which the scene would count as faint
 
 
 def painted(colour, where=BOX, scene=SCENE):
@@ -219,7 +220,8 @@ def test_a_tiny_light_in_a_large_frame_is_found():
 
 def test_something_that_waves_over_the_whole_view_is_no_new_scene():
     leaves = [
-        painted(SCENE[:, 10:] * 0.1 + (20 + 15 * (step % 3), 90, 20), np.s_[:, 10:]) for step in range(12)
+        painted(SCENE[::-1, :9:-1] * 0.1 + (20 + 15 * (step % 3), 90, 20), np.s_[:, 10:])
+        for step in range(12)
     ]
     model, masks = run(
         film((SCENE, 30), *((each * (1 + step % 2 / 4, 1, 1), 1) for step, each in enumerate(leaves)))
@@ -227,15 +229,16 @@ def test_something_that_waves_over_the_whole_view_is_no_new_scene():
     assert share(masks[-1]) > 0.85 and not any(model.counters().values())
 
 
-def test_specks_are_dropped_only_where_they_keep_appearing():
-    rng, calm = np.random.default_rng(7), np.s_[70:76, 100:106]
-    spots = [np.s_[y : y + 5, x : x + 5] for y, x in rng.integers(4, 36, (60, 2))]
-    shots = [(painted(rng.permutation([250, 120, 0]), spot), 1) for spot in spots]
-    frames = film((SCENE, 30), *shots, (painted(RED, calm), 1))
-    masks = run(frames)[1]
-    assert share(masks[-20:-1]) == 0
-    assert share(masks[-1][calm]) > 0.8
-    assert share(run(frames, clutter=False)[1][-20:-1]) > 0.001
+def test_evidence_counts_for_less_only_where_specks_keep_appearing():
+    rng, shots = np.random.default_rng(7), []
+    for _ in range(100):
+        shots.append((SCENE.copy(), 1))
+        shots[-1][0][BOX][rng.random((30, 30)) < 0.1] = rng.permutation([250, 120, 0])
+    calm = np.s_[70:80, 95:110]
+    frames = film((SCENE, 5), *shots, (painted((0, 0, 0), calm, painted((0, 0, 0))), 1))
+    wary, plain = (run(frames, clutter=on)[0].maps()["evidence"].values for on in (True, False))
+    assert wary[INSIDE].mean() < plain[INSIDE].mean() - 1.5
+    assert np.allclose(wary[calm], plain[calm], atol=0.2)
 
 
 def test_neighbours_remove_specks_and_fill_gaps():

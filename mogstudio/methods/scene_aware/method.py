@@ -22,6 +22,7 @@ from mogstudio.methods.scene_aware.explanation import Findings, explain
 from mogstudio.methods.scene_aware.ghosts import GhostFinder
 from mogstudio.methods.scene_aware.grid import Grid, from_rgb
 from mogstudio.methods.scene_aware.noise import NoiseMeter
+from mogstudio.methods.scene_aware.outlines import trim_halos
 from mogstudio.methods.scene_aware.palette import Palette
 from mogstudio.methods.scene_aware.regions import fill_holes, find_objects, find_patches
 from mogstudio.methods.scene_aware.shadows import ShadowTable
@@ -154,6 +155,8 @@ class SceneAware(Method):
                 scene.replace(picture, stale, noise, self._now)
         if self.params["neighbourhood"]:
             fill_holes(mask)
+        if self._meter.blurs:
+            trim_halos(picture, scene.image, noise.luma, mask)
 
     def _learn(self, mask: Array, shadows: Array) -> None:
         params, scene, picture, noise = self.params, self._scene, self._picture, self._meter.noise

@@ -1,5 +1,6 @@
 """What one frame shows of its own noise, and of the scene's contrast."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -13,12 +14,12 @@ from mogstudio.methods.simd.ops import Lanes, fill
 
 _SAMPLES, _FEWEST = 1500, 60
 _SIGMA_PER_MEDIAN = 1.48
-_MARGIN, _EDGE_MARGIN = 1.1, 1.4
-"""Real noise has longer tails than a Gaussian's."""
-_CLEAR, _FAINTEST = 34.0, 0.12
-"""The contrast of a clear scene, and the least share of it that is believed."""
+_EDGE_MARGIN = 1.4
+"""Errors at edges have longer tails than a Gaussian's."""
+_CLEAR, _FAINTEST = 34.0, 0.1
+"""The contrast of a clear scene, and the least unit."""
 _CONTRAST_INTERVAL, _CONTRAST_RATE, _BLUR_RATE = 5, 0.1, 0.1
-_BLUR, _LEAST_BLUR, _MOST_BLUR = 0.18, 0.6, 1.4
+_BLUR, _LEAST_BLUR, _MOST_BLUR = 0.2, 0.65, 1.4
 """The blur's σ in pixels for each grey level of noise, in a scene of clear contrast."""
 
 
@@ -82,8 +83,8 @@ def _measure(picture: Array, background: Array, cells: Array, trusted: Array) ->
     flat, edge = _SIGMA_PER_MEDIAN * _quantile(counts[2], 0.5), _SIGMA_PER_MEDIAN * _quantile(counts[3], 0.5)
     edges = np.sqrt(max(edge * edge - flat * flat, 0)) * steepness / max(steep, 1)
     return (
-        _MARGIN * flat,
-        _MARGIN * _SIGMA_PER_MEDIAN * np.sqrt(2) * _quantile(counts[1], 0.5),
+        flat,
+        _SIGMA_PER_MEDIAN * np.sqrt(2) * _quantile(counts[1], 0.5),
         _EDGE_MARGIN * edges,
     )
 
@@ -102,7 +103,9 @@ class NoiseMeter:
         self.noise = Noise(self._unit())
 
     def _unit(self) -> float:
-        return min(max(self._contrast / _CLEAR, _FAINTEST), 1.0)
+        """It falls a little faster than the contrast, since the strongest edges in fog are the nearest."""
+        share = min(self._contrast / _CLEAR, 1.0)
+        return max(share * math.sqrt(math.sqrt(share)), _FAINTEST)
 
     def measure(self, picture: Array, background: Array, valid: Array, free: Array, trusted: Array) -> Array:
         """Update `noise`, and return the picture that it holds for. The last three arguments are of cells."""
@@ -114,14 +117,19 @@ class NoiseMeter:
             return self.denoised(picture)
         cells = np.flatnonzero(free)
         levels, unit = _measure(picture, background, cells, trusted), self._unit()
-        wanted = min(_BLUR * levels[0] / unit, _MOST_BLUR)
+        own = levels[0] * math.sqrt(self._frames / (self._frames + 1))  # a young background is noisy too
+        wanted = min(_BLUR * own / unit, _MOST_BLUR)
         self._blur += max(_BLUR_RATE, 1 / self._frames) * (wanted - self._blur)
         if (denoised := self.denoised(picture)) is not picture:
             levels = _measure(denoised, background, cells, trusted)
         self.noise = Noise(unit, *levels)
         return denoised
 
+    @property
+    def blurs(self) -> bool:
+        return self._blur >= _LEAST_BLUR
+
     def denoised(self, picture: Array) -> Array:
-        if self._blur < _LEAST_BLUR:
+        if not self.blurs:
             return picture
         return np.stack([cv2.GaussianBlur(plane, (5, 5), round(self._blur, 1)) for plane in picture])

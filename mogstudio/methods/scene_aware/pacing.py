@@ -14,7 +14,7 @@ from mogstudio.methods.scene_aware.evidence import DISTANCE_UNIT
 from mogstudio.methods.simd.ops import WIDTH, Flags, fill, load_mask, rows, some, store_mask, where
 from mogstudio.methods.simd.planes import fabs, load, store
 
-_UNMATCHED_RATE = 0.06
+_UNMATCHED_RATE = 0.04
 """For pixels that match nothing, yet belong to no object."""
 _PER_RETURN = 0.16
 """What a colour earns toward the background each time that it covers a pixel anew."""

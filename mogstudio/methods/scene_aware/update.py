@@ -43,18 +43,18 @@ _FIRST_WEIGHT, _FIRST_LUMA_VARIANCE, _FIRST_CHROMA_VARIANCE = 3.0, 25.0, 4.0
 _GATE = 3.5
 _FIRST_DOUBT = 5.0
 """Slows a young variance, so that it can't grow round an object that creeps in."""
-_SLOWEST_MEAN = 0.05
-"""Means follow the light at least this fast, however heavy their component."""
+_SLOWEST_MEAN = 0.085
+"""Means follow the light at least this fast, however heavy their component. Faint objects need it slower."""
 _EVICTION = 30.0
 """A new component takes the lightest one's place, unless that is this many times heavier."""
 
 
 @lane_piece
-def _teach(component: Component, colour: Colour, amount: Lanes, kept: Lanes) -> Component:
+def _teach(component: Component, colour: Colour, amount: Lanes, kept: Lanes, unit: float) -> Component:
     luma, chroma = residuals(component, colour)
     weight = larger(component[WEIGHT] * kept, EMPTY) + amount
     pull, widen = (
-        larger(amount / weight, smaller(_SLOWEST_MEAN * amount, 1)),
+        larger(amount / weight, smaller(_SLOWEST_MEAN * unit * amount, 1)),
         amount / (weight + _FIRST_DOUBT),
     )
     return (
@@ -105,7 +105,7 @@ def learn_colours(
         least = frame_variances(noise, image, offset)
         in_a = squared_distance(a, colour, floor, least) < _GATE**2
         if not some(~in_a):  # the usual case, in which the order can't change
-            a = _teach(a, colour, amount, kept)
+            a = _teach(a, colour, amount, kept, noise.unit)
             slots[1][WEIGHT], slots[2][WEIGHT] = (
                 larger(b[WEIGHT] * kept, EMPTY),
                 larger(c[WEIGHT] * kept, EMPTY),
@@ -115,9 +115,9 @@ def learn_colours(
             in_c = (
                 ~in_a & ~in_b & (c[WEIGHT] > EMPTY) & (squared_distance(c, colour, floor, least) < _GATE**2)
             )
-            a = _teach(a, colour, where(in_a, amount, 0), kept)
-            b = _teach(b, colour, where(in_b, amount, 0), kept)
-            c = _teach(c, colour, where(in_c, amount, 0), kept)
+            a = _teach(a, colour, where(in_a, amount, 0), kept, noise.unit)
+            b = _teach(b, colour, where(in_b, amount, 0), kept, noise.unit)
+            c = _teach(c, colour, where(in_c, amount, 0), kept, noise.unit)
             spreads = (
                 larger(_FIRST_LUMA_VARIANCE * noise.unit**2, a[LUMA_VARIANCE]),
                 larger(_FIRST_CHROMA_VARIANCE * noise.unit**2, a[CHROMA_VARIANCE]),
