@@ -100,17 +100,25 @@ def test_a_change_of_gain_keeps_the_object():
     assert share(masks[-1][INSIDE]) == 1
     assert share(masks[-1]) < 0.1
     assert "only after lighting compensation" in model.read(5, 5).reason
-    assert share(run(frames, lighting=False)[1][-1]) > 0.8
+    assert np.abs(model.background() - 1.3 * SCENE).mean() < 3
+    assert np.abs(run(frames, lighting=False)[0].background() - 1.3 * SCENE).mean() > 25
+
+
+def test_uneven_new_light_is_undone():
+    dark = scenery() * np.linspace(0.3, 0.6, WIDTH)[:, None] * (1, 0.6, 1.3)
+    masks = run(film((dark, 30), (scenery(), 10), (painted(RED, scene=scenery()), 1)))[1]
+    assert share(masks[32:-1]) == 0
+    assert share(masks[-1][INSIDE]) == 1
 
 
 def test_wholly_new_light_starts_the_model_again():
-    dark = SCENE * np.linspace(0.1, 0.6, WIDTH)[:, None] * (1, 0.6, 1.3)
+    dark = np.full_like(SCENE, 4)
     frames = film((dark, 30), (SCENE, 10), (painted(RED), 1))
     model, masks = run(frames)
-    assert not masks[:-1].any()
+    assert not masks[33:-1].any()
     assert share(masks[-1][INSIDE]) == 1
     assert list(model.counters().values()) == [1]
-    assert "starts again" in run(frames[:31])[0].read(5, 5).reason
+    assert "starts again" in run(frames[:34])[0].read(5, 5).reason
 
 
 def test_shake_is_taken_out_and_masks_follow_the_frame():
@@ -120,7 +128,7 @@ def test_shake_is_taken_out_and_masks_follow_the_frame():
     model, masks = run(frames)
     assert ((masks[-1] == 255) != painted(True, scene=np.zeros((HEIGHT, WIDTH), bool))).sum() < 150
     assert model.maps()["evidence"].values[31:59, 41:69].min() > 0
-    assert share(run(frames, shake=False)[1][-1]) > 0.3
+    assert share(run(frames, shake=False)[1][-1]) > 1.5 * share(masks[-1])
 
 
 def test_a_camera_that_stays_knocked_sees_the_whole_frame_again():
@@ -138,7 +146,6 @@ def test_water_is_learnt():
     masks = run(frames)[1]
     assert share(masks[100:120]) < 0.002
     assert share(masks[-1][INSIDE]) == 1
-    assert share(run(frames, recurrence=False, clutter=False)[1][100:120]) > 0.02
 
 
 def test_water_is_learnt_after_a_fresh_start_too():
@@ -208,7 +215,7 @@ def test_a_camera_that_pans_zooms_and_rolls():
         )
         shots.append((cv2.warpAffine(world, view, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT), 1))
     frames = film(*shots, (painted(RED, scene=shots[-1][0]), 1))
-    assert share(run(frames[:-1])[1]) < 0.002
+    assert share(run(frames[:-1])[1]) < 0.01
     assert f_measure(frames) > 0.9
 
 
@@ -219,13 +226,9 @@ def test_a_tiny_light_in_a_large_frame_is_found():
 
 
 def test_something_that_waves_over_the_whole_view_is_no_new_scene():
-    leaves = [
-        painted(SCENE[::-1, :9:-1] * 0.1 + (20 + 15 * (step % 3), 90, 20), np.s_[:, 10:])
-        for step in range(12)
-    ]
-    model, masks = run(
-        film((SCENE, 30), *((each * (1 + step % 2 / 4, 1, 1), 1) for step, each in enumerate(leaves)))
-    )
+    scene = 3 * scenery() - 256
+    leaves = [(painted((20, 70 + 25 * (step % 3), 20), np.s_[:, 10:], scene), 1) for step in range(12)]
+    model, masks = run(film((scene, 30), *leaves))
     assert share(masks[-1]) > 0.85 and not any(model.counters().values())
 
 

@@ -83,6 +83,11 @@ class Compensator:
         """The background in the last frame's light and view, as an (H, W, 3) frame."""
         return to_frame(self.camera.to_view(self.light.apply(background)))
 
+    def brightness(self, row: int, column: int, background: Array) -> float:
+        """A pixel's recorded brightness over its background's, in the light of the frame as a whole."""
+        usual = (background[:, row, column] * self.light.overall).sum()
+        return float(self._recorded[:, row, column].sum() / max(usual, 1))
+
     def explain(self, x: int, y: int, reading: Reading) -> Reading:
         """The reading of the model under a pixel of the last frame, with what compensation did there."""
         row, column = self.camera.locate(x, y)

@@ -35,6 +35,8 @@ _ALIKE = 0.75
 """The correlation at which a cell has kept its texture."""
 _PLAIN = 3.0
 """A plain cell's mismatch is at most this many times the lower quartile of all."""
+_NOISE_GROWTH = 3.0
+"""In one frame. So a plain object that fills the view can't pass for noise, and then for light."""
 _SUPPORT = 6
 """Of the nine cells around, so many must be alike or plain. One that is alike alone is so by chance."""
 _TOLERANCE = 0.08
@@ -124,7 +126,7 @@ class Light:
     """The light of the last frame, relative to the background's."""
 
     def __init__(self, shape: Size) -> None:
-        self._tone = Tone()
+        self._tone, self._noise = Tone(), math.inf
         self.overall = np.ones(3, np.float32)
         """The median gain of each channel."""
         cells = shape[0] // CELL, shape[1] // CELL
@@ -138,6 +140,9 @@ class Light:
         alike = valid & (cells[CORRELATION] > _ALIKE)
         mismatches = np.sort(cells[MISMATCH][free & unclipped][::3])
         noise = max(float(mismatches[len(mismatches) // 4]) if len(mismatches) else 0, 0.25)
+        noise = min(noise, _NOISE_GROWTH * self._noise)
+        if 2 * np.count_nonzero(free) > np.count_nonzero(valid):
+            self._noise = noise
         plain = free & (cells[MISMATCH] < _PLAIN * noise)
         self._tone.follow(cells, alike & unclipped)
         toned, last = tone_cells(cells, self._tone.weights), gains.copy()

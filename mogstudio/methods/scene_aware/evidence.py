@@ -23,7 +23,7 @@ DISTANCE_UNIT = 8
 _MOST_FOR, _MOST_AGAINST = 3.0, 1.6
 _DIMMEST, _BRIGHTEST = 0.38, 0.1
 """A change of brightness alone, by no more than these shares, may be a soft shadow or a reflection."""
-_FOR_SHADE = 0.5
+_FOR_SHADE = 0.2
 """Its evidence is this little. That can't pay for a soft outline, but a grey object's sharp one is cheap."""
 _BEYOND_LIGHT = 10.0
 _TINT_TOLERANCE = 3.0

@@ -201,7 +201,7 @@ class SceneAware(Method):
             distance=self._distance[place] / DISTANCE_UNIT,
             threshold=self.params["D"],
             evidence=self._evidence[place] / UNIT,
-            ratio=float(self._picture[0][place]) / max(1.0, float(scene.image[0][place])),
+            ratio=compensator.brightness(row, column, scene.rgb),
             ghost=bool(self._ghosts.ghosts[place]),
             cluttered=bool(self._clutter.taken[row // CELL, column // CELL]),
         )
