@@ -29,6 +29,9 @@ _MEASURES = METRICS | {"ms_per_frame": "ms/frame"}
 _COUNTS = {"tp": "TP", "fp": "FP", "fn": "FN", "tn": "TN", "errors": "FP+FN", "shadow_errors": "Shadow FP"}
 _DETAILS = ("tp", "tn", "shadow_errors", "specificity", "fpr", "fnr")
 
+RESUMED = "Resumed an unfinished batch"
+"""Begins a notice that is about the run, and not about its results."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Results:
@@ -195,7 +198,7 @@ def _results(
         batch.score(plan, finished, progress)
     notices = [*clip_notices(given), *notices, *_tuning_notices(cases)]
     if batch.resumed:
-        notices.append(f"Resumed an interrupted batch, with {batch.resumed} of its scores already done.")
+        notices.append(f"{RESUMED}, with {batch.resumed} of its scores already done.")
     rows = [row for position in sorted(by_clip) for row in by_clip[position]]
     categories, overall = _means(rows, [entrant for each in entrants for entrant in each], len(cases))
     return Results(cases, rows, categories, overall, varied, notices)

@@ -277,7 +277,8 @@ class Layout(QObject):
         if lower and "heights" not in by_hand:
             below = max(dock.geometry().bottom() for dock in lower) - self.centre.geometry().bottom()
             total = room + bars + below
-            wanted = round(room + below - min(max(_LOWER_LINES * line, total * 0.4), total * 0.54))
+            most = total * (0.47 if self.presenting else 0.54)  # a caption and the sliders take height too
+            wanted = round(room + below - min(max(_LOWER_LINES * line, total * 0.4), most))
             if _Area.RightDockWidgetArea not in areas.values():
                 # The docks get the first of what the panes can't use, and share the rest with the plot.
                 if self._now.plot == "auto" and self._plot_height(wanted):

@@ -5,6 +5,8 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QAbstractScrollArea
 
 from mogstudio.experiments.pane_names import pane_colours
+from mogstudio.gui.common.docks import Bar
+from mogstudio.gui.common.widgets import button
 from tests.gui.driver import LEFT, pause
 from tests.gui.test_kept_work import another_window
 
@@ -161,3 +163,13 @@ def test_footage_without_truth_gets_a_clean_mask_with_one_click(studio, window, 
     assert studio.session.experiment.panes[-1].recipe.name == "scene-aware"
     assert not window.clean_mask.isVisible()
     studio.assert_panes_are_fresh()
+
+
+def test_a_narrow_bar_puts_its_text_above_its_buttons(studio, window):
+    bar = Bar(*(button("A button with a long name") for _ in range(2)), wrap=True)
+    bar.setParent(window)
+    bar.say("A message of some length, which must not become a column of single words.")
+    for width, above in ((400, True), (1000, False)):
+        bar.resize(width, 80)
+        laid_out(studio)
+        assert (bar.text.width() > width - 20) == above

@@ -26,7 +26,7 @@ from mogstudio.experiments.reports.options import ReportOptions
 from mogstudio.experiments.reports.score_tables import ScoreTables
 from mogstudio.experiments.schema import experiment_to_dict
 from mogstudio.experiments.snippets import command_line
-from mogstudio.experiments.studies import Results, counted, score_cases, sweep_cases
+from mogstudio.experiments.studies import RESUMED, Results, counted, score_cases, sweep_cases
 from mogstudio.experiments.tables import MEASURE_NAMES
 from mogstudio.files import replace_files, staging_folder
 
@@ -96,7 +96,8 @@ def write_report(
                 verdicts = _write_sections(draft, results, curves, options, edition, last)
                 notices += _latex_notices(stage)
                 command = _write_experiment(draft, stored, folder.resolve(), options, edition)
-                _write_documents(draft, cases, results, notices, command)
+                lasting = [each for each in notices if not each.startswith(RESUMED)]
+                _write_documents(draft, cases, results, lasting, command)
                 progress(1, 1)
                 replace_files(stage, folder, _earlier_files(folder))
     except OSError as error:

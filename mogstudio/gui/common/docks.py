@@ -3,12 +3,14 @@
 from typing import Literal
 
 from PyQt6.QtCore import Qt, pyqtSignal
-from PyQt6.QtGui import QCloseEvent, QPainter, QPaintEvent, QPalette
-from PyQt6.QtWidgets import QDockWidget, QWidget
+from PyQt6.QtGui import QCloseEvent, QPainter, QPaintEvent, QPalette, QResizeEvent
+from PyQt6.QtWidgets import QBoxLayout, QDockWidget, QWidget
 
 from mogstudio.gui.common.widgets import Header, Line, Text, button, plain_tip, row
 
 Side = Literal["left", "right", "bottom"]
+_NARROWEST_TEXT = 12
+"""In line heights."""
 
 
 class Bar(QWidget):
@@ -17,8 +19,11 @@ class Bar(QWidget):
     def __init__(self, *controls: QWidget, wrap: bool = False) -> None:
         super().__init__()
         self.text = Text(wrap=True) if wrap else Line()
-        layout = row(self.text, *controls)
+        self._controls = row(*controls)
+        layout = self._row = row(self.text, self._controls)
         layout.setStretch(0, 1)
+        layout.setAlignment(self._controls, Qt.AlignmentFlag.AlignRight)
+        self.text.setMinimumWidth(int(wrap))
         layout.setContentsMargins(8, 2, 4, 2)
         self.setLayout(layout)
         self.setBackgroundRole(QPalette.ColorRole.Midlight)
@@ -29,6 +34,17 @@ class Bar(QWidget):
         self.text.setText(text)
         if self.isHidden() == bool(text):
             self.setVisible(bool(text))
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """Text that the controls would squeeze into a narrow column goes above them."""
+        room = self.width() - self._controls.sizeHint().width()
+        above = self.text.wordWrap() and room < _NARROWEST_TEXT * self.fontMetrics().height()
+        ways = QBoxLayout.Direction
+        self._row.setDirection(ways.TopToBottom if above else ways.LeftToRight)
 
 
 class Dock(QDockWidget):

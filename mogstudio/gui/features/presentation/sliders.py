@@ -11,7 +11,7 @@ from mogstudio.experiments.experiment import Experiment
 from mogstudio.gui.common.glossary_tips import glossary_tip
 from mogstudio.gui.common.widgets import Line, column, row
 from mogstudio.gui.controls.editors import Editor, full_label, value_text
-from mogstudio.gui.controls.sliders import Slider, shared_sliders, unshared_sliders
+from mogstudio.gui.controls.sliders import Slider, is_minor, shared_sliders, unshared_sliders
 from mogstudio.gui.features.lessons.course import Course
 from mogstudio.gui.session import Session
 from mogstudio.methods.filters import FILTERS
@@ -102,7 +102,7 @@ def _sliders_of(experiment: Experiment) -> dict[str, Slider]:
     """The shared sliders, and then the methods' others while there is room."""
     shared = shared_sliders(experiment)
     sliders: dict[str, Slider] = {each.parameter.slider: each for each in shared}
-    for each in unshared_sliders(experiment, shared):
+    for each in sorted(unshared_sliders(experiment, shared), key=lambda each: is_minor(each, experiment)):
         if each.parameter in FILTERS:
             continue
         badge = experiment.panes[each.position].badge * (len(experiment.panes) > 1)
