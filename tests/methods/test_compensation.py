@@ -84,7 +84,7 @@ def test_new_light_is_undone_at_once_and_an_object_is_not(change):
     scene = scenery()
     scene[BOX] += 50 - scene[BOX].mean()
     background, frame = to_picture(recorded(scene)), to_picture(recorded(change(with_box(scene.clip(0))), 1))
-    compensator = Compensator(background, SIZE, False, True, 3)
+    compensator = Compensator(background, SIZE, False, True, dawn=3, median=3)
     restored = compensator.compensate(frame, background, np.zeros_like(background[0]))
     error = np.abs(restored.astype(int) - background).max(axis=0)[:HEIGHT]
     assert np.median(error[BOX]) > 50

@@ -79,7 +79,7 @@ def test_a_soft_shadow_is_marked_as_one():
     model, masks = run(frames)
     assert share(masks[-1][INSIDE], SHADOW) == 1
     assert share(masks[-1]) == 0
-    assert re.search(r"shadow, with (6[7-9]|7[0-3])% of", model.read(55, 45).reason)
+    assert re.search(r"shadow. It has (6[7-9]|7[0-3])% of", model.read(55, 45).reason)
     assert not mogstudio.create("scene-aware").apply_many(frames).any()
     assert share(run(frames, shadows=False)[1][-1][INSIDE]) == 1
 

@@ -37,14 +37,15 @@ class Compensator:
     """For each frame after the `first`, call `follow`, carry out any renewal, and call `compensate`.
 
     Pictures are RGB. `background` and `objects`, the last frame's foreground, lie on the canvas. A
-    background has too few levels once the light is `dawn` times brighter, unless that would clip it.
+    background has too few levels once the light is `dawn` times brighter, unless that would clip it. The
+    gains pass through a `median` filter of 3 or 5 cells: the wider one leaves objects' shadows alone.
     """
 
-    def __init__(self, first: Array, size: Size, motion: bool, light: bool, dawn: float) -> None:
-        self._motion, self._light, self._dawn = motion, light, dawn
+    def __init__(self, first: Array, size: Size, motion: bool, light: bool, dawn: float, median: int) -> None:
+        self._motion, self._light, self._dawn, self._median = motion, light, dawn, median
         self._first = self._recorded = self._compensated = first
         self.camera = Camera(size)
-        self.light = Light(self.camera.shape)
+        self.light = Light(self.camera.shape, self._median)
         valid = cells_within(self.camera.visible)
         self.cells = Cells(valid, valid, valid)
         self.revealed: Array | None = None
@@ -58,7 +59,7 @@ class Compensator:
             gain > self._dawn and (background[:, ::8, ::8] * gain > 255).mean() < _FEW_CLIPPED
         ):
             return None
-        background, self.light = self.light.apply(background), Light(self.camera.shape)
+        background, self.light = self.light.apply(background), Light(self.camera.shape, self._median)
         return Renewal(move.interpolated(background) if move else background, move)
 
     def compensate(self, picture: Array, background: Array, objects: Array) -> Array:

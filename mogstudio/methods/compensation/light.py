@@ -125,7 +125,8 @@ def _relight(picture: Array, background: Array, tone: Array, field: Array, resto
 class Light:
     """The light of the last frame, relative to the background's."""
 
-    def __init__(self, shape: Size) -> None:
+    def __init__(self, shape: Size, median: int) -> None:
+        self._median = median
         self._tone, self._noise = Tone(), math.inf
         self.overall = np.ones(3, np.float32)
         """The median gain of each channel."""
@@ -157,7 +158,7 @@ class Light:
         trusted = measure_gains(cells, toned, alike & supported, alike | plain, tolerance, last, gains)
         interpolate_gains(gains, trusted, self.overall)
         for plane in gains:
-            plane[:] = cv2.medianBlur(plane, 5)
+            plane[:] = cv2.medianBlur(plane, self._median)
         np.clip(gains, 0.01, 100, out=gains)
         spread = cv2.morphologyEx(gains[1], cv2.MORPH_GRADIENT, _AROUND) / gains[1]
         self._field[3] = (spread / 2 - _EVEN).clip(0, 0.5)

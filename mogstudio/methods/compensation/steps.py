@@ -46,7 +46,7 @@ class Compensated(Method):
     def _begin(self, picture: Array) -> None:
         size, params = (self.height, self.width), self.params
         self._compensator = Compensator(
-            picture, size, params["compensate_motion"], params["compensate_light"], _DAWN
+            picture, size, params["compensate_motion"], params["compensate_light"], _DAWN, median=3
         )
         self._reference, self._objects = picture.copy(), np.zeros(picture.shape[1:], np.uint8)
         self._learnt = self._compensator.camera.known.copy()

@@ -72,7 +72,9 @@ class SceneAware(Method):
 
     def _start(self, rgb: Array) -> Array:
         params = self.params
-        self._compensator = Compensator(rgb, self._grid.size, params["shake"], params["lighting"], _DAWN)
+        self._compensator = Compensator(
+            rgb, self._grid.size, params["shake"], params["lighting"], _DAWN, median=5
+        )
         self._picture, self._mask = from_rgb(rgb), np.zeros(rgb.shape[1:], np.uint8)
         self._meter = NoiseMeter(self._picture, self._compensator.cells.valid)
         self._scene = Background(self._picture, params, self._meter.noise, self._now)
