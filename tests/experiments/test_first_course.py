@@ -117,6 +117,7 @@ def test_one_gaussian_lies_between_the_two_blues_and_the_mixture_has_one_on_each
 
 
 def test_the_practice_pixel_starts_as_stated():
+    assert "The mean is 101." in check_prediction(STEPS["One update by hand"], "1").text
     first = result("One update by hand").trace.mixture(0)
     assert (first.means[0, 0], first.sigmas[0, 0]) == (100, 10)
     assert result("A new component", asked=True).label == "foreground"

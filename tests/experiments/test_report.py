@@ -117,7 +117,7 @@ def test_a_changed_method_stands_beside_its_defaults(video):
     report = mogstudio.report(Experiment(str(video), panes=panes), "r", curves=False, with_defaults=True)
     assert [row["params"]["S"] for row in report.results.rows] == [15, 40, 15]
     assert re.search(r"hybrid, default.*\n.*hybrid, tuned\\dag", text_of("r/table-overall.tex"))
-    assert "isn&#x27;t held out" in text_of(report.page)
+    assert "this is no held-out score" in text_of(report.page)
 
 
 def test_a_method_that_cant_be_seeded_is_run_once(dataset, plugin):

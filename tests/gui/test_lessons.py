@@ -153,6 +153,7 @@ def test_unsaved_steps_outlive_another_lesson_and_the_window(studio, small_clip,
     studio.open(lesson_file)
     assert course.lesson.title == "Small"
     studio.pick(lessons_menu(studio), "Not saved: My lesson")
+    studio.settle()
     assert course.step.title == "Precious"
     add_step(studio, "At the last moment")
     studio.window.close()

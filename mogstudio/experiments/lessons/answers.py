@@ -33,7 +33,7 @@ class StepResult:
         self._shown = shown
         self._step, self._progress = step, progress
         self._experiment, self._practice = step.experiment, step.inspector.practice
-        self.blend = _CHANNELS.get(step.inspector.channel, np.array(GREY))
+        self.blend = _CHANNELS.get(step.inspector.channel, np.array(GREY) / sum(GREY))
 
     @cached_property
     def clip(self) -> ScopedClip:
