@@ -8,7 +8,7 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compensation.algebra import compose, invert, project, similarity
-from mogstudio.methods.compensation.pictures import Size, padded
+from mogstudio.methods.compensation.pictures import Size, above, padded
 from mogstudio.methods.compensation.registration import count_still, register
 from mogstudio.methods.compensation.warping import warp
 
@@ -53,7 +53,7 @@ class Camera:
         """The pixels of the canvas that the frame shows."""
         self.visible[: size[0], : size[1]] = 255
         self._first_view = self.visible
-        self.known = self.visible.copy()
+        self.known: Array = self.visible.copy()
         """The pixels of the canvas that an earlier frame showed."""
         self.recentred = False
 
@@ -64,13 +64,15 @@ class Camera:
         if not self.recentred:
             still, matched, tried = count_still(background[1], picture[1], usable)
             if (2 * still >= matched and 8 * still >= tried) or 2 * cv2.countNonZero(usable) < usable.size:
-                return self._look(None)
+                self._look(None)
+                return None
         found, agreeing = register(background[1], usable, picture[1], self._size, self._to_frame)
         view = np.array(project(invert(found), *self._corners))
         if not self.recentred and (
             2 * still > agreeing * tried or np.abs(view - self._corners).max() < _AT_REST
         ):
-            return self._look(None)
+            self._look(None)
+            return None
         if not agreeing:
             return None
         self._look(found)
@@ -98,7 +100,7 @@ class Camera:
         to_old = self._to_canvas if distorted else similarity(1, *np.rint(shift))
         to_old = compose(to_old, similarity(1, -left, -top))
         move = CanvasMove(to_old, self.shape, shape)
-        self.known = cv2.compare(move.interpolated(self.known[None])[0], 255, cv2.CMP_EQ)
+        self.known = above(move.interpolated(self.known[None])[0], 254)
         self.shape, self.recentred = shape, True
         self._look(compose(self._to_frame, to_old))
         return move

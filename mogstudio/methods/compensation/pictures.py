@@ -31,3 +31,8 @@ def to_frame(picture: Array) -> Array:
 def copy_where(source: Array, mask: Array, target: Array) -> None:
     for plane, into in zip(source, target, strict=True):
         cv2.copyTo(plane, mask, into)
+
+
+def above(plane: Array, level: int) -> Array:
+    """The 0/255 mask of the values that are greater than `level`."""
+    return cv2.threshold(plane, level, 255, cv2.THRESH_BINARY)[1]

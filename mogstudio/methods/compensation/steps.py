@@ -12,7 +12,7 @@ import numpy as np
 from mogstudio.common import Array
 from mogstudio.methods.compensation.compensator import Compensator, Renewal
 from mogstudio.methods.compensation.explanation import NEW_IN_VIEW
-from mogstudio.methods.compensation.pictures import copy_where, to_frame, to_picture
+from mogstudio.methods.compensation.pictures import above, copy_where, to_frame, to_picture
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.readings import Map, Reading
@@ -48,7 +48,8 @@ class Compensated(Method):
         self._compensator = Compensator(
             picture, size, params["compensate_motion"], params["compensate_light"], _DAWN, median=3
         )
-        self._reference, self._objects = picture.copy(), np.zeros(picture.shape[1:], np.uint8)
+        self._reference = picture.copy()
+        self._objects: Array = np.zeros(picture.shape[1:], np.uint8)
         self._learnt = self._compensator.camera.known.copy()
 
     def start_from(self, background: Array) -> None:
@@ -79,7 +80,7 @@ class Compensated(Method):
         if compensator.revealed is not None:
             copy_where(picture, compensator.revealed, reference)
         difference = (np.maximum(picture, reference) - np.minimum(picture, reference)).max(axis=0)
-        self._objects = cv2.medianBlur(cv2.compare(difference, _OBJECT, cv2.CMP_GT), 5)
+        self._objects = cv2.medianBlur(above(difference, _OBJECT), 5)
         reference += picture > reference
         reference -= picture < reference
         if (

@@ -52,7 +52,7 @@ def _take(taken: Array, evidence: Array) -> None:
 class Clutter:
     def __init__(self, shape: tuple[int, ...]) -> None:
         self._shares = np.zeros((shape[0] // CELL, shape[1] // CELL), np.float32)
-        self.taken = np.zeros(self._shares.shape, np.uint8)
+        self.taken: Array = np.zeros(self._shares.shape, np.uint8)
         """The evidence that each cell loses."""
         self._frames = _FIRST_WEIGHT
 

@@ -9,7 +9,7 @@ from mogstudio.common import Array
 from mogstudio.methods.compensation.cells import CELL
 from mogstudio.methods.compensation.compensator import Compensator
 from mogstudio.methods.compensation.explanation import NEW_IN_VIEW
-from mogstudio.methods.compensation.pictures import to_picture
+from mogstudio.methods.compensation.pictures import above, to_picture
 from mogstudio.methods.method import SHADOW, Method
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.readings import Map, Reading
@@ -181,7 +181,7 @@ class SceneAware(Method):
             objects, shadows = camera.values_in_view(objects), camera.values_in_view(shadows)
         else:
             objects, shadows = (
-                cv2.compare(grid.enlarge(plane, cv2.INTER_LINEAR_EXACT), 127, cv2.CMP_GT)
+                above(grid.enlarge(plane, cv2.INTER_LINEAR_EXACT), 127)
                 for plane in camera.to_view(np.stack([objects, shadows]))
             )
         self._labels = objects | shadows & SHADOW

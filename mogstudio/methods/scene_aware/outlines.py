@@ -20,4 +20,4 @@ def trim_halos(picture: Array, background: Array, noise: float, mask: Array) -> 
     difference = cv2.add(luma, cv2.add(red, blue))
     bars = ((np.arange(256) - _FAINT * noise) / 2).clip(0).astype(np.uint8)
     strong = cv2.compare(difference, cv2.LUT(cv2.dilate(difference, _AROUND), bars), cv2.CMP_GE)
-    mask[box] &= strong | cv2.erode(mask[box], _AROUND)
+    mask[box] &= cv2.bitwise_or(strong, cv2.erode(mask[box], _AROUND))
