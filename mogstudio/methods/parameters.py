@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -45,6 +45,8 @@ class Parameter:
     """The shared slider that drives it in the window; empty if only its own pane sets it."""
     tunable: bool = True
     """False for a limit on memory or a seed, which auto-tuning leaves alone."""
+    note: str | Callable[[Any], str] = ""
+    """A line below its shared slider: text, or a function that makes it from the value."""
 
     @property
     def numeric(self) -> bool:

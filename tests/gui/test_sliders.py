@@ -155,3 +155,12 @@ def test_the_first_screen_has_only_the_shared_sliders_and_the_rest_on_request(st
     assert sliders.height() <= sliders.parentWidget().height() and "K" not in sliders.editors
     sliders.more.click()
     assert {"K", "K_max", "K_sp"} <= set(sliders.editors)
+
+
+def test_a_slider_has_the_note_that_its_parameter_declares(studio, editors):
+    notes = studio.window.controls.shared.notes
+    studio.type(editors["th"].field, "49")
+    studio.settle()
+    assert notes["th"].text().startswith("Radius 7.0 levels, ") and notes["th"].text().endswith(" filled")
+    studio.show_methods("haque", "mog2")
+    assert notes["S"].isVisible() and not notes["th"].isVisible()

@@ -1,6 +1,5 @@
 """The parameters of all methods on screen: first those that panes share, then each pane's others."""
 
-import math
 from functools import partial
 from itertools import groupby
 
@@ -22,7 +21,7 @@ from mogstudio.gui.controls.sliders import (
 )
 from mogstudio.gui.session import Session
 from mogstudio.methods.mixtures.absorption import frames_to_absorb
-from mogstudio.methods.parameters import Stage, Value
+from mogstudio.methods.parameters import Parameter, Stage, Value
 from mogstudio.methods.recipe import Recipe
 
 
@@ -38,13 +37,11 @@ class SharedSliders(SliderList):
         self.more = QCheckBox("Show all parameters", self)
         self.more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.more.clicked.connect(self._show_experiment)
-        self.smoothing_note = Line(dim=True)
         self.absorption = Text(dim=True, wrap=True)
-        self._notes: dict[str, QWidget] = {
-            "S": Line("A higher S ignores more changes.", dim=True),
-            "th": self.smoothing_note,
-        }
-        for note in (self.link, self.more, self.absorption, *self._notes.values()):
+        self.notes: dict[str, Line] = {}
+        """By the name of the shared slider."""
+        self._noted: list[SharedSlider] = []
+        for note in (self.link, self.more, self.absorption):
             note.setParent(self)
             note.hide()
         self._rates: list[SharedSlider] = []
@@ -69,9 +66,14 @@ class SharedSliders(SliderList):
         grouped = [each for each in shared if each.group]
         self._rates = [each for each in grouped if each.parameter.name == grouped[0].parameter.name]
         items: list[Slider | Heading | QWidget] = []
+        self._noted = [each for each in shared if each.parameter.note]
         for each in shared:
-            note = self.link if each in self._rates[-1:] else self._notes.get(each.parameter.slider)
-            items += [each, *filter(None, [note])]
+            items.append(each)
+            if each in self._noted:
+                if each.parameter.slider not in self.notes:
+                    self.notes[each.parameter.slider] = Line(dim=True)
+                items.append(self.notes[each.parameter.slider])
+            items += [self.link] * (each in self._rates[-1:])
         others = unshared_sliders(experiment, shared)
         absorption = [self.absorption] * bool(_absorbers(experiment))
         if sum(pane.recipe is not None for pane in experiment.panes) == 1:
@@ -86,16 +88,20 @@ class SharedSliders(SliderList):
             self.link.setChecked(False)
         self._show_notes()
 
+    def _note_text(self, parameter: Parameter) -> str:
+        """A parameter of smoothing also says how many pixels that filled."""
+        session, note = self._session, parameter.note
+        text = note if isinstance(note, str) else note(session.experiment.slider_value(parameter.slider))
+        if session.display and parameter.stage == Stage.REFINE:
+            for pane, shown in zip(session.display.order.looks, session.display.panes, strict=True):
+                if pane.driven_by(parameter.slider) and shown.filled is not None:
+                    return f"{text}, {counted(shown.filled, 'pixel')} filled"
+        return text
+
     def _show_notes(self) -> None:
-        session, th = self._session, self._session.experiment.slider_value("th")
-        note = "" if th is None else f"Radius {math.sqrt(float(th)):.1f} levels"
-        if session.display and note:
-            looks = zip(session.display.order.looks, session.display.panes, strict=True)
-            filled = [
-                shown.filled for pane, shown in looks if pane.driven_by("th") and shown.filled is not None
-            ]
-            note += f", {counted(filled[0], 'pixel')} filled" if filled else ""
-        self.smoothing_note.setText(note)
+        session = self._session
+        for each in self._noted:
+            self.notes[each.parameter.slider].setText(self._note_text(each.parameter))
         # Not before the panes have run, or this would be what compiles their kernels.
         if session.clip and session.display and session.display.view.final:
             wanted = _absorbers(session.experiment), session.clip.fps if session.clip.timed else None

@@ -13,6 +13,7 @@ S = Parameter(
     symbol="S",
     unit="levels",
     slider="S",
+    note="A higher S ignores more changes.",
 )
 BASELINE_ALPHA = Parameter(
     "alpha",

@@ -15,6 +15,11 @@ from mogstudio.methods.simd.ops import WIDTH, fill, load_mask, load_rgb, prefetc
 _ROWS_AHEAD = 4
 _refining = partial(Parameter, stage=Stage.REFINE)
 
+
+def _radius(th: float) -> str:
+    return f"Radius {th**0.5:.1f} levels"
+
+
 SMOOTHING = (
     _refining(
         "smoothing", True, label="Smoothing", help="Fill holes in objects that have the objects' colours."
@@ -30,6 +35,7 @@ SMOOTHING = (
         unit="levels²",
         log=True,
         slider="th",
+        note=_radius,
     ),
     _refining("K_sp", 3, 1, 16, "Colour clusters", "How many colours K-means finds.", symbol="K_sp"),
     _refining(
