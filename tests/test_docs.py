@@ -1,5 +1,6 @@
 """The docs' Python examples run, and their links lead somewhere."""
 
+import os
 import re
 import subprocess
 import sys
@@ -19,7 +20,11 @@ def examples(page):
 def test_the_examples_run(page, tmp_path):
     script = tmp_path / "examples.py"
     script.write_text("\n".join(examples(page)), encoding="utf-8")
-    done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
+    # As in a terminal or a notebook. On Windows, Python gives a pipe a code page that has no σ.
+    console = os.environ | {"PYTHONIOENCODING": "utf-8"}
+    done = subprocess.run(
+        [sys.executable, script], cwd=tmp_path, env=console, capture_output=True, encoding="utf-8"
+    )
     assert done.returncode == 0, done.stderr
 
 

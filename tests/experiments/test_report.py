@@ -18,6 +18,7 @@ from mogstudio.experiments.reports.paper_table import Cell, Line, PaperTable
 from tests.evaluation.test_batches import LOOPBACK
 from tests.file_locks import held_open
 from tests.footage import counts_of, write_cdnet
+from tests.shell import shell_words
 
 METHODS = ["haque", "frame-difference"]
 HOSTILE = '_<b>$x&50%#{\\end}~^"é ą α高速</b>'
@@ -79,7 +80,7 @@ def test_every_number_is_that_of_score_and_the_pages_command_remakes_it(dataset,
     assert all(Path("r", name).is_file() for name in re.findall(r'(?:src|href)="([^#"]+)"', page))
 
     monkeypatch.chdir("r")
-    assert main(html.unescape(re.search("<pre>(.*)</pre>", page)[1]).split()[1:]) == 0
+    assert main(shell_words(html.unescape(re.search("<pre>(.*)</pre>", page)[1]))[1:]) == 0
     assert text_of("remade/table-f_measure-by-video.tex") == table
     assert rows_of("remade/curves.csv") == rows_of("curves.csv")
 

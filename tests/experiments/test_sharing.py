@@ -1,7 +1,5 @@
 """Packs, commands and Python that others can rerun."""
 
-import os
-import shlex
 import shutil
 import zipfile
 from dataclasses import replace
@@ -21,6 +19,7 @@ from mogstudio.experiments.packing import pack_experiment
 from mogstudio.experiments.snippets import as_command, as_python
 from mogstudio.replay.sources import ImportedMasks
 from tests.footage import counts_of, read_masks, same_masks, square_clip, write_cdnet
+from tests.shell import shell_words
 
 SCOPE = Scope(10, 36, 2, (4, 2, 56, 40), 0.75, (((-1, 0), (30.5, 0), (30, 20)),), CleanStart("frames", 1, 9))
 PANES = (
@@ -97,12 +96,11 @@ def elaborate(request, tmp_path, plugin):
     return Experiment(str(clip), str(clip / "groundtruth"), scope=request.param, panes=panes)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="shlex reads only POSIX quoting")
 def test_the_copied_command_gives_the_same_masks(elaborate):
     lines = as_command(elaborate).splitlines()
     assert ["--plugin" in line for line in lines] == [False, False, True]
     for line, pane in zip(lines, elaborate.panes, strict=True):
-        program, *words = shlex.split(line)
+        program, *words = shell_words(line)
         assert (program, main(words)) == ("mogstudio", 0)
         assert same_masks(read_masks(Path(words[-1])), mogstudio.masks(elaborate, pane.recipe))
 

@@ -12,6 +12,7 @@ import mogstudio
 from mogstudio.clips.readers.camera import Recording
 from mogstudio.gui.features import camera as camera_feature
 from mogstudio.gui.features.camera import LiveCamera, ending_that_fits
+from mogstudio.replay.warm_up import warm_up
 from tests.gui.driver import LEFT, pause
 from tests.gui.fake_camera import FakeDevice, number_of
 from tests.gui.research_steps import agree
@@ -20,6 +21,8 @@ from tests.gui.research_steps import agree
 @pytest.fixture
 def camera(studio):
     """The window's camera, whose `devices` are the fakes that it has opened."""
+    for pane in studio.session.experiment.panes:  # or a slow first compile outlasts the recording
+        warm_up(pane.recipe)
     live = studio.window.findChild(LiveCamera)
     live.devices = []
     live.open_device = lambda index: live.devices.append(FakeDevice()) or live.devices[-1]

@@ -277,11 +277,12 @@ def test_the_present_state_is_shown_while_the_history_is_on_its_way(studio, insp
 
 
 def test_next_interesting_pixel_takes_each_kind_in_turn(studio, inspector):
-    session, found = studio.session, {}
+    session, found, messages = studio.session, {}, []
+    studio.window.status.messageChanged.connect(messages.append)  # one may expire before all work has ended
     for _ in range(3):
         studio.key(Key.Key_I)
         studio.settle()
-        found[studio.window.status.currentMessage().split()[-1]] = session.pixel[::-1]
+        found[" ".join(messages).split()[-1]] = session.pixel[::-1]
     masks = [studio.fresh_mask(position) for position in range(3)]
     assert masks[2][found["wrong."]] != session.clip.truth(70)[found["wrong."]]
     assert len({mask[found["disagree."]] for mask in masks}) == 2

@@ -1,6 +1,5 @@
 """A mask is a function of (clip, scope, method, parameters, frame), whichever way it is asked for."""
 
-import shlex
 from random import Random
 
 import numpy as np
@@ -14,6 +13,7 @@ from mogstudio.experiments.snippets import as_command
 from mogstudio.methods.registry import method_names
 from tests.clips import making
 from tests.footage import HEIGHT, WIDTH, read_masks, same_masks, square_scene, write_cdnet
+from tests.shell import shell_words
 
 LENGTH = 36
 
@@ -73,7 +73,7 @@ def test_the_window_python_the_command_line_and_a_pack_give_equal_masks(studio, 
     experiment = Experiment(str(path), scope=scope, panes=(Pane(recipe),))
     expected = dict(mogstudio.masks(mogstudio.open_clip(path), recipe, scope=scope))
 
-    assert main(shlex.split(as_command(experiment).replace("\\", "/"))[1:]) == 0
+    assert main(shell_words(as_command(experiment))[1:]) == 0
     assert same_masks(read_masks(tmp_path / "masks" / recipe.name), expected)
 
     mogstudio.save_experiment(experiment, "saved.toml")
