@@ -55,6 +55,8 @@ def atomic_path(target: str | Path, *, rescue: bool = False) -> Iterator[Path]:
         try:
             _move(temporary, final)
         except PermissionError as error:
+            if final.is_dir():  # which Windows reports as a denied access
+                raise InputError(f"Can't write {target}: it is a folder.") from error
             kept = f" The new file is {_keep(temporary, final)}." if rescue else ""
             raise InputError(f"Can't replace {target}: {_IN_USE}.{kept}") from error
     except OSError as error:

@@ -1,6 +1,5 @@
 """What differs on Windows and macOS: shells, pipes, consoles and the first install."""
 
-import json
 import os
 import subprocess
 import sys

@@ -125,7 +125,8 @@ class ClipStore:
             self._folder / f"{_key(clip)}-{_shape(edit.source)}.toml",
             QLockFile(str(self._folder / "lock")),
         )
-        lock.tryLock(_LOCK_WAIT_MS if self._folder.exists() else 0)
+        if self._folder.exists():
+            lock.tryLock(_LOCK_WAIT_MS)
         try:
             found = self._read(clip)
             write_toml(_merged(found, before, after) | identity, path)
