@@ -67,10 +67,10 @@ class Camera:
                 self._look(None)
                 return None
         found, agreeing = register(background[1], usable, picture[1], self._size, self._to_frame)
+        # Water drifts in step too, so a motion that few patches agree on must far outnumber the still ones.
+        rests = (2 if agreeing > 0.5 else 8) * still > agreeing * tried
         view = np.array(project(invert(found), *self._corners))
-        if not self.recentred and (
-            2 * still > agreeing * tried or np.abs(view - self._corners).max() < _AT_REST
-        ):
+        if not self.recentred and (rests or np.abs(view - self._corners).max() < _AT_REST):
             self._look(None)
             return None
         if not agreeing:

@@ -119,6 +119,12 @@ class Background:
         self._last_luma, self._last_covered = move.nearest(self._last_luma), move.nearest(self._last_covered)
         self.mixed = np.full(len(self.model) // K, K - 1, np.uint8)
 
+    def widen(self, variances: Array) -> None:
+        """Raise the heaviest components' variances of brightness to at least these."""
+        own = self._slots()[0, LUMA_VARIANCE]
+        np.maximum(own, variances.reshape(own.shape), out=own)
+        np.maximum(self.variances[0], variances, out=self.variances[0])
+
     def recolour(self, image: Array) -> None:
         """Shift all components, so that the heaviest have the colours of this image."""
         change = np.subtract(image, self.image, dtype=np.float32).reshape(3, -1, WIDTH)

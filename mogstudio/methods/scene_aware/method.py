@@ -26,6 +26,7 @@ from mogstudio.methods.scene_aware.outlines import trim_halos
 from mogstudio.methods.scene_aware.palette import Palette
 from mogstudio.methods.scene_aware.regions import fill_holes, find_objects, find_patches
 from mogstudio.methods.scene_aware.shadows import ShadowTable
+from mogstudio.methods.scene_aware.water import first_variances
 
 _YOUTH, _LEARNT_SHARE = 20, 0.25
 """Every frame is learnt at first, and later only this share."""
@@ -100,6 +101,7 @@ class SceneAware(Method):
         self._picture = meter.measure(picture, scene.image, *compensator.cells)
         if self._now == scene.born + 1:
             scene.recolour(meter.denoised(scene.image))
+            scene.widen(first_variances(self._picture, scene.image))
         if compensator.revealed is not None:
             scene.replace(self._picture, compensator.revealed, meter.noise, self._now)
 
