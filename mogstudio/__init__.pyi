@@ -13,15 +13,19 @@ from mogstudio.experiments.api import masks as masks
 from mogstudio.experiments.api import objects as objects
 from mogstudio.experiments.api import score as score
 from mogstudio.experiments.api import sweep as sweep
+from mogstudio.experiments.api import trace as trace
 from mogstudio.experiments.api import tune as tune
+from mogstudio.experiments.comparing import compare as compare
 from mogstudio.experiments.experiment import Experiment as Experiment
 from mogstudio.experiments.experiment import Pane as Pane
 from mogstudio.experiments.file import load_experiment as load_experiment
 from mogstudio.experiments.file import save_experiment as save_experiment
-from mogstudio.experiments.api import trace as trace
+from mogstudio.experiments.reports.api import report as report
+from mogstudio.inspection.line_trace import trace_lines as trace_lines
 from mogstudio.methods.method import SHADOW as SHADOW
 from mogstudio.methods.method import Method as Method
 from mogstudio.methods.model import create as create
+from mogstudio.methods.new_method import new_method as new_method
 from mogstudio.methods.parameters import Parameter as Parameter
 from mogstudio.methods.parameters import Stage as Stage
 from mogstudio.methods.plugins import load_plugin as load_plugin
@@ -43,9 +47,5 @@ from mogstudio.methods.scalar.colour import minimum as minimum
 from mogstudio.methods.scalar.colour import noise as noise
 from mogstudio.methods.scalar.colour import sqrt as sqrt
 from mogstudio.methods.scalar.state import Components as Components
-from mogstudio.experiments.comparing import compare as compare
-from mogstudio.methods.new_method import new_method as new_method
-from mogstudio.inspection.line_trace import trace_lines as trace_lines
-from mogstudio.experiments.reports.api import report as report
 
 __version__: str

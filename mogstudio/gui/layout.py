@@ -190,6 +190,8 @@ class Layout(QObject):
         self._later.start(0)
 
     def _follow_grid(self) -> None:
+        for part in (self._grid, self._timeline):
+            part.setHidden(self._grid.is_empty)
         if isinstance(self.filled, Card) and self.filled not in self._grid.cards:
             self.fill(None)
         self._later.start(0)
@@ -270,6 +272,9 @@ class Layout(QObject):
             return
         areas = {dock: window.dockWidgetArea(dock) for dock in docked}
         lower = [dock for dock in docked if areas[dock] == _Area.BottomDockWidgetArea]
+        if self._grid.is_empty:
+            window.resizeDocks(lower, [window.height()] * len(lower), Qt.Orientation.Vertical)
+            return
         compact = self._timeline.compact_height
         bars = sum(holder.height() for holder in self._bars if holder.isVisible()) + compact
         room = self.centre.height() - bars

@@ -1,4 +1,3 @@
-from tests.shell import shell_words
 import shutil
 import subprocess
 import sys
@@ -19,6 +18,7 @@ from mogstudio.gui.features.files.last_state import LastState
 from mogstudio.gui.opener import unchanged
 from tests.gui.driver import LEFT
 from tests.gui.research_steps import agree, menu_named
+from tests.shell import shell_words
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 

@@ -234,12 +234,15 @@ def test_a_newcomer_takes_the_first_course_and_answers_its_questions(studio):
     assert studio.session.snapshot().frame == 230
     press(side, "Next")
     press(side, "Check")
-    assert feedback().startswith("Not yet.")
+    assert feedback().startswith("Not yet.") and not window.inspector.what_if.sentence
     (editor,) = window.findChild(SliderStrip).editors.values()
     studio.drag(editor.control, 0.8)
     press(side, "Check")
     assert feedback().startswith("Done.") and studio.session.experiment.slider_value("baseline-alpha") > 0.1
-    assert course.first_course_position == 4
+    course.go_to(8)
+    studio.settle()
+    assert not window.grid.isVisible() and window.inspector.height() > 600
+    assert course.first_course_position == 8
     side.dock.close()
     assert len(studio.session.experiment.panes) == 3 and course.first_course_position is None
     assert window.grid.truth.isVisible() and window.controls.isVisible() and not window.inspector.state.plot

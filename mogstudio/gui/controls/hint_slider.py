@@ -52,7 +52,7 @@ class HintSlider(QSlider):
     def hint_lines(self) -> list[str]:
         lines = [self._describe(each) for each in self.curves if not each.stale]
         if any(not each.curve.values for each in self.curves):
-            lines.append("Tools → Sweep gives exact scores.")
+            lines.append("Tools › Sweep gives exact scores.")
         if self.labels:
             whose = "mask" if self.labels.final else "model"
             lines.append(f"The track is pink where the {whose} makes the inspected pixel foreground.")

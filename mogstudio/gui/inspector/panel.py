@@ -44,6 +44,8 @@ class Inspector(QWidget):
         self._session = session
         self._follower = Follower(session, self._refresh)
         self.what_if = WhatIfFollower(session, self)
+        self.gives_hints = True
+        """False while a lesson asks a question, which "what would change this pixel" could answer."""
         self.what_if.concluded.connect(self._refresh)
         self.guide = PixelCommands(session, lambda: self.position, self.said.emit)
         self._panes, self._pixel = session.experiment.panes, session.experiment.pixel
@@ -249,7 +251,7 @@ class Inspector(QWidget):
 
     def _take_index(self) -> None:
         if self._in_sight and not self._practising:
-            self.what_if.follow(self.position)
+            self.what_if.follow(self.position if self.gives_hints else None)
             if page := self._pages.get(self._shown):
                 page.show_index(self._session.index)
             if not (self._session.playing or self._later.isActive()):
@@ -276,7 +278,7 @@ class Inspector(QWidget):
         empty = look.subject is None and self._shown not in (*_CLIP_ONLY, *_TEXT_ONLY)
         self._show_heading(look)
         self.note.setText(look.note if empty else "")
-        self.what_if.follow(None if self._practising else position)
+        self.what_if.follow(position if self.gives_hints and not self._practising else None)
         self.sentence.show_look(look if look.subject else Look(look.index), self.what_if.sentence)
         if empty or not self._can_draw():
             self._stack.setCurrentWidget(self.note)

@@ -30,7 +30,7 @@ class PixelCommands:
             others = tuple(pin for pin in experiment.pins if clip.working_pixel(*pin) != session.pixel)
             session.change(replace(experiment, pins=others))
         elif len(experiment.pins) >= MOST_PINS:
-            self._say(f"{MOST_PINS} pixels are pinned already. Unpin one, or choose Go → Unpin all.")
+            self._say(f"{MOST_PINS} pixels are pinned already. Unpin one, or choose Go › Unpin all.")
         else:
             session.change(replace(experiment, pins=(*experiment.pins, experiment.pixel)))
             self._say("Pinned. The Compare tab shows pinned pixels side by side.")

@@ -80,6 +80,11 @@ class PaneGrid(QWidget):
         self._only = parts
         self.set_solo(self.solo)
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether a lesson's step needs no pane at all."""
+        return self._only is not None and not self._only
+
     def show_truth(self, shown: bool) -> None:
         self.shows_truth = shown
         self._session.settings.setValue("truth-pane", shown)
@@ -241,7 +246,7 @@ class PaneGrid(QWidget):
         if clip is None:
             return "A camera has no ground truth."
         if not len(clip.truth_indices):
-            return "No ground truth.\nAdd it with File → Attach truth, or paint it with Tools → Label frames."
+            return "No ground truth.\nAdd it with File › Attach truth, or paint it with Tools › Label frames."
         following = bisect_left(clip.truth_indices, self._session.index) % len(clip.truth_indices)
         return (
             f"No truth at this frame.\nPress G to go to frame {clip.number(clip.truth_indices[following])}."

@@ -1,7 +1,7 @@
 """Lab: complete the mixture of Stauffer and Grimson, for one pixel.
 
 Six lines are marked GAP. Each has a stand-in that runs but is wrong. Replace them in order.
-After each one, save this file. Methods → Compare two methods shows your first mistake.
+After each one, save this file. Methods › Compare two methods shows your first mistake.
 """
 
 from mogstudio import Colour, Components, Rule, sqrt

@@ -169,7 +169,7 @@ class Course(QObject):
     def close(self) -> None:
         """Unsaved changes stay among the drafts."""
         if self._draft and self.drafts.flush():
-            self._session.say("The unsaved lesson is kept under Scenes → Lessons.")
+            self._session.say("The unsaved lesson is kept under Scenes › Lessons.")
         self._session.tasks.cancel(_CHECKING)
         self.staging.show_only(None)
         self._session.settings.remove(_POSITION)

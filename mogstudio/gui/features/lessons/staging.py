@@ -39,6 +39,7 @@ class Staging:
         """Leave in sight the panes and sliders that the step needs; or, with None, all of them."""
         self.grid.show_only(cast(Any, step.show_panes) if step else None)
         self.sliders.set_put_away(bool(step and step.show_sliders is not None))
+        self.inspector.gives_hints = not (step and step.question)
         if step is None:
             self.inspector.show_state(replace(self.inspector.state, plot=""))
 

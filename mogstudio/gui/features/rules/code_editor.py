@@ -21,7 +21,7 @@ def open_in_editor(session: Session, path: Path) -> None:
 
     def done(started: bool) -> None:
         if not started:
-            advice = f"Open {path} yourself, or choose a program under Methods → Code editor."
+            advice = f"Open {path} yourself, or choose a program under Methods › Code editor."
             session.fail(InputError(f"{program or 'An editor'} didn't start. {advice}"))
 
     session.tasks.run("", lambda _: start_editor(path, program), done)

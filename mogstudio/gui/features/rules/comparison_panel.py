@@ -94,7 +94,7 @@ class ComparisonPanel(QWidget):
         if self._session.clip is None:
             return "Open a clip first."
         if len(self._methods) < 2:
-            return "Add a second method: Methods → Add method."
+            return "Add a second method: Methods › Add method."
         return "Choose two different panes." if len({pane.number for pane in self.pair}) < 2 else ""
 
     def _list_panes(self) -> None:
