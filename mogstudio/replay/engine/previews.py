@@ -30,6 +30,8 @@ _log = logging.getLogger(__name__)
 
 _FIRST_SECONDS = 0.022
 """For the first previews of all panes together, which leaves time to paint 25 of them a second."""
+_SLOWEST_LONE_SECONDS = 0.15
+"""A first preview may take this long if no other pane has to wait for it."""
 _RECENT_SHARE = 0.55
 """Of a preview's frames, these lead up to the shown one. The rest are spread over the clip before them."""
 _WORTH_SHARPENING = 0.2
@@ -159,7 +161,8 @@ class Previews:
             run for run in runs if run.pace and (run.recipe.method.pixelwise or run.recipe.method.any_size)
         ]
         seconds = self._seconds / math.ceil(max(len(runs), 1) / thread_count())
-        self._ladders = {run: self._ladder(run, request, seconds) for run in runs}
+        most = _SLOWEST_LONE_SECONDS if len(runs) == 1 and not request.playing else _FIRST_SECONDS
+        self._ladders = {run: self._ladder(run, request, seconds, most) for run in runs}
         if request.index != self._pixels_index:
             self._pixels, self._histories, self._pixels_index = {}, {}, request.index
             self._pixels_memory.resize(0)
@@ -226,7 +229,7 @@ class Previews:
         """The sparse sample is cut from the coarse one, which the cache keeps."""
         return Feed(sample=self.coarse if sample == _sparse(self.coarse) else sample)
 
-    def _ladder(self, run: Run, request: Request, seconds: float) -> Ladder:
+    def _ladder(self, run: Run, request: Request, seconds: float, most: float) -> Ladder:
         index, before = request.index, self._ladders.get(run)
         if before and _looks_alike(before.request, request):
             if before.request.index == index and before.request.playing == request.playing:
@@ -237,7 +240,7 @@ class Previews:
         quick, finer = self._levels(run, request)
         options = [Preview(run, request, level, self) for level in quick if self._at_hand(index, level)]
         first = next((each for each in options if each.seconds_left <= seconds), None)
-        if first is None and options and options[-1].seconds_left <= _FIRST_SECONDS:
+        if first is None and options and options[-1].seconds_left <= most:
             first = options[-1]
         if request.playing:
             return Ladder(request, first, [])
