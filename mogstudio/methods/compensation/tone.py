@@ -17,7 +17,7 @@ CONSTANT, SQUARE = 100.0, 1 / 200
 _MOST_PAIRS, _FEWEST_PAIRS = 300, 30
 _OUTLIER = 10.0
 """In grey levels."""
-_BETTER, _CLEARLY_BETTER, _NEGLIGIBLE = 0.9, 0.85, 0.04
+_BETTER, _CLEARLY_BETTER, _FAR_BETTER, _NEGLIGIBLE = 0.9, 0.85, 0.6, 0.04
 _INTERVAL = 8
 """A map is fitted once in this many frames, and whenever the present one gets clearly worse."""
 _RIDGE = 20.0
@@ -107,7 +107,7 @@ class Tone:
         for tolerance in (20.0, 6.0, 2.0, 2.0):
             _refit(steps, means, tolerance, fitted)
         least = _roughness(steps, fitted) + _NEGLIGIBLE
-        if _roughness(steps, _unchanged()) * _CLEARLY_BETTER < least:
+        if _roughness(steps, _unchanged()) * _FAR_BETTER < least:
             self.weights = _unchanged()
         elif present * _BETTER > least:
             self.weights = fitted
