@@ -1,8 +1,8 @@
 """The sliders on a clip played ten times over, which streams under the default budget."""
 
 import mogstudio
-from benchmarks.report import against, clip_path, rerun_seconds, show
-from benchmarks.sliders import SLIDERS, move_times, pause_at_the_end, previews_a_second
+from benchmarks.report import clip_path, rerun_seconds, show
+from benchmarks.sliders import move_times, pause_at_the_end, previews_a_second, slider_row
 from benchmarks.watch import studio
 from mogstudio.clips.clip import Clip
 from mogstudio.experiments.experiment import Experiment
@@ -36,14 +36,7 @@ def rows(path):
             preview, final = move_times(driver, name, lambda: session.exact, shifts=(5,))
             rate = previews_a_second(driver, name)
             pause(150)
-            table.append(
-                {
-                    "slider": SLIDERS[name],
-                    "previews a second": round(rate),
-                    "first preview": against(preview, rerun),
-                    "final masks": against(final, rerun),
-                }
-            )
+            table.append(slider_row(name, rate, preview, final, rerun))
     return table
 
 

@@ -90,6 +90,15 @@ def go_back(driver, experiment):
     pause(150)
 
 
+def slider_row(name, rate, preview, final, rerun):
+    return {
+        "slider": SLIDERS[name],
+        "previews a second": round(rate),
+        "first preview": against(preview, rerun),
+        "final masks": against(final, rerun),
+    }
+
+
 def rows(path, names):
     table = []
     with studio() as driver:
@@ -104,14 +113,7 @@ def rows(path, names):
             go_back(driver, home)
             rate = previews_a_second(driver, name)
             go_back(driver, home)
-            table.append(
-                {
-                    "slider": SLIDERS[name],
-                    "previews a second": round(rate),
-                    "first preview": against(preview, rerun),
-                    "final masks": against(final, rerun),
-                }
-            )
+            table.append(slider_row(name, rate, preview, final, rerun))
     return table
 
 
