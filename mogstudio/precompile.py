@@ -1,5 +1,8 @@
 """`python -m mogstudio.precompile` fills the kernels' cache on disk, so that no first use has to wait."""
 
+import av
+
+from mogstudio.clips.readers.yuv import yuv_to_rgb
 from mogstudio.evaluation.metrics import count
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import PAPER_METHODS, method_names
@@ -11,6 +14,7 @@ def precompile() -> None:
     frames = trial_frames()
     count(frames[0, ..., 0], frames[0, ..., 0])
     compile_upsampling()
+    yuv_to_rgb(av.VideoFrame(2, 2, "yuv420p"), 0.3, 0.1, full_range=True)
     for name in dict.fromkeys([*PAPER_METHODS, *method_names()]):
         recipe = Recipe.of(name)
         warm_up(recipe)

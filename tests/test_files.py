@@ -1,6 +1,8 @@
 """Neither the old nor the new version is lost, whatever stands in the way of a write."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -66,3 +68,28 @@ def test_one_old_file_in_use_loses_neither_run(tmp_path):
 def test_staged_files_get_the_permissions_of_any_other(tmp_path):
     with staging_folder(tmp_path) as stage:
         assert stage.stat().st_mode == fill(tmp_path / "plain").stat().st_mode
+
+
+KILLED = """
+import os, sys
+from pathlib import Path
+from mogstudio.files import atomic_path, staging_folder
+place = Path(sys.argv[1])
+with staging_folder(place / "masks") as stage, atomic_path(place / "a.mp4", rescue=True) as video:
+    with staging_folder(place, disposable=False) as aside:
+        for path in (stage / "new", video, aside / "old"):
+            path.write_text(path.name)
+        os._exit(0)
+"""
+
+
+def test_the_next_export_clears_what_a_killed_one_left_and_nothing_else(tmp_path, pytestconfig):
+    place = fill(tmp_path / "out")
+    fill(place / ".0123456789ab", notes="mine")
+    with staging_folder(place) as running:
+        fill(running, mask="in use")
+        subprocess.run([sys.executable, "-c", KILLED, place], cwd=pytestconfig.rootpath, check=True)
+        assert len(list(place.glob("*/*"))) == 5
+        check_writable(place / "a.mp4")
+        assert sorted(path.read_text() for path in place.glob("*/*")) == ["in use", "mine", "old"]
+    assert len(list(place.iterdir())) == 2

@@ -65,7 +65,7 @@ def _dispatch(words: list[str]) -> int:
             options.paths = [found for path in options.paths for found in _expand(path)]
         with prompt_interrupts():
             _load_plugins(options.plugin)
-            code = resolve_name(f"mogstudio.cli.{_function(name, options)}")(options)
+            code = _run_command(name, options)
             sys.stdout.flush()
         return code or 0
     if words[1:] and words[0].isalpha() and not words[1].startswith("-") and not Path(words[0]).exists():
@@ -82,6 +82,16 @@ def _dispatch(words: list[str]) -> int:
         screenshot=options.screenshot,
         memory_gib=options.memory,
     )
+
+
+def _run_command(name: str, options: Namespace) -> int | None:
+    command = resolve_name(f"mogstudio.cli.{_function(name, options)}")
+    if not getattr(options, "run_code", False):
+        return command(options)
+    from mogstudio.experiments.plugin_files import running_code
+
+    # Each command reads its files before it does anything else, so it can safely start again.
+    return running_code(lambda: command(options))
 
 
 def _function(command: str, options: Namespace) -> str:

@@ -31,6 +31,8 @@ def _repeatable(group: Any, flag: str, metavar: str, help: str, read: Callable[[
 
 def _clips(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help=_PATH_HELP)
+    trust = "run the plugins that an experiment, a pack or a lesson names; only if you trust it"
+    parser.add_argument("--run-code", action="store_true", help=trust)
     group = parser.add_argument_group("the clip (frames by its own numbers, pixels at its own size)")
     add = group.add_argument
     add("--truth", type=values.absolute, metavar="PATH", help="ground truth, in place of any that is found")

@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 
 from mogstudio.common import Array
+from mogstudio.kernel_cache import cached
 
 
 def shrink(image: Array, out: Array) -> None:
@@ -29,6 +30,7 @@ def _taps(source: int, target: int) -> tuple[Array, Array]:
     return np.minimum(pixels, source - 1).astype(np.uint32), shares.astype(np.float32)
 
 
+@cached
 @njit(nogil=True)
 def _weighted_sums(image: Array, rows: Array, down: Array, columns: Array, across: Array, out: Array) -> None:
     total = np.empty(out.shape[1:], np.float32)

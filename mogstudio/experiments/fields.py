@@ -90,6 +90,17 @@ def as_path(value: object, folder: Path) -> str:
     return os.path.normpath(folder.absolute() / os.path.expanduser(text))  # noqa: PTH111, as Path's can raise
 
 
+def with_paths(table: Any, change: Callable[[str, str], object], key: str = "") -> Any:
+    """A copy of an experiment's or a lesson's table, with `change(key, path)` in place of each path."""
+    if isinstance(table, dict):
+        return {
+            name: each if name == "params" else with_paths(each, change, name) for name, each in table.items()
+        }
+    if isinstance(table, list):
+        return [with_paths(each, change, key) for each in table]
+    return change(key, table) if key in PATH_KEYS and isinstance(table, str) else table
+
+
 def relative_path(path: str | None, folder: Path | None) -> str | None:
     if path is None or folder is None or not Source.parse(path).is_path:
         return path

@@ -1,9 +1,10 @@
-"""Reading and writing experiment files. They hold values only, so opening one never runs code."""
+"""Reading and writing experiment files. Opening one runs no code unless the caller agrees."""
 
 import os
 import re
 import tomllib
 from collections.abc import Collection, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,9 @@ import tomli_w
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.fields import located
-from mogstudio.experiments.plugin_files import without_methods
+from mogstudio.experiments.plugin_files import running_code, without_methods
 from mogstudio.experiments.schema import experiment_from_dict, experiment_to_dict
-from mogstudio.experiments.unpacking import check_contained, unpack
+from mogstudio.experiments.unpacking import check_contained, unpack, with_unpacked_paths
 from mogstudio.files import atomic_path
 
 MOST_BYTES = 8 << 20
@@ -33,10 +34,13 @@ def is_experiment(path: str | os.PathLike[str]) -> bool:
     return Path(path).suffix.lower() in (".toml", ".zip") and not Path(path).is_dir()
 
 
-def load_experiment(path: str | os.PathLike[str], *, without: Collection[str] = ()) -> Experiment:
+def load_experiment(
+    path: str | os.PathLike[str], *, without: Collection[str] = (), run_code: bool = False
+) -> Experiment:
     """Read an experiment file, or a pack, which is unpacked into the user's data folder.
 
-    The panes of the methods named in `without` are left out.
+    The panes of the methods named in `without` are left out. `run_code` agrees to run the plugins that
+    the file names.
     """
     path = Path(path)
     packed = path.suffix.lower() == ".zip"
@@ -45,7 +49,10 @@ def load_experiment(path: str | os.PathLike[str], *, without: Collection[str] = 
     with located(path.name):
         if packed:
             check_contained(table, file.parent)
-        experiment = experiment_from_dict(without_methods(table, without), file.parent)
+        else:
+            table = with_unpacked_paths(table, file.parent)
+        read = partial(experiment_from_dict, without_methods(table, without), file.parent)
+        experiment = running_code(read) if run_code else read()
     if experiment.source.is_path and not Path(experiment.clip).exists():
         raise ClipMissing(experiment, path)
     return experiment

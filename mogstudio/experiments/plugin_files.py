@@ -1,22 +1,23 @@
 """How experiments and packs name a plugin's code. Opening one never runs that code: the user has to agree."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.fields import Fields, as_text, relative_path
 from mogstudio.methods.code import Code
 from mogstudio.methods.method import Method
-from mogstudio.methods.plugins import has_run, methods_of, newest_version
+from mogstudio.methods.plugins import approve, has_run, methods_of, newest_version
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import find_method, method_names
 
 PLUGIN_KEYS = ("plugin", "sha256", "exact")
 """Of a pane: the file, the digest of its code when it was saved, and whether no other version will do."""
 _MOST_BYTES = 4 << 20
+T = TypeVar("T")
 
 
 class PluginNeeded(InputError):
@@ -26,7 +27,7 @@ class PluginNeeded(InputError):
         """`problem` says why there is no code to agree to."""
         super().__init__(
             f"The method {method!r} is code, which runs with your rights. Read it, and if you trust it, "
-            f'load it first: --plugin "{code.path}", or mogstudio.load_plugin in Python.'
+            f'add --plugin "{code.path}" or --run-code. In Python, give that file to mogstudio.load_plugin.'
             if code
             else f"{problem} A plugin's needs --plugin FILE."
         )
@@ -40,8 +41,20 @@ def plugin_needed(error: BaseException | None) -> PluginNeeded | None:
     return error if isinstance(error, PluginNeeded) else None
 
 
+def running_code(read: Callable[[], T]) -> T:
+    """Call `read`, and run each plugin that it asks for. Only for a user who has agreed to all of them."""
+    while True:
+        try:
+            return read()
+        except InputError as error:
+            needed = plugin_needed(error)
+            if not (needed and needed.code):
+                raise
+        approve(needed.code)
+
+
 def is_packed(code: Code) -> bool:
-    """Whether it is a pack's copy, which has to stay as it was packed."""
+    """Whether it is the copy in a pack or a report, which has to stay as it is."""
     return bool(code.path and code.path.parent.parts[-2:] == ("plugins", code.digest[:12]))
 
 
@@ -101,7 +114,7 @@ def on_newest_code(pane: Pane) -> Pane:
 
 
 def carry_plugins(table: Any, recipes: Iterable[Recipe], carry: bool = True) -> Iterator[tuple[str, bytes]]:
-    """A pack's files, each as it ran. It points the panes in an experiment's or lesson's table at them."""
+    """The plugins' files, each as it ran. It points the panes of an experiment or a lesson at them."""
     codes = {code.digest: code for recipe in recipes if (code := recipe.code) and code.path and carry}
     names = {digest: f"plugins/{digest[:12]}/{code.label}" for digest, code in codes.items()}
     for pane in _plugin_panes(table):

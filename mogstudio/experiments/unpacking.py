@@ -1,21 +1,26 @@
 """Opening a pack, which may come from anyone."""
 
 import hashlib
+import os
 import shutil
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from platformdirs import user_data_path
 
 from mogstudio.clips.source import Source
 from mogstudio.errors import InputError
-from mogstudio.experiments.fields import PATH_KEYS, as_path
+from mogstudio.experiments.fields import as_path, relative_path, with_paths
 from mogstudio.files import staging_folder
 
 FILE_NAME = "experiment.toml"
 MOST_BYTES = 16 << 30
 MOST_FILES = 500_000
+_ORIGIN = ".origin"
+"""The suffix of a file beside an unpacked folder, which holds the path of its pack."""
 
 
 def unpack(path: Path) -> Path:
@@ -25,13 +30,15 @@ def unpack(path: Path) -> Path:
             members = archive.infolist()
             _check(members, path.name)
             listing = repr([(each.filename, each.CRC, each.file_size) for each in members])
-            folder = user_data_path("mogstudio") / "packs" / hashlib.sha256(listing.encode()).hexdigest()[:16]
+            folder = _packs_folder() / hashlib.sha256(listing.encode()).hexdigest()[:16]
             if not (folder / FILE_NAME).exists():
                 _extract(archive, folder, path.name)
     except OSError as error:
         raise InputError(f"Can't unpack {path}: {error.strerror or error}.") from error
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"Can't unpack {path}: {error}.") from error
+    with suppress(OSError):
+        folder.with_suffix(_ORIGIN).write_bytes(os.fsencode(path.resolve()))
     return folder / FILE_NAME
 
 
@@ -60,21 +67,45 @@ def _extract(archive: zipfile.ZipFile, folder: Path, name: str) -> None:
         (staging / "pack").rename(folder)
 
 
-def check_contained(table: object, folder: Path, key: str = "") -> None:
+def check_contained(table: object, folder: Path) -> None:
     """Labels are written where the experiment says, so a pack may name no place but its own.
 
     It takes the file's table, since reading that as an experiment already looks at the places.
     """
-    if isinstance(table, dict):
-        for name, value in table.items():
-            if name != "params":
-                check_contained(value, folder, name)
-    elif isinstance(table, list):
-        for value in table:
-            check_contained(value, folder, key)
-    elif key in PATH_KEYS and isinstance(table, str):
-        path = as_path(table, folder)
-        if not (
-            Path(path).is_relative_to(folder.absolute()) or (key == "clip" and Source.parse(path).is_demo)
-        ):
+
+    def check(key: str, text: str) -> None:
+        path = as_path(text, folder)
+        is_demo = key == "clip" and Source.parse(path).is_demo
+        if not (is_demo or Path(path).is_relative_to(folder.absolute())):
             raise InputError(f"It is refused, because it refers to {path}, outside the pack.")
+
+    with_paths(table, check)
+
+
+def with_packed_paths(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """For a file that others will read: what came from a pack is named as `study.zip/clip/highway`."""
+    packs = _packs_folder()
+
+    def packed(_: str, text: str) -> str | None:
+        with suppress(ValueError, OSError):
+            name, *inside = Path(as_path(text, folder)).relative_to(packs).parts
+            origin = os.fsdecode((packs / name).with_suffix(_ORIGIN).read_bytes())
+            return relative_path(str(Path(origin, *inside)), folder)
+        return text
+
+    return with_paths(table, packed)
+
+
+def with_unpacked_paths(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The reverse of `with_packed_paths`."""
+
+    def unpacked(_: str, text: str) -> str:
+        path = Path(as_path(text, folder) if ".zip" in text.lower() else "")
+        pack = next((each for each in path.parents if each.suffix.lower() == ".zip" and each.is_file()), None)
+        return str(unpack(pack).parent / path.relative_to(pack)) if pack else text
+
+    return with_paths(table, unpacked)
+
+
+def _packs_folder() -> Path:
+    return (user_data_path("mogstudio") / "packs").resolve()

@@ -18,6 +18,7 @@ from PIL import Image, ImageOps
 import mogstudio
 from mogstudio import ArrayClip, CleanStart, Experiment, InputError, Scope, load_experiment, open_clip
 from mogstudio.clips import crop
+from mogstudio.clips.readers.colour import pixels_of
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.experiments.cases import Case, open_scoped
 from mogstudio.experiments.packing import pack_experiment
@@ -129,6 +130,23 @@ def test_a_videos_colour_matrix_and_range_are_honoured(tmp_path, colorspace, ful
             each.colorspace, each.color_range = colorspace, 1 + full
         container.mux([*stream.encode(frame), *stream.encode(None)])
     assert np.abs(open_clip(tmp_path / "a.mkv")[0] - colour).max() <= 2
+
+
+@pytest.mark.parametrize(("width", "height"), [(70, 38), (71, 37), (1, 1)])
+@pytest.mark.parametrize("full", [False, True])
+def test_bt_709_is_the_formula_rounded(width, height, full):
+    frame, random = av.VideoFrame(width, height, "yuv420p"), np.random.default_rng(0)
+    frame.colorspace, frame.color_range = 1, 1 + full
+    planes = [random.integers(0, 256, (each.height, each.line_size), np.uint8) for each in frame.planes]
+    for plane, values in zip(frame.planes, planes, strict=True):
+        plane.update(values)
+    y = planes[0][:, :width] / 1 if full else (planes[0][:, :width] - 16.0) * 255 / 219
+    cb, cr = (
+        (each.repeat(2, 0).repeat(2, 1)[:height, :width] - 128.0) * (1 if full else 255 / 224)
+        for each in planes[1:]
+    )
+    exact = np.dstack([y + 1.5748 * cr, y - 0.18732 * cb - 0.46812 * cr, y + 1.8556 * cb]).clip(0, 255)
+    assert np.abs(pixels_of(frame, None, (width, height), "rgb24") - exact).max() < 0.51
 
 
 @pytest.mark.skipif(not crop.ON_X86, reason="compares with OpenCV on x86")

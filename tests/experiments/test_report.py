@@ -15,6 +15,7 @@ from mogstudio.cli import main
 from mogstudio.experiments.exports.destinations import AlreadyExists
 from mogstudio.experiments.latex import latex_text
 from mogstudio.experiments.reports.paper_table import Cell, Line, PaperTable
+from mogstudio.methods import plugins, registry
 from tests.evaluation.test_batches import LOOPBACK
 from tests.file_locks import held_open
 from tests.footage import counts_of, write_cdnet
@@ -131,6 +132,39 @@ def test_a_method_that_cant_be_seeded_is_run_once(dataset, plugin):
     assert counts_of(first.results.rows) == counts_of(again.results.rows) == counts_of(from_file.rows)
     assert len(from_file.rows) == 3
     assert counts_of(mogstudio.score(dataset, "dice").rows) != counts_of(from_file.rows)
+
+
+def test_a_report_from_a_pack_carries_its_code_and_names_no_local_folder(
+    dataset, plugin, workplace, monkeypatch, capsys
+):
+    assert main(["pack", "dataset", "--plugin", "bright.py", "--method", "bright", "--out", "study.zip"]) == 0
+    source = plugin.read_bytes()
+
+    def as_a_new_process():
+        registry.remove("bright")
+        monkeypatch.setattr(plugins, "_versions", {})
+        monkeypatch.setattr(plugins, "_loaded", {})
+
+    as_a_new_process()
+    plugin.unlink()
+    assert main(["report", "study.zip", "--no-curves", "--out", "r"]) == 1
+    assert "--run-code" in capsys.readouterr().err and "bright" not in registry.method_names()
+    assert main(["report", "study.zip", "--no-curves", "--out", "r", "--run-code"]) == 0
+    (carried,) = Path("r").glob("plugins/*/bright.py")
+    assert carried.read_bytes() == source
+    for path in filter(Path.is_file, Path("r").rglob("*")):
+        assert not re.search(rb"packs|" + re.escape(Path.cwd().name.encode()), path.read_bytes()), path
+    assert 'clip = "../study.zip/dataset/dataset"' in text_of("r/report.toml")
+
+    as_a_new_process()
+    shutil.rmtree(next(workplace.rglob("packs")))
+    monkeypatch.chdir("r")
+    assert main(shell_words(re.search("<pre>(.*)</pre>", text_of("index.html"))[1])[1:]) == 0
+    assert rows_of("remade/scores.csv") == rows_of("scores.csv")
+
+    as_a_new_process()
+    mogstudio.report(dataset, ".", "haque", curves=False, force=True)
+    assert not list(Path("plugins").iterdir())
 
 
 def test_an_interrupted_report_leaves_no_file_and_resumes(dataset):

@@ -5,7 +5,7 @@ import runpy
 import numba
 import pytest
 
-from mogstudio.methods import compiling
+from mogstudio import kernel_cache
 
 SOURCE = """
 import runpy
@@ -28,7 +28,7 @@ def launch(tmp_path, monkeypatch):
     (tmp_path / "constants.py").write_text("STEP = 1")
 
     def run():
-        compiling._digest.cache_clear()
+        kernel_cache._digest.cache_clear()
         advance = runpy.run_path(str(tmp_path / "small.py"), run_name="__main__")["advance"]
         return advance(1), bool(advance.stats.cache_hits)
 
@@ -53,7 +53,7 @@ def test_a_broken_cache_is_rebuilt(launch, tmp_path, pattern, length):
 @pytest.mark.parametrize(
     "step",
     [
-        "mogstudio.methods.compiling._QuickProbe.ensure_cache_path",
+        "mogstudio.kernel_cache._QuickProbe.ensure_cache_path",
         "numba.core.caching.IndexDataCacheFile.save",
     ],
 )

@@ -50,6 +50,10 @@ def test_code_runs_only_after_the_user_agrees(tmp_path, monkeypatch, name):
     assert np.array_equal(masks(mogstudio.load_experiment(saved)), expected)
 
     registry.remove("mine")
+    monkeypatch.setattr(plugins, "_versions", {})
+    assert np.array_equal(masks(mogstudio.load_experiment(saved, run_code=True)), expected)
+
+    registry.remove("mine")
     write(50)
     mogstudio.load_plugin(plugin)
     assert np.array_equal(masks(mogstudio.load_experiment(saved)), expected) == name.endswith("zip")

@@ -11,8 +11,10 @@ from mogstudio.common import Array
 
 NEAREST, AREA, ACCURATE_ROUNDING, BIT_EXACT = 0x10, 0x20, 0x40000, 0x80000
 """swscale's flags. Without the last two, x86 and ARM differ by up to three levels."""
-BT_601 = (2, 5, 6)
-"""FFmpeg's colour spaces with this matrix. 2 is a file that doesn't say."""
+_COMMON = ("yuv420p", "yuvj420p")
+_BT_601, _BT_709 = (0.299, 0.114), (0.2126, 0.0722)
+_MATRICES = {1: _BT_709, 2: _BT_601, 5: _BT_601, 6: _BT_601}
+"""K_R and K_B, by FFmpeg's number for the colour space. 2 is a file that doesn't say."""
 FULL_RANGE = 2
 LARGE, THREADS = 1280 * 720, min(4, os.cpu_count() or 1)
 HDR_CURVES = {16: "PQ", 18: "HLG"}
@@ -27,8 +29,8 @@ def stored_format(layout: av.VideoFormat) -> str:
 
 def pixels_of(frame: av.VideoFrame, converter: VideoReformatter, size: tuple[int, int], wanted: str) -> Array:
     same_size = (frame.width, frame.height) == size
-    if same_size and wanted == "rgb24" and _is_plain(frame):
-        return cv2.cvtColor(frame.to_ndarray(), cv2.COLOR_YUV2RGB_I420)
+    if same_size and wanted == "rgb24" and frame.format.name in _COMMON and frame.colorspace in _MATRICES:
+        return _common_pixels(frame)
     flags = (NEAREST if same_size else AREA) | ACCURATE_ROUNDING | BIT_EXACT
     threads = THREADS if same_size and frame.width * frame.height >= LARGE else 1
     converted = converter.reformat(frame, *size, wanted, interpolation=flags, threads=threads)
@@ -36,12 +38,12 @@ def pixels_of(frame: av.VideoFrame, converter: VideoReformatter, size: tuple[int
     return np.array(converted.to_ndarray(), copy=converted is frame or None)
 
 
-def _is_plain(frame: av.VideoFrame) -> bool:
-    """The commonest format, which OpenCV converts ten times as fast as exact swscale."""
-    even = frame.width % 2 == frame.height % 2 == 0
-    return (
-        even
-        and frame.format.name == "yuv420p"
-        and frame.colorspace in BT_601
-        and frame.color_range != FULL_RANGE
-    )
+def _common_pixels(frame: av.VideoFrame) -> Array:
+    """OpenCV has one matrix and range. It is used where it can be, since Numba is slow to load."""
+    matrix = _MATRICES[frame.colorspace]
+    full_range = frame.color_range == FULL_RANGE or frame.format.name == "yuvj420p"
+    if matrix == _BT_601 and not full_range and frame.width % 2 == frame.height % 2 == 0:
+        return cv2.cvtColor(frame.to_ndarray(), cv2.COLOR_YUV2RGB_I420)
+    from mogstudio.clips.readers.yuv import yuv_to_rgb
+
+    return yuv_to_rgb(frame, *matrix, full_range)

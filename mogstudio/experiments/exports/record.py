@@ -9,7 +9,7 @@ import mogstudio
 from mogstudio.clips.fingerprint import fingerprint
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.exports.destinations import check_free
-from mogstudio.experiments.fields import PATH_KEYS
+from mogstudio.experiments.fields import with_paths
 from mogstudio.experiments.schema import experiment_to_dict
 from mogstudio.experiments.tables import CsvWriter
 from mogstudio.files import atomic_path
@@ -26,15 +26,9 @@ def record_of(cases: Sequence[Case], indent: int | None = None, **details: objec
     return json.dumps({**made_by, **details, "clips": clips}, indent=indent)
 
 
-def _without_folders(value: object, key: str = "") -> object:
+def _without_folders(table: object) -> object:
     """Exports get published, and a whole path would tell of the user's disk."""
-    if isinstance(value, dict):
-        return {
-            name: each if name == "params" else _without_folders(each, name) for name, each in value.items()
-        }
-    if isinstance(value, list):
-        return [_without_folders(each) for each in value]
-    return Path(str(value)).name if key in PATH_KEYS else value
+    return with_paths(table, lambda _, path: Path(path).name)
 
 
 def clip_record(case: Case) -> dict[str, object]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
+from urllib.parse import quote
 
 import mogstudio
 from mogstudio.experiments.latex import latex_text
@@ -33,10 +34,11 @@ class Cover:
 def web_page(cover: Cover, sections: Sequence[Section]) -> str:
     """It needs only the figures beside it, and runs no script."""
     headings = [*(section.heading for section in sections), "Settings", "Remake it"]
+    runs_code = " It runs the Python files in plugins, so read them first." * ("--run-code" in cover.command)
     bodies = [
         *("".join([*_paragraphs(each.sentences), *map(_html_part, each.parts)]) for each in sections),
         "".join(f'<div class="scroll settings">{table.html()}</div>' for table in cover.settings),
-        f"<p>Run this in the report's folder:</p><pre>{escape(cover.command)}</pre>"
+        f"<p>Run this in the report's folder.{runs_code}</p><pre>{escape(cover.command)}</pre>"
         if cover.command
         else "<p>The clips were given as objects in Python, so no command can remake this report.</p>",
     ]
@@ -84,7 +86,7 @@ def _paragraphs(sentences: Sequence[str]) -> Iterator[str]:
 
 
 def _links(names: Sequence[str]) -> str:
-    return " ".join(f'<a class="file" href="{name}">{name}</a>' for name in names)
+    return " ".join(f'<a class="file" href="{quote(name)}">{escape(name)}</a>' for name in names)
 
 
 def _html_part(part: Part) -> str:

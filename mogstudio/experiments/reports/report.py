@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,9 +17,9 @@ from mogstudio.experiments.exports.destinations import check_free, protect_input
 from mogstudio.experiments.exports.masks import region_notices
 from mogstudio.experiments.exports.plots import Curve, curve_of
 from mogstudio.experiments.exports.record import record_of
-from mogstudio.experiments.fields import relative_path
 from mogstudio.experiments.file import toml_text
 from mogstudio.experiments.latex import needs_unicode_engine
+from mogstudio.experiments.plugin_files import carry_plugins, is_packed
 from mogstudio.experiments.reports import methods, sections
 from mogstudio.experiments.reports.documents import Cover, latex_document, web_page
 from mogstudio.experiments.reports.draft import Draft
@@ -28,7 +29,10 @@ from mogstudio.experiments.schema import experiment_to_dict
 from mogstudio.experiments.snippets import command_line
 from mogstudio.experiments.studies import RESUMED, Results, counted, score_cases, sweep_cases
 from mogstudio.experiments.tables import MEASURE_NAMES
+from mogstudio.experiments.unpacking import with_packed_paths
 from mogstudio.files import replace_files, staging_folder
+from mogstudio.methods.code import Code
+from mogstudio.methods.recipe import Recipe
 
 PAGE_NAME, EXPERIMENT_NAME = "index.html", "report.toml"
 _OWN_FILES = re.compile(
@@ -37,6 +41,7 @@ _OWN_FILES = re.compile(
     r"|(scores|precision-recall|sensitivity|comparison)(-\d+)?\.(pdf|svg)"
 )
 """A new report replaces these, and nothing else in its folder."""
+_PLUGIN_FOLDERS = "plugins/" + "[0-9a-f]" * 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,11 +100,14 @@ def write_report(
                 draft, last = Draft(stage, record_of(results.cases)), share_of(progress, steps - 1, steps)
                 verdicts = _write_sections(draft, results, curves, options, edition, last)
                 notices += _latex_notices(stage)
-                command = _write_experiment(draft, stored, folder.resolve(), options, edition)
+                command = _write_experiment(
+                    draft, stored, cases[0].recipes, folder.resolve(), options, edition
+                )
                 lasting = [each for each in notices if not each.startswith(RESUMED)]
                 _write_documents(draft, cases, results, lasting, command)
                 progress(1, 1)
                 replace_files(stage, folder, _earlier_files(folder))
+                _remove_empty(folder.glob(_PLUGIN_FOLDERS))
     except OSError as error:
         raise InputError(f"Can't write {folder}: {error.strerror or error}.") from error
     return Report(folder / PAGE_NAME, results, verdicts, notices)
@@ -116,7 +124,20 @@ def _check_cases(cases: Sequence[Case]) -> None:
 
 
 def _earlier_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*") if _OWN_FILES.fullmatch(path.name))
+    named = (path for path in folder.glob("*") if _OWN_FILES.fullmatch(path.name))
+    return sorted([*named, *_plugin_files(folder)])
+
+
+def _plugin_files(folder: Path) -> list[Path]:
+    """The copies that are as a report wrote them. One that the user has edited is theirs."""
+    files = filter(Path.is_file, folder.glob(f"{_PLUGIN_FOLDERS}/*"))
+    return sorted(path for path in files if is_packed(Code.read(path)))
+
+
+def _remove_empty(folders: Iterable[Path]) -> None:
+    for folder in list(folders):
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def _write_sections(
@@ -159,6 +180,7 @@ def _write_documents(
             "report.tex",
             *[EXPERIMENT_NAME] * bool(command),
             RESULTS_RECORD,
+            *(path.relative_to(draft.folder).as_posix() for path in _plugin_files(draft.folder)),
         ],
     )
     draft.write("report.tex", latex_document(cover, draft.sections))
@@ -166,15 +188,27 @@ def _write_documents(
 
 
 def _write_experiment(
-    draft: Draft, cases: Sequence[Case], folder: Path, options: ReportOptions, edition: Edition | None
+    draft: Draft,
+    cases: Sequence[Case],
+    used: Sequence[Recipe],
+    folder: Path,
+    options: ReportOptions,
+    edition: Edition | None,
 ) -> str:
-    """Returns the command that remakes the report from it. Clips in memory have neither."""
-    if not all(case.experiment.clip for case in cases):
+    """Write it with the code of the `used` plugins, and return the command that remakes the report.
+
+    Clips in memory have no experiment file and no command.
+    """
+    has_paths = all(case.experiment.clip for case in cases)
+    table = with_packed_paths(experiment_to_dict(combined(cases), folder), folder) if has_paths else {}
+    for name, source in carry_plugins(table, used):
+        (draft.folder / name).parent.mkdir(parents=True)
+        (draft.folder / name).write_bytes(source)
+    if not has_paths:
         return ""
-    draft.write(EXPERIMENT_NAME, toml_text(experiment_to_dict(combined(cases), folder)))
+    draft.write(EXPERIMENT_NAME, toml_text(table))
     words = ["mogstudio", edition.command if edition else "report", EXPERIMENT_NAME, "--out", "remade"]
-    for code in dict.fromkeys(recipe.code.path for recipe in cases[0].recipes if recipe.code):
-        words += ["--plugin", str(relative_path(str(code), folder))] if code else []
+    words += ["--run-code"] * any("plugin" in pane for pane in table["pane"])
     return command_line(words if edition else [*words, *options.words()])
 
 

@@ -19,8 +19,8 @@ from numba.core.callconv import create_error_model
 from numba.core.compiler_lock import global_compiler_lock
 
 from mogstudio.errors import InputError, unknown_name
+from mogstudio.kernel_cache import LibraryCache
 from mogstudio.methods.code import is_ours
-from mogstudio.methods.compiling import LibraryCache
 from mogstudio.methods.guard import SourceError
 from mogstudio.methods.method import SHADOW
 from mogstudio.methods.parameters import Parameter
