@@ -18,9 +18,10 @@ from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress
 from mogstudio.evaluation.frame_metrics import F_MEASURE, curve, wrong_pixels
 from mogstudio.evaluation.metrics import count_labels
+from mogstudio.evaluation.sampling import for_grid, pixels_at, start_at
 from mogstudio.methods.filters import Preprocessor
 from mogstudio.methods.method import Method
-from mogstudio.methods.parameters import Params, Stage
+from mogstudio.methods.parameters import Params
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.threads import for_each
 from mogstudio.replay.engine.budget import block_length
@@ -135,7 +136,12 @@ class PixelEstimator:
         return len(self._places)
 
     def estimates(self, recipes: Sequence[Recipe], progress: Progress) -> list[Estimate]:
-        runs = [_PixelRun(recipe, self._start(recipe), self.size) for recipe in recipes]
+        runs = [
+            _PixelRun(
+                for_grid(recipe, self._stride), start_at(recipe, self._clip, self._places[None]), self.size
+            )
+            for recipe in recipes
+        ]
         for start in range(0, len(self._values), _STEP):
             progress(start, len(self._values))
             for_each(partial(self._advance, start), runs)
@@ -149,22 +155,13 @@ class PixelEstimator:
         for start in range(0, length, step):
             progress(start, length)
             frames = preprocess(clip.read(start, min(start + step, length)))
-            self._values[start : start + step] = self._take(frames)
+            self._values[start : start + step] = pixels_at(frames, self._places[None])
         for index in indices:
             progress(index, length)
             labels = truth_at(index).ravel()[self._places]
             self._classes[:, index] = labels == FOREGROUND, labels <= SHADOW
             if index in smoothed:
                 self._small_truths[index] = labels[self._grid]
-
-    def _take(self, frames: Array) -> Array:
-        return frames.reshape(len(frames), 1, -1, 3).take(self._places, axis=2)
-
-    def _start(self, recipe: Recipe) -> Method:
-        model = recipe.start(1, self.size)
-        if (background := self._clip.starting_background()) is not None:
-            model.start_from(self._take(recipe.seen_alone(background)[None])[0])
-        return model
 
     def _advance(self, start: int, run: "_PixelRun") -> None:
         span = slice(start, start + _STEP)
@@ -175,19 +172,8 @@ class PixelEstimator:
             if start <= index < span.stop:
                 raw = (raws[index - start] == FOREGROUND).view(np.uint8).take(self._grid) * np.uint8(255)
                 frame = self._values[index, 0].take(self._grid, axis=0)
-                filled = count_labels(self._scaled(run).refine(frame, raw, self._ignored) & ~raw, truth)
+                filled = count_labels(run.recipe.refine(frame, raw, self._ignored) & ~raw, truth)
                 run.filled += filled.tp, filled.fp
-
-    def _scaled(self, run: "_PixelRun") -> Recipe:
-        """The recipe with its areas in pixels of the small image."""
-        if run.small is None:
-            sizes = {
-                name: max(round(run.recipe.params[name] / self._stride**2), int(each.low))
-                for name, each in run.recipe.parameters.items()
-                if each.unit == "px" and each.stage is Stage.REFINE
-            }
-            run.small = replace(run.recipe, params=Params({**run.recipe.params, **sizes}))
-        return run.small
 
     def _estimate(self, run: "_PixelRun") -> Estimate:
         (tp, fp), area = run.marked, self._clip.height * self._clip.width
@@ -205,7 +191,7 @@ class PixelEstimator:
 class _PixelRun:
     def __init__(self, recipe: Recipe, model: Method, pixels: int) -> None:
         self.recipe, self.model = recipe, model
-        self.small: Recipe | None = None
+        """The recipe is for the small image."""
         self.marked = np.zeros((2, pixels), np.int64)
         """Each pixel's true and false positives, by its raw labels."""
         self.filled = np.zeros(2, np.int64)

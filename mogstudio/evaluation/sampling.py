@@ -1,4 +1,8 @@
-"""Estimates of many settings' scores, from a stratified sample of a clip's pixels."""
+"""Running pixelwise methods on some of a clip's pixels, and the even sample that tuning screens on.
+
+`estimates.py` draws its pixels by the truth and by the free memory. Tuning can't use that sample: held-out
+truth must not steer a search, and a seed must give the same search on every machine.
+"""
 
 import math
 from collections import defaultdict
@@ -91,7 +95,11 @@ class PixelSample:
             for first in range(0, len(groups), thread_count()):
                 batch = groups[first : first + thread_count()]
                 runs = [
-                    (self._start(group[0]), {each: self._scaled(each) for each in group}) for group in batch
+                    (
+                        start_at(group[0], self.scoped, self._places),
+                        {each: for_grid(each, self.stride) for each in group},
+                    )
+                    for group in batch
                 ]
                 for start in range(0, length, _STEP):
                     progress(done + start * len(runs), total)
@@ -108,26 +116,33 @@ class PixelSample:
             for block in stream.blocks():
                 progress(block.start, stream.length)
                 assert block.frames is not None
-                values[block.start : block.start + len(block.frames)] = self._take(preprocess(block.frames))
+                values[block.start : block.start + len(block.frames)] = pixels_at(
+                    preprocess(block.frames), self._places
+                )
                 labelled = ((index, truth) for index, truth in block.truths.items() if truth is not None)
                 self._truths |= {index: truth.ravel()[self._places] for index, truth in labelled}
             self._values = pre, values
         return self._values[1]
 
-    def _take(self, frames: Array) -> Array:
-        return frames.reshape(len(frames), -1, 3).take(self._places, axis=1)
 
-    def _start(self, recipe: Recipe) -> Method:
-        model = recipe.start(*self.shape)
-        if (background := self.scoped.starting_background()) is not None:
-            model.start_from(self._take(recipe.seen_alone(background)[None])[0])
-        return model
+def pixels_at(frames: Array, places: Array) -> Array:
+    """Small frames of the pixels at `places`, which is an (h, w) array of flat indices."""
+    return frames.reshape(len(frames), -1, 3).take(places, axis=1)
 
-    def _scaled(self, recipe: Recipe) -> Recipe:
-        """The recipe with its areas in pixels turned into squares of the grid."""
-        sizes = {
-            name: max(round(recipe.params[name] / self.stride**2), int(each.low))
-            for name, each in recipe.parameters.items()
-            if each.unit == "px" and each.stage is Stage.REFINE
-        }
-        return replace(recipe, params=Params({**recipe.params, **sizes}))
+
+def start_at(recipe: Recipe, clip: ScopedClip, places: Array) -> Method:
+    """A new model for the frames of `pixels_at`."""
+    model = recipe.start(*places.shape)
+    if (background := clip.starting_background()) is not None:
+        model.start_from(pixels_at(recipe.seen_alone(background)[None], places)[0])
+    return model
+
+
+def for_grid(recipe: Recipe, stride: int) -> Recipe:
+    """The recipe with its areas in pixels turned into squares of a grid."""
+    sizes = {
+        name: max(round(recipe.params[name] / stride**2), int(each.low))
+        for name, each in recipe.parameters.items()
+        if each.unit == "px" and each.stage is Stage.REFINE
+    }
+    return replace(recipe, params=Params({**recipe.params, **sizes}))
