@@ -19,19 +19,21 @@ CORRELATION = 7
 """Of the two textures. A texture is the luma less the plane that fits it best."""
 MISMATCH = 8
 """The variance of what is left of the frame's texture after the background's, under the cell's gain."""
+RAMPS = 9
+"""Two planes: how much the gain grows over one cell, across and down, as a share of itself."""
 _CLIPPED_WEIGHT = 1 / 64
-_PLANES = 9
+_PLANES = 11
 _MOMENT = CELL * CELL * (CELL * CELL - 1) / 12
 """The sum of x² over a cell, from its centre."""
 
 
-def compare_cells(picture: Array, background: Array) -> Array:
-    """The planes above, as (9, rows, columns) float32."""
-    return np.ascontiguousarray(_compare(picture, background)[..., : picture.shape[2] // CELL])
+def compare_cells(picture: Array, background: Array, veil: float) -> Array:
+    """The planes above, as (11, rows, columns) float32. Haze has added a `veil` of grey levels."""
+    return np.ascontiguousarray(_compare(picture, background, veil)[..., : picture.shape[2] // CELL])
 
 
 @kernel
-def _compare(picture: Array, background: Array) -> Array:
+def _compare(picture: Array, background: Array, veil: float) -> Array:
     _, height, width = picture.shape
     area, tall, wide = height * width, height // CELL, width // CELL
     pitch = wide + -wide % WIDTH
@@ -78,10 +80,13 @@ def _compare(picture: Array, background: Array) -> Array:
             ff = larger(cells[9] - f * f * (1 / CELL**2) - (xf * xf + yf * yf) * (1 / _MOMENT), 0)
             kk = larger(cells[10] - k * k * (1 / CELL**2) - (xk * xk + yk * yk) * (1 / _MOMENT), 0)
             fk = cells[11] - f * k * (1 / CELL**2) - (xf * xk + yf * yk) * (1 / _MOMENT)
-            gain = smaller((f + 64) / (k + 64), 8)
+            gain = smaller((f + 64) / (k + 64 * (1 + veil)), 8)
             store(result, PIXELS * plane + at, cells[6])
             store(result, CORRELATION * plane + at, fk / (sqrt(ff * kk) + 8))
             store(result, MISMATCH * plane + at, (ff - 2 * gain * fk + gain * gain * kk) * (1 / CELL**2))
+            per_level = CELL**3 / _MOMENT / (f + 256)
+            store(result, RAMPS * plane + at, (xf - gain * xk) * per_level)
+            store(result, (RAMPS + 1) * plane + at, (yf - gain * yk) * per_level)
     return result
 
 

@@ -8,13 +8,14 @@ and the gain of all other cells is interpolated.
 import numpy as np
 
 from mogstudio.common import Array
-from mogstudio.methods.compensation.cells import KNOWN, SEEN
+from mogstudio.methods.compensation.cells import KNOWN, RAMPS, SEEN
 from mogstudio.methods.compensation.tone import CONSTANT, SQUARE
 from mogstudio.methods.compiling import kernel, piece
 
 _DARK = 4.0
 """Cells much darker than this show no ratio, and keep the expected gain."""
 _FEWEST_VOTERS, _MOST_VOTERS = 0.08, 256
+_RAMP, _STEP2 = 1.0, 2.0
 _STEP = 2.5
 """Trust crosses a step of this many tolerances between neighbours."""
 _ONE_END = 0.3
@@ -58,27 +59,37 @@ def overall_gain(cells: Array, toned: Array, voters: Array, gains: Array) -> tup
 
 
 @piece
-def _misfit(seen: Array, toned: Array, place: int, gains: Array, other: int) -> float:
+def _misfit(seen: Array, toned: Array, place: int, gains: Array, other: int, ramp: float) -> float:
     """How many grey levels a cell is from its background, under the gain of the same or another cell."""
     worst = 0.0
     for channel in range(3):
-        worst = max(worst, abs(seen[channel, place] - gains[channel, other] * toned[channel, place]))
+        worst = max(worst, abs(seen[channel, place] - ramp * gains[channel, other] * toned[channel, place]))
     return worst
 
 
 @kernel
 def measure_gains(
-    cells: Array, toned: Array, alike: Array, plain: Array, tolerance: float, last: Array, gains: Array
+    cells: Array,
+    toned: Array,
+    alike: Array,
+    plain: Array,
+    free: Array,
+    tolerance: float,
+    last: Array,
+    gains: Array,
 ) -> Array:
     """Replace the expected `gains` by the measured ones in the cells that are trusted, and return those."""
     tall, wide = alike.shape
     seen, known, field = cells.reshape(len(cells), -1), toned.reshape(3, -1), gains.reshape(3, -1)
     textured, eligible, before = alike.ravel(), plain.ravel(), last.reshape(3, -1)
+    was_free = free.ravel()
     trusted, queue, end = np.zeros(alike.size, np.bool_), np.empty(alike.size, np.int64), 0
     for place in range(alike.size):
         if textured[place] or (
             eligible[place]
-            and min(_misfit(seen, known, place, field, place), _misfit(seen, known, place, before, place))
+            and min(
+                _misfit(seen, known, place, field, place, 1), _misfit(seen, known, place, before, place, 1)
+            )
             < tolerance
         ):
             trusted[place], queue[end], end = True, place, end + 1
@@ -91,7 +102,13 @@ def measure_gains(
         for other in (place - wide, place + wide, place - 1, place + 1):
             if 0 <= other < alike.size and eligible[other] and not trusted[other]:
                 beside = abs(other % wide - place % wide) <= 1
-                if beside and _misfit(seen, known, other, field, place) < _STEP * tolerance:
+                slopes = seen[RAMPS + (abs(other - place) > 1)]
+                rise = _RAMP * np.sign(other - place) * (slopes[place] + slopes[other]) / 4
+                step = _STEP if was_free[other] else _STEP2
+                if (
+                    beside
+                    and _misfit(seen, known, other, field, place, (1 + rise) / (1 - rise)) < step * tolerance
+                ):
                     trusted[other], queue[end], end = True, other, end + 1
     return trusted.reshape(tall, wide)
 

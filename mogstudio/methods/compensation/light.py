@@ -13,7 +13,6 @@ from mogstudio.methods.compensation.cells import (
     CELL,
     CLIPPED,
     CORRELATION,
-    KNOWN,
     MISMATCH,
     PIXELS,
     compare_cells,
@@ -41,6 +40,8 @@ _SUPPORT = 6
 """Of the nine cells around, so many must be alike or plain. One that is alike alone is so by chance."""
 _TOLERANCE = 0.08
 """As a share of the scene's contrast."""
+_LOCAL, _RATE, _ANY, _PAIRS = 0.7, 0.03, 1, 1
+_VEIL = 1.0
 _EVEN = 0.02
 """Neighbouring gains that differ by less than this are taken to be exact."""
 _AROUND = np.ones((3, 3), np.uint8)
@@ -133,10 +134,11 @@ class Light:
         cells = shape[0] // CELL, shape[1] // CELL
         self._field = np.zeros((4, *cells), np.float32)
         self._field[:3] = 1
+        self._usual, self._frames = np.ones(cells, np.float32), 0
 
     def estimate(self, picture: Array, background: Array, valid: Array, free: Array) -> Array:
         """Measure the light from two RGB pictures, and return the cells that it was measured in."""
-        cells, gains = compare_cells(picture, background), self._field[:3]
+        cells, gains = compare_cells(picture, background, self._tone.veil * _VEIL), self._field[:3]
         unclipped = cells[PIXELS] >= CELL
         alike = valid & (cells[CORRELATION] > _ALIKE)
         mismatches = np.sort(cells[MISMATCH][free & unclipped][::3])
@@ -144,18 +146,29 @@ class Light:
         noise = min(noise, _NOISE_GROWTH * self._noise)
         if 2 * np.count_nonzero(free) > np.count_nonzero(valid):
             self._noise = noise
-        plain = free & (cells[MISMATCH] < _PLAIN * noise)
-        self._tone.follow(cells, alike & unclipped)
+        relative = cells[MISMATCH] / noise
+        if self._frames == 0:
+            self._usual[:] = relative
+        self._frames += 1
+        calm = valid & (relative < _PLAIN * np.maximum(_LOCAL * self._usual * (cells[PIXELS] > 60), 1))
+        rate = max(_RATE, 1 / self._frames)
+        np.copyto(
+            self._usual,
+            self._usual + rate * (np.minimum(relative, 2 * self._usual + 1) - self._usual),
+            where=free,
+        )
+        plain = calm & free
+        if not _ANY:
+            calm = plain
+        self._tone.follow(cells, (alike | plain if _PAIRS else alike) & unclipped)
         toned, last = tone_cells(cells, self._tone.weights), gains.copy()
         if not (found := overall_gain(cells, toned, (alike | plain) & unclipped, gains)):
             return np.zeros_like(valid)
         self.overall, change = found
         gains *= change[:, None, None]
         supported = cv2.boxFilter((alike | plain).view(np.uint8), -1, (3, 3), normalize=False) >= _SUPPORT
-        tolerance = (
-            _TOLERANCE * contrast(cells[KNOWN + 1], valid) * float(self.overall[1]) + math.sqrt(noise) / 2
-        )
-        trusted = measure_gains(cells, toned, alike & supported, alike | plain, tolerance, last, gains)
+        tolerance = _TOLERANCE * contrast(toned[1], valid) * float(self.overall[1]) + math.sqrt(noise) / 2
+        trusted = measure_gains(cells, toned, alike & supported, alike | calm, free, tolerance, last, gains)
         interpolate_gains(gains, trusted, self.overall)
         for plane in gains:
             plane[:] = cv2.medianBlur(plane, self._median)

@@ -17,10 +17,12 @@ CONSTANT, SQUARE = 100.0, 1 / 200
 _MOST_PAIRS, _FEWEST_PAIRS = 300, 30
 _OUTLIER = 10.0
 """In grey levels."""
-_BETTER, _CLEARLY_BETTER, _FAR_BETTER, _NEGLIGIBLE = 0.9, 0.85, 0.6, 0.04
+_BETTER, _CLEARLY_BETTER, _FAR_BETTER, _NEGLIGIBLE = 0.9, 0.85, 0.85, 0.04
 _INTERVAL = 8
 """A map is fitted once in this many frames, and whenever the present one gets clearly worse."""
 _RIDGE = 20.0
+_MIDDLE = 100
+_GAP, _VGAP = 2, 1
 
 
 def _unchanged() -> Array:
@@ -28,20 +30,35 @@ def _unchanged() -> Array:
 
 
 @kernel
+def _neighbours(usable: Array, gap: int, vgap: int) -> Array:
+    """The flat offsets of the pairs of usable cells that lie `gap` apart, across or down."""
+    tall, wide = usable.shape
+    places, count = np.empty((2 * usable.size, 2), np.int64), 0
+    for row in range(tall):
+        for column in range(wide):
+            for y, x in ((row, column + gap), (row + vgap, column)):
+                if y < tall and x < wide and usable[row, column] and usable[y, x]:
+                    places[count, 0], places[count, 1] = row * wide + column, y * wide + x
+                    count += 1
+    return places[:count]
+
+
+@kernel
 def _pairs(cells: Array, places: Array) -> tuple[Array, Array]:
-    """From the cells at these flat offsets to the next: the step in terms / frame. Also the terms' means."""
+    """Between each two cells at these flat offsets: the step in terms / frame. Also the terms' means."""
     steps, means = np.zeros((3, len(places), TERMS)), np.zeros(TERMS)
     for pair in range(len(places)):
-        row, left = divmod(places[pair], cells.shape[2] - 1)
         for side in range(2):
-            column = left + side
-            red, green = 1.0 * cells[KNOWN, row, column], 1.0 * cells[KNOWN + 1, row, column]
-            blue = 1.0 * cells[KNOWN + 2, row, column]
+            own, other = places[pair, side], places[pair, 1 - side]
+            red, green, blue = (
+                1.0 * cells[KNOWN, own],
+                1.0 * cells[KNOWN + 1, own],
+                1.0 * cells[KNOWN + 2, own],
+            )
             luma = (red + blue) / 4 + green / 2
             terms = red, green, blue, CONSTANT, SQUARE * luma * luma
             for channel in range(3):
-                here = cells[SEEN + channel, row, column] + 0.5
-                there = cells[SEEN + channel, row, left + 1 - side] + 0.5
+                here, there = cells[SEEN + channel, own] + 0.5, cells[SEEN + channel, other] + 0.5
                 weight = (1 - 2 * side) * 2 * there / (here + there)
                 for term in range(TERMS):
                     steps[channel, pair, term] += weight * terms[term]
@@ -94,12 +111,19 @@ class Tone:
         """(3, TERMS)."""
         self._roughness, self._frames = 0.0, 0
 
+    @property
+    def veil(self) -> float:
+        """The grey levels that haze adds before any gain, going by the map's tangent at mid-grey."""
+        red, green, blue, constant, square = self.weights[1].tolist()
+        slope = red + green + blue + 2 * square * SQUARE * _MIDDLE
+        return max(constant * CONSTANT - square * SQUARE * _MIDDLE**2, 0) / max(slope, 0.03)
+
     def follow(self, cells: Array, alike: Array) -> None:
         """Keep the present map unless another is clearly better. No change at all is preferred to both."""
-        places = np.flatnonzero(alike[:, :-1] & alike[:, 1:])
+        places = _neighbours(alike, _GAP, _VGAP)
         if len(places) < _FEWEST_PAIRS:
             return
-        steps, means = _pairs(cells, places[:: len(places) // _MOST_PAIRS + 1].copy())
+        steps, means = _pairs(cells.reshape(len(cells), -1), places[:: len(places) // _MOST_PAIRS + 1].copy())
         present, self._frames = _roughness(steps, self.weights), self._frames + 1
         if present * _CLEARLY_BETTER < self._roughness and self._frames % _INTERVAL:
             return

@@ -24,6 +24,7 @@ from mogstudio.methods.scene_aware.evidence import texture_change
 from mogstudio.methods.scene_aware.grid import as_rgb, spread_in_rgb, to_rgb
 from mogstudio.methods.scene_aware.noise import Noise
 from mogstudio.methods.scene_aware.pacing import learning_amounts, nearby_steps
+from mogstudio.methods.scene_aware.unrest import Unrest
 from mogstudio.methods.scene_aware.update import learn_colours, replace_colours
 from mogstudio.methods.simd.ops import WIDTH, larger, load_mask, where
 from mogstudio.methods.simd.planes import load, store
@@ -69,6 +70,7 @@ class Background:
         """For each block, the most further components that any pixel has in its background."""
         self.texture_change = np.full(shape, _FIRST_TEXTURE_CHANGE * noise.unit, np.float32)
         """How far the gradient usually is from the background's."""
+        self.unrest = Unrest(shape)
         self.born = self.learnt_at = now
         self._lessons = 0
         self._last_luma = picture[0].copy()
@@ -89,6 +91,8 @@ class Background:
         self._lessons += 1
         rate = max(_TEXTURE_RATE * frames, 1 / self._lessons)
         _follow_texture(picture, self.image, visible & ~covered, rate, self.texture_change)
+        if self._lessons > 1:
+            self.unrest.learn(picture[0], self._last_luma, self.image[0])
         amounts = learning_amounts(
             picture,
             self.image,
@@ -106,7 +110,16 @@ class Background:
             noise.unit,
         )
         learn_colours(
-            picture, amounts, noise, params["alpha"], now, self.model, self.image, self.variances, self.mixed
+            picture,
+            amounts,
+            noise,
+            self.unrest.sigma,
+            params["alpha"],
+            now,
+            self.model,
+            self.image,
+            self.variances,
+            self.mixed,
         )
         self._last_luma[:] = picture[0]
         self.rgb = as_rgb(self.image)
@@ -117,13 +130,8 @@ class Background:
         self.image, self.variances = move.nearest(self.image), move.nearest(self.variances)
         self.texture_change = move.nearest(self.texture_change)
         self._last_luma, self._last_covered = move.nearest(self._last_luma), move.nearest(self._last_covered)
+        self.unrest.move(move)
         self.mixed = np.full(len(self.model) // K, K - 1, np.uint8)
-
-    def widen(self, variances: Array) -> None:
-        """Raise the heaviest components' variances of brightness to at least these."""
-        own = self._slots()[0, LUMA_VARIANCE]
-        np.maximum(own, variances.reshape(own.shape), out=own)
-        np.maximum(self.variances[0], variances, out=self.variances[0])
 
     def recolour(self, image: Array) -> None:
         """Shift all components, so that the heaviest have the colours of this image."""
@@ -150,7 +158,9 @@ class Background:
         fields: Array = slots[slots[:, BORN].argsort()].T
         weights = fields[WEIGHT]
         sigmas = spread_in_rgb(
-            np.maximum(fields[LUMA_VARIANCE] + floor[0], noise.luma**2),
+            np.maximum(
+                fields[LUMA_VARIANCE] + floor[0], max(noise.luma, float(self.unrest.sigma[row, column])) ** 2
+            ),
             np.maximum(fields[CHROMA_VARIANCE] + floor[1], noise.chroma**2),
         )
         return Mixture(

@@ -50,6 +50,7 @@ def weigh_pixels(
     model: Array,
     usual_change: Array,
     noise: Noise,
+    unrest: Array,
     threshold: float,
     shading: bool,
     texture: bool,
@@ -67,7 +68,7 @@ def weigh_pixels(
     for block in range(blocks):
         offset = block * WIDTH
         colour, known = load_colour(picture, offset), load_colour(background, offset)
-        least = frame_variances(noise, background, offset)
+        least = frame_variances(noise, unrest, background, offset)
         red, blue = chroma_change(colour, known)
         luma = colour[0] - known[0]
         tint = (red * red + blue * blue) / larger(load(variances, evidence.size + offset), least[1])

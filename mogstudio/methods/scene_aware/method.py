@@ -26,10 +26,10 @@ from mogstudio.methods.scene_aware.outlines import trim_halos
 from mogstudio.methods.scene_aware.palette import Palette
 from mogstudio.methods.scene_aware.regions import fill_holes, find_objects, find_patches
 from mogstudio.methods.scene_aware.shadows import ShadowTable
-from mogstudio.methods.scene_aware.water import first_variances
 
 _YOUTH, _LEARNT_SHARE = 20, 0.25
 """Every frame is learnt at first, and later only this share."""
+_MEDIAN = 5
 _GOLDEN = 0.618034
 _DAWN, _NIGHT = 1.5, 4.0
 """Under this much more light the model is brightened. Under the second, it has seen too little to keep."""
@@ -74,7 +74,7 @@ class SceneAware(Method):
     def _start(self, rgb: Array) -> Array:
         params = self.params
         self._compensator = Compensator(
-            rgb, self._grid.size, params["shake"], params["lighting"], _DAWN, median=5
+            rgb, self._grid.size, params["shake"], params["lighting"], _DAWN, median=_MEDIAN
         )
         self._picture, self._mask = from_rgb(rgb), np.zeros(rgb.shape[1:], np.uint8)
         self._meter = NoiseMeter(self._picture, self._compensator.cells.valid)
@@ -101,7 +101,7 @@ class SceneAware(Method):
         self._picture = meter.measure(picture, scene.image, *compensator.cells)
         if self._now == scene.born + 1:
             scene.recolour(meter.denoised(scene.image))
-            scene.widen(first_variances(self._picture, scene.image))
+            scene.unrest.learn(self._picture[0], scene.image[0], scene.image[0])
         if compensator.revealed is not None:
             scene.replace(self._picture, compensator.revealed, meter.noise, self._now)
 
@@ -117,6 +117,7 @@ class SceneAware(Method):
             scene.model,
             scene.texture_change,
             self._meter.noise,
+            scene.unrest.sigma,
             params["D"],
             params["shadows"],
             params["texture"],

@@ -10,7 +10,8 @@ from mogstudio.common import Array
 from mogstudio.methods.compensation.cells import CELL, contrast
 from mogstudio.methods.compiling import kernel, lane_piece
 from mogstudio.methods.scene_aware.colours import gradient
-from mogstudio.methods.simd.ops import Lanes, fill
+from mogstudio.methods.simd.ops import Lanes, fill, larger
+from mogstudio.methods.simd.planes import load
 
 _SAMPLES, _FEWEST = 1500, 60
 _SIGMA_PER_MEDIAN = 1.48
@@ -34,10 +35,11 @@ class Noise(NamedTuple):
 
 
 @lane_piece
-def frame_variances(noise: Noise, background: Array, offset: int) -> tuple[Lanes, Lanes]:
+def frame_variances(noise: Noise, unrest: Array, background: Array, offset: int) -> tuple[Lanes, Lanes]:
     """The least variances of brightness and of colour that this frame's noise allows."""
     across, down, _ = gradient(background, offset)
-    return (across * across + down * down) * noise.edges**2 + noise.luma**2, fill(noise.chroma**2)
+    flat = larger(load(unrest, offset), noise.luma)
+    return (across * across + down * down) * noise.edges**2 + flat * flat, fill(noise.chroma**2)
 
 
 @kernel

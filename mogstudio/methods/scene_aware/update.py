@@ -83,6 +83,7 @@ def learn_colours(
     picture: Array,
     amounts: Array,
     noise: Noise,
+    unrest: Array,
     alpha: float,
     now: int,
     model: Array,
@@ -102,7 +103,7 @@ def learn_colours(
         slots = rows(model, block), rows(model, blocks + block), rows(model, 2 * blocks + block)
         a, b, c = fetch(slots[0]), fetch(slots[1]), fetch(slots[2])
         floor, kept = floors(a[LUMA], noise.unit), larger(0.5, 1 - alpha * amount)
-        least = frame_variances(noise, image, offset)
+        least = frame_variances(noise, unrest, image, offset)
         in_a = squared_distance(a, colour, floor, least) < _GATE**2
         if not some(~in_a):  # the usual case, in which the order can't change
             a = _teach(a, colour, amount, kept, noise.unit)
