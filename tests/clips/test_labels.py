@@ -69,7 +69,7 @@ def test_marking_a_range_empty_spares_painted_frames(store):
     assert store.mark_empty(range(500)) == [0, 1, *range(3, 500)]
     (store.folder / "gt000400.png").write_bytes(b"")
     again = reopened(store)
-    assert len(again.done_numbers) == 499
+    assert sum(map(again.is_done, again.numbers)) == 499
     assert not again.get(499).any() and not again.get(400).any()
     assert np.array_equal(again.get(2), DRAFT)
 

@@ -110,6 +110,7 @@ def test_compiled_and_uncompiled_agree_bit_for_bit(load):
         ("y = cs[0.5]", "an index must be a whole number"),
         ("y = half()", "doesn't fit half"),
         ("y = [c for c in cs]", "can't make a list"),
+        ("y = x.red ^ 2", r"For a power, write \*\*"),
         ("y = np.zeros(3)", "`zeros` can't take"),
         ("y = NAMES", "can't use NAMES, a list"),
         ("y = random.random()", "use noise"),

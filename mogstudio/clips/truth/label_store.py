@@ -51,10 +51,6 @@ class LabelStore:
         """The frames with any labels, done or not, ascending."""
         return sorted(self._done.keys() | self._drafts.keys())
 
-    @property
-    def done_numbers(self) -> list[int]:
-        return sorted(self._done)
-
     def is_done(self, number: int) -> bool:
         return number in self._done
 

@@ -46,13 +46,15 @@ class Sheet:
                 self.canvas[y : y + height, x : x + width],
             )
             bar[:] = _BACKDROP[0]
-            _paste(bar, _label(self._titles[position] + ("" if position else f", frame {number}"), _TITLE))
+            # Drawing text is slow, so the number is put together from digits that are drawn once.
+            pieces = [self._titles[position]] if position else [f"{self._titles[0]}, frame ", *str(number)]
+            _paste(bar, np.hstack([_label(piece, _TITLE) for piece in pieces]))
             if tile.note:
                 _paste(bar[:, ::-1], _label(f"  {tile.note}", _TITLE)[:, ::-1])
             if tile.picture is None:
                 place[:] = 0
                 continue
-            _fit(tile.picture, place)
+            _fit(tile.picture, place, tile.grey)
             if tile.picture.caption:
                 _paste(place, _label(f" {tile.picture.caption} ", _KEY))
             if (key := _key(tile.picture, width)) is not None:
@@ -72,12 +74,18 @@ def pane_image(picture: Picture, width: float, height: int) -> Array:
     return cv2.cvtColor(image, cv2.COLOR_BGRA2BGR)
 
 
-def _fit(picture: Picture, place: Array) -> None:
+def _fit(picture: Picture, place: Array, grey: bool = False) -> None:
     image, size = picture.image, (place.shape[1], place.shape[0])
     across, down = size[0] / image.shape[1], size[1] / image.shape[0]
     # Down to a half, linear interpolation sees every pixel, and it is several times quicker than averaging.
     shrinking = cv2.INTER_LINEAR if min(across, down) >= 0.5 else cv2.INTER_AREA
-    cv2.resize(image, size, place, interpolation=cv2.INTER_NEAREST if min(across, down) >= 1 else shrinking)
+    if min(across, down) >= 1:
+        cv2.resize(image, size, place, interpolation=cv2.INTER_NEAREST)
+    elif grey:
+        small = cv2.resize(cv2.extractChannel(image, 0), size, interpolation=shrinking)
+        cv2.cvtColor(small, cv2.COLOR_GRAY2BGRA, place)
+    else:
+        cv2.resize(image, size, place, interpolation=shrinking)
     for x, y, width, height in picture.boxes:
         near, far = (
             (round(x * across), round(y * down)),

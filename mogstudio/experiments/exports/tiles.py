@@ -27,6 +27,8 @@ class Tile:
     """Cut to the zoom."""
     note: str = ""
     """Its F-measure, or why it has no picture."""
+    grey: bool = False
+    """Whether the picture is known to be grey, so that scaling one channel is enough."""
 
 
 def tile_titles(panes: Sequence[Pane]) -> list[str]:
@@ -51,10 +53,11 @@ def tiles_at(
         picture = pane_picture(pane, result, frame, truth, look.boxes, context)
         if picture is None or result.mask is None:
             return Tile(None, "No mask")
-        if not look.scores or truth is None:
-            return Tile(_cut(picture, region))
-        f = count(result.mask, truth).f_measure
-        return Tile(_cut(picture, region), "F –" if f is None else f"F {f:.2f}")
+        note = ""
+        if look.scores and truth is not None:
+            f = count(result.mask, truth).f_measure
+            note = "F –" if f is None else f"F {f:.2f}"
+        return Tile(_cut(picture, region), note, grey=pane.view == "mask" and not picture.legend)
 
     mapped = [pane.source for pane in panes if pane.view == ERROR_MAP]
     maps = error_maps(scoped, mapped, progress) if len(scoped.truth_indices) else None
@@ -64,7 +67,7 @@ def tiles_at(
         )
         truth = Tile(None, "No truth")
         if moment.truth is not None and look.truth:
-            truth = Tile(_cut(Picture(cv2.cvtColor(moment.truth, cv2.COLOR_GRAY2BGRA)), region))
+            truth = Tile(_cut(Picture(cv2.cvtColor(moment.truth, cv2.COLOR_GRAY2BGRA)), region), grey=True)
         context = Context(panes, moment.results, maps)
         own = (tile(*each, frame, moment.truth, context) for each in zip(panes, moment.results, strict=True))
         yield moment.index, [Tile(_cut(Picture(frame), region)), truth, *own]

@@ -88,7 +88,8 @@ class _Context(typing.Context):
         if isinstance(plain, types.Type):
             raise InputError(f"this is {describe(plain)}, which can't be called")
         name = utils.OPERATORS_TO_BUILTINS.get(plain) or getattr(plain, "__name__", plain)
-        raise InputError(f"`{name}` can't take {given} in a rule")
+        hint = ". For a power, write **" if name in ("^", "^=") else ""
+        raise InputError(f"`{name}` can't take {given} in a rule{hint}")
 
     def resolve_getattr(self, owner: Any, name: str) -> Any:
         if name == "__call__":
