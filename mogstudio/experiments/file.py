@@ -12,8 +12,9 @@ import tomli_w
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.experiments.fields import located
+from mogstudio.experiments.fields import as_path, located
 from mogstudio.experiments.plugin_files import running_code, without_methods
+from mogstudio.experiments.relocation import is_missing, moved_from
 from mogstudio.experiments.schema import experiment_from_dict, experiment_to_dict
 from mogstudio.experiments.unpacking import check_contained, unpack, with_unpacked_paths
 from mogstudio.files import atomic_path
@@ -22,7 +23,7 @@ MOST_BYTES = 8 << 20
 
 
 class ClipMissing(InputError):
-    """The file is sound but its clip has moved. Replace `experiment.clip` to go on."""
+    """The file's clip or dataset has moved. `experiment.clip` is where it was."""
 
     def __init__(self, experiment: Experiment, path: Path) -> None:
         super().__init__(f"{path.name} needs the clip {experiment.clip}, which isn't there.")
@@ -35,12 +36,12 @@ def is_experiment(path: str | os.PathLike[str]) -> bool:
 
 
 def load_experiment(
-    path: str | os.PathLike[str], *, without: Collection[str] = (), run_code: bool = False
+    path: str | os.PathLike[str], *, without: Collection[str] = (), run_code: bool = False, moved_to: str = ""
 ) -> Experiment:
     """Read an experiment file, or a pack, which is unpacked into the user's data folder.
 
     The panes of the methods named in `without` are left out. `run_code` agrees to run the plugins that
-    the file names.
+    the file names. `moved_to` is where its clip or dataset is now.
     """
     path = Path(path)
     packed = path.suffix.lower() == ".zip"
@@ -51,11 +52,17 @@ def load_experiment(
             check_contained(table, file.parent)
         else:
             table = with_unpacked_paths(table, file.parent)
+        clip = table.get("clip")
+        named = Experiment(as_path(clip, file.parent) if clip and isinstance(clip, str) else "demo:")
+        table |= {"clip": str(Path(moved_to).absolute())} if moved_to else {}
         read = partial(experiment_from_dict, without_methods(table, without), file.parent)
-        experiment = running_code(read) if run_code else read()
-    if experiment.source.is_path and not Path(experiment.clip).exists():
+        if table.keys() & {"shown", "per_clip"} and is_missing(named) and not moved_to:
+            experiment = named  # These keys name a dataset's clips, so they can't be read without it.
+        else:
+            experiment = running_code(read) if run_code else read()
+    if is_missing(experiment):
         raise ClipMissing(experiment, path)
-    return experiment
+    return moved_from(experiment, named.clip) if moved_to else experiment
 
 
 def save_experiment(experiment: Experiment, path: str | os.PathLike[str]) -> None:

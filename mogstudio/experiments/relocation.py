@@ -26,6 +26,20 @@ def found_beside(clip: str, folder: Path) -> str | None:
     return str(below[0]) if len(below) == 1 else None
 
 
+def moved_from(experiment: Experiment, lost: str) -> Experiment:
+    """For a clip or a dataset that was at `lost`: with whatever went along with it."""
+    dataset = experiment.whole_dataset
+    if dataset is None:
+        return moved(replace(experiment, clip=lost), experiment.clip)
+
+    def follow(setup: ClipSetup) -> ClipSetup:
+        before = Path(lost, os.path.relpath(setup.clip, dataset.paths[0]))
+        return moved(replace(setup, clip=str(before)), setup.clip)
+
+    followed = replace(dataset, setups=tuple(map(follow, dataset.setups)))
+    return replace(experiment, clip="", dataset=followed).showing(followed.setup_of(experiment.clip))
+
+
 def moved(setup: Setup, clip: str) -> Setup:
     """With the clip in its new place, and whatever went along with it."""
 

@@ -4,27 +4,47 @@ import os
 import re
 import shlex
 from dataclasses import fields
+from itertools import product
 from typing import Literal
 
 from mogstudio.clips.scope import CleanStart, Scope
 from mogstudio.errors import InputError
-from mogstudio.experiments.experiment import Experiment
+from mogstudio.experiments.cases import find_cases
+from mogstudio.experiments.experiment import ClipSetup, Experiment
+from mogstudio.experiments.exports.masks import clip_folders
 from mogstudio.experiments.pane_names import pane_folders, setting_text, value_text
 from mogstudio.methods.recipe import Recipe
 
 
 def as_command(experiment: Experiment, verb: Literal["run", "score"] = "run") -> str:
-    """One line for each pane that has a method. `run` writes into folders below `masks`."""
+    """One line for each pane that has a method. `run` writes into folders below `masks`.
+
+    If the clips of a dataset have different settings, each clip gets its own lines.
+    """
     lines = []
-    for folder, recipe in _recipes(experiment).items():
-        words = ["mogstudio", verb, experiment.clip, "--method", recipe.name]
+    for (folder, recipe), (paths, setup, below) in product(_recipes(experiment).items(), _inputs(experiment)):
+        words = ["mogstudio", verb, *paths, "--method", recipe.name]
         for name, value in recipe.changes.items():
             words += ["--set", setting_text(name, value)]
-        flags = _clip_flags(experiment) + [("plugin", path) for path in _plugins([recipe])]
-        for flag, text in flags + ([("out", f"masks/{folder}")] if verb == "run" else []):
+        flags = _clip_flags(setup) + [("plugin", path) for path in _plugins([recipe])]
+        for flag, text in flags + ([("out", f"masks/{folder}{below}")] if verb == "run" else []):
             words += [f"--{flag}={text}"] if text.startswith("-") else [f"--{flag}", text]
         lines.append(command_line(words))
     return "\n".join(lines)
+
+
+def _inputs(experiment: Experiment) -> list[tuple[tuple[str, ...], ClipSetup, str]]:
+    """For each command: its paths, their setup, and the end of its folder's path."""
+    dataset = experiment.whole_dataset
+    if dataset is None:
+        return [((experiment.clip,), experiment, "")]
+    if all(_clip_flags(setup) == _clip_flags(dataset.shared) for setup in dataset.setups):
+        return [(dataset.paths, dataset.shared, "")]
+    cases = find_cases(experiment)
+    return [
+        ((case.experiment.clip,), case.experiment, f"/{folder}")
+        for case, folder in zip(cases, clip_folders(cases), strict=True)
+    ]
 
 
 def command_line(words: list[str], windows: bool = os.name == "nt") -> str:
@@ -91,7 +111,7 @@ def _constructor(value: object) -> str:
     return f"mogstudio.{type(value).__name__}({arguments})"
 
 
-def _clip_flags(experiment: Experiment) -> list[tuple[str, str]]:
+def _clip_flags(experiment: ClipSetup) -> list[tuple[str, str]]:
     scope, background = experiment.scope, experiment.truth_background
     flags = [
         ("truth", experiment.truth),

@@ -5,7 +5,7 @@ from functools import partial
 
 from PyQt6.QtCore import QByteArray, QEvent, QObject, QSettings, QSize, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QMouseEvent
-from PyQt6.QtWidgets import QApplication, QMainWindow, QMenu, QTabBar, QTabWidget, QWidget
+from PyQt6.QtWidgets import QApplication, QBoxLayout, QMainWindow, QMenu, QTabBar, QTabWidget, QWidget
 
 from mogstudio.gui.common.docks import Dock
 from mogstudio.gui.common.widgets import add_item, boxed, column
@@ -13,7 +13,7 @@ from mogstudio.gui.controls.timeline import Timeline
 from mogstudio.gui.panes.card import Card
 from mogstudio.gui.panes.grid import PaneGrid
 
-_Area = Qt.DockWidgetArea
+_Area, _Ways = Qt.DockWidgetArea, QBoxLayout.Direction
 _AREAS = {
     "left": _Area.LeftDockWidgetArea,
     "right": _Area.RightDockWidgetArea,
@@ -52,7 +52,8 @@ class Layout(QObject):
         self._bars: dict[QWidget, set[bool]] = {}
         self._pressed: tuple[QSize, QByteArray] | None = None
         self._applying = False
-        self._column = column(grid, timeline, spacing=0)
+        self._lower = column(timeline, spacing=0)
+        self._column = column(grid, self._lower, spacing=0)
         self._column.setStretchFactor(grid, 1)
         self.centre = boxed(self._column)
         self._later = QTimer(self)
@@ -94,8 +95,18 @@ class Layout(QObject):
         """Put a widget above the panes, or below the timeline. It may still hide itself."""
         holder = boxed(column(bar))
         self._bars[holder] = {key for key, shown in ((False, everyday), (True, presentation)) if shown}
-        self._column.insertWidget(-1 if below else self._column.indexOf(self._grid), holder)
+        if below:
+            self._lower.addWidget(holder)
+        else:
+            self._column.insertWidget(self._column.indexOf(self._grid), holder)
         holder.setVisible(self.presenting in self._bars[holder])
+
+    def set_beside_timeline(self, beside: bool) -> None:
+        """Put the bars that are below the timeline in its row, which leaves more height to the panes."""
+        self._lower.setDirection(_Ways.LeftToRight if beside else _Ways.TopToBottom)
+        for place, share in enumerate((3, 2)):
+            self._lower.setStretch(place, share * beside)
+        self._later.start(0)
 
     def restore(self) -> None:
         """Take up the remembered layouts, once all docks have been added."""
@@ -229,8 +240,8 @@ class Layout(QObject):
             if self._now.state.isEmpty() or dock.parent() is None:
                 dock.setFloating(False)
                 window.addDockWidget(_AREAS[dock.side], dock)
-                # Side panels share one place as tabs, so that two take no more room than one.
-                if dock.side != "bottom" and first_at.setdefault(dock.side, dock) is not dock:
+                # These share one place as tabs, so that two take no more room than one.
+                if dock.occasional and first_at.setdefault(dock.side, dock) is not dock:
                     window.tabifyDockWidget(first_at[dock.side], dock)
         window.restoreState(self._now.state)
         self._applying = False
@@ -275,16 +286,18 @@ class Layout(QObject):
         if self._grid.is_empty:
             window.resizeDocks(lower, [window.height()] * len(lower), Qt.Orientation.Vertical)
             return
-        compact = self._timeline.compact_height
-        bars = sum(holder.height() for holder in self._bars if holder.isVisible()) + compact
+        heights = {holder: holder.sizeHint().height() for holder in self._bars if holder.isVisible()}
+        lowest = [heights.pop(each) for each in list(heights) if self._lower.indexOf(each) >= 0]
+        stacked = sum if self._lower.direction() == _Ways.TopToBottom else max
+        bars = sum(holder.height() for holder in heights) + stacked([self._timeline.compact_height, *lowest])
         room = self.centre.height() - bars
         """The height for the panes and the timeline's plot."""
         if lower and "heights" not in by_hand:
             below = max(dock.geometry().bottom() for dock in lower) - self.centre.geometry().bottom()
             total = room + bars + below
-            most = total * (0.47 if self.presenting else 0.54)  # a caption and the sliders take height too
+            most = total * (0.42 if self.presenting else 0.54)  # a caption and the sliders take height too
             wanted = round(room + below - min(max(_LOWER_LINES * line, total * 0.4), most))
-            if _Area.RightDockWidgetArea not in areas.values():
+            if all(dock.tall for dock in docked if areas[dock] == _Area.RightDockWidgetArea):
                 # The docks get the first of what the panes can't use, and share the rest with the plot.
                 if self._now.plot == "auto" and self._plot_height(wanted):
                     wanted -= _SPARE_LINES * line

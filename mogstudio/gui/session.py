@@ -61,6 +61,8 @@ class Session(QObject):
         self.source: Clip | None = None
         self.clip: ScopedClip | None = None
         self._replay: Replay | None = None
+        self.truth_changes = 0
+        """How often a clip's truth was painted, edited or replaced."""
         self.index = 0
         self.playing = False
         self.boxes = False
@@ -188,6 +190,7 @@ class Session(QObject):
     def set_truth(self, source: Clip, experiment: Experiment) -> None:
         """Swap in the same frames with other truth. The masks stay."""
         self.source = source
+        self.truth_changes += 1
         self._set_clip(
             ScopedClip(source, experiment.scope), experiment, self.snapshot().frame, new_frames=False
         )

@@ -53,7 +53,10 @@ def _changes(clip: Clip, step: int, progress: Progress) -> dict[int, Array]:
         progress(0, 0)
         frames[index] = clip[index][::step, ::step].copy()
     median = np.median(list(frames.values()), axis=0)
-    masks = {index: np.abs(frame - median).max(axis=2) > _CHANGE for index, frame in frames.items()}
+    masks = {}
+    for index, frame in frames.items():
+        gain = np.median((frame + 1.0) / (median + 1))  # of the camera's exposure
+        masks[index] = np.abs(frame - np.minimum(gain * median, 255)).max(axis=2) > _CHANGE
     # A change of most of the frame is the light or the camera, and no object.
     return {index: mask & (mask.mean() < 0.5) for index, mask in masks.items()}
 

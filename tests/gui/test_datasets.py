@@ -1,10 +1,17 @@
+import shutil
+
 import cv2
 import numpy as np
+import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QApplication
 
+from mogstudio.cli import main
 from mogstudio.gui.features.datasets import DatasetPanel
 from tests.gui.driver import LEFT
+from tests.gui.research_steps import agree
+from tests.shell import shell_words
 
 
 def make_dataset(root, names):
@@ -75,3 +82,34 @@ def test_another_root_replaces_the_list_while_thumbnails_load(studio, tmp_path):
     studio.wait(lambda: studio.window.findChild(DatasetPanel))
     tree = open_dataset(studio, make_dataset(tmp_path / "two", ["x", "y"]))
     assert list(map(grey_of, tree.by_path.values())) == [40, 43]
+
+
+@pytest.mark.parametrize("with_work", [False, True])
+def test_a_moved_dataset_is_found_with_each_clips_work(studio, tmp_path, with_work):
+    root = make_dataset(tmp_path / "here" / "set", ["day/road", "night/gate"])
+    shutil.copytree(root / "night/gate/input", tmp_path / "here" / "drawn")
+    own = '[[per_clip]]\nclip = "night/gate"\ntruth = "here/drawn"\nbookmarks = [2]\n'
+    (tmp_path / "study.toml").write_text('clip = "here/set"\n' + own * with_work)
+    there = root.parent.rename(tmp_path / "there")
+    studio.open(tmp_path / "study.toml")
+    assert str(root) in agree(studio, "Find it…")
+    studio.answer_file_dialog(there / "set")
+    studio.settle()
+    dataset = studio.session.experiment.dataset
+    assert dataset.paths == (str(there / "set"),) and studio.session.clip.name == "road"
+    gate = dataset.setup_of(there / "set/night/gate")
+    assert (gate.truth, gate.bookmarks) == ((str(there / "drawn"), (2,)) if with_work else (None, ()))
+
+
+@pytest.mark.parametrize(("last", "commands"), [(None, 1), (2, 2)])
+def test_the_copied_command_covers_every_clip(studio, tmp_path, monkeypatch, last, commands):
+    studio.open(make_dataset(tmp_path / "set", ["day/road", "night/gate"]))
+    studio.show_methods("haque")
+    studio.session.change(studio.session.experiment.with_scope(last=last))
+    studio.action("Copy as command").trigger()
+    studio.settle()
+    monkeypatch.chdir(tmp_path)
+    lines = QApplication.clipboard().text().splitlines()
+    assert [main(shell_words(line)[1:]) for line in lines] == [0] * commands
+    made = [len(list(tmp_path.glob(f"masks/haque/{clip}/*.png"))) for clip in ("day/road", "night/gate")]
+    assert made == [last or 3, 3]

@@ -353,10 +353,23 @@ def test_every_tab_paints_for_no_clip_one_frame_simple_methods_and_no_panes(stud
     frames = np.random.default_rng(0).integers(0, 256, (40, 3, 5, 3), np.uint8)
     session.load(ArrayClip(frames), Experiment(pixel=(4, 2), frame=39).with_method("running-average"))
     apply_theme("Light")
-    inspector.show_channel("grey")
+    inspector.show_state(replace(inspector.state, channel="grey"))
     visit_tabs()
     assert "running average" in inspector.sentence.text()
     session.change(replace(session.experiment, panes=()))
     visit_tabs()
     size = studio.window.minimumSizeHint()
     assert size.width() <= 1280 and size.height() <= 690
+
+
+@pytest.mark.parametrize("tab", ["overview", "time"])
+def test_auto_plots_the_channel_that_the_sentence_names(studio, inspector, tab):
+    inspector.show_tab(tab)
+    studio.click_pixel(60, 37)
+    named = set()
+    for index in range(50, 60):
+        studio.session.seek(index)
+        studio.settle()
+        named.add(channel := re.search("red|green|blue", inspector.sentence.text())[0])
+        assert inspector.page.history.channel == channel
+    assert len(named) > 1

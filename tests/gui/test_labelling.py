@@ -17,10 +17,11 @@ from mogstudio.clips.truth.label_store import UNPAINTED, LabelStore
 from mogstudio.evaluation.frame_metrics import total
 from mogstudio.experiments.file import save_experiment
 from mogstudio.gui.features.camera import LiveCamera
+from mogstudio.gui.features.evaluation.evaluation_panel import EvaluationPanel
 from mogstudio.gui.features.labelling.bar import LabelBar
 from tests.gui.driver import LEFT
 from tests.gui.fake_camera import FakeDevice
-from tests.gui.research_steps import agree
+from tests.gui.research_steps import agree, make_dataset
 
 Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
@@ -322,3 +323,23 @@ def test_labels_that_may_be_this_clips_are_offered(studio, footage, home):
     studio.settle()
     agree(studio, "Use those labels")
     studio.wait(lambda: len(studio.session.source.truth_indices) == 1, 10)
+
+
+def test_each_stroke_marks_a_datasets_scores_as_out_of_date(studio, small_clip, tmp_path):
+    studio.open(make_dataset(small_clip, tmp_path / "set"))
+    studio.show_methods("frame-difference")
+    studio.action("Score table…").trigger()
+    start_labelling(studio, 40)
+    scores = studio.window.findChild(EvaluationPanel).scores
+    for x in (10, 40):
+        assert not any(row["stale"] for row in scores.view.table().rows)
+        before = scores.view.table().rows[0]["fn"]
+        studio.session.seek_number(40)
+        studio.settle()
+        stroke(studio, (x, 4), (x + 9, 4))
+        studio.key(Key.Key_Return)
+        studio.settle()
+        assert "Out of date" in scores.note.text()
+        scores.start_button.click()
+        studio.settle()
+        assert scores.view.table().rows[0]["fn"] != before

@@ -72,8 +72,11 @@ def test_a_double_click_fills_the_window_and_escape_goes_back(studio, window):
 
 
 def test_the_scores_leave_the_inspector_in_sight(studio, window):
+    laid_out(studio)
+    pane = window.grid.original.size()
     studio.action("Score table…").trigger()
     laid_out(studio)
+    assert window.grid.original.size() == pane
     scores = next(dock for dock in window.parts.docks if dock.name.startswith("Scores"))
     assert scores.isVisible() and window.inspector.isVisible() and window.width() == 1366
     assert not place_of(scores).intersects(place_of(window.inspector))

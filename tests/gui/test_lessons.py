@@ -227,7 +227,7 @@ def test_a_newcomer_takes_the_first_course_and_answers_its_questions(studio):
     studio.type(side.question.number, "many")
     assert "Type a number" in feedback()
     studio.type(side.question.number, "85")
-    assert feedback().startswith("Correct.") and side.steps.item(1).text().endswith("✓")
+    assert feedback().startswith("Correct.") and side.steps.item(1).text().startswith("✓")
     course.go_to(3)
     press(side, "Foreground")
     assert feedback().startswith("Not correct. The pixel is background.")
@@ -243,7 +243,11 @@ def test_a_newcomer_takes_the_first_course_and_answers_its_questions(studio):
     studio.settle()
     assert not window.grid.isVisible() and window.inspector.height() > 600
     assert course.first_course_position == 8
-    side.dock.close()
+    course.go_to(11)
+    studio.key(Key.Key_Space)  # the timeline had the focus when the step before hid it
+    assert studio.session.playing
+    course.go_to(16)
+    press(side, "Finish")
     assert len(studio.session.experiment.panes) == 3 and course.first_course_position is None
     assert window.grid.truth.isVisible() and window.controls.isVisible() and not window.inspector.state.plot
 

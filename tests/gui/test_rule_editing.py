@@ -2,6 +2,7 @@
 
 # ruff: noqa: F811
 import os
+import sys
 from pathlib import Path
 
 import cv2
@@ -233,3 +234,10 @@ def test_the_opencv_call_is_copied_with_the_panes_values(studio, name):
     scope = {"cv2": cv2}
     exec(QApplication.clipboard().text(), scope)
     assert [each.getVarThreshold() for each in scope.values() if hasattr(each, "getVarThreshold")] == [37]
+
+
+@pytest.mark.parametrize(("code", "started"), [(0, True), (3, False)])
+def test_a_launcher_that_finds_no_editor_counts_as_a_failure(monkeypatch, tmp_path, code, started):
+    monkeypatch.setattr(code_editor, "_LAUNCHERS", [sys.executable])
+    monkeypatch.setattr(code_editor, "_LAUNCH_SECONDS", 60)
+    assert code_editor._start(sys.executable, "-c", f"raise SystemExit({code})") == started

@@ -65,7 +65,7 @@ class Dock(QDockWidget):
         self.name, self.side, self.lines, self.available = name, side, lines, available
         if side == "left":
             self.setMinimumWidth((lines - 2) * self.fontMetrics().height())
-        self.tall, self.put_away = tall, False
+        self.tall, self.occasional, self.put_away = tall, not available, False
         self.setObjectName(name)
         self.setAccessibleName(name)
         self.heading = Line(name, bold=True)

@@ -6,7 +6,18 @@ from functools import reduce
 
 from PyQt6.QtCore import QRect, QSize, Qt, pyqtSignal
 from PyQt6.QtGui import QAction, QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPalette, QWheelEvent
-from PyQt6.QtWidgets import QBoxLayout, QComboBox, QLabel, QLayout, QMenu, QSizePolicy, QToolButton, QWidget
+from PyQt6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QLabel,
+    QLayout,
+    QMenu,
+    QScrollArea,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
 
 from mogstudio.colours import ON_COLOUR
 from mogstudio.gui.common.icons import icon
@@ -241,3 +252,14 @@ def boxed(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def scrolled(name: str, content: QWidget | None = None, focus: bool = True) -> QScrollArea:
+    """A frameless area, with scroll bars only while its content doesn't fit. `focus` lets Tab reach it."""
+    area = QScrollArea()
+    area.setAccessibleName(name)
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.TabFocus if focus else Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area

@@ -3,10 +3,10 @@
 from functools import partial
 
 from PyQt6.QtCore import QSize, Qt
-from PyQt6.QtWidgets import QComboBox, QFrame, QMenu, QScrollArea, QStackedWidget, QWidget
+from PyQt6.QtWidgets import QComboBox, QMenu, QStackedWidget, QWidget
 
 from mogstudio.experiments.pane_names import pane_titles
-from mogstudio.gui.common.widgets import add_item, choice, column, menu_button, row
+from mogstudio.gui.common.widgets import add_item, choice, column, menu_button, row, scrolled
 from mogstudio.gui.controls.pane_settings import PaneSettings
 from mogstudio.gui.controls.shared_sliders import SharedSliders
 from mogstudio.gui.session import Session
@@ -36,7 +36,10 @@ class ControlPanel(QWidget):
         self.add_button.setAutoRaise(False)
         self.header = row(self.page, self.add_button)
         self.header.setStretch(0, 1)
-        self._shared_area, self._own_area = _scroll_area("Shared sliders"), _scroll_area("The pane's sliders")
+        self._shared_area, self._own_area = (
+            scrolled("Shared sliders", focus=False),
+            scrolled("The pane's sliders", focus=False),
+        )
         self._shared_area.setWidget(self.shared)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._shared_area)
@@ -74,12 +77,3 @@ class ControlPanel(QWidget):
 
     def _show_page(self) -> None:
         self.page.setCurrentIndex(max(self.page.findData(self.own.position), 0) if self.own else 0)
-
-
-def _scroll_area(name: str) -> QScrollArea:
-    area = QScrollArea()
-    area.setAccessibleName(name)
-    area.setWidgetResizable(True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    return area

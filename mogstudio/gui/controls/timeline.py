@@ -207,5 +207,8 @@ class Timeline(QWidget):
     def _share_space_bar(self, old: QWidget | None, focused: QWidget | None) -> None:
         """A button that was reached with Tab needs the space bar more than playback does."""
         needed = isinstance(focused, QAbstractButton | QComboBox)
+        if needed and focused and old and old.window() is self.window() and not old.isVisible():
+            focused.clearFocus()  # it got the focus only because another widget was hidden
+            return
         contexts = Qt.ShortcutContext
         self.play.setShortcutContext(contexts.WidgetShortcut if needed else contexts.WindowShortcut)

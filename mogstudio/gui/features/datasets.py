@@ -72,7 +72,7 @@ class _ClipTree(QTreeWidget):
         self._session.tasks.cancel(_SLOT)
         self.by_path, self._reading = {}, False
         self.clear()
-        self.setIconSize(QSize(4, 3) * self.fontMetrics().height() * (1.6 if len(entries) < 5 else 1))
+        self.setIconSize(QSize(4, 3) * self.fontMetrics().height())
         blank = QPixmap(self.iconSize())
         blank.fill(self.palette().mid().color())
         placeholder, row_size = QIcon(blank), self.iconSize() + QSize(0, 6)

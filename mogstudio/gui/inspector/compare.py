@@ -1,12 +1,12 @@
 """Several methods at one pixel, or one method at several, side by side."""
 
-from PyQt6.QtCore import QSize, Qt
+from PyQt6.QtCore import QSize
 from PyQt6.QtGui import QResizeEvent
-from PyQt6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QWidget
+from PyQt6.QtWidgets import QBoxLayout, QWidget
 
 from mogstudio.experiments.experiment import Pixel
 from mogstudio.experiments.pane_names import pane_titles
-from mogstudio.gui.common.widgets import Line, boxed, choice, column, plain_tip, row
+from mogstudio.gui.common.widgets import Line, boxed, choice, column, plain_tip, row, scrolled
 from mogstudio.gui.inspector.bells import BellPlot
 from mogstudio.gui.inspector.follower import Follower
 from mogstudio.gui.inspector.history import HistoryPlot
@@ -56,13 +56,7 @@ class ComparePage(Page):
         self.columns: list[Column] = []
         self._pins = session.experiment.pins
         self._row = row(spacing=6)
-        scroller = QScrollArea()
-        scroller.setAccessibleName("The comparison")
-        scroller.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
-        scroller.setWidgetResizable(True)
-        scroller.setWidget(boxed(self._row))
-        self.setLayout(row(scroller))
+        self.setLayout(row(scrolled("The comparison", boxed(self._row))))
         self.what.setCurrentIndex(bool(self._pins))
 
     def show_focus(self, focus: Focus) -> None:

@@ -36,8 +36,8 @@ class HistoryPlot(FramePlot):
         self.counts.axis.set_title("K_j")
         self.strips.axis.setGrid(False)
 
-    def show_look(self, look: Look, chosen: str, labels: Labels | None = None) -> None:
-        self.subject, self.channel, self.labels = look.history, look.steady_channel(chosen), labels
+    def show_look(self, look: Look, channel: str, labels: Labels | None = None) -> None:
+        self.subject, self.channel, self.labels = look.history, channel, labels
         if self.subject:
             self.set_numbers(self.subject.numbers)
         self.set_index(look.index)

@@ -22,10 +22,10 @@ class MomentPlot(Plot):
         self.note = " "
         self._place: object = None
 
-    def show_look(self, look: Look, chosen: str, fit: Fit | None = None) -> None:
+    def show_look(self, look: Look, channel: str, fit: Fit | None = None) -> None:
         if look.subject and look.verdict:
             self.look, self.subject, self.index, self.fit = look, look.subject, look.index, fit
-            self.standing, self.channel = look.standing, look.telling_channel(chosen)
+            self.standing, self.channel = look.standing, channel
             self.final = not look.stale
             self.setAccessibleDescription(look.verdict.text)
             if (place := (look.subject.clip, look.subject.pixel)) != self._place:

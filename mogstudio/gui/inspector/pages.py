@@ -50,12 +50,8 @@ class OverviewPage(Page):
         )
 
     def _show(self) -> None:
-        # Both plots show one channel, and it changes only to show why a value is foreground.
-        look, chosen = self._focus.look, self._focus.channel
-        stands_out = look.verdict and look.verdict.foreground
-        channel = look.telling_channel(chosen) if stands_out else look.steady_channel(chosen)
-        self.bells.show_look(look, channel)
-        self.history.show_look(look, channel)
+        for plot in (self.bells, self.history):
+            plot.show_look(self._focus.look, self._focus.channel)
 
     def show_index(self, index: int) -> None:
         self.history.set_index(index)
@@ -150,7 +146,7 @@ class PlotPage(Page):
         self.setLayout(self._box)
 
     def _show(self) -> None:
-        self.plot.show_look(self._focus.look, self._focus.look.steady_channel(self._focus.channel))
+        self.plot.show_look(self._focus.look, self._focus.channel)
 
 
 class MixturePage(PlotPage):

@@ -22,7 +22,7 @@ from mogstudio.gui.inspector.practice import PracticeRow
 from mogstudio.gui.inspector.sentence import Sentence, Swatch
 from mogstudio.gui.inspector.what_if import WhatIfFollower
 from mogstudio.gui.session import Session
-from mogstudio.inspection.inspector_state import CHANNELS, TABS, InspectorState
+from mogstudio.inspection.inspector_state import AUTO, CHANNELS, TABS, InspectorState
 
 _CLIP_ONLY = ("compare", "model")
 """Tabs that never show the practice pixel, and that need no selected one."""
@@ -51,6 +51,7 @@ class Inspector(QWidget):
         self._panes, self._pixel = session.experiment.panes, session.experiment.pixel
         self._chosen: int | None = None
         self._plot = ""
+        self._plotted = AUTO
         self._presenting = False
         self._pages: dict[str, Page] = {}
         self._importing: Task | None = None
@@ -112,9 +113,6 @@ class Inspector(QWidget):
     @property
     def channel(self) -> str:
         return CHANNELS[self.channels.currentIndex()]
-
-    def show_channel(self, name: str) -> None:
-        self.show_state(replace(self.state, channel=name))
 
     def set_presenting(self, presenting: bool) -> None:
         """While presenting, the tabs and buttons are hidden."""
@@ -286,8 +284,17 @@ class Inspector(QWidget):
             self._later.start(_DRAGGING_MS)
         else:
             self._stack.setCurrentWidget(self.page)
-            self.page.show_focus(Focus(position, look, self.channel))
+            self.page.show_focus(Focus(position, look, self._channel_for(look)))
         self._show_controls()
+
+    def _channel_for(self, look: Look) -> str:
+        """The automatic channel holds still during a drag, so that the axes do."""
+        wanted = look.telling_channel(self.channel)
+        if wanted != self._plotted != AUTO == self.channel and QGuiApplication.mouseButtons():
+            self._later.start(_DRAGGING_MS)
+        else:
+            self._plotted = wanted
+        return self._plotted
 
     def _must_wait(self, look: Look) -> bool:
         """While a slider is dragged, the page is drawn less often, which leaves the time to the panes."""

@@ -41,7 +41,7 @@ class ClipChoice(QComboBox):
         self.setAccessibleName("What to measure on")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(16)
+        self.setMinimumContentsLength(14)
         self.activated.connect(self._activated)
         session.clip_changed.connect(self._clip_changed)
         session.experiment_changed.connect(self._follow_dataset)
@@ -58,7 +58,7 @@ class ClipChoice(QComboBox):
             return self.dataset, self._scale
         shared = _measured(dataset.shared)
         own = {setup.clip: _measured(setup) for setup in dataset.setups if _measured(setup) != shared}
-        return self.dataset, self._scale, shared, own
+        return self.dataset, self._scale, shared, own, self._session.truth_changes
 
     @property
     def name(self) -> str:

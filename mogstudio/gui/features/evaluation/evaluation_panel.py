@@ -6,7 +6,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from mogstudio.gui.common.docks import Dock
-from mogstudio.gui.common.widgets import STRETCH, Text, column, row
+from mogstudio.gui.common.widgets import STRETCH, Text, column, row, scrolled
 from mogstudio.gui.controls.panel import ControlPanel
 from mogstudio.gui.features.evaluation.clip_choice import ClipChoice
 from mogstudio.gui.features.evaluation.scores import ScoresPage
@@ -42,8 +42,8 @@ class EvaluationPanel(QWidget):
             pages.addWidget(page)
         self._tabs.currentChanged.connect(pages.setCurrentIndex)
         top = row(self._tabs, STRETCH, Text("Measure on"), self.subject, self.subject.working_size)
-        self.setLayout(column(top, pages, margin=8))
-        dock.setWidget(self)
+        self.setLayout(column(top, pages, margin=4))
+        dock.setWidget(scrolled(dock.name, self, focus=False))
 
     def show_page(self, position: int) -> None:
         self._tabs.setCurrentIndex(position)

@@ -73,7 +73,7 @@ class SweepPage(Page):
         self._controls, self._inspected = controls, inspected
         self._sweep: _Sweep | None = None
         self._listed: list[tuple[int, str, tuple[Parameter, ...]]] | None = None
-        self.panes = narrow(choice("Pane to sweep", [], lambda _: self._offer_parameters()), 16)
+        self.panes = narrow(choice("Pane to sweep", [], lambda _: self._offer_parameters()), 12)
         self.first = AxisFields("Parameter to sweep", False, self._suggest_values)
         self.second = AxisFields("Second parameter", True, self._suggest_values)
         self.plot, self.trade_off = PointPlot("Scores of the sweep"), PointPlot("Precision against recall")
@@ -91,7 +91,7 @@ class SweepPage(Page):
         fields.setSpacing(6)
         lines = (self.panes, Text("vary"), self.first), (self.start_button, Text("and"), self.second)
         for down, (lead, word, axis) in enumerate(lines):
-            fields.addWidget(lead, down, 4 * down)
+            fields.addWidget(lead, down, 0)
             for across, widget in enumerate((word, axis.choice, axis.values), 1):
                 fields.addWidget(widget, down, across)
         plots = row(self._hint, self.plot, self.trade_off)

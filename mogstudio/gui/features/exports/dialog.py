@@ -82,7 +82,7 @@ class ExportDialog(QDialog):
         buttons.accepted.connect(self._save)
         buttons.rejected.connect(self.reject)
         self.copy.clicked.connect(self._copy)
-        self.finished.connect(lambda: self._tasks.cancel(_SLOT))
+        self.finished.connect(self._cancel)
         self.form.changed.connect(self._refresh)
         self.kinds.currentRowChanged.connect(self._show_kind)
         self.kinds.setCurrentRow(list(KINDS).index(kind))
@@ -104,7 +104,13 @@ class ExportDialog(QDialog):
         self.save.setEnabled(True)
         self.state.setText("Making the preview…")
         work = partial(self.kind.preview, self.form.choices())
-        self._tasks.run("", work, self._show, failed=self._fail, slot=_SLOT)
+        # Each kind has its own slot, so that it doesn't wait for a figure that is still being drawn.
+        self._cancel()
+        self._tasks.run("", work, self._show, failed=self._fail, slot=f"{_SLOT} {self.kind.title}")
+
+    def _cancel(self) -> None:
+        for title in KINDS:
+            self._tasks.cancel(f"{_SLOT} {title}")
 
     def _show(self, shown: Array | str) -> None:
         self.shown, partial_preview = shown, self.form.choices().dataset

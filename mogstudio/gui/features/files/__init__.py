@@ -42,7 +42,9 @@ def install(
     menus.add("File/save", "&Pack with its clip…", documents.pack)
     menus.add("Edit/copy", "Copy as &command", lambda: _copy(session, as_command, "a command for each pane"))
     menus.add(
-        "Edit/copy", "Copy as &Python", lambda: _copy(session, as_python, "Python that gives these masks")
+        "Edit/copy",
+        "Copy as &Python",
+        lambda: _copy(session, as_python, "Python that gives this clip's masks"),
     )
     menus.add_submenu("Methods/presets", "P&resets", fill_presets)
     controls.header.insertWidget(1, menu_button("Presets", fill_presets))
@@ -55,7 +57,9 @@ def _copy(session: Session, as_text: Callable[[Experiment], str], what: str) -> 
             session.say(f"Copied {what}.")
 
     if case := session.case():
-        session.tasks.run("", lambda _: as_text(case.experiment), done)
+        whole = as_text is as_command and session.experiment.dataset
+        experiment = session.unfitted() if whole else case.experiment
+        session.tasks.run("", lambda _: as_text(experiment), done)
 
 
 def _load_masks(session: Session, path: str) -> None:

@@ -14,7 +14,6 @@ from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.exports.destinations import check_format
 from mogstudio.experiments.file import ClipMissing, is_experiment, load_experiment, save_experiment
 from mogstudio.experiments.lessons.file import is_lesson
-from mogstudio.gui.clip_store import moved
 from mogstudio.gui.common.messages import ask_which, inform
 from mogstudio.gui.common.missing_clip import ask_for_clip
 from mogstudio.gui.features.exports.writing import Writer
@@ -106,8 +105,12 @@ class Documents(QObject):
             return False
         opener, path = self._opener, Path(text).absolute()
 
-        def read(without: Collection[str]) -> Experiment:
-            return load_experiment(path, without=without)
+        def read(without: Collection[str], moved_to: str = "") -> Experiment:
+            return load_experiment(path, without=without, moved_to=moved_to)
+
+        def found(place: str) -> None:
+            opening.read = partial(read, moved_to=place)
+            opening.start()
 
         def show(experiment: Experiment) -> None:
             # With panes left out, Save must not write over the file that has them.
@@ -117,8 +120,7 @@ class Documents(QObject):
 
         def failed(error: Exception) -> None:
             if isinstance(error, ClipMissing):
-                lost = error.experiment
-                ask_for_clip(self._parent, error, lambda clip: show(moved(lost, clip)))
+                ask_for_clip(self._parent, error, found)
             else:
                 self._session.fail(error)
 

@@ -52,6 +52,8 @@ class Course(QObject):
         self.editing = False
         self.feedback = ""
         """What the engine has said to the answer to this step's question."""
+        self.correct: bool | None = None
+        """None if `feedback` is no verdict."""
         self.solved: set[LessonStep] = set()
         self.drafts = Drafts(self, session.settings)
         self._draft = ""
@@ -64,6 +66,10 @@ class Course(QObject):
     @property
     def step(self) -> LessonStep | None:
         return self.lesson.steps[self.position] if self.lesson else None
+
+    @property
+    def at_last_step(self) -> bool:
+        return bool(self.lesson and self.position == len(self.lesson.steps) - 1)
 
     @property
     def unsaved(self) -> bool:
@@ -121,7 +127,7 @@ class Course(QObject):
         def show(feedback: Feedback) -> None:
             if feedback.correct:
                 self.solved.add(step)
-            self._say(feedback.text)
+            self._say(feedback.text, feedback.correct)
             # A task keeps the sliders where they are now, which may have moved during the check.
             if not question.is_task or self._session.experiment.panes == present.panes:
                 self.staging.stage(feedback.shown, f"Step {self.position + 1}")
@@ -179,8 +185,8 @@ class Course(QObject):
         self.lesson, self.position, self.path, self._draft = None, 0, None, ""
         self.changed.emit()
 
-    def _say(self, feedback: str) -> None:
-        self.feedback = feedback
+    def _say(self, feedback: str, correct: bool | None = None) -> None:
+        self.feedback, self.correct = feedback, correct
         self.changed.emit()
 
     def _ask_before_losing(self, leave: Then) -> bool:

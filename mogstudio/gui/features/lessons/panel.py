@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from PyQt6.QtCore import QSignalBlocker, Qt, QTimer
 from PyQt6.QtGui import QFont
-from PyQt6.QtWidgets import QFrame, QListWidget, QScrollArea, QSizePolicy, QToolButton, QWidget
+from PyQt6.QtWidgets import QListWidget, QSizePolicy, QToolButton, QWidget
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.lessons.file import MOST_STEPS
 from mogstudio.experiments.lessons.lesson import Lesson
 from mogstudio.gui.common.docks import Dock
 from mogstudio.gui.common.glossary_tips import glossary_tip
-from mogstudio.gui.common.widgets import Text, boxed, button, column, row
+from mogstudio.gui.common.widgets import Text, boxed, button, column, row, scrolled
 from mogstudio.gui.features.lessons.course import Course
 from mogstudio.gui.features.lessons.editor import StepEditor
 from mogstudio.gui.features.lessons.question_box import QuestionBox, unbroken
@@ -37,14 +37,10 @@ class LessonPanel(QWidget):
         self.title.setFont(_larger(self.title.font()))
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.back = _wide(button("Back", lambda: course.go_by(-1), tip="Shift+N or Page Up"))
-        self.forward = _wide(button("Next", lambda: course.go_by(1), tip="N or Page Down"))
+        self.forward = _wide(button("Next", self._go_on, tip="N or Page Down"))
         self.editor = StepEditor(session, course)
-        self._reader = QScrollArea()
-        self._reader.setAccessibleName("What to look at")
-        self._reader.setWidgetResizable(True)
-        self._reader.setFrameShape(QFrame.Shape.NoFrame)
+        self._reader = scrolled("What to look at")
         self._reader.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._reader.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._reader.setWidget(boxed(column(self.title, self.text, self.question, None, spacing=10)))
         self.editing = button("Edit")
         self.editing.setCheckable(True)
@@ -88,6 +84,9 @@ class LessonPanel(QWidget):
         self.editor.title.setFocus()
         self.editor.title.selectAll()
 
+    def _go_on(self) -> None:
+        self._course.close() if self._course.at_last_step else self._course.go_by(1)
+
     def _set_editing(self, editing: bool) -> None:
         self._course.editing = editing
         self._refresh()
@@ -99,14 +98,16 @@ class LessonPanel(QWidget):
             return
         self.dock.set_heading(lesson.title + (" (not saved)" if course.unsaved else ""))
         steps = enumerate(lesson.steps, 1)
-        self._list([f"{number}. {each.title}" + " ✓" * (each in course.solved) for number, each in steps])
+        self._list(["✓ " * (each in course.solved) + f"{number}. {each.title}" for number, each in steps])
         self.title.setText(step.title)
         self.text.setText(unbroken(step.text))
         self.text.setToolTip(glossary_tip(step.text))
         if course.feedback:  # once it has been laid out
             QTimer.singleShot(0, self._show_feedback)
         self.back.setEnabled(course.position > 0)
-        self.forward.setEnabled(course.position < len(lesson.steps) - 1)
+        self.forward.setText("Finish" if course.at_last_step else "Next")
+        self.forward.setAccessibleName(self.forward.text())
+        self.forward.setEnabled(not (course.at_last_step and course.editing))
         self._reader.setVisible(not course.editing)
         self.editor.setVisible(course.editing)
         self.editor.show_step(lesson, step)
@@ -123,6 +124,8 @@ class LessonPanel(QWidget):
             steps.setCurrentRow(self._course.position)
         row_height = steps.sizeHintForRow(0) + 2 * steps.spacing()
         steps.setFixedHeight(min(len(titles), _MOST_ROWS) * row_height + 2 * steps.frameWidth() + 2)
+        if not steps.underMouse():
+            steps.scrollToItem(steps.currentItem(), QListWidget.ScrollHint.PositionAtCenter)
 
 
 def _larger(font: QFont, factor: float = 1.2) -> QFont:

@@ -2,8 +2,10 @@
 
 from functools import partial
 
+from PyQt6.QtGui import QColor, QPalette
 from PyQt6.QtWidgets import QBoxLayout, QLineEdit, QWidget
 
+from mogstudio.colours import GREEN, WRONG
 from mogstudio.experiments.lessons.answers import LABELS
 from mogstudio.experiments.lessons.lesson import Question
 from mogstudio.gui.common.glossary_tips import glossary_tip
@@ -23,6 +25,8 @@ class QuestionBox(QWidget):
         self._course = course
         self._question: Question | None = None
         self.text, self.feedback, self.number = Text(bold=True, wrap=True), Text(wrap=True), QLineEdit()
+        self.feedback.setAutoFillBackground(True)
+        self.feedback.setMargin(3)
         self.number.setAccessibleName("Your answer")
         self.number.setPlaceholderText("A number")
         self.number.setMaximumWidth(8 * self.fontMetrics().height())
@@ -59,3 +63,7 @@ class QuestionBox(QWidget):
             each.setVisible(choosing)
         self.feedback.setText(course.feedback)
         self.feedback.setVisible(bool(course.feedback))
+        tint, palette = QColor(GREEN if course.correct else WRONG), QPalette()
+        tint.setAlpha(0 if course.correct is None else 60)
+        palette.setColor(QPalette.ColorRole.Window, tint)
+        self.feedback.setPalette(palette)

@@ -77,6 +77,7 @@ class Presentation(QObject):
         step = self._course.step
         chosen = step.show_sliders if step else None
         self.sliders.setVisible(self.presenting if chosen is None else bool(chosen))
+        self._layout.set_beside_timeline(len(chosen or ()) in (1, 2))
 
     def _large_font(self) -> QFont:
         font, screen = QFont(), self._frame.screen()

@@ -1,6 +1,7 @@
 """Opening a Python file in the user's own editor. On Windows and macOS, plain "open" may run it."""
 
 import os
+import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,9 @@ from mogstudio.gui.common.widgets import add_item
 from mogstudio.gui.session import Session
 
 _SETTING = "code-editor"
+_LAUNCHERS = ("open", "xdg-open")
+"""These always start, and only their exit code says whether they found an editor."""
+_LAUNCH_SECONDS = 3
 
 
 def open_in_editor(session: Session, path: Path) -> None:
@@ -42,7 +46,17 @@ def start_editor(path: Path, program: str = "", platform: str = sys.platform) ->
 
 
 def _start(program: str, *arguments: object) -> bool:
-    return QProcess.startDetached(program, map(str, arguments))[0]
+    if program not in _LAUNCHERS:
+        return QProcess.startDetached(program, map(str, arguments))[0]
+    try:
+        launcher = subprocess.Popen(
+            [program, *map(str, arguments)], stdin=subprocess.DEVNULL, start_new_session=True
+        )
+        return launcher.wait(_LAUNCH_SECONDS) == 0
+    except subprocess.TimeoutExpired:  # it waits for the editor
+        return True
+    except OSError:
+        return False
 
 
 def fill_editor_menu(parent: QWidget, session: Session, menu: QMenu) -> None:
