@@ -18,6 +18,7 @@ from mogstudio.replay.engine.budget import block_length
 ROUNDING_SHARE = 0.002
 """The most labels that rounding may change, as a share of the foreground."""
 _MOST_SUSPECTS = 8192
+_FRAMES_BETWEEN_CHECKS = 32
 _STRIP_BYTES = 128 << 20
 _NEVER = np.iinfo(np.int32).max
 _PARTS = {
@@ -171,16 +172,22 @@ class _Scan:
         self.after_model_of_a = False
         self._suspects, self._frames = np.zeros(size, bool), []  # type: Array, list[int]
         models = [recipe.start(clip.height, clip.width, clip.starting_background()) for recipe in recipes]
+        checked = 0
         for start, seen in _blocks(clip, recipes, len(clip)):
             progress(start, len(clip))
             raw = [model.apply_many(frames) for model, frames in zip(models, seen, strict=True)]
             for offset in range(len(seen[0])):
                 self._count(start + offset, [each[offset] for each in seen], [each[offset] for each in raw])
+            # Reading both models costs more than many frames do, and large frames come in short blocks.
+            stop = start + len(seen[0])
+            if stop < len(clip) and stop + len(seen[0]) - checked <= min(checked, _FRAMES_BETWEEN_CHECKS):
+                continue
             if self._suspects.sum() < _MOST_SUSPECTS:
                 apart = (self.first_label < _NEVER) | states_differ(*models)
                 if (new := apart & self.counted & ~self._suspects).any():
                     self._suspects |= new
-                    self._frames += range(start, start + len(seen[0]))
+                    self._frames += range(checked, stop)
+            checked = stop
 
     def _count(self, index: int, seen: list[Array], raw: list[Array]) -> None:
         a, b = (

@@ -10,6 +10,7 @@ import pytest
 import mogstudio
 from mogstudio import ArrayClip, InputError, Recipe
 from mogstudio.cli import main
+from mogstudio.inspection import comparison
 from mogstudio.inspection.line_trace import has_code
 from mogstudio.methods.registry import PAPER_METHODS
 from tests.methods.mixtures.scenes import busy_clip
@@ -72,6 +73,16 @@ def test_compare_goes_to_the_first_sign_of_a_mistake(copy, old, new, what):
         model.apply_many(CLIP.read(0, 70)[: parting.index])
     for part in ("weights", "means", "sigmas", "in_background") if parting.index else ():
         assert np.allclose(*(getattr(model.mixtures()[1], part) for model in models), atol=0.01)
+
+
+def test_short_blocks_give_the_same_comparison_without_reading_the_models_more_often(copy, monkeypatch):
+    name = copy("haque", "c.weight / grey(c.sigma)", "c.weight")
+    usual = mogstudio.compare(CLIP, "haque", name, {"alpha": 0.1})
+    reads, read = [], comparison.states_differ
+    monkeypatch.setattr(comparison, "block_length", lambda pixels: 1)
+    monkeypatch.setattr(comparison, "states_differ", lambda *models: reads.append(1) or read(*models))
+    assert str(mogstudio.compare(CLIP, "haque", name, {"alpha": 0.1})) == str(usual)
+    assert len(reads) == 8  # after 1, 2, 4, 8, 16, 32, 64 and 70 frames
 
 
 def test_compare_sees_a_difference_after_the_model_and_without_one():
