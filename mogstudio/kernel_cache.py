@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numba
 from numba.core import caching
+from numba.core.runtime import rtsys
 
 _PACKAGE = Path(__file__).parent
 
@@ -69,7 +70,9 @@ class _Cache(caching.Cache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # Numba's own method first imports all that compiling needs, which takes about half a second.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:  # a damaged pickle can raise anything
             with contextlib.suppress(OSError):
                 self.flush()

@@ -1,5 +1,8 @@
 """`python -m mogstudio.precompile` fills the kernels' cache on disk, so that no first use has to wait."""
 
+import compileall
+from pathlib import Path
+
 import av
 
 from mogstudio.clips.readers.yuv import yuv_to_rgb
@@ -11,6 +14,7 @@ from mogstudio.replay.warm_up import trial_frames, warm_up
 
 
 def precompile() -> None:
+    compileall.compile_dir(Path(__file__).parent, quiet=2)
     frames = trial_frames()
     count(frames[0, ..., 0], frames[0, ..., 0])
     compile_upsampling()
