@@ -39,6 +39,8 @@ class Session(QObject):
     clip_changed = pyqtSignal()
     """Another clip, scope or truth."""
     experiment_changed = pyqtSignal()
+    panes_changed = pyqtSignal()
+    """Just before `experiment_changed`, unless only the pixel, pins or bookmarks have changed."""
     index_changed = pyqtSignal()
     playing_changed = pyqtSignal()
     display_ready = pyqtSignal(Display)
@@ -294,6 +296,8 @@ class Session(QObject):
         elif experiment != before:
             self.experiment = experiment
             self._request(masks=experiment.panes != before.panes)
+            if experiment.panes != before.panes:
+                self.panes_changed.emit()
             self.experiment_changed.emit()
 
     def _set_clip(
@@ -316,6 +320,7 @@ class Session(QObject):
 
     def _announce_clip(self) -> None:
         self.clip_changed.emit()
+        self.panes_changed.emit()
         self.experiment_changed.emit()
         self.index_changed.emit()
 

@@ -1,5 +1,6 @@
 """A slider that shows where to go: each pane's curve above its track, and the pixel's label along it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import groupby
@@ -10,6 +11,7 @@ from PyQt6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, 
 from PyQt6.QtWidgets import QSlider, QToolTip
 
 from mogstudio.colours import FOREGROUND
+from mogstudio.common import Array
 from mogstudio.evaluation.slider_curves import SliderCurve
 from mogstudio.inspection.what_if import LabelTrack
 from mogstudio.methods.parameters import Parameter
@@ -110,10 +112,11 @@ class HintSlider(QSlider):
     def _x_at(self, position: float) -> float:
         return self._handle / 2 + position * (self.width() - self._handle)
 
-    def _x_of(self, value: float) -> float:
+    def _xs_of(self, values: Sequence[float]) -> Array:
         """A pane on a shared slider may allow values beyond that slider's ends."""
-        parameter = self.parameter
-        return self._x_at(parameter.position(min(max(value, parameter.low), parameter.high)))
+        parameter, left = self.parameter, self._x_at(0)
+        positions = map(parameter.position, np.clip(values, parameter.low, parameter.high).tolist())
+        return left + np.fromiter(positions, float) * (self._x_at(1) - left)
 
     def _slide_to(self, x: float) -> None:
         self.setSliderPosition(
@@ -138,7 +141,7 @@ class HintSlider(QSlider):
         painter.setBrush(self.palette().mid())
         painter.drawRoundedRect(track, 2, 2)
         if self.labels:
-            xs = np.array(list(map(self._x_of, self.labels.values)))
+            xs = self._xs_of(self.labels.values)
             edges, start = np.r_[track.left(), (xs[1:] + xs[:-1]) / 2, track.right()], 0
             painter.setBrush(QColor(FOREGROUND))
             for foreground, run in groupby(self.labels.foreground):
@@ -159,7 +162,7 @@ class HintSlider(QSlider):
         for each in drawn:
             curve, colour = each.curve, QColor(each.colour)
             colour.setAlphaF(0.3 if each.stale else 1)
-            xs = map(self._x_of, curve.values)
+            xs = self._xs_of(curve.values)
             ys = (top + (bottom - top) * min((high - score) / span, 1) for score in curve.scores)
             points = list(map(QPointF, xs, ys))
             painter.setPen(QPen(colour, 1.2, Qt.PenStyle.DotLine if curve.rough else Qt.PenStyle.SolidLine))

@@ -46,7 +46,7 @@ class SharedSliders(SliderList):
             note.hide()
         self._rates: list[SharedSlider] = []
         self._absorbing: object = None
-        session.experiment_changed.connect(self._show_experiment)
+        session.panes_changed.connect(self._show_experiment)
         session.display_ready.connect(self._show_notes)
         self._show_experiment()
 

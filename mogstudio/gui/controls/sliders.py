@@ -3,8 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from mogstudio.experiments.experiment import Experiment, Pane, paper_panes
+from mogstudio.experiments.experiment import Experiment, Pane
 from mogstudio.methods.parameters import Parameter, Value
+from mogstudio.methods.registry import PAPER_METHODS, find_method
 
 
 @dataclass(frozen=True)
@@ -114,12 +115,11 @@ def unshared_sliders(experiment: Experiment, shared: list[SharedSlider]) -> list
 
 def is_minor(slider: PaneSlider, experiment: Experiment) -> bool:
     """Whether it can wait to be asked for: a parameter of the default methods that has no shared slider."""
-    defaults = (pane.recipe.method for pane in paper_panes() if pane.recipe)
     recipe = experiment.panes[slider.position].recipe
     return (
         not slider.parameter.slider
         and bool(recipe and any(each.slider for each in recipe.method.parameters))
-        and any(slider.parameter in method.parameters for method in defaults)
+        and any(slider.parameter in find_method(name).parameters for name in PAPER_METHODS)
     )
 
 
