@@ -31,17 +31,26 @@ _entries: ContextVar[set[Path] | None] = ContextVar("journal entries", default=N
 
 
 @contextmanager
-def resumable() -> Iterator[set[Path]]:
-    """Keep finished scores until the outermost of these blocks ends without an error. Gives their files."""
+def resumable(kept: set[Path] | None = None) -> Iterator[set[Path]]:
+    """Keep finished scores until the outermost of these blocks ends without an error. Gives their files.
+
+    With `kept`, the files are added to that set, and stay for later blocks until `forget`.
+    """
     if (outer := _entries.get()) is not None:
         yield outer
         return
-    entries: set[Path] = set()
+    entries = set() if kept is None else kept
     token = _entries.set(entries)
     try:
         yield entries
     finally:
         _entries.reset(token)
+    if kept is None:
+        forget(entries)
+
+
+def forget(entries: set[Path]) -> None:
+    """Delete these files, and any that are too old."""
     for path in _folder().glob("*.npz"):
         with suppress(OSError):
             if path in entries or time() - path.stat().st_mtime > KEEP_DAYS * 86_400:

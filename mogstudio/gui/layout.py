@@ -278,7 +278,11 @@ class Layout(QObject):
             widths = [
                 min(dock.lines * line + more * (dock.side != "left"), window.width() // 2) for dock in sized
             ]
-            window.resizeDocks(sized, widths, Qt.Orientation.Horizontal)
+            # Qt takes width from a dock only if it is named too.
+            rest = [dock for dock in docked if not dock.lines]
+            free = sum(dock.width() for dock in docked if dock.side == "bottom")
+            free -= sum(width for dock, width in zip(sized, widths, strict=True) if dock.side == "bottom")
+            window.resizeDocks(sized + rest, widths + [max(free, 1)] * len(rest), Qt.Orientation.Horizontal)
         if self.centre.isHidden():
             return
         areas = {dock: window.dockWidgetArea(dock) for dock in docked}

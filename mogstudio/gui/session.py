@@ -1,15 +1,20 @@
 """The state behind the window: the experiment, the open clip, the playhead, and the engine at work."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
 
 from PyQt6.QtCore import QObject, QSettings, QTimer, pyqtSignal
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
+from mogstudio.common import Progress
 from mogstudio.evaluation.error_map import ErrorMap
 from mogstudio.evaluation.frame_metrics import measure
+from mogstudio.evaluation.journal import forget, resumable
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Experiment, Pane, Pixel
 from mogstudio.experiments.pane_names import with_badges
@@ -26,6 +31,7 @@ from mogstudio.replay.engine.replay import PaneStatus, Replay
 from mogstudio.replay.engine.score_pass import ScorePass
 from mogstudio.replay.sources import MaskSource
 
+T = TypeVar("T")
 _Size = dict[str, float | None]
 _POLL_MS = 100
 
@@ -76,6 +82,7 @@ class Session(QObject):
         self.traces: Traces | None = None
         self.history = UndoHistory()
         self.tasks = Tasks(self)
+        self._kept_scores: set[Path] = set()
         self._fit: tuple[_Size, _Size] | None = None
         """As asked for, and as fitted to the memory budget."""
         self._trace_worker: TraceWorker | None = None
@@ -174,6 +181,10 @@ class Session(QObject):
         """Show an error in a box."""
         self.failed.emit(error)
 
+    def keeping_scores(self, work: Callable[[Progress], T]) -> Callable[[Progress], T]:
+        """For a task. Until the window closes, such work scores each recipe only once on each clip."""
+        return resumable(self._kept_scores)(work)
+
     def score_pass(self, pane: Pane) -> ScorePass | None:
         """This pane's figures for each frame under the present settings, as far as they have come."""
         return self._replay.score_pass(pane.source, self.clip) if self._replay and self.clip else None
@@ -268,6 +279,8 @@ class Session(QObject):
     def close(self) -> None:
         self.closing.emit()
         self.tasks.close()
+        if self._kept_scores:
+            forget(self._kept_scores)
         self._stop_engine()
         self.source = self.clip = self.order = None
         self._poll.stop()

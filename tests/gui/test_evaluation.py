@@ -8,7 +8,7 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QMenu
 
 import mogstudio
-from mogstudio.evaluation import batch
+from mogstudio.evaluation import batch, journal
 from mogstudio.evaluation.frame_metrics import total
 from mogstudio.gui.features.evaluation.evaluation_panel import EvaluationPanel
 from mogstudio.gui.features.evaluation.tuning_fields import BoundsDialog
@@ -312,3 +312,31 @@ def test_d_goes_to_the_greatest_difference_without_truth(studio, small_clip, tmp
     unlike = (masks_of(frames, "haque") != masks_of(frames, "proposed")).sum(axis=(1, 2))
     assert studio.session.index == unlike.argmax()
     assert f"{unlike.max():,} pixels" in studio.window.status.currentMessage()
+
+
+def test_a_dataset_is_scored_once_for_each_recipe_until_the_window_closes(
+    studio, small_clip, tmp_path, monkeypatch
+):
+    real, scored = batch.score_sources, []
+
+    def score_sources(stream, sources, *rest):
+        scored.extend(source.name for source in sources)
+        return real(stream, sources, *rest)
+
+    monkeypatch.setattr(batch, "score_sources", score_sources)
+    monkeypatch.setattr(journal, "_folder", lambda: tmp_path / "journal")
+    studio.open(make_dataset(small_clip, tmp_path / "set"))
+    show(studio, Qt.Key.Key_T)
+    panel = studio.window.findChild(EvaluationPanel)
+    assert len(scored) == 9 and panel.width() <= panel.dock.width()
+    studio.session.change(studio.session.experiment.with_slider("N", 20))
+    click(studio, panel.scores.start_button)
+    studio.action("Report…").trigger()
+    studio.settle()
+    assert "Haque" in studio.dialog().shown and scored[9:] == ["proposed"] * 3
+    studio.dialog().reject()
+    rows = fresh_rows(studio, panel)
+    studio.window.close()
+    assert not list((tmp_path / "journal").iterdir())
+    expected = mogstudio.score(tmp_path / "set", params={"N": 20}).table().rows
+    assert column(rows, "f_measure") == column(expected, "f_measure")

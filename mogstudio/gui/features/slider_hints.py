@@ -50,7 +50,7 @@ class SliderHints(QObject):
         switch.setToolTip("Draw the clip's estimated F-measure along each slider.")
         self._found.connect(self._take)
         session.clip_changed.connect(self._take_clip)
-        session.panes_changed.connect(self._refresh)
+        session.experiment_changed.connect(self._refresh)
         session.progressed.connect(self._ask)
         bars = controls.findChildren(QScrollBar)
         moves = [signal for bar in bars for signal in (bar.valueChanged, bar.rangeChanged)]

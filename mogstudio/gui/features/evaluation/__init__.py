@@ -23,7 +23,7 @@ def install(
 ) -> None:
     """`inspected` gives the position of the pane that the inspector shows."""
     jumps = Jumps(session, inspected)
-    dock = layout.add_dock(Dock("Scores and sweeps", "bottom", 38, available=False))
+    dock = layout.add_dock(Dock("Scores and sweeps", "bottom", 42, available=False))
 
     @cache
     def panel() -> Callable[[int], None]:

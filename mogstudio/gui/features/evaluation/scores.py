@@ -84,11 +84,10 @@ class ScoresPage(Page):
             self._refresh_if_shown()
             self.view.scrollToBottom()
 
-        self.run(
-            f"Scoring {subject.name}",
-            lambda progress: score_cases(cases(), None, progress, scores.rows.extend, partial=True),
-            done,
-        )
+        def work(progress: Progress) -> Results:
+            return score_cases(cases(), None, progress, scores.rows.extend, partial=True)
+
+        self.run(f"Scoring {subject.name}", self._session.keeping_scores(work), done)
 
     def refresh(self) -> None:
         self.start_button.setVisible(bool(self._subject.dataset) or self.working)

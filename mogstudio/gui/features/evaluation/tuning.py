@@ -88,6 +88,7 @@ class TuningPage(Page):
         what = row(self.methods, self.bounds_button, Text("from"), self.origin, STRETCH, self.start_button)
         numbers = Text("Trials"), self.trials, Text("Seeds"), self.seeds, Text("from"), self.seed
         self.setLayout(column(what, row(*self.hold_out.widgets, STRETCH, *numbers), self.view, self.footer))
+        self.hold_out.refresh()
 
     def start(self) -> None:
         chosen = self._chosen()

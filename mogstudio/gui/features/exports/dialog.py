@@ -86,6 +86,7 @@ class ExportDialog(QDialog):
         self.form.changed.connect(self._refresh)
         self.kinds.currentRowChanged.connect(self._show_kind)
         self.kinds.setCurrentRow(list(KINDS).index(kind))
+        writer.session.progressed.connect(self._show_progress)
 
     @property
     def kind(self) -> Kind:
@@ -103,10 +104,16 @@ class ExportDialog(QDialog):
         self.copy.setEnabled(False)
         self.save.setEnabled(True)
         self.state.setText("Making the preview…")
-        work = partial(self.kind.preview, self.form.choices())
+        work = self._writer.session.keeping_scores(partial(self.kind.preview, self.form.choices()))
         # Each kind has its own slot, so that it doesn't wait for a figure that is still being drawn.
         self._cancel()
-        self._tasks.run("", work, self._show, failed=self._fail, slot=f"{_SLOT} {self.kind.title}")
+        self._task = self._tasks.run(
+            "", work, self._show, failed=self._fail, slot=f"{_SLOT} {self.kind.title}"
+        )
+
+    def _show_progress(self) -> None:
+        if self._task in self._tasks.active and (done := self._task.fraction):
+            self.state.setText(f"Making the preview: {done:.0%}. You can save without it.")
 
     def _cancel(self) -> None:
         for title in KINDS:
