@@ -67,6 +67,7 @@ def timing(path):
             drawn = time.perf_counter() - started
             driver.settle()
             row[slider] = f"{drawn / rerun:.1f} R / {(time.perf_counter() - started) / rerun:.1f} R"
+        pause(1000)  # The engine finishes its own work just after the curves are drawn.
         used = time.process_time()
         pause(1000)
         return row | {"CPU once drawn": f"{time.process_time() - used:.1%}"}
