@@ -69,7 +69,14 @@ def draw_key(painter: QPainter, bounds: QRectF, picture: Picture, ink: QColor) -
     """What the picture's colours mean, in one line."""
     if not (picture.legend or picture.scale):
         return
-    metrics = painter.fontMetrics()
+    metrics, font = painter.fontMetrics(), painter.font()
+    needed = sum(
+        metrics.horizontalAdvance(label) + 0.6 * metrics.height() + 12 for _, label in picture.legend
+    )
+    if needed > bounds.width():
+        font.setPixelSize(max(int(painter.fontInfo().pixelSize() * bounds.width() / needed), 8))
+        painter.setFont(font)
+        metrics = painter.fontMetrics()
     height, swatch = bounds.height(), metrics.height() * 0.6
     top, left = bounds.bottom() - height, bounds.left() + 1
 
