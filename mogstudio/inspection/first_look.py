@@ -12,7 +12,7 @@ _SAMPLES = 12
 _REACH = 250
 """Later frames take the models longer to reach."""
 _CHANGE = 30
-"""In levels, against the median of the samples."""
+"""The least that counts: in levels, against the median of the samples."""
 _WIDTH = 160
 """Frames are looked at about this wide."""
 
@@ -53,10 +53,13 @@ def _changes(clip: Clip, step: int, progress: Progress) -> dict[int, Array]:
         progress(0, 0)
         frames[index] = clip[index][::step, ::step].copy()
     median = np.median(list(frames.values()), axis=0)
-    masks = {}
+    changes = {}
     for index, frame in frames.items():
         gain = np.median((frame + 1.0) / (median + 1))  # of the camera's exposure
-        masks[index] = np.abs(frame - np.minimum(gain * median, 255)).max(axis=2) > _CHANGE
+        changes[index] = np.abs(frame - np.minimum(gain * median, 255)).max(axis=2)
+    # An object stands out more than a passing shadow does.
+    least = max(_CHANGE, *(cv2.blur(change, (3, 3)).max() / 2 for change in changes.values()))
+    masks = {index: change > least for index, change in changes.items()}
     # A change of most of the frame is the light or the camera, and no object.
     return {index: mask & (mask.mean() < 0.5) for index, mask in masks.items()}
 

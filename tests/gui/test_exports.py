@@ -239,12 +239,15 @@ def test_a_datasets_masks_keep_the_open_clips_regions_and_say_so(studio, out, sm
     assert [cv2.imread(str(out / f"haque/in/{name}/bin000070.png")).any() for name in "ab"] == [True, False]
 
 
-def test_one_panes_masks_can_be_exported_for_all_clips(studio, out, small_clip, tmp_path):
+def test_one_panes_masks_and_objects_can_be_exported_for_all_clips(studio, out, small_clip, tmp_path):
     dialog = open_dialog(studio, "Masks")
     choose_folder(studio, dialog, make_dataset(small_clip, tmp_path / "set"))
     QTest.keyClick(dialog.form.masks_of, Qt.Key.Key_End)
+    dialog.form.objects.click()
     save(studio, dialog, out)
     studio.settle()
+    rows = [row for row in rows_of(out / "objects.csv") if (row["clip"], row["frame"]) == ("a", "70")]
+    assert sum(int(row["area"]) for row in rows) == np.count_nonzero(studio.fresh_mask(2)) > 0
     assert not (out / "haque").exists()
     np.testing.assert_array_equal(cv2.imread(str(out / "in/a/bin000070.png"), 0), studio.fresh_mask(2))
 

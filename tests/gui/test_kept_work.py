@@ -185,10 +185,11 @@ def test_a_clip_opens_where_there_is_something_to_see(studio, tmp_path, monkeypa
     assert all(8 <= each < 16 for each in studio.session.pixel)
 
 
-def test_a_change_of_exposure_is_not_taken_for_an_object():
+def test_a_change_of_exposure_or_a_shadow_is_not_taken_for_an_object():
     frames = np.full((60, 40, 60, 3), 80.0)
     frames[:, :, :20] = 180
     frames[:20] *= 1.3
-    frames[40:50, 16:24, 40:48] = 10
+    frames[25:35, :, :20] -= 45
+    frames[40:50, 16:24, 40:48] = 220
     index, (x, y) = first_look(mogstudio.ArrayClip(frames.astype(np.uint8)), lambda *_: None)
     assert 40 <= index < 50 and 40 <= x < 48 and 16 <= y < 24

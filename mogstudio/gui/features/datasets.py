@@ -159,4 +159,4 @@ def _thumbnail(path: str, box: QSize, progress: object) -> tuple[Array, str]:
     borders = down // 2, down - down // 2, across // 2, across - across // 2
     picture = cv2.cvtColor(cv2.copyMakeBorder(small, *borders, cv2.BORDER_CONSTANT), cv2.COLOR_RGB2BGRA)
     frames = f"{len(clip):,} frame{'s' * (len(clip) > 1)}"
-    return picture, f"{frames}\n{clip.width}×{clip.height}" + ("" if len(truths) else "\nno truth")
+    return picture, f"{frames}\n{clip.width}×{clip.height}" + ("" if len(truths) else ", no truth")

@@ -30,6 +30,8 @@ class Choices:
     """The pane, counted as `tile_titles` does."""
     only: int | None = None
     """The position of the one pane to export; None for all."""
+    objects: bool = False
+    """Whether a folder of masks also gets their objects."""
     curve: str = F_MEASURE
     report: ReportOptions = field(default_factory=ReportOptions)
     view: FrameResult | None = None

@@ -48,6 +48,7 @@ class ExportForm(QWidget):
         self.pane = self._list("pane", "Pane", tile_titles(start.case.experiment.panes), start.column)
         titles = pane_titles(start.case.experiment.panes)
         self.masks_of = self._list("masks_of", "Panes", ["All panes", *titles])
+        self.objects = self._switch("objects", "Also objects.csv", False)
         curves = [F_MEASURE, *DIAGNOSTICS]
         self.curve = self._list("curve", "Curve", curves, curves.index(start.curve))
         self.measure = self._list("metric", "Metric", list(MEASURE_NAMES.values()))
@@ -98,6 +99,7 @@ class ExportForm(QWidget):
             only=self.masks_of.currentIndex() - 1
             if "masks_of" in self._shown and self.masks_of.currentIndex()
             else None,
+            objects=self.objects.isChecked(),
             column=self.pane.currentIndex(),
             curve=self.curve.currentText(),
             report=ReportOptions(

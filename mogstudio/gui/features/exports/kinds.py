@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 
 PREVIEW_CLIPS = 3
 _PREVIEW_LINES = 20
+_OBJECTS = "objects.csv"
 
 
 @dataclass(frozen=True)
@@ -168,12 +169,13 @@ def _show_masks(choices: Choices, progress: Progress) -> str:
         with case.opened() as scoped:
             first, last = (mask_name(scoped.number(end)) for end in (0, -1))
             lines += [f"{place / first} to {last}   {scoped.width}×{scoped.height}" for place in places]
-    return "\n".join([*lines, "", *choices.notices(cases)])
+    return "\n".join([*lines, *[_OBJECTS] * choices.objects, "", *choices.notices(cases)])
 
 
 def _write_masks(choices: Choices, folder: Path, force: bool, progress: Progress) -> list[str]:
     cases = choices.cases()
-    export_masks(cases, folder, force=force, progress=progress)
+    objects = folder / _OBJECTS if choices.objects else None
+    export_masks(cases, folder, objects=objects, force=force, progress=progress)
     return choices.notices(cases)
 
 
@@ -273,7 +275,7 @@ _KINDS = (
     Kind(
         "Masks",
         "A PNG file for each frame and pane.",
-        ("clips", "masks_of", "frames"),
+        ("clips", "masks_of", "frames", "objects"),
         "",
         _show_masks,
         _write_masks,
