@@ -8,8 +8,10 @@ import pytest
 
 import mogstudio
 from mogstudio.cli import main
+from mogstudio.experiments.cases import open_scoped
 from mogstudio.experiments.lessons.answers import check_prediction
 from mogstudio.experiments.lessons.file import is_lesson, load_lesson
+from tests.clips.making import video
 from tests.footage import write_cdnet
 
 LESSON = """
@@ -87,3 +89,17 @@ def test_a_clip_that_is_gone_is_named(lesson, tmp_path, capsys):
     shutil.rmtree(lesson.parent / "clips")
     assert main(["pack", str(lesson), "--out", str(tmp_path / "a.zip")]) == 1
     assert "needs the clip" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("scope", "most"), [("{}", 60), ("{ last = 21 }", 25), ("{ first = 9 }", 0)])
+def test_a_video_is_handed_out_as_a_video_if_that_gives_the_same_frames(tmp_path, scope, most):
+    video(tmp_path / "class.mp4", rotation=90)
+    lesson, pack = tmp_path / "a.lesson.toml", tmp_path / "a.zip"
+    lesson.write_text(f'title = "A"\nclip = "class.mp4"\nscope = {scope}\n[[step]]\n[[step]]\nframe = 12')
+    assert main(["pack", str(lesson), "--out", str(pack)]) == 0
+    before, after = (open_scoped(load_lesson(each).steps[1].experiment) for each in (lesson, pack))
+    assert list(before.numbers) == list(after.numbers) and before.fps == after.fps
+    np.testing.assert_array_equal(before.read(0, len(before)), after.read(0, len(after)))
+    with zipfile.ZipFile(pack) as archive:
+        assert sum(name.endswith(".mp4") for name in archive.namelist()) == bool(most)
+    assert not most or len(after.clip) <= most

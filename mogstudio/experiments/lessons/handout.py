@@ -13,6 +13,7 @@ from mogstudio.experiments.file import toml_text
 from mogstudio.experiments.lessons.file import PACKED_NAME, lesson_to_dict
 from mogstudio.experiments.lessons.lesson import Lesson
 from mogstudio.experiments.lessons.sheet import lesson_html
+from mogstudio.experiments.lessons.video_copy import video_copy
 from mogstudio.experiments.packing import as_packed, clip_files, write_pack
 from mogstudio.experiments.pane_names import folder_name
 from mogstudio.experiments.plugin_files import carry_plugins
@@ -47,17 +48,29 @@ def _pack_contents(lesson: Lesson, progress: Progress) -> Iterator[tuple[str, by
     places: dict[object, str] = {}
     extras: dict[object, str] = {}
     written: set[str] = set()
+    videos: dict[str, str] = {}
     for number, step in enumerate(lesson.steps):
         experiment = step.experiment
         inputs = replace(experiment.setup, frame=None, pixel=None, pins=(), bookmarks=())
         if experiment.source.is_demo and not _reads_files(inputs):
             packed[experiment] = experiment
             continue
+        share = share_of(progress, number, len(lesson.steps))
         case, is_new = Case(experiment), inputs not in extras
         place = places.setdefault(_frames_of(inputs), f"clip/{len(places) + 1}/{folder_name(case.name)}")
+        if not (_reads_files(inputs) or case.scoped.truth_indices):
+            if place not in videos:
+                videos[place] = ""
+                if data := video_copy(case.scoped, share):
+                    videos[place] = place + Path(experiment.clip).suffix
+                    yield videos[place], data
+            if videos[place]:
+                # A copy that is cut short may have another mean frame rate.
+                fps = experiment.fps if experiment.scope.last is None else case.scoped.clip.fps
+                packed[experiment] = replace(experiment, clip=videos[place], fps=fps)
+                continue
         extra = extras.setdefault(inputs, str(len(extras) + 1))
         packed[experiment] = as_packed(experiment, case.scoped, place, extra)
-        share = share_of(progress, number, len(lesson.steps))
         for name, data in clip_files(case, case.scoped, packed[experiment], share) if is_new else ():
             if name not in written:
                 written.add(name)
