@@ -46,3 +46,18 @@ def test_type_grows_and_comes_back_however_full_screen_ends(studio):
     window.showNormal()
     assert not window.findChild(Presentation).presenting
     assert title.fontInfo().pixelSize() == before and window.status.isVisible()
+
+
+def test_questions_are_answered_from_the_keyboard(studio, small_clip, tmp_path):
+    questions = ('measure = "components"', 'measure = "label", becomes = "background"')
+    steps = "".join(f'[[step]]\nquestion = {{ text = "?", {each} }}\n' for each in questions)
+    lesson = tmp_path / "a.lesson.toml"
+    lesson.write_text(f"title = 'A'\nclip = '{small_clip}'\npixel = [3, 3]\nframe = 1\n{steps}", "utf-8")
+    studio.open(lesson)
+    course = studio.window.findChild(Course)
+    for keys in ((Key.Key_F5, Key.Key_Q, Key.Key_1, Key.Key_Return), (Key.Key_N, Key.Key_Q)):
+        for key in keys:
+            studio.key(key)
+            studio.settle()
+        assert course.correct
+    assert len(course.solved) == 2

@@ -82,7 +82,7 @@ def _steps_html(look: Look, subject: InspectedPixel, steps: Sequence[Step], note
         repeated = place and step.formula == steps[place - 1].formula
         cells = [f"<b>{escape(step.title)}</b>", *["" if repeated else escape(step.formula)] * formulas]
         rows += f"<tr{' class=stripe' * (place % 2 == 0)}><td class=whole>"
-        rows += "</td><td>".join([*cells, escape(step.numbers)]) + "</td></tr>"
+        rows += "&nbsp;</td><td>".join([*cells, escape(step.numbers)]) + "</td></tr>"
     title = f"{subject.unit.capitalize()} {subject.numbers[look.index]}"
     heading = f"<b>{title}:</b> x = {value[0] if subject.grey else tuple(value)}. {escape(note)}"
     padding = "<style>td {padding: 1px 4px}</style>"

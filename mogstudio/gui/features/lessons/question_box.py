@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PyQt6.QtGui import QColor, QPalette
+from PyQt6.QtGui import QColor, QPalette, QResizeEvent
 from PyQt6.QtWidgets import QBoxLayout, QLineEdit, QWidget
 
 from mogstudio.colours import GREEN, WRONG
@@ -29,7 +29,6 @@ class QuestionBox(QWidget):
         self.feedback.setMargin(3)
         self.number.setAccessibleName("Your answer")
         self.number.setPlaceholderText("A number")
-        self.number.setMaximumWidth(8 * self.fontMetrics().height())
         self.number.returnPressed.connect(self._check)
         self.check = button("Check", self._check, tip="The studio runs the method and compares.")
         self.labels = [button(label.capitalize(), partial(course.answer, label)) for label in LABELS]
@@ -40,6 +39,17 @@ class QuestionBox(QWidget):
         self.setLayout(column(asking, self.feedback, spacing=4))
         course.changed.connect(self._refresh)
         self._refresh()
+
+    def go_to_answer(self) -> None:
+        """For the keyboard. A task has nothing to enter, so it is checked."""
+        if self._course.step and (question := self._course.step.question):
+            if question.is_task:
+                self._check()
+            else:
+                (self.number if self.number.isVisible() else self.labels[0]).setFocus()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        self.number.setMaximumWidth(8 * self.fontMetrics().height())
 
     def _check(self) -> None:
         self._course.answer(self.number.text())

@@ -35,6 +35,7 @@ class Presentation(QObject):
         self._keys = [
             add("Presentation: next slider", lambda: self.sliders.choose(1), "S"),
             add("Presentation: previous slider", lambda: self.sliders.choose(-1), "Shift+S"),
+            add("Presentation: answer", lambda: self.caption and self.caption.question.go_to_answer(), "Q"),
             add("Presentation: leave", self._escape, "Esc"),
         ]
         for action in self._keys:

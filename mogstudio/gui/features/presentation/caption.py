@@ -42,7 +42,7 @@ class Caption(QWidget):
             self.title.setText(f"{course.position + 1}/{len(lesson.steps)}   {step.title}")
             self.text.setText(_flowing(step.text))
             self.text.setToolTip(glossary_tip(step.text))
-            self.keys.setText(f"N next  ·  {_KEYS}")
+            self.keys.setText("N next  ·  " + "Q question  ·  " * bool(step.question) + _KEYS)
         else:
             self.title.setText(session.source.name if session.source else "")
             self.keys.setText(f"N lesson  ·  {_KEYS}" if lesson_for(session.experiment.clip) else _KEYS)
