@@ -114,6 +114,13 @@ def test_random_use_harms_nothing(studio, monkey):
     assert_no_growth({name: max(each[name] for each in earlier) for name in SLACK}, footprints[-1])
 
 
+def test_a_finished_comparison_keeps_no_engine_alive(studio, monkey):
+    before = footprint(studio, monkey.paths[0])["engines"]
+    studio.action("Compare two methods…").trigger()
+    studio.settle()
+    assert footprint(studio, monkey.paths[-3])["engines"] == before
+
+
 @pytest.mark.parametrize("leaks", [False, True])
 def test_the_same_actions_again_leave_nothing_behind(studio, monkey, leaks):
     kept = []

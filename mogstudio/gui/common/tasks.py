@@ -27,6 +27,11 @@ class Task:
 
     def cancel(self) -> None:
         self.cancelled = True
+        self.release()
+
+    def release(self) -> None:
+        """A panel may keep its last task, which must not keep a closed clip's engine alive."""
+        self.work = self.done = self.failed = lambda _: None
 
     def progress(self, done: int, total: int) -> None:
         if self.cancelled:
@@ -76,9 +81,11 @@ class Tasks(QObject):
             task.cancel()
 
     def _start(self, task: Task) -> None:
+        work = task.work
+
         def attempt() -> None:
             try:
-                result, error = task.work(task.progress), None
+                result, error = work(task.progress), None
             except Exception as raised:
                 result, error = None, raised
             self._ended.emit(task, result, error)
@@ -93,10 +100,12 @@ class Tasks(QObject):
         for waiting in self.active:
             if waiting.slot == task.slot and waiting.thread is None:
                 self._start(waiting)
+        done, failed = task.done, task.failed or self.failed.emit
+        task.release()
         self.changed.emit()
         if task.cancelled or isinstance(error, Cancelled):
             return
         if error is None:
-            task.done(result)
+            done(result)
         else:
-            (task.failed or self.failed.emit)(error)
+            failed(error)
