@@ -150,6 +150,7 @@ def test_the_check_fails_when_a_pane_does(studio, monkey, monkeypatch):
 def test_the_window_closes_while_it_is_busy(studio, monkey):
     monkey.play(60)
     monkey.calm_down()
+    studio.window.opener.guards.clear()  # it may have left a camera's clip unsaved
     monkey.open()
     studio.window.opener.open("demo:")
     studio.wait(lambda: studio.session.playing)

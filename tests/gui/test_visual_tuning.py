@@ -124,3 +124,12 @@ def test_a_long_strip_scrolls_to_the_new_bookmark_and_nothing_overlaps(studio, s
     thumbnails = list(strip.thumbnails.values())
     assert all(left.geometry().right() < right.x() for left, right in pairwise(thumbnails))
     assert thumbnails[0].visibleRegion().isEmpty() and not thumbnails[-1].visibleRegion().isEmpty()
+
+
+def test_the_sheet_outlives_an_experiment_with_fewer_panes_and_another_size(studio, small_clip, tmp_path):
+    studio.open(small_clip)
+    studio.action("Contact sheet…").trigger()
+    text = f"clip = '{small_clip}'\nscope = {{ scale = 0.5 }}\npane = [{{ method = 'haque' }}]"
+    (tmp_path / "one.toml").write_text(text, "utf-8")
+    studio.open(tmp_path / "one.toml")
+    assert {recipe.name for recipe in studio.dialog().recipes} == {"haque"}

@@ -153,12 +153,12 @@ def test_the_error_view_colours_the_pixels_that_are_counted(opened):
 
 
 def test_a_file_that_cannot_be_opened_is_named_and_the_clip_stays(opened, tmp_path):
-    notes = tmp_path / "<b>notes.txt"
+    notes = tmp_path / "&lt;b&gt;notes.txt"
     notes.write_text("not a video")
     clip = opened.session.clip
     opened.open(notes)
     assert opened.dialog(QMessageBox).textFormat() == Qt.TextFormat.PlainText
-    assert "<b>notes.txt" in opened.dismiss_messages()[0]
+    assert "&lt;b&gt;notes.txt" in opened.dismiss_messages()[0]
     assert opened.session.clip is clip
 
 

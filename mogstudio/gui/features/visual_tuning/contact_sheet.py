@@ -75,8 +75,9 @@ class ContactSheet(QDialog):
         )
 
     def _recipe(self) -> Recipe | None:
-        panes = self._session.experiment.panes
-        return panes[self._positions[self.panes.currentIndex()]].recipe if self._positions else None
+        """Another experiment's clip moves the viewport before its panes are listed."""
+        recipes = [pane.recipe for pane in self._session.experiment.panes if pane.recipe]
+        return recipes[min(self.panes.currentIndex(), len(recipes) - 1)] if recipes else None
 
     def _follow(self) -> None:
         """Lay out the cells for the present frame and values, keeping the masks that still hold."""
