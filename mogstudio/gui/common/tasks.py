@@ -31,7 +31,7 @@ class Task:
 
     def release(self) -> None:
         """A panel may keep its last task, which must not keep a closed clip's engine alive."""
-        self.work = self.done = self.failed = lambda _: None
+        self.work, self.done, self.failed = lambda _: None, lambda _: None, None
 
     def progress(self, done: int, total: int) -> None:
         if self.cancelled:

@@ -35,7 +35,7 @@ class Presentation(QObject):
         self._keys = [
             add("Presentation: next slider", lambda: self.sliders.choose(1), "S"),
             add("Presentation: previous slider", lambda: self.sliders.choose(-1), "Shift+S"),
-            add("Presentation: answer", lambda: self.caption and self.caption.question.go_to_answer(), "Q"),
+            add("Presentation: answer", self._answer, "Q"),
             add("Presentation: leave", self._escape, "Esc"),
         ]
         for action in self._keys:
@@ -85,6 +85,10 @@ class Presentation(QObject):
         wanted = screen.size().height() / _LETTERS_HIGH if screen else 0
         font.setPointSizeF(font.pointSizeF() * max(wanted / self._frame.fontInfo().pixelSize(), 1))
         return font
+
+    def _answer(self) -> None:
+        if self.caption:
+            self.caption.question.go_to_answer()
 
     def _escape(self) -> None:
         self._layout.fill(None) if self._layout.filled else self.set_presenting(False)
