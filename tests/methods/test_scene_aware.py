@@ -207,7 +207,6 @@ def test_thresholds_follow_the_contrast_and_the_noise():
     assert f_measure(np.uint8((0.3 * frames + 6 * noise).clip(0))) > 0.9
 
 
-@pytest.mark.xfail(reason="2 % false alarms, F 0.81. A tone map that follows sooner cures it, but drifts.")
 def test_a_camera_that_pans_zooms_and_rolls():
     world, shots = 2 * scenery(200, 300) - 128, []
     for step in range(50):

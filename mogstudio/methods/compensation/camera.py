@@ -57,8 +57,8 @@ class Camera:
         """The pixels of the canvas that an earlier frame showed."""
         self.recentred = False
 
-    def follow(self, picture: Array, background: Array, objects: Array) -> CanvasMove | None:
-        """Find the view of an RGB picture. If the canvas has to move, all that lies on it must move too."""
+    def follow(self, picture: Array, background: Array, last: Array, objects: Array) -> CanvasMove | None:
+        """Find an RGB picture's view. If the canvas has to move, all that lies on it must move too."""
         self.known = self.known | self.visible
         usable, still, tried = self.known & ~objects, 0, 0
         if not self.recentred:
@@ -66,7 +66,12 @@ class Camera:
             if (2 * still >= matched and 8 * still >= tried) or 2 * cv2.countNonZero(usable) < usable.size:
                 self._look(None)
                 return None
-        found, agreeing = register(background[1], usable, picture[1], self._size, self._to_frame)
+        rest = self._to_frame if self.recentred else similarity()
+        found, agreeing = register(background[1], usable, picture[1], self._size, self._to_frame, rest)
+        if not agreeing and not self.still:
+            # The background may be spoilt. Following the last frame holds the view while it is learnt again.
+            usable = self.visible & ~objects
+            found, agreeing = register(last[1], usable, picture[1], self._size, self._to_frame, rest)
         # Water drifts in step too, so a motion that few patches agree on must far outnumber the still ones.
         rests = (2 if agreeing > 0.5 else 8) * still > agreeing * tried
         view = np.array(project(invert(found), *self._corners))

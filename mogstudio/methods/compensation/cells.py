@@ -3,7 +3,7 @@
 import numpy as np
 
 from mogstudio.common import Array
-from mogstudio.methods.compiling import kernel
+from mogstudio.methods.compiling import kernel, piece
 from mogstudio.methods.simd.ops import WIDTH, fill, larger, rows, smaller, sqrt, where
 from mogstudio.methods.simd.planes import RAMP, load, store, transpose
 
@@ -23,6 +23,8 @@ RAMPS = 9
 """Two planes: how much the gain grows over one cell, across and down, as a share of itself."""
 _CLIPPED_WEIGHT = 1 / 64
 _PLANES = 11
+_WINDOW = 32
+"""In cells. Windows overlap by half."""
 _MOMENT = CELL * CELL * (CELL * CELL - 1) / 12
 """The sum of x² over a cell, from its centre."""
 
@@ -102,10 +104,10 @@ def cells_within(mask: Array) -> Array:
     return result
 
 
-@kernel
-def contrast(plane: Array, usable: Array) -> float:
-    """The mean step between neighbouring cells, weighted by itself so that plain areas don't count."""
-    steps, squares = 1e-3, 0.0
+@piece
+def _mean_step(plane: Array, usable: Array) -> float:
+    """Between neighbouring cells, weighted by itself so that plain areas don't count."""
+    steps, squares = 1.0, 0.0
     for row in range(0, plane.shape[0] - 1, 2):
         for column in range(plane.shape[1] - 1):
             for y, x in ((row, column + 1), (row + 1, column)):
@@ -113,3 +115,16 @@ def contrast(plane: Array, usable: Array) -> float:
                     step = abs(1.0 * plane[row, column] - plane[y, x])
                     steps, squares = steps + step, squares + step * step
     return squares / steps
+
+
+@kernel
+def contrast(plane: Array, usable: Array) -> float:
+    """The mean step in the clearest window of a plane of cells. A large wall or sky is no sign of fog."""
+    tall, wide = plane.shape
+    down, across, most = max(2 * tall // _WINDOW, 2), max(2 * wide // _WINDOW, 2), 0.0
+    for row in range(down - 1):
+        for column in range(across - 1):
+            top, bottom = row * tall // down, (row + 2) * tall // down
+            left, right = column * wide // across, (column + 2) * wide // across
+            most = max(most, _mean_step(plane[top:bottom, left:right], usable[top:bottom, left:right]))
+    return most

@@ -53,7 +53,7 @@ class Compensator:
 
     def follow(self, picture: Array, background: Array, objects: Array) -> Renewal | None:
         """Register the picture. The background is renewed if the canvas moves, or if it was too dark."""
-        move = self.camera.follow(picture, background, objects) if self._motion else None
+        move = self.camera.follow(picture, background, self._recorded, objects) if self._motion else None
         gain = self.light.overall.min()
         if not move and not (
             gain > self._dawn and (background[:, ::8, ::8] * gain > 255).mean() < _FEW_CLIPPED

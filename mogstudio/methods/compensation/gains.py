@@ -1,21 +1,21 @@
 """The gain field: how much light each cell gets in each channel, beyond what the tone map explains.
 
 Light keeps a cell's texture, and varies smoothly. An object replaces the texture, and has an outline. So
-cells that keep their texture are trusted, trust spreads from them over plain cells without crossing a step,
-and the gain of all other cells is interpolated.
+cells that keep their texture are trusted, trust spreads from them over plain cells, along ramps but not
+across steps, and the gain of all other cells is interpolated.
 """
 
 import numpy as np
 
 from mogstudio.common import Array
-from mogstudio.methods.compensation.cells import KNOWN, RAMPS, SEEN
+from mogstudio.methods.compensation.cells import CLIPPED, KNOWN, RAMPS, SEEN
 from mogstudio.methods.compensation.tone import CONSTANT, SQUARE
 from mogstudio.methods.compiling import kernel, piece
 
 _DARK = 4.0
 """Cells much darker than this show no ratio, and keep the expected gain."""
 _FEWEST_VOTERS, _MOST_VOTERS = 0.08, 256
-_RAMP, _STEP2 = 1.0, 2.0
+_NEAR = 1.4
 _STEP = 2.5
 """Trust crosses a step of this many tolerances between neighbours."""
 _ONE_END = 0.3
@@ -58,13 +58,31 @@ def overall_gain(cells: Array, toned: Array, voters: Array, gains: Array) -> tup
     return np.sort(ratios)[:, middle], np.sort(ratios / last)[:, middle]
 
 
+@kernel
+def near_expected(cells: Array, toned: Array, gains: Array) -> Array:
+    """The cells whose brightness is close enough to the expected one to be light that was missed."""
+    near = np.empty(gains.shape[1:], np.bool_)
+    for row in range(near.shape[0]):
+        for column in range(near.shape[1]):
+            seen = cells[SEEN + 1, row, column] + _DARK
+            expected = gains[1, row, column] * toned[1, row, column] + _DARK
+            near[row, column] = max(seen, expected) < _NEAR * min(seen, expected)
+    return near
+
+
 @piece
-def _misfit(seen: Array, toned: Array, place: int, gains: Array, other: int, ramp: float) -> float:
-    """How many grey levels a cell is from its background, under the gain of the same or another cell."""
+def _misfit(seen: Array, toned: Array, place: int, gains: Array, other: int, factor: float) -> float:
+    """How many grey levels a cell is from its background, under `factor` × the gain of some cell."""
     worst = 0.0
     for channel in range(3):
-        worst = max(worst, abs(seen[channel, place] - ramp * gains[channel, other] * toned[channel, place]))
+        worst = max(worst, abs(seen[channel, place] - factor * gains[channel, other] * toned[channel, place]))
     return worst
+
+
+@piece
+def _shared(a: float, b: float) -> float:
+    """The ramp that two neighbours both have. A cloud's edge spans many cells, and an object's only one."""
+    return np.sign(a) * min(abs(a + b) / 2, 2 * abs(a), 2 * abs(b), 1.0) if a * b > 0 else 0.0
 
 
 @kernel
@@ -73,8 +91,7 @@ def measure_gains(
     toned: Array,
     alike: Array,
     plain: Array,
-    free: Array,
-    tolerance: float,
+    tolerances: Array,
     last: Array,
     gains: Array,
 ) -> Array:
@@ -82,7 +99,7 @@ def measure_gains(
     tall, wide = alike.shape
     seen, known, field = cells.reshape(len(cells), -1), toned.reshape(3, -1), gains.reshape(3, -1)
     textured, eligible, before = alike.ravel(), plain.ravel(), last.reshape(3, -1)
-    was_free = free.ravel()
+    tolerance = tolerances.ravel()
     trusted, queue, end = np.zeros(alike.size, np.bool_), np.empty(alike.size, np.int64), 0
     for place in range(alike.size):
         if textured[place] or (
@@ -90,7 +107,7 @@ def measure_gains(
             and min(
                 _misfit(seen, known, place, field, place, 1), _misfit(seen, known, place, before, place, 1)
             )
-            < tolerance
+            < tolerance[place]
         ):
             trusted[place], queue[end], end = True, place, end + 1
     head = 0
@@ -98,16 +115,16 @@ def measure_gains(
         place, head = queue[head], head + 1
         for channel in range(3):
             prior = _DARK * field[channel, place]
-            field[channel, place] = (seen[channel, place] + prior) / (known[channel, place] + _DARK)
+            gain = (seen[channel, place] + prior) / (known[channel, place] + _DARK)
+            bound = seen[channel, place] > CLIPPED - _DARK
+            field[channel, place] = max(gain, field[channel, place]) if bound else gain
         for other in (place - wide, place + wide, place - 1, place + 1):
             if 0 <= other < alike.size and eligible[other] and not trusted[other]:
-                beside = abs(other % wide - place % wide) <= 1
-                slopes = seen[RAMPS + (abs(other - place) > 1)]
-                rise = _RAMP * np.sign(other - place) * (slopes[place] + slopes[other]) / 4
-                step = _STEP if was_free[other] else _STEP2
-                if (
-                    beside
-                    and _misfit(seen, known, other, field, place, (1 + rise) / (1 - rise)) < step * tolerance
+                ramps = seen[RAMPS + (abs(other - place) > 1)]
+                rise = np.sign(other - place) * _shared(ramps[place], ramps[other]) / 2
+                misfit = _misfit(seen, known, other, field, place, (1 + rise) / (1 - rise))
+                if abs(other % wide - place % wide) <= 1 and misfit < _STEP * max(
+                    tolerance[place], tolerance[other]
                 ):
                     trusted[other], queue[end], end = True, other, end + 1
     return trusted.reshape(tall, wide)

@@ -3,8 +3,6 @@
 The frame is taken to be gain × tone(background), clipped: one tone map for all, and a gain for each place.
 """
 
-import math
-
 import cv2
 import numpy as np
 
@@ -13,7 +11,6 @@ from mogstudio.methods.compensation.cells import (
     CELL,
     CLIPPED,
     CORRELATION,
-    MISMATCH,
     PIXELS,
     compare_cells,
     contrast,
@@ -21,27 +18,26 @@ from mogstudio.methods.compensation.cells import (
 from mogstudio.methods.compensation.gains import (
     interpolate_gains,
     measure_gains,
+    near_expected,
     overall_gain,
     tone_cells,
 )
 from mogstudio.methods.compensation.pictures import Size
+from mogstudio.methods.compensation.plain import PlainCells
+from mogstudio.methods.compensation.steadiness import Steadiness
 from mogstudio.methods.compensation.tone import CONSTANT, SQUARE, Tone
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.simd.ops import WIDTH, Lanes, fill, larger, smaller, where
+from mogstudio.methods.simd.ops import WIDTH, Lanes, fill, larger, smaller, sqrt, where
 from mogstudio.methods.simd.planes import RAMP, clamp, fabs, load, store
 
 _ALIKE = 0.75
 """The correlation at which a cell has kept its texture."""
-_PLAIN = 3.0
-"""A plain cell's mismatch is at most this many times the lower quartile of all."""
-_NOISE_GROWTH = 3.0
-"""In one frame. So a plain object that fills the view can't pass for noise, and then for light."""
 _SUPPORT = 6
 """Of the nine cells around, so many must be alike or plain. One that is alike alone is so by chance."""
 _TOLERANCE = 0.08
 """As a share of the scene's contrast."""
-_LOCAL, _RATE, _ANY, _PAIRS = 0.7, 0.03, 1, 1
-_VEIL = 1.0
+_FEWEST_ALIKE = 0.12
+"""With a smaller share of such cells the frame may be out of place, which a tone map would take for fog."""
 _EVEN = 0.02
 """Neighbouring gains that differ by less than this are taken to be exact."""
 _AROUND = np.ones((3, 3), np.uint8)
@@ -71,8 +67,11 @@ def _toned(tone: Array, channel: int, known: tuple[Lanes, Lanes, Lanes], square:
 
 
 @lane_piece
-def _restored(seen: Lanes, known: Lanes, lit: Lanes, slope: Lanes) -> Lanes:
-    change = (seen - lit) / larger(slope, 0.03)
+def _restored(seen: Lanes, known: Lanes, lit: Lanes, slope: Lanes, curve: Lanes) -> Lanes:
+    """Solves seen = lit + slope × change + curve × change²."""
+    change = (seen - lit) / larger(
+        (slope + sqrt(larger(slope * slope + 4 * curve * (seen - lit), 0))) * 0.5, 0.03
+    )
     return clamp(known + where(seen < CLIPPED, change, larger(change, 0)) + 0.5, 0, 255)
 
 
@@ -102,7 +101,7 @@ def _relight(picture: Array, background: Array, tone: Array, field: Array, resto
             seen = load(picture, at), load(picture, area + at), load(picture, 2 * area + at)
             known = load(background, at), load(background, area + at), load(background, 2 * area + at)
             luma = (known[0] + known[2]) * 0.25 + known[1] * 0.5
-            square, bend = luma * luma * SQUARE, luma * (2 * SQUARE)
+            square = luma * luma * SQUARE
             lit = (
                 red * _toned(tone, 0, known, square),
                 green * _toned(tone, 1, known, square),
@@ -114,12 +113,12 @@ def _relight(picture: Array, background: Array, tone: Array, field: Array, resto
                 continue
             expected = smaller(lit[0], 255) + smaller(lit[1], 255) + smaller(lit[2], 255)
             more = clamp((seen[0] + seen[1] + seen[2] + 1) / larger(expected + 1, 1), 1 - slack, 1 + slack)
-            red *= more * (bend * tone[0, 4] + slopes[0])
-            green *= more * (bend * tone[1, 4] + slopes[1])
-            blue *= more * (bend * tone[2, 4] + slopes[2])
-            store(result, at, _restored(seen[0], known[0], more * lit[0], red))
-            store(result, area + at, _restored(seen[1], known[1], more * lit[1], green))
-            store(result, 2 * area + at, _restored(seen[2], known[2], more * lit[2], blue))
+            gains = red * more, green * more, blue * more
+            for channel in range(3):
+                gain, curve = gains[channel], tone[channel, 4] * SQUARE
+                slope = gain * (luma * (2 * curve) + slopes[channel])
+                level = _restored(seen[channel], known[channel], more * lit[channel], slope, gain * curve)
+                store(result, channel * area + at, level)
     return result
 
 
@@ -128,47 +127,39 @@ class Light:
 
     def __init__(self, shape: Size, median: int) -> None:
         self._median = median
-        self._tone, self._noise = Tone(), math.inf
+        self._tone = Tone()
         self.overall = np.ones(3, np.float32)
         """The median gain of each channel."""
         cells = shape[0] // CELL, shape[1] // CELL
         self._field = np.zeros((4, *cells), np.float32)
         self._field[:3] = 1
-        self._usual, self._frames = np.ones(cells, np.float32), 0
+        self._plain, self._steadiness, self._trusted = PlainCells(cells), Steadiness(), np.zeros(cells, bool)
 
     def estimate(self, picture: Array, background: Array, valid: Array, free: Array) -> Array:
         """Measure the light from two RGB pictures, and return the cells that it was measured in."""
-        cells, gains = compare_cells(picture, background, self._tone.veil * _VEIL), self._field[:3]
-        unclipped = cells[PIXELS] >= CELL
+        if not self._steadiness.holds(picture):
+            last = self._field[:3].copy()
+            self._trusted = self._estimate(picture, background, valid, free, last)
+            self._steadiness.note(last, self._field[:3])
+        return self._trusted & valid
+
+    def _estimate(self, picture: Array, background: Array, valid: Array, free: Array, last: Array) -> Array:
+        cells, gains = compare_cells(picture, background, self._tone.veil), self._field[:3]
         alike = valid & (cells[CORRELATION] > _ALIKE)
-        mismatches = np.sort(cells[MISMATCH][free & unclipped][::3])
-        noise = max(float(mismatches[len(mismatches) // 4]) if len(mismatches) else 0, 0.25)
-        noise = min(noise, _NOISE_GROWTH * self._noise)
-        if 2 * np.count_nonzero(free) > np.count_nonzero(valid):
-            self._noise = noise
-        relative = cells[MISMATCH] / noise
-        if self._frames == 0:
-            self._usual[:] = relative
-        self._frames += 1
-        calm = valid & (relative < _PLAIN * np.maximum(_LOCAL * self._usual * (cells[PIXELS] > 60), 1))
-        rate = max(_RATE, 1 / self._frames)
-        np.copyto(
-            self._usual,
-            self._usual + rate * (np.minimum(relative, 2 * self._usual + 1) - self._usual),
-            where=free,
-        )
-        plain = calm & free
-        if not _ANY:
-            calm = plain
-        self._tone.follow(cells, (alike | plain if _PAIRS else alike) & unclipped)
-        toned, last = tone_cells(cells, self._tone.weights), gains.copy()
-        if not (found := overall_gain(cells, toned, (alike | plain) & unclipped, gains)):
+        plain, noise = self._plain.find(cells, valid, free)
+        sound = alike | plain & free
+        voters = sound & (cells[PIXELS] >= CELL)
+        if np.count_nonzero(alike) >= _FEWEST_ALIKE * np.count_nonzero(voters):
+            self._tone.follow(cells, voters)
+        toned = tone_cells(cells, self._tone.weights)
+        if not (found := overall_gain(cells, toned, voters, gains)):
             return np.zeros_like(valid)
         self.overall, change = found
         gains *= change[:, None, None]
-        supported = cv2.boxFilter((alike | plain).view(np.uint8), -1, (3, 3), normalize=False) >= _SUPPORT
-        tolerance = _TOLERANCE * contrast(toned[1], valid) * float(self.overall[1]) + math.sqrt(noise) / 2
-        trusted = measure_gains(cells, toned, alike & supported, alike | calm, free, tolerance, last, gains)
+        supported = cv2.boxFilter(sound.view(np.uint8), -1, (3, 3), normalize=False) >= _SUPPORT
+        tolerance = _TOLERANCE * contrast(toned[1], valid) * float(self.overall[1]) + noise / 4
+        eligible = sound | plain & near_expected(cells, toned, gains)
+        trusted = measure_gains(cells, toned, alike & supported, eligible, tolerance, last, gains)
         interpolate_gains(gains, trusted, self.overall)
         for plane in gains:
             plane[:] = cv2.medianBlur(plane, self._median)

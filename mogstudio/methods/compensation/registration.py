@@ -31,11 +31,16 @@ _AGREEMENT = 0.35
 """A patch agrees with a homography that leads to within this many pixels of its match."""
 _LEAST, _SURE = 1 / 6, 1 / 3
 """Shares of agreeing patches. Below the first a fit is dropped, and below the second a search is tried."""
+_CERTAIN, _CLEARLY = 0.6, 0.03
+"""Below this share a fit is checked. It must make the picture this much more alike than no motion does."""
 _STEPS = 6
 _STRAIGHTENING = 0.01
 """A weak pull toward no shear and no perspective, which would drift where the scene has little texture."""
 _STIFFNESS = np.array([0.001, 0.001, 0.02, 0.02, 0.3, 0.3, 0.3, 0.3])
 """Ridge penalties on shift, zoom and roll, shear, and perspective: a camera mostly does the first ones."""
+
+Level = tuple[Array, Array, Array, Size]
+"""Of the pyramid: the reference, its usable pixels, the frame, and the frame's size."""
 
 
 @kernel
@@ -100,8 +105,14 @@ def _padded(plane: Array, border: int) -> Array:
     return cv2.copyMakeBorder(plane, 0, 0, 0, padded(plane.shape)[1] - plane.shape[1], border)
 
 
-def register(reference: Array, usable: Array, frame: Array, size: Size, guess: Array) -> tuple[Array, float]:
-    """The homography from `reference` to a `frame` of this size, and the share of agreeing patches."""
+def register(
+    reference: Array, usable: Array, frame: Array, size: Size, guess: Array, rest: Array
+) -> tuple[Array, float]:
+    """The homography from `reference` to a `frame` of this size, and the share of agreeing patches.
+
+    In a dark or plain scene, patches follow noise, traffic or ripples. So the homography of a camera at
+    `rest` is returned instead, unless the whole picture fits clearly better.
+    """
     levels = [(reference, usable, frame, size)]
     while min(size) >= 2 * _SMALLEST_LEVEL:
         size = (size[0] + 1) // 2, (size[1] + 1) // 2
@@ -111,18 +122,40 @@ def register(reference: Array, usable: Array, frame: Array, size: Size, guess: A
     found = _descend(levels, guess, search=False)
     if found[1] < _SURE:
         found = max(found, _descend(levels, guess, search=True), key=lambda each: each[1])
+    if found[1] < _CERTAIN and _likeness(levels, found[0]) < _likeness(levels, rest) + _CLEARLY:
+        return rest, _LEAST
     return found
 
 
-def _descend(
-    levels: list[tuple[Array, Array, Array, Size]], guess: Array, search: bool
-) -> tuple[Array, float]:
+def _at_level(homography: Array, level: int) -> Array:
+    return compose(similarity(0.5**level), compose(homography, similarity(2.0**level)))
+
+
+@kernel
+def _same_slopes(a: Array, b: Array, usable: Array) -> float:
+    """From -1 to 1, by the signs of the differences across and down, which no light changes."""
+    votes, count = 0, 1
+    for y in range(a.shape[0] - 1):
+        for x in range(a.shape[1] - 1):
+            if usable[y, x]:
+                for other in ((y, x + 1), (y + 1, x)):
+                    votes += np.sign((np.int32(a[other]) - a[y, x]) * (np.int32(b[other]) - b[y, x]))
+                count += 2
+    return votes / count
+
+
+def _likeness(levels: list[Level], homography: Array) -> float:
+    reference, usable, frame, size = levels[-1]
+    (seen,), inside = warp(frame[None], size, _at_level(homography, len(levels) - 1), reference.shape)
+    return _same_slopes(reference, seen, usable & inside)
+
+
+def _descend(levels: list[Level], guess: Array, search: bool) -> tuple[Array, float]:
     """Refine a guess from the coarsest level down. A blurred frame may match only at the coarse levels."""
     supports = []
     for level in [len(levels) - 1] * search + list(reversed(range(len(levels)))):
         reference, usable, frame, size = levels[level]
-        up, down = similarity(2**level), similarity(0.5**level)
-        local = compose(down, compose(guess, up))
+        local = _at_level(guess, level)
         (seen,), inside = warp(frame[None], size, local, reference.shape)
         patches = choose_patches(reference, usable & inside)
         if search:
@@ -135,5 +168,5 @@ def _descend(
             )
             if not supports[-1]:
                 continue
-        guess = compose(up, compose(compose(local, change), down))
+        guess = _at_level(compose(local, change), -level)
     return guess / guess[2, 2], sum(supports[-2:]) / len(supports[-2:])

@@ -17,12 +17,11 @@ CONSTANT, SQUARE = 100.0, 1 / 200
 _MOST_PAIRS, _FEWEST_PAIRS = 300, 30
 _OUTLIER = 10.0
 """In grey levels."""
-_BETTER, _CLEARLY_BETTER, _FAR_BETTER, _NEGLIGIBLE = 0.9, 0.85, 0.85, 0.04
+_BETTER, _CLEARLY_BETTER, _NEGLIGIBLE = 0.9, 0.85, 0.04
 _INTERVAL = 8
 """A map is fitted once in this many frames, and whenever the present one gets clearly worse."""
 _RIDGE = 20.0
 _MIDDLE = 100
-_GAP, _VGAP = 2, 1
 
 
 def _unchanged() -> Array:
@@ -30,13 +29,13 @@ def _unchanged() -> Array:
 
 
 @kernel
-def _neighbours(usable: Array, gap: int, vgap: int) -> Array:
-    """The flat offsets of the pairs of usable cells that lie `gap` apart, across or down."""
+def _neighbours(usable: Array) -> Array:
+    """The flat offsets of pairs of usable cells. Those in a row skip a cell, so that blur matters less."""
     tall, wide = usable.shape
     places, count = np.empty((2 * usable.size, 2), np.int64), 0
     for row in range(tall):
         for column in range(wide):
-            for y, x in ((row, column + gap), (row + vgap, column)):
+            for y, x in ((row, column + 2), (row + 1, column)):
                 if y < tall and x < wide and usable[row, column] and usable[y, x]:
                     places[count, 0], places[count, 1] = row * wide + column, y * wide + x
                     count += 1
@@ -118,9 +117,9 @@ class Tone:
         slope = red + green + blue + 2 * square * SQUARE * _MIDDLE
         return max(constant * CONSTANT - square * SQUARE * _MIDDLE**2, 0) / max(slope, 0.03)
 
-    def follow(self, cells: Array, alike: Array) -> None:
+    def follow(self, cells: Array, usable: Array) -> None:
         """Keep the present map unless another is clearly better. No change at all is preferred to both."""
-        places = _neighbours(alike, _GAP, _VGAP)
+        places = _neighbours(usable)
         if len(places) < _FEWEST_PAIRS:
             return
         steps, means = _pairs(cells.reshape(len(cells), -1), places[:: len(places) // _MOST_PAIRS + 1].copy())
@@ -131,7 +130,7 @@ class Tone:
         for tolerance in (20.0, 6.0, 2.0, 2.0):
             _refit(steps, means, tolerance, fitted)
         least = _roughness(steps, fitted) + _NEGLIGIBLE
-        if _roughness(steps, _unchanged()) * _FAR_BETTER < least:
+        if _roughness(steps, _unchanged()) * _CLEARLY_BETTER < least:
             self.weights = _unchanged()
         elif present * _BETTER > least:
             self.weights = fitted

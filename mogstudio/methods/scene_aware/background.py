@@ -1,4 +1,4 @@
-"""The background model: every pixel's mixture, and how much its texture usually varies."""
+"""The background model: every pixel's mixture, and how much its brightness and texture usually vary."""
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from mogstudio.methods.scene_aware.components import (
 )
 from mogstudio.methods.scene_aware.evidence import texture_change
 from mogstudio.methods.scene_aware.grid import as_rgb, spread_in_rgb, to_rgb
-from mogstudio.methods.scene_aware.noise import Noise
+from mogstudio.methods.scene_aware.noise import TINT_SHARE, Noise
 from mogstudio.methods.scene_aware.pacing import learning_amounts, nearby_steps
 from mogstudio.methods.scene_aware.unrest import Unrest
 from mogstudio.methods.scene_aware.update import learn_colours, replace_colours
@@ -70,10 +70,9 @@ class Background:
         """For each block, the most further components that any pixel has in its background."""
         self.texture_change = np.full(shape, _FIRST_TEXTURE_CHANGE * noise.unit, np.float32)
         """How far the gradient usually is from the background's."""
-        self.unrest = Unrest(shape)
+        self.unrest = Unrest(picture)
         self.born = self.learnt_at = now
         self._lessons = 0
-        self._last_luma = picture[0].copy()
         self._last_covered = np.zeros(shape, np.uint8)
         self.replace(picture, np.ones(shape, np.uint8), noise, now)
 
@@ -83,7 +82,14 @@ class Background:
         self.rgb = as_rgb(self.image)
 
     def learn(
-        self, picture: Array, distance: Array, visible: Array, covered: Array, noise: Noise, now: int
+        self,
+        picture: Array,
+        distance: Array,
+        visible: Array,
+        covered: Array,
+        solid: Array,
+        noise: Noise,
+        now: int,
     ) -> None:
         """Learn a picture that stands for all the frames since the last one."""
         params, frames = self._params, now - self.learnt_at
@@ -91,26 +97,27 @@ class Background:
         self._lessons += 1
         rate = max(_TEXTURE_RATE * frames, 1 / self._lessons)
         _follow_texture(picture, self.image, visible & ~covered, rate, self.texture_change)
-        if self._lessons > 1:
-            self.unrest.learn(picture[0], self._last_luma, self.image[0])
         amounts = learning_amounts(
             picture,
             self.image,
-            self._last_luma,
+            self.unrest.jumps,
             nearby_steps(self._lessons, covered.shape[1]),
             self.model,
             distance,
             visible,
             covered,
+            solid,
             self._last_covered,
             params["D"],
             frames,
             params["hold"],
             params["recurrence"],
             noise.unit,
+            noise.jump,
         )
         learn_colours(
             picture,
+            self.unrest.jumps,
             amounts,
             noise,
             self.unrest.sigma,
@@ -121,16 +128,15 @@ class Background:
             self.variances,
             self.mixed,
         )
-        self._last_luma[:] = picture[0]
         self.rgb = as_rgb(self.image)
 
-    def move(self, move: CanvasMove) -> None:
+    def move(self, move: CanvasMove, noise: Noise) -> None:
         """Go to a new canvas, on which each pixel takes the nearest mixture."""
         self.model = _gather(self.model, move.sources.ravel())
         self.image, self.variances = move.nearest(self.image), move.nearest(self.variances)
         self.texture_change = move.nearest(self.texture_change)
-        self._last_luma, self._last_covered = move.nearest(self._last_luma), move.nearest(self._last_covered)
-        self.unrest.move(move)
+        self._last_covered = move.nearest(self._last_covered)
+        self.unrest.move(move, noise.jump)
         self.mixed = np.full(len(self.model) // K, K - 1, np.uint8)
 
     def recolour(self, image: Array) -> None:
@@ -156,12 +162,10 @@ class Background:
         slots = slots[slots[:, WEIGHT] > 2 * EMPTY]
         floor = floors.py_func(slots[0, LUMA], noise.unit)
         fields: Array = slots[slots[:, BORN].argsort()].T
-        weights = fields[WEIGHT]
+        weights, unrest = fields[WEIGHT], float(self.unrest.sigma[row, column])
         sigmas = spread_in_rgb(
-            np.maximum(
-                fields[LUMA_VARIANCE] + floor[0], max(noise.luma, float(self.unrest.sigma[row, column])) ** 2
-            ),
-            np.maximum(fields[CHROMA_VARIANCE] + floor[1], noise.chroma**2),
+            np.maximum(fields[LUMA_VARIANCE] + floor[0], max(noise.luma, unrest) ** 2),
+            np.maximum(fields[CHROMA_VARIANCE] + floor[1], max(noise.chroma, TINT_SHARE * unrest) ** 2),
         )
         return Mixture(
             weights=weights / weights.sum(),

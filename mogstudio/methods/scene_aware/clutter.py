@@ -19,7 +19,9 @@ _AROUND = np.ones((3, 3), np.uint8)
 
 
 @kernel
-def _count(evidence: Array, covered: Array, rate: float, taken: Array, shares: Array) -> None:
+def _count(
+    evidence: Array, jumps: Array, jump: float, covered: Array, rate: float, taken: Array, shares: Array
+) -> None:
     width, first = evidence.shape[1], load(RAMP, 0) < CELL
     for row in range(shares.shape[0]):
         for pair in range(0, shares.shape[1], 2):
@@ -29,13 +31,12 @@ def _count(evidence: Array, covered: Array, rate: float, taken: Array, shares: A
                 -1.0 * where(first, taken[row, pair], fill(taken[row, pair + 1])),
             )
             for line in range(row * CELL, (row + 1) * CELL):
-                specks += where(load(evidence, line * width + pair * CELL) > bar, 1, fill(0.0))
-                hidden |= load_mask(covered, line * width + pair * CELL)
+                at = line * width + pair * CELL
+                specks += where((load(evidence, at) > bar) & (load(jumps, at) >= jump), 1, fill(0.0))
+                hidden |= load_mask(covered, at)
             for column, own in ((pair, first), (pair + 1, ~first)):
-                if not some(hidden & own):
-                    shares[row, column] += rate * (
-                        (total(where(own, specks, 0)) >= _SPECK) - shares[row, column]
-                    )
+                speckled = total(where(own, specks, 0)) >= _SPECK and not some(hidden & own)
+                shares[row, column] += rate * (speckled - shares[row, column])
 
 
 @kernel
@@ -59,9 +60,11 @@ class Clutter:
     def discount(self, evidence: Array) -> None:
         _take(self.taken, evidence)
 
-    def learn(self, evidence: Array, covered: Array, frames: int) -> None:
-        """Learn from discounted evidence that stands for several frames, outside objects and shadows."""
+    def learn(self, evidence: Array, jumps: Array, jump: float, covered: Array, frames: int) -> None:
+        """Learn from discounted evidence that stands for several frames. A speck has changed by a `jump`."""
         self._frames += frames
-        _count(evidence, covered, frames * max(_RATE, 1 / self._frames), self.taken, self._shares)
+        _count(
+            evidence, jumps, jump, covered, frames * max(_RATE, 1 / self._frames), self.taken, self._shares
+        )
         share = ((self._shares - _TIDY) / (_CLUTTERED - _TIDY)).clip(0, 1)
         self.taken = cv2.dilate((share * _MOST_TAKEN * UNIT).astype(np.uint8), _AROUND)

@@ -27,7 +27,7 @@ _FOR_SHADE = 0.2
 """Its evidence is this little. That can't pay for a soft outline, but a grey object's sharp one is cheap."""
 _BEYOND_LIGHT = 10.0
 _TINT_TOLERANCE = 3.0
-_TEXTURE_NOISE, _TEXTURE_SLOPE, _TEXTURE_PER_NOISE = 5.0, 0.1, 1.5
+_TEXTURE_NOISE, _TEXTURE_SLOPE, _TEXTURE_PER_NOISE, _TEXTURE_PER_UNREST = 5.0, 0.1, 1.5, 3.5
 _TEXTURE_TOLERANCE, _MOST_FROM_TEXTURE = 1.3, 1.7
 
 
@@ -96,7 +96,8 @@ def weigh_pixels(
         weight = larger(weight, -_MOST_AGAINST)
         if texture and some(square > beyond_doubt):
             change, edge = texture_change(picture, background, offset)
-            usual = load(usual_change, offset) + _TEXTURE_NOISE * noise.unit
+            ripples = larger(load(unrest, offset) - noise.luma, 0)
+            usual = load(usual_change, offset) + _TEXTURE_NOISE * noise.unit + _TEXTURE_PER_UNREST * ripples
             usual = larger(usual + _TEXTURE_SLOPE * edge, _TEXTURE_PER_NOISE * sqrt(least[0]))
             # The texture that is known is the heaviest component's, and says nothing of the others.
             another = (square < from_first) & (sigmas < threshold)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from mogstudio.common import Array
-from mogstudio.methods.compensation.cells import CELL
+from mogstudio.methods.compensation.cells import CELL, CLIPPED
 from mogstudio.methods.compensation.compensator import Compensator
 from mogstudio.methods.compensation.explanation import NEW_IN_VIEW
 from mogstudio.methods.compensation.pictures import above, to_picture
@@ -29,12 +29,16 @@ from mogstudio.methods.scene_aware.shadows import ShadowTable
 
 _YOUTH, _LEARNT_SHARE = 20, 0.25
 """Every frame is learnt at first, and later only this share."""
-_MEDIAN = 5
 _GOLDEN = 0.618034
 _DAWN, _NIGHT = 1.5, 4.0
 """Under this much more light the model is brightened. Under the second, it has seen too little to keep."""
 _MOSTLY_CHANGED, _STEADY, _SETTLED, _LOST = 0.6, 4, 3, 100
-"""A scene is new if this share is foreground: in a few frames that differ by few levels, or for long."""
+"""A scene is new if this share is foreground, or less under more light: in a few frames that differ by few
+levels, or for long."""
+_OVEREXPOSED = 0.25
+"""A frame with this share clipped is a poor start, and the exposure will probably come back."""
+_SOLID, _NEAR = np.ones((7, 7), np.uint8), np.ones((17, 17), np.uint8)
+"""A blob that holds the first square is solid, and specks within the second are its faint parts."""
 _AROUND = np.ones((3, 3), np.uint8)
 
 
@@ -74,7 +78,7 @@ class SceneAware(Method):
     def _start(self, rgb: Array) -> Array:
         params = self.params
         self._compensator = Compensator(
-            rgb, self._grid.size, params["shake"], params["lighting"], _DAWN, median=_MEDIAN
+            rgb, self._grid.size, params["shake"], params["lighting"], _DAWN, median=5
         )
         self._picture, self._mask = from_rgb(rgb), np.zeros(rgb.shape[1:], np.uint8)
         self._meter = NoiseMeter(self._picture, self._compensator.cells.valid)
@@ -88,20 +92,31 @@ class SceneAware(Method):
         self._palette, self._ghosts, self._clutter = Palette(shape), GhostFinder(shape), Clutter(shape)
         self._evidence, self._distance = np.zeros(shape, np.int16), np.zeros(shape, np.uint8)
 
+    @property
+    def _learns(self) -> bool:
+        """Frames are learnt at uneven intervals, so that no flicker can keep in step with them."""
+        age = self._now - self._scene.born + 1
+        return age * _GOLDEN % 1 < max(_LEARNT_SHARE, _YOUTH / age)
+
     def _admit(self, rgb: Array) -> None:
         """Bring the frame to the model's canvas and light, and measure its noise."""
         scene, compensator, meter = self._scene, self._compensator, self._meter
         if renewal := compensator.follow(rgb, scene.rgb, self._mask):
             if renewal.move:
-                scene.move(renewal.move)
+                scene.move(renewal.move, meter.noise)
                 self._mask = renewal.move.nearest(self._mask)
                 self._fit_canvas()
             scene.recolour(from_rgb(renewal.background))
         picture = from_rgb(compensator.compensate(rgb, scene.rgb, self._mask))
-        self._picture = meter.measure(picture, scene.image, *compensator.cells)
+        valid, free, trusted = compensator.cells
+        self._picture = meter.measure(picture, scene.image, valid, free, trusted & ~scene.unrest.rough)
+        if self._learns:
+            scene.unrest.learn(self._picture, scene.image, meter.noise.jump)
+        scene.unrest.smooth(self._picture)
         if self._now == scene.born + 1:
-            scene.recolour(meter.denoised(scene.image))
-            scene.unrest.learn(self._picture[0], scene.image[0], scene.image[0])
+            first = meter.denoised(scene.image.copy())
+            scene.unrest.smooth(first)
+            scene.recolour(first)
         if compensator.revealed is not None:
             scene.replace(self._picture, compensator.revealed, meter.noise, self._now)
 
@@ -142,14 +157,13 @@ class SceneAware(Method):
         """A cut, or light that can't be undone. An object that fills the view keeps changing."""
         last, self._last_sample = self._last_sample, rgb[1, ::CELL, ::CELL].copy()
         height, width = self._grid.size
-        if (
-            cv2.countNonZero(mask) < _MOSTLY_CHANGED * height * width
-            and self._compensator.light.overall[1] < _NIGHT
-        ):
+        gain = max(self._compensator.light.overall[1], 1)
+        if cv2.countNonZero(mask) * gain < _MOSTLY_CHANGED * height * width and gain < _NIGHT:
             self._steady_frames = self._changed_frames = 0
             return False
         self._changed_frames += 1
-        self._steady_frames += bool(np.median(cv2.absdiff(last, self._last_sample)) < _STEADY)
+        readable = (self._last_sample >= CLIPPED).mean() < _OVEREXPOSED
+        self._steady_frames += bool(readable and np.median(cv2.absdiff(last, self._last_sample)) < _STEADY)
         return self._steady_frames >= _SETTLED or self._changed_frames >= _LOST
 
     def _tidy(self, mask: Array) -> None:
@@ -167,16 +181,23 @@ class SceneAware(Method):
         params, scene, picture, noise = self.params, self._scene, self._picture, self._meter.noise
         if params["memory"]:
             self._palette.learn(picture, scene.image, mask)
-        age, frames = self._now - scene.born + 1, self._now - scene.learnt_at
-        # Uneven intervals, so that no flicker can keep in step with them.
-        if age * _GOLDEN % 1 >= max(_LEARNT_SHARE, _YOUTH / age):
+        if not self._learns:
             return
-        covered = cv2.dilate(mask | self._ghosts.ghosts, _AROUND)
+        frames, found = self._now - scene.learnt_at, mask | self._ghosts.ghosts
+        covered, solid = cv2.dilate(found, _AROUND), cv2.dilate(cv2.erode(found, _SOLID), _NEAR)
         if params["shadows"]:
             self._shadow_table.learn(picture, scene.image, self._distance, frames, noise.unit)
         if params["clutter"]:
-            self._clutter.learn(self._evidence, covered | shadows, frames)
-        scene.learn(picture, self._distance, self._compensator.camera.visible, covered, noise, self._now)
+            self._clutter.learn(self._evidence, scene.unrest.jumps, noise.jump, solid | shadows, frames)
+        scene.learn(
+            picture,
+            self._distance,
+            self._compensator.camera.visible,
+            covered,
+            solid,
+            noise,
+            self._now,
+        )
 
     def _label(self, shadows: Array) -> Array:
         camera, grid, objects = self._compensator.camera, self._grid, self._mask
@@ -193,7 +214,7 @@ class SceneAware(Method):
     @property
     def nbytes(self) -> int:
         held = [self, *vars(self).values()]
-        held += vars(self._compensator).values() if self._now >= 0 else ()
+        held += [*vars(self._compensator).values(), self._scene.unrest] if self._now >= 0 else ()
         arrays = [each for owner in held for each in getattr(owner, "__dict__", {}).values()]
         return sum({id(each): each.nbytes for each in arrays if isinstance(each, np.ndarray)}.values())
 

@@ -10,13 +10,16 @@ from mogstudio.common import Array
 from mogstudio.methods.compensation.cells import CELL, contrast
 from mogstudio.methods.compiling import kernel, lane_piece
 from mogstudio.methods.scene_aware.colours import gradient
-from mogstudio.methods.simd.ops import Lanes, fill, larger
+from mogstudio.methods.simd.ops import Lanes, larger
 from mogstudio.methods.simd.planes import load
 
-_SAMPLES, _FEWEST = 1500, 60
+_SAMPLES, _FEWEST = 900, 60
 _SIGMA_PER_MEDIAN = 1.48
-_EDGE_MARGIN = 1.4
-"""Errors at edges have longer tails than a Gaussian's."""
+TINT_SHARE = 0.25
+"""Unrest in colour is about this share of that in brightness."""
+_JUMP, _JUMP_PER_NOISE = 5.0, 2.5
+_EDGE_MARGIN, _STEADY_EDGES = 1.4, 0.1
+"""Errors at edges have longer tails than a Gaussian's. The learnt variances hold their steady part."""
 _CLEAR, _FAINTEST = 34.0, 0.1
 """The contrast of a clear scene, and the least unit."""
 _CONTRAST_INTERVAL, _CONTRAST_RATE, _BLUR_RATE = 5, 0.1, 0.1
@@ -33,13 +36,19 @@ class Noise(NamedTuple):
     edges: float = 0.0
     """How much σ grows with the background's gradient, through blur, registration or new light."""
 
+    @property
+    def jump(self) -> float:
+        """A change between frames that is more than noise or drift."""
+        return _JUMP * self.unit + _JUMP_PER_NOISE * self.luma
+
 
 @lane_piece
 def frame_variances(noise: Noise, unrest: Array, background: Array, offset: int) -> tuple[Lanes, Lanes]:
-    """The least variances of brightness and of colour that this frame's noise allows."""
+    """The least variances of brightness and of colour, given this frame's noise and the place's unrest."""
     across, down, _ = gradient(background, offset)
-    flat = larger(load(unrest, offset), noise.luma)
-    return (across * across + down * down) * noise.edges**2 + flat * flat, fill(noise.chroma**2)
+    own = load(unrest, offset)
+    luma, chroma = larger(own, noise.luma), larger(own * TINT_SHARE, noise.chroma)
+    return (across * across + down * down) * noise.edges**2 + luma * luma, chroma * chroma
 
 
 @kernel
@@ -87,7 +96,7 @@ def _measure(picture: Array, background: Array, cells: Array, trusted: Array) ->
     return (
         flat,
         _SIGMA_PER_MEDIAN * np.sqrt(2) * _quantile(counts[1], 0.5),
-        _EDGE_MARGIN * edges,
+        _EDGE_MARGIN * np.sqrt(max(edges * edges - _STEADY_EDGES**2, 0.0)),
     )
 
 

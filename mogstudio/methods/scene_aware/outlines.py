@@ -5,7 +5,7 @@ import numpy as np
 
 from mogstudio.common import Array
 
-_FAINT = 10
+_FAINT = 20
 """A difference of this many σ of noise spreads too little to leave a halo."""
 _AROUND = np.ones((5, 5), np.uint8)
 

@@ -24,7 +24,7 @@ _NO_BIN = _RATIO_BINS * _TINT_BINS**2
 _KEPT = 0.998
 _FLAT = 20.0
 """Squared gradients well below this are noise, and get little say."""
-_DOUBT = 20.0
+_DOUBT = 10.0
 _LEAST_SLOPE, _SURE_SLOPE = 0.14, 0.26
 """Noise, compression and the edges of shadows hold even a true shadow's slope far below 1."""
 _MOST_TAKEN, _LEFT_AGAINST = 4.5, 0.9

@@ -1,4 +1,4 @@
-"""Unrest: the noise of one place, such as water or leaves, which the frame as a whole doesn't show.
+"""Unrest: the noise of one place, such as water, which the frame as a whole doesn't show.
 
 It is measured under the mask too. Otherwise water would be foreground at once, and never be learnt.
 """
@@ -10,36 +10,56 @@ from mogstudio.common import Array
 from mogstudio.methods.compensation.camera import CanvasMove
 from mogstudio.methods.compensation.cells import CELL
 
-_SIGMA_PER_CHANGE = 1.2
-_RATE = 0.02
-_OFFSET, _MEDIAN, _UP, _SMOOTH = 1.0, 5, 1.5, 1
+_RATE, _GROWTH = 0.02, 1.5
+"""A change counts as at most this many times the usual one, so a passing object adds little."""
+_MEDIAN, _LEFT_BY_MEDIAN = 5, 0.6
+"""A median filter of this width leaves about this share of the unrest."""
 
 
 def _cell_means(plane: Array) -> Array:
-    return cv2.resize(plane, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA).astype(np.float32)
+    return cv2.resize(plane, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA)
+
+
+def _at_pixels(cells: Array) -> Array:
+    return cv2.resize(cells, None, fx=CELL, fy=CELL, interpolation=cv2.INTER_NEAREST)
 
 
 class Unrest:
-    def __init__(self, shape: tuple[int, ...]) -> None:
-        self._usual = np.zeros((shape[0] // CELL, shape[1] // CELL), np.float32)
-        self._lessons = 0
-        self.sigma: Array = np.zeros(shape, np.uint8)
-        """The least σ of each pixel's brightness."""
+    def __init__(self, first: Array) -> None:
+        self._last, self._lessons = first[0].copy(), 0
+        self._usual: Array = np.zeros((len(self._last) // CELL, self._last.shape[1] // CELL), np.float32)
+        self.jumps: Array = np.zeros_like(self._last)
+        """How much each pixel's brightness changed between the last two pictures that were learnt."""
+        self._spread(1.0)
 
-    def learn(self, luma: Array, last_luma: Array, background: Array) -> None:
-        """Ripples cancel out over a few cells. An object doesn't, so its mean difference is taken off."""
-        offset = np.abs(cv2.blur(_cell_means(luma) - _cell_means(background), (_SMOOTH, _SMOOTH)))
-        change = (_cell_means(cv2.absdiff(luma, last_luma)) - _OFFSET * offset).clip(0)
+    def learn(self, picture: Array, background: Array, jump: float) -> None:
+        """Ripples cancel out within a cell. An object doesn't, so the cell's mean difference is taken off."""
+        self.jumps, self._last = cv2.absdiff(picture[0], self._last), picture[0].copy()
+        offset = cv2.absdiff(_cell_means(picture[0]), _cell_means(background[0]))
+        change = cv2.subtract(_cell_means(self.jumps), offset)
         if self._lessons:
-            change = np.minimum(change, _UP * self._usual + 1)
+            change = np.minimum(change, _GROWTH * self._usual + 1)
         self._lessons += 1
         self._usual += max(_RATE, 1 / self._lessons) * (change - self._usual)
-        self._spread()
+        self._spread(jump)
 
-    def move(self, move: CanvasMove) -> None:
-        self._usual = _cell_means(move.nearest(self.sigma)) / np.float32(_SIGMA_PER_CHANGE or 1)
-        self._spread()
+    def move(self, move: CanvasMove, jump: float) -> None:
+        self._last = move.nearest(self._last)
+        self._usual = move.nearest(_at_pixels(self._usual))[CELL // 2 :: CELL, CELL // 2 :: CELL].copy()
+        self._spread(jump)
 
-    def _spread(self) -> None:
-        cells = cv2.medianBlur((_SIGMA_PER_CHANGE * self._usual).clip(0, 255).astype(np.uint8), _MEDIAN)
-        self.sigma = cv2.resize(cells, None, fx=CELL, fy=CELL, interpolation=cv2.INTER_NEAREST_EXACT)
+    def _spread(self, jump: float) -> None:
+        """A place is rough if it usually changes by a `jump`. The median leaves out objects' outlines."""
+        cells = cv2.medianBlur(self._usual.astype(np.uint8), 5)
+        self.rough: Array = cells > jump
+        """The cells whose noise says nothing of the camera's."""
+        self._smoothed = _at_pixels(self.rough.view(np.uint8)) if self.rough.any() else None
+        self.sigma: Array = _at_pixels(np.where(self.rough, _LEFT_BY_MEDIAN * cells, cells).astype(np.uint8))
+        """The least σ of each pixel's brightness."""
+
+    def smooth(self, picture: Array) -> None:
+        """Filter the brightness of rough places. An object among ripples then stands out, and stays sharp."""
+        if self._smoothed is not None:
+            x, y, width, height = cv2.boundingRect(self._smoothed)
+            box = np.s_[y : y + height, x : x + width]
+            cv2.copyTo(cv2.medianBlur(picture[0][box], _MEDIAN), self._smoothed[box], picture[0][box])

@@ -39,10 +39,12 @@ from mogstudio.methods.simd.ops import (
 )
 from mogstudio.methods.simd.planes import clamp, load, store
 
-_FIRST_WEIGHT, _FIRST_LUMA_VARIANCE, _FIRST_CHROMA_VARIANCE = 3.0, 25.0, 4.0
+_FIRST_WEIGHT, _FIRST_LUMA_VARIANCE, _FIRST_CHROMA_VARIANCE = 3.0, 16.0, 4.0
+_DRIFT = 8.0
+"""Beyond this, only jumps between frames widen a variance. Noise jumps, and a creeping object doesn't."""
 _GATE = 3.5
 _FIRST_DOUBT = 5.0
-"""Slows a young variance, so that it can't grow round an object that creeps in."""
+"""Slows a young variance, which rests on few frames."""
 _SLOWEST_MEAN = 0.085
 """Means follow the light at least this fast, however heavy their component. Faint objects need it slower."""
 _EVICTION = 30.0
@@ -50,7 +52,9 @@ _EVICTION = 30.0
 
 
 @lane_piece
-def _teach(component: Component, colour: Colour, amount: Lanes, kept: Lanes, unit: float) -> Component:
+def _teach(
+    component: Component, colour: Colour, most: Lanes, amount: Lanes, kept: Lanes, unit: float
+) -> Component:
     luma, chroma = residuals(component, colour)
     weight = larger(component[WEIGHT] * kept, EMPTY) + amount
     pull, widen = (
@@ -62,7 +66,7 @@ def _teach(component: Component, colour: Colour, amount: Lanes, kept: Lanes, uni
         component[LUMA] + pull * (colour[0] - component[LUMA]),
         component[RED] + pull * (colour[1] - component[RED]),
         component[BLUE] + pull * (colour[2] - component[BLUE]),
-        larger(component[LUMA_VARIANCE] + widen * (luma - component[LUMA_VARIANCE]), 1e-3),
+        larger(component[LUMA_VARIANCE] + widen * (smaller(luma, most) - component[LUMA_VARIANCE]), 1e-3),
         larger(component[CHROMA_VARIANCE] + widen * (chroma - component[CHROMA_VARIANCE]), 1e-3),
         component[BORN],
     )
@@ -81,6 +85,7 @@ def _show(component: Component, floor: Variances, offset: int, image: Array, var
 @kernel
 def learn_colours(
     picture: Array,
+    jumps: Array,
     amounts: Array,
     noise: Noise,
     unrest: Array,
@@ -100,13 +105,15 @@ def learn_colours(
         for slot in range(1, K):
             prefetch(model, (slot * blocks + block + 4) * FIELDS * WIDTH)
         colour, amount = load_colour(picture, offset), load(amounts, offset)
+        jump = load(jumps, offset)
+        most = jump * jump + (_DRIFT * noise.unit) ** 2
         slots = rows(model, block), rows(model, blocks + block), rows(model, 2 * blocks + block)
         a, b, c = fetch(slots[0]), fetch(slots[1]), fetch(slots[2])
         floor, kept = floors(a[LUMA], noise.unit), larger(0.5, 1 - alpha * amount)
         least = frame_variances(noise, unrest, image, offset)
         in_a = squared_distance(a, colour, floor, least) < _GATE**2
         if not some(~in_a):  # the usual case, in which the order can't change
-            a = _teach(a, colour, amount, kept, noise.unit)
+            a = _teach(a, colour, most, amount, kept, noise.unit)
             slots[1][WEIGHT], slots[2][WEIGHT] = (
                 larger(b[WEIGHT] * kept, EMPTY),
                 larger(c[WEIGHT] * kept, EMPTY),
@@ -116,9 +123,9 @@ def learn_colours(
             in_c = (
                 ~in_a & ~in_b & (c[WEIGHT] > EMPTY) & (squared_distance(c, colour, floor, least) < _GATE**2)
             )
-            a = _teach(a, colour, where(in_a, amount, 0), kept, noise.unit)
-            b = _teach(b, colour, where(in_b, amount, 0), kept, noise.unit)
-            c = _teach(c, colour, where(in_c, amount, 0), kept, noise.unit)
+            a = _teach(a, colour, most, where(in_a, amount, 0), kept, noise.unit)
+            b = _teach(b, colour, most, where(in_b, amount, 0), kept, noise.unit)
+            c = _teach(c, colour, most, where(in_c, amount, 0), kept, noise.unit)
             spreads = (
                 larger(_FIRST_LUMA_VARIANCE * noise.unit**2, a[LUMA_VARIANCE]),
                 larger(_FIRST_CHROMA_VARIANCE * noise.unit**2, a[CHROMA_VARIANCE]),
