@@ -64,7 +64,7 @@ def test_registration_finds_the_view_despite_new_light_and_an_object(shift, degr
     view = cv2.getRotationMatrix2D((80, 60), degrees, zoom) + np.array([[0, 0, shift[0]], [0, 0, shift[1]]])
     seen = 0.6 * with_box(cv2.warpAffine(scenery(), view, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT))
     reference, frame = (to_picture(recorded(each))[1] for each in (scenery(), seen))
-    found, _ = register(reference, np.full_like(reference, 255), frame, SIZE, similarity())
+    found, _ = register(reference, np.full_like(reference, 255), frame, SIZE, similarity(), similarity())
     corners = np.array([[10.0, 150, 10, 150], [10, 10, 110, 110]])
     assert np.abs(project(found, *corners) - (view[:, :2] @ corners + view[:, 2:])).max() < 0.4
 

@@ -18,7 +18,7 @@ _FEW_CLIPPED = 0.05
 
 class Renewal(NamedTuple):
     background: Array
-    """In the present light, on the new canvas."""
+    """Relit, and on the new canvas."""
     move: CanvasMove | None
 
 
@@ -55,15 +55,17 @@ class Compensator:
         """Register the picture. The background is renewed if the canvas moves, or if it was too dark."""
         move = self.camera.follow(picture, background, self._recorded, objects) if self._motion else None
         gain = self.light.overall.min()
-        if not move and not (
-            gain > self._dawn and (background[:, ::8, ::8] * gain > 255).mean() < _FEW_CLIPPED
-        ):
+        brightens = gain > self._dawn and (background[:, ::8, ::8] * gain > 255).mean() < _FEW_CLIPPED
+        if not move and not brightens:
             return None
-        background, self.light = self.light.apply(background), Light(self.camera.shape, self._median)
+        # What overexposure clips can't be brought back, so that gain stays with the light.
+        withheld = 1 if brightens else np.maximum(self.light.overall, 1)
+        background = self.light.apply(background, withheld)
+        self.light = Light(self.camera.shape, self._median, withheld)
         return Renewal(move.interpolated(background) if move else background, move)
 
     def compensate(self, picture: Array, background: Array, objects: Array) -> Array:
-        """The picture on the canvas and in the background's light. The background fills the rest."""
+        """The picture on the canvas and in the background's light. It is undefined outside the view."""
         camera = self.camera
         self._recorded = picture = camera.to_canvas(picture)
         shared = camera.visible if camera.still else camera.visible & camera.known
@@ -73,12 +75,15 @@ class Compensator:
             trusted = self.light.estimate(picture, background, valid, free)
             picture = self.light.undo(picture, background)
         self.cells = Cells(valid, free, trusted)
-        if not camera.still:
-            copy_where(background, ~camera.visible, picture)
-            if cv2.countNonZero(revealed := np.bitwise_xor(camera.visible, shared)):
-                self.revealed = revealed
+        if not camera.still and cv2.countNonZero(revealed := np.bitwise_xor(camera.visible, shared)):
+            self.revealed = revealed
         self._compensated = picture
         return picture
+
+    def fill_unseen(self, picture: Array, background: Array) -> None:
+        """Where the frame doesn't cover the canvas. Filter first, or the background leaks into the view."""
+        if not self.camera.still:
+            copy_where(background, ~self.camera.visible, picture)
 
     def as_recorded(self, background: Array) -> Array:
         """The background in the last frame's light and view, as an (H, W, 3) frame."""

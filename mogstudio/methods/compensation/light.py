@@ -125,14 +125,14 @@ def _relight(picture: Array, background: Array, tone: Array, field: Array, resto
 class Light:
     """The light of the last frame, relative to the background's."""
 
-    def __init__(self, shape: Size, median: int) -> None:
+    def __init__(self, shape: Size, median: int, gain: Array | float = 1) -> None:
         self._median = median
         self._tone = Tone()
-        self.overall = np.ones(3, np.float32)
+        self.overall = np.full(3, gain, np.float32)
         """The median gain of each channel."""
         cells = shape[0] // CELL, shape[1] // CELL
         self._field = np.zeros((4, *cells), np.float32)
-        self._field[:3] = 1
+        self._field[:3] = self.overall[:, None, None]
         self._plain, self._steadiness, self._trusted = PlainCells(cells), Steadiness(), np.zeros(cells, bool)
 
     def estimate(self, picture: Array, background: Array, valid: Array, free: Array) -> Array:
@@ -175,6 +175,8 @@ class Light:
             return picture
         return _relight(picture, background, self._tone.weights, _widen(self._field), True)
 
-    def apply(self, background: Array) -> Array:
-        """The background as it would look in the present light."""
-        return _relight(background, background, self._tone.weights, _widen(self._field), False)
+    def apply(self, background: Array, withheld: Array | float = 1) -> Array:
+        """The background as it would look in the present light, less a `withheld` gain in each channel."""
+        field = self._field.copy()
+        field[:3] /= np.reshape(withheld, (-1, 1, 1))
+        return _relight(background, background, self._tone.weights, _widen(field), False)

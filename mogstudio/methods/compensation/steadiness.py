@@ -7,7 +7,7 @@ from mogstudio.common import Array
 from mogstudio.methods.compensation.cells import CELL
 
 _MOST_SKIPPED = 3
-_SAME_GAIN, _FEW = 0.015, 0.05
+_SAME_GAIN, _FEW = 0.008, 0.05
 """The light is steady if an estimate changes the gain by more than the first in only this share of cells."""
 _MARGIN = 1.2
 

@@ -77,6 +77,7 @@ class Compensated(Method):
             self._reference = reference = renewal.background
             self._objects = renewal.move.nearest(self._objects) if renewal.move else self._objects
         picture = compensator.compensate(picture, reference, self._objects)
+        compensator.fill_unseen(picture, reference)
         if compensator.revealed is not None:
             copy_where(picture, compensator.revealed, reference)
         difference = (np.maximum(picture, reference) - np.minimum(picture, reference)).max(axis=0)

@@ -5,7 +5,7 @@ import numpy as np
 from mogstudio.common import Array
 from mogstudio.methods.compensation.pictures import Size
 from mogstudio.methods.compiling import kernel
-from mogstudio.methods.simd.ops import WIDTH, fill, larger, some, store_mask, where
+from mogstudio.methods.simd.ops import WIDTH, fill, larger, smaller, some, store_mask, where
 from mogstudio.methods.simd.planes import RAMP, clamp, fabs, highest, load, lowest, store
 
 
@@ -22,8 +22,9 @@ def _warp(
             scale = 1 / (x * h[2, 0] + (row * h[2, 1] + h[2, 2]))
             u = (x * h[0, 0] + (row * h[0, 1] + h[0, 2])) * scale
             v = (x * h[1, 0] + (row * h[1, 1] + h[1, 2])) * scale
-            within = (u > rim - 0.5) & (u < right + 0.5 - rim) & (v > rim - 0.5) & (v < bottom + 0.5 - rim)
-            store_mask(inside, offset, within)
+            depth = smaller(smaller(u, right - u), smaller(v, bottom - v)) + 0.5
+            store_mask(inside, offset, depth > rim)
+            within = depth > 0
             if not some(within):
                 continue
             u, v = clamp(u, 0, right) + (WIDTH - ramp), clamp(v, 0, bottom)
@@ -49,7 +50,7 @@ def warp(planes: Array, size: Size, homography: Array, shape: Size, rim: int = 0
     """Up to three uint8 planes of a padded `shape`, and the mask of those within the source's `size`.
 
     The homography leads from a pixel of the result to its place in the source. A `rim` of the source is
-    left out.
+    warped too, but left out of the mask.
     """
     source = np.empty(planes.size + 2 * WIDTH, np.uint8)  # runs may begin before the first pixel
     source[WIDTH:-WIDTH] = planes.ravel()

@@ -110,6 +110,7 @@ class SceneAware(Method):
         picture = from_rgb(compensator.compensate(rgb, scene.rgb, self._mask))
         valid, free, trusted = compensator.cells
         self._picture = meter.measure(picture, scene.image, valid, free, trusted & ~scene.unrest.rough)
+        compensator.fill_unseen(self._picture, scene.image)
         if self._learns:
             scene.unrest.learn(self._picture, scene.image, meter.noise.jump)
         scene.unrest.smooth(self._picture)
