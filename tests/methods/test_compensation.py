@@ -64,7 +64,7 @@ def test_registration_finds_the_view_despite_new_light_and_an_object(shift, degr
     view = cv2.getRotationMatrix2D((80, 60), degrees, zoom) + np.array([[0, 0, shift[0]], [0, 0, shift[1]]])
     seen = 0.6 * with_box(cv2.warpAffine(scenery(), view, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT))
     reference, frame = (to_picture(recorded(each))[1] for each in (scenery(), seen))
-    found, _ = register(reference, np.full_like(reference, 255), frame, SIZE, similarity(), similarity())
+    found, _ = register(reference, np.full_like(reference, 255), frame, SIZE, similarity(), moving=False)
     corners = np.array([[10.0, 150, 10, 150], [10, 10, 110, 110]])
     assert np.abs(project(found, *corners) - (view[:, :2] @ corners + view[:, 2:])).max() < 0.4
 
@@ -85,7 +85,8 @@ def test_new_light_is_undone_at_once_and_an_object_is_not(change):
     scene[BOX] += 50 - scene[BOX].mean()
     background, frame = to_picture(recorded(scene)), to_picture(recorded(change(with_box(scene.clip(0))), 1))
     compensator = Compensator(background, SIZE, False, True, dawn=3, median=3)
-    restored = compensator.compensate(frame, background, np.zeros_like(background[0]))
+    for picture in (to_picture(recorded(scene, 2)), frame):
+        restored = compensator.compensate(picture, background, np.zeros_like(background[0]))
     error = np.abs(restored.astype(int) - background).max(axis=0)[:HEIGHT]
     assert np.median(error[BOX]) > 50
     error[BOX] = 0

@@ -12,7 +12,7 @@ from mogstudio.methods.compensation.pictures import Size, above, padded
 from mogstudio.methods.compensation.registration import count_still, register
 from mogstudio.methods.compensation.warping import warp
 
-_MARGIN = 1 / 9
+_MARGIN = 1 / 6
 """On each side, as a share of the frame."""
 _OVERHANG = 2
 """The view may pass the canvas by this many pixels."""
@@ -66,12 +66,12 @@ class Camera:
             if (2 * still >= matched and 8 * still >= tried) or 2 * cv2.countNonZero(usable) < usable.size:
                 self._look(None)
                 return None
-        rest = self._to_frame if self.recentred else similarity()
-        found, agreeing = register(background[1], usable, picture[1], self._size, self._to_frame, rest)
+        start = self._size, self._to_frame, self.recentred
+        found, agreeing = register(background[1], usable, picture[1], *start)
         if not agreeing and not self.still:
             # The background may be spoilt. Following the last frame holds the view while it is learnt again.
             usable = self.visible & ~objects
-            found, agreeing = register(last[1], usable, picture[1], self._size, self._to_frame, rest)
+            found, agreeing = register(last[1], usable, picture[1], *start)
         # Water drifts in step too, so a motion that few patches agree on must far outnumber the still ones.
         rests = (2 if agreeing > 0.5 else 8) * still > agreeing * tried
         view = np.array(project(invert(found), *self._corners))

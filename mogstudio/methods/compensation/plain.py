@@ -16,13 +16,15 @@ _NOISE_GROWTH = 3.0
 _OWN_SHARE = 0.4
 """Only this share of a cell's own noise counts toward its σ, or objects on water would pass for light."""
 _RATE = 0.03
+_YOUTH = 5
+"""For so many frames, cells under the mask are learnt too. At first, the mask often covers water."""
 _WHOLE = 48
 """Clipping hides only the bright ripples, so a rough cell needs this many unclipped pixels."""
 
 
 @kernel
 def _find(
-    cells: Array, valid: Array, free: Array, noise: float, rate: float, usual: Array
+    cells: Array, valid: Array, learnt: Array, noise: float, rate: float, usual: Array
 ) -> tuple[Array, Array]:
     plain, sigmas = np.empty_like(valid), np.empty_like(usual)
     for row in range(usual.shape[0]):
@@ -31,7 +33,7 @@ def _find(
             rough = (relative < _USUAL * own) & (cells[PIXELS, row, column] > _WHOLE)
             plain[row, column] = valid[row, column] & ((relative < _PLAIN) | rough)
             sigmas[row, column] = math.sqrt(noise * max(_OWN_SHARE * own, 1))
-            usual[row, column] += free[row, column] * rate * min(relative - own, own + 1)
+            usual[row, column] += learnt[row, column] * rate * min(relative - own, own + 1)
     return plain, sigmas
 
 
@@ -51,4 +53,5 @@ class PlainCells:
         if not self._frames:
             self._usual[:] = cells[MISMATCH] / noise
         self._frames += 1
-        return _find(cells, valid, free, noise, max(_RATE, 1 / self._frames), self._usual)
+        learnt = valid if self._frames <= _YOUTH else free
+        return _find(cells, valid, learnt, noise, max(_RATE, 1 / self._frames), self._usual)

@@ -106,12 +106,12 @@ def _padded(plane: Array, border: int) -> Array:
 
 
 def register(
-    reference: Array, usable: Array, frame: Array, size: Size, guess: Array, rest: Array
+    reference: Array, usable: Array, frame: Array, size: Size, guess: Array, moving: bool
 ) -> tuple[Array, float]:
     """The homography from `reference` to a `frame` of this size, and the share of agreeing patches.
 
-    In a dark or plain scene, patches follow noise, traffic or ripples. So the homography of a camera at
-    `rest` is returned instead, unless the whole picture fits clearly better.
+    In a dark or plain scene, patches follow noise, traffic or ripples. So a fit must make the whole picture
+    clearly more alike than no motion does. For a camera known to be `moving`, it need only match the `guess`.
     """
     levels = [(reference, usable, frame, size)]
     while min(size) >= 2 * _SMALLEST_LEVEL:
@@ -122,7 +122,8 @@ def register(
     found = _descend(levels, guess, search=False)
     if found[1] < _SURE:
         found = max(found, _descend(levels, guess, search=True), key=lambda each: each[1])
-    if found[1] < _CERTAIN and _likeness(levels, found[0]) < _likeness(levels, rest) + _CLEARLY:
+    rest, margin = (guess, 0) if moving else (similarity(), _CLEARLY)
+    if found[1] < _CERTAIN and _likeness(levels, found[0]) < _likeness(levels, rest) + margin:
         return rest, _LEAST
     return found
 

@@ -23,7 +23,7 @@ _EDGE_MARGIN, _STEADY_EDGES = 1.4, 0.1
 _CLEAR, _FAINTEST = 34.0, 0.1
 """The contrast of a clear scene, and the least unit."""
 _CONTRAST_INTERVAL, _CONTRAST_RATE, _BLUR_RATE = 5, 0.1, 0.1
-_BLUR, _LEAST_BLUR, _MOST_BLUR = 0.2, 0.65, 1.4
+_BLUR, _LEAST_BLUR, _MOST_BLUR = 0.2, 0.65, 1.1
 """The blur's σ in pixels for each grey level of noise, in a scene of clear contrast."""
 
 
