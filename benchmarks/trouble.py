@@ -19,8 +19,7 @@ from benchmarks.accuracy import Shot, clip_parser, find, run, show
 from mogstudio.clips.scenes.canvas import mottle
 from mogstudio.common import Array
 
-DESIGNED_ON = ("highway", "office", "CAVIAR2")
-HELD_OUT = ("traffic", "canoe", "HighwayI")
+CLIPS = ("highway", "office", "CAVIAR2", "traffic", "canoe", "HighwayI")
 LENGTH, LEAD, UNSCORED = 300, 100, 50
 """An excerpt begins LEAD frames before the first object in the truth, and its start isn't scored."""
 FULL_HD = 1080, 1920
@@ -158,7 +157,7 @@ def main() -> None:
     parser = clip_parser(__doc__)
     parser.add_argument("--kind", action="append", choices=["none", *KINDS])
     given = parser.parse_args()
-    clips = find(given.folder, given.clip or (*DESIGNED_ON, *HELD_OUT))
+    clips = find(given.folder, given.clip or CLIPS)
     excerpts = {name: excerpt(path) for name, path in clips.items()}
     for method in given.method or ["scene-aware"]:
         rows = {}

@@ -9,6 +9,7 @@ import pytest
 import mogstudio
 from mogstudio import Recipe
 from mogstudio.methods.compensation.algebra import compose, invert, project, similarity, solve
+from mogstudio.methods.compensation.camera import Camera
 from mogstudio.methods.compensation.compensator import Compensator
 from mogstudio.methods.compensation.pictures import to_frame, to_picture
 from mogstudio.methods.compensation.registration import register
@@ -75,6 +76,7 @@ LIGHTS = {
     "white balance": lambda light: light * (1.25, 1, 0.7),
     "bands": lambda light: light * (1 + 0.15 * np.sin(ROWS / 18)),
     "haze": lambda light: 0.5 * light + 100,
+    "gamma": lambda light: 255 * (light / 255) ** 0.7,
     "infrared": lambda light: (light @ (0.65, 0.3, 0.05))[..., None].repeat(3, axis=2),
 }
 
@@ -91,6 +93,28 @@ def test_new_light_is_undone_at_once_and_an_object_is_not(change):
     assert np.median(error[BOX]) > 50
     error[BOX] = 0
     assert (error > 12).mean() < 0.02
+
+
+def test_a_step_of_light_is_undone_at_once_however_long_the_light_was_steady():
+    background = to_picture(recorded(scenery()))
+    for length in range(1, 7):
+        compensator = Compensator(background, SIZE, False, True, dawn=3, median=3)
+        for seed, gain in enumerate([1] * length + [0.93], 1):
+            picture = to_picture(recorded(gain * scenery(), seed))
+            restored = compensator.compensate(picture, background, np.zeros_like(background[0]))
+        assert abs(restored.mean() - background.mean()) < 1
+
+
+def test_noise_and_traffic_in_a_plain_scene_are_no_camera_motion():
+    rng, scene = np.random.default_rng(2), 30 + 0.1 * (scenery() - 120)
+    background = to_picture(recorded(scene))
+    camera, last = Camera(SIZE), background
+    for step in range(40):
+        light = scene + rng.normal(0, 4, scene.shape)
+        light[20:70] = 0.5 * np.roll(scenery(50)[::-1], 3 * step, axis=1)
+        picture = to_picture(recorded(light))
+        assert camera.follow(picture, background, last, np.zeros_like(last[0])) is None and camera.still
+        last = picture
 
 
 @pytest.fixture(scope="module")

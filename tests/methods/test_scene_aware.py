@@ -219,6 +219,47 @@ def test_a_camera_that_pans_zooms_and_rolls():
     assert f_measure(frames) > 0.9
 
 
+def test_overexposure_during_a_pan_spoils_nothing():
+    world = 2 * scenery(HEIGHT, 200) - 128 + 50 * np.sin(np.arange(200) / 6)[:, None]
+    lefts, gains = (
+        [0] * 25 + [*range(0, 12, 2)] + [*range(12, 0, -2)] + [0] * 8,
+        [1] * 20 + [1.7] * 17 + [1] * 8,
+    )
+    shots = [(world[:, left : left + WIDTH] * gain, 1) for left, gain in zip(lefts, gains, strict=True)]
+    model, masks = run(film(*shots))
+    assert share(masks[-8:]) < 0.002
+    assert np.abs(model.background() - shots[-1][0].clip(0, 255))[5:-5, 5:-5].mean() < 6
+
+
+def test_a_cloud_shadow_that_crosses_plain_ground_is_light():
+    scene, x = np.full((160, 240, 3), 170.0), np.arange(240)[:, None]
+    scene[:40] = 2 * scenery(40, 240) - 128
+    y, box = np.arange(160)[:, None, None], np.s_[90:120, 100:130]
+    shots = [
+        (scene * (1 - 0.5 * np.exp(-(((x - at) / 35) ** 2) - ((y - 110) / 45) ** 2)), 1)
+        for at in range(-80, 120, 4)
+    ]
+    frames = film((scene, 30), *shots, (painted((30, 30, 30), box, shots[-1][0]), 1))
+    assert share(run(frames[:-1])[1]) < 0.001
+    assert f_measure(frames, box) > 0.9
+
+
+def test_water_in_a_small_part_of_the_view_is_soon_learnt():
+    rng, scene, pond = np.random.default_rng(4), 2 * scenery(200, 300) - 128, np.s_[100:180, 40:140]
+    ripples = [cv2.GaussianBlur(rng.normal(0, 90, (80, 100)), (0, 0), 1)[..., None] for _ in range(45)]
+    shots, boat = [(painted(150 + ripple, pond, scene), 1) for ripple in ripples], np.s_[130:150, 70:110]
+    frames = film(*shots, (painted((40, 40, 40), boat, shots[0][0]), 1))
+    assert share(run(frames[:-1])[1][30:, *pond]) < 0.02
+    assert f_measure(frames, boat) > 0.9
+
+
+def test_a_thin_thing_that_keeps_still_is_learnt_long_before_a_solid_one():
+    glint = np.s_[10:14, 80:110]
+    masks = run(film((SCENE, 60), (painted(RED, glint, painted(RED)), 100)))[1]
+    assert share(masks[62][glint]) > 0.9 and share(masks[-1][glint]) == 0
+    assert share(masks[-1][INSIDE]) == 1
+
+
 def test_a_tiny_light_in_a_large_frame_is_found():
     frames = np.full((4, 1080, 1920, 3), 30, np.uint8)
     frames[-1, 500:506, 700:706] = 200

@@ -61,9 +61,10 @@ def overall_gain(cells: Array, toned: Array, voters: Array, gains: Array) -> tup
 @kernel
 def near_expected(cells: Array, toned: Array, gains: Array) -> Array:
     """The cells whose brightness is close enough to the expected one to be light that was missed."""
-    near = np.empty(gains.shape[1:], np.bool_)
-    for row in range(near.shape[0]):
-        for column in range(near.shape[1]):
+    _, tall, wide = gains.shape
+    near = np.empty((tall, wide), np.bool_)
+    for row in range(tall):
+        for column in range(wide):
             seen = cells[SEEN + 1, row, column] + _DARK
             expected = gains[1, row, column] * toned[1, row, column] + _DARK
             near[row, column] = max(seen, expected) < _NEAR * min(seen, expected)

@@ -39,7 +39,8 @@ _TOLERANCE = 0.08
 _FEWEST_ALIKE = 0.12
 """With a smaller share of such cells the frame may be out of place, which a tone map would take for fog."""
 _EVEN = 0.02
-"""Neighbouring gains that differ by less than this are taken to be exact."""
+"""Gains that differ by less than this are taken to be equal."""
+_MID_GREY = 128
 _AROUND = np.ones((3, 3), np.uint8)
 
 
@@ -61,17 +62,28 @@ def _widen(field: Array) -> Array:
 
 
 @lane_piece
-def _toned(tone: Array, channel: int, known: tuple[Lanes, Lanes, Lanes], square: Lanes) -> Lanes:
-    linear = known[0] * tone[channel, 0] + known[1] * tone[channel, 1] + known[2] * tone[channel, 2]
-    return linear + square * tone[channel, 4] + CONSTANT * tone[channel, 3]
+def _terms(tone: Array, channel: int) -> tuple[Lanes, ...]:
+    """Read once: the compiler can't know that the stores leave them alone."""
+    red, green, blue, constant, square = tone[channel]
+    return fill(red), fill(green), fill(blue), fill(constant * CONSTANT), fill(square * SQUARE)
 
 
 @lane_piece
-def _restored(seen: Lanes, known: Lanes, lit: Lanes, slope: Lanes, curve: Lanes) -> Lanes:
+def _toned(terms: tuple[Lanes, ...], known: tuple[Lanes, Lanes, Lanes], square: Lanes) -> Lanes:
+    return known[0] * terms[0] + known[1] * terms[1] + known[2] * terms[2] + terms[3] + square * terms[4]
+
+
+@lane_piece
+def _restored(
+    seen: Lanes, known: Lanes, lit: Lanes, gain: Lanes, luma: Lanes, terms: tuple[Lanes, ...], curved: bool
+) -> Lanes:
     """Solves seen = lit + slope × change + curve × change²."""
-    change = (seen - lit) / larger(
-        (slope + sqrt(larger(slope * slope + 4 * curve * (seen - lit), 0))) * 0.5, 0.03
-    )
+    slope = gain * (terms[0] + terms[1] + terms[2])
+    if curved:
+        curve = gain * terms[4]
+        slope += 2 * curve * luma
+        slope = (slope + sqrt(larger(slope * slope + 4 * curve * (seen - lit), 0))) * 0.5
+    change = (seen - lit) / larger(slope, 0.03)
     return clamp(known + where(seen < CLIPPED, change, larger(change, 0)) + 0.5, 0, 255)
 
 
@@ -84,11 +96,7 @@ def _relight(picture: Array, background: Array, tone: Array, field: Array, resto
     _, height, width = picture.shape
     area, tall, result = height * width, field.shape[1], np.empty_like(picture)
     plane = tall * width
-    slopes = (
-        tone[0, 0] + tone[0, 1] + tone[0, 2],
-        tone[1, 0] + tone[1, 1] + tone[1, 2],
-        tone[2, 0] + tone[2, 1] + tone[2, 2],
-    )
+    terms, curved = (_terms(tone, 0), _terms(tone, 1), _terms(tone, 2)), tone[1, 4] != 0
     for row in range(height):
         cell, share = divmod(row + CELL // 2, CELL)
         upper, lower, part = max(cell - 1, 0) * width, min(cell, tall - 1) * width, (share + 0.5) / CELL
@@ -101,11 +109,11 @@ def _relight(picture: Array, background: Array, tone: Array, field: Array, resto
             seen = load(picture, at), load(picture, area + at), load(picture, 2 * area + at)
             known = load(background, at), load(background, area + at), load(background, 2 * area + at)
             luma = (known[0] + known[2]) * 0.25 + known[1] * 0.5
-            square = luma * luma * SQUARE
+            square = luma * luma
             lit = (
-                red * _toned(tone, 0, known, square),
-                green * _toned(tone, 1, known, square),
-                blue * _toned(tone, 2, known, square),
+                red * _toned(terms[0], known, square),
+                green * _toned(terms[1], known, square),
+                blue * _toned(terms[2], known, square),
             )
             if not restore:
                 for channel in range(3):
@@ -113,12 +121,12 @@ def _relight(picture: Array, background: Array, tone: Array, field: Array, resto
                 continue
             expected = smaller(lit[0], 255) + smaller(lit[1], 255) + smaller(lit[2], 255)
             more = clamp((seen[0] + seen[1] + seen[2] + 1) / larger(expected + 1, 1), 1 - slack, 1 + slack)
-            gains = red * more, green * more, blue * more
-            for channel in range(3):
-                gain, curve = gains[channel], tone[channel, 4] * SQUARE
-                slope = gain * (luma * (2 * curve) + slopes[channel])
-                level = _restored(seen[channel], known[channel], more * lit[channel], slope, gain * curve)
-                store(result, channel * area + at, level)
+            red = _restored(seen[0], known[0], lit[0] * more, red * more, luma, terms[0], curved)
+            green = _restored(seen[1], known[1], lit[1] * more, green * more, luma, terms[1], curved)
+            blue = _restored(seen[2], known[2], lit[2] * more, blue * more, luma, terms[2], curved)
+            store(result, at, red)
+            store(result, area + at, green)
+            store(result, 2 * area + at, blue)
     return result
 
 
@@ -128,6 +136,8 @@ class Light:
     def __init__(self, shape: Size, median: int, gain: Array | float = 1) -> None:
         self._median = median
         self._tone = Tone()
+        self._negligible = _EVEN
+        """A gain this near to 1 needn't be undone. In a faint scene it must be nearer."""
         self.overall = np.full(3, gain, np.float32)
         """The median gain of each channel."""
         cells = shape[0] // CELL, shape[1] // CELL
@@ -157,7 +167,9 @@ class Light:
         self.overall, change = found
         gains *= change[:, None, None]
         supported = cv2.boxFilter(sound.view(np.uint8), -1, (3, 3), normalize=False) >= _SUPPORT
-        tolerance = _TOLERANCE * contrast(toned[1], valid) * float(self.overall[1]) + noise / 4
+        levels = _TOLERANCE * contrast(toned[1], valid)
+        tolerance = levels * float(self.overall[1]) + noise / 4
+        self._negligible = min(levels / _MID_GREY, _EVEN)
         eligible = sound | plain & near_expected(cells, toned, gains)
         trusted = measure_gains(cells, toned, alike & supported, eligible, tolerance, last, gains)
         interpolate_gains(gains, trusted, self.overall)
@@ -171,7 +183,7 @@ class Light:
     def undo(self, picture: Array, background: Array) -> Array:
         """The picture as it would look in the background's light."""
         unchanged = np.array_equal(self._tone.weights, np.eye(*self._tone.weights.shape))
-        if unchanged and np.abs(self._field[:3] - 1).max() < _EVEN:
+        if unchanged and np.abs(self._field[:3] - 1).max() < self._negligible:
             return picture
         return _relight(picture, background, self._tone.weights, _widen(self._field), True)
 

@@ -18,8 +18,9 @@ def to_picture(frame: Array) -> Array:
     """The last row and column are repeated to fill the padding."""
     size = height, width = frame.shape[:2]
     picture = np.empty((3, *padded(size)), np.uint8)
-    cv2.split(frame, list(picture[:, :height, :width]))
-    picture[:, :height, width:] = picture[:, :height, width - 1 : width]
+    if beside := picture.shape[2] - width:
+        frame = cv2.copyMakeBorder(frame, 0, 0, 0, beside, cv2.BORDER_REPLICATE)
+    cv2.split(frame, list(picture[:, :height]))
     picture[:, height:] = picture[:, height - 1 : height]
     return picture
 

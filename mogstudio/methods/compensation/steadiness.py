@@ -7,8 +7,10 @@ from mogstudio.common import Array
 from mogstudio.methods.compensation.cells import CELL
 
 _MOST_SKIPPED = 3
-_SAME_GAIN, _FEW = 0.008, 0.05
+_SAME_GAIN, _FEW = 0.02, 0.05
 """The light is steady if an estimate changes the gain by more than the first in only this share of cells."""
+_DRIFT = 0.003
+"""A smaller change of all gains together, as in rising fog, counts too."""
 _MARGIN = 1.2
 
 
@@ -27,4 +29,6 @@ class Steadiness:
     def note(self, last_gains: Array, gains: Array) -> None:
         """After an estimate."""
         changed = np.count_nonzero(np.abs(gains - last_gains) > _SAME_GAIN * gains)
-        self._skips_left, self._usual = _MOST_SKIPPED * (changed < _FEW * gains.size), self._change
+        drift = abs(float(gains.sum(dtype=np.float64) / last_gains.sum(dtype=np.float64)) - 1)
+        steady = changed < _FEW * gains.size and drift < _DRIFT
+        self._skips_left, self._usual = _MOST_SKIPPED if steady else 0, self._change

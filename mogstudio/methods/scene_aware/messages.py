@@ -1,6 +1,6 @@
-"""Settling labels between linked neighbours, who pay their link's strength to differ.
+"""A Potts model with two labels, solved by min-sum belief propagation.
 
-This is a Markov random field with two labels. Min-sum messages solve it exactly along one row or column,
+Neighbours with different labels cost the strength of their link. Messages are exact along one row or column,
 and alternating between rows and columns comes close to the best labelling of all.
 """
 

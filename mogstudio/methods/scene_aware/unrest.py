@@ -9,6 +9,9 @@ import numpy as np
 from mogstudio.common import Array
 from mogstudio.methods.compensation.camera import CanvasMove
 from mogstudio.methods.compensation.cells import CELL
+from mogstudio.methods.compiling import kernel
+from mogstudio.methods.simd.ops import fill, where
+from mogstudio.methods.simd.planes import RAMP, load, total
 
 _RATE, _GROWTH = 0.02, 1.5
 """A change counts as at most this many times the usual one, so a passing object adds little."""
@@ -16,12 +19,25 @@ _MEDIAN, _LEFT_BY_MEDIAN = 5, 0.6
 """A median filter of this width leaves about this share of the unrest."""
 
 
-def _cell_means(plane: Array) -> Array:
-    return cv2.resize(plane, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA)
+@kernel
+def _ripples(luma: Array, background: Array, jumps: Array) -> Array:
+    """Each cell's mean jump, less its mean difference from the background: ripples cancel, objects don't."""
+    height, width = luma.shape
+    result, left = np.empty((height // CELL, width // CELL), np.float32), load(RAMP, 0) < CELL
+    for row in range(height // CELL):
+        for pair in range(0, width // CELL, 2):
+            jumped = offset = fill(0.0)
+            for line in range(row * CELL, (row + 1) * CELL):
+                at = line * width + pair * CELL
+                jumped, offset = jumped + load(jumps, at), offset + load(luma, at) - load(background, at)
+            for column, own in ((pair, left), (pair + 1, ~left)):
+                ripples = total(where(own, jumped, 0)) - abs(total(where(own, offset, 0)))
+                result[row, column] = max(ripples, 0) * (1 / CELL**2)
+    return result
 
 
 def _at_pixels(cells: Array) -> Array:
-    return cv2.resize(cells, None, fx=CELL, fy=CELL, interpolation=cv2.INTER_NEAREST)
+    return cv2.resize(cells, None, fx=CELL, fy=1, interpolation=cv2.INTER_NEAREST).repeat(CELL, axis=0)
 
 
 class Unrest:
@@ -33,10 +49,8 @@ class Unrest:
         self._spread(1.0)
 
     def learn(self, picture: Array, background: Array, jump: float) -> None:
-        """Ripples cancel out within a cell. An object doesn't, so the cell's mean difference is taken off."""
         self.jumps, self._last = cv2.absdiff(picture[0], self._last), picture[0].copy()
-        offset = cv2.absdiff(_cell_means(picture[0]), _cell_means(background[0]))
-        change = cv2.subtract(_cell_means(self.jumps), offset)
+        change: Array = _ripples(picture[0], background[0], self.jumps)
         if self._lessons:
             change = np.minimum(change, _GROWTH * self._usual + 1)
         self._lessons += 1
