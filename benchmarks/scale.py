@@ -30,7 +30,7 @@ def looped_video(source, path, size, length):
     piece = path.with_suffix(".piece.mp4")
     with av.open(str(piece), "w") as container:
         stream = container.add_stream("libx264", 25, {"preset": "veryfast", "g": "50"})
-        stream.width, stream.height = size
+        stream.codec_context.width, stream.codec_context.height = size
         for frame in itertools.islice(mogstudio.open_clip(source), _LOOP):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(cv2.resize(frame, size), "rgb24")))
         container.mux(stream.encode())

@@ -350,6 +350,12 @@ def test_any_size(shape):
     assert len(model.mixture(shape[1] - 1, shape[0] - 1)) >= 1
 
 
+@pytest.mark.parametrize("shape", [(5, 7), (16, 16), (30, 40), (50, 60), (10, 400)])
+def test_noise_in_a_small_plain_crop_is_background(shape):
+    masks = run(film((np.full((*shape, 3), 90.0), 20)))[1]
+    assert share(masks[3:]) < 0.01
+
+
 def test_a_large_frame_is_reduced_and_its_mask_still_fits():
     scene, box = scenery(480, 640), np.s_[101:301, 203:333]
     mask = run(film((scene, 4), (painted(RED, box, scene), 1)), working_size=200_000)[1][-1] == 255

@@ -76,7 +76,7 @@ def _write_mp4(path: Path, pictures: Iterator[Array], fps: float, record: str) -
         waiting: deque[Future[None]] = deque()
         for picture in pictures:
             if not waiting:
-                video.height, video.width = picture.shape[:2]
+                video.codec_context.height, video.codec_context.width = picture.shape[:2]
             waiting.append(encoder.submit(encode, cv2.cvtColor(picture, cv2.COLOR_BGRA2YUV_I420)))
             if len(waiting) > _FRAMES_IN_FLIGHT:
                 waiting.popleft().result()

@@ -96,7 +96,7 @@ class Background:
         self.learnt_at = now
         self._lessons += 1
         rate = max(_TEXTURE_RATE * frames, 1 / self._lessons)
-        _follow_texture(picture, self.image, visible & ~covered, rate, self.texture_change)
+        _follow_texture(picture, self.image, visible & ~(covered & solid), rate, self.texture_change)
         amounts = learning_amounts(
             picture,
             self.image,

@@ -101,6 +101,8 @@ def _measure(picture: Array, background: Array, cells: Array, trusted: Array) ->
 
 
 def _contrast(picture: Array, valid: Array) -> float:
+    if np.count_nonzero(valid) < 2:
+        return _CLEAR
     return contrast(
         cv2.resize(picture[0], valid.shape[::-1], interpolation=cv2.INTER_AREA).astype(np.float32), valid
     )
@@ -124,7 +126,7 @@ class NoiseMeter:
         if self._frames % _CONTRAST_INTERVAL == 1:
             rate = max(_CONTRAST_RATE, 1 / (self._frames // _CONTRAST_INTERVAL + 1))
             self._contrast += rate * (_contrast(picture, valid) - self._contrast)
-        if np.count_nonzero(free & trusted) < _FEWEST:
+        if np.count_nonzero(free & trusted) <= min(_FEWEST, int(np.count_nonzero(valid)) // 4):
             return self.denoised(picture)
         cells = np.flatnonzero(free)
         levels, unit = _measure(picture, background, cells, trusted), self._unit()
