@@ -104,6 +104,7 @@ def accuracy(path):
                 curve = source.along(recipe, parameter)
                 refined += curve.rough
                 curves.append(curve := source.along(recipe, parameter, rough=curve) if curve.rough else curve)
+                assert curve.points, (clip.name, recipe.name, parameter.name, curve.note)
                 count = len(curve.values)
                 for place in {curve.best, len(curves) % count, (len(curves) + count // 2) % count}:
                     points[with_value(recipe, parameter, curve.values[place])] = (
@@ -133,9 +134,9 @@ def accuracy(path):
 
 if __name__ == "__main__":
     parts = sys.argv[1:] or ["timing", "delay", "accuracy"]
+    if "accuracy" in parts:  # first, since a closed window may still hold some of the memory budget
+        show([row for path in clip_paths(*UNSEEN) for row in accuracy(path)])
     if "timing" in parts:
         show([timing(path) for path in clip_paths(HIGHWAY, CANOE)])
     if "delay" in parts:
         show([delay(path) for path in clip_paths(HIGHWAY)])
-    if "accuracy" in parts:
-        show([row for path in clip_paths(*UNSEEN) for row in accuracy(path)])

@@ -64,7 +64,7 @@ class Unrest:
 
     def _spread(self, jump: float) -> None:
         """A place is rough if it usually changes by a `jump`. The median leaves out objects' outlines."""
-        cells = cv2.medianBlur(self._usual.astype(np.uint8), 5)
+        cells = cv2.medianBlur(self._usual, 5).astype(np.uint8)
         self.rough: Array = cells > jump
         """The cells whose noise says nothing of the camera's."""
         self._smoothed = _at_pixels(self.rough.view(np.uint8)) if self.rough.any() else None
