@@ -32,6 +32,21 @@ def test_damage_keeps_the_numbers_and_gives_one_result_in_any_order(tmp_path, na
             assert np.array_equal(clip[index], frames[index]), index
 
 
+@pytest.mark.parametrize("kind", [KINDS["hevc.mkv"], {}], ids=["hevc", "h264"])
+def test_a_hole_that_begins_in_a_packets_time_keeps_the_numbers(tmp_path, kind):
+    frames = [numbered(number, 160, 128) for number in range(96)]
+    path = video(tmp_path / "a.mkv", frames, muxing={"cluster_time_limit": "400"}, **kind)
+    clean, whole = open_clip(path).read(0, 96), path.read_bytes()
+    with av.open(str(path)) as container:
+        places = [packet.pos for packet in container.demux() if 0 < packet.size < 200][2:40:4]
+    for at in [place + byte for place in places for byte in (1, 2)]:
+        damaged = tmp_path / f"{at}.mkv"
+        damaged.write_bytes(whole[:at] + bytes(256) + whole[at + 256 :])
+        clip = open_clip(damaged)
+        assert len(clip) == 96 and np.array_equal(clip[95], clean[95])
+        assert "damaged" in clip.notices[0]
+
+
 def test_zeros_inside_an_hevc_frame_get_a_notice(tmp_path):
     noise = np.random.default_rng(0).integers(0, 256, (4, 128, 160, 3), np.uint8)
     path = video(tmp_path / "a.mkv", list(noise), **KINDS["hevc.mkv"])

@@ -85,7 +85,8 @@ def read_index(path: Path) -> tuple[FrameIndex, av.VideoFrame]:
             decoded, paired = _decode(container, stream, len(packets.pts)), False
         ordinals = np.array(decoded.ordinals, int)
         shown_at = packets.pts[ordinals]
-        if not has_guessed_times and (packets.pts != NO_TIME).all() and (np.diff(shown_at) > 0).all():
+        in_order = NO_TIME not in shown_at and (np.diff(shown_at) > 0).all()
+        if not has_guessed_times and _has_times(packets) and in_order:
             stamps = shown_at
             if decoded.damaged:
                 damaged = np.append(damaged, np.setdiff1d(np.arange(before_key, len(packets.pts)), ordinals))
@@ -129,15 +130,17 @@ def _decode(container: InputContainer, stream: VideoStream, count: int) -> _Deco
     return decoded
 
 
+def _has_times(packets: Packets) -> bool:
+    """Whether all packets have one, except next to damage."""
+    return bool(_is_near(np.flatnonzero(packets.pts == NO_TIME), np.array(packets.damaged)).all())
+
+
 def _stamps(packets: Packets, decoded: list[int], trial: int) -> Array | None:
     """The frames' timestamps in order, provided that they predict how the trial packets decoded."""
     pts = packets.pts
-    usable = pts != NO_TIME
-    if not (usable | _is_near(np.arange(len(pts)), np.array(packets.damaged))).all():
+    if not _has_times(packets) or (np.diff(packets.dts[packets.dts != NO_TIME]) < 0).any():
         return None
-    if (np.diff(packets.dts[packets.dts != NO_TIME]) < 0).any():
-        return None
-    wanted = packets.shown & usable & (pts >= pts[decoded[0]])
+    wanted = packets.shown & (pts != NO_TIME) & (pts >= pts[decoded[0]])
     stamps = np.sort(pts[wanted])
     predicted = np.array_equal(np.sort(pts[:trial][wanted[:trial]]), pts[decoded])
     return stamps if predicted and (np.diff(stamps) > 0).all() else None

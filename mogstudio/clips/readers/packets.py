@@ -116,8 +116,12 @@ def scan(path: Path, by_index: bool = False) -> Packets:
         indexed = len(stream.index_entries)
         check_count(path, indexed)
         escapes_zeros = stream.codec_context.name == "hevc"
+        previous = None
         for ordinal, (packet, after_loss) in enumerate(_demux_checked(container, stream)):
             check_count(path, ordinal + 1)
+            if after_loss and previous is not None and not any(bytes(previous)[:4]):
+                pts[-1] = dts[-1] = NO_TIME  # The hole began in that packet's header, so its time is wrong.
+            previous = packet
             pts.append(NO_TIME if packet.pts is None else packet.pts)
             dts.append(NO_TIME if packet.dts is None else packet.dts)
             shown.append(not packet.is_discard)
@@ -177,7 +181,7 @@ def _ends_early(container: InputContainer, stream: VideoStream, packets: Packets
     if container.format.name == "avi":
         return bool(packets.dts[-1] + 2 < 0.98 * stream.frames)
     if "matroska" in container.format.name and container.duration and len(container.streams) == 1:
-        step = np.diff(np.sort(packets.pts)).max(initial=0)
+        step = np.diff(np.sort(packets.pts[packets.pts != NO_TIME])).max(initial=0)
         return bool(
             (packets.pts.max() + 2 * step) * stream.time_base < 0.98 * container.duration / av.time_base
         )
