@@ -73,7 +73,7 @@ class SweepPage(Page):
         self._controls, self._inspected = controls, inspected
         self._sweep: _Sweep | None = None
         self._listed: list[tuple[int, str, tuple[Parameter, ...]]] | None = None
-        self.panes = narrow(choice("Pane to sweep", [], lambda _: self._offer_parameters()), 12)
+        self.panes = narrow(choice("Pane to sweep", [], lambda _: self._offer_parameters()), 15)
         self.first = AxisFields("Parameter to sweep", False, self._suggest_values)
         self.second = AxisFields("Second parameter", True, self._suggest_values)
         self.plot, self.trade_off = PointPlot("Scores of the sweep"), PointPlot("Precision against recall")
