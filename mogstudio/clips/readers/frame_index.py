@@ -47,8 +47,7 @@ class FrameIndex:
     @property
     def is_joined(self) -> bool:
         """Whether it is several recordings end to end, whose seams look like damage."""
-        dts = self.packets.dts
-        return self.changes_size or bool((np.diff(dts[dts != NO_TIME]) < 0).any())
+        return self.changes_size or self.packets.clock_goes_back
 
 
 @dataclass
@@ -138,7 +137,7 @@ def _has_times(packets: Packets) -> bool:
 def _stamps(packets: Packets, decoded: list[int], trial: int) -> Array | None:
     """The frames' timestamps in order, provided that they predict how the trial packets decoded."""
     pts = packets.pts
-    if not _has_times(packets) or (np.diff(packets.dts[packets.dts != NO_TIME]) < 0).any():
+    if not _has_times(packets) or packets.clock_goes_back:
         return None
     wanted = packets.shown & (pts != NO_TIME) & (pts >= pts[decoded[0]])
     stamps = np.sort(pts[wanted])

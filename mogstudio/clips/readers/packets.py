@@ -56,6 +56,10 @@ class Packets:
     """Whether the file has to be read by its index, because reading straight through misses packets."""
     sampled_keys: list[av.Packet] = field(default_factory=list)
 
+    @property
+    def clock_goes_back(self) -> bool:
+        return bool((np.diff(self.dts[self.dts != NO_TIME]) < 0).any())
+
 
 @contextmanager
 def open_video(path: Path, by_index: bool = False) -> Iterator[tuple[InputContainer, VideoStream]]:

@@ -156,7 +156,7 @@ class Light:
     def _estimate(self, picture: Array, background: Array, valid: Array, free: Array, last: Array) -> Array:
         cells, gains = compare_cells(picture, background, self._tone.veil), self._field[:3]
         alike = valid & (cells[CORRELATION] > _ALIKE)
-        plain, noise = self._plain.find(cells, valid, free)
+        plain, sigmas = self._plain.find(cells, valid, free)
         sound = alike | plain & free
         voters = sound & (cells[PIXELS] >= CELL)
         if np.count_nonzero(alike) >= _FEWEST_ALIKE * np.count_nonzero(voters):
@@ -168,10 +168,10 @@ class Light:
         gains *= change[:, None, None]
         supported = cv2.boxFilter(sound.view(np.uint8), -1, (3, 3), normalize=False) >= _SUPPORT
         levels = _TOLERANCE * contrast(toned[1], valid)
-        tolerance = levels * float(self.overall[1]) + noise / 4
+        tolerances = levels * float(self.overall[1]) + sigmas / 4
         self._negligible = min(levels / _MID_GREY, _EVEN)
         eligible = sound | plain & near_expected(cells, toned, gains)
-        trusted = measure_gains(cells, toned, alike & supported, eligible, tolerance, last, gains)
+        trusted = measure_gains(cells, toned, alike & supported, eligible, tolerances, last, gains)
         interpolate_gains(gains, trusted, self.overall)
         for plane in gains:
             plane[:] = cv2.medianBlur(plane, self._median)

@@ -59,7 +59,7 @@ class Unrest:
 
     def move(self, move: CanvasMove, jump: float) -> None:
         self._last = move.nearest(self._last)
-        self._usual = move.nearest(_at_pixels(self._usual))[CELL // 2 :: CELL, CELL // 2 :: CELL].copy()
+        self._usual = _at_pixels(self._usual).take(move.sources[CELL // 2 :: CELL, CELL // 2 :: CELL])
         self._spread(jump)
 
     def _spread(self, jump: float) -> None:
