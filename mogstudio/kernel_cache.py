@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from numba.core import caching
 from numba.core.runtime import rtsys
 
 _PACKAGE = Path(__file__).parent
+_IMPORT = re.compile(r"^from mogstudio([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 def cached(dispatcher: Any) -> Any:
@@ -63,10 +65,10 @@ class _Cache(caching.Cache):
         super().__init__(function)
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _KeyedFiles(self._cache_path, self._impl.filename_base, stamp)
-        self._folder = Path(function.__code__.co_filename).parent
+        self._sources = _digest(Path(function.__code__.co_filename).parent)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return super()._index_key(signature, codegen), _digest(self._folder), numba.config.BOUNDSCHECK
+        return super()._index_key(signature, codegen), self._sources, numba.config.BOUNDSCHECK
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
@@ -96,15 +98,33 @@ class LibraryCache(_Cache):
         _filename_prefix = "rule"
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return super()._index_key(signature, codegen), _digest(_PACKAGE / "methods/scalar")
+        return (
+            super()._index_key(signature, codegen),
+            _digest(_PACKAGE / "methods/scalar"),
+            _digest(_PACKAGE / "methods"),
+        )
 
 
 @cache
 def _digest(folder: Path) -> str:
-    """A fingerprint of what a kernel in this folder can inline: its neighbours, and what all share."""
-    sources = [
-        *sorted(folder.glob("*.py")),
-        *sorted(_PACKAGE.glob("methods/simd/*.py")),
-        _PACKAGE / "common.py",
-    ]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    """Of all that a kernel in this folder can inline: its neighbours, and whatever of ours they import."""
+    found, waiting = set[Path](), list(folder.glob("*.py"))
+    while waiting:
+        if (path := waiting.pop()) not in found:
+            found.add(path)
+            waiting += _read(path)[1]
+    return hashlib.sha256(b"".join(_read(path)[0] for path in sorted(found))).hexdigest()
+
+
+@cache
+def _read(path: Path) -> tuple[bytes, list[Path]]:
+    """A file's digest, and the files that it imports. Parsing them all would slow every start."""
+    source, imported = path.read_bytes(), []
+    for module, names in _IMPORT.findall(source.decode()):
+        place = _PACKAGE.joinpath(*module.split("."))
+        imported += (
+            [place / f"{name}.py" for name in re.findall(r"\w+", names)]
+            if place.is_dir()
+            else [place.with_suffix(".py")]
+        )
+    return hashlib.sha256(source).digest(), list(filter(Path.exists, imported))

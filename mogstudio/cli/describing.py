@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from mogstudio.cli.choices import clip_cases
 from mogstudio.cli.output import print_json, progress_bar
-from mogstudio.clips.fingerprint import fingerprint
+from mogstudio.clips.fingerprints import fingerprint
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.pane_names import value_text

@@ -10,6 +10,7 @@ import numpy as np
 
 from mogstudio.clips.crop import Crop
 from mogstudio.clips.former import FormerReading
+from mogstudio.clips.identity import Identity
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 
@@ -54,6 +55,7 @@ class Clip(ABC):
     channels: int = 1
     """How many there are to choose from."""
     former = FormerReading()
+    identity = Identity()
     suggested_pixel: tuple[int, int] | None = None
     """For generated scenes, an (x, y) worth inspecting."""
     resident_bytes: int = 0
@@ -68,10 +70,6 @@ class Clip(ABC):
         """(H, W) uint8 CDnet labels, or None if this frame has none."""
         return None
 
-    def truth_changed(self) -> bool:
-        """Whether truth files were edited, added or removed since opening. It looks at the disk."""
-        return False
-
     def release(self) -> None:
         """Close any decoder now, and not in a few seconds. The next read opens it again."""
         return
@@ -84,7 +82,7 @@ class Clip(ABC):
         self.levels, self.suggested_pixel = clip.levels, clip.suggested_pixel
         self.resident_bytes, self.inputs, self.former = clip.resident_bytes, clip.inputs, clip.former
         self.pixel_aspect, self.timed = clip.pixel_aspect, clip.timed
-        self.channel, self.channels = clip.channel, clip.channels
+        self.channel, self.channels, self.identity = clip.channel, clip.channels, clip.identity
 
     def add_notices(self, *texts: str) -> None:
         """The list is shared with the clips that wrap this one, since reading may add to it."""
@@ -163,9 +161,6 @@ class WrappedClip(Clip):
     def __init__(self, clip: Clip) -> None:
         self.clip = clip
         self.take_description(clip)
-
-    def truth_changed(self) -> bool:
-        return self.clip.truth_changed()
 
     def release(self) -> None:
         self.clip.release()

@@ -45,9 +45,6 @@ class Watch:
         if version != self._versions[index]:
             raise InputError(f"{path} changed after it was opened. Open the clip again.")
 
-    def changed(self) -> bool:
-        return self._versions != array("q", map(_version, self._paths))
-
     @contextmanager
     def reading(self, index: int = 0) -> Iterator[None]:
         """Check after a read. If the read fails, what is wrong with the file is said too."""

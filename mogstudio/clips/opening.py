@@ -1,15 +1,17 @@
 """The one way in: from a path to a clip with its truth."""
 
 from bisect import bisect_left
+from dataclasses import replace
 from pathlib import Path
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.datasets.layouts import FRAME_FOLDERS, Layout, locate
 from mogstudio.clips.datasets.listing import DatasetRoot, existing, find_clips
+from mogstudio.clips.identity import Files, Identity, Place
 from mogstudio.clips.readers.file_series import Listing, Series, series
 from mogstudio.clips.readers.images import read_image
 from mogstudio.clips.readers.levels import Levels
-from mogstudio.clips.readers.sequence import ImageSequence
+from mogstudio.clips.readers.sequence import DESCRIPTION, ImageSequence
 from mogstudio.clips.readers.single_files import is_frame, open_file
 from mogstudio.clips.scenes import open_scene
 from mogstudio.clips.source import Source
@@ -37,17 +39,19 @@ def open_clip(
     a folder of painted labels, which take precedence over the truth. `fps` replaces any times in the file.
     `channel` shows one channel alone, counted from 1.
     """
-    source, layout = Source.parse(path), None
+    source = Source.parse(path)
     if source.is_camera:
         raise InputError(f"{path} is live, so only the window can open it. Save a recording there first.")
-    if source.is_demo:
-        clip: Clip = open_scene(source.name)
-        clip.set_rate(clip.fps)
-    else:
-        found = existing(path)
-        layout = _layout_of(found)
+    layout = _layout_of(existing(path)) if source.is_path else None
+    # Before anything is read, so that a change in the meantime counts as a change.
+    identity = replace(_identity(layout, truth), options=repr((levels, channel, truth_background)))
+    if layout:
         clip = _open_frames(layout, levels, channel)
-        clip.source = str(found)
+        clip.source = str(existing(path))
+    else:
+        clip = open_scene(source.name)
+        clip.set_rate(clip.fps)
+    clip.identity = identity
     if fps is not None:
         clip.set_rate(fps)
     masks = truth or (layout.truth if layout and layout.truth and _holds_masks(layout.truth) else None)
@@ -55,10 +59,31 @@ def open_clip(
         clip = WithTruthFiles(clip, masks, layout, as_colour(truth_background))
     if labels:
         store = LabelStore(named_folder(labels, clip), clip.width, clip.height, clip)
-        clip = with_labels(clip, store, watched=True)
+        clip = with_labels(clip, store)
         if not store.folder.exists():
             clip.add_notices(f"There are no labels at {store.folder}.")
     return clip
+
+
+def identify(path: str, truth: str | None = None) -> Identity:
+    """The files that `open_clip` would read now. It only lists folders."""
+    return _identity(_layout_of(existing(path)) if Source.parse(path).is_path else None, truth)
+
+
+def clip_name(path: str) -> str:
+    """The name that `open_clip` would give."""
+    source = Source.parse(path)
+    return _layout_of(existing(path)).name if source.is_path else open_scene(source.name).name
+
+
+def _identity(layout: Layout | None, truth: str | Path | None) -> Identity:
+    given = existing(truth) if truth else None
+    if layout is None:
+        return Identity(truth=Files(given))
+    frames: Place | list[str] = layout.frames
+    if isinstance(frames, list):
+        frames = Series(layout.folder, [*frames, DESCRIPTION], (), numbered=False)
+    return Identity(Files(frames), Files(given or layout.truth, layout.region, *layout.notes))
 
 
 def _layout_of(path: Path) -> Layout:

@@ -15,6 +15,7 @@ import numpy as np
 from mogstudio.clips.clip import OUTSIDE, Clip, WrappedClip
 from mogstudio.clips.crop import Crop
 from mogstudio.clips.datasets.listing import existing
+from mogstudio.clips.identity import Identity
 from mogstudio.clips.opening import open_clip
 from mogstudio.clips.polygons import inside_polygon
 from mogstudio.clips.readers.file_series import series
@@ -44,7 +45,7 @@ class ScopedClip(WrappedClip):
         self.width, self.height = self._view.width, self._view.height
         indices = self.source_indices
         self.numbers = clip.numbers[indices.start : indices.stop : indices.step]
-        self.fps, self.files = clip.fps / scope.step, ()
+        self.fps, self.files, self.identity = clip.fps / scope.step, (), Identity()
         self.truth_indices = _within(clip.truth_indices, indices)
         self.suggested_pixel = clip.suggested_pixel and self.working_pixel(*clip.suggested_pixel)
         if any(len(polygon) < 3 or not np.isfinite(polygon).all() for polygon in scope.ignore):
@@ -54,9 +55,10 @@ class ScopedClip(WrappedClip):
             raise InputError("Starting from an image needs the image's path.")
         if start and start.image:
             self.inputs += (Path(start.image),)
-        self._start_indices = indices
+        self.start_indices = indices
+        """The frames of `clip` whose median is the clean start, if that is no image."""
         if start and (start.kind == "frames" or start.first is not None or start.last is not None):
-            self._start_indices = _frame_range(clip, start.first, start.last, 1, 0)
+            self.start_indices = _frame_range(clip, start.first, start.last, 1, 0)
         self._background: Array | None = None
         self._background_lock = Lock()
 
@@ -156,11 +158,11 @@ class ScopedClip(WrappedClip):
 
     def _median(self, progress: Progress) -> Array:
         room = max(FEWEST_MEDIAN_FRAMES, MEDIAN_BYTES // (3 * self.width * self.height))
-        chosen = spread(len(self._start_indices), min(MEDIAN_FRAMES, room))
+        chosen = spread(len(self.start_indices), min(MEDIAN_FRAMES, room))
         sample = np.empty((len(chosen), self.height, self.width, 3), np.uint8)
         for done, place in enumerate(chosen):
             progress(done, len(chosen))
-            sample[done] = self.clip.read_view(self._start_indices[place : place + 1], self._view)[0]
+            sample[done] = self.clip.read_view(self.start_indices[place : place + 1], self._view)[0]
         progress(len(chosen), len(chosen))
         if len(sample) == 1:
             return sample[0]

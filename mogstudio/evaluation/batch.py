@@ -119,9 +119,7 @@ class Batch:
             journal = self._journals[position]
             scores: dict[MaskSource, Score] = {}
             for source in sources:
-                if isinstance(source, Recipe) and (
-                    score := journal.recall(source, pixels, scoped, preparing)
-                ):
+                if isinstance(source, Recipe) and (score := journal.recall(source, pixels)):
                     scores[source] = score
             missing = [source for source in dict.fromkeys(sources) if source not in scores]
             if pixels:

@@ -17,12 +17,12 @@ import numpy as np
 from platformdirs import user_cache_path
 
 import mogstudio
-from mogstudio.clips.fingerprint import fingerprint
+from mogstudio.clips.fingerprints import local_key
+from mogstudio.clips.identity import short_digest
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.clips.source import Source
 from mogstudio.common import Progress
 from mogstudio.errors import InputError
-from mogstudio.evaluation.scores import Score, truth_checksum
+from mogstudio.evaluation.scores import Score
 from mogstudio.files import atomic_path
 from mogstudio.methods.recipe import Recipe
 
@@ -58,92 +58,60 @@ def forget(entries: set[Path]) -> None:
 
 
 class Journal:
-    """One clip's entries. They are named by the frames, the settings and the program, and are checked
-    against the truth, so none can be stale. One that can't be written or read is computed again.
+    """One clip's entries. They are named by the identities of the clip, the recipe and the program, so none
+    can be stale. One that can't be written or read is computed again.
 
     `pixels` is the size of the sample that a score was taken on, or 0 for whole frames.
     """
 
     def __init__(self, scoped: ScopedClip, entries: set[Path], progress: Progress) -> None:
-        self._context = _program_digest(), _frames_digest(scoped, progress)
+        self._context = _program_digest(), _clip_key(scoped, progress)
         self._entries = entries
-        self._truth: int | None = None
         self.resumed = 0
         """How many of the recalled scores were left by an earlier, interrupted batch."""
 
-    def recall(self, recipe: Recipe, pixels: int, scoped: ScopedClip, progress: Progress) -> Score | None:
+    def recall(self, recipe: Recipe, pixels: int) -> Score | None:
         path = self._entry(recipe, pixels)
         earlier = path not in self._entries
         self._entries.add(path)
         try:
             entry = np.load(io.BytesIO(path.read_bytes()))
             notices = tuple(map(str, entry["notices"]))
-            score = Score(
-                entry["frames"], float(entry["ms_per_frame"]), int(entry["truth_checksum"]), notices
-            )
+            score = Score(entry["frames"], float(entry["ms_per_frame"]), notices)
         except Exception:  # missing, or damaged in any way
-            return None
-        if self._truth is None:  # only now, so that a batch with nothing to resume reads its truth once
-            self._truth = truth_checksum(scoped, progress)
-        if score.truth_checksum != self._truth:
             return None
         self.resumed += earlier
         return score
 
     def record(self, recipe: Recipe, pixels: int, score: Score) -> None:
-        if not pixels:
-            self._truth = score.truth_checksum
         # A class from a notebook may read variables that are no part of its code.
-        if self._truth is None or (recipe.code and not recipe.code.path):
+        if recipe.code and not recipe.code.path:
             return
-        stored: dict[str, Any] = asdict(score) | {
-            "truth_checksum": self._truth,
-            "ms_per_frame": score.ms_per_frame or 0.0,
-        }
+        stored: dict[str, Any] = asdict(score) | {"ms_per_frame": score.ms_per_frame or 0.0}
         with suppress(InputError), atomic_path(self._entry(recipe, pixels)) as path:
             np.savez(path, **stored)
 
     def _entry(self, recipe: Recipe, pixels: int) -> Path:
-        key = repr((self._context, pixels, recipe.name, _code_state(recipe), sorted(recipe.params.items())))
+        code = recipe.code and recipe.code.digest
+        key = repr((self._context, pixels, recipe.name, code, sorted(recipe.params.items())))
         return _folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
-
-
-def _code_state(recipe: Recipe) -> object:
-    """A plugin's code, and the times of the modules beside it, which it may import."""
-    if not (recipe.code and recipe.code.path):
-        return recipe.code and recipe.code.digest
-    beside = []
-    for module in sorted(Path(recipe.code.path).parent.glob("*.py")):
-        with suppress(OSError):
-            beside.append((module.name, module.stat().st_mtime_ns))
-    return recipe.code.digest, beside
 
 
 def _folder() -> Path:
     return user_cache_path("mogstudio") / "unfinished"
 
 
-def _frames_digest(scoped: ScopedClip, progress: Progress) -> str:
-    """The fingerprint only samples the frames, so each file's size and times of change count too."""
-    clip = scoped.clip
-    setting = (clip.source, scoped.scope, scoped.source_indices, scoped.levels, list(scoped.truth_indices))
-    digest = hashlib.sha256(repr(setting).encode())
-    digest.update(scoped[0].tobytes())  # tells apart the channels of one stack
-    if clip.files:
-        digest.update(fingerprint(clip).encode())
-        for file in (
-            [clip.files[index] for index in scoped.source_indices] if len(clip.files) > 1 else clip.files
-        ):
-            with suppress(OSError):  # reading the frame will say so
-                state = file.stat()
-                digest.update(repr((file.name, state.st_size, state.st_mtime_ns, state.st_ctime_ns)).encode())
-    elif not Source.parse(clip.source).is_demo:
-        for done, frame in enumerate(scoped):
-            progress(done, len(scoped))
-            digest.update(frame.tobytes())
-    if (background := scoped.starting_background(progress)) is not None:
-        digest.update(background.tobytes())
-    return digest.hexdigest()
+def _clip_key(scoped: ScopedClip, progress: Progress) -> str:
+    background = scoped.starting_background(progress)
+    return repr(
+        (
+            local_key(scoped.clip),
+            scoped.scope,
+            scoped.source_indices,
+            short_digest(scoped[0].tobytes()),  # a program may wrap a clip, and change its frames
+            background is not None and short_digest(background.tobytes()),
+        )
+    )
 
 
 @cache

@@ -68,7 +68,7 @@ class PixelSample:
             return counts.tp, counts.fp, counts.fn, counts.tn, counts.shadow_errors
 
         rows = self._tally(recipes, indices, measure, progress)
-        return [Score(np.array(each, np.int32).reshape(-1, 5), None, 0) for each in rows]
+        return [Score(np.array(each, np.int32).reshape(-1, 5), None) for each in rows]
 
     def _tally(
         self, recipes: Sequence[Recipe], indices: Sequence[int], measure: _Measure, progress: Progress

@@ -1,6 +1,5 @@
 """One source's score on one clip, and the means over categories and datasets."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -39,7 +38,6 @@ class Score:
     """The fields of `Counts` for each of the clip's `truth_indices`, as (n, 5). 0 where there is no mask."""
     ms_per_frame: float | None
     """None for imported masks."""
-    truth_checksum: int
     notices: tuple[str, ...] = ()
     """The clip's, after its frames and truth were read."""
 
@@ -71,28 +69,13 @@ def score_sources(
 ) -> list[Score]:
     """Score the sources in one pass of a `scoring_stream`."""
     tallies = np.zeros((len(sources), len(stream.scoped.truth_indices), 5), np.int32)
-    checksum = 0
     for row, moment in enumerate(stream.run(sources, count_labels, progress)):
-        checksum = _with_truth(checksum, moment.truth)
         for tally, each in zip(tallies, moment.results, strict=True):
             if each is not None:
                 tally[row] = each.tp, each.fp, each.fn, each.tn, each.shadow_errors
     times = [None if isinstance(each, ImportedMasks) else stream.ms_per_frame[each] for each in sources]
     notices = tuple(stream.scoped.clip.notices)
-    return [Score(frames, ms, checksum, notices) for frames, ms in zip(tallies, times, strict=True)]
-
-
-def truth_checksum(scoped: ScopedClip, progress: Progress) -> int:
-    """What a `Score` on this clip, with its truth as it is now, would carry."""
-    checksum = 0
-    for done, index in enumerate(scoped.truth_indices):
-        progress(done, len(scoped.truth_indices))
-        checksum = _with_truth(checksum, scoped.truth(index))
-    return checksum
-
-
-def _with_truth(checksum: int, truth: Array | None) -> int:
-    return zlib.crc32(np.ascontiguousarray(truth).data, checksum)
+    return [Score(frames, ms, notices) for frames, ms in zip(tallies, times, strict=True)]
 
 
 def frames_covered(source: ImportedMasks, scoped: ScopedClip, partial: bool) -> int:

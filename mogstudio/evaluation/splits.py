@@ -49,21 +49,31 @@ def split(
     seed: int,
     folds: Folds = None,
     hold_out: Collection[int] = (),
+    seen: Collection[int] = (),
 ) -> Split:
     """`occupied` says which of each clip's truth frames have foreground, and `hold_out` has positions.
 
-    With neither `folds` nor `hold_out`, about a third is held out.
+    With neither `folds` nor `hold_out`, about a third is held out. The clips at the positions `seen`
+    have steered the starting values, so they never are.
     """
     usable = {position: flags for position, flags in enumerate(occupied) if flags.any()}
     if not usable:
         raise InputError("Tuning needs truth with some foreground in it, and this has none.")
     whole = [Part(position, np.arange(len(flags))) for position, flags in usable.items()]
+    unseen = [position for position in usable if position not in seen]
+    if spoilt := [clips[each].name for each in (usable if folds else hold_out) if each in seen]:
+        raise InputError(
+            f"The starting values were tuned on {', '.join(spoilt)}, so that truth can't be held out. "
+            "Start from the defaults, or hold out other clips."
+        )
+    if not unseen:
+        return Split(whole, [[]], "Nothing is held out, since the starting values were tuned on this truth.")
     if folds is not None:
         by_clip = len(whole) > 1 or folds == LEAVE_ONE_OUT
         return _clip_folds(clips, whole, folds, seed) if by_clip else _frame_folds(usable, int(folds))
     fewest = min(flags.sum() for flags in usable.values())
-    if hold_out or len(whole) > 2 or (len(whole) == 2 and fewest == 1):
-        held = hold_out or Random(seed).sample(list(usable), round(len(whole) / 3))
+    if hold_out or len(whole) > 2 or (len(whole) == 2 and (fewest == 1 or len(unseen) == 1)):
+        held = hold_out or Random(seed).sample(unseen, min(round(len(whole) / 3), len(unseen)))
         return _held_clips(clips, whole, [part for part in whole if part.clip in held])
     if fewest == 1:
         return Split(whole, [[]], "Nothing is held out, since only one truth frame has foreground.")

@@ -2,11 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from statistics import fmean, stdev
 
-from mogstudio.common import Progress, no_progress
+from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.batch import Batch
 from mogstudio.evaluation.metrics import Counts
@@ -64,6 +65,8 @@ class Tuned:
     clips: tuple[ClipOutcome, ...] = field(repr=False)
     tuned_on: tuple[int, ...] = field(repr=False)
     """The positions of the clips whose truth `best` has seen."""
+    held_out_recipes: dict[int, Recipe] = field(repr=False)
+    """After cross-validation by clip, the first seed's best without each clip, by its position."""
 
     @property
     def fell(self) -> bool:
@@ -97,6 +100,7 @@ def tune_recipes(
     seeds: int = 1,
     folds: Folds = None,
     hold_out: Collection[int] = (),
+    seen: Collection[int] = (),
     scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> list[Tuned]:
@@ -118,7 +122,8 @@ def tune_recipes(
     rounds = [1, *(min(_ROUND, trials - done) for done in range(1, trials, _ROUND))]
     steps = (share_of(progress, step, len(rounds) + 3) for step in range(len(rounds) + 3))
     with Batch(clips, scheduler, repeated=True) as batch:
-        tally = _Tally(batch, starts, next(steps), seed, folds, hold_out)
+        divide = partial(split, clips, seed=seed, folds=folds, hold_out=hold_out, seen=seen)
+        tally = _Tally(batch, starts, next(steps), divide)
         held_parts = tally.split.folds + [[]] * tally.split.cross_validated
         methods = [
             [
@@ -149,15 +154,13 @@ class _Tally:
         batch: Batch,
         starts: list[Recipe],
         progress: Progress,
-        seed: int,
-        folds: Folds,
-        hold_out: Collection[int],
+        divide: Callable[[list[Array]], Split],
     ) -> None:
         self._batch = batch
         scores: dict[int, list[Score]] = {}
         batch.score(dict.fromkeys(range(len(batch.clips)), starts), scores.__setitem__, progress)
         foreground = [scores[clip][0].frames[:, [0, 2]].sum(axis=1) for clip in range(len(batch.clips))]
-        self.split: Split = split(batch.clips, [each > 0 for each in foreground], seed, folds, hold_out)
+        self.split = divide([each > 0 for each in foreground])
         self.samples = sample_sizes(batch.clips, self.split, foreground)
         self._counts: dict[tuple[Recipe, Part, bool], Counts] = {}
         for clip, each in scores.items():
@@ -257,4 +260,10 @@ def _summary(tally: _Tally, runs: list[_Run]) -> Tuned:
         by_seed,
         tuple(sorted(clips, key=lambda each: (each.clip, each.seed, each.fold))),
         tuple(sorted({part.clip for part in final.tuning})),
+        {
+            part.clip: run.best
+            for run in runs
+            for part in run.held_out
+            if crossed and run.seed == runs[0].seed and all(each.clip != part.clip for each in run.tuning)
+        },
     )

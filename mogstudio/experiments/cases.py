@@ -10,12 +10,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.datasets.listing import DatasetEntry, existing
-from mogstudio.clips.opening import open_clip
+from mogstudio.clips.datasets.listing import DatasetEntry, existing, uniquely_named
+from mogstudio.clips.identity import Files, changed
+from mogstudio.clips.likeness import origin
+from mogstudio.clips.opening import clip_name, identify, open_clip
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.clips.source import Source
 from mogstudio.errors import InputError, unknown_name
+from mogstudio.experiments.evidence import SeenClip
 from mogstudio.experiments.experiment import ClipSetup, Dataset, Experiment, Pane
 from mogstudio.experiments.file import is_experiment, load_experiment
 from mogstudio.experiments.schema import as_tree, dataset_at
@@ -43,6 +46,19 @@ def open_source(values: ClipSetup) -> Clip:
     )
 
 
+def files_of(setup: ClipSetup) -> dict[str, Files]:
+    """All files that results with this setup depend on, as they are now. No clip is opened for this.
+
+    The keys are "frames", "truth" and "labels", and the paths of a clean start and of loaded masks.
+    """
+    clip, start = identify(setup.clip, setup.truth), setup.scope.start_from
+    others = [pane.source.path for pane in setup.panes if isinstance(pane.source, ImportedMasks)]
+    if start and start.image:
+        others.append(start.image)
+    own = {"frames": clip.frames, "truth": clip.truth, "labels": Files(setup.labels)}
+    return own | {path: Files(path) for path in others}
+
+
 def open_scoped(experiment: Experiment) -> ScopedClip:
     if not experiment.clip:
         raise InputError("This clip exists only in memory. A cluster needs clips that are given by path.")
@@ -54,7 +70,8 @@ def open_scoped(experiment: Experiment) -> ScopedClip:
 class Case:
     """One clip with its panes. The clip is opened on first use, unless the caller has it open already.
 
-    `scoped` keeps the clip open. Work on many clips uses `opened`, which lets go of it.
+    `scoped` keeps the clip open. Work on many clips uses `opened`, which lets go of it, and fails if the
+    clip's files are no longer those that the case first opened.
     """
 
     def __init__(self, experiment: Experiment, scoped: ScopedClip | None = None, category: str = "") -> None:
@@ -73,7 +90,7 @@ class Case:
     def member(cls, experiment: Experiment, entry: DatasetEntry, root: str) -> "Case":
         """A clip of a dataset, whose name is known without opening it."""
         case = cls(experiment, category=entry.category)
-        case.root, case._known["name"] = root, entry.name
+        case.root, case._known["entry"] = root, entry
         return case
 
     @cached_property
@@ -84,7 +101,8 @@ class Case:
     def opened(self) -> Iterator[ScopedClip]:
         keep = self.alone or "scoped" in vars(self)
         scoped = self.scoped if keep else open_scoped(self.experiment)
-        self._known.setdefault("name", scoped.name)
+        if self._known.setdefault("identity", scoped.clip.identity) != scoped.clip.identity:
+            raise changed(self.name)
         try:
             yield scoped
         finally:
@@ -95,10 +113,8 @@ class Case:
 
     @property
     def name(self) -> str:
-        if "name" not in self._known:
-            with self.opened():
-                pass
-        return self._known["name"]
+        """No other case of its category has it."""
+        return self.entry.name
 
     @property
     def notices(self) -> list[str]:
@@ -108,7 +124,32 @@ class Case:
 
     @property
     def entry(self) -> DatasetEntry:
-        return DatasetEntry(self.experiment.clip, self.name, self.category)
+        if "entry" not in self._known:
+            name = self.scoped.name if "scoped" in vars(self) else clip_name(self.experiment.clip)
+            self._known["entry"] = DatasetEntry(self.experiment.clip, name, self.category)
+        return self._known["entry"]
+
+    @property
+    def as_seen(self) -> SeenClip:
+        """How a tuned pane knows this clip. The first use opens it."""
+        if "seen" not in self._known:
+            path, is_path = (
+                Path(self.experiment.clip),
+                self.experiment.clip and self.experiment.source.is_path,
+            )
+            with self.opened() as scoped:
+                name = f"{path.parent.name}/{scoped.name}" if is_path else scoped.name
+                self._known["seen"] = SeenClip(name, origin(scoped.clip))
+        return self._known["seen"]
+
+    def held_out(self, pane: Pane) -> Pane | None:
+        """The pane with values that were tuned without this clip, or None if it has none."""
+        if not pane.evidence:
+            return pane
+        if pane.recipe is None:  # masks that a report made from such values
+            return pane if all(each.held_out for each in pane.evidence.of(self.as_seen)) else None
+        recipe = pane.evidence.held_out(pane.recipe, self.as_seen)
+        return recipe and replace(pane, source=recipe)
 
     @property
     def recipes(self) -> list[Recipe]:
@@ -131,6 +172,7 @@ class Case:
         case = self._copy()
         case.experiment = replace(self.experiment, **values)
         vars(case).pop("scoped", None)
+        case._known = {key: value for key, value in self._known.items() if key != "identity"}
         return case
 
     def _copy(self) -> "Case":
@@ -151,6 +193,9 @@ def find_cases(targets: Target | Iterable[Target]) -> list[Case]:
     cases = [case for target in several for case in _cases_of(target)]
     for case in cases:
         case.alone = len(cases) == 1
+    if len(several) > 1:
+        for case, entry in zip(cases, uniquely_named([case.entry for case in cases]), strict=True):
+            case._known["entry"] = entry
     return cases
 
 

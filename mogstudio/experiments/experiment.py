@@ -5,10 +5,11 @@ from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
-from mogstudio.clips.datasets.listing import DatasetEntry, existing, find_clips
+from mogstudio.clips.datasets.listing import DatasetEntry, existing, find_clips, uniquely_named
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.source import Source
 from mogstudio.errors import InputError, unknown_name
+from mogstudio.experiments.evidence import Evidence, SeenClip
 from mogstudio.methods.parameters import Parameter, Value
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import PAPER_METHODS
@@ -27,8 +28,8 @@ class Pane:
     """The parameters that the shared sliders leave alone."""
     tree: str = ""
     """A folder with masks for a whole dataset. `source` is then the part for one clip."""
-    tuned_on: tuple[str, ...] = ()
-    """The names of the clips whose truth chose its values."""
+    evidence: Evidence = field(default_factory=Evidence)
+    """The truth that has steered its values."""
     number: int | None = field(default=None, compare=False)
     """Which colour it has, from 0. None goes by its position."""
     badge: str = field(default="", compare=False)
@@ -54,20 +55,32 @@ class Pane:
     def with_values(self, values: Mapping[str, object]) -> "Pane":
         return replace(self, source=self.recipe.with_values(values)) if self.recipe else self
 
+    def steered_by(self, clips: Iterable[SeenClip]) -> "Pane":
+        return replace(self, evidence=self.evidence.adding(clips))
+
     def at_defaults(self) -> "Pane":
         declared = self.recipe.parameters if self.recipe else {}
-        return replace(self.with_values({name: each.default for name, each in declared.items()}), tuned_on=())
+        return replace(
+            self.with_values({name: each.default for name, each in declared.items()}), evidence=Evidence()
+        )
 
     def for_clip(self, entry: DatasetEntry) -> "Pane":
         """With the part of `tree` for this clip. CDnet's layout is CATEGORY/VIDEO/bin000001.png."""
         if not self.tree:
             return self
-        tree = Path(self.tree)
-        places = [tree / entry.category / entry.name, tree / entry.name]
-        if not any(place.is_dir() for place in places):
-            elsewhere = [each / entry.name for each in tree.glob("*") if (each / entry.name).is_dir()]
-            places += elsewhere if len(elsewhere) == 1 else []
-        return replace(self, source=ImportedMasks(str(next(filter(Path.is_dir, places), places[0]))))
+        return replace(self, source=ImportedMasks(str(_masks_of(entry, Path(self.tree)))))
+
+
+def _masks_of(entry: DatasetEntry, tree: Path) -> Path:
+    """A folder that could as well be another clip's is never taken."""
+    own, around = tree / entry.folder, Path(entry.path).parent
+    if own.is_dir() or entry.has_namesake:
+        return own
+    places = [tree / around.name / entry.name, tree / entry.name]
+    elsewhere = [each for each in tree.glob("*") if (each / entry.name).is_dir()]
+    if len(elsewhere) == 1 and not (around.parent / elsewhere[0].name / Path(entry.path).name).exists():
+        places.append(elsewhere[0] / entry.name)
+    return next(filter(Path.is_dir, places), own)
 
 
 def paper_panes() -> tuple[Pane, ...]:
@@ -134,7 +147,7 @@ class Dataset:
             entries |= {str(entry.path): entry for entry in found if str(entry.path) not in entries}
         if not entries:
             raise InputError("No clip was given.")
-        return cls(full, tuple(entries.values()))
+        return cls(full, tuple(uniquely_named(list(entries.values()))))
 
     @property
     def name(self) -> str:
@@ -236,7 +249,12 @@ class Experiment(ClipSetup):
         }
         values = {parameter: value for parameter, value in shared.items() if value is not None}
         view = self.panes[-1].view if self.panes else Pane.view
-        return replace(self, panes=(*self.panes, Pane(recipe.with_values(values), view=view)))
+        pane = Pane(recipe.with_values(values), view=view)
+        for parameter in recipe.method.parameters:
+            if pane.recipe and parameter.slider and parameter.name in pane.recipe.changes:
+                giver = next(each for each in self.panes if each.driven_by(parameter.slider))
+                pane = pane.steered_by(giver.evidence.clips)
+        return replace(self, panes=(*self.panes, pane))
 
     def with_pane(self, position: int, pane: Pane) -> "Experiment":
         return replace(self, panes=(*self.panes[:position], pane, *self.panes[position + 1 :]))

@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +12,8 @@ import cv2
 import mogstudio
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.datasets.listing import DatasetEntry
+from mogstudio.clips.identity import short_digest
+from mogstudio.clips.likeness import origin
 from mogstudio.clips.readers.file_series import RESULTS_RECORD
 from mogstudio.clips.readers.sequence import DESCRIPTION
 from mogstudio.clips.scope import CleanStart
@@ -22,18 +24,21 @@ from mogstudio.clips.truth.label_store import LabelStore
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.progress import share_of
-from mogstudio.experiments.cases import Case, combined
-from mogstudio.experiments.experiment import Experiment, Pane
+from mogstudio.experiments.cases import Case, combined, open_source
+from mogstudio.experiments.experiment import ClipSetup, Experiment, Pane
 from mogstudio.experiments.exports.destinations import check_format, check_free
 from mogstudio.experiments.exports.masks import mask_name, png_bytes
 from mogstudio.experiments.exports.record import clip_record
+from mogstudio.experiments.fields import located
 from mogstudio.experiments.file import toml_text
-from mogstudio.experiments.pane_names import distinct, folder_name, pane_folders
+from mogstudio.experiments.pane_names import pane_folders
 from mogstudio.experiments.plugin_files import carry_plugins
 from mogstudio.experiments.schema import experiment_to_dict
+from mogstudio.experiments.setup_schema import setup_from_dict, setup_to_dict
 from mogstudio.experiments.unpacking import FILE_NAME, MOST_BYTES, MOST_FILES
 from mogstudio.files import atomic_path
 from mogstudio.methods.threads import thread_count
+from mogstudio.names import distinct, folder_name
 from mogstudio.replay.sources import ImportedMasks
 
 _TOO_LARGE = f"A pack holds at most {MOST_BYTES >> 30} GiB in {MOST_FILES:,} files: shorten the range."
@@ -57,17 +62,46 @@ def pack_experiment(
     combined(cases)  # refuses now what can't be saved later
     if sum(map(_file_count, cases)) > MOST_FILES:
         raise InputError(_TOO_LARGE)
-    write_pack(path, _contents(cases, code, progress))
+    outlines: dict[Experiment, str] = {}
+    write_pack(path, _contents(cases, code, outlines, progress), outlines)
 
 
-def write_pack(path: Path, contents: Iterable[tuple[str, bytes]]) -> None:
+def write_pack(path: Path, contents: Iterable[tuple[str, bytes]], outlines: Mapping[Experiment, str]) -> None:
+    """The pack appears only if its clips open as the originals do.
+
+    Once `contents` has ended, `outlines` has each experiment in the pack, with the `outline` of its original.
+    """
     with atomic_path(path, rescue=True) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-        size = 0
+        size, folder = 0, temporary.with_suffix("")
         for files, (name, data) in enumerate(contents, 1):
             size += len(data)
             if size > MOST_BYTES or files > MOST_FILES:
                 raise InputError(_TOO_LARGE)
             archive.writestr(name, data)
+        archive.extractall(folder)
+        for experiment, expected in outlines.items():
+            with located(f"{path.name} wasn't written, since it would not open as it should"):
+                _check(expected, setup_from_dict(setup_to_dict(experiment.setup), folder))
+
+
+def outline(scoped: ScopedClip) -> str:
+    """A digest of which frames a clip has and is scored on, and of a few of its pictures."""
+    scored = scoped.truth_indices
+    truths = [scoped.truth(index) for index in (*scored[:1], *scored[-1:])]
+    pictures = [scoped[0], scoped[-1], scoped.starting_background(), *truths]
+    numbers = [list(map(int, each)) for each in (scoped.numbers, scored)]
+    return short_digest(
+        b"".join([repr(numbers).encode(), *(each.tobytes() for each in pictures if each is not None)])
+    )
+
+
+def _check(expected: str, setup: ClipSetup) -> None:
+    clip = open_source(setup)
+    try:
+        if outline(ScopedClip(clip, setup.scope)) != expected:
+            raise InputError(f"The frames or the truth of {clip.name} differ from the original's.")
+    finally:
+        clip.release()
 
 
 def _file_count(case: Case) -> int:
@@ -75,21 +109,22 @@ def _file_count(case: Case) -> int:
         return len(scoped) + len(scoped.truth_indices)
 
 
-def _contents(cases: Sequence[Case], code: bool, progress: Progress) -> Iterator[tuple[str, bytes]]:
+def _contents(
+    cases: Sequence[Case], code: bool, outlines: dict[Experiment, str], progress: Progress
+) -> Iterator[tuple[str, bytes]]:
     """A dataset keeps its categories. Other images lie apart, so that they aren't taken for clips."""
-    videos = distinct(
-        ("/".join(map(folder_name, filter(None, (each.category, each.name)))) for each in cases), "-"
-    )
     given = list(dict.fromkeys(case.root for case in cases))
     roots = dict(zip(given, distinct((folder_name(Path(root).name) for root in given), "-"), strict=True))
     packed, records = [], []
-    for position, (case, video) in enumerate(zip(cases, videos, strict=True)):
+    for position, case in enumerate(cases):
+        video = case.entry.folder
         root = f"dataset/{roots[case.root]}" if case.root != case.experiment.clip else f"clip/{video}"
         place = f"{root}/{video}" if case.root != case.experiment.clip else root
         with case.opened() as scoped:
             experiment = as_packed(case.experiment, scoped, place, video)
             yield from clip_files(case, scoped, experiment, share_of(progress, position, len(cases)))
-            records.append(clip_record(Case(case.experiment, scoped)))
+            outlines[experiment] = outline(scoped)
+        records.append(clip_record(case))
         packed.append(Case.member(experiment, DatasetEntry(place, *video.split("/")[::-1]), root))
     table = experiment_to_dict(combined(packed))
     yield from carry_plugins(table, (recipe for case in cases for recipe in case.recipes), code)
@@ -172,9 +207,8 @@ def _frame_files(clip: Clip, indices: range) -> Iterator[tuple[str, bytes]]:
 
 def _description(scoped: ScopedClip) -> dict[str, object]:
     seconds = {str(number): scoped.timestamp(index) for index, number in enumerate(scoped.numbers)}
-    return {"fps": scoped.fps, "pixel_aspect": scoped.pixel_aspect} | (
-        {"seconds": seconds} if scoped.timed else {}
-    )
+    facts = {"fps": scoped.fps, "pixel_aspect": scoped.pixel_aspect, "origin": origin(scoped.clip)}
+    return facts | ({"seconds": seconds} if scoped.timed else {})
 
 
 def _colour_png(image: Array) -> bytes:

@@ -1,7 +1,6 @@
 """Names that tell panes apart, in tables and as folders."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, count
@@ -9,6 +8,7 @@ from itertools import chain, count
 from mogstudio.colours import series_colour
 from mogstudio.experiments.experiment import Pane
 from mogstudio.methods.parameters import Value
+from mogstudio.names import distinct, folder_name
 
 
 def method_name(pane: Pane) -> str:
@@ -70,26 +70,6 @@ def _initials(title: str) -> str:
 
 def pane_folders(panes: Sequence[Pane]) -> list[str]:
     return distinct((folder_name(pane.label or method_name(pane)) for pane in panes), "-")
-
-
-def folder_name(text: str) -> str:
-    """Without what any system forbids in a name, or takes for a path."""
-    return re.sub(r'[<>:"/\\|?*\x00-\x1f]+', "-", text).strip(". ")[:80] or "unnamed"
-
-
-def distinct(names: Iterable[str], joint: str) -> list[str]:
-    """Repeats are numbered. Case doesn't count, since it doesn't on some disks."""
-    taken: set[str] = set()
-    repeats: Counter[str] = Counter()
-    result = []
-    for name in names:
-        candidate = name
-        while candidate.casefold() in taken:
-            repeats[name] += 1
-            candidate = f"{name}{joint}{repeats[name] + 1}"
-        taken.add(candidate.casefold())
-        result.append(candidate)
-    return result
 
 
 def value_text(value: Value) -> str:

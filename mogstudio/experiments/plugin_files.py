@@ -117,11 +117,14 @@ def carry_plugins(table: Any, recipes: Iterable[Recipe], carry: bool = True) -> 
     """The plugins' files, each as it ran. It points the panes of an experiment or a lesson at them."""
     codes = {code.digest: code for recipe in recipes if (code := recipe.code) and code.path and carry}
     names = {digest: f"plugins/{digest[:12]}/{code.label}" for digest, code in codes.items()}
+    files: dict[str, bytes] = {}
     for pane in _plugin_panes(table):
         pane.pop("plugin", None)
         if pane["sha256"] in names:
             pane.update(plugin=names[pane["sha256"]], exact=True)
-    return ((names[digest], code.source) for digest, code in codes.items())
+    for digest, code in codes.items():
+        files |= {f"plugins/{digest[:12]}/{place}": source for place, source in code.files.items()}
+    return iter(files.items())
 
 
 def _plugin_panes(table: Any) -> list[dict[str, Any]]:

@@ -8,8 +8,9 @@ from typing import Any
 from platformdirs import user_config_path
 
 from mogstudio.errors import InputError, unknown_name
+from mogstudio.experiments.evidence import EVIDENCE_KEYS, evidence_from, evidence_to_dict
 from mogstudio.experiments.experiment import Experiment, Pane
-from mogstudio.experiments.fields import located
+from mogstudio.experiments.fields import Fields, located
 from mogstudio.experiments.file import read_toml, write_toml
 from mogstudio.experiments.schema import VERSION, check_version
 from mogstudio.experiments.setup_schema import pane_to_dict
@@ -17,6 +18,9 @@ from mogstudio.methods.registry import PAPER_METHODS
 
 Preset = Mapping[str, list[Mapping[str, object]]]
 """By method, the values for its first pane, its second and so on. The rest take their defaults."""
+
+_EVIDENCE = "how-tuned"
+"""Among the values of a tuned pane. No parameter has such a name."""
 
 BUILT_IN: dict[str, Preset] = {
     "Paper": {name: [{}] for name in PAPER_METHODS},
@@ -44,7 +48,9 @@ def apply_preset(experiment: Experiment, name: str) -> Experiment:
         if not pane.recipe or not (values := waiting.get(pane.recipe.name)):
             return pane
         with located(f"The preset {name}"):
-            return pane.at_defaults().with_values(values.pop(0) if values[1:] else values[0])
+            given = dict(values.pop(0) if values[1:] else values[0])
+            evidence = evidence_from(Fields(given.pop(_EVIDENCE, {}), EVIDENCE_KEYS))
+            return replace(pane.at_defaults().with_values(given), evidence=evidence)
 
     return replace(experiment, panes=tuple(map(applied, experiment.panes)))
 
@@ -57,7 +63,8 @@ def save_preset(experiment: Experiment, name: str) -> None:
     preset: dict[str, list[Mapping[str, object]]] = {}
     for pane in experiment.panes:
         if pane.recipe:
-            preset.setdefault(pane.recipe.name, []).append(pane_to_dict(pane)["params"])
+            evidence = {_EVIDENCE: evidence_to_dict(pane.evidence)} if pane.evidence else {}
+            preset.setdefault(pane.recipe.name, []).append(pane_to_dict(pane)["params"] | evidence)
     _store(_own() | {name: preset})
 
 

@@ -38,7 +38,7 @@ from mogstudio.experiments.setup_schema import (
 from mogstudio.experiments.upgrading import upgraded
 from mogstudio.replay.sources import ImportedMasks
 
-VERSION = 2
+VERSION = 3
 
 EXPERIMENT_KEYS = ("version", *SETUP_KEYS)
 """Those of an experiment on one clip."""

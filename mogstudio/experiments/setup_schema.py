@@ -7,6 +7,7 @@ from typing import Any
 
 from mogstudio.clips.scope import CleanStart, Polygon, Scope
 from mogstudio.errors import InputError, unknown_name
+from mogstudio.experiments.evidence import EVIDENCE_KEYS, evidence_from, evidence_to_dict
 from mogstudio.experiments.experiment import (
     ClipSetup,
     Pane,
@@ -49,7 +50,7 @@ def setup_to_dict(setup: ClipSetup, folder: Path | None = None) -> dict[str, Any
 
 def pane_to_dict(pane: Pane, folder: Path | None = None) -> dict[str, Any]:
     looks = present({"label": pane.label or None, "view": pane.view, "own": tuple(sorted(pane.own))})
-    looks |= present({"number": pane.number, "badge": pane.badge or None, "tuned_on": pane.tuned_on})
+    looks |= present({"number": pane.number, "badge": pane.badge or None}) | evidence_to_dict(pane.evidence)
     if isinstance(pane.source, ImportedMasks):
         return {"masks": relative_path(pane.tree or pane.source.path, folder), **looks}
     params = {name: "none" if value is None else value for name, value in pane.source.params.items()}
@@ -99,13 +100,15 @@ def _masks_pane(table: Mapping[str, Any], folder: Path) -> Pane:
 
 def pane_from_dict(table: Mapping[str, Any], folder: Path, revision: int | None = None) -> Pane:
     """`revision` is the method's, if the table names none."""
-    keys = ("method", "revision", "masks", "label", "view", "own", "number", "badge", "tuned_on", "params")
-    fields = Fields(table, (*keys, *PLUGIN_KEYS))
+    keys = ("method", "revision", "masks", "label", "view", "own", "number", "badge", "params")
+    fields = Fields(table, (*keys, *PLUGIN_KEYS, *EVIDENCE_KEYS))
     method, masks = fields.get("method", as_text), fields.path("masks", folder)
     label, view = fields.get("label", as_text) or "", fields.get("view", as_text) or "mask"
     number, badge = fields.get("number", as_whole), fields.get("badge", _badge) or ""
     if masks and not method and "params" not in table:
-        return Pane(ImportedMasks(masks), label, view, number=number, badge=badge)
+        return Pane(
+            ImportedMasks(masks), label, view, evidence=evidence_from(fields), number=number, badge=badge
+        )
     if masks or not method:
         raise InputError("A pane needs either a method, with its params, or masks.")
     found, values = saved_method(method, fields, folder), fields.get("params", as_table) or {}
@@ -123,7 +126,7 @@ def pane_from_dict(table: Mapping[str, Any], folder: Path, revision: int | None 
         label,
         view,
         frozenset(own),
-        tuned_on=fields.each("tuned_on", as_text),
+        evidence=evidence_from(fields),
         number=number,
         badge=badge,
         saved_revision=fields.get("revision", as_whole) or revision,

@@ -11,7 +11,6 @@ from mogstudio.clips.scope import CleanStart, Scope
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import find_cases
 from mogstudio.experiments.experiment import ClipSetup, Experiment
-from mogstudio.experiments.exports.masks import clip_folders
 from mogstudio.experiments.pane_names import pane_folders, setting_text, value_text
 from mogstudio.methods.recipe import Recipe
 
@@ -40,10 +39,8 @@ def _inputs(experiment: Experiment) -> list[tuple[tuple[str, ...], ClipSetup, st
         return [((experiment.clip,), experiment, "")]
     if all(_clip_flags(setup) == _clip_flags(dataset.shared) for setup in dataset.setups):
         return [(dataset.paths, dataset.shared, "")]
-    cases = find_cases(experiment)
     return [
-        ((case.experiment.clip,), case.experiment, f"/{folder}")
-        for case, folder in zip(cases, clip_folders(cases), strict=True)
+        ((case.experiment.clip,), case.experiment, f"/{case.entry.folder}") for case in find_cases(experiment)
     ]
 
 

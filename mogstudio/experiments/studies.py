@@ -1,6 +1,6 @@
 """Scores and sweeps of cases, as rows and tables."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
@@ -17,6 +17,7 @@ from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.notebooks import counted, notebook_html
 from mogstudio.experiments.pane_names import method_name, pane_titles
 from mogstudio.experiments.tables import Row, Table
+from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.sources import ImportedMasks
 
 if TYPE_CHECKING:
@@ -58,10 +59,7 @@ class Results:
             rows += [row | {"clip": "(overall)"} for row in self.overall]
         swept = {f"params.{name}": name for name in self.varied}
         rows = [row | {key: row["params"][name] for key, name in swept.items()} for row in rows]
-        rows = [
-            row | {"title": f"{row['title']} (partial: {row['partial']})"} if "partial" in row else row
-            for row in rows
-        ]
+        rows = [row | {"title": _marked_title(row)} for row in rows]
         naming = ({"category": "Category"} if categorised else {}) | {"clip": "Clip", "title": "Method"}
         return Table(naming | swept | _MEASURES | _COUNTS, rows, frozenset(swept))
 
@@ -77,7 +75,9 @@ class Results:
     def __repr__(self) -> str:
         kind = f"Sweep of {', '.join(self.varied)}" if self.varied else "Scores"
         summary = f"{kind}: {counted(len(self.rows), 'row')} on {counted(len(self.cases), 'clip')}"
-        whole = [row for row in self.overall if row["f_measure"] is not None and "partial" not in row]
+        whole = [
+            row for row in self.overall if row["f_measure"] is not None and _marked_title(row) == row["title"]
+        ]
         if best := max(whole, key=lambda row: row["f_measure"], default=None):
             setting = "".join(f", {name}={best['params'][name]}" for name in self.varied)
             summary += f"; best F {best['f_measure']:.4f} ({best['title']}{setting})"
@@ -85,6 +85,11 @@ class Results:
 
     def _repr_html_(self) -> str:
         return notebook_html([brief(self.table())], self.notices)
+
+
+def _marked_title(row: Row) -> str:
+    partial = f" (partial: {row['partial']})" if "partial" in row else ""
+    return row["title"] + partial + (" (not held out)" if row.get("tuned_on") else "")
 
 
 def brief(table: Table) -> Table:
@@ -189,6 +194,8 @@ def _results(
                 and (some := covered[position][pane.source]) < row["frames"]
             ):
                 row |= {"frames": some, "partial": f"{some:,} of {row['frames']:,} frames"}
+            if not varied and case.held_out(pane) != pane:
+                row["tuned_on"] = True
             rows.append(row)
         if on_rows:
             on_rows(rows)
@@ -196,22 +203,49 @@ def _results(
     with Batch(cases, scheduler) as batch:
         plan = {position: [pane.source for pane, _ in each] for position, each in enumerate(entrants)}
         batch.score(plan, finished, progress)
-    notices = [*clip_notices(given), *notices, *_tuning_notices(cases)]
+    notices = [*clip_notices(given), *notices]
     if batch.resumed:
         notices.append(f"{RESUMED}, with {batch.resumed} of its scores already done.")
     rows = [row for position in sorted(by_clip) for row in by_clip[position]]
-    categories, overall = _means(rows, [entrant for each in entrants for entrant in each], len(cases))
+    for title, seen in Counter(row["title"] for row in rows if row.get("tuned_on")).items():
+        notices.append(
+            f"{title}: its values were tuned on {seen} of the {counted(len(cases), 'clip')} here, "
+            "so this is no held-out score. A report gives only held-out scores."
+        )
+    settings = [(_setting(pane, varied), title) for each in entrants for pane, title in each]
+    categories, overall = _means(rows, settings, len(cases))
     return Results(cases, rows, categories, overall, varied, notices)
 
 
-def _means(rows: list[Row], entrants: list[tuple[Pane, str]], clips: int) -> tuple[list[Row], list[Row]]:
+def _setting(pane: Pane, varied: Sequence[str]) -> Recipe | None:
+    """What a pane's rows on several clips have in common, though each may have its own fold's values."""
+    values = pane.evidence.values
+    if not (pane.recipe and values):
+        return pane.recipe
+    tuned = pane.recipe.with_fitting({name: value for name, value in values.items() if name not in varied})
+    folds = (
+        {name: each for name, each in (clip.held_out or values).items() if name not in varied}
+        for clip in pane.evidence.clips
+    )
+    return tuned if any(tuned.with_fitting(fold) == pane.recipe for fold in folds) else pane.recipe
+
+
+def _means(
+    rows: list[Row], settings: list[tuple[Recipe | None, str]], clips: int
+) -> tuple[list[Row], list[Row]]:
     """Of each category, and overall. A mean that lacks clips or frames is marked as partial."""
     groups = defaultdict(list)
-    for row, (pane, title) in zip(rows, entrants, strict=True):
-        groups[pane.recipe, title].append(row)
+    for row, setting in zip(rows, settings, strict=True):
+        groups[setting].append(row)
     categories, overall = [], []
-    for own in groups.values():
-        identity = {key: own[0][key] for key in ("method", "title", "params")}
+    for (recipe, title), own in groups.items():
+        identity = {
+            "method": own[0]["method"],
+            "title": title,
+            "params": dict(recipe.params) if recipe else {},
+        }
+        if any(row.get("tuned_on") for row in own):
+            identity["tuned_on"] = True
         if len(own) < clips:
             identity["partial"] = f"{len(own)} of {clips} clips"
         elif any("partial" in row for row in own):
@@ -222,16 +256,6 @@ def _means(rows: list[Row], entrants: list[tuple[Pane, str]], clips: int) -> tup
         ]
         overall.append(identity | overall_means(videos))
     return sorted(categories, key=lambda row: row["category"]), overall
-
-
-def _tuning_notices(cases: Sequence[Case]) -> list[str]:
-    panes, names = cases[0].experiment.panes, {case.name for case in cases}
-    return [
-        f"{title}: its values were tuned on {seen} of the {counted(len(cases), 'clip')} here, "
-        "so this is no held-out score."
-        for pane, title in zip(panes, pane_titles(panes), strict=True)
-        if (seen := len(names.intersection(pane.tuned_on)))
-    ]
 
 
 def _identity(pane: Pane, title: str) -> Row:

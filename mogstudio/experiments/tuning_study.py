@@ -13,11 +13,13 @@ from mogstudio.evaluation.metrics import mean
 from mogstudio.evaluation.scores import overall_means
 from mogstudio.evaluation.tuning import Tuned, tune_recipes
 from mogstudio.experiments.cases import Case, combined
+from mogstudio.experiments.evidence import Evidence
 from mogstudio.experiments.experiment import Experiment, Pane, named_entry
 from mogstudio.experiments.notebooks import counted, notebook_html
 from mogstudio.experiments.pane_names import pane_titles, setting_text
 from mogstudio.experiments.studies import Results, clip_notices, method_panes, with_truth
 from mogstudio.experiments.tables import Row, Table
+from mogstudio.methods.parameters import Params
 from mogstudio.methods.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -38,15 +40,9 @@ class Tuning:
 
     @property
     def panes(self) -> list[Pane]:
-        """The methods' panes with their tuned values."""
-        return [
-            replace(
-                pane,
-                source=tuned.best.recipe,
-                tuned_on=tuple(self.cases[each].name for each in tuned.tuned_on),
-            )
-            for pane, tuned in zip(method_panes(self.given[0]), self.methods, strict=True)
-        ]
+        """The methods' panes with their tuned values, and the evidence for those."""
+        starts = method_panes(self.given[0])
+        return [self._tuned_pane(*each) for each in zip(starts, self.methods, strict=True)]
 
     @property
     def experiment(self) -> Experiment:
@@ -56,13 +52,15 @@ class Tuning:
 
     @property
     def beside(self) -> Experiment:
-        """The same, but with each tuned method as a new pane after its starting one."""
+        """The same, but with each tuned method as a new pane after its starting one, if they differ."""
         whole, pairs = combined(self.given), zip(self.methods, self.panes, strict=True)
         panes = []
         for pane in whole.panes:
             if pane.recipe:
                 tuned, after = next(pairs)
-                panes += [replace(pane, source=tuned.start.recipe), as_new_pane(after)]
+                panes.append(_starting_pane(pane, tuned, method_panes(self.given[0])[0]))
+                if tuned.best.recipe != tuned.start.recipe:
+                    panes.append(as_new_pane(after))
             else:
                 panes.append(pane)
         return replace(whole, panes=tuple(panes))
@@ -177,8 +175,30 @@ class Tuning:
         tables = [self.table(), self.video_table()] if len(self.cases) > 1 else [self.table()]
         return notebook_html(tables, [*self.notices, *self.verdicts])
 
+    def _tuned_pane(self, pane: Pane, tuned: Tuned) -> Pane:
+        start, best = _starting_pane(pane, tuned, method_panes(self.given[0])[0]), tuned.best.recipe
+        if best == start.recipe:
+            return start
+
+        def searched(recipe: Recipe) -> Params:
+            return Params({name: recipe.params[name] for name in tuned.varied})
+
+        clips = list(start.evidence.adding(()).clips)
+        for position in tuned.tuned_on:
+            fold = tuned.held_out_recipes.get(position)
+            clips.append(replace(self.cases[position].as_seen, held_out=fold and searched(fold)))
+        values = searched(best) if tuned.held_out_recipes else None
+        return replace(start, source=best, evidence=Evidence(tuple(dict.fromkeys(clips)), values))
+
     def _titled(self) -> Iterator[tuple[str, Tuned]]:
         return zip(pane_titles(method_panes(self.cases[0])), self.methods, strict=True)
+
+
+def _starting_pane(pane: Pane, tuned: Tuned, first: Pane) -> Pane:
+    """With the filters of the `first` pane, which may have been tuned."""
+    if tuned.start.recipe == pane.recipe:
+        return pane
+    return replace(pane, source=tuned.start.recipe).steered_by(first.evidence.clips)
 
 
 def as_new_pane(tuned: Pane) -> Pane:
@@ -216,8 +236,11 @@ def tune_cases(
     positions = [position for position, case in enumerate(used) if case in held]
     if held and not positions:
         raise InputError("The clips to hold out have no ground truth.")
+    # Asked now, because the window's thread must not open a clip when it makes the tuned panes.
+    known = [case.as_seen for case in used]
+    seen = [place for place, clip in enumerate(known) if any(pane.evidence.of(clip) for pane in panes)]
     methods = tune_recipes(
-        used, recipes, hold_out=positions, seed=seed, seeds=seeds, progress=progress, **search
+        used, recipes, hold_out=positions, seen=seen, seed=seed, seeds=seeds, progress=progress, **search
     )
     if any(tuned.start.recipe != recipe for tuned, recipe in zip(methods, recipes, strict=True)):
         notices.append(

@@ -7,10 +7,12 @@ import zipfile
 import zlib
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
+from secrets import token_hex
 from typing import Any
 
 from platformdirs import user_data_path
 
+from mogstudio.clips.identity import Files
 from mogstudio.clips.source import Source
 from mogstudio.errors import InputError
 from mogstudio.experiments.fields import as_path, relative_path, with_paths
@@ -21,17 +23,19 @@ MOST_BYTES = 16 << 30
 MOST_FILES = 500_000
 _ORIGIN = ".origin"
 """The suffix of a file beside an unpacked folder, which holds the path of its pack."""
+_STAMP = ".stamp"
+"""The same, for the stamp that the folder had when it was unpacked."""
 
 
 def unpack(path: Path) -> Path:
-    """The pack's experiment file, in a folder of its own. Labels painted there outlive a reopening."""
+    """The pack's experiment file, in a folder that holds exactly what the pack does."""
     try:
         with zipfile.ZipFile(path) as archive:
             members = archive.infolist()
             _check(members, path.name)
             listing = repr([(each.filename, each.CRC, each.file_size) for each in members])
             folder = _packs_folder() / hashlib.sha256(listing.encode()).hexdigest()[:16]
-            if not (folder / FILE_NAME).exists():
+            if not _is_untouched(folder):
                 _extract(archive, folder, path.name)
     except OSError as error:
         raise InputError(f"Can't unpack {path}: {error.strerror or error}.") from error
@@ -40,6 +44,18 @@ def unpack(path: Path) -> Path:
     with suppress(OSError):
         folder.with_suffix(_ORIGIN).write_bytes(os.fsencode(path.resolve()))
     return folder / FILE_NAME
+
+
+def _is_untouched(folder: Path) -> bool:
+    stamp = folder.with_suffix(_STAMP)
+    return stamp.exists() and stamp.read_text("ascii", "replace") == Files(folder).stamp
+
+
+def own_labels(folder: Path) -> Path:
+    """Where painting goes for this folder of labels: to the folder itself, unless it is a pack's."""
+    if not folder.is_relative_to(_packs_folder()):
+        return folder
+    return user_data_path("mogstudio") / "packs" / folder.relative_to(_packs_folder())
 
 
 def _check(members: list[zipfile.ZipInfo], name: str) -> None:
@@ -64,11 +80,14 @@ def _extract(archive: zipfile.ZipFile, folder: Path, name: str) -> None:
         raise InputError(f"{name} needs {size >> 20} MiB, and {folder.parent} has less free.")
     with staging_folder(folder.parent) as staging:
         archive.extractall(staging / "pack")
+        if folder.exists():  # Somebody has changed it, and may want what they did.
+            folder.rename(folder.with_name(f"{folder.name}-changed-{token_hex(4)}"))
         (staging / "pack").rename(folder)
+    folder.with_suffix(_STAMP).write_text(Files(folder).stamp, "ascii")
 
 
 def check_contained(table: object, folder: Path) -> None:
-    """Labels are written where the experiment says, so a pack may name no place but its own.
+    """A pack may name no place but its own, since labels are written where an experiment says.
 
     It takes the file's table, since reading that as an experiment already looks at the places.
     """
@@ -108,4 +127,4 @@ def with_unpacked_paths(table: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def _packs_folder() -> Path:
-    return (user_data_path("mogstudio") / "packs").resolve()
+    return (user_data_path("mogstudio") / "unpacked").resolve()

@@ -82,7 +82,7 @@ def launch(
     if path or screenshot or truth:
         window.opener.open(path or _DEMO, adjust)
     else:
-        window.last_state.restore(adjust, lambda: window.opener.open(_DEMO, adjust))
+        window.last_state.restore(adjust)
     with _Interrupts(window) as interrupts:
         application.exec()
     if not window.isFullScreen():

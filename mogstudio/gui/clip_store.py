@@ -15,7 +15,7 @@ from typing import Any
 from PyQt6.QtCore import QLockFile
 
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.fingerprint import fingerprint
+from mogstudio.clips.likeness import likeness
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import ClipSetup
 from mogstudio.experiments.file import read_toml, write_toml
@@ -93,7 +93,7 @@ class ClipStore:
             if "fingerprint" in table and not Path(table["clip"]).exists()
         ]
         lost.sort(key=lambda table: Path(table["clip"]).name != Path(source.source).name)
-        content = fingerprint(source) if lost else ""
+        content = likeness(source) if lost else ""
         for table in lost:
             if table["fingerprint"] == content and (kept := _kept(table, table["clip"])):
                 return replace(kept, setup=moved(kept.setup, source.source))
@@ -119,7 +119,7 @@ class ClipStore:
             return
         if shown.setup.source.is_path and not edit.fingerprint:
             with suppress(InputError):
-                edit.fingerprint = fingerprint(edit.source)
+                edit.fingerprint = likeness(edit.source)
         identity = {"clip": clip} | ({"fingerprint": edit.fingerprint} if edit.fingerprint else {})
         path, lock = (
             self._folder / f"{_key(clip)}-{_shape(edit.source)}.toml",

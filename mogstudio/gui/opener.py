@@ -1,7 +1,6 @@
 """Opens clips off the GUI thread, each as it was left. If that fails, the open clip and the settings stay."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,11 +12,14 @@ from mogstudio.clips.clip import Clip
 from mogstudio.clips.datasets.listing import DatasetRoot
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
+from mogstudio.clips.truth.label_folders import has_named_labels, labels_home
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import open_source
 from mogstudio.experiments.experiment import ClipSetup, Dataset, Experiment, paper_panes
+from mogstudio.experiments.painted import painted_labels, with_labels_found
 from mogstudio.gui.clip_store import ClipStore, Kept
 from mogstudio.gui.session import Session
+from mogstudio.gui.undo import UndoHistory
 from mogstudio.inspection.first_look import FirstLook, first_look
 from mogstudio.replay.engine.budget import fitting_scope, least_budget
 
@@ -28,6 +30,7 @@ Failed = Callable[[Exception], object]
 OPENING = "opening"
 """The task slot of everything that replaces the clip, so that the newest wins."""
 _LOOKING = "first look"
+_LABELS = "labels of a dataset"
 _RECENT_FILES = 10
 
 
@@ -43,12 +46,26 @@ class _Found(NamedTuple):
     """Why a part of the kept setup was left out."""
 
 
+class _Aside(NamedTuple):
+    """The user's work, while a lesson is shown over it."""
+
+    source: Clip | None
+    experiment: Experiment
+    scope: Scope
+    """As it was shown, which may be less than the experiment asks for."""
+    history: UndoHistory
+
+
 class Opener(QObject):
     opened = pyqtSignal()
     """Another clip is on show, and not just another part of the same one."""
     opening_clip = pyqtSignal()
     """A clip is being opened by itself, without an experiment."""
     dataset_opened = pyqtSignal(Dataset)
+    leaving = pyqtSignal()
+    """A lesson is about to be shown over the user's work."""
+    emptied = pyqtSignal()
+    """A lesson has ended, and nothing was open before it."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -62,12 +79,50 @@ class Opener(QObject):
         """Features that would lose something with the clip. One returns True if it asks the user."""
         self._dataset: Dataset | None = None
         self._noting = True
+        self._aside: _Aside | None = None
         for signal in (session.experiment_changed, session.index_changed, session.playing_changed):
             signal.connect(self._note)
 
     @property
     def recent(self) -> list[str]:
         return self._session.settings.value("recent", [], list)
+
+    @property
+    def in_lesson(self) -> bool:
+        """Whether a lesson is shown over the user's work. Nothing that is shown is then kept."""
+        return self._aside is not None
+
+    @property
+    def own_work(self) -> Experiment:
+        """The user's experiment, whether or not a lesson is shown over it."""
+        return self._aside.experiment if self._aside else self._session.unfitted()
+
+    def set_aside(self) -> None:
+        """From now on the window shows a lesson, until `bring_back` or until the user opens something."""
+        session = self._session
+        if not self._aside:
+            session.tasks.cancel(_LOOKING)
+            self.leaving.emit()
+            self._aside = _Aside(
+                session.source, session.unfitted(), session.experiment.scope, session.history
+            )
+            session.history = UndoHistory()
+
+    def bring_back(self) -> None:
+        session, aside = self._session, self._aside
+        session.tasks.cancel(OPENING)
+        if aside and aside.source:
+            self._show(aside.source, aside.experiment, aside.scope, None, in_lesson=True)
+            session.history, self._aside = aside.history, None
+        elif aside:
+            self.emptied.emit()
+
+    def leave_clip(self) -> Experiment:
+        """Close the clip, and any lesson over it. Returns the user's experiment."""
+        own = self.own_work
+        self._session.unload()
+        self._aside = None
+        return own
 
     def remember(self, path: str) -> None:
         paths = dict.fromkeys([path, *self.recent])
@@ -86,8 +141,14 @@ class Opener(QObject):
         else:
             self._open_clip(path, adjust, then)
 
-    def load(self, experiment: Experiment, then: Then | None = None, failed: Failed | None = None) -> None:
-        """Open an experiment's clip, and show the experiment as it is."""
+    def load(
+        self,
+        experiment: Experiment,
+        then: Then | None = None,
+        failed: Failed | None = None,
+        in_lesson: bool = False,
+    ) -> None:
+        """Open an experiment's clip, and show the experiment as it is: as the user's, or over their work."""
 
         def show(source: Clip) -> None:
             session, scope = self._session, experiment.scope
@@ -98,9 +159,9 @@ class Opener(QObject):
                 scope = self._fitting(source, experiment)
             # The experiment adds to what is kept for its clip, and takes nothing away.
             before = ClipSetup(experiment.clip)
-            if session.experiment.clip == experiment.clip:
-                before = _as_opened(session.experiment)
-            self._show(source, experiment, scope, before if experiment.source.is_path else None)
+            if self.own_work.clip == experiment.clip:
+                before = _as_opened(self.own_work)
+            self._show(source, experiment, scope, before if experiment.source.is_path else None, in_lesson)
             if experiment.dataset and not (
                 self._dataset and self._dataset.entries is experiment.dataset.entries
             ):
@@ -108,7 +169,7 @@ class Opener(QObject):
             if then:
                 then()
 
-        if not self.asks_first(partial(self.load, experiment, then, failed)):
+        if not self.asks_first(partial(self.load, experiment, then, failed, in_lesson)):
             self._in_background(experiment.clip, partial(_open_checked, experiment), show, failed)
 
     def attach_truth(self, path: str) -> None:
@@ -119,17 +180,6 @@ class Opener(QObject):
 
         self._in_background(path, partial(_open_checked, replace(session.experiment, truth=truth)), show)
 
-    @contextmanager
-    def not_the_users_work(self) -> Iterator[None]:
-        """Changes made in this block, such as by a lesson's step, leave the clip's kept setup alone."""
-        noting, self._noting = self._noting, False
-        try:
-            yield
-        finally:
-            self._noting = noting
-            if shown := self._shown():
-                self.store.begin(*shown)
-
     def _open_clip(self, path: str, adjust: Adjust, then: Then | None) -> None:
         session = self._session
         self._dataset = dataset = self._current_dataset()
@@ -137,7 +187,7 @@ class Opener(QObject):
         self.opening_clip.emit()
 
         def show(found: _Found) -> None:
-            source, setup, now = found.source, found.kept.setup, session.unfitted()
+            source, setup, now = found.source, found.kept.setup, self.own_work
             if not any(pane.recipe for pane in now.panes):
                 now = replace(now, panes=paper_panes())
             if (
@@ -176,12 +226,34 @@ class Opener(QObject):
     def _open_dataset(self, dataset: Dataset, adjust: Adjust, then: Then | None) -> None:
         clips = [str(entry.path) for entry in dataset.entries]
 
-        def show(kept: dict[str, Kept]) -> None:
-            self._set_dataset(replace(dataset, setups=tuple(kept[clip].setup for clip in sorted(kept))))
-            self.remember(dataset.paths[0])
-            self._open_clip(clips[0], adjust, then)
+        moved = self._session.settings.value("moved-labels", {})
 
-        self._in_background(dataset.name, partial(self.store.recall, clips), show)
+        def find() -> Dataset:
+            kept = self.store.recall(clips)
+            whole = replace(dataset, setups=tuple(kept[clip].setup for clip in sorted(kept)))
+            likely = [entry for entry in dataset.entries if has_named_labels(Path(entry.path).stem)]
+            return with_labels_found(whole, painted_labels(whole, likely, moved))
+
+        def show(whole: Dataset) -> None:
+            self._set_dataset(whole)
+            self.remember(dataset.paths[0])
+            self._open_clip(clips[0], adjust, partial(find_the_rest, whole))
+
+        def find_the_rest(whole: Dataset) -> None:
+            """A clip that was renamed has to be opened to be known, which takes longer."""
+            if labels_home().exists():
+                work = partial(painted_labels, whole, whole.entries, moved)
+                self._session.tasks.run("Looking for your labels", work, self._add_labels, slot=_LABELS)
+            if then:
+                then()
+
+        self._in_background(dataset.name, find, show)
+
+    def _add_labels(self, labels: dict[str, str]) -> None:
+        session = self._session
+        labels.pop(session.experiment.clip, None)  # which finds its own
+        if dataset := session.experiment.dataset:
+            session.change(replace(session.experiment, dataset=with_labels_found(dataset, labels)))
 
     def _set_dataset(self, dataset: Dataset) -> None:
         self._dataset = dataset
@@ -189,7 +261,7 @@ class Opener(QObject):
 
     def _current_dataset(self) -> Dataset | None:
         """The one in the side panel, with the latest work on its clips."""
-        shown = self._session.unfitted().whole_dataset
+        shown = self.own_work.whole_dataset
         return shown if shown and self._dataset and shown.entries is self._dataset.entries else self._dataset
 
     def _find(self, own: ClipSetup, adjust: Adjust) -> _Found:
@@ -243,23 +315,36 @@ class Opener(QObject):
             return fit(replace(experiment.scope, first=frame))
         return scope
 
-    def _show(self, source: Clip, experiment: Experiment, scope: Scope, before: ClipSetup | None) -> None:
+    def _show(
+        self,
+        source: Clip,
+        experiment: Experiment,
+        scope: Scope,
+        before: ClipSetup | None,
+        in_lesson: bool = False,
+    ) -> None:
         """What differs from `before` is kept for the clip."""
         session = self._session
+        ScopedClip(source, scope)  # may raise, and then nothing has changed
         session.tasks.cancel(_LOOKING)
         self._dataset = self._current_dataset()
-        with self.not_the_users_work():
-            session.load(source, experiment, scope)
-            session.set_playing(False)
-            if before and (shown := self._shown()):
-                self.store.begin(source, Kept(before))
-                self.store.note(*shown)
+        if in_lesson:
+            self.set_aside()
+        self._noting = False
+        session.load(source, experiment, scope)
+        session.set_playing(False)
+        self._noting = True
+        if not in_lesson:
+            self._aside = None
+        if shown := self._shown():
+            self.store.begin(source, Kept(before) if before else shown[1])
+            self.store.note(*shown)
         self.opened.emit()
 
     def _shown(self) -> tuple[Clip, Kept] | None:
         """A camera's frames would not be there next time."""
         session, experiment = self._session, self._session.experiment
-        if not (session.source and experiment.clip) or experiment.source.is_camera:
+        if self._aside or not (session.source and experiment.clip) or experiment.source.is_camera:
             return None
         setup = session.unfitted().setup
         if session.playing and experiment.source.is_demo:

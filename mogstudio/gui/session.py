@@ -55,6 +55,8 @@ class Session(QObject):
     """Ten times a second while there is work in the background, and once when it ends."""
     failed = pyqtSignal(Exception)
     said = pyqtSignal(str)
+    returned = pyqtSignal()
+    """The window has come to the front, so any file may have changed."""
     closing = pyqtSignal()
     """The last moment at which the session is whole."""
     _display_made = pyqtSignal(Display)
@@ -69,8 +71,6 @@ class Session(QObject):
         self.source: Clip | None = None
         self.clip: ScopedClip | None = None
         self._replay: Replay | None = None
-        self.truth_changes = 0
-        """How often a clip's truth was painted, edited or replaced."""
         self.index = 0
         self.playing = False
         self.boxes = False
@@ -203,10 +203,14 @@ class Session(QObject):
     def set_truth(self, source: Clip, experiment: Experiment) -> None:
         """Swap in the same frames with other truth. The masks stay."""
         self.source = source
-        self.truth_changes += 1
         self._set_clip(
             ScopedClip(source, experiment.scope), experiment, self.snapshot().frame, new_frames=False
         )
+
+    def reload(self, source: Clip) -> None:
+        """Swap in the same clip as it is on disk now. If the scope no longer suits it, this raises."""
+        clip, self.source = ScopedClip(source, self.experiment.scope), source
+        self._set_clip(clip, self.experiment, self.snapshot().frame, new_frames=True)
 
     def change(self, experiment: Experiment, gesture: str = "") -> None:
         """Apply other panes, values, scope or pixels. A scope that doesn't suit the clip raises."""

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PyQt6.QtCore import QSettings, Qt
+from PyQt6.QtCore import QEvent, QSettings, Qt
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import QMainWindow
 
@@ -30,6 +30,7 @@ from mogstudio.gui.features import (
 )
 from mogstudio.gui.features import help as help_menu
 from mogstudio.gui.features.clean_mask import CleanMaskOffer
+from mogstudio.gui.features.disk_watch import DiskWatch
 from mogstudio.gui.features.errors.breakdown import BreakdownPanel
 from mogstudio.gui.features.errors.maps import ErrorMaps
 from mogstudio.gui.features.exports.writing import Writer
@@ -37,7 +38,6 @@ from mogstudio.gui.features.files.last_state import LastState
 from mogstudio.gui.features.presentation import Presentation
 from mogstudio.gui.features.rules.commands import RuleCommands
 from mogstudio.gui.features.slider_hints import SliderHints
-from mogstudio.gui.features.truth_watch import TruthWatch
 from mogstudio.gui.inspector.panel import Inspector
 from mogstudio.gui.layout import Layout
 from mogstudio.gui.opener import Opener
@@ -86,7 +86,7 @@ class Window(QMainWindow):
         self.clean_mask.added.connect(inspector.show_pane)
         layout.add_bar(self.clean_mask, presentation=False)
         self.last_state = LastState(self, session, opener)
-        TruthWatch(session)
+        DiskWatch(session)
         commands.add_file_commands(self, opener, menus)
         commands.add_edit_commands(session, menus, edit_scope)
         commands.add_view_commands(session, menus, layout, grid)
@@ -133,6 +133,11 @@ class Window(QMainWindow):
 
     def show_error(self, error: BaseException) -> None:
         show_error(self, error)
+
+    def changeEvent(self, event: QEvent | None) -> None:
+        if event and event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.session.returned.emit()
+        super().changeEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
         assert event is not None

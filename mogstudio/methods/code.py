@@ -1,6 +1,7 @@
 """One version of a user's code. It is part of a `Recipe`, so no cache confuses two versions."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +12,10 @@ from typing import Self, get_args
 import numpy as np
 
 from mogstudio.errors import InputError
+from mogstudio.methods.own_modules import Module, find_modules
+
+_PACKED = re.compile("plugins/[0-9a-f]{12}")
+"""The folder of a plugin in a pack or a report, which holds all of its code."""
 
 
 @dataclass(frozen=True)
@@ -22,14 +27,18 @@ class Code:
     source: bytes = field(repr=False)
     """The file as it was read. Without a file, a description of the class that serves only for the digest."""
     definition: type | None = field(default=None, compare=False, repr=False)
+    modules: tuple[Module, ...] = ()
+    """The user's own modules that the file imports, as they were read."""
 
     @classmethod
     def read(cls, path: str | Path) -> Self:
         path = Path(path).expanduser().resolve()
         try:
-            return cls(path, path.read_bytes())
+            source = path.read_bytes()
+            in_pack = _PACKED.fullmatch("/".join(path.parent.parts[-2:]))
+            return cls(path, source, modules=find_modules(path, source, on_python_path=not in_pack))
         except OSError as error:
-            raise InputError(f"Can't read the plugin {path}: {error.strerror}.") from error
+            raise InputError(f"Can't read the plugin {error.filename or path}: {error.strerror}.") from error
 
     @classmethod
     def of_class(cls, definition: type) -> Self:
@@ -37,8 +46,18 @@ class Code:
 
     @cached_property
     def digest(self) -> str:
-        """SHA-256, in hexadecimal."""
-        return hashlib.sha256(self.source).hexdigest()
+        """SHA-256, in hexadecimal: of the file, followed by the place and the digest of each module."""
+        modules = (each.place.encode() + hashlib.sha256(each.source).digest() for each in self.modules)
+        return hashlib.sha256(self.source + b"".join(modules)).hexdigest()
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        """The file and its modules, by their places in one folder."""
+        return {self.label: self.source} | {each.place: each.source for each in self.modules}
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.path, *(each.path for each in self.modules)] if self.path else []
 
     @property
     def label(self) -> str:

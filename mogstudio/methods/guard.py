@@ -52,7 +52,8 @@ def blaming(what: str, files: Collection[str]) -> Iterator[None]:
         if isinstance(error, SourceError) and error.file and error.line:
             places.append((error.file, error.line))
         place = f" at line {places[-1][1]}" if places else ""
-        if places and places[-1][0] not in files:
+        is_named = places and places[-1][0] in files and (len(files) == 1 or Path(places[-1][0]).name in what)
+        if places and not is_named:
             place += f" of {Path(places[-1][0]).name}"
         if isinstance(error, SyntaxError) and error.filename in files:
             places.append((str(error.filename), error.lineno))
@@ -67,7 +68,7 @@ def source_files(plugin: type, code: Code) -> set[str]:
     """Where a plugin's functions were written: its file, or notebook cells."""
     members = [each for base in plugin.__mro__ if not is_ours(base) for each in vars(base).values()]
     functions = [each for each in map(inspect.unwrap, members) if inspect.isfunction(each)]
-    return {str(code.path)} if code.path else {each.__code__.co_filename for each in functions}
+    return set(map(str, code.paths)) or {each.__code__.co_filename for each in functions}
 
 
 def guard(plugin: type[Method], code: Code, find: Callable[[str, Code], type[Method]]) -> type[Method]:

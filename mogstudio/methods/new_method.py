@@ -51,8 +51,7 @@ def new_method(name: str, parent: str | type[Method], out: str | Path, *, force:
     if method.code and not (issubclass(method, Rule) and _has_rule_file(method)):
         write_renamed(method.code, {method.name: name}, out)
     else:
-        with atomic_path(out) as temporary:
-            temporary.write_text(_renamed(method, name), encoding="utf-8")
+        write_code(method.code, out, _renamed(method, name).encode())
     return out
 
 
@@ -75,8 +74,21 @@ def write_renamed(code: Code, names: Mapping[str, str], out: Path) -> None:
             f'{code.label} can\'t be copied, since it has no line name = "{missing[0]}" to change.'
         )
     encoding, _ = detect_encoding(BytesIO(code.source).readline)
-    with atomic_path(out) as temporary:
-        temporary.write_text("\n".join(lines), encoding=encoding)
+    write_code(code, out, "\n".join(lines).encode(encoding))
+
+
+def write_code(code: Code | None, out: Path, source: bytes) -> None:
+    """Write a copy of a plugin, and beside it the modules that it needs. No other module is replaced."""
+    modules = {out.parent / each.place: each.source for each in (code.modules if code else ())}
+    for path, wanted in modules.items():
+        if path.exists() and path.read_bytes() != wanted:
+            raise InputError(
+                f"The copy needs its own {path.name}, and {path} differs. Choose another folder."
+            )
+    missing = {path: data for path, data in modules.items() if not path.exists()}
+    for path, data in (missing | {out: source}).items():
+        with atomic_path(path) as temporary:
+            temporary.write_bytes(data)
 
 
 def _class_in_file(rule: type[Method]) -> tuple[list[str], ast.ClassDef] | None:

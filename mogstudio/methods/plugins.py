@@ -8,6 +8,9 @@ from threading import RLock
 from types import ModuleType
 from typing import Any, TypeVar
 
+import numba
+from platformdirs import user_cache_path
+
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 from mogstudio.methods import registry
@@ -15,6 +18,7 @@ from mogstudio.methods.code import Code, is_ours
 from mogstudio.methods.filters import FILTERS
 from mogstudio.methods.guard import blaming, guard, source_files
 from mogstudio.methods.method import Method
+from mogstudio.methods.own_modules import Importer, run_source
 from mogstudio.methods.parameters import Parameter, Params
 
 M = TypeVar("M", bound=type[Method])
@@ -101,9 +105,9 @@ def has_run(code: Code) -> bool:
     return code in _versions
 
 
-def loaded_plugins() -> dict[str, str]:
-    """Each file loaded so far, with the digest of its newest good version."""
-    return {str(path): code.digest for path, code in _loaded.copy().items()}
+def loaded_plugins() -> list[Code]:
+    """The newest good version of each file that has been loaded."""
+    return list(_loaded.copy().values())
 
 
 def _adopt(code: Code, trial: Array | None, agreed: bool = False) -> list[str]:
@@ -152,11 +156,17 @@ def _build(code: Code) -> dict[str, type[Method]]:
 
 def _execute(code: Code) -> ModuleType:
     module = ModuleType(f"mogstudio_plugin_{code.digest[:12]}")
-    # `__source__` lets the Code tab show this version after the file has changed.
-    vars(module).update(__file__=str(code.path), __source__=code.source)
     sys.modules[module.__name__] = module  # dataclasses and pickle look it up there
-    with blaming(f"{code.label} can't be loaded", [str(code.path)]):
-        exec(compile(code.source, str(code.path), "exec"), vars(module))
+    numba_folder = numba.config.CACHE_DIR
+    if code.modules:
+        Importer(module, code.modules)
+        # Numba's own cache doesn't notice a change in another file than the function's.
+        numba.config.CACHE_DIR = str(user_cache_path("mogstudio") / "plugins" / code.digest[:12])
+    try:
+        with blaming(f"{code.label} can't be loaded", list(map(str, code.paths))):
+            run_source(module, code.path, code.source)
+    finally:
+        numba.config.CACHE_DIR = numba_folder
     return module
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from mogstudio import InputError, open_clip
-from mogstudio.clips.fingerprint import fingerprint
+from mogstudio.clips.likeness import likeness
 from mogstudio.clips.readers import camera as camera_module
 from mogstudio.clips.readers.camera import Camera
 from mogstudio.clips.saving import save_clip
@@ -115,11 +115,11 @@ def test_a_cancelled_or_lossy_save_writes_nothing(tmp_path):
 
 def test_a_fingerprint_follows_the_content_and_not_the_path(tmp_path):
     folder, film = cdnet(tmp_path / "a"), video(tmp_path / "a.mp4", 5)
-    before = [fingerprint(open_clip(path)) for path in (folder, film, "demo:", "demo:shadows")]
+    before = [likeness(open_clip(path)) for path in (folder, film, "demo:", "demo:shadows")]
     copies = shutil.copytree(folder, tmp_path / "b"), shutil.copy(film, tmp_path / "b.mp4"), "demo:courtyard"
-    assert [fingerprint(open_clip(path)) for path in copies] == before[:3]
+    assert [likeness(open_clip(path)) for path in copies] == before[:3]
     save(folder / "input" / "in000004.jpg", numbered(99))
-    assert len({*before, fingerprint(open_clip(folder))}) == 5
+    assert len({*before, likeness(open_clip(folder))}) == 5
 
 
 @pytest.mark.parametrize("works", [True, False])

@@ -61,7 +61,7 @@ def test_a_clip_keeps_the_labels_that_it_was_made_with(tmp_path, store):
     opened = open_clip(tmp_path / "a", labels=store.folder)
     store.remove(2)
     assert np.array_equal(clip.truth(1), DONE)
-    assert opened.truth_changed()
+    assert opened.identity != open_clip(tmp_path / "a", labels=store.folder).identity
 
 
 def test_marking_a_range_empty_spares_painted_frames(store):

@@ -13,6 +13,7 @@ from PIL import Image
 
 from mogstudio import InputError, Scope, open_clip
 from mogstudio.clips.datasets.listing import find_clips
+from mogstudio.clips.opening import identify
 from mogstudio.clips.readers import pool
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.clips.truth.label_store import LabelStore
@@ -92,11 +93,11 @@ def test_a_frame_that_is_overwritten_before_it_is_read_is_refused(tmp_path):
     ],
 )
 def test_edited_truth_is_noticed(tmp_path, edit):
-    clip = ScopedClip(open_clip(cdnet(tmp_path, span=b"2 8")), Scope())
+    clip = open_clip(cdnet(tmp_path, span=b"2 8"))
     (tmp_path / "groundtruth" / "Thumbs.db").touch()
-    assert not clip.truth_changed()
+    assert identify(clip.source).truth == clip.identity.truth
     edit(tmp_path)
-    assert clip.truth_changed()
+    assert identify(clip.source).truth != clip.identity.truth
 
 
 def test_results_are_not_taken_for_clips(tmp_path):

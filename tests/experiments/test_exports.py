@@ -18,7 +18,7 @@ from PIL import Image
 import mogstudio
 from mogstudio import Cancelled, CleanStart, Experiment, InputError, Pane, Recipe, Scope
 from mogstudio.cli import main
-from mogstudio.clips.fingerprint import fingerprint
+from mogstudio.clips.fingerprints import fingerprint
 from mogstudio.common import no_progress
 from mogstudio.experiments.cases import Case, find_cases
 from mogstudio.experiments.exports.comparison import comparison_rows, export_comparison

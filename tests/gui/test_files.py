@@ -15,7 +15,6 @@ from mogstudio.cli import main
 from mogstudio.errors import InputError
 from mogstudio.experiments.file import load_experiment
 from mogstudio.gui.features.files.last_state import LastState
-from mogstudio.gui.opener import unchanged
 from tests.gui.driver import LEFT
 from tests.gui.research_steps import agree, menu_named
 from tests.shell import shell_words
@@ -54,7 +53,7 @@ def state_path(studio):
 
 
 def start_up(studio):
-    studio.window.last_state.restore(unchanged, lambda: studio.window.opener.open("demo:"))
+    studio.window.last_state.restore()
     studio.wait(lambda: studio.session.clip and not studio.session.tasks.active)
 
 

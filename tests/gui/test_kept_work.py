@@ -13,7 +13,6 @@ from PyQt6.QtWidgets import QApplication
 import mogstudio
 from mogstudio.clips.scope import Scope
 from mogstudio.experiments.experiment import Pane
-from mogstudio.gui.opener import unchanged
 from mogstudio.gui.window import Window
 from mogstudio.inspection.first_look import first_look
 from mogstudio.replay.sources import ImportedMasks
@@ -40,7 +39,7 @@ def another_window(studio):
 
 
 def restart(driver):
-    driver.window.last_state.restore(unchanged, lambda: driver.window.opener.open("demo:"))
+    driver.window.last_state.restore()
     driver.settle()
 
 

@@ -33,7 +33,7 @@ def write(tmp_path):
 
 def test_the_example_finds_objects_and_obeys_its_parameters():
     assert load_plugin(EXAMPLE) == load_plugin(str(EXAMPLE)) == ["approximate-median"]
-    assert list(loaded_plugins()) == [str(EXAMPLE.resolve())]
+    assert [code.path for code in loaded_plugins()] == [EXAMPLE.resolve()]
     later = FRAME.copy()
     later[1] += 60
     masks = mogstudio.create("approximate-median").apply_many([FRAME, later])
@@ -101,7 +101,7 @@ def test_a_broken_file_registers_nothing(write, faults, message):
     with pytest.raises(InputError, match=f"mine.py.*{message}"):
         load_plugin(write(**faults))
     assert before == registry._METHODS
-    assert loaded_plugins() == {}
+    assert loaded_plugins() == []
     assert load_plugin(write()) == ["mine"]
 
 

@@ -1,8 +1,9 @@
 """Listing the clips below a dataset's root."""
 
 import os
-from collections import deque
-from dataclasses import dataclass
+from collections import Counter, defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from natsort import natsorted, ns
@@ -12,6 +13,7 @@ from mogstudio.clips.limits import unreadable
 from mogstudio.clips.readers.file_series import Listing, natural
 from mogstudio.clips.source import Source
 from mogstudio.errors import InputError
+from mogstudio.names import distinct, folder_name
 
 MAX_DEPTH = 4
 MAX_FOLDERS = 2000
@@ -24,6 +26,13 @@ class DatasetEntry:
     name: str
     category: str = ""
     """The name of the folder around the clip, unless that is the root."""
+    has_namesake: bool = False
+    """Whether a clip in another category has the same name."""
+
+    @property
+    def folder(self) -> str:
+        """CATEGORY/VIDEO, where its masks go."""
+        return "/".join(folder_name(part) for part in (self.category, self.name) if part)
 
 
 class DatasetRoot(InputError):
@@ -63,7 +72,32 @@ def find_clips(root: str | Path) -> list[DatasetEntry]:
             found, below = [DatasetEntry(folder, folder.name, folder.parent.name if depth > 1 else "")], []
         entries += found
         waiting += [(folder / name, depth + 1) for name in below if depth < MAX_DEPTH]
-    return natsorted(entries, key=lambda entry: (entry.category, str(entry.path)), alg=ns.IGNORECASE)
+    in_order = natsorted(entries, key=lambda entry: (entry.category, str(entry.path)), alg=ns.IGNORECASE)
+    return uniquely_named(in_order)
+
+
+def uniquely_named(entries: Sequence[DatasetEntry]) -> list[DatasetEntry]:
+    """Clips of one category and name get what tells their paths apart, as in monday-cam1 and cam1-avi."""
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[entry.folder.casefold()].append(entry)
+    names = (_telling_name(entry, groups[entry.folder.casefold()]) for entry in entries)
+    named = [replace(entry, name=name) for entry, name in zip(entries, names, strict=True)]
+    # Clips in memory, and one that is given twice, can only be numbered.
+    for place, folder in enumerate(distinct([entry.folder for entry in named], "-")):
+        if folder != named[place].folder:
+            named[place] = replace(named[place], name=folder.rpartition("/")[2])
+    uses = Counter(entry.name.casefold() for entry in named)
+    return [replace(entry, has_namesake=uses[entry.name.casefold()] > 1) for entry in named]
+
+
+def _telling_name(entry: DatasetEntry, namesakes: Sequence[DatasetEntry]) -> str:
+    path, paths = Path(entry.path), {Path(each.path) for each in namesakes}
+    shared = set(path.parent.parts).intersection(*(each.parent.parts for each in paths))
+    folders = [folder_name(part) for part in path.parent.parts if part not in shared]
+    is_beside_another = any(each != path and each.parent == path.parent for each in paths)
+    suffix = [path.suffix[1:]] if is_beside_another and path.suffix else []
+    return "-".join([*folders, entry.name, *suffix])
 
 
 def _look_in(folder: Path, depth: int) -> tuple[list[DatasetEntry], list[str]]:

@@ -8,7 +8,6 @@ from pathlib import Path
 from mogstudio.clips.clip import OUTSIDE, Clip, WrappedClip
 from mogstudio.clips.crop import Crop
 from mogstudio.clips.datasets.layouts import Layout
-from mogstudio.clips.limits import Watch
 from mogstudio.clips.readers.file_series import Series
 from mogstudio.clips.readers.images import read_image
 from mogstudio.clips.truth.mask_files import MaskFiles, wrong_size
@@ -56,7 +55,6 @@ class WithTruthFiles(WithTruth):
         self._masks = masks = MaskFiles(where, clip)
         region, span = (layout.region, layout.span) if layout else (None, None)
         beside = [*layout.notes, *filter(None, [region])] if layout else []
-        self._watch = Watch(beside)
         self._outside = _outside(region, clip) if region else None
         indices, notices = masks.indices, masks.notices
         if span:
@@ -82,9 +80,6 @@ class WithTruthFiles(WithTruth):
         if self._outside is not None:
             truth[self._outside] = OUTSIDE
         return truth
-
-    def truth_changed(self) -> bool:
-        return self._masks.changed() or self._watch.changed()
 
     def release(self) -> None:
         self._masks.release()

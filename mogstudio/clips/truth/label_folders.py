@@ -1,6 +1,7 @@
 """Where a clip's painted labels are kept, and finding them after the clip has moved or changed."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.fingerprint import file_digests, fingerprint
+from mogstudio.clips.likeness import file_digests, likeness
 from mogstudio.clips.truth.label_marker import read_marker
 from mogstudio.errors import InputError
 
@@ -21,11 +22,24 @@ def labels_home() -> Path:
 
 def default_folder(clip: Clip) -> Path:
     """It is found by the clip's content, so labels outlive a move, a new name and deleted frames."""
-    ending = f"-{fingerprint(clip)}"
+    ending = f"-{likeness(clip)}"
     if exact := min(labels_home().glob(f"*{ending}"), default=None):
         return exact
     same = (folder for folder, digests in _of_this_size(clip) if _same_frames(clip, digests))
     return next(same, labels_home() / f"{_file_name(clip)}{ending}")
+
+
+def own_folder(clip: Clip, moved: Mapping[str, str]) -> Path:
+    """The default folder, or where the user has `moved` it to."""
+    folder, moves = default_folder(clip), dict(moved)
+    while str(folder) in moves:
+        folder = Path(moves.pop(str(folder)))
+    return folder
+
+
+def has_named_labels(name: str) -> bool:
+    """Whether labels were painted on some clip of this name. It opens no clip."""
+    return any(labels_home().glob(f"{_folder_start(name)}-*"))
 
 
 def likely_folder(clip: Clip) -> Path | None:
@@ -69,4 +83,8 @@ def _same_frames(clip: Clip, digests: dict[str, str]) -> bool:
 
 
 def _file_name(clip: Clip) -> str:
-    return re.sub(r"\W+", "-", clip.name)[:40].strip("-") or "clip"
+    return _folder_start(clip.name)
+
+
+def _folder_start(name: str) -> str:
+    return re.sub(r"\W+", "-", name)[:40].strip("-") or "clip"

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.fingerprint import file_digests
+from mogstudio.clips.likeness import file_digests
 from mogstudio.clips.readers.file_series import LABEL_MARKER, Listing
 from mogstudio.clips.readers.orientation import Orientation
 from mogstudio.errors import InputError

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from secrets import token_hex
 
@@ -11,6 +12,7 @@ import cv2
 import numpy as np
 
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, SHADOW, UNKNOWN, Clip
+from mogstudio.clips.identity import short_digest
 from mogstudio.clips.limits import unreadable
 from mogstudio.clips.readers.file_series import LABEL_MARKER, Listing
 from mogstudio.clips.readers.images import ImageReader
@@ -223,30 +225,24 @@ def _read(path: Path) -> bytes | None:
 
 
 class WithLabels(WithTruth):
-    """`watched` is for a store that nobody here paints in, so that any change to it comes from elsewhere."""
-
-    def __init__(self, clip: Clip, store: LabelStore, watched: bool) -> None:
-        self._store, self._watched = store, watched
+    def __init__(self, clip: Clip, store: LabelStore) -> None:
+        self._store = store
         self._painted = {
             clip.index(number): data for number, data in store._done.items() if contains(clip.numbers, number)
         }
         super().__init__(clip, sorted({*clip.truth_indices, *self._painted}))
         self.inputs += (store.folder,)
+        painted = [(index, short_digest(data)) for index, data in sorted(self._painted.items())]
+        self.identity = replace(clip.identity, labels=short_digest(repr(painted).encode()) if painted else "")
 
     def _labels(self, index: int) -> Array | None:
         if index in self._painted:
             return self._store._truth(self.number(index), self._painted[index])
         return self.clip.truth(index)
 
-    def truth_changed(self) -> bool:
-        try:
-            return super().truth_changed() or (self._watched and self._store.is_stale())
-        except InputError:
-            return True
 
-
-def with_labels(clip: Clip, store: LabelStore, watched: bool = False) -> Clip:
+def with_labels(clip: Clip, store: LabelStore) -> Clip:
     """The clip with the store's done frames, as they are now, in place of its own truth for those frames."""
     if (store.width, store.height) != (clip.width, clip.height):
         raise wrong_size("label store", store.folder, (store.height, store.width), clip)
-    return WithLabels(clip, store, watched)
+    return WithLabels(clip, store)

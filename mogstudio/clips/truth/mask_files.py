@@ -1,11 +1,9 @@
 """Masks on disk, paired with a clip's frames by number. Truth and other programs' results are both these."""
 
-import os
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from pathlib import Path
-from zlib import crc32
 
 import numpy as np
 
@@ -42,7 +40,6 @@ class MaskFiles:
             isinstance(found, Series) and not isinstance(where, Series) and existing(where).is_dir()
         )
         self.inputs = (self.path,) if in_own_folder else tuple(self._files)
-        self._listed = self._listing() if in_own_folder or isinstance(where, Series) else None
         if isinstance(found, Series):
             numbers = self._file_numbers(found, clip)
         else:
@@ -73,18 +70,9 @@ class MaskFiles:
             return "soft"
         return "colours" if LASIESTA_NAME.match(name) else None
 
-    def changed(self) -> bool:
-        return self._watch.changed() or (self._listed is not None and self._listed != self._listing())
-
     def release(self) -> None:
         if self._stack:
             self._stack.release()
-
-    def _listing(self) -> int:
-        try:
-            return crc32(os.fsencode("/".join(sorted(Listing(self.path).images))))
-        except InputError:
-            return -1
 
     def _file_numbers(self, files: Series, clip: Clip) -> Sequence[int]:
         if not files.numbered:

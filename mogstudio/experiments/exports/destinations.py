@@ -77,7 +77,8 @@ def _inputs(cases: Sequence["Case"], also: Iterable[str | Path], each_frame: boo
     from mogstudio.methods.plugins import loaded_plugins
     from mogstudio.replay.sources import ImportedMasks
 
-    yield from (path for path in map(Path, (*also, *loaded_plugins())) if os.path.isfile(path))  # noqa: PTH113
+    code = [path for plugin in loaded_plugins() for path in plugin.paths]
+    yield from (path for path in map(Path, (*also, *code)) if os.path.isfile(path))  # noqa: PTH113
     for case in cases:
         experiment = case.experiment
         masks = [pane.source.path for pane in experiment.panes if isinstance(pane.source, ImportedMasks)]

@@ -19,8 +19,9 @@ from mogstudio.experiments.exports.printing import (
     save_figure,
 )
 from mogstudio.experiments.exports.text import export_table
-from mogstudio.experiments.pane_names import distinct, pane_titles
+from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.experiments.tables import Table
+from mogstudio.names import distinct
 from mogstudio.replay.stream import Stream
 
 if TYPE_CHECKING:

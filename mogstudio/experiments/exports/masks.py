@@ -16,7 +16,7 @@ from mogstudio.experiments.cases import Case
 from mogstudio.experiments.exports.destinations import check_free, protect_inputs
 from mogstudio.experiments.exports.objects import ObjectLines, objects_file
 from mogstudio.experiments.exports.record import record_of
-from mogstudio.experiments.pane_names import distinct, folder_name, pane_folders
+from mogstudio.experiments.pane_names import pane_folders
 from mogstudio.experiments.tables import CsvWriter
 from mogstudio.files import check_writable, replace_files, staging_folder
 from mogstudio.replay.stream import Stream
@@ -45,18 +45,12 @@ def export_masks(
 
 def mask_folders(cases: Sequence[Case], folder: Path) -> list[list[Path]]:
     """For each case, the place of each pane's masks."""
-    videos = clip_folders(cases) if len(cases) > 1 else [""]
+    videos = [case.entry.folder for case in cases] if len(cases) > 1 else [""]
     several_panes = any(len(case.experiment.panes) > 1 for case in cases)
     return [
         [folder / (name * several_panes) / video for name in pane_folders(case.experiment.panes)]
         for case, video in zip(cases, videos, strict=True)
     ]
-
-
-def clip_folders(cases: Sequence[Case]) -> list[str]:
-    """CATEGORY/VIDEO for each."""
-    parts = ([folder_name(part) for part in (case.category, case.name) if part] for case in cases)
-    return distinct(map("/".join, parts), "-")
 
 
 def region_notices(cases: Sequence[Case]) -> list[str]:
@@ -67,7 +61,7 @@ def region_notices(cases: Sequence[Case]) -> list[str]:
     if all(counts) and len({case.experiment.scope.ignore for case in cases}) == 1:
         return [f"The same ignored regions apply to all {len(cases)} clips."]
     named = ", ".join(
-        f"{name} ({count})" for name, count in zip(clip_folders(cases), counts, strict=True) if count
+        f"{case.entry.folder} ({count})" for case, count in zip(cases, counts, strict=True) if count
     )
     rest = f" Clips with none: {counts.count(0)} of {len(cases)}." if 0 in counts else ""
     return [f"Ignored regions apply to the clip that they were drawn on: {named}.{rest}"]

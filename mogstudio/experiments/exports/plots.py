@@ -14,10 +14,11 @@ from mogstudio.experiments.exports.printing import (
     new_figure,
     pane_styles,
 )
-from mogstudio.experiments.pane_names import distinct, value_text
+from mogstudio.experiments.pane_names import value_text
 from mogstudio.experiments.tables import MEASURE_NAMES, Row
 from mogstudio.methods.parameters import Parameter
 from mogstudio.methods.recipe import Recipe
+from mogstudio.names import distinct
 
 if TYPE_CHECKING:
     from mogstudio.experiments.exports.figure import PrintFigure

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import mogstudio
-from mogstudio.clips.fingerprint import fingerprint
+from mogstudio.clips.fingerprints import fingerprint, truth_fingerprint
+from mogstudio.clips.identity import Files
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.exports.destinations import check_free
 from mogstudio.experiments.fields import with_paths
@@ -33,7 +34,15 @@ def _without_folders(table: object) -> object:
 
 def clip_record(case: Case) -> dict[str, object]:
     with case.opened() as scoped:
-        return {"name": case.name, "fingerprint": fingerprint(scoped.clip)}
+        record: dict[str, object] = {
+            "name": case.name,
+            "fingerprint": fingerprint(scoped.clip),
+            "truth_fingerprint": truth_fingerprint(scoped.clip),
+        }
+    start = case.experiment.scope.start_from
+    return record | (
+        {"start_fingerprint": Files(start.image).digest(case.name)} if start and start.image else {}
+    )
 
 
 def sidecar(path: Path) -> Path:
@@ -46,8 +55,9 @@ def csv_export(
     path: Path, keys: Iterable[str], cases: Sequence[Case], force: bool, **details: object
 ) -> Iterator[CsvWriter]:
     check_free([path, sidecar(path)], force, cases)
+    record = record_of(cases, 2, **details)
     # The record goes in last, so that it never describes a table that couldn't be replaced.
     with atomic_path(sidecar(path), rescue=True) as beside, atomic_path(path, rescue=True) as temporary:
         with temporary.open("w", encoding="utf-8", newline="", errors="backslashreplace") as file:
             yield CsvWriter(file, keys)
-        beside.write_text(record_of(cases, 2, **details), encoding="utf-8")
+        beside.write_text(record, encoding="utf-8")

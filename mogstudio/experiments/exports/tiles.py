@@ -13,8 +13,9 @@ from mogstudio.evaluation.error_map import error_maps
 from mogstudio.evaluation.metrics import count
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.exports.printing import Look
-from mogstudio.experiments.pane_names import distinct, pane_titles
+from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.experiments.pictures import ERROR_MAP, Context, Picture, pane_picture, wanted_by
+from mogstudio.names import distinct
 from mogstudio.replay.engine.requests import FrameResult, PaneRequest, PaneResult
 from mogstudio.replay.stream import Moment, Stream
 

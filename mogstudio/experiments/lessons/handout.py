@@ -14,12 +14,12 @@ from mogstudio.experiments.lessons.file import PACKED_NAME, lesson_to_dict
 from mogstudio.experiments.lessons.lesson import Lesson
 from mogstudio.experiments.lessons.sheet import lesson_html
 from mogstudio.experiments.lessons.video_copy import video_copy
-from mogstudio.experiments.packing import as_packed, clip_files, write_pack
-from mogstudio.experiments.pane_names import folder_name
+from mogstudio.experiments.packing import as_packed, clip_files, outline, write_pack
 from mogstudio.experiments.plugin_files import carry_plugins
 from mogstudio.experiments.schema import experiment_to_dict
 from mogstudio.experiments.unpacking import FILE_NAME
 from mogstudio.files import atomic_path
+from mogstudio.names import folder_name
 
 
 def hand_out(
@@ -35,20 +35,23 @@ def hand_out(
     protect_inputs([path], [Case(each) for each in {step.experiment for step in lesson.steps}], read)
     check_free([path], force)
     if suffix == ".zip":
-        write_pack(path, _pack_contents(lesson, progress))
+        outlines: dict[Experiment, str] = {}
+        write_pack(path, _pack_contents(lesson, outlines, progress), outlines)
         return
     page = lesson_html(lesson, progress)
     with atomic_path(path, rescue=True) as temporary:
         temporary.write_text(page, encoding="utf-8")
 
 
-def _pack_contents(lesson: Lesson, progress: Progress) -> Iterator[tuple[str, bytes]]:
+def _pack_contents(
+    lesson: Lesson, outlines: dict[Experiment, str], progress: Progress
+) -> Iterator[tuple[str, bytes]]:
     """Steps that read the same frames share one copy of them."""
     packed: dict[Experiment, Experiment] = {}
     places: dict[object, str] = {}
     extras: dict[object, str] = {}
     written: set[str] = set()
-    videos: dict[str, str] = {}
+    videos: dict[tuple[str, int], str] = {}
     for number, step in enumerate(lesson.steps):
         experiment = step.experiment
         inputs = replace(experiment.setup, frame=None, pixel=None, pins=(), bookmarks=())
@@ -59,18 +62,22 @@ def _pack_contents(lesson: Lesson, progress: Progress) -> Iterator[tuple[str, by
         case, is_new = Case(experiment), inputs not in extras
         place = places.setdefault(_frames_of(inputs), f"clip/{len(places) + 1}/{folder_name(case.name)}")
         if not (_reads_files(inputs) or case.scoped.truth_indices):
-            if place not in videos:
-                videos[place] = ""
-                if data := video_copy(case.scoped, share):
-                    videos[place] = place + Path(experiment.clip).suffix
-                    yield videos[place], data
-            if videos[place]:
+            last = max(case.scoped.source_indices[-1], case.scoped.start_indices[-1])
+            if (place, last) not in videos:
+                videos[place, last] = ""
+                if data := video_copy(case.scoped, last, share):
+                    name = f"video/{len(videos)}/{folder_name(case.name)}{Path(experiment.clip).suffix}"
+                    videos[place, last] = name
+                    yield name, data
+            if video := videos[place, last]:
                 # A copy that is cut short may have another mean frame rate.
                 fps = experiment.fps if experiment.scope.last is None else case.scoped.clip.fps
-                packed[experiment] = replace(experiment, clip=videos[place], fps=fps)
+                packed[experiment] = replace(experiment, clip=video, fps=fps)
+                outlines[packed[experiment]] = outline(case.scoped)
                 continue
         extra = extras.setdefault(inputs, str(len(extras) + 1))
         packed[experiment] = as_packed(experiment, case.scoped, place, extra)
+        outlines[packed[experiment]] = outline(case.scoped)
         for name, data in clip_files(case, case.scoped, packed[experiment], share) if is_new else ():
             if name not in written:
                 written.add(name)

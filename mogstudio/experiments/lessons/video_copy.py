@@ -16,13 +16,13 @@ from mogstudio.errors import InputError
 _CONTAINERS = (".avi", ".mkv", ".mov", ".mp4", ".webm")
 
 
-def video_copy(scoped: ScopedClip, progress: Progress) -> bytes | None:
-    """The video stream up to the end of the range, with no sound or tags.
+def video_copy(scoped: ScopedClip, last: int, progress: Progress) -> bytes | None:
+    """The video stream up to the source's frame at index `last`, with no sound or tags.
 
     None unless the range starts at the first frame and the copy gives the same frames.
     """
-    clip, indices = scoped.clip, scoped.source_indices
-    if len(clip.files) != 1 or clip.files[0].suffix.lower() not in _CONTAINERS or indices[0]:
+    clip, indices = scoped.clip, range(last + 1)
+    if len(clip.files) != 1 or clip.files[0].suffix.lower() not in _CONTAINERS or scoped.source_indices[0]:
         return None
     with (
         TemporaryDirectory(ignore_cleanup_errors=True) as folder,

@@ -14,7 +14,7 @@ from mogstudio.evaluation.progress import share_of
 from mogstudio.evaluation.sweeps import spread, values_from_text
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane
-from mogstudio.experiments.exports.masks import check_mask_folders, clip_folders, write_masks
+from mogstudio.experiments.exports.masks import check_mask_folders, write_masks
 from mogstudio.experiments.exports.record import record_of
 from mogstudio.experiments.pane_names import method_name, pane_folders, pane_titles
 from mogstudio.experiments.reports.options import ReportOptions
@@ -83,7 +83,8 @@ def run_once(
     named = zip(panes, pane_titles(panes), pane_folders(panes), strict=True)
     unseeded = {pane: (title, folder / name) for pane, title, name in named if not _repeatable(pane)}
     result = []
-    for position, (case, video) in enumerate(zip(cases, clip_folders(cases), strict=True)):
+    for position, case in enumerate(cases):
+        video = case.entry.folder
         stored = {
             pane: replace(
                 pane, source=ImportedMasks(str(tree / video)), label=title, tree=str(tree) * (len(cases) > 1)
@@ -153,6 +154,7 @@ def _is_stored(case: Case, folder: Path) -> bool:
         record = json.loads(text)
         for key in ("frame", "pixel", "pins", "bookmarks", "truth", "labels"):
             record["clips"][0]["experiment"].pop(key, None)
+        record["clips"][0].pop("truth_fingerprint", None)
         return record
 
     with suppress(OSError, ValueError, LookupError, TypeError):

@@ -179,8 +179,8 @@ class LiveCamera(QObject):
             lambda view: self._display_made.emit(camera, compose(view)),
             lambda error: self._lost.emit(camera, error),
         )
-        session.unload()
-        panes = tuple(pane for pane in session.experiment.panes if pane.recipe) or paper_panes()
+        own = self._opener.leave_clip()
+        panes = tuple(pane for pane in own.panes if pane.recipe) or paper_panes()
         session.change(Experiment(address, panes=panes))
         self._parent.setWindowTitle(f"{camera.name} – mogstudio")
         self._opener.opened.emit()

@@ -203,5 +203,5 @@ class ScopeDialog(QDialog):
                 session.set_budget(self._budget)
             session.change(replace(session.experiment, scope=self._scope()))
             if changes := self.reading.changes():
-                self._opener.load(replace(session.snapshot(), **changes))
+                self._opener.load(replace(session.snapshot(), **changes), in_lesson=self._opener.in_lesson)
         self.accept()

@@ -17,17 +17,25 @@ def find_pane(experiment: Experiment, position: int, pane: Pane) -> int | None:
 
 
 def with_sliders_at(experiment: Experiment, position: int, pane: Pane) -> Experiment:
-    """As if the user had moved the sliders to this pane's values, so panes that share one follow."""
+    """As if the user had moved the sliders to this pane's values, so panes that share one follow.
+
+    The truth that steered those values has then steered each pane that changed.
+    """
     place = find_pane(experiment, position, pane)
     if place is None:
         return with_own_values(experiment, {position: pane})
-    now = experiment.panes[place]
+    before, now = experiment.panes, experiment.panes[place]
     assert now.recipe and pane.recipe
     for name, parameter in pane.recipe.parameters.items():
         value = pane.recipe.params[name]
         if parameter.slider and name not in now.own and value != now.recipe.params[name]:
             experiment = experiment.with_slider(parameter.slider, value)
-    return experiment.with_pane(place, replace(now, source=pane.source))
+    moved = experiment.with_pane(place, replace(now, source=pane.source)).panes
+    panes = (
+        new if new == old else new.steered_by(pane.evidence.clips)
+        for old, new in zip(before, moved, strict=True)
+    )
+    return replace(experiment, panes=tuple(panes))
 
 
 def with_own_values(experiment: Experiment, given: Mapping[int, Pane]) -> Experiment:
@@ -41,7 +49,7 @@ def with_own_values(experiment: Experiment, given: Mapping[int, Pane]) -> Experi
         if place is None or place in changed:
             place = len(panes)
             panes.append(pane)
-        panes[place] = replace(panes[place], source=pane.source, tuned_on=pane.tuned_on)
+        panes[place] = replace(panes[place], source=pane.source, evidence=pane.evidence)
         changed.append(place)
     settled = [pane for place, pane in enumerate(panes) if place not in changed]
     for place in changed:

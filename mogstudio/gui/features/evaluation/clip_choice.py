@@ -10,7 +10,7 @@ from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import QCheckBox, QComboBox
 
 from mogstudio.errors import InputError
-from mogstudio.experiments.cases import Case, find_cases
+from mogstudio.experiments.cases import Case, files_of, find_cases
 from mogstudio.experiments.experiment import ClipSetup, Dataset, Experiment, Pane, qualified_name
 from mogstudio.gui.common.messages import ask_folder
 from mogstudio.gui.common.widgets import plain_tip
@@ -58,7 +58,7 @@ class ClipChoice(QComboBox):
             return self.dataset, self._scale
         shared = _measured(dataset.shared)
         own = {setup.clip: _measured(setup) for setup in dataset.setups if _measured(setup) != shared}
-        return self.dataset, self._scale, shared, own, self._session.truth_changes
+        return self.dataset, self._scale, shared, own
 
     @property
     def name(self) -> str:
@@ -89,6 +89,13 @@ class ClipChoice(QComboBox):
             case = self._session.case()
             return lambda: [case.with_panes(panes)] if case else []
         return partial(_dataset_cases, self._experiment, self._for_all(panes), self._scale)
+
+    def files(self) -> Callable[[], object]:
+        """The state of the chosen dataset's files. Like `cases`, it is for a working thread."""
+        if not self.dataset:
+            return lambda: None  # the session follows the open clip's
+        experiment = self._experiment
+        return lambda: [files_of(case.experiment) for case in find_cases(experiment)]
 
     def clip_names(self) -> Callable[[], list[str]]:
         """Of the chosen dataset. Like `cases`, it is for a working thread."""

@@ -27,6 +27,9 @@ class Page(QWidget):
         super().__init__()
         self._writer, self._session, self._subject, self._verb = writer, session, subject, verb
         self._task: Task | None = None
+        self._measured_on: tuple[Callable[[], object], object] | None = None
+        """How to get the state of the last result's files, and what it was."""
+        self.files_changed = False
         self.note = Text(dim=True, wrap=True)
         self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.start_button = button(verb, self._start_or_cancel)
@@ -40,6 +43,8 @@ class Page(QWidget):
         self._session.progressed.connect(self._show_progress)
         self._session.experiment_changed.connect(self._refresh_if_shown)
         subject.chosen.connect(self._refresh_if_shown)
+        session.returned.connect(self._look_at_files)
+        session.clip_changed.connect(self._look_at_files)
 
     @property
     def working(self) -> bool:
@@ -60,15 +65,42 @@ class Page(QWidget):
         raise NotImplementedError
 
     def run(self, title: str, work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
-        def finished(result: T) -> None:
-            done(result)
+        files = self._subject.files()
+
+        def finished(result: tuple[object, T]) -> None:
+            self._measured_on, self.files_changed = (files, result[0]), False
+            done(result[1])
+            self._look_at_files()
             self._show_progress()
             if not self.isVisible():
                 self._session.say(f"{title}: done. The result is under Tools.")
 
-        self._task = self._session.tasks.run(title, work, finished, slot=self._verb)
+        self._task = self._session.tasks.run(
+            title, lambda progress: (files(), work(progress)), finished, slot=self._verb
+        )
         self._show_progress()
         self.refresh()
+
+    def outdated(self, identity: object, name: str) -> str:
+        """A warning, if the last result isn't about the present choice as it is now."""
+        on_disk = "Out of date: the frames or the truth have changed since." if self.files_changed else ""
+        return self._subject.outdated(identity, name) or on_disk
+
+    def follow_files(self) -> None:
+        """The files of the last result have changed."""
+        self._refresh_if_shown()
+
+    def _look_at_files(self) -> None:
+        measured_on = self._measured_on
+
+        def compare(now: object) -> None:
+            if measured_on and measured_on is self._measured_on and now != measured_on[1]:
+                self.files_changed = True
+                self.follow_files()
+
+        if measured_on and measured_on[1] and not self.files_changed:
+            slot = f"files of {self._verb}"
+            self._session.tasks.run("", lambda _: measured_on[0](), compare, failed=compare, slot=slot)
 
     def edited(self, panes: Iterable[Pane]) -> str:
         """A warning, if a plugin has been saved since these panes were measured."""

@@ -96,6 +96,10 @@ class ScoresPage(Page):
         self.copy_button.setEnabled(ready)
         self._columns_button.setEnabled(bool(self.view.table().rows))
 
+    def follow_files(self) -> None:
+        super().follow_files()
+        self._score_new_dataset()
+
     def hideEvent(self, event: QHideEvent | None) -> None:
         self._abandon()
 
@@ -109,7 +113,11 @@ class ScoresPage(Page):
         return self._dataset if self._dataset and self._dataset.paths == self._subject.dataset else None
 
     def _score_new_dataset(self) -> None:
-        if self.isVisible() and self._subject.dataset and not self._present:
+        if (
+            self.isVisible()
+            and self._subject.dataset
+            and (not self._present or (self.files_changed and not self.working))
+        ):
             self.start()
 
     def _show_new_rows(self) -> None:
@@ -129,7 +137,7 @@ class ScoresPage(Page):
                 self.say(f"Stopped after {clips}. Press Score to go on." if rows else "Press Score to start.")
             return False
         results = scores.results
-        stale = self._subject.outdated(scores.identity, self._subject.name)
+        stale = self.outdated(scores.identity, self._subject.name)
         if _entrants(scores.panes) != _entrants(self._session.experiment.panes):
             stale = "Out of date: the panes have changed since."
         table, means = results.table(), len(results.rows)

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QGridLayout, QMenu
 
+from mogstudio.common import Progress
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.exports.sweep_plots import export_sweep_plot
@@ -116,12 +117,13 @@ class SweepPage(Page):
             self._session.fail(error)
             return
         cases = subject.cases([pane])
-        result = partial(_Sweep, position, pane, axes, subject=subject.identity, name=subject.name)
-        self.run(
-            f"Sweeping {' and '.join(vary)}",
-            lambda progress: result(sweep_cases(cases(), vary, progress=progress)),
-            self._show_sweep,
-        )
+        result = partial(_Sweep, position, subject=subject.identity, name=subject.name)
+
+        def work(progress: Progress) -> _Sweep:
+            results = sweep_cases(cases(), vary, progress=progress)
+            return result(pane.steered_by(case.as_seen for case in results.cases), axes, results)
+
+        self.run(f"Sweeping {' and '.join(vary)}", work, self._show_sweep)
 
     def refresh(self) -> None:
         self._list_panes()
@@ -138,7 +140,7 @@ class SweepPage(Page):
         self.plot.mark(at)
         if len(sweep.axes) == 1:
             self.trade_off.mark(at)
-        if warning := self._subject.outdated(sweep.subject, sweep.name) or self.edited([sweep.pane]):
+        if warning := self.outdated(sweep.subject, sweep.name) or self.edited([sweep.pane]):
             self.say(warning)
         elif at is None:
             self.say(

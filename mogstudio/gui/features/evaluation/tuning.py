@@ -125,7 +125,7 @@ class TuningPage(Page):
             return
         self.view.show_table(tuning.video_table() if self.by_video.isChecked() else tuning.table())
         *notices, split = tuning.notices
-        outdated = self._subject.outdated(self._tuned_on, self._subject_name)
+        outdated = self.outdated(self._tuned_on, self._subject_name)
         if warning := outdated or self.edited(self._tuned.values()):
             self.say(warning)
         else:
@@ -197,9 +197,11 @@ class TuningPage(Page):
 
     def _add(self) -> None:
         experiment = self._session.experiment
-        new = [pane for pane in map(as_new_pane, self._tuned.values()) if pane not in experiment.panes]
+        shown = [pane.source for pane in experiment.panes]
+        new = [as_new_pane(pane) for pane in self._tuned.values() if pane.source not in shown]
         self._session.change(replace(experiment, panes=(*experiment.panes, *new)))
-        self._session.say("The tuned methods are in panes of their own. Undo removes them.")
+        added = "The tuned methods are in panes of their own. Undo removes them."
+        self._session.say(added if new else "The panes have these values already.")
 
     def _export(self) -> None:
         if tuning := self._tuning:

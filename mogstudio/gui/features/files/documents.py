@@ -34,7 +34,7 @@ class Documents(QObject):
 
     def save(self) -> None:
         path = self._files.get(_subject(self._session.experiment))
-        if path and self._session.clip:
+        if path and self._session.clip and not self._opener.in_lesson:
             self._write(self._to_save(), path)
         else:
             self.save_as()
@@ -81,7 +81,7 @@ class Documents(QObject):
 
     def _forget_other_files(self) -> None:
         experiment = self._session.experiment
-        if not (experiment.dataset and _subject(experiment) in self._files):
+        if not (self._opener.in_lesson or (experiment.dataset and _subject(experiment) in self._files)):
             self._files.clear()
 
     def _write(self, experiment: Experiment, path: Path) -> None:
@@ -97,7 +97,7 @@ class Documents(QObject):
 
     def _adopt(self, experiment: Experiment, path: Path) -> None:
         self._opener.remember(str(path))
-        if path.suffix.lower() == ".toml":
+        if path.suffix.lower() == ".toml" and not self._opener.in_lesson:
             self._files[_subject(experiment)] = path
 
     def _open(self, text: str, adjust: Adjust) -> bool:

@@ -3,12 +3,14 @@
 import zlib
 from collections.abc import Collection
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from threading import Lock
 
 from PyQt6.QtCore import QObject, QTimer
 from PyQt6.QtWidgets import QWidget
 
+from mogstudio.clips.source import Source
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.file import ClipMissing, load_experiment, save_experiment
@@ -16,7 +18,7 @@ from mogstudio.experiments.plugin_files import PluginNeeded
 from mogstudio.files import atomic_path
 from mogstudio.gui.common.messages import describe
 from mogstudio.gui.features.rules.consent import Opening
-from mogstudio.gui.opener import Adjust, Opener, Then
+from mogstudio.gui.opener import Adjust, Opener, unchanged
 from mogstudio.gui.session import Session
 
 _DELAY_MS = 500
@@ -41,10 +43,14 @@ class LastState(QObject):
         self._session.index_changed.connect(self._moved)
         self._session.playing_changed.connect(self._moved)
         opener.opened.connect(self._note_stand_in)
+        opener.leaving.connect(self._take_latest)
+        opener.emptied.connect(self.restore)
         session.closing.connect(self._save_now)
 
-    def restore(self, adjust: Adjust, otherwise: Then) -> None:
+    def restore(self, adjust: Adjust = unchanged) -> None:
+        """Open the last state, or else the demo."""
         session, opener = self._session, self._opener
+        otherwise = partial(opener.open, str(Source("demo")), adjust)
         if not self.path.exists():
             otherwise()
             return
@@ -106,6 +112,7 @@ class LastState(QObject):
         experiment = session.experiment
         if (
             session.clip
+            and not self._opener.in_lesson
             and experiment.clip
             and not experiment.source.is_camera
             and experiment != self._stand_in

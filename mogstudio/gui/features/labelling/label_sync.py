@@ -12,16 +12,17 @@ from PyQt6.QtWidgets import QMessageBox, QWidget
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.truth.label_folders import (
-    default_folder,
     labels_home,
     likely_folder,
     named_folder,
     new_folder,
+    own_folder,
 )
 from mogstudio.clips.truth.label_store import WithLabels
 from mogstudio.errors import InputError
 from mogstudio.evaluation.label_book import LabelBook
 from mogstudio.evaluation.painting import Sheet
+from mogstudio.experiments.unpacking import own_labels
 from mogstudio.gui.common.messages import ask_folder, ask_which, describe, inform, present
 from mogstudio.gui.opener import Opener
 from mogstudio.gui.session import Session
@@ -31,6 +32,14 @@ _FINDING, _CHECKING = "finding labels", "checking labels"
 
 def frames_text(count: int) -> str:
     return f"{count:,} frame{'s' * (count != 1)}"
+
+
+def _own_copy(folder: Path, clip: Clip) -> Path:
+    """A pack never changes, so its labels are painted in a copy."""
+    own = own_labels(folder)
+    if not own.exists() and folder.exists():
+        LabelBook(folder, clip.width, clip.height, clip).copy(own)
+    return own
 
 
 class _Notices(Sequence[str]):
@@ -67,6 +76,7 @@ class LabelSync(QObject):
         opener.opening_clip.connect(self._note_bare_clip)
         session.failed.connect(self._forget_bare_clip)
         session.clip_changed.connect(self._follow_clip)
+        session.returned.connect(self.refresh)
         session.closing.connect(self._flush)
         parent.installEventFilter(self)
 
@@ -75,22 +85,22 @@ class LabelSync(QObject):
         base, named = self.base, self._session.experiment.labels
         if base is None or self.book:
             return
+        if named and not asked and own_labels(Path(named)) != Path(named):
+            return  # a pack shows what is in it, until the user goes to paint
         moved = self._session.settings.value("moved-labels", {})
         places = set(moved.values())
         unsaved = {book.folder: book for book in self._edited if not book.saved}
         declined = self._session.settings.value("declined-labels", [], list)
 
         def work(progress: object) -> tuple[LabelBook, Path | None]:
-            folder = named_folder(named, base) if named else default_folder(base)
-            while str(folder) in moved and not named:
-                folder = Path(moved.pop(str(folder)))
+            folder = _own_copy(named_folder(named, base), base) if named else own_folder(base, moved)
             book = unsaved.get(folder) or LabelBook(folder, base.width, base.height, base)
             return book, None if named or folder.exists() or str(folder) in declined else likely_folder(base)
 
         def done(found: tuple[LabelBook, Path | None]) -> None:
             book, likely = found
             self.book = book
-            if book.done:
+            if book.done and named != str(book.folder):
                 self._session.say(f"Found your labels on {frames_text(len(book.done))}.")
             elif str(book.folder) in places and not book.folder.exists():
                 inform(self._parent, f"This clip's labels were kept in {book.folder}, which isn't there.")
@@ -195,8 +205,6 @@ class LabelSync(QObject):
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
         """Keeps the window open while it holds labels that are nowhere else."""
-        if event is not None and event.type() == QEvent.Type.WindowActivate:
-            self.refresh()
         if event is None or event.type() != QEvent.Type.Close:
             return False
         for book in self._edited:
@@ -275,9 +283,8 @@ class LabelSync(QObject):
         self._source = source = session.source
         self._published = None
         self.base = source.clip if isinstance(source, WithLabels) else source
-        # An experiment without labels has to score here as it does on the command line. One with labels
-        # may have read them before the last edits were saved.
-        if self._bare_clip_due or (session.experiment.labels and self._edited):
+        # An experiment without labels has to score here as it does on the command line.
+        if self._bare_clip_due or session.experiment.labels:
             self.find(asked=False)
         self._bare_clip_due = False
         self._edited = {book: clip for book, clip in self._edited.items() if not book.saved}

@@ -9,7 +9,6 @@ from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QWidget
 
 from mogstudio.common import Progress
-from mogstudio.experiments.experiment import paper_panes
 from mogstudio.experiments.fields import located
 from mogstudio.experiments.file import ClipMissing
 from mogstudio.experiments.lessons.answers import Feedback, check_prediction, check_task
@@ -173,14 +172,16 @@ class Course(QObject):
         self.close()
 
     def close(self) -> None:
-        """Unsaved changes stay among the drafts."""
+        """The user's work comes back. Unsaved changes to the lesson stay among the drafts."""
+        self._end()
+        self._opener.bring_back()
+
+    def _end(self) -> None:
         if self._draft and self.drafts.flush():
             self._session.say("The unsaved lesson is kept under Scenes › Lessons.")
         self._session.tasks.cancel(_CHECKING)
         self.staging.show_only(None)
         self._session.settings.remove(_POSITION)
-        if self._in_first_course and self._session.clip:  # whose steps have one method at a time
-            self._session.change(replace(self._session.experiment, panes=paper_panes()))
         self._in_first_course = False
         self.lesson, self.position, self.path, self._draft = None, 0, None, ""
         self.changed.emit()
@@ -230,13 +231,12 @@ class Course(QObject):
 
     def _begin(self, lesson: Lesson, path: Path | None, draft: str = "") -> None:
         if self._draft not in ("", draft):
-            self.close()
+            self._end()
         self.lesson, self.position, self.path, self._draft = lesson, 0, path, draft
         self.solved, self._in_first_course = set(), False
         self.started.emit()
 
     def _leave_for_other_clip(self) -> None:
         """A lesson that is being written stays open, since its next step may be about the new clip."""
-        step, clip = self.step, self._session.experiment.clip
-        if step and step.experiment.clip != clip and not (self.editing or self._draft):
-            self.close()
+        if self.lesson and not (self._opener.in_lesson or self.editing or self._draft):
+            self._end()

@@ -44,23 +44,23 @@ class Staging:
             self.inspector.show_state(replace(self.inspector.state, plot=""))
 
     def stage(self, step: LessonStep, place: str) -> None:
-        """Show the step. Undo brings back the settings from before it. Errors name its `place`."""
+        """Show the step over the user's work. Errors name its `place`."""
         step = step.with_newest_code()
         session, wanted = self.session, step.experiment
 
         def arrange() -> None:
             try:
-                with self.opener.not_the_users_work(), located(place):
+                with located(place):
                     self._arrange(step)
             except InputError as error:
                 session.fail(error)
 
         if session.source and reading_of(session.experiment) == reading_of(wanted):
             session.tasks.cancel(OPENING)
+            self.opener.set_aside()
             arrange()
         else:
-            panes = tuple(pane for pane in session.experiment.panes if pane.recipe) or wanted.panes
-            self.opener.load(replace(wanted, panes=panes), arrange)
+            self.opener.load(wanted, arrange, in_lesson=True)
 
     def capture(self) -> LessonStep:
         """What the window shows, as a step without words."""

@@ -108,7 +108,12 @@ class ConsentDialog(QDialog):
         line = self.fontMetrics().height()
         if code := needed.code:
             self.file.setText(f"{code.label}, from the pack" if is_packed(code) else str(code.path))
-            self.source.setPlainText(_as_python_reads_it(code))
+            texts = {place: _as_python_reads_it(source) for place, source in code.files.items()}
+            modules = [
+                f"\n\n# ----- {each.place}, which it imports -----\n{texts[each.place]}"
+                for each in code.modules
+            ]
+            self.source.setPlainText("".join([texts[code.label], *modules]))
             self.resize(min(60 * line, parent.width()), min(36 * line, parent.height()))
         else:
             self.file.hide()
@@ -125,9 +130,9 @@ class ConsentDialog(QDialog):
         made.clicked.connect(lambda: then())
 
 
-def _as_python_reads_it(code: Code) -> str:
+def _as_python_reads_it(source: bytes) -> str:
     """A file may declare its encoding, and the user must see what would run."""
     try:
-        return decode_source(code.source)
+        return decode_source(source)
     except (SyntaxError, ValueError, LookupError):
-        return code.source.decode(errors="replace")
+        return source.decode(errors="replace")

@@ -101,6 +101,8 @@ def keep_version(session: Session, reloader: Reloader, file: PluginFile) -> None
     for number in count(1):
         names = {name: f"{name}-v{number}" for name in methods}
         path = file.path.with_stem(f"{file.path.stem}-v{number}")
+        if code.modules:  # which may have changed since, so it needs its own
+            path = path.with_suffix("") / path.name
         if all(_is_free(name, path) for name in names.values()):
             break
 
@@ -129,7 +131,7 @@ def _insert(session: Session, beside: Pane, source: Recipe, after: bool) -> int:
     panes = session.experiment.panes
     at = next((place + after for place, each in enumerate(panes) if each.number == beside.number), len(panes))
     pane = Pane(
-        source, view=beside.view, own=beside.own.intersection(source.params), tuned_on=beside.tuned_on
+        source, view=beside.view, own=beside.own.intersection(source.params), evidence=beside.evidence
     )
     session.change(replace(session.experiment, panes=(*panes[:at], pane, *panes[at:])))
     return at

@@ -8,12 +8,12 @@ from PyQt6.QtWidgets import QWidget
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.plugin_files import is_packed
-from mogstudio.files import atomic_path
 from mogstudio.gui.common.messages import ask_folder, confirm
 from mogstudio.gui.features.rules.code_editor import open_in_editor
 from mogstudio.gui.features.rules.reloader import Reloader
 from mogstudio.gui.session import Session
 from mogstudio.methods.code import Code
+from mogstudio.methods.new_method import write_code
 from mogstudio.methods.plugins import continue_in
 
 _GROUP = "own-copies/"
@@ -33,8 +33,7 @@ class PackedFiles(QObject):
                 self._offer(code, path, edit=True)
                 return
             try:
-                with atomic_path(path) as temporary:
-                    temporary.write_bytes(code.source)
+                write_code(code, path, code.source)
             except InputError as error:
                 self._session.fail(error)
             else:

@@ -114,7 +114,7 @@ class Reloader(QObject):
         self._session.tasks.run("", lambda _: load_plugin(file.path), loaded, failed=finish)
 
     def _watch(self) -> None:
-        codes = [newest_version(Path(path)) for path in loaded_plugins()]
+        codes = [newest_version(code.path) for code in loaded_plugins() if code.path]
         for code in codes:
             if code and code.path and code.path not in self.files and not is_packed(code):
                 self.files[code.path] = PluginFile(code.path, code)

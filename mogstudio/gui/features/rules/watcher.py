@@ -1,4 +1,4 @@
-"""Notices when a plugin's file is saved.
+"""Notices when a plugin's file, or one of its modules, is saved.
 
 It polls, because the system's notifications lose a file that is replaced, and miss network drives.
 """
@@ -15,8 +15,6 @@ from mogstudio.methods.code import Code
 _POLL_SECONDS = 0.08
 _POLLS_IF_EMPTY = 12
 """An editor may delete or empty the file before it writes, so that has to last longer to count."""
-
-_Stamp = tuple[int, int, int] | None
 
 
 class Watcher(QObject):
@@ -38,14 +36,14 @@ class Watcher(QObject):
         self._closed.set()
 
     def _poll(self) -> None:
-        seen: dict[Path, tuple[_Stamp, int]] = {}
+        seen: dict[Path, tuple[Code | None, int]] = {}
         while not self._closed.wait(_POLL_SECONDS):
             for path in self._paths:
-                stamp = _stamp(path)
-                polls = seen[path][1] + 1 if path in seen and seen[path][0] == stamp else 0
-                seen[path] = stamp, polls
-                if polls == (1 if stamp and stamp[0] else _POLLS_IF_EMPTY) and not self._closed.is_set():
-                    self.changed.emit(path, _read(path))
+                code = _read(path)
+                polls = seen[path][1] + 1 if path in seen and seen[path][0] == code else 0
+                seen[path] = code, polls
+                if polls == (1 if code and code.source else _POLLS_IF_EMPTY) and not self._closed.is_set():
+                    self.changed.emit(path, code)
 
 
 def _read(path: Path) -> Code | None:
@@ -53,11 +51,3 @@ def _read(path: Path) -> Code | None:
         return Code.read(path)
     except InputError:
         return None
-
-
-def _stamp(path: Path) -> _Stamp:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_size, status.st_mtime_ns, status.st_ino

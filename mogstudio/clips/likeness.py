@@ -1,5 +1,9 @@
-"""A short name for a clip's content, by which an experiment knows the clip that it was made on."""
+"""Recognising a clip after it has moved, to find the user's work on it. Saved work holds these values.
 
+They come from a sample, so they never show that a clip is unchanged: `identity.py` does that.
+"""
+
+import json
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from hashlib import sha256
@@ -7,6 +11,7 @@ from pathlib import Path
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.limits import unreadable
+from mogstudio.clips.readers.sequence import DESCRIPTION
 from mogstudio.clips.readers.stored import spread
 
 SAMPLED_FRAMES = 16
@@ -15,7 +20,7 @@ PIECE = 2**16
 PIECES = 128
 
 
-def fingerprint(clip: Clip) -> str:
+def likeness(clip: Clip) -> str:
     """Sixteen hex digits from a sample of the frames. Names, dates, truth and levels play no part.
 
     Files are hashed as stored, so the result outlives any change in how they are decoded.
@@ -24,6 +29,14 @@ def fingerprint(clip: Clip) -> str:
     for piece in _content(clip):
         digest.update(piece)
     return digest.hexdigest()[:16]
+
+
+def origin(clip: Clip) -> str:
+    """The likeness of this clip or, for the frames in a pack, of the clip that they were taken from."""
+    if clip.files:
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            return str(json.loads(clip.files[0].with_name(DESCRIPTION).read_bytes())["origin"])
+    return likeness(clip)
 
 
 def file_digests(clip: Clip, names: Container[str] | None = None) -> dict[str, str]:
