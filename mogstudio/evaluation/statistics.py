@@ -41,7 +41,7 @@ class Comparison:
     p_adjusted: float | None = None
     """After Holm's correction for the number of pairs."""
     videos_needed: int = 0
-    """The fewest on which even a win on every video would be significant."""
+    """The fewest wins that would be significant without a loss. Ties don't count."""
 
     @property
     def significant(self) -> bool:
@@ -49,7 +49,7 @@ class Comparison:
 
     @property
     def too_few(self) -> bool:
-        return not self.significant and self.difference.videos < self.videos_needed
+        return not self.significant and self.wins + self.losses < self.videos_needed
 
     def sentence(self, metric: str, decimals: int = 3) -> str:
         """`metric` is its name in words."""
@@ -64,7 +64,7 @@ class Comparison:
             f"and is better on {self.wins} of {videos} video{'s' * (videos > 1)}."
         )
         if self.too_few:
-            needs = f"the test needs at least {self.videos_needed}"
+            needs = f"the test needs at least {self.videos_needed} on which they differ"
             return f"{lead} There are too few videos to tell whether this is real: {needs}."
         p = "p < 0.001" if self.p_adjusted < 0.001 else f"p = {self.p_adjusted:.3f}"
         if not self.significant:
@@ -101,7 +101,8 @@ def _compare(first: str, second: str, values: Mapping[str, Values], sign: int) -
     differences = np.array([a - b for a, b in paired if a is not None and b is not None])
     if sign * differences.sum() < 0:
         first, second, differences = second, first, -differences
-    p = float(stats.wilcoxon(differences).pvalue) if differences.any() else None
+    # Given ties, SciPy may switch to an approximation that is wrong for few videos.
+    p = float(stats.wilcoxon(differences[differences != 0]).pvalue) if differences.any() else None
     wins, losses = int((sign * differences > 0).sum()), int((sign * differences < 0).sum())
     return Comparison(first, second, mean_interval(differences.tolist()), wins, losses, p)
 

@@ -37,3 +37,10 @@ def test_ranks_follow_each_metrics_direction_and_share_ties():
     high, low = dict.fromkeys(RANKED_METRICS, 0.9), dict.fromkeys(RANKED_METRICS, 0.1)
     assert average_ranks([high, low]) == pytest.approx([10 / 7, 11 / 7])
     assert average_ranks([high, high | {"precision": None}]) == pytest.approx([10 / 7, 11 / 7])
+
+
+@pytest.mark.parametrize("ties", [1, 10, 60])
+def test_ties_dont_count_as_videos(ties):
+    (pair,) = compare_all({"a": [0.5, 0.6, 0.7, 0.8, 0.9] + [0.1] * ties, "b": [0.1] * (5 + ties)})
+    assert pair.p == 2 / 2**5
+    assert "too few videos" in pair.sentence("F") and "6 on which they differ" in pair.sentence("F")
