@@ -90,9 +90,14 @@ def report(options: Namespace) -> None:
         options.with_defaults,
         _look(options),
     )
+    cases = _viewed_cases(options)
+    if options.frame:  # as a bookmark, so that even the first frame counts as chosen
+        cases = [
+            case.with_setup(bookmarks=(*case.experiment.bookmarks, case.experiment.frame)) for case in cases
+        ]
     with progress_bar("Reporting") as progress:
         made = write_report(
-            _viewed_cases(options),
+            cases,
             options.out,
             chosen,
             read=options.paths,

@@ -119,6 +119,11 @@ class Case:
         case.experiment = replace(self.experiment, panes=tuple(panes))
         return case
 
+    def without_frame(self) -> "Case":
+        case = self._copy()
+        case.experiment = replace(self.experiment, frame=None)
+        return case
+
     def with_scope(self, scope: Scope) -> "Case":
         case = self._copy()
         case.experiment = replace(self.experiment, scope=scope)

@@ -44,7 +44,7 @@ def reproduce(
         for name in TABLES:
             export_table(tables[name.startswith("table-2")], results.cases, draft.folder / name)
         for number, (table, caption) in enumerate(zip(tables, _CAPTIONS, strict=True), 1):
-            draft.sections[-1].parts.append(Part(caption, [f"table-{number}"], table))
+            draft.add(Part(caption, [f"table-{number}"], table))
 
     edition = Edition("reproduce", (*FIGURES, *TABLES, "table-1.csv.json", "table-2.csv.json"), add_section)
     options = ReportOptions(curves=False)

@@ -16,6 +16,7 @@ from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.notebooks import counted, notebook_html
 from mogstudio.experiments.pane_names import method_name, pane_titles
+from mogstudio.experiments.scored_part import scored_notices
 from mogstudio.experiments.tables import Row, Table
 from mogstudio.replay.sources import ImportedMasks
 
@@ -156,8 +157,7 @@ def with_truth(
                 usable[position] = {each: frames_covered(each, scoped, partial) for each in masks}
             else:
                 notices.append(f"{case.name} is left out, since it has no ground truth in its range.")
-    if len(scales := {cases[position].experiment.scope.scale for position in usable}) > 1:
-        notices.append(f"The clips are scored at different scales, from {min(scales):g} to {max(scales):g}.")
+    notices += scored_notices([cases[position] for position in usable])
     return usable or {0: {}}, notices
 
 

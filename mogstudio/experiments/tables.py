@@ -41,7 +41,7 @@ class Table:
         return "\n".join("  ".join(line).rstrip() for line in lines) + "\n"
 
     def markdown(self) -> str:
-        headings, *body = self._padded(lambda cell: cell.translate(str.maketrans(_MARKDOWN)))
+        headings, *body = self._padded(markdown_text)
         rule = [
             "-" * max(len(heading) - 1, 2) + (":" if numeric else "-")
             for heading, numeric in zip(headings, self._numeric(), strict=True)
@@ -86,6 +86,10 @@ class Table:
             width = max(map(len, cells))
             columns.append([cell.rjust(width) if numeric else cell.ljust(width) for cell in cells])
         return [list(line) for line in zip(*columns, strict=True)]
+
+
+def markdown_text(text: str) -> str:
+    return text.translate(str.maketrans(_MARKDOWN))
 
 
 def _cell(value: object, exact: bool) -> str:

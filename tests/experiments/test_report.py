@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 import mogstudio
-from mogstudio import Cancelled, Experiment, InputError, Pane, Recipe
+from mogstudio import Cancelled, CleanStart, Experiment, InputError, Pane, Recipe, Scope
 from mogstudio.cli import main
 from mogstudio.experiments.exports.destinations import AlreadyExists
 from mogstudio.experiments.latex import latex_text
@@ -221,3 +221,56 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_tables(dataset):
     assert not working
     for name in ("scores.csv", "curves.csv", "statistics.csv"):
         assert rows_of(f"there/{name}") == rows_of(f"here/{name}")
+
+
+def test_a_report_on_part_of_the_clips_says_what_was_scored(dataset):
+    report = mogstudio.report(dataset, "r", METHODS, scope=Scope(3, 18, scale=0.5), vary={"S": [5]})
+    scored = "Scored with frames 3 to 18, 50 % size."
+    page = text_of(report.page)
+    assert "protocol" not in page + text_of("r/report.tex")
+    assert all(scored in caption for caption in re.findall("<figcaption>(.*?)</figcaption>", page))
+    for path in [*Path("r").glob("table-*.tex"), *Path("r").glob("[ps]*.svg")]:
+        assert scored in text_of(path), path
+    assert "CDnet&#x27;s protocol" in text_of(mogstudio.report(dataset, "whole", "haque", curves=False).page)
+
+
+@pytest.mark.parametrize(
+    ("setup", "words"),
+    [
+        ({"scope": Scope(last=20)}, "frames up to 20"),
+        ({"scope": Scope(first=4, step=2)}, "frames from 4, one frame in 2"),
+        ({"scope": Scope(crop=(2, 4, 40, 30))}, "a crop of 40×30 at (2, 4)"),
+        ({"scope": Scope(ignore=(((0, 0), (9, 0), (9, 9)),))}, "1 region ignored"),
+        ({"scope": Scope(start_from=CleanStart("median"))}, "a clean start from the median"),
+        ({"scope": Scope(start_from=CleanStart("frames", 2, 9))}, "a clean start from frames 2 to 9"),
+        ({"labels": "mine"}, "own labels as truth"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*no labels")
+def test_scores_say_each_way_in_which_a_clip_was_changed(video, setup, words):
+    assert f"Scored with {words}." in mogstudio.score(Experiment(str(video), **setup), "haque").notices
+
+
+def test_exported_scores_say_what_was_scored(video, capsys):
+    half = [str(video), "--method", "haque", "--scale", "0.5"]
+    assert main(["score", *half, "--table", "a.md", "--table", "a.tex"]) == 0
+    assert main(["sweep", *half, "--vary", "S=5,9", "--plot", "a.svg"]) == 0
+    for text in (capsys.readouterr().err, *map(text_of, ["a.md", "a.tex", "a.svg"])):
+        assert "Scored with 50 % size." in text
+
+
+@pytest.mark.parametrize(("frame", "shown"), [(1, 40), (9, 9)])
+def test_a_playhead_that_was_never_moved_chooses_no_frame(video, frame, shown):
+    mogstudio.report(Experiment(str(video), frame=frame), "r", "haque", curves=False)
+    assert re.findall(r"<!-- frame (\d+) -->", text_of("r/comparison.svg")) == [str(shown)]
+
+
+def test_the_first_frame_can_be_asked_for(video):
+    assert main(["report", str(video), "--method", "haque", "--no-curves", "--frame", "1", "--out", "r"]) == 0
+    assert re.findall(r"<!-- frame (\d+) -->", text_of("r/comparison.svg")) == ["1"]
+
+
+def test_a_mean_of_mean_ranks_isnt_called_cdnets(dataset):
+    page = text_of(mogstudio.report(dataset, "r", METHODS, curves=False).page)
+    assert "across categories" not in page and "rank is CDnet" not in page
+    assert "Avg. rank" in text_of("r/table-overall.tex")

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import time
 
 import cv2
@@ -261,3 +262,15 @@ def test_the_report_command_writes_the_scores_of_the_panes(studio, out, small_cl
     assert "index.html" in studio.dismiss_messages()[0]
     expected = [row["f_measure"] for row in mogstudio.score(small_clip).rows]
     assert [float(row["f_measure"]) for row in rows_of(out / "scores.csv")] == expected
+
+
+def test_a_report_without_moving_the_timeline_shows_a_frame_with_foreground(studio, out):
+    studio.session.seek_number(1)
+    studio.action("Report…").trigger()
+    dialog = studio.dialog(ExportDialog)
+    dialog.form.curves.setChecked(False)
+    save(studio, dialog, out)
+    studio.settle()
+    studio.dismiss_messages()
+    (number,) = re.findall(r"<!-- frame (\d+) -->", (out / "comparison.svg").read_text("utf-8"))
+    assert np.any(studio.session.clip.truth(int(number) - 1) == 255)

@@ -25,6 +25,7 @@ from mogstudio.experiments.exports.printing import (
 )
 from mogstudio.experiments.exports.tiles import TRUTH, Tile, shown_size, tile_titles, tiles_at
 from mogstudio.experiments.pictures import Picture, colour_bar
+from mogstudio.experiments.scored_part import scored_note
 from mogstudio.replay.engine.requests import FrameResult
 
 if TYPE_CHECKING:
@@ -137,6 +138,8 @@ def comparison_figure(rows: Sequence[FigureRow], look: Look) -> "PrintFigure":
                 default=0,
             )
         page.finish(top)
+        if look.scores:
+            figure.footnote(scored_note(list(dict.fromkeys(row.case for row in rows))))
     return figure
 
 
@@ -251,6 +254,14 @@ def _reduced(tile: Tile, most: int) -> Tile:
     reduced: Any = [tuple(share * each for each in box) for box in boxes]
     image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
     return replace(tile, picture=replace(tile.picture, image=image, boxes=reduced))
+
+
+def without_unmoved_playhead(case: Case) -> Case:
+    """The window keeps a clip's frame even if nobody chose one. At the first, no model has learnt a thing."""
+    if case.experiment.frame is None:
+        return case
+    with case.opened() as scoped:
+        return case.without_frame() if scoped.index(case.experiment.frame) == 0 else case
 
 
 def _frames_to_show(case: Case, scoped: ScopedClip) -> list[int]:

@@ -20,6 +20,7 @@ from mogstudio.experiments.exports.printing import (
 )
 from mogstudio.experiments.exports.text import export_table
 from mogstudio.experiments.pane_names import distinct, pane_titles
+from mogstudio.experiments.scored_part import scored_note
 from mogstudio.experiments.tables import Table
 from mogstudio.replay.stream import Stream
 
@@ -65,6 +66,7 @@ def curves_figure(case: Case, name: str, curves: Curves, look: Look) -> "PrintFi
         axes.set(xlabel=f"Frame of {case.name}", ylabel=name, ylim=(0, 1.02 if name == F_MEASURE else None))
         axes.margins(x=0.01)
         figure.wide_legend(lines, list(curves))
+        figure.footnote(scored_note([case]))
     return figure
 
 

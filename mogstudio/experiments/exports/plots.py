@@ -15,6 +15,7 @@ from mogstudio.experiments.exports.printing import (
     pane_styles,
 )
 from mogstudio.experiments.pane_names import distinct, value_text
+from mogstudio.experiments.scored_part import scored_note
 from mogstudio.experiments.tables import MEASURE_NAMES, Row
 from mogstudio.methods.parameters import Parameter
 from mogstudio.methods.recipe import Recipe
@@ -97,6 +98,7 @@ def scores_figure(results: "Results", metric: str = "f_measure", look: Look = US
         axes.grid()
         axes.tick_params(axis="y", length=0)
         figure.wide_legend(marks, titles)
+        figure.footnote(scored_note(results.cases))
     return figure
 
 
@@ -110,6 +112,7 @@ def precision_recall_figure(
             figure.subplots(), curves, results.overall, pane_styles(results.cases)
         )
         figure.wide_legend(*entries, "lower")
+        figure.footnote(scored_note(results.cases))
     return figure
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.exports.destinations import check_format, check_free
 from mogstudio.experiments.exports.record import csv_export, record_of, sidecar
-from mogstudio.experiments.tables import Table
+from mogstudio.experiments.scored_part import scored_note
+from mogstudio.experiments.tables import Table, markdown_text
 from mogstudio.files import atomic_path
 
 TABLE_FORMATS = (".csv", ".md", ".tex")
@@ -29,13 +30,14 @@ def export_table(
         with csv_export(path, table.columns, cases, force, **details) as writer:
             writer.write(table.rows)
         return
-    record = record_of(cases, None, **details)
+    record, note = record_of(cases, None, **details), scored_note(cases)
     if suffix == ".md":
+        shown = f"{table.markdown()}\n{markdown_text(note)}\n" if note else table.markdown()
         # Escaped as JSON allows, so that no name can end the comment.
-        text = "{}\n<!-- {} -->\n".format(table.markdown(), record.replace(">", "\\u003e"))
+        text = "{}\n<!-- {} -->\n".format(shown, record.replace(">", "\\u003e"))
     else:
         # TeX can't read a line of any length.
-        comment = "".join(f"% {line}\n" for line in textwrap.wrap(record, 50_000, break_on_hyphens=False))
-        text = comment + table.latex()
+        lines = textwrap.wrap(record, 50_000, break_on_hyphens=False) + note.splitlines()
+        text = "".join(f"% {line}\n" for line in lines) + table.latex()
     with atomic_path(path, rescue=True) as temporary:
         temporary.write_text(text, encoding="utf-8", errors="backslashreplace")

@@ -1,6 +1,6 @@
 """A report while it is being written: its files in a hidden folder, and the parts that its page will show."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,8 +32,9 @@ class Section:
 
 
 class Draft:
-    def __init__(self, folder: Path, record: str) -> None:
-        self.folder, self.record = folder, record
+    def __init__(self, folder: Path, record: str, scored: str) -> None:
+        """`scored` says what was scored, if not the whole clips. Each part repeats it."""
+        self.folder, self.record, self.scored = folder, record, scored
         self.sections: list[Section] = []
 
     def section(self, heading: str, *sentences: str) -> None:
@@ -43,14 +44,17 @@ class Draft:
         pages = table.pages()
         stems = [numbered(stem, page) for page in range(len(pages))]
         for name, page in zip(stems, pages, strict=True):
-            source = f"% From a report of mogstudio {mogstudio.__version__}. Needs booktabs.\n{page.latex()}"
-            self.write(f"{name}.tex", source)
-        self.sections[-1].parts.append(Part(caption, stems, table))
+            comment = f"% From a report of mogstudio {mogstudio.__version__}. Needs booktabs. {self.scored}"
+            self.write(f"{name}.tex", f"{comment.strip()}\n{page.latex()}")
+        self.add(Part(caption, stems, table))
 
     def figure(self, stem: str, caption: str, figure: "PrintFigure") -> None:
         (self.folder / f"{stem}.pdf").write_bytes(figure.to_bytes("pdf", record=self.record))
         (self.folder / f"{stem}.svg").write_bytes(figure.to_bytes("svg", 200, self.record))
-        self.sections[-1].parts.append(Part(caption, [stem], width=figure.get_figwidth()))
+        self.add(Part(caption, [stem], width=figure.get_figwidth()))
+
+    def add(self, part: Part) -> None:
+        self.sections[-1].parts.append(replace(part, caption=f"{part.caption} {self.scored}".strip()))
 
     def csv(self, name: str, table: Table) -> None:
         with (self.folder / name).open("w", encoding="utf-8", newline="", errors="backslashreplace") as file:

@@ -13,8 +13,8 @@ from mogstudio.errors import InputError
 from mogstudio.evaluation.journal import resumable
 from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case, combined
+from mogstudio.experiments.exports.comparison import without_unmoved_playhead
 from mogstudio.experiments.exports.destinations import check_free, protect_inputs
-from mogstudio.experiments.exports.masks import region_notices
 from mogstudio.experiments.exports.plots import Curve, curve_of
 from mogstudio.experiments.exports.record import record_of
 from mogstudio.experiments.file import toml_text
@@ -26,6 +26,7 @@ from mogstudio.experiments.reports.draft import Draft
 from mogstudio.experiments.reports.options import ReportOptions
 from mogstudio.experiments.reports.score_tables import ScoreTables
 from mogstudio.experiments.schema import experiment_to_dict
+from mogstudio.experiments.scored_part import scored_note
 from mogstudio.experiments.snippets import command_line
 from mogstudio.experiments.studies import RESUMED, Results, counted, score_cases, sweep_cases
 from mogstudio.experiments.tables import MEASURE_NAMES
@@ -80,7 +81,10 @@ def write_report(
     """The report appears whole or not at all. `read` names the files that the cases came from."""
     folder = folder.absolute()
     cases, notices = methods.chosen(cases, options)
-    _check_cases(cases)
+    # What would fail at the end is refused now: a frame that isn't there, or a clip that is there twice.
+    cases = [without_unmoved_playhead(case) for case in cases]
+    if all(case.experiment.clip for case in cases):
+        combined(cases)
     plan = methods.curve_plan(cases[0].experiment.panes, options)
     own = [folder / name for name in (PAGE_NAME, RESULTS_RECORD, *(edition.files if edition else ()))]
     protect_inputs([*own, *_earlier_files(folder)], cases, read)
@@ -95,9 +99,10 @@ def write_report(
                 alone = [case.with_panes([pane]) for case in results.cases]
                 swept = sweep_cases(alone, {name: values}, scheduler, share_of(progress, step, steps))
                 curves.append(curve_of(pane.title, name, swept.overall, swept.rows))
-            notices += [*once, *region_notices(cases), *results.notices]
+            notices += [*once, *results.notices]
             with staging_folder(folder) as stage:
-                draft, last = Draft(stage, record_of(results.cases)), share_of(progress, steps - 1, steps)
+                draft = Draft(stage, record_of(results.cases), scored_note(results.cases))
+                last = share_of(progress, steps - 1, steps)
                 verdicts = _write_sections(draft, results, curves, options, edition, last)
                 notices += _latex_notices(stage)
                 command = _write_experiment(
@@ -111,16 +116,6 @@ def write_report(
     except OSError as error:
         raise InputError(f"Can't write {folder}: {error.strerror or error}.") from error
     return Report(folder / PAGE_NAME, results, verdicts, notices)
-
-
-def _check_cases(cases: Sequence[Case]) -> None:
-    """Refuse now what would fail at the end: a clip that is there twice, or a frame that isn't there."""
-    if all(case.experiment.clip for case in cases):
-        combined(cases)
-    for case in cases:
-        if case.experiment.frame is not None:
-            with case.opened() as scoped:
-                scoped.index(case.experiment.frame)
 
 
 def _earlier_files(folder: Path) -> list[Path]:
@@ -168,10 +163,11 @@ def _write_documents(
     roots = {Path(case.root).name for case in cases}
     name = cases[0].name if len(cases) == 1 else roots.pop() if len(roots) == 1 else ""
     tuned = " † marks a tuned method." * any(pane.tuned_on for pane in cases[0].experiment.panes)
+    how = "with the settings below" if draft.scored else "by CDnet's protocol"
     cover = Cover(
         f"Results on {name}" if name else "Results",
         f"{counted(len(results.overall), 'method')} on {counted(len(results.cases), 'video')}, "
-        f"scored by CDnet's protocol.{tuned}",
+        f"scored {how}.{tuned}",
         notices,
         sections.settings_tables(cases, results, json.loads(draft.record)["clips"]),
         command,

@@ -66,7 +66,7 @@ class ScoreTables:
         if len(self._names) > 1:
             lines.append(Line("Rank", _cells(average_ranks(self._overall), 2, lowest=True)))
             if self.has_categories:
-                lines.append(Line("Rank across categories", _cells(self._ranks, 2, lowest=True)))
+                lines.append(Line("Avg. rank", _cells(self._ranks, 2, lowest=True)))
         return PaperTable("", list(self._names.values()), lines).transposed("Method")
 
     def significance(self) -> PaperTable:

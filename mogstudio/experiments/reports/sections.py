@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Iterator, Sequence
 
-from mogstudio.clips.scope import Scope
 from mogstudio.common import Progress
 from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case
@@ -19,22 +18,25 @@ from mogstudio.experiments.pane_names import pane_titles, setting_text
 from mogstudio.experiments.reports.draft import Draft, numbered
 from mogstudio.experiments.reports.options import ReportOptions
 from mogstudio.experiments.reports.score_tables import ScoreTables
-from mogstudio.experiments.studies import Results, counted
+from mogstudio.experiments.scored_part import scored_part
+from mogstudio.experiments.studies import Results
 from mogstudio.experiments.tables import MEASURE_NAMES, Row, Table
 
 _PAGE_HEIGHT = 8.0
 """Inches of pictures."""
 _PLOTS_PER_PAGE = 12
-_RANK = "CDnet's: the mean of the ranks in recall, specificity, FPR, FNR, PWC, F-measure and precision"
+_RANK = "the mean of the ranks in recall, specificity, FPR, FNR, PWC, F-measure and precision"
 
 
 def add_scores(draft: Draft, tables: ScoreTables, options: ReportOptions) -> None:
     overall = f"Overall is the mean of the {'categories' if tables.has_categories else 'videos'}."
-    ranked = tables.comparisons
-    rank = (
-        f" The rank is {_RANK}{', averaged over the categories' * tables.has_categories}." if ranked else ""
-    )
-    bold = " The best is in bold." * bool(ranked)
+    rank = overall_rank = bold = ""
+    if tables.comparisons:
+        bold = " The best is in bold."
+        rank = overall_rank = f" The rank is {_RANK}."
+        if tables.has_categories:
+            rank = f" Avg. rank is {_RANK} in each category, averaged over the categories."
+            overall_rank += " Avg. rank is the same in each category, averaged over the categories."
     draft.section("Scores")
     for metric in options.metrics or [options.metric]:
         name = MEASURE_NAMES[metric]
@@ -48,9 +50,7 @@ def add_scores(draft: Draft, tables: ScoreTables, options: ReportOptions) -> Non
                 f"{name} by video.{bold}{means} {overall}{rank}",
                 tables.by_video(metric),
             )
-    draft.table(
-        "table-overall", f"Overall scores.{bold}{f' The rank is {_RANK}.' * bool(ranked)}", tables.summary()
-    )
+    draft.table("table-overall", f"Overall scores.{bold}{overall_rank}", tables.summary())
 
 
 def add_statistics(draft: Draft, tables: ScoreTables, results: Results, options: ReportOptions) -> list[str]:
@@ -85,6 +85,7 @@ def add_curves(draft: Draft, curves: Sequence[Curve], results: Results, options:
         figure = sensitivity_figure(
             curves[first : first + _PLOTS_PER_PAGE], in_use, options.metric, options.look
         )
+        figure.footnote(draft.scored)
         draft.figure(numbered("sensitivity", page), caption, figure)
     rows = [
         row | {"parameter": curve.parameter.name, "value": row["params"][curve.parameter.name]}
@@ -131,8 +132,8 @@ def settings_tables(cases: Sequence[Case], results: Results, clips: Sequence[Row
             row["values"] = ", ".join(setting_text(name, recipe.params[name]) for name in own)
         methods.append(row)
     videos = [
-        row | {"fingerprint": clip["fingerprint"], "scope": _scope_text(clip["experiment"]["scope"])}
-        for row, clip in zip(results.rows[:: len(panes)], clips, strict=True)
+        row | {"fingerprint": clip["fingerprint"], "scope": scored_part(case.experiment) or "all"}
+        for row, case, clip in zip(results.rows[:: len(panes)], results.cases, clips, strict=True)
     ]
     category = {"category": "Category"} if any(row["category"] for row in videos) else {}
     return [
@@ -146,13 +147,6 @@ def settings_tables(cases: Sequence[Case], results: Results, clips: Sequence[Row
             videos,
         ),
     ]
-
-
-def _scope_text(scope: Row) -> str:
-    changed = {key: value for key, value in scope.items() if value != getattr(Scope(), key) and value != []}
-    if "ignore" in changed:
-        changed["ignore"] = counted(len(changed["ignore"]), "region")
-    return ", ".join(f"{key}: {value}" for key, value in changed.items()) or "all"
 
 
 def _as_overall(rows: Sequence[Row]) -> list[Row]:

@@ -16,7 +16,12 @@ from mogstudio.common import Array, Progress
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane, Pixel, paper_panes
-from mogstudio.experiments.exports.comparison import comparison_figure, comparison_rows, export_comparison
+from mogstudio.experiments.exports.comparison import (
+    comparison_figure,
+    comparison_rows,
+    export_comparison,
+    without_unmoved_playhead,
+)
 from mogstudio.experiments.exports.frame_curves import curves_figure, export_curves, frame_curves
 from mogstudio.experiments.exports.masks import export_masks, mask_folders, mask_name
 from mogstudio.experiments.exports.objects import OBJECT_COLUMNS, export_objects, object_rows
@@ -69,17 +74,22 @@ def _pixels(figure: "PrintFigure") -> Array:
     return cv2.imdecode(np.frombuffer(figure.to_bytes("png", dpi), np.uint8), cv2.IMREAD_COLOR_RGB)  # type: ignore[return-value]
 
 
+def _figure_cases(choices: Choices, cases: list[Case]) -> list[Case]:
+    """The open clip is at the frame on screen, whichever that is."""
+    shown = choices.case.experiment.clip
+    return [case if case.experiment.clip == shown else without_unmoved_playhead(case) for case in cases]
+
+
 def _show_figure(choices: Choices, progress: Progress) -> Array:
     look = replace(choices.dataset_look, width=PAGE_WIDTH, font_size=FONT_SIZE)
     key = "rows", choices.dataset, choices.folder, look
-    rows = _known(
-        choices, key, lambda: comparison_rows(choices.cases()[:PREVIEW_CLIPS], look, progress, choices.ready)
-    )
+    cases = _figure_cases(choices, choices.cases()[:PREVIEW_CLIPS])
+    rows = _known(choices, key, lambda: comparison_rows(cases, look, progress, choices.ready))
     return _pixels(comparison_figure(rows, choices.look))
 
 
 def _write_figure(choices: Choices, path: Path, force: bool, progress: Progress) -> list[str]:
-    cases = choices.cases()
+    cases = _figure_cases(choices, choices.cases())
     export_comparison(
         cases, path, look=choices.dataset_look, ready=choices.ready, force=force, progress=progress
     )
@@ -215,7 +225,8 @@ def _write_report(choices: Choices, folder: Path, force: bool, progress: Progres
 
 
 def _paper_cases(choices: Choices) -> list[Case]:
-    return [case.with_panes(paper_panes()) for case in choices.cases()]
+    """The paper shows the frame that has truth, wherever the playhead is."""
+    return [case.with_panes(paper_panes()).without_frame() for case in choices.cases()]
 
 
 def _show_paper(choices: Choices, progress: Progress) -> Array:
