@@ -137,9 +137,11 @@ def comparison_figure(rows: Sequence[FigureRow], look: Look) -> "PrintFigure":
                 ),
                 default=0,
             )
+        if look.scores and (scored := scored_note(list(dict.fromkeys(row.case for row in rows)))):
+            lines = wrapped(scored, 72 * look.width, size)
+            page.text(36 * look.width, top, "\n".join(lines), va="top")
+            top += line * len(lines)
         page.finish(top)
-        if look.scores:
-            figure.footnote(scored_note(list(dict.fromkeys(row.case for row in rows))))
     return figure
 
 

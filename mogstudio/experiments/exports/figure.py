@@ -10,7 +10,6 @@ from typing import Any
 from matplotlib import rc_context, rcParams
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox
 
 from mogstudio.experiments.exports.fonts import family_of, fonts_for, is_truetype, text_width
 from mogstudio.replay.memory import Reservation
@@ -47,8 +46,6 @@ class PrintFigure(Figure):
     """Keeps its style whenever it is saved, finds fonts for its text, and shows itself in Jupyter."""
 
     font_size = 8.0
-    _footnote_height = 0.0
-    """In inches."""
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
         with print_style(self.font_size):
@@ -58,8 +55,6 @@ class PrintFigure(Figure):
                 text.set_fontfamily(list(map(family_of, fonts)))
             if not all(map(is_truetype, fonts)):
                 rcParams["pdf.fonttype"] = 3  # Type 42 holds only TrueType outlines
-            if self._footnote_height:
-                options.setdefault("bbox_inches", Bbox([(0, -self._footnote_height), self.get_size_inches()]))
             super().savefig(*arguments, **options)
 
     def wide_legend(self, handles: Sequence[Any], labels: Sequence[str], side: str = "upper") -> None:
@@ -70,11 +65,12 @@ class PrintFigure(Figure):
         place: Any = f"outside {side} center"
         self.legend(handles, labels, loc=place, ncols=columns)
 
-    def footnote(self, text: str) -> None:
-        """Below the page, so that the layout stays. The page grows to hold it when it is saved."""
+    def add_note(self, text: str, side: str = "lower") -> None:
+        """On the side that has no legend. The figure grows to hold it."""
         if lines := textwrap.wrap(text, int(120 * self.get_figwidth() / self.font_size)):
-            self._footnote_height = (1.3 * len(lines) + 0.5) * self.font_size / 72
-            self.text(0.5, 0, "\n".join(lines), ha="center", va="top", size=self.font_size, parse_math=False)
+            self.set_figheight(self.get_figheight() + 1.4 * len(lines) * self.font_size / 72)
+            write = self.supxlabel if side == "lower" else self.suptitle
+            write("\n".join(lines), size=self.font_size, parse_math=False)
 
     def to_bytes(self, kind: str, dpi: float = 300, record: str = "") -> bytes:
         """`kind` is "png", "svg" or "pdf"."""

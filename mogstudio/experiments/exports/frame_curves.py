@@ -66,7 +66,7 @@ def curves_figure(case: Case, name: str, curves: Curves, look: Look) -> "PrintFi
         axes.set(xlabel=f"Frame of {case.name}", ylabel=name, ylim=(0, 1.02 if name == F_MEASURE else None))
         axes.margins(x=0.01)
         figure.wide_legend(lines, list(curves))
-        figure.footnote(scored_note([case]))
+        figure.add_note(scored_note([case]))
     return figure
 
 

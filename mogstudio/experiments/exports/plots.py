@@ -98,7 +98,7 @@ def scores_figure(results: "Results", metric: str = "f_measure", look: Look = US
         axes.grid()
         axes.tick_params(axis="y", length=0)
         figure.wide_legend(marks, titles)
-        figure.footnote(scored_note(results.cases))
+        figure.add_note(scored_note(results.cases))
     return figure
 
 
@@ -112,7 +112,7 @@ def precision_recall_figure(
             figure.subplots(), curves, results.overall, pane_styles(results.cases)
         )
         figure.wide_legend(*entries, "lower")
-        figure.footnote(scored_note(results.cases))
+        figure.add_note(scored_note(results.cases), "upper")
     return figure
 
 

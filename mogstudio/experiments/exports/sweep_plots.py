@@ -50,7 +50,7 @@ def sweep_figure(results: "Results") -> "PrintFigure":
             for axes, title in zip(figure.subplots(len(methods), squeeze=False).flat, methods, strict=True):
                 axes.set_title(title)
                 _heat_map(axes, methods[title], results.varied)
-            figure.footnote(scored_note(results.cases))
+            figure.add_note(scored_note(results.cases))
         return figure
     styles = pane_styles(results.cases)
     curves = [curve_of(title, results.varied[0], rows, []) for title, rows in methods.items()]
@@ -59,7 +59,7 @@ def sweep_figure(results: "Results") -> "PrintFigure":
         for position, curve in enumerate(curves):
             _three_metrics(grid[str(position)], curve, styles[curve.title]["color"])
         grid["all"].legend(*plot_precision_recall(grid["all"], curves, [], styles), loc="best")
-        figure.footnote(scored_note(results.cases))
+        figure.add_note(scored_note(results.cases))
     return figure
 
 

@@ -85,7 +85,7 @@ def add_curves(draft: Draft, curves: Sequence[Curve], results: Results, options:
         figure = sensitivity_figure(
             curves[first : first + _PLOTS_PER_PAGE], in_use, options.metric, options.look
         )
-        figure.footnote(draft.scored)
+        figure.add_note(draft.scored, "upper")
         draft.figure(numbered("sensitivity", page), caption, figure)
     rows = [
         row | {"parameter": curve.parameter.name, "value": row["params"][curve.parameter.name]}
