@@ -17,6 +17,7 @@ from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.evaluation.metrics import count_labels
 from mogstudio.evaluation.scores import Score, scoring_stream
+from mogstudio.inspection.what_if import refines_whole_frames, replays_pixels
 from mogstudio.methods.filters import Preprocessor, preprocessing
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Params, Stage
@@ -28,6 +29,17 @@ from mogstudio.replay.stream import Stream
 _Measure = Callable[[Array, int], object]
 _STEP = 256
 """Frames between calls of `progress`: a few milliseconds for a built-in method."""
+
+
+def why_no_sample(recipe: Recipe) -> str:
+    """Why some of the pixels can't stand for the whole frames. Empty if they can."""
+    if not replays_pixels(recipe.method):
+        return "this method runs only on whole frames"
+    if recipe.through(Stage.REFINE) != recipe:
+        return "the filters on the mask need whole frames"
+    if refines_whole_frames(recipe.method):
+        return "the method's last step needs whole frames"
+    return ""
 
 
 class PixelSample:
@@ -54,11 +66,6 @@ class PixelSample:
         self._truths: dict[int, Array] = {}
         self._memory = Reservation()
 
-    @staticmethod
-    def supports(recipe: Recipe) -> bool:
-        """The filters after the model work at a finer scale than the grid, so they can't be estimated."""
-        return recipe.method.pixelwise and recipe.through(Stage.REFINE) == recipe
-
     def score(self, recipes: Sequence[Recipe], progress: Progress = no_progress) -> list[Score]:
         """Each recipe's counts on the sample, for each of the clip's `truth_indices`."""
         indices = self.scoped.truth_indices
@@ -76,8 +83,8 @@ class PixelSample:
         rows: dict[Recipe, list[object]] = {recipe: [] for recipe in recipes}
         models: dict[Params, dict[Recipe, list[Recipe]]] = defaultdict(lambda: defaultdict(list))
         for recipe in rows:
-            if not self.supports(recipe):
-                raise ValueError(f"A sample can't score {recipe.name} with these settings.")
+            if why := why_no_sample(recipe):
+                raise ValueError(f"A sample can't score {recipe.name}: {why}.")
             models[preprocessing(recipe.params)][recipe.through(Stage.MODEL)].append(recipe)
         wanted, length = frozenset(indices), max(indices, default=-1) + 1
         done, total = 0, length * sum(map(len, models.values()))

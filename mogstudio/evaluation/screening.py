@@ -6,10 +6,11 @@ Nothing here depends on the machine or its memory, so a seed gives the same sear
 from collections.abc import Sequence
 
 from mogstudio.common import Array
-from mogstudio.evaluation.sampling import PixelSample
+from mogstudio.evaluation.sampling import why_no_sample
 from mogstudio.evaluation.scores import ScoredClip
 from mogstudio.evaluation.search import Space
 from mogstudio.evaluation.splits import Split
+from mogstudio.methods.filters import FILTERS
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.recipe import Recipe
 
@@ -25,9 +26,12 @@ _MOST_SHARE = 1 / 4
 
 
 def can_screen(start: Recipe, space: Space, trials: int) -> bool:
-    """Filters work at a finer scale than a sample has."""
-    own = all(each.stage in (Stage.MODEL, Stage.REFINE) for each in space.values())
-    return own and trials > 2 * FINALISTS and PixelSample.supports(start)
+    """Only the method's own values may be searched, since a filter or a compensation needs whole frames."""
+    if why_no_sample(start) or any(each.name in space for each in FILTERS):
+        return False
+    return trials > 2 * FINALISTS and all(
+        each.stage in (Stage.MODEL, Stage.REFINE) for each in space.values()
+    )
 
 
 def sample_sizes(clips: Sequence[ScoredClip], split: Split, foreground: Sequence[Array]) -> dict[int, int]:

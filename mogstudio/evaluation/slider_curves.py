@@ -12,7 +12,8 @@ from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.estimates import Estimate, FrameEstimator, PixelEstimator
 from mogstudio.evaluation.frame_metrics import curve, total
-from mogstudio.inspection.what_if import refines, replays_pixels, with_value
+from mogstudio.evaluation.sampling import why_no_sample
+from mogstudio.inspection.what_if import with_value
 from mogstudio.methods.filters import preprocessing
 from mogstudio.methods.parameters import Parameter, Params, Stage
 from mogstudio.methods.recipe import Recipe
@@ -67,16 +68,11 @@ class SliderCurve:
 
 def obstacle(recipe: Recipe, parameter: Parameter) -> str:
     """Why no sample can give this curve, if none can."""
-    method = recipe.method
     if parameter.stage > Stage.MODEL:
         return ""
     if parameter.stage is Stage.PRE:
         return "each value would need a new pass over whole frames"
-    if not replays_pixels(method):
-        return "this method runs only on whole frames"
-    if recipe.through(Stage.REFINE) != recipe:
-        return "the filters on the mask need whole frames"
-    return "the method's last step needs whole frames" if refines(method) and not method.smooths else ""
+    return why_no_sample(recipe)
 
 
 class SliderCurves:

@@ -11,6 +11,7 @@ import numpy as np
 from mogstudio.clips.clip import FOREGROUND
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.inspection.pixel_trace import Pixel
+from mogstudio.methods.code import is_ours
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Parameter, Params, Stage, Value
 from mogstudio.methods.recipe import Recipe
@@ -80,11 +81,13 @@ def replays_pixels(method: type[Method]) -> bool:
     return method.pixelwise and getattr(method, "compiled", True)
 
 
-def refines(method: type[Method]) -> bool:
-    """Whether it has a step of its own after the model."""
-    return inspect.unwrap(inspect.getattr_static(method, "refine")) is not inspect.unwrap(
-        vars(Method)["refine"]
-    )
+def refines_whole_frames(method: type[Method]) -> bool:
+    """Whether it has a step after the model other than our smoothing, which works on a sample too."""
+    refine = inspect.unwrap(inspect.getattr_static(method, "refine"))
+    if refine is inspect.unwrap(vars(Method)["refine"]):
+        return False
+    # A plugin inherits `smooths` even if it replaces the step.
+    return not (method.smooths and is_ours(refine))
 
 
 class WhatIf:
@@ -207,7 +210,7 @@ class WhatIf:
         recipe, result = self._recipe, self._result
         assert result.seen is not None and result.raw is not None
         method = recipe.method
-        if (refines(method) and not method.smooths) or recipe.through(Stage.REFINE) != recipe:
+        if refines_whole_frames(method) or recipe.through(Stage.REFINE) != recipe:
             return ", before the steps after the model"
         fills = self._final and method.smoothing(result.seen, result.raw, recipe.params) is not None
         return ", unless smoothing fills it" if fills else ""
