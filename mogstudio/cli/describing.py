@@ -73,4 +73,4 @@ def methods(options: Namespace) -> None:
         shown = [{key: value_text(value) for key, value in row.items()} for row in rows]
         print(Table({key: key.capitalize() for key in rows[0]}, shown).text(), end="")
         if options.name and (call := (recipe := Recipe.of(options.name)).method.opencv_call(recipe.params)):
-            print(f"\nIn OpenCV: {call}")
+            print(f"\nIn OpenCV: {call}\n# Its masks have 127 for shadows, which count as background here.")

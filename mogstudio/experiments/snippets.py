@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import product
 from typing import Literal
 
@@ -13,7 +13,10 @@ from mogstudio.experiments.cases import find_cases
 from mogstudio.experiments.experiment import ClipSetup, Experiment
 from mogstudio.experiments.exports.masks import clip_folders
 from mogstudio.experiments.pane_names import pane_folders, setting_text, value_text
+from mogstudio.experiments.scored_part import scored_part
+from mogstudio.methods.parameters import Params
 from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.rule import Rule
 
 
 def as_command(experiment: Experiment, verb: Literal["run", "score"] = "run") -> str:
@@ -90,6 +93,68 @@ def as_python(experiment: Experiment) -> str:
             "",
         ]
     )
+
+
+def as_opencv(recipe: Recipe, setup: ClipSetup) -> str:
+    """Python with a function `foreground` that needs only OpenCV. Empty if OpenCV lacks the method."""
+    call = recipe.method.opencv_call(recipe.params)
+    if not call:
+        return ""
+    lines = ["import cv2", "import numpy as np", ""]
+    if part := scored_part(replace(setup, truth=None, labels=None, truth_background=None)):
+        lines.append(f"# The pane also has {part}. This code leaves that to you.")
+    if issubclass(recipe.method, Rule):
+        lines.append("# OpenCV rounds differently from the pane's rule, so a few pixels may differ.")
+    lines.append(call)
+    body = _opencv_before(recipe.params)
+    if recipe.params["temporal"] > 1:
+        lines.append("recent = []")
+    if "SubtractorKNN" in call:
+        lines.append("seeds = iter(range(1, 2**31))")
+        body.append("cv2.setRNGSeed(next(seeds))  # KNN draws random numbers")
+    body += [
+        "mask = subtractor.apply(frame)",
+        "mask = cv2.compare(mask, 255, cv2.CMP_EQ)  # shadows are 127, and count as background",
+        *_opencv_after(recipe.params),
+        "return mask",
+    ]
+    lines += ["", "", "def foreground(frame):", '    """Call it with each BGR frame in turn."""']
+    return "\n".join([*lines, *(f"    {line}" for line in body), ""])
+
+
+def _opencv_before(params: Params) -> list[str]:
+    """The steps of `filters.preprocess`."""
+    lines = ["frame = cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)"]
+    if params["temporal"] > 1:
+        lines += [
+            f"recent[:] = [*recent, frame][-{params['temporal']}:]",
+            "frame = cv2.convertScaleAbs(np.sum(recent, axis=0, dtype=np.uint16), alpha=1 / len(recent))",
+        ]
+    if params["grey"]:
+        lines.append("frame = cv2.cvtColor(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)")
+    if params["blur"]:
+        lines.append(f"frame = cv2.GaussianBlur(frame, (0, 0), {params['blur']!r})")
+    return lines
+
+
+def _opencv_after(params: Params) -> list[str]:
+    """The steps of `filters.postprocess`."""
+    lines = []
+    if params["median"] > 1:
+        lines.append(f"mask = cv2.medianBlur(mask, {params['median'] | 1})")
+    for name, operation in (("opening", "MORPH_OPEN"), ("closing", "MORPH_CLOSE")):
+        if params[name] > 1:
+            width = params[name] | 1
+            lines += [
+                f"disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, ({width}, {width}))",
+                f"mask = cv2.morphologyEx(mask, cv2.{operation}, disc)",
+            ]
+    if params["min_blob"] > 1:
+        lines += [
+            "_, blobs, stats, _ = cv2.connectedComponentsWithStats(mask)",
+            f"mask[stats[blobs, cv2.CC_STAT_AREA] < {params['min_blob']}] = 0",
+        ]
+    return lines
 
 
 def _recipes(experiment: Experiment) -> dict[str, Recipe]:

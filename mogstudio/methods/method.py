@@ -86,7 +86,7 @@ class Method(ABC):
 
     @classmethod
     def opencv_call(cls, params: Params) -> str:
-        """Python that makes an OpenCV `subtractor` with the same masks, if there is one."""
+        """Python that makes an OpenCV `subtractor` with the same model, if there is one."""
         return ""
 
     @classmethod

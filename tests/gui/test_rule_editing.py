@@ -18,7 +18,7 @@ from mogstudio.gui.features.rules.comparison_text import comparison_html
 from mogstudio.gui.features.rules.consent import ConsentDialog
 from mogstudio.gui.features.rules.copies import CopyDialog
 from mogstudio.inspection.comparison import compare_recipes
-from tests.footage import PLUGIN
+from tests.footage import PLUGIN, square_clip
 from tests.gui.driver import pause
 from tests.gui.rule_steps import forget_plugins, names, own_plugins, press, started  # noqa: F401
 from tests.gui.test_kept_work import another_window, change, restart
@@ -234,6 +234,16 @@ def test_the_opencv_call_is_copied_with_the_panes_values(studio, name):
     scope = {"cv2": cv2}
     exec(QApplication.clipboard().text(), scope)
     assert [each.getVarThreshold() for each in scope.values() if hasattr(each, "getVarThreshold")] == [37]
+
+
+def test_the_copied_opencv_call_has_the_panes_filters(studio):
+    recipe = Recipe.of("mog2", {"grey": True, "blur": 1, "median": 5})
+    change(studio, panes=(Pane(recipe),))
+    studio.pick(studio.window.grid.methods[0].menu, "Copy the OpenCV call")
+    names, clip = {"cv2": cv2}, square_clip()
+    exec(QApplication.clipboard().text(), names)
+    for frame, (_, mask) in zip(clip, mogstudio.masks(clip, recipe), strict=True):
+        assert (names["foreground"](frame[..., ::-1].copy()) == mask).all()
 
 
 @pytest.mark.parametrize(("code", "started"), [(0, True), (3, False)])

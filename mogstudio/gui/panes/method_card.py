@@ -14,6 +14,7 @@ from mogstudio.evaluation.frame_metrics import total, wrong_pixels
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.pane_names import differences
 from mogstudio.experiments.pictures import compared_position, view_of, views_of, wanted_by
+from mogstudio.experiments.snippets import as_opencv
 from mogstudio.gui.common.glossary_tips import glossary_tip
 from mogstudio.gui.common.messages import ask_text, describe
 from mogstudio.gui.common.widgets import Tags, add_item, counted, score_text
@@ -115,7 +116,7 @@ class MethodCard(Card):
         if pane.recipe:
             add_item(menu, "Settings of this pane", lambda: self.settings_wanted.emit(self.position))
             add_item(menu, "Duplicate, to compare A with B", self._duplicate)
-            if call := pane.recipe.method.opencv_call(pane.recipe.params):
+            if call := as_opencv(pane.recipe, self._session.experiment):
                 add_item(menu, "Copy the OpenCV call", partial(self._copy, call))
         add_item(menu, "Rename…", self._rename)
         add_item(menu, "Move left", partial(self._move, -1)).setEnabled(self.position > 0)
@@ -127,7 +128,7 @@ class MethodCard(Card):
     def _copy(self, call: str) -> None:
         if clipboard := QGuiApplication.clipboard():
             clipboard.setText(call)
-            self._session.say("Copied Python that gives these masks with OpenCV.")
+            self._session.say("Copied Python for OpenCV, with this pane's values and filters.")
 
     def _replace(self, *panes: Pane) -> None:
         experiment, at = self._session.experiment, self.position
