@@ -52,7 +52,7 @@ class PixelTrace(Trace):
         return Table(columns, [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)])
 
     def plot(self, index: int = -1) -> "Figure":
-        """A Matplotlib figure of the Gaussians at row `index`, above the pixel's history."""
+        """A Matplotlib figure of the Gaussians that labelled row `index`, above the pixel's history."""
         from mogstudio.experiments.exports.traces import trace_figure
 
         return trace_figure(self, range(len(self))[index], np.array(self.numbers), self.heading)

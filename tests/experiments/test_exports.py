@@ -29,7 +29,7 @@ from mogstudio.experiments.exports.objects import export_objects
 from mogstudio.experiments.exports.pane_images import pane_pixels
 from mogstudio.experiments.exports.printing import Look
 from mogstudio.experiments.exports.text import export_table
-from mogstudio.experiments.exports.traces import export_trace
+from mogstudio.experiments.exports.traces import export_trace, pixel_figure
 from mogstudio.experiments.exports.video import export_video
 from mogstudio.experiments.packing import pack_experiment
 from mogstudio.experiments.tables import Table
@@ -130,6 +130,17 @@ def test_a_trace_has_a_row_for_each_component_of_each_frame(case):
     assert [int(row["frame"]) for row in rows] == np.repeat(range(3, 15), trace.k).tolist()
     assert float(rows[-1]["mean_green"]) == pytest.approx(trace.mixture(11).means[-1, 1])
     assert json.loads(Path("a.csv.json").read_text())["pixel"] == [20, 18]
+
+
+@pytest.mark.parametrize(("frame", "row", "when"), [(3, 0, "after frame 3"), (4, 0, "before frame 4")])
+def test_the_pixel_figure_has_the_model_that_labelled_the_frame(case, frame, row, when):
+    case = case.with_setup(frame=frame)
+    trace = mogstudio.trace(case.scoped.clip, "proposed", 20, 18, PANE.recipe.params, case.experiment.scope)
+    figure = pixel_figure(case, PANE, (20, 18), trace, Look())
+    bells = [line.get_xydata() for line in figure.axes[0].lines if len(line.get_xdata()) > 2]
+    peaks = [bell[bell[:, 1].argmax(), 0] for bell in bells]
+    assert peaks == pytest.approx(trace.mixture(row).means[:, 0].tolist(), abs=0.5)
+    assert when in " ".join(figure.get_suptitle().split())
 
 
 def test_names_stay_text_in_every_table(case):

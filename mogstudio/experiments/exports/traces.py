@@ -22,6 +22,7 @@ from mogstudio.experiments.exports.printing import (
 )
 from mogstudio.experiments.exports.record import csv_export
 from mogstudio.experiments.tables import Row
+from mogstudio.inspection.component_tracks import ComponentTracks
 from mogstudio.methods.readings import Mixture, Trace
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def export_trace(
 ) -> None:
     """`trace` is that of the source's `pixel` in `pane`, from the first frame of the case's range.
 
-    The plots show the Gaussians at the experiment's frame, or at the trace's last.
+    The plots show the Gaussians that labelled the experiment's frame, or the trace's last.
     """
     numbers = np.array(case.scoped.numbers[: len(trace)])
     recorded, where = [case.with_panes([pane])], list(map(int, pixel))
@@ -80,17 +81,19 @@ def trace_figure(
     heading: str = "The pixel",
     look: Look = USUAL_LOOK,
 ) -> "PrintFigure":
-    """The Gaussians at row `now`, above the pixel's history. `numbers` are the rows' frame numbers."""
+    """The Gaussians that labelled row `now`, above the history. `numbers` are the rows' frame numbers."""
     now %= len(trace)
+    standing = ComponentTracks(trace).judging(now)
+    side = "before" if standing.before else "after"
     numbers = trace.start + np.arange(len(trace)) if numbers is None else numbers
     with new_figure(look.width, 5.2, look.font_size) as figure:
         axes = figure.subplot_mosaic([list(_CHANNELS), ["time"] * 3, ["k"] * 3], height_ratios=(3, 4, 2))
-        lines = f"{heading}, frame {numbers[now]}", trace.why(now)
+        lines = f"{heading}: the model {side} frame {numbers[now]}", trace.why(now)
         letters = int(130 * look.width / look.font_size)
         figure.suptitle("\n".join(textwrap.fill(line, letters) for line in lines), fontsize="medium")
         colours = component_colours(trace)
         for channel, name in enumerate(_CHANNELS):
-            plot_gaussians(axes[name], trace.mixture(now), trace.values[now], channel, colours)
+            plot_gaussians(axes[name], standing.mixture, trace.values[now], channel, colours)
         axes["red"].set_ylabel("Weighted density")
         plot_history(axes["time"], trace, numbers, colours)
         _plot_counts(axes["k"], trace, numbers)
