@@ -189,6 +189,7 @@ class _Interrupts:
 
     def _interrupt(self, *details: object) -> None:
         self.happened = True
+        self._window.session.tasks.close()  # so that closing asks nothing
         self._window.close()
         QApplication.exit()
 

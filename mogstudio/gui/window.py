@@ -11,7 +11,7 @@ from mogstudio.experiments.cases import find_cases
 from mogstudio.experiments.exports.destinations import protect_inputs
 from mogstudio.gui.common.docks import Dock
 from mogstudio.gui.common.menus import Menus
-from mogstudio.gui.common.messages import show_error
+from mogstudio.gui.common.messages import confirm, show_error
 from mogstudio.gui.controls.panel import ControlPanel
 from mogstudio.gui.controls.scope_bar import ScopeBar
 from mogstudio.gui.controls.status import StatusBar
@@ -152,13 +152,28 @@ class Window(QMainWindow):
             self.opener.open(path)
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
-        if event and event.spontaneous() and self.opener.asks_first(self.close):
+        asking = self._asks_to_stop_writing()
+        if event and (asking or (event.spontaneous() and self.opener.asks_first(self.close))):
             event.ignore()
         else:
             self.session.close()
             for dock in self.parts.docks:
                 if dock.isFloating():
                     dock.hide()
+
+    def _asks_to_stop_writing(self) -> bool:
+        writing = [task for task in self.session.tasks.active if task.writes and not task.cancelled]
+
+        def stop() -> None:
+            for task in writing:
+                task.cancel()
+            if not self.opener.asks_first(self.close):
+                self.close()
+
+        if writing:
+            lines = ["This isn't finished, and would be lost:", *(task.title for task in writing)]
+            confirm(self, "\n".join(lines), "Stop and quit", stop)
+        return bool(writing)
 
     def _set_presenting(self, presenting: bool) -> None:
         for bar in filter(None, (self.menuBar(), self.status)):

@@ -30,6 +30,7 @@ def studio(qapp, qtbot, tmp_path, monkeypatch):
     driver = Driver(window)
     yield driver
     unread = driver.dismiss_messages()
+    window.session.tasks.close()
     window.close()
     driver.wait(lambda: not _WORKERS & {thread.name for thread in threading.enumerate()}, 60)
     window.deleteLater()

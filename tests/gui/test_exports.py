@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+import threading
 import time
 
 import cv2
@@ -274,3 +275,31 @@ def test_a_report_without_moving_the_timeline_shows_a_frame_with_foreground(stud
     studio.dismiss_messages()
     (number,) = re.findall(r"<!-- frame (\d+) -->", (out / "comparison.svg").read_text("utf-8"))
     assert np.any(studio.session.clip.truth(int(number) - 1) == 255)
+
+
+@pytest.mark.parametrize("way", ["Quit", "close box"])
+def test_closing_during_an_export_asks_first(studio, out, monkeypatch, way):
+    report, go_on = Task.progress, threading.Event()
+
+    def hold(task, done, total):
+        if task.title.startswith("Writing"):
+            go_on.wait(30)
+        report(task, done, total)
+
+    def close():
+        if way == "Quit":
+            studio.action("Quit").trigger()
+        else:
+            studio.window.windowHandle().close()
+
+    monkeypatch.setattr(Task, "progress", hold)
+    export(studio, "Video", out / "a.mp4")
+    close()
+    assert studio.window.isVisible()
+    studio.dialog(QMessageBox).reject()
+    (task,) = [each for each in studio.session.tasks.active if each.title.startswith("Writing")]
+    assert not task.cancelled
+    close()
+    assert "a.mp4" in agree(studio, "Stop and quit")
+    go_on.set()
+    assert task.cancelled and not studio.window.isVisible()

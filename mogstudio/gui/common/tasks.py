@@ -21,6 +21,8 @@ class Task:
     done: Callable[[Any], object]
     failed: Callable[[Exception], object] | None
     slot: str
+    writes: bool
+    """Whether it makes files that the user asked for, so that quitting asks first."""
     fraction: float | None = None
     cancelled: bool = False
     thread: threading.Thread | None = field(default=None, repr=False)
@@ -59,9 +61,10 @@ class Tasks(QObject):
         *,
         failed: Callable[[Exception], object] | None = None,
         slot: str = "",
+        writes: bool = False,
     ) -> Task:
         """Call `work` on a thread. Of the tasks with the same `slot`, only the newest counts."""
-        task = Task(title, work, done, failed, slot)
+        task = Task(title, work, done, failed, slot, writes)
         self.cancel(slot)
         # Quiet tasks come in floods from sliders, so they queue; one that the user waits for starts at once.
         if title or not any(slot and other.slot == slot for other in self.active):

@@ -283,7 +283,7 @@ class LiveCamera(QObject):
                 if then:
                     then()
 
-        session.tasks.run("Saving the clip", work, done)
+        session.tasks.run("Saving the clip", work, done, writes=True)
 
 
 def ending_that_fits(recording: Clip, panes: int, budget: int) -> Scope:

@@ -78,7 +78,9 @@ class Writer:
             return write(path, force, progress)
 
         read = list(self.documents)
-        self.session.tasks.run(f"Writing {path.name}", self.session.keeping_scores(work), done, failed=failed)
+        self.session.tasks.run(
+            f"Writing {path.name}", self.session.keeping_scores(work), done, failed=failed, writes=True
+        )
 
     def _ask_to_replace(self, path: Path, then: Callable[[], object]) -> None:
         question = f"{path} already exists.\n\nReplace it, and any other files of this export that are there?"

@@ -183,7 +183,7 @@ class LabelSync(QObject):
 
         def copy(parent: str) -> None:
             self._session.tasks.run(
-                "Copying the labels", lambda _: book.copy(new_folder(parent, clip)), copied
+                "Copying the labels", lambda _: book.copy(new_folder(parent, clip)), copied, writes=True
             )
 
         ask_folder(self._parent, "Where should the folder of labels go?", copy)
