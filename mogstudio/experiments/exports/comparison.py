@@ -25,6 +25,7 @@ from mogstudio.experiments.exports.printing import (
 )
 from mogstudio.experiments.exports.tiles import TRUTH, Tile, shown_size, tile_titles, tiles_at
 from mogstudio.experiments.pictures import Picture, colour_bar
+from mogstudio.experiments.scored_part import scored_note
 from mogstudio.replay.engine.requests import FrameResult
 
 if TYPE_CHECKING:
@@ -136,6 +137,10 @@ def comparison_figure(rows: Sequence[FigureRow], look: Look) -> "PrintFigure":
                 ),
                 default=0,
             )
+        if look.scores and (scored := scored_note(list(dict.fromkeys(row.case for row in rows)))):
+            lines = wrapped(scored, 72 * look.width, size)
+            page.text(36 * look.width, top, "\n".join(lines), va="top")
+            top += line * len(lines)
         page.finish(top)
     return figure
 
@@ -251,6 +256,14 @@ def _reduced(tile: Tile, most: int) -> Tile:
     reduced: Any = [tuple(share * each for each in box) for box in boxes]
     image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
     return replace(tile, picture=replace(tile.picture, image=image, boxes=reduced))
+
+
+def without_unmoved_playhead(case: Case) -> Case:
+    """The window keeps a clip's frame even if nobody chose one. At the first, no model has learnt a thing."""
+    if case.experiment.frame is None:
+        return case
+    with case.opened() as scoped:
+        return case.without_frame() if scoped.index(case.experiment.frame) == 0 else case
 
 
 def _frames_to_show(case: Case, scoped: ScopedClip) -> list[int]:

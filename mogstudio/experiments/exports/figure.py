@@ -1,6 +1,7 @@
 """Matplotlib's figure in one style for print. It needs no pyplot, so any thread may make one."""
 
 import io
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from threading import RLock
@@ -63,6 +64,13 @@ class PrintFigure(Figure):
         self.set_figheight(self.get_figheight() + -(-len(labels) // columns) * 1.6 * self.font_size / 72)
         place: Any = f"outside {side} center"
         self.legend(handles, labels, loc=place, ncols=columns)
+
+    def add_note(self, text: str, side: str = "lower") -> None:
+        """On the side that has no legend. The figure grows to hold it."""
+        if lines := textwrap.wrap(text, int(120 * self.get_figwidth() / self.font_size)):
+            self.set_figheight(self.get_figheight() + 1.4 * len(lines) * self.font_size / 72)
+            write = self.supxlabel if side == "lower" else self.suptitle
+            write("\n".join(lines), size=self.font_size, parse_math=False)
 
     def to_bytes(self, kind: str, dpi: float = 300, record: str = "") -> bytes:
         """`kind` is "png", "svg" or "pdf"."""
