@@ -11,6 +11,8 @@ from mogstudio.common import Array
 
 NEAREST, AREA, ACCURATE_ROUNDING, BIT_EXACT = 0x10, 0x20, 0x40000, 0x80000
 """swscale's flags. Without the last two, x86 and ARM differ by up to three levels."""
+FULL_CHROMA = 0x2000
+"""Without this flag, swscale's tables for limited range turn white into 253. It halves the speed."""
 _COMMON = ("yuv420p", "yuvj420p")
 _BT_601, _BT_709 = (0.299, 0.114), (0.2126, 0.0722)
 _MATRICES = {1: _BT_709, 2: _BT_601, 5: _BT_601, 6: _BT_601}
@@ -22,9 +24,10 @@ HDR_CURVES = {16: "PQ", 18: "HLG"}
 
 def stored_format(layout: av.VideoFormat) -> str:
     """Deep grey video is measurement, such as thermal, so its values are kept for the levels to map."""
-    if not layout.name.startswith("gray") or layout.components[0].bits <= 8:
+    bits = layout.components[0].bits
+    if not layout.name.startswith(("gray", "ya")) or bits <= 8:
         return "rgb24"
-    return "grayf32le" if layout.name.startswith("grayf") else "gray16le"
+    return "grayf32le" if layout.name.startswith(("grayf", "yaf")) else f"gray{min(bits, 16)}le"
 
 
 def pixels_of(frame: av.VideoFrame, converter: VideoReformatter, size: tuple[int, int], wanted: str) -> Array:
@@ -32,6 +35,8 @@ def pixels_of(frame: av.VideoFrame, converter: VideoReformatter, size: tuple[int
     if same_size and wanted == "rgb24" and frame.format.name in _COMMON and frame.colorspace in _MATRICES:
         return _common_pixels(frame)
     flags = (NEAREST if same_size else AREA) | ACCURATE_ROUNDING | BIT_EXACT
+    if not frame.format.name.startswith("yuvj"):
+        flags |= FULL_CHROMA
     threads = THREADS if same_size and frame.width * frame.height >= LARGE else 1
     converted = converter.reformat(frame, *size, wanted, interpolation=flags, threads=threads)
     # An unconverted frame is the decoder's own memory, which later frames may be predicted from.

@@ -14,14 +14,15 @@ Levels = tuple[float, float]
 SAMPLE_PIXELS = 65_536
 OUTLIER_PERCENT = 0.5
 HEADROOM = 0.125
-WIDENINGS = (257, 256, 1 / 255)
-"""What programs multiply 8-bit pictures by, to save them as 16 bits or as floats."""
 NOISE_LEVELS = 4
 """Sensor noise is never stretched beyond this σ in grey levels, which the methods' defaults suit."""
 
 
-def choose_levels(frames: Iterable[Array]) -> Levels:
-    """Levels that cover the scene, ignore dead and hot pixels, and leave room for objects not sampled."""
+def choose_levels(frames: Iterable[Array], ceiling: int) -> Levels:
+    """Levels that cover the scene, ignore dead and hot pixels, and leave room for objects not sampled.
+
+    `ceiling` is the largest whole number that the file can store.
+    """
     sample = np.stack([_thin(frame) for frame in frames])
     values = sample[np.isfinite(sample)]
     if not values.size:
@@ -32,12 +33,12 @@ def choose_levels(frames: Iterable[Array]) -> Levels:
     for white in (1.0, 255.0):  # Ordinary pictures that were only stored in a wider type.
         if least >= 0 and most <= white and (high - low > white / 2 or whole_numbers):
             return 0.0, white
-    for step in WIDENINGS:
+    for step in (ceiling / 255, (ceiling + 1) / 256, 1 / 255):  # 8-bit pictures, multiplied to fit the type.
         in_steps = values / step
         if least >= 0 and in_steps.max() < 255.5 and np.abs(in_steps - np.rint(in_steps)).max() < 1e-3:
             return 0.0, round(255.0 * step, 6)
-    if whole_numbers and least >= 0 and most <= 65535 and high - low > 65535 / 2:
-        return 0.0, 65535.0
+    if whole_numbers and least >= 0 and most <= ceiling and high - low > ceiling / 2:
+        return 0.0, float(ceiling)
     noise = max(_noise(sample), 1.0 if whole_numbers else 0.0)
     span = max((high - low) * (1 + 2 * HEADROOM), noise * 255 / NOISE_LEVELS) or 2 * (most - least) or 1.0
     middle = (low + high) / 2

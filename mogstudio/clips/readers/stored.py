@@ -25,6 +25,8 @@ class StoredClip(Clip):
     notices: list[str]
     lossy = False
     """Whether the values may differ from those that were saved."""
+    ceiling = 65535
+    """The largest value that a frame of more than 8 bits can hold: 1023 in 10-bit video."""
     _watch: Watch | None = None
 
     @abstractmethod
@@ -41,7 +43,7 @@ class StoredClip(Clip):
             check_channel(self.name, channel, self.channels)
         if first.dtype != np.uint8:
             sample = map(self._chosen, spread(len(self), LEVEL_SAMPLE))
-            self.levels = choose_levels(sample) if levels is None else checked_levels(levels)
+            self.levels = choose_levels(sample, self.ceiling) if levels is None else checked_levels(levels)
 
     def _frame_name(self, index: int) -> str:
         return f"Frame {self.number(index)} of {self.name}"

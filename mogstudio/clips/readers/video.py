@@ -33,6 +33,8 @@ class Video(StoredClip):
         self.numbers = range(len(self._index.seconds))
         self.set_times(self._index.seconds, self._index.timed)
         self._size, self._format = (first.width, first.height), stored_format(first.format)
+        if self._format != "rgb24":
+            self.ceiling = 2 ** min(first.format.components[0].bits, 16) - 1
         matrix = first.side_data.get("DISPLAYMATRIX")
         self._orientation = Orientation.of_display_matrix(bytes(matrix)) if matrix else Orientation()
         self.pixel_aspect = self._index.pixel_aspect ** (-1 if self._orientation.transposed else 1)

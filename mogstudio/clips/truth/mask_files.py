@@ -124,7 +124,10 @@ class MaskFiles:
         place = self._place(index)
         assert place is not None
         if self._stack:
-            return self._stack.stored(place)
+            mask, ceiling = self._stack.stored(place), self._stack.ceiling
+            if ceiling < 65535 and mask.max() > ceiling / 2:  # White is the ceiling, unlike object numbers.
+                return np.rint(mask * (255 / ceiling)).astype(np.uint8)
+            return mask
         with self._watch.reading(place):
             return self._reader.read(self._files[place])
 
