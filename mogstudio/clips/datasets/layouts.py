@@ -21,7 +21,7 @@ from mogstudio.clips.readers.single_files import is_stack
 from mogstudio.errors import InputError
 
 FRAME_FOLDERS = ("input", "in", "inputs", "frames", "images", "img")
-TRUTH_FOLDERS = ("groundtruth", "ground_truth", "ground-truth", "gt", "truth")
+TRUTH_FOLDERS = ("groundtruth", "ground_truth", "ground-truth", "ground truth", "gt", "truth")
 TRUTH_FILE = re.compile(r"(hand_segmented|gt|ground_?truth|truth)[-_ ]?[0-9]|.*[-_]gt([-_]?[0-9]+)?\.", re.I)
 TRUTH_ENDINGS = ("-gt", "_gt")
 TRAINING = re.compile(r"([0-9]+)\s*-\s*[0-9]+\s+Train", re.I)
@@ -146,8 +146,8 @@ def _text(path: Path) -> str:
 
 
 def cdnet(listing: Listing) -> Layout | None:
-    """`input/` beside `groundtruth/`: CDnet, SBI and UCSD."""
-    folder = listing.find(listing.folders, *FRAME_FOLDERS)
+    """`input/` beside `groundtruth/`, or the same under other names: CDnet, SBI and UCSD."""
+    folder = listing.find(listing.folders, *FRAME_FOLDERS) or _only_folder_beside_truth(listing)
     truth = _truth_beside(listing) if folder else None
     if not folder or (
         not truth and len(listing.folders) + len(listing.videos) > 1 and folder.name != "input"
@@ -155,6 +155,16 @@ def cdnet(listing: Listing) -> Layout | None:
         return None
     layout = _only_clip(Listing(folder))
     return layout and _with_cdnet_regions(replace(layout, name=listing.folder.name, truth=truth), listing)
+
+
+def _only_folder_beside_truth(listing: Listing) -> Path | None:
+    """The folder of frames, whatever it is called, if the truth can be for nothing else."""
+    has_truth = listing.find(listing.folders, *TRUTH_FOLDERS)
+    if not has_truth or members(listing):
+        return None
+    others = (_neighbours(listing.folder / name) for name in listing.folders if not is_truth_name(name))
+    found = [each.folder for each in others if each and RESULTS_RECORD not in each.others and members(each)]
+    return found[0] if len(found) == 1 else None
 
 
 def lasiesta(listing: Listing) -> Layout | None:
@@ -211,10 +221,16 @@ def locate(path: Path, is_frame: bool) -> Layout | None:
     layout = recognise(Listing(path)) if path.is_dir() else _locate_file(path, is_frame)
     if layout is None or layout.truth or not (around := _neighbours(layout.folder.parent)):
         return layout
-    if layout.folder.name.lower() in FRAME_FOLDERS and (whole := cdnet(around)) and _same(whole, layout):
+    unclaimed = None if is_truth_name(layout.folder.name) else around.find(around.folders, *TRUTH_FOLDERS)
+    may_be_part = unclaimed or layout.folder.name.lower() in FRAME_FOLDERS
+    if may_be_part and (whole := cdnet(around)) and _same(whole, layout):
         return whole
-    is_sequence = isinstance(layout.frames, list)
-    return replace(layout, truth=_truth_named_after(layout.folder.name, around)) if is_sequence else layout
+    if isinstance(layout.frames, list) and (truth := _truth_named_after(layout.folder.name, around)):
+        return replace(layout, truth=truth)
+    if unclaimed:
+        notice = f"{unclaimed} may be another clip's truth, so it isn't used. To use it, give it as --truth."
+        return replace(layout, notices=(*layout.notices, notice))
+    return layout
 
 
 def _same(one: Layout, other: Layout) -> bool:
