@@ -15,12 +15,13 @@ PIECE = 2**16
 PIECES = 128
 
 
-def fingerprint(clip: Clip) -> str:
+def fingerprint(clip: Clip, former_count: int = 0) -> str:
     """Sixteen hex digits from a sample of the frames. Names, dates, truth and levels play no part.
 
     Files are hashed as stored, so the result outlives any change in how they are decoded.
     """
-    digest = sha256(f"{clip.width} {clip.height} {len(clip)} {clip.number(0)} {clip.number(-1)}".encode())
+    count, last = (former_count, former_count - 1) if former_count else (len(clip), clip.number(-1))
+    digest = sha256(f"{clip.width} {clip.height} {count} {clip.number(0)} {last}".encode())
     for piece in _content(clip):
         digest.update(piece)
     return digest.hexdigest()[:16]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL.ExifTags import Base
 
-from mogstudio.clips.former import FormerReading
+from mogstudio.clips.former import RENUMBERED, FormerReading
 from mogstudio.clips.limits import Watch, check_size
 from mogstudio.clips.readers.images import PILLOW_ERRORS, open_header, parse_exif
 from mogstudio.clips.readers.levels import Levels
@@ -27,6 +27,8 @@ class _Player:
             raise _damaged(path)
         check_size(path, *image.size)
         self.image, self.asked, self._path = image, 0, path
+        self.covers = int(getattr(image, "default_image", None) or 0)
+        """1 if a PNG begins with a picture for viewers that can't animate, which is no frame."""
 
     def can_reach(self, index: int) -> bool:
         return self.asked <= index
@@ -37,7 +39,7 @@ class _Player:
     def seek(self, index: int) -> float:
         """Decode a frame, and return the seconds that it is shown for."""
         try:
-            self.image.seek(index)
+            self.image.seek(self.covers + index)
             self.image.load()
         except PILLOW_ERRORS as error:
             raise _damaged(self._path) from error
@@ -54,13 +56,16 @@ class Animation(StoredClip):
         self.name, self.files, self.notices = path.stem, [path], []
         self._watch, self._key = Watch(self.files), object()
         player = _Player(path)
-        self.numbers = range(getattr(player.image, "n_frames", 1))
+        self.numbers = range(getattr(player.image, "n_frames", 1) - player.covers)
         exif = parse_exif(player.image.info.get("exif", b""))
         self._orientation = Orientation.of_exif(exif.get(Base.Orientation))
         self.former = FormerReading(self._orientation)
+        if player.covers:
+            self.former = FormerReading(changed="this file's cover was frame 0", count=len(self) + 1)
+            self.notices.append(f"{path.name} has a cover picture, which is left out. {RENUMBERED}")
         durations = [player.seek(index) for index in self.numbers[:-1]]
         player.close()
-        if all(durations):
+        if durations and all(durations):
             self.set_times(np.cumsum([0.0, *durations]))
         self._describe(self._read(0), levels, channel)
         self.release()

@@ -54,6 +54,11 @@ class ImageReader:
     def read(self, path: Path) -> Array:
         if path.suffix.lower() == ".npy":
             return np.array(load_stack(path)[0])
+        if is_tiff(path):
+            from mogstudio.clips.readers.tiff import read_single_sample
+
+            if (image := read_single_sample(path)) is not None:
+                return image
         try:
             data = path.read_bytes()
         except OSError as error:

@@ -20,6 +20,7 @@ MOST_CHANNELS = 4
 """A stack with more channels and no other axis is a recording whose axis was given the wrong name."""
 SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "sec": 1, "min": 60, "h": 3600, "hr": 3600}
 SECONDS |= {"msec": 1e-3, "second": 1, "minute": 60, "hour": 3600, "d": 86400, "day": 86400}
+PLAIN = {"is_ome": False, "is_imagej": False, "is_shaped": False}
 
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
@@ -34,6 +35,8 @@ class TiffLayout:
     """Where the pixels begin, if all pages follow each other uncompressed."""
     seconds: Array | None = None
     notices: list[str] = field(default_factory=list)
+    outgrew_description: bool = False
+    """Whether the file describes one frame, and more like it follow."""
 
 
 @contextmanager
@@ -71,14 +74,29 @@ def read_layout(path: Path) -> TiffLayout:
         pages = [series.keyframe] if series.dataoffset else list(series.pages)
         layout = TiffLayout(np.arange(math.prod(shape)).reshape(shape), [], series.dataoffset)
         layout.offsets = [page.offset if page is not None else 0 for page in pages]
-        if len(tiff.series) > 1:
-            layout.notices.append(f"{path.name} holds {len(tiff.series)} recordings. The first is shown.")
         axis = _arrange(layout, axes, path.name)
-        if axis == "T" or tiff.is_imagej:
+        if len(layout.planes) == 1 and (tiff.is_ome or tiff.is_imagej) and "Z" not in axes:
+            _add_following_frames(layout, path)
+        if len(tiff.series) > 1 and not layout.outgrew_description:
+            layout.notices.append(f"{path.name} holds {len(tiff.series)} recordings. The first is shown.")
+        if axis == "T" or tiff.is_imagej or layout.outgrew_description:
             layout.seconds = (
                 _ome_times(tiff, len(layout.planes)) if tiff.is_ome else _imagej_times(tiff, layout)
             )
         return layout
+
+
+def _add_following_frames(layout: TiffLayout, path: Path) -> None:
+    """A program that writes frame by frame may describe only the first, or each as an image of its own."""
+    with open_tiff(path, **PLAIN) as tiff:
+        first = tiff.pages.first
+        offsets = [
+            page.offset for page in tiff.pages if (page.shape, page.dtype) == (first.shape, first.dtype)
+        ]
+    channels = layout.planes.size
+    if len(offsets) >= 2 * channels:
+        layout.planes = np.arange(len(offsets) // channels * channels).reshape(-1, channels)
+        layout.offsets, layout.data_offset, layout.outgrew_description = offsets, None, True
 
 
 def _describes_itself(tiff: Any) -> bool:
@@ -118,10 +136,14 @@ def _ome(tiff: Any) -> ElementTree.Element:
 
 
 def _ome_times(tiff: Any, count: int) -> Array | None:
-    pixels = _ome(tiff).findall(".//{*}Pixels")[0]
+    images = _ome(tiff).findall(".//{*}Pixels")
+    pixels = images[0]
+    if pixels.get("SizeT") != "1":  # Otherwise each image is a frame.
+        images = [pixels]
     taken = {
-        int(plane.get("TheT", 0)): _ome_seconds(plane, "DeltaT")
-        for plane in reversed(pixels.findall("{*}Plane[@DeltaT]"))
+        place + int(plane.get("TheT", 0)): _ome_seconds(plane, "DeltaT")
+        for place, image in enumerate(images)
+        for plane in reversed(image.findall("{*}Plane[@DeltaT]"))
     }
     for seconds in (
         np.array([taken.get(index, math.nan) for index in range(count)]),

@@ -24,6 +24,10 @@ def default_folder(clip: Clip) -> Path:
     ending = f"-{fingerprint(clip)}"
     if exact := min(labels_home().glob(f"*{ending}"), default=None):
         return exact
+    if clip.former.count and (
+        former := min(labels_home().glob(f"*-{fingerprint(clip, clip.former.count)}"), default=None)
+    ):
+        return former
     same = (folder for folder, digests in _of_this_size(clip) if _same_frames(clip, digests))
     return next(same, labels_home() / f"{_file_name(clip)}{ending}")
 

@@ -11,8 +11,8 @@ from mogstudio.clips.readers.orientation import Orientation
 from mogstudio.errors import InputError
 from mogstudio.files import atomic_path
 
-VERSION = 2
-"""Version 1 was painted on frames as 0.1.0 read them, and says nothing of its clip."""
+VERSION = 3
+"""Versions 1 and 2 were painted on frames as 0.1.0 and 0.2.0 read them. 1 says nothing of its clip."""
 
 
 def read_marker(folder: Path) -> dict[str, Any]:
@@ -57,14 +57,15 @@ class LabelMarker:
         size = saved["width"], saved["height"]
         if self._numbers.keys() & saved["names"]:  # Otherwise all were renamed, and their order still holds.
             self._places = {name: place for place, name in enumerate(saved["names"])}
-        if saved["version"] == 1 and self._clip is not None:
-            former = self._clip.former
-            if former.renumbered:
+        if saved["version"] < VERSION and self._clip is not None:
+            former, is_first = self._clip.former, saved["version"] == 1
+            if reason := former.changed or (is_first and former.renumbered):
                 raise InputError(
                     f"The labels in {self._folder} may belong to other frames: they were painted with "
-                    f"mogstudio 0.1.0, where {former.renumbered}. Move that folder away to label again."
+                    f"mogstudio 0.{saved['version']}.0, where {reason}. Move that folder away to label again."
                 )
-            self.turn, self._counter = former.turn, former.counter
+            if is_first:
+                self.turn, self._counter = former.turn, former.counter
         self.check_size(self._folder, *(size[::-1] if self.turn.transposed else size))
         return True
 
