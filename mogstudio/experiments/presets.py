@@ -44,7 +44,8 @@ def apply_preset(experiment: Experiment, name: str) -> Experiment:
         if not pane.recipe or not (values := waiting.get(pane.recipe.name)):
             return pane
         with located(f"The preset {name}"):
-            return pane.at_defaults().with_values(values.pop(0) if values[1:] else values[0])
+            saved, pane = values.pop(0) if values[1:] else values[0], pane.at_defaults()
+            return replace(pane, source=pane.recipe.with_saved(saved)) if pane.recipe else pane
 
     return replace(experiment, panes=tuple(map(applied, experiment.panes)))
 

@@ -114,7 +114,7 @@ def pane_from_dict(table: Mapping[str, Any], folder: Path, revision: int | None 
         recipe = Recipe.of(found).with_fitting(values)
         own = [name for name in own if name in recipe.params]
     else:
-        recipe = Recipe.of(found, values)
+        recipe = Recipe.of(found).with_saved(values)
     for name in own:
         if name not in recipe.params:
             raise unknown_name(f"{method} parameter", name, recipe.params)

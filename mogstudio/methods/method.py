@@ -29,7 +29,7 @@ class Method(ABC):
     summary: ClassVar[str] = ""
     parameters: ClassVar[tuple[Parameter, ...]] = ()
     removed_parameters: ClassVar[tuple[str, ...]] = ()
-    """Names that an earlier revision had. They are accepted and ignored, so that saved files still open."""
+    """Names that an earlier revision had. Saved files may still hold them, but code may not."""
     revision: ClassVar[int] = 1
     """Raised when the same frames and parameters come to give other masks."""
     code: ClassVar[Code | None] = None

@@ -61,13 +61,16 @@ class Recipe:
 
     def with_values(self, values: Mapping[str, object]) -> "Recipe":
         parameters = self.parameters
-        removed = set(self.method.removed_parameters) - set(parameters)
-        values = {name: value for name, value in values.items() if name not in removed}
         for name in values:
             if name not in parameters:
                 raise unknown_name(f"{self.name} parameter", name, parameters)
         checked = {name: parameters[name].parse(value) for name, value in values.items()}
         return replace(self, params=Params({**self.params, **checked}))
+
+    def with_saved(self, values: Mapping[str, object]) -> "Recipe":
+        """With values from a file, which may name parameters that the method has since lost."""
+        removed = set(self.method.removed_parameters) - set(self.parameters)
+        return self.with_values({name: value for name, value in values.items() if name not in removed})
 
     def through(self, stage: Stage) -> "Recipe":
         """This recipe with later stages at their defaults: equal results share the work up to `stage`."""

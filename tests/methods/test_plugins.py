@@ -217,6 +217,8 @@ def test_two_versions_of_a_file_run_side_by_side_and_pickle(write, monkeypatch):
         assert np.array_equal(each.apply(FRAME) > 0, FRAME[..., 0] > limit)
 
 
-def test_a_removed_parameter_is_ignored(write):
+def test_a_removed_parameter_is_dropped_only_from_saved_values(write):
     load_plugin(write(parameters="(); removed_parameters = ('old',)"))
-    assert Recipe.of("mine", {"old": 3}) == Recipe.of("mine")
+    with pytest.raises(InputError, match="old"):
+        Recipe.of("mine", {"old": 3})
+    assert Recipe.of("mine").with_saved({"old": 3}) == Recipe.of("mine")

@@ -2,6 +2,7 @@
 
 import re
 from itertools import product
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,7 +10,9 @@ import pytest
 
 import mogstudio
 from mogstudio import Recipe
+from mogstudio.errors import InputError
 from mogstudio.evaluation.metrics import Counts, count
+from mogstudio.experiments.setup_schema import pane_from_dict
 from mogstudio.methods import threads
 from mogstudio.methods.method import SHADOW
 from mogstudio.methods.scene_aware.messages import min_sum
@@ -173,7 +176,10 @@ def test_a_blinking_sign_becomes_a_second_component():
 
 
 def test_files_that_name_a_removed_switch_still_open():
-    assert Recipe.of("scene-aware", {"sleepers": False, "unrest": True}) == Recipe.of("scene-aware")
+    saved = {"method": "scene-aware", "params": {"sleepers": False, "unrest": True}}
+    assert pane_from_dict(saved, Path()).recipe == Recipe.of("scene-aware")
+    with pytest.raises(InputError, match="sleepers"):
+        Recipe.of("scene-aware", {"sleepers": True})
     assert Recipe.of("scene-aware").method.identity()["revision"] == 2
 
 
