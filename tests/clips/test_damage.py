@@ -2,7 +2,7 @@ import av
 import numpy as np
 import pytest
 
-from mogstudio import open_clip
+from mogstudio import InputError, open_clip
 from tests.clips.making import numbered, video
 
 B_FRAMES = {"g": "12", "bf": "2"}
@@ -57,3 +57,77 @@ def test_zeros_inside_an_hevc_frame_get_a_notice(tmp_path):
         file.seek(at)
         file.write(bytes(512))
     assert "damaged" in open_clip(path).notices[0]
+
+
+VP9 = {"codec": "libvpx-vp9", "options": {"g": "12", "cpu-used": "8"}}
+CONTAINERS = {
+    "h264.flv": {},
+    "spark.flv": {"codec": "flv", "options": {"g": "12"}},
+    "h264.mkv": {},
+    "h264.mp4": {},
+    "h264.nut": {},
+    "vp9.webm": VP9,
+    "live.webm": VP9 | {"muxing": {"live": "1"}},
+    "mjpeg.mkv": {"codec": "mjpeg", "pixels": "yuvj420p"},
+    "mjpeg.avi": {"codec": "mjpeg", "pixels": "yuvj420p"},
+    "raw.h264": {},
+}
+
+
+def recording(folder, name, **more):
+    frames = [numbered(number, 160, 128) for number in range(96)]
+    return video(folder / name, frames, **CONTAINERS[name], **more)
+
+
+def with_hole(path, at, size=700):
+    whole, damaged = path.read_bytes(), path.with_stem(f"hole-{at}")
+    damaged.write_bytes(whole[:at] + bytes(size) + whole[at + size :])
+    return damaged
+
+
+def without_first_frame(path, spared=0):
+    with av.open(str(path)) as container:
+        first = next(container.demux())
+    return with_hole(path, first.pos + spared, first.size - spared)
+
+
+@pytest.mark.parametrize("name", ["h264.flv", "spark.flv", "h264.nut"])
+def test_frames_that_the_container_skips_keep_their_numbers(tmp_path, name):
+    path = recording(tmp_path, name)
+    for share in (0.3, 0.4, 0.5, 0.6):
+        clip = open_clip(with_hole(path, int(share * path.stat().st_size)))
+        assert len(clip) == 96 and np.array_equal(clip.read(0, 96)[90], open_clip(path)[90])
+
+
+@pytest.mark.parametrize("spared", [0, 20])
+@pytest.mark.parametrize("name", ["h264.mkv", "h264.flv", "vp9.webm", "mjpeg.mkv", "h264.mp4", "mjpeg.avi"])
+def test_a_destroyed_first_frame_keeps_the_numbers(tmp_path, name, spared):
+    path = recording(tmp_path, name)
+    clip = open_clip(without_first_frame(path, spared))
+    assert len(clip) == 96 and "damaged" in clip.notices[0]
+    assert np.array_equal(clip.read(0, 96)[48:], open_clip(path).read(48, 96))
+    assert clip.timestamp(50) == pytest.approx(2)
+
+
+@pytest.mark.parametrize("name", ["live.webm", "spark.flv"])
+def test_a_lost_start_that_no_index_describes_is_refused(tmp_path, name):
+    with pytest.raises(InputError, match="start is damaged"):
+        open_clip(without_first_frame(recording(tmp_path, name)))
+
+
+@pytest.mark.parametrize("name", ["raw.h264", "h264.mkv", "h264.flv"])
+def test_a_clip_ends_at_a_loss_that_cannot_be_counted(tmp_path, name):
+    times = np.random.default_rng(0).integers(1, 4, 96).cumsum().tolist()
+    path = recording(tmp_path, name, times=times)
+    assert not open_clip(path).notices
+    with av.open(str(path)) as container:
+        at = list(container.demux())[50].pos - 8
+    clip = open_clip(with_hole(path, at))
+    assert 40 < len(clip) <= 50 and f"first {len(clip)} frames" in clip.notices[0]
+    assert np.array_equal(clip.read(0, len(clip)), open_clip(path).read(0, len(clip)))
+
+
+@pytest.mark.parametrize("name", ["h264.flv", "h264.mkv", "live.webm", "h264.nut", "h264.mp4"])
+def test_a_late_start_and_dropped_frames_are_no_damage(tmp_path, name):
+    clip = open_clip(recording(tmp_path, name, times=[*range(500, 540), *range(545, 601)]))
+    assert (len(clip), clip.notices) == (96, [])

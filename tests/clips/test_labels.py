@@ -3,12 +3,13 @@ import pytest
 from PIL import Image
 
 from mogstudio import Experiment, InputError, load_experiment, open_clip
+from mogstudio.clips.fingerprint import fingerprint
 from mogstudio.clips.truth import label_folders
 from mogstudio.clips.truth.label_store import UNPAINTED, LabelStore, with_labels
 from mogstudio.experiments.cases import open_scoped
 from mogstudio.experiments.file import save_experiment
 from mogstudio.files import atomic_path
-from tests.clips.making import cdnet, mask, numbered, save, save_all, shown
+from tests.clips.making import cdnet, mask, numbered, save, save_all, shown, video
 
 DRAFT = np.where(mask(30), np.uint8(255), np.uint8(UNPAINTED))
 DRAFT[0, :2] = 0, 170
@@ -159,3 +160,30 @@ def test_labels_stay_on_their_frame_when_another_is_deleted(tmp_path, home, name
     assert [shown(clip[index]) for index in clip.truth_indices] == [5]
     other = save_all(tmp_path / "other" / "walk", "{}.png", range(7), lambda number: numbered(number + 9))
     assert not label_folders.default_folder(open_clip(other)).exists()
+
+
+def animation_with_cover(folder):
+    cover, *frames = (Image.fromarray(numbered(number)) for number in range(6))
+    cover.save(folder / "a.png", save_all=True, append_images=frames, default_image=True)
+    return folder / "a.png", 6
+
+
+def video_without_first_frame(folder):
+    data = video(folder / "a.mp4").read_bytes()
+    at = data.index(b"mdat") + 4
+    (folder / "a.mp4").write_bytes(data[:at] + bytes(64) + data[at + 64 :])
+    return folder / "a.mp4", 48
+
+
+@pytest.mark.parametrize("make", [animation_with_cover, video_without_first_frame])
+def test_labels_on_frames_that_0_2_0_numbered_differently_are_found_and_refused(tmp_path, home, make):
+    path, former_count = make(tmp_path)
+    clip = open_clip(path)
+    assert "0.2.0" in clip.notices[-1]
+    folder = label_folders.labels_home() / f"renamed-{fingerprint(clip, former_count)}"
+    save(folder / "gt000003.png", mask(3))
+    (folder / "mogstudio-labels.json").write_text('{"version": 2, "width": 96, "height": 64}')
+    with pytest.raises(InputError, match="may belong to other frames"):
+        open_clip(path, labels=label_folders.default_folder(clip))
+    folder.rename(tmp_path / "away")
+    assert np.array_equal(open_clip(path, labels=label(path, 3)).truth(3), mask(3))

@@ -10,14 +10,23 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from mogstudio.clips.limits import SIZE_LIMIT, check_count, check_size
-from mogstudio.clips.readers.packets import NO_TIME, Packets, decode, demux, open_video, renumbered, scan
+from mogstudio.clips.readers.packets import (
+    NO_TIME,
+    NO_TIMESTAMPS,
+    Packets,
+    decode,
+    demux,
+    is_steady,
+    open_video,
+    renumbered,
+    scan,
+)
+from mogstudio.clips.readers.skipped_data import PADDED
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 
 TRIAL_PACKETS = 8
 """How many packets are decoded at first, to see whether their timestamps tell the truth."""
-NO_TIMESTAMPS = 0x80
-"""The flag of FFmpeg's formats that store no times."""
 MOST_REORDERED = 32
 LONGEST_LOSS = 30
 """In seconds. A longer gap is a pause in the recording."""
@@ -36,6 +45,12 @@ class FrameIndex:
     """When counting: each packet's place in the file, had none been lost."""
     restored: int = 0
     """How many frames the file has lost to damage, whose places are kept."""
+    former_count: int = 0
+    """How many frames 0.2.0 found."""
+    left_out: int = 0
+    """How many packets come before the first key frame of a recording that began between two."""
+    counts_losses: bool = True
+    """False for a bare stream, which has no times to count lost frames by."""
     codec: str = ""
     lossy_codec: bool = True
     reorder_depth: int = 0
@@ -56,6 +71,7 @@ class _Decoded:
     """The packet that each frame came from."""
     first: av.VideoFrame | None = None
     damaged: bool = False
+    failed_at_first: bool = False
 
 
 def read_index(path: Path) -> tuple[FrameIndex, av.VideoFrame]:
@@ -73,6 +89,7 @@ def read_index(path: Path) -> tuple[FrameIndex, av.VideoFrame]:
         tick, rate = float(stream.time_base or 0), float(stream.guessed_rate or stream.average_rate or 25)
         # FFmpeg makes up 25 frames a second for a bare stream that names no rate.
         if container.format.flags & NO_TIMESTAMPS or kind.endswith(("_pipe", "image2")):
+            index.counts_losses = False
             index.timed = bool(stream.codec_context.framerate) and index.codec != "mjpeg"
             rate = float(stream.codec_context.framerate or rate)
     stamps = None if has_guessed_times or not decoded.ordinals else _stamps(packets, decoded.ordinals, trial)
@@ -92,7 +109,10 @@ def read_index(path: Path) -> tuple[FrameIndex, av.VideoFrame]:
     if decoded.first is None:
         raise InputError(f"Can't read {path}: no frame decodes. It is damaged or too large ({SIZE_LIMIT}).")
     check_size(path, decoded.first.width, decoded.first.height)
+    first_fails = decoded.failed_at_first and packets.shown.argmax() not in decoded.ordinals
     if stamps is not None:
+        if kind.startswith("mov"):  # Its table lists every frame, so a gap is never a loss.
+            damaged = np.setdiff1d(damaged, packets.damaged)
         index.stamps = _with_lost_frames(path, stamps, damaged - before_key, tick)
         index.seconds, index.restored = (index.stamps - stamps[0]) * tick, len(index.stamps) - len(stamps)
     else:
@@ -100,8 +120,51 @@ def read_index(path: Path) -> tuple[FrameIndex, av.VideoFrame]:
         index.skipped, index.slots = before_key if paired else None, range(len(packets.pts))
         if paired and kind == "mpeg" and index.codec in ("mpeg1video", "mpeg2video"):
             _restore_slots(index, tick * rate, rate)
+    index.former_count = len(index.seconds) - (index.restored if kind in ("flv", *PADDED) else 0)
+    if packets.start_skipped or (first_fails and packets.first_key is not None):
+        _restore_start(path, index, tick, rate)
+    else:
+        index.left_out = before_key if packets.shown[0] else 0
+        _end_at_uncounted_loss(path, index, stamps, tick)
     index.restored += packets.by_index
     return index, decoded.first
+
+
+def _restore_start(path: Path, index: FrameIndex, tick: float, rate: float) -> None:
+    """Give the destroyed frames at the start their numbers back, by the file's own index."""
+    packets, count, stamps = index.packets, len(index.seconds), index.stamps
+    if stamps is not None:
+        times = packets.pts[packets.shown & (packets.pts != NO_TIME)]
+        stamps = np.union1d(times[times < stamps[0]], stamps)
+        if packets.start_skipped:
+            first = packets.first_key
+            if first is None or (stamps[0] - first) * tick > LONGEST_LOSS or not is_steady(stamps):
+                raise _lost_start(path)
+            stamps = _with_lost_frames(path, np.union1d([first], stamps), np.array([0]), tick)
+        index.stamps, index.seconds = stamps, (stamps - stamps[0]) * tick
+    elif index.skipped is not None and not packets.start_skipped:
+        index.skipped, index.seconds = 0, _counted_seconds(packets.dts, tick, rate)
+    else:
+        raise _lost_start(path)
+    index.restored += len(index.seconds) - count
+
+
+def _end_at_uncounted_loss(path: Path, index: FrameIndex, stamps: Array | None, tick: float) -> None:
+    """Without times, or at a variable rate, nothing says how many frames are gone."""
+    packets = index.packets
+    varies = stamps is not None and index.restored and not is_steady(stamps)
+    if packets.damaged and not index.is_joined and (varies or not index.counts_losses):
+        # The packet before may be harmed too, and lost frames may belong before those that overtake them.
+        count = packets.damaged[0] - 1 - index.reorder_depth - index.left_out
+        if count < 1:
+            raise _lost_start(path)
+        if stamps is not None:
+            index.stamps, index.seconds = stamps, (stamps - stamps[0]) * tick
+        index.seconds, packets.cut_short = index.seconds[:count], True
+
+
+def _lost_start(path: Path) -> InputError:
+    return InputError(f"Can't read {path}: its start is damaged, so its frames' numbers can't be known.")
 
 
 def _described(stream: VideoStream, packets: Packets, first: av.VideoFrame | None) -> FrameIndex:
@@ -120,7 +183,8 @@ def _decode(container: InputContainer, stream: VideoStream, count: int) -> _Deco
     decoded = _Decoded()
 
     def note_error() -> None:
-        decoded.damaged |= decoded.first is not None  # Before that, the recording began between key frames.
+        decoded.damaged |= decoded.first is not None
+        decoded.failed_at_first |= decoded.first is None  # The recording may have begun between key frames.
 
     for frame in decode(stream, renumbered(demux(container, stream), range(count)), note_error):
         decoded.ordinals.append(frame.pts or 0)

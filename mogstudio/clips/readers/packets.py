@@ -14,16 +14,19 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from mogstudio.clips.limits import MAX_PIXELS, check_count, check_size
+from mogstudio.clips.readers.skipped_data import PADDED, demux_checked
 from mogstudio.clips.readers.unheld_file import UnheldFile
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 
 NO_TIME = -(2**62)
+NO_TIMESTAMPS = 0x80
+"""The flag of FFmpeg's formats that store no times."""
 SAMPLED_KEYS = 2
 READ_BYTES = 2**18
 HOLE = bytes(64)
-LOST_BYTES = 64
-"""More than Matroska puts between two packets."""
+NEARBY = 4
+"""In frames: how far reordering moves a gap in time from the place of its packets."""
 LENIENT_TEXT: dict[str, Any] = (
     {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 )
@@ -52,6 +55,10 @@ class Packets:
     cut_short: bool = False
     damaged: list[int] = field(default_factory=list)
     """The packets next to which the file has lost data."""
+    first_key: int | None = None
+    """The first key frame's pts by the file's index, unless that comes after the first packet."""
+    start_skipped: bool = False
+    """Whether frames before the first packet have been destroyed."""
     by_index: bool = False
     """Whether the file has to be read by its index, because reading straight through misses packets."""
     sampled_keys: list[av.Packet] = field(default_factory=list)
@@ -119,9 +126,12 @@ def scan(path: Path, by_index: bool = False) -> Packets:
     with open_video(path, by_index) as (container, stream):
         indexed = len(stream.index_entries)
         check_count(path, indexed)
-        escapes_zeros = stream.codec_context.name == "hevc"
+        codec, is_bare = stream.codec_context.name, container.format.flags & NO_TIMESTAMPS
+        escapes_zeros = codec == "hevc" or (
+            is_bare and codec in ("h264", "mpeg1video", "mpeg2video", "mpeg4")
+        )
         previous = None
-        for ordinal, (packet, after_loss) in enumerate(_demux_checked(container, stream)):
+        for ordinal, (packet, after_loss) in enumerate(demux_checked(path, container, stream)):
             check_count(path, ordinal + 1)
             if after_loss and previous is not None and not any(bytes(previous)[:4]):
                 pts[-1] = dts[-1] = NO_TIME  # The hole began in that packet's header, so its time is wrong.
@@ -145,6 +155,10 @@ def scan(path: Path, by_index: bool = False) -> Packets:
         packets.cut_short = cut or (count > 0 and _ends_early(container, stream, packets))
         packets.damaged, packets.by_index = sorted(damaged - {count}), by_index
         packets.sampled_keys = sampled[1:] + last_key
+        if count:
+            _check_start(container, stream, packets)
+        if container.format.name in PADDED:
+            packets.damaged = _before_gaps(packets)
         misses_packets = container.format.name == "avi" and count < indexed and not by_index
     if misses_packets and len((whole := scan(path, by_index=True)).pts) > count:
         whole.damaged = whole.damaged or [0]
@@ -152,29 +166,44 @@ def scan(path: Path, by_index: bool = False) -> Packets:
     return packets
 
 
+def _check_start(container: InputContainer, stream: VideoStream, packets: Packets) -> None:
+    is_matroska = "matroska" in container.format.name
+    # Matroska's index holds the times of showing, and the others' the times of decoding.
+    time = int(packets.pts[0] if is_matroska else packets.dts[0])
+    packets.start_skipped = (
+        time > 0 and 0 in packets.damaged and (is_matroska or container.format.name == "flv")
+    )
+    if is_matroska and packets.start_skipped:
+        with suppress(av.FFmpegError):
+            container.seek(0)  # which reads the index
+    listed = next((entry.timestamp for entry in stream.index_entries if entry.is_keyframe), None)
+    # An MPEG program stream's index calls every packet a key frame.
+    if listed is not None and listed <= time - packets.start_skipped and container.format.name != "mpeg":
+        delay = 0 if is_matroska or not packets.keys else packets.keys[0].pts - packets.keys[0].dts
+        packets.first_key = listed + delay
+
+
+def is_steady(times: Array) -> bool:
+    """Whether frames come at one rate, but for a few gaps, so that the frames in a gap can be counted."""
+    gaps = np.diff(np.sort(times[times != NO_TIME]))
+    return len(gaps) > 1 and bool((abs(gaps - np.median(gaps)) < np.median(gaps) / 2).mean() >= 0.85)
+
+
+def _before_gaps(packets: Packets) -> list[int]:
+    """Skipped bytes may be padding. They held frames if a steady clock jumps there too."""
+    if not packets.damaged or not is_steady(packets.pts):
+        return []
+    times = np.sort(packets.pts)
+    gaps = np.diff(times, prepend=times[0])
+    jumps = gaps > 1.5 * np.median(gaps)
+    return [at for at in packets.damaged if jumps[max(0, at - NEARBY) : at + NEARBY].any()]
+
+
 def _has_hole(packet: av.Packet) -> bool:
-    """HEVC's decoder takes zeroed bytes for picture data, though the format allows no run of them."""
+    """A decoder may take zeroed bytes for picture data, though these formats allow no run of them."""
     data = bytes(packet)
     at = data.find(HOLE)
     return at >= 0 and data[at:].lstrip(b"\0")[:1] not in (b"", b"\1")  # Padding may precede a start code.
-
-
-def _demux_checked(container: InputContainer, stream: VideoStream) -> Iterator[tuple[av.Packet, bool]]:
-    """The stream's packets, and for each whether the demuxer skipped data that it couldn't read."""
-    if "matroska" not in container.format.name:
-        yield from ((packet, False) for packet in demux(container, stream))
-        return
-    end, skipped, laced = None, False, 0
-    with suppress(av.FFmpegError):
-        for packet in container.demux():
-            if packet.size and packet.pos is not None:
-                if packet.pos != laced:  # Sound packets that share a block share its position.
-                    skipped |= end is not None and packet.pos - end > LOST_BYTES
-                    end = laced = packet.pos
-                end = (end or 0) + packet.size
-            if packet.size and packet.stream_index == stream.index:
-                yield packet, skipped
-                skipped = False
 
 
 def _ends_early(container: InputContainer, stream: VideoStream, packets: Packets) -> bool:

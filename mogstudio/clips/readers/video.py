@@ -6,7 +6,7 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from mogstudio.clips.former import FormerReading
+from mogstudio.clips.former import RENUMBERED, FormerReading
 from mogstudio.clips.limits import Watch
 from mogstudio.clips.readers.colour import HDR_CURVES, pixels_of, stored_format
 from mogstudio.clips.readers.decoder import Decoder, Starts
@@ -21,6 +21,7 @@ from mogstudio.errors import InputError
 DAMAGED = (
     "is damaged part way. Frames there are patched up from their neighbours, and all keep their numbers."
 )
+MISCOUNTED = "is damaged part way. It has no times to count lost frames by, so later numbers may be too low."
 RESIZED = "changes size part way. Every frame is scaled to the size of the first."
 
 
@@ -60,7 +61,7 @@ class Video(StoredClip):
             decoder.close()
             raise
         if decoder.met_damage:
-            self._notice(DAMAGED)
+            self._notice(DAMAGED if self._index.counts_losses else MISCOUNTED)
         if (frame.width, frame.height) != self._size:
             self._notice(RESIZED)
         del frame  # When a frame is freed decides what fills the holes in damaged ones.
@@ -78,16 +79,28 @@ class Video(StoredClip):
         corners = np.arange(4).reshape(2, 2)
         then, now = np.rot90(corners, round(first.rotation / 90)), self._orientation.apply(corners)
         turn = Orientation(False, np.array_equal(then[::-1], now), np.array_equal(then[:, ::-1], now))
-        lost = (
-            "the frames that this video has lost to damage were not counted" if self._index.restored else ""
+        lost, count = (
+            "the frames that this video has lost to damage were not counted",
+            self._index.former_count,
         )
-        return FormerReading(turn, renumbered=lost)
+        return FormerReading(
+            turn,
+            renumbered=lost if self._index.restored else "",
+            changed="its damage was counted another way"
+            if count != len(self) and self._index.restored
+            else "",
+            count=0 if count == len(self) else count,
+        )
 
     def _notice_faults(self, first: av.VideoFrame) -> None:
         if self._index.packets.cut_short:
             self._notice(f"is damaged or cut short. Its first {len(self)} frames can be read.")
         elif self._index.restored or (self._index.packets.damaged and not self._index.is_joined):
             self._notice(DAMAGED)
+        if self.former.changed:
+            self._notice(f"has lost frames. {RENUMBERED}")
+        if self._index.left_out:
+            self._notice("begins without a key frame. Numbers count from the first frame that decodes.")
         if self._index.changes_size:
             self._notice(RESIZED)
         if curve := HDR_CURVES.get(self._index.transfer):
