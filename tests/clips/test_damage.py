@@ -71,6 +71,7 @@ CONTAINERS = {
     "mjpeg.mkv": {"codec": "mjpeg", "pixels": "yuvj420p"},
     "mjpeg.avi": {"codec": "mjpeg", "pixels": "yuvj420p"},
     "raw.h264": {},
+    "windows.wmv": {"codec": "wmv2", "options": {"g": "12"}},
 }
 
 
@@ -91,7 +92,7 @@ def without_first_frame(path, spared=0):
     return with_hole(path, first.pos + spared, first.size - spared)
 
 
-@pytest.mark.parametrize("name", ["h264.flv", "spark.flv", "h264.nut"])
+@pytest.mark.parametrize("name", ["h264.flv", "spark.flv", "h264.nut", "windows.wmv"])
 def test_frames_that_the_container_skips_keep_their_numbers(tmp_path, name):
     path = recording(tmp_path, name)
     for share in (0.3, 0.4, 0.5, 0.6):
@@ -99,7 +100,7 @@ def test_frames_that_the_container_skips_keep_their_numbers(tmp_path, name):
         assert len(clip) == 96 and np.array_equal(clip.read(0, 96)[90], open_clip(path)[90])
 
 
-@pytest.mark.parametrize("spared", [0, 20])
+@pytest.mark.parametrize("spared", [0, 4, 20])
 @pytest.mark.parametrize("name", ["h264.mkv", "h264.flv", "vp9.webm", "mjpeg.mkv", "h264.mp4", "mjpeg.avi"])
 def test_a_destroyed_first_frame_keeps_the_numbers(tmp_path, name, spared):
     path = recording(tmp_path, name)
@@ -127,7 +128,7 @@ def test_a_clip_ends_at_a_loss_that_cannot_be_counted(tmp_path, name):
     assert np.array_equal(clip.read(0, len(clip)), open_clip(path).read(0, len(clip)))
 
 
-@pytest.mark.parametrize("name", ["h264.flv", "h264.mkv", "live.webm", "h264.nut", "h264.mp4"])
+@pytest.mark.parametrize("name", ["h264.flv", "h264.mkv", "live.webm", "h264.nut", "h264.mp4", "windows.wmv"])
 def test_a_late_start_and_dropped_frames_are_no_damage(tmp_path, name):
     clip = open_clip(recording(tmp_path, name, times=[*range(500, 540), *range(545, 601)]))
     assert (len(clip), clip.notices) == (96, [])

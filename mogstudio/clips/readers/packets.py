@@ -167,20 +167,18 @@ def scan(path: Path, by_index: bool = False) -> Packets:
 
 
 def _check_start(container: InputContainer, stream: VideoStream, packets: Packets) -> None:
-    is_matroska = "matroska" in container.format.name
-    # Matroska's index holds the times of showing, and the others' the times of decoding.
-    time = int(packets.pts[0] if is_matroska else packets.dts[0])
-    packets.start_skipped = (
-        time > 0 and 0 in packets.damaged and (is_matroska or container.format.name == "flv")
-    )
-    if is_matroska and packets.start_skipped:
+    kind = container.format.name.partition(",")[0]
+    # Most indexes hold the times of decoding.
+    times = packets.pts if kind in ("matroska", "nut") else packets.dts
+    packets.start_skipped = kind in ("matroska", "flv") and 0 in packets.damaged and bool(times[0] > 0)
+    if kind == "matroska" and packets.start_skipped:
         with suppress(av.FFmpegError):
             container.seek(0)  # which reads the index
     listed = next((entry.timestamp for entry in stream.index_entries if entry.is_keyframe), None)
-    # An MPEG program stream's index calls every packet a key frame.
-    if listed is not None and listed <= time - packets.start_skipped and container.format.name != "mpeg":
-        delay = 0 if is_matroska or not packets.keys else packets.keys[0].pts - packets.keys[0].dts
-        packets.first_key = listed + delay
+    if listed is None or kind == "mpeg":  # whose index calls every packet a key frame
+        return
+    if listed < times[0] or (listed == times[0] and not packets.start_skipped):
+        packets.first_key = listed + int(np.median(np.sort(packets.pts) - np.sort(times)))
 
 
 def is_steady(times: Array) -> bool:

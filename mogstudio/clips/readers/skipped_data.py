@@ -1,6 +1,7 @@
 """Noticing where FFmpeg has passed over a damaged part of a container, which it does without a sign."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,7 +17,9 @@ LOST_BYTES = 64
 PADDED = ("asf", "nut", "ogg")
 """Containers in which the space between two packets may be padding or a repeated header."""
 PADDING_BYTES = 512
-FLV_HEADER_BYTES = 13
+ASF_HOLE = re.compile(rb"\0{64}[^\0\x82]")
+"""Zeros that are no padding, which the first byte of the next block would follow."""
+FLV_HEADER_BYTES, FLV_VIDEO = 13, b"\x09"
 SEGMENT, CLUSTER = bytes.fromhex("18538067"), bytes.fromhex("1f43b675")
 """The Matroska elements that hold everything, and a group of packets."""
 
@@ -44,9 +47,13 @@ def _is_loss(path: Path, kind: str, start: int, end: int, following: int) -> boo
     """Whether the space after the packet from `start` to `end` held packets. The header's `end` is 0."""
     if kind == "flv":
         return not _are_whole_tags(path, start or FLV_HEADER_BYTES, following)
-    if kind in PADDED:
-        return end > 0 and following - end > PADDING_BYTES
-    return end > 0 or following - _first_cluster(path) > LOST_BYTES
+    if kind == "matroska":
+        return end > 0 or following - _first_cluster(path) > LOST_BYTES
+    if not end or following - end <= PADDING_BYTES:
+        return False
+    file = UnheldFile(path)
+    file.seek(start)
+    return kind != "asf" or bool(ASF_HOLE.search(file.read(following - start)))
 
 
 def _first_cluster(path: Path) -> int:
@@ -71,10 +78,12 @@ def _are_whole_tags(path: Path, at: int, stop: int) -> bool:
     """An FLV tag has its size in its header of 11 bytes, and again after its end."""
     file = UnheldFile(path)
     while at < stop:
-        file.seek(at + 1)
-        size = 11 + int.from_bytes(file.read(3))
+        file.seek(at)
+        header = file.read(12)
+        size = 11 + int.from_bytes(header[1:4])
+        names_no_codec = header[:1] == FLV_VIDEO and header[11:] == b"\0"
         file.seek(at + size)
-        if int.from_bytes(file.read(4)) != size:
+        if names_no_codec or int.from_bytes(file.read(4)) != size:
             return False
         at += size + 4
     return at == stop
