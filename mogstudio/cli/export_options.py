@@ -26,6 +26,7 @@ def report_options(parser: ArgumentParser) -> None:
     add("--metric", action="append", default=[], metavar="NAME", help=f"{metric} (repeatable)")
     add("--decimals", type=int, default=3, metavar="N", help="in the tables (default: 3)")
     add("--by", choices=("video", "category"), default="", help="only this kind of table")
+    add("--against", default="", metavar="METHOD", help="test only this method against each of the others")
     add("--with-defaults", action="store_true", help="put each changed method's defaults beside it")
     vary = "a curve's parameter, as in alpha, haque.T or S=5:50:10; by default each method's threshold"
     add("--vary", action="append", default=[], metavar="NAME[=VALUES]", help=f"{vary} (repeatable)")

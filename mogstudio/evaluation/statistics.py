@@ -51,6 +51,14 @@ class Comparison:
     def too_few(self) -> bool:
         return not self.significant and self.wins + self.losses < self.videos_needed
 
+    def lead_of(self, method: str) -> Interval:
+        """The difference as `method` minus the other one."""
+        found = self.difference
+        if method == self.first:
+            return found
+        mean, high, low = (None if each is None else -each for each in (found.mean, found.low, found.high))
+        return Interval(found.videos, mean, low, high)
+
     def sentence(self, metric: str, decimals: int = 3) -> str:
         """`metric` is its name in words."""
         first, second = (f"“{name}”" if "," in name else name for name in (self.first, self.second))
@@ -83,9 +91,15 @@ def mean_interval(values: Values) -> Interval:
     return Interval(len(defined), mean, mean - margin, mean + margin)
 
 
-def compare_all(values: Mapping[str, Values], lower_is_better: bool = False) -> list[Comparison]:
-    """Every pair of methods, from each method's values on the same videos in the same order."""
-    pairs = [_compare(a, b, values, -1 if lower_is_better else 1) for a, b in combinations(values, 2)]
+def compare_all(
+    values: Mapping[str, Values], lower_is_better: bool = False, against: str = ""
+) -> list[Comparison]:
+    """Every pair of methods, or only those that have the method `against`.
+
+    The methods' values are on the same videos in the same order.
+    """
+    named = [pair for pair in combinations(values, 2) if not against or against in pair]
+    pairs = [_compare(a, b, values, -1 if lower_is_better else 1) for a, b in named]
     tested = sorted((pair.p, position) for position, pair in enumerate(pairs) if pair.p is not None)
     # The smallest two-sided p of n videos is 2 / 2**n.
     needed = math.floor(math.log2(2 * max(len(tested), 1) / LEVEL)) + 1

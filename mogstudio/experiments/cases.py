@@ -130,6 +130,11 @@ class Case:
         return self._known["entry"]
 
     @property
+    def has_truth(self) -> bool:
+        with self.opened() as scoped:
+            return bool(len(scoped.truth_indices))
+
+    @property
     def as_seen(self) -> SeenClip:
         """How a tuned pane knows this clip. The first use opens it."""
         if "seen" not in self._known:
@@ -149,7 +154,7 @@ class Case:
         if pane.recipe is None:  # masks that a report made from such values
             return pane if all(each.held_out for each in pane.evidence.of(self.as_seen)) else None
         recipe = pane.evidence.held_out(pane.recipe, self.as_seen)
-        return recipe and replace(pane, source=recipe)
+        return replace(pane, source=recipe) if recipe else None
 
     @property
     def recipes(self) -> list[Recipe]:

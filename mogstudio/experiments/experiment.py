@@ -178,6 +178,9 @@ def named_entry(name: str, entries: Iterable[DatasetEntry]) -> DatasetEntry:
     entries = list(entries)
     found = [each for each in entries if qualified_name(each) == name]
     found = found or [each for each in entries if name in (each.name, Path(each.path).name)]
+    # A saved file may name the folder of frames inside a clip.
+    around, _, inner = name.rpartition("/")
+    found = found or [each for each in entries if each.name == around and Path(each.path, inner).is_dir()]
     if len(found) > 1:
         raise InputError(f"{len(found)} clips are called {name}: give the category too, or the path.")
     if not found:

@@ -11,7 +11,6 @@ import cv2
 
 import mogstudio
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.datasets.listing import DatasetEntry
 from mogstudio.clips.identity import short_digest
 from mogstudio.clips.likeness import origin
 from mogstudio.clips.readers.file_series import RESULTS_RECORD
@@ -118,6 +117,7 @@ def _contents(
     packed, records = [], []
     for position, case in enumerate(cases):
         video = case.entry.folder
+        category, _, name = video.rpartition("/")
         root = f"dataset/{roots[case.root]}" if case.root != case.experiment.clip else f"clip/{video}"
         place = f"{root}/{video}" if case.root != case.experiment.clip else root
         with case.opened() as scoped:
@@ -125,7 +125,9 @@ def _contents(
             yield from clip_files(case, scoped, experiment, share_of(progress, position, len(cases)))
             outlines[experiment] = outline(scoped)
         records.append(clip_record(case))
-        packed.append(Case.member(experiment, DatasetEntry(place, *video.split("/")[::-1]), root))
+        packed.append(
+            Case.member(experiment, replace(case.entry, path=place, name=name, category=category), root)
+        )
     table = experiment_to_dict(combined(packed))
     yield from carry_plugins(table, (recipe for case in cases for recipe in case.recipes), code)
     yield FILE_NAME, toml_text(table).encode()
@@ -146,8 +148,11 @@ def as_packed(experiment: Experiment, scoped: ScopedClip, place: str, video: str
         pane if pane.recipe else packed_masks(pane, folder)
         for pane, folder in zip(experiment.panes, pane_folders(experiment.panes), strict=True)
     ]
+    # The range stays in the file, so that a report from the pack says that this is part of a clip.
+    is_part = (experiment.scope.first, experiment.scope.last, experiment.scope.step) != (None, None, 1)
+    first, last = (scoped.number(0), scoped.number(-1)) if is_part else (None, None)
     return replace(
-        experiment.with_scope(first=None, last=None, step=1, start_from=start),
+        experiment.with_scope(first=first, last=last, step=1, start_from=start),
         clip=place,
         truth=None,
         labels=experiment.labels and f"labels/{video}",

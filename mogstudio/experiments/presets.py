@@ -48,9 +48,11 @@ def apply_preset(experiment: Experiment, name: str) -> Experiment:
         if not pane.recipe or not (values := waiting.get(pane.recipe.name)):
             return pane
         with located(f"The preset {name}"):
-            given = dict(values.pop(0) if values[1:] else values[0])
-            evidence = evidence_from(Fields(given.pop(_EVIDENCE, {}), EVIDENCE_KEYS))
-            return replace(pane.at_defaults().with_values(given), evidence=evidence)
+            saved = dict(values.pop(0) if values[1:] else values[0])
+            evidence = evidence_from(Fields(saved.pop(_EVIDENCE, {}), EVIDENCE_KEYS))
+            defaults = pane.at_defaults().recipe
+            assert defaults is not None
+            return replace(pane, source=defaults.with_saved(saved), evidence=evidence)
 
     return replace(experiment, panes=tuple(map(applied, experiment.panes)))
 

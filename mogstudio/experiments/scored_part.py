@@ -34,7 +34,7 @@ def scored_part(setup: ClipSetup) -> str:
         parts.append(f"levels {setup.levels[0]:g} to {setup.levels[1]:g}")
     if setup.truth:
         parts.append(f"the truth in {Path(setup.truth).name}")
-    if setup.truth_background is not None:
+    if setup.truth_background:
         parts.append(f"{setup.truth_background} as the truth's background")
     if setup.labels:
         parts.append("own labels as truth")

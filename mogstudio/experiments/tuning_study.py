@@ -186,7 +186,7 @@ class Tuning:
         clips = list(start.evidence.adding(()).clips)
         for position in tuned.tuned_on:
             fold = tuned.held_out_recipes.get(position)
-            clips.append(replace(self.cases[position].as_seen, held_out=fold and searched(fold)))
+            clips.append(replace(self.cases[position].as_seen, held_out=searched(fold) if fold else None))
         values = searched(best) if tuned.held_out_recipes else None
         return replace(start, source=best, evidence=Evidence(tuple(dict.fromkeys(clips)), values))
 

@@ -21,6 +21,10 @@ class Module:
     path: Path
     source: bytes = field(repr=False)
 
+    @property
+    def name(self) -> str:
+        return self.place.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
 
 def find_modules(plugin: Path, source: bytes, on_python_path: bool) -> tuple[Module, ...]:
     """All that the plugin's imports lead to, beside it or else on PYTHONPATH. It runs no code."""
@@ -81,11 +85,8 @@ class Importer(MetaPathFinder, Loader):
 
     def __init__(self, plugin: ModuleType, modules: Sequence[Module]) -> None:
         self._package = plugin.__name__
-        self._modules = {
-            f"{self._package}.{each.place.removesuffix('.py').removesuffix('/__init__').replace('/', '.')}": each
-            for each in modules
-        }
-        self._own = {Path(each.place).parts[0].removesuffix(".py") for each in modules}
+        self._modules = {f"{self._package}.{each.name}": each for each in modules}
+        self._own = {each.name.partition(".")[0] for each in modules}
         self._builtins = vars(builtins) | {"__import__": self._import}
         vars(plugin).update(__path__=[], __builtins__=self._builtins)
         for name in [name for name in sys.modules.copy() if name.startswith(f"{self._package}.")]:

@@ -12,6 +12,7 @@ from scipy import stats
 import mogstudio
 from mogstudio import Cancelled, CleanStart, Experiment, InputError, Pane, Recipe, Scope
 from mogstudio.cli import main
+from mogstudio.experiments.evidence import Evidence, SeenClip
 from mogstudio.experiments.exports.destinations import AlreadyExists
 from mogstudio.experiments.latex import latex_text
 from mogstudio.experiments.reports.paper_table import Cell, Line, PaperTable
@@ -115,7 +116,10 @@ def test_a_large_table_fits_its_pages(tmp_path, lines, columns, pages):
 
 
 def test_a_changed_method_stands_beside_its_defaults(video):
-    panes = Pane(Recipe.of("haque", {"S": 40}), tuned_on=("square",)), Pane(Recipe.of("frame-difference"))
+    panes = (
+        Pane(Recipe.of("haque", {"S": 40}), evidence=Evidence((SeenClip("other"),))),
+        Pane(Recipe.of("frame-difference")),
+    )
     report = mogstudio.report(Experiment(str(video), panes=panes), "r", curves=False, with_defaults=True)
     assert [row["params"]["S"] for row in report.results.rows] == [15, 40, 15]
     assert re.search(r"hybrid, default.*\n.*hybrid, tuned\\dag", text_of("r/table-overall.tex"))

@@ -29,6 +29,7 @@ def report(
     vary: Mapping[str, Iterable[object] | None] | Sequence[str] = (),
     curves: bool = True,
     with_defaults: bool = False,
+    against: str = "",
     width: float = PAGE_WIDTH,
     font_size: float = FONT_SIZE,
     boxes: bool = False,
@@ -39,7 +40,8 @@ def report(
 ) -> Report:
     """Write tables, statistics, figures and `index.html` into the folder `out`, as `mogstudio report` does.
 
-    `vary` names the curves' parameters, with their values or None for the whole range.
+    `vary` names the curves' parameters, with their values or None for the whole range. `against` names
+    the method, or the pane's title, that each of the others is tested against.
     """
     several = [targets] if isinstance(targets, str | os.PathLike | Clip | Experiment) else list(targets)
     axes = vary if isinstance(vary, Mapping) else dict.fromkeys([vary] if isinstance(vary, str) else vary)
@@ -51,6 +53,7 @@ def report(
         curves,
         with_defaults,
         Look(width, font_size, boxes=boxes, scores=show_f),
+        against,
     )
     return write_report(
         cases_for(several, methods, params, scope, [masks] if masks else []),

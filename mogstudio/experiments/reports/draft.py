@@ -32,9 +32,13 @@ class Section:
 
 
 class Draft:
-    def __init__(self, folder: Path, record: str, scored: str) -> None:
-        """`scored` says what was scored, if not the whole clips. Each part repeats it."""
-        self.folder, self.record, self.scored = folder, record, scored
+    def __init__(self, folder: Path, record: str, scored: str, held_out: str) -> None:
+        """`scored` says what was scored, if not the whole clips, and `held_out` how any tuned methods were.
+
+        Each part repeats both.
+        """
+        self.folder, self.record, self.scored, self.held_out = folder, record, scored, held_out
+        self.note = f"{scored} {held_out}".strip()
         self.sections: list[Section] = []
 
     def section(self, heading: str, *sentences: str) -> None:
@@ -44,7 +48,7 @@ class Draft:
         pages = table.pages()
         stems = [numbered(stem, page) for page in range(len(pages))]
         for name, page in zip(stems, pages, strict=True):
-            comment = f"% From a report of mogstudio {mogstudio.__version__}. Needs booktabs. {self.scored}"
+            comment = f"% From a report of mogstudio {mogstudio.__version__}. Needs booktabs. {self.note}"
             self.write(f"{name}.tex", f"{comment.strip()}\n{page.latex()}")
         self.add(Part(caption, stems, table))
 
@@ -54,7 +58,7 @@ class Draft:
         self.add(Part(caption, [stem], width=figure.get_figwidth()))
 
     def add(self, part: Part) -> None:
-        self.sections[-1].parts.append(replace(part, caption=f"{part.caption} {self.scored}".strip()))
+        self.sections[-1].parts.append(replace(part, caption=f"{part.caption} {self.note}".strip()))
 
     def csv(self, name: str, table: Table) -> None:
         with (self.folder / name).open("w", encoding="utf-8", newline="", errors="backslashreplace") as file:

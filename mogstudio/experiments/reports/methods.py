@@ -23,6 +23,7 @@ from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.sources import ImportedMasks
 
 CURVE_POINTS = 9
+MASKS_FOLDER = "masks"
 _THRESHOLDS = ("S", "D", "epsilon")
 
 
@@ -41,8 +42,27 @@ def chosen(cases: Sequence[Case], options: ReportOptions) -> tuple[list[Case], l
     if not shared:
         raise InputError("No pane has masks for every clip: name a method.")
     partial = dict.fromkeys(title for own in titles for title in own if title not in shared)
+    notices = [f"{title} is left out, since only some clips have it." for title in partial]
     kept = list(map(_with_defaults, kept)) if options.with_defaults else kept
-    return kept, [f"{title} is left out, since only some clips have it." for title in partial]
+    panes = kept[0].experiment.panes
+    for place, title in enumerate(pane_titles(panes)):
+        if _is_repeat(panes, place):
+            notices.append(f"{title} is left out, since another pane has the same method and values.")
+    return list(map(_each_once, kept)), notices
+
+
+def _is_repeat(panes: Sequence[Pane], place: int) -> bool:
+    """Of equal panes the first stays, and one that wasn't tuned comes before one that was."""
+    same = [other for other, pane in enumerate(panes) if pane.source == panes[place].source]
+    return place != min(same, key=lambda other: bool(panes[other].evidence))
+
+
+def _each_once(case: Case) -> Case:
+    """A tuned pane gets a label of its own, which stays when the pane gets a fold's values."""
+    given = case.experiment.panes
+    panes = [pane for place, pane in enumerate(given) if not _is_repeat(given, place)]
+    titled = zip(panes, pane_titles(panes), strict=True)
+    return case.with_panes(replace(pane, label=title) if pane.evidence else pane for pane, title in titled)
 
 
 def _with_defaults(case: Case) -> Case:
@@ -54,7 +74,7 @@ def _with_defaults(case: Case) -> Case:
             if default not in (*case.recipes, *(each.recipe for each in panes)):
                 panes.append(Pane(default, f"{recipe.method.title}, default", pane.view))
                 pane = replace(
-                    pane, label=pane.label or f"{pane.title}, {'tuned' if pane.tuned_on else 'changed'}"
+                    pane, label=pane.label or f"{pane.title}, {'tuned' if pane.evidence else 'changed'}"
                 )
         panes.append(pane)
     return case.with_panes(panes)
@@ -69,40 +89,39 @@ def printed_names(panes: Sequence[Pane]) -> dict[str, str]:
         return methods.index(method_name(pane)), bool(pane.recipe and pane.recipe.changes)
 
     ordered = sorted(zip(pane_titles(panes), panes, strict=True), key=place)
-    return {title: title + "†" * bool(pane.tuned_on) for title, pane in ordered}
+    return {title: f"{title}†" if pane.evidence else title for title, pane in ordered}
 
 
-def run_once(
-    cases: Sequence[Case], folder: Path, force: bool, progress: Progress
-) -> tuple[list[Case], list[str]]:
-    """The cases with masks in `folder` in place of each method that can't be seeded, and notices.
+def run_once(cases: Sequence[Case], stored: Sequence[Case], force: bool, progress: Progress) -> list[str]:
+    """Write the masks that `stored` has in place of methods of `cases`, and return notices.
 
     Masks that are there already, from the same frames, values and code, are kept.
     """
-    panes = cases[0].experiment.panes
-    named = zip(panes, pane_titles(panes), pane_folders(panes), strict=True)
-    unseeded = {pane: (title, folder / name) for pane, title, name in named if not _repeatable(pane)}
-    result = []
-    for position, case in enumerate(cases):
-        video = case.entry.folder
-        stored = {
-            pane: replace(
-                pane, source=ImportedMasks(str(tree / video)), label=title, tree=str(tree) * (len(cases) > 1)
-            )
-            for pane, (title, tree) in unseeded.items()
-        }
-        for part, (pane, (_, tree)) in enumerate(unseeded.items()):
-            alone = case.with_panes([Pane(pane.source)])
-            if _has_truth(case) and not _is_stored(alone, tree / video):
-                check_mask_folders([tree / video], force, [case])
-                share = share_of(progress, position * len(unseeded) + part, len(cases) * len(unseeded))
-                write_masks(alone, tree / video, [tree / video], share)
-        result.append(case.with_panes(stored.get(pane, pane) for pane in case.experiment.panes))
-    return result, [
-        f"{title} can't be seeded, so two runs of it may differ. It was run once, into "
-        f"{folder.name}/{tree.name}, and all its numbers and pictures come from those masks."
-        for title, tree in unseeded.values()
+    runs = [
+        (case.with_panes([Pane(pane.source)]), masks.title, Path(masks.source.path))
+        for case, other in zip(cases, stored, strict=True)
+        for pane, masks in zip(case.experiment.panes, other.experiment.panes, strict=True)
+        if pane.recipe and isinstance(masks.source, ImportedMasks)
     ]
+    for position, (case, _, place) in enumerate(runs):
+        if case.has_truth and not _is_stored(case, place):
+            check_mask_folders([place], force, [case])
+            write_masks(case, place, [place], share_of(progress, position, len(runs)))
+    return [
+        f"{title} can't be seeded, so two runs of it may differ. It was run once, into "
+        f"the folder {MASKS_FOLDER}, and all its numbers and pictures come from those masks."
+        for title in dict.fromkeys(title for _, title, _ in runs)
+    ]
+
+
+def with_stored_masks(case: Case, report: Path) -> Case:
+    """With a folder of masks in place of each method that can't be seeded."""
+    panes, stored = case.experiment.panes, []
+    for pane, title, name in zip(panes, pane_titles(panes), pane_folders(panes), strict=True):
+        tree = report / MASKS_FOLDER / name
+        masks = replace(pane, source=ImportedMasks(str(tree / case.entry.folder)), label=title)
+        stored.append(pane if _repeatable(pane) else replace(masks, tree="" if case.alone else str(tree)))
+    return case.with_panes(stored)
 
 
 def curve_plan(panes: Sequence[Pane], options: ReportOptions) -> list[tuple[Pane, str, list[Value]]]:
@@ -130,6 +149,19 @@ def curve_plan(panes: Sequence[Pane], options: ReportOptions) -> list[tuple[Pane
     return plan
 
 
+def centre(panes: Sequence[Pane], name: str) -> str:
+    """The title of the pane that has this title, or is the only one of this method. Empty for no name."""
+    titles = pane_titles(panes)
+    if not name or name in titles:
+        return name
+    found = [title for pane, title in zip(panes, titles, strict=True) if method_name(pane) == name]
+    if len(found) > 1:
+        raise InputError(f"{len(found)} panes have the method {name}. Name one: {'; '.join(found)}.")
+    if not found:
+        raise unknown_name("method in this report", name, [*map(method_name, panes), *titles])
+    return found[0]
+
+
 def _usual_parameter(recipe: Recipe) -> list[str]:
     """The method's threshold, or else its first number; none if it has no number."""
 
@@ -142,11 +174,6 @@ def _usual_parameter(recipe: Recipe) -> list[str]:
 
 def _repeatable(pane: Pane) -> bool:
     return pane.recipe is None or pane.recipe.method.repeatable
-
-
-def _has_truth(case: Case) -> bool:
-    with case.opened() as scoped:
-        return bool(len(scoped.truth_indices))
 
 
 def _is_stored(case: Case, folder: Path) -> bool:

@@ -24,6 +24,8 @@ class ReportOptions:
     with_defaults: bool = False
     """Whether a method with changed values gets its defaults beside it."""
     look: Look = USUAL_LOOK
+    against: str = ""
+    """The method that each of the others is tested against. Without one, every pair is tested."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "metrics", tuple(dict.fromkeys(map(_metric, self.metrics))))
@@ -44,6 +46,7 @@ class ReportOptions:
             *(("metric", metric) for metric in self.metrics),
             ("decimals", self.decimals != ReportOptions.decimals and str(self.decimals)),
             ("by", self.by),
+            ("against", self.against),
             *(("vary", f"{name}={text}" if text else name) for name, text in self.vary.items()),
             ("no-curves", not self.curves),
             ("with-defaults", self.with_defaults),

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mogstudio.clips.readers.file_series import RESULTS_RECORD
@@ -23,6 +23,7 @@ from mogstudio.experiments.plugin_files import carry_plugins, is_packed
 from mogstudio.experiments.reports import methods, sections
 from mogstudio.experiments.reports.documents import Cover, latex_document, web_page
 from mogstudio.experiments.reports.draft import Draft
+from mogstudio.experiments.reports.held_out import held_out_note, held_out_part
 from mogstudio.experiments.reports.options import ReportOptions
 from mogstudio.experiments.reports.score_tables import ScoreTables
 from mogstudio.experiments.schema import experiment_to_dict
@@ -85,6 +86,8 @@ def write_report(
     cases = [without_unmoved_playhead(case) for case in cases]
     if all(case.experiment.clip for case in cases):
         combined(cases)
+    cases, scored, left_out = held_out_part(cases)
+    options = replace(options, against=methods.centre(cases[0].experiment.panes, options.against))
     plan = methods.curve_plan(cases[0].experiment.panes, options)
     own = [folder / name for name in (PAGE_NAME, RESULTS_RECORD, *(edition.files if edition else ()))]
     protect_inputs([*own, *_earlier_files(folder)], cases, read)
@@ -92,27 +95,31 @@ def write_report(
     steps = len(plan) + 3
     try:
         with resumable():
-            stored, once = methods.run_once(cases, folder / "masks", force, share_of(progress, 0, steps))
+            stored = [methods.with_stored_masks(case, folder) for case in scored]
+            once = methods.run_once(scored, stored, force, share_of(progress, 0, steps))
             results = score_cases(stored, scheduler, share_of(progress, 1, steps))
             curves: list[Curve] = []
             for step, (pane, name, values) in enumerate(plan, 2):
-                alone = [case.with_panes([pane]) for case in results.cases]
+                alone = [case.with_panes([case.held_out(pane) or pane]) for case in results.cases]
                 swept = sweep_cases(alone, {name: values}, scheduler, share_of(progress, step, steps))
                 curves.append(curve_of(pane.title, name, swept.overall, swept.rows))
-            notices += [*once, *results.notices]
+            notices += [*left_out, *once, *results.notices]
             with staging_folder(folder) as stage:
-                draft = Draft(stage, record_of(results.cases), scored_note(results.cases))
+                draft = Draft(
+                    stage, record_of(results.cases), scored_note(results.cases), held_out_note(results.cases)
+                )
                 last = share_of(progress, steps - 1, steps)
                 verdicts = _write_sections(draft, results, curves, options, edition, last)
                 notices += _latex_notices(stage)
+                saved = [methods.with_stored_masks(case, folder) for case in cases]
                 command = _write_experiment(
-                    draft, stored, cases[0].recipes, folder.resolve(), options, edition
+                    draft, saved, cases[0].recipes, folder.resolve(), options, edition
                 )
                 lasting = [each for each in notices if not each.startswith(RESUMED)]
                 _write_documents(draft, cases, results, lasting, command)
                 progress(1, 1)
                 replace_files(stage, folder, _earlier_files(folder))
-                _remove_empty(folder.glob(_PLUGIN_FOLDERS))
+                _remove_empty(folder.glob(f"{_PLUGIN_FOLDERS}/**"))
     except OSError as error:
         raise InputError(f"Can't write {folder}: {error.strerror or error}.") from error
     return Report(folder / PAGE_NAME, results, verdicts, notices)
@@ -125,12 +132,12 @@ def _earlier_files(folder: Path) -> list[Path]:
 
 def _plugin_files(folder: Path) -> list[Path]:
     """The copies that are as a report wrote them. One that the user has edited is theirs."""
-    files = filter(Path.is_file, folder.glob(f"{_PLUGIN_FOLDERS}/*"))
-    return sorted(path for path in files if is_packed(Code.read(path)))
+    codes = map(Code.read, filter(Path.is_file, folder.glob(f"{_PLUGIN_FOLDERS}/*")))
+    return sorted(path for code in codes if is_packed(code) for path in code.paths)
 
 
 def _remove_empty(folders: Iterable[Path]) -> None:
-    for folder in list(folders):
+    for folder in sorted(folders, reverse=True):
         with suppress(OSError):
             folder.rmdir()
 
@@ -162,12 +169,11 @@ def _write_documents(
     draft.write(RESULTS_RECORD, json.dumps(json.loads(draft.record), indent=2))
     roots = {Path(case.root).name for case in cases}
     name = cases[0].name if len(cases) == 1 else roots.pop() if len(roots) == 1 else ""
-    tuned = " † marks a tuned method." * any(pane.tuned_on for pane in cases[0].experiment.panes)
     how = "with the settings below" if draft.scored else "by CDnet's protocol"
     cover = Cover(
         f"Results on {name}" if name else "Results",
         f"{counted(len(results.overall), 'method')} on {counted(len(results.cases), 'video')}, "
-        f"scored {how}.{tuned}",
+        f"scored {how}. {draft.held_out}".strip(),
         notices,
         sections.settings_tables(cases, results, json.loads(draft.record)["clips"]),
         command,
@@ -198,7 +204,7 @@ def _write_experiment(
     has_paths = all(case.experiment.clip for case in cases)
     table = with_packed_paths(experiment_to_dict(combined(cases), folder), folder) if has_paths else {}
     for name, source in carry_plugins(table, used):
-        (draft.folder / name).parent.mkdir(parents=True)
+        (draft.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (draft.folder / name).write_bytes(source)
     if not has_paths:
         return ""

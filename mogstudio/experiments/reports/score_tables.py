@@ -42,7 +42,7 @@ class ScoreTables:
             for at, title in enumerate(names)
         }
         self.intervals = {title: mean_interval(each) for title, each in values.items()}
-        self.comparisons = compare_all(values, options.metric in LOWER_IS_BETTER)
+        self.comparisons = compare_all(values, options.metric in LOWER_IS_BETTER, options.against)
 
     def by_video(self, metric: str) -> PaperTable:
         if not self.has_categories:
@@ -70,12 +70,14 @@ class ScoreTables:
         return PaperTable("", list(self._names.values()), lines).transposed("Method")
 
     def significance(self) -> PaperTable:
-        """Each method's mean over videos, and its distance from the best."""
-        leader, against = self.leader, {pair.second: pair for pair in self.against_leader}
+        """Each method's mean over videos, and its distance from the `centre`."""
+        centre = self.centre
+        against = {pair.second if pair.first == centre else pair.first: pair for pair in self.with_centre}
+        is_ahead = bool(against) and all(pair.first == centre for pair in against.values())
         lines = []
         for title, interval in self.intervals.items():
             cells = [
-                Cell(self._number(interval.mean), title == leader and bool(against)),
+                Cell(self._number(interval.mean), title == centre and is_ahead),
                 Cell(self._span(interval)),
             ]
             if pair := against.get(title):
@@ -86,21 +88,23 @@ class ScoreTables:
                     if pair.p_adjusted < 0.001
                     else f"{pair.p_adjusted:.3f}"
                 )
-                cells += map(Cell, (self._number(pair.difference.mean), self._span(pair.difference), p))
+                lead = pair.lead_of(centre)
+                cells += map(Cell, (self._number(lead.mean), self._span(lead), p))
             lines.append(Line(self._names[title], cells + [Cell("")] * (5 - len(cells)) * bool(against)))
-        return PaperTable(
-            "Method", ["Mean", "95 % CI", *["Lead of the best", "95 % CI", "p"] * bool(against)], lines
-        )
+        ahead = f"Lead of {self._names[centre] if self._options.against else 'the best'}"
+        return PaperTable("Method", ["Mean", "95 % CI", *([ahead, "95 % CI", "p"] if against else [])], lines)
 
     @property
-    def leader(self) -> str:
-        """The method that is ahead in the most pairs."""
-        return max(self._names, key=[pair.first for pair in self.comparisons].count)
+    def centre(self) -> str:
+        """The method that was asked for, or else the one that is ahead in the most pairs."""
+        return self._options.against or max(self._names, key=[pair.first for pair in self.comparisons].count)
 
     @property
-    def against_leader(self) -> list[Comparison]:
-        leader = self.leader
-        return [pair for pair in self.comparisons if pair.first == leader]
+    def with_centre(self) -> list[Comparison]:
+        centre = self.centre
+        if self._options.against:
+            return self.comparisons
+        return [pair for pair in self.comparisons if pair.first == centre]
 
     def statistics(self) -> Table:
         """Every digit: a row for each method, and then one for each pair."""

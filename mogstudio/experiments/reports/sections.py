@@ -2,10 +2,12 @@
 
 import gc
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 
 from mogstudio.common import Progress
 from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case
+from mogstudio.experiments.experiment import qualified_name
 from mogstudio.experiments.exports.comparison import FigureRow, comparison_figure, figure_rows
 from mogstudio.experiments.exports.plots import (
     Curve,
@@ -56,11 +58,12 @@ def add_scores(draft: Draft, tables: ScoreTables, options: ReportOptions) -> Non
 def add_statistics(draft: Draft, tables: ScoreTables, results: Results, options: ReportOptions) -> list[str]:
     """Returns the verdicts."""
     name, pairs = MEASURE_NAMES[options.metric], len(tables.comparisons)
-    verdicts = [pair.sentence(name, options.decimals) for pair in tables.against_leader]
+    verdicts = [pair.sentence(name, options.decimals) for pair in tables.with_centre]
     caption = f"Mean {name} over the videos, each counted once, with Student's 95 % confidence interval."
     if pairs:
-        caption += " The p value is of the two-sided Wilcoxon signed-rank test against the best method"
-        caption += f", after Holm's correction for all {pairs} pairs." if pairs > 1 else "."
+        centre, which = (options.against, "its") if options.against else ("the best method", "all")
+        caption += f" The p value is of the two-sided Wilcoxon signed-rank test against {centre}"
+        caption += f", after Holm's correction for {which} {pairs} pairs." if pairs > 1 else "."
     draft.section("Is the difference real?" if pairs else "Spread over the videos", *verdicts)
     draft.table("table-significance", caption, tables.significance())
     draft.figure("scores", f"{name} on each video.", scores_figure(results, options.metric, options.look))
@@ -85,7 +88,7 @@ def add_curves(draft: Draft, curves: Sequence[Curve], results: Results, options:
         figure = sensitivity_figure(
             curves[first : first + _PLOTS_PER_PAGE], in_use, options.metric, options.look
         )
-        figure.add_note(draft.scored, "upper")
+        figure.add_note(draft.note, "upper")
         draft.figure(numbered("sensitivity", page), caption, figure)
     rows = [
         row | {"parameter": curve.parameter.name, "value": row["params"][curve.parameter.name]}
@@ -124,6 +127,7 @@ def settings_tables(cases: Sequence[Case], results: Results, clips: Sequence[Row
     panes, methods = cases[0].experiment.panes, []
     for pane, title in zip(panes, pane_titles(panes), strict=True):
         row = {"title": title, "method": "masks from files", "changed": "", "values": ""}
+        row["tuned_on"] = ", ".join(clip.name for clip in pane.evidence.clips)
         if recipe := pane.recipe:
             own = [each.name for each in recipe.method.parameters if each.name not in recipe.changes]
             code = f"{recipe.code.label}, {recipe.code.digest[:12]}" if recipe.code else recipe.name
@@ -136,9 +140,11 @@ def settings_tables(cases: Sequence[Case], results: Results, clips: Sequence[Row
         for row, case, clip in zip(results.rows[:: len(panes)], results.cases, clips, strict=True)
     ]
     category = {"category": "Category"} if any(row["category"] for row in videos) else {}
+    tuned = {"tuned_on": "Tuned on"} if any(pane.evidence for pane in panes) else {}
     return [
         Table(
-            {"title": "Method", "method": "Code", "changed": "Changed", "values": "At their defaults"},
+            {"title": "Method", "method": "Code", "changed": "Changed", "values": "At their defaults"}
+            | tuned,
             methods,
         ),
         Table(
@@ -146,7 +152,28 @@ def settings_tables(cases: Sequence[Case], results: Results, clips: Sequence[Row
             | {"clip": "Clip", "frames": "Frames scored", "scope": "Part used", "fingerprint": "Fingerprint"},
             videos,
         ),
+        *_fold_values(results),
     ]
+
+
+def _fold_values(results: Results) -> list[Table]:
+    rows = [
+        {
+            "title": pane.title,
+            "clip": qualified_name(case.entry),
+            "values": ", ".join(starmap(setting_text, seen.held_out.items())),
+        }
+        for case in results.cases
+        for pane in case.experiment.panes
+        if pane.evidence
+        for seen in pane.evidence.of(case.as_seen)
+        if seen.held_out
+    ]
+    return (
+        [Table({"title": "Method", "clip": "Clip", "values": "Values tuned without it"}, rows)]
+        if rows
+        else []
+    )
 
 
 def _as_overall(rows: Sequence[Row]) -> list[Row]:
