@@ -5,11 +5,18 @@ import shutil
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QMenu, QMessageBox
 
+from mogstudio.gui.features.evaluation.scores import ScoresPage
 from tests.gui.driver import LEFT
 
 
 def menu_named(studio, title):
     return next(each for each in studio.window.findChildren(QMenu) if each.title().replace("&", "") == title)
+
+
+def open_scores(studio):
+    studio.action("Score table…").trigger()
+    studio.settle()
+    return studio.window.findChild(ScoresPage)
 
 
 def agree(studio, verb):

@@ -53,6 +53,7 @@ class ExportForm(QWidget):
         self.curve = self._list("curve", "Curve", curves, curves.index(start.curve))
         self.measure = self._list("metric", "Metric", list(MEASURE_NAMES.values()))
         self.decimals = self._number("decimals", "Decimals", 3, (0, 10), "", 0)
+        self.against = self._list("against", "Test", ["Every pair", *(f"Against {each}" for each in titles)])
         self.with_defaults = self._switch("with_defaults", "Defaults beside changed methods", False)
         self.curves = self._switch("curves", "Curves (slower)", True)
         widths = list(_WIDTHS.values())
@@ -107,6 +108,7 @@ class ExportForm(QWidget):
                 int(self.decimals.value()),
                 curves=self.curves.isChecked(),
                 with_defaults=self.with_defaults.isChecked(),
+                against=["", *pane_titles(start.case.experiment.panes)][self.against.currentIndex()],
             ),
         )
 

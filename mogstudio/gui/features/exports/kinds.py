@@ -32,6 +32,7 @@ from mogstudio.experiments.exports.tiles import tile_titles
 from mogstudio.experiments.exports.traces import export_trace, pixel_figure
 from mogstudio.experiments.exports.video import export_video, video_frames
 from mogstudio.experiments.reports import methods
+from mogstudio.experiments.reports.held_out import held_out_note, held_out_part
 from mogstudio.experiments.studies import score_cases
 from mogstudio.experiments.tables import Table
 from mogstudio.gui.features.exports.choices import Choices
@@ -206,10 +207,14 @@ def _show_report(choices: Choices, progress: Progress) -> str:
 
     options = choices.report
     cases, notices = methods.chosen(choices.cases(), options)
+    _, cases, left_out = held_out_part(cases)
+    notices += [*left_out, held_out_note(cases)]
     panes = cases[0].experiment.panes
     key = "scores", choices.dataset, choices.folder, options.with_defaults
     results = _known(choices, key, lambda: score_cases(cases[:PREVIEW_CLIPS], progress=progress))
-    table = ScoreTables(results, methods.printed_names(panes), options).by_video(options.metric)
+    table = ScoreTables(results, methods.printed_names(panes), replace(options, against="")).by_video(
+        options.metric
+    )
     curves = [f"  {pane.title} along {name}" for pane, name, _ in methods.curve_plan(panes, options)]
     return "\n".join(
         [table.text(), *["Curves:"] * bool(curves), *curves, "", *notices, *choices.notices(cases)]
@@ -304,7 +309,7 @@ _KINDS = (
     Kind(
         "Report",
         "LaTeX tables, a significance test, curves and figures, with a web page that shows them all.",
-        ("clips", "metric", "decimals", "with_defaults", "curves", *_PRINT, "scores"),
+        ("clips", "metric", "decimals", "against", "with_defaults", "curves", *_PRINT, "scores"),
         "",
         _show_report,
         _write_report,
