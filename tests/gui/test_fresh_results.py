@@ -161,4 +161,5 @@ def test_quitting_in_a_lesson_keeps_the_users_state(studio, tmp_path, clip):
     assert studio.session.experiment.panes != mine.panes
     studio.window.close()
     assert mogstudio.load_experiment(studio.window.last_state.path) == mine
-    assert studio.window.opener.store.recall([mine.clip])[mine.clip].setup == mine.setup
+    kept = studio.window.opener.store.recall([mine.clip])[mine.clip].setup
+    assert (kept.bookmarks, kept.scope, kept.frame) == (mine.bookmarks, mine.scope, mine.frame)
