@@ -104,7 +104,7 @@ def test_every_command_opens_an_experiment(run, video):
     ("line", "start"),
     [
         ("export square --range :9 --out a.gif", b"GIF89a"),
-        ("export square --frame 9 --preset Textbook --out a.toml", b"version = 2"),
+        ("export square --frame 9 --preset Textbook --out a.toml", b"version = 3"),
         ("export square --method haque --pixel 20,18 --out a.csv", b"frame,"),
         ("sweep square --method haque --vary alpha=0.001:0.1:3 --plot a.svg", b"<?xml"),
         ("sweep square --method haque --vary S=5,9 --vary grey=on,off --plot a.pdf", b"%PDF"),

@@ -137,12 +137,15 @@ def test_scores_of_a_plugins_old_code_are_never_resumed(video, plugin, computed)
     assert len(computed) == 20
 
 
-def test_an_edit_to_a_module_beside_a_plugin_is_never_resumed(video, plugin, computed):
+def test_an_edit_to_a_module_of_a_plugin_is_never_resumed(video, plugin, computed):
+    plugin.with_name("helper.py").write_text("LIMIT = 2")
+    plugin.write_text("import helper\n" + plugin.read_text())
     mogstudio.load_plugin(plugin)
     computed.limit = 16
     with pytest.raises(Cancelled):
         mogstudio.sweep(video, "bright", {"level": range(20)})
     plugin.with_name("helper.py").write_text("LIMIT = 3")
+    restart_with(plugin)
     mogstudio.sweep(video, "bright", {"level": range(20)})
     assert len(computed) == 20
 

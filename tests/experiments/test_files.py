@@ -76,7 +76,7 @@ def test_a_change_of_defaults_changes_no_saved_value(monkeypatch):
     ("text", "message"),
     [
         ("frmae = 3", "Unknown key 'frmae'. Did you mean 'frame'"),
-        ("version = 3\nnovelty = 1", "version 3.*upgrade"),
+        ("version = 4\nnovelty = 1", "version 4.*upgrade"),
         ("pixel = [1]", r"pixel: Expected \[x, y\]"),
         ("frame = true", "frame: Expected a whole number"),
         ("[scope]\nscale = 2", "scope: scale: Expected a number above 0 and up to 1"),

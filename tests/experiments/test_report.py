@@ -123,7 +123,7 @@ def test_a_changed_method_stands_beside_its_defaults(video):
     report = mogstudio.report(Experiment(str(video), panes=panes), "r", curves=False, with_defaults=True)
     assert [row["params"]["S"] for row in report.results.rows] == [15, 40, 15]
     assert re.search(r"hybrid, default.*\n.*hybrid, tuned\\dag", text_of("r/table-overall.tex"))
-    assert "this is no held-out score" in text_of(report.page)
+    assert "Tuned on other videos than these" in text_of(report.page)
 
 
 def test_a_method_that_cant_be_seeded_is_run_once(dataset, plugin):
@@ -161,7 +161,7 @@ def test_a_report_from_a_pack_carries_its_code_and_names_no_local_folder(
     assert 'clip = "../study.zip/dataset/dataset"' in text_of("r/report.toml")
 
     as_a_new_process()
-    shutil.rmtree(next(workplace.rglob("packs")))
+    shutil.rmtree(next(workplace.rglob("unpacked")))
     monkeypatch.chdir("r")
     assert main(shell_words(re.search("<pre>(.*)</pre>", text_of("index.html"))[1])[1:]) == 0
     assert rows_of("remade/scores.csv") == rows_of("scores.csv")

@@ -51,7 +51,7 @@ def test_a_pack_gives_the_same_masks_and_scores_on_its_own(tmp_path, suffix):
     assert (open_scoped(opened).name, len(open_scoped(opened).clip)) == ("it's", 14)
     LabelStore(opened.labels, 64, 48).mark_empty([14])
     packed = LabelStore(load_experiment("a.zip").labels, 64, 48)
-    assert list(filter(packed.is_done, packed.numbers)) == [12, 14]
+    assert list(filter(packed.is_done, packed.numbers)) == [12]
 
 
 def test_a_clip_in_memory_can_be_packed():

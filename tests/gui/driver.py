@@ -15,6 +15,7 @@ from PyQt6.QtWidgets import (
     QMessageBox,
     QStyle,
     QStyleOptionSlider,
+    QWidget,
 )
 
 import mogstudio
@@ -61,6 +62,18 @@ class Driver:
         self.window.opener.open(str(path))
         self.wait(lambda: not self.session.tasks.active)
         self.session.set_playing(False)
+        self.settle()
+
+    def come_back(self):
+        """Another window is in front for a while."""
+        other = QWidget()
+        other.show()
+        other.activateWindow()
+        self.wait(other.isActiveWindow, 5)
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow, 5)
+        other.close()
+        pause(20)
         self.settle()
 
     def show_methods(self, *names):

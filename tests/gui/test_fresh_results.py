@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QWidget
 
 import mogstudio
 from mogstudio import Experiment, Pane, Recipe
@@ -22,21 +21,7 @@ from mogstudio.experiments.lessons.file import FIRST_COURSE
 from mogstudio.experiments.packing import pack_experiment
 from mogstudio.replay.sources import ImportedMasks
 from tests.footage import counts_of, read_masks, same_masks, write_cdnet
-from tests.gui.driver import pause
 from tests.gui.research_steps import menu_named, open_scores
-
-
-def come_back(studio):
-    """Another window is in front for a while."""
-    other = QWidget()
-    other.show()
-    other.activateWindow()
-    studio.wait(other.isActiveWindow, 5)
-    studio.window.activateWindow()
-    studio.wait(studio.window.isActiveWindow, 5)
-    other.close()
-    pause(20)
-    studio.settle()
 
 
 def shown_counts(studio):
@@ -66,7 +51,7 @@ def test_overwritten_frames_give_new_scores_and_masks(studio, tmp_path):
     overwrite_frames(clip)
     with pytest.raises(InputError, match="changed after it was opened"):
         export_masks([old], tmp_path / "old")
-    come_back(studio)
+    studio.come_back()
     assert before != shown_counts(studio) == counts_of(mogstudio.score(clip, "haque").rows)
     export_masks([studio.session.case()], tmp_path / "new")
     assert same_masks(read_masks(tmp_path / "new"), mogstudio.masks(clip, "haque"))
@@ -79,11 +64,11 @@ def test_replaced_masks_of_another_program_are_read_again(studio, tmp_path):
     studio.session.change(
         replace(studio.session.experiment, panes=(Pane(ImportedMasks(str(tmp_path / "theirs"))),))
     )
-    come_back(studio)
+    studio.come_back()
     before = shown_counts(studio)
     other = Experiment(str(clip), panes=(Pane(Recipe.of("frame-difference")),))
     export_masks(find_cases(other), tmp_path / "theirs", force=True)
-    come_back(studio)
+    studio.come_back()
     assert before != shown_counts(studio) == counts_of(mogstudio.score(other).rows)
 
 
@@ -98,7 +83,7 @@ def test_a_datasets_table_follows_the_truth_of_every_clip(studio, tmp_path):
     for path, image in ((hidden / "groundtruth" / "gt000020.png", region), (shown / "ROI.bmp", region)):
         before = counts_of(page.view.table().rows[:2])
         cv2.imwrite(str(path), image)
-        come_back(studio)
+        studio.come_back()
         rows = page.view.table().rows[:2]
         assert before != counts_of(rows) == counts_of(mogstudio.score(tmp_path / "set", "haque").rows)
         assert not any(row["stale"] for row in rows)

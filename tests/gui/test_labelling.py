@@ -5,9 +5,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from PyQt6.QtCore import QEvent, QPointF, Qt
+from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QApplication, QMenu
+from PyQt6.QtWidgets import QMenu
 
 import mogstudio
 from mogstudio.cli import main
@@ -312,7 +312,7 @@ def test_another_windows_strokes_are_kept_and_shown_on_coming_back(studio, foota
     stroke(studio, (25, 10), (27, 10))
     studio.settle()
     assert saved(home, "draft000030.png")[[10, 10, 31], [11, 26, 41]].tolist() == [255, 255, 170]
-    QApplication.sendEvent(studio.window, QEvent(QEvent.Type.WindowActivate))
+    studio.come_back()
     studio.wait(lambda: bar.label_editor.page and bar.label_editor.page.labels[31, 41] == 170, 10)
 
 
@@ -325,7 +325,7 @@ def test_labels_that_may_be_this_clips_are_offered(studio, footage, home):
     studio.wait(lambda: len(studio.session.source.truth_indices) == 1, 10)
 
 
-def test_each_stroke_marks_a_datasets_scores_as_out_of_date(studio, small_clip, tmp_path):
+def test_a_datasets_scores_follow_each_stroke(studio, small_clip, tmp_path):
     studio.open(make_dataset(small_clip, tmp_path / "set"))
     studio.show_methods("frame-difference")
     studio.action("Score table…").trigger()
@@ -338,8 +338,5 @@ def test_each_stroke_marks_a_datasets_scores_as_out_of_date(studio, small_clip, 
         studio.settle()
         stroke(studio, (x, 4), (x + 9, 4))
         studio.key(Key.Key_Return)
-        studio.settle()
-        assert "Out of date" in scores.note.text()
-        scores.start_button.click()
         studio.settle()
         assert scores.view.table().rows[0]["fn"] != before

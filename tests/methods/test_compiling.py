@@ -29,6 +29,7 @@ def launch(tmp_path, monkeypatch):
 
     def run():
         kernel_cache._digest.cache_clear()
+        kernel_cache._read.cache_clear()
         advance = runpy.run_path(str(tmp_path / "small.py"), run_name="__main__")["advance"]
         return advance(1), bool(advance.stats.cache_hits)
 
