@@ -114,6 +114,8 @@ class Opener(QObject):
         if aside and aside.source:
             self._show(aside.source, aside.experiment, aside.scope, None, in_lesson=True)
             session.history, self._aside = aside.history, None
+            session.experiment_changed.emit()  # for the commands that follow the history
+            session.returned.emit()  # nothing has watched this clip's files meanwhile
         elif aside:
             self.emptied.emit()
 

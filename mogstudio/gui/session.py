@@ -56,7 +56,7 @@ class Session(QObject):
     failed = pyqtSignal(Exception)
     said = pyqtSignal(str)
     returned = pyqtSignal()
-    """The window has come to the front, so any file may have changed."""
+    """The window has come to the front, or work is back from a lesson, so any file may have changed."""
     closing = pyqtSignal()
     """The last moment at which the session is whole."""
     _display_made = pyqtSignal(Display)

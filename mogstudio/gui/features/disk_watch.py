@@ -59,7 +59,7 @@ class DiskWatch(QObject):
         def done(found: tuple[dict[str, Files], set[str], Clip]) -> None:
             now, changed, fresh = found
             if session.source is not source:
-                self._ask()
+                self._look()
                 return
             try:
                 if changed == {"truth"}:
