@@ -19,7 +19,7 @@ from mogstudio.clips.scoped import ScopedClip
 from mogstudio.evaluation.frame_metrics import measure
 from mogstudio.evaluation.scores import score_sources, scoring_stream
 from mogstudio.evaluation.slider_curves import SliderCurves
-from mogstudio.gui.controls.hint_slider import HintSlider
+from mogstudio.gui.features.sliders.hint_slider import HintSlider
 from mogstudio.inspection.what_if import with_value
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.replay import Replay

@@ -12,7 +12,7 @@ from PyQt6.QtTest import QTest
 
 from benchmarks.report import against, clip_path, rerun_seconds, show
 from benchmarks.watch import Paints, seconds_until, studio
-from mogstudio.gui.controls.editors import Editor
+from mogstudio.gui.features.sliders.editors import Editor
 from tests.gui.driver import LEFT, pause
 
 SLIDERS = {

@@ -31,7 +31,7 @@ from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.files import atomic_path
 from mogstudio.gui.common.theme import THEMES, apply_theme
-from mogstudio.gui.features.rules.consent import ConsentDialog
+from mogstudio.gui.consent import ConsentDialog
 from mogstudio.gui.window import Window
 from mogstudio.replay.engine.budget import GIB
 
@@ -78,7 +78,7 @@ def launch(
         _shoot_when_settled(window, screenshot, errors)
     else:
         # Deferred, since a box that opens inside a paint or a menu's own signal can crash Qt.
-        sys.excepthook = lambda kind, error, trace: QTimer.singleShot(0, lambda: window.show_error(error))
+        sys.excepthook = lambda kind, error, trace: QTimer.singleShot(0, lambda: window.session.fail(error))
     if path or screenshot or truth:
         window.opener.open(path or _DEMO, adjust)
     else:
@@ -125,9 +125,7 @@ def _fit_to_screen(window: Window) -> None:
         room = screen.availableGeometry().size()
         size = (room * 0.8).expandedTo(_COMFORTABLE)
         window.resize(size.boundedTo(room))
-        # Only the window manager knows how much its title bar takes.
-        if size.width() > room.width() * 0.9 or size.height() > room.height() * 0.9:
-            window.setWindowState(Qt.WindowState.WindowMaximized)
+        window.setWindowState(Qt.WindowState.WindowMaximized)
 
 
 def _shoot_when_settled(window: Window, path: str, errors: list[BaseException]) -> None:
@@ -139,7 +137,7 @@ def _shoot_when_settled(window: Window, path: str, errors: list[BaseException]) 
         QApplication.exit()
 
     def shoot() -> None:
-        if asking := window.findChild(ConsentDialog):
+        if isinstance(asking := QApplication.activeModalWidget(), ConsentDialog):
             fail(asking.needed)
             return
         session.set_playing(False)

@@ -19,7 +19,7 @@ from mogstudio.experiments.experiment import ClipSetup, Dataset, Experiment, pap
 from mogstudio.experiments.painted import painted_labels, with_labels_found
 from mogstudio.gui.clip_store import ClipStore, Kept
 from mogstudio.gui.session import Session
-from mogstudio.gui.undo import UndoHistory
+from PyQt6.QtGui import QUndoStack
 from mogstudio.inspection.first_look import FirstLook, first_look
 from mogstudio.replay.engine.budget import fitting_scope, least_budget
 
@@ -53,7 +53,7 @@ class _Aside(NamedTuple):
     experiment: Experiment
     scope: Scope
     """As it was shown, which may be less than the experiment asks for."""
-    history: UndoHistory
+    history: QUndoStack
 
 
 class Opener(QObject):
@@ -61,7 +61,6 @@ class Opener(QObject):
     """Another clip is on show, and not just another part of the same one."""
     opening_clip = pyqtSignal()
     """A clip is being opened by itself, without an experiment."""
-    dataset_opened = pyqtSignal(Dataset)
     leaving = pyqtSignal()
     """A lesson is about to be shown over the user's work."""
     emptied = pyqtSignal()
@@ -77,7 +76,6 @@ class Opener(QObject):
         """The experiments, packs and lessons that were opened. No export may replace one."""
         self.guards: list[Callable[[Then], bool]] = []
         """Features that would lose something with the clip. One returns True if it asks the user."""
-        self._dataset: Dataset | None = None
         self._noting = True
         self._aside: _Aside | None = None
         for signal in (session.experiment_changed, session.index_changed, session.playing_changed):
@@ -106,7 +104,7 @@ class Opener(QObject):
             self._aside = _Aside(
                 session.source, session.unfitted(), session.experiment.scope, session.history
             )
-            session.history = UndoHistory()
+            session.history = session.new_history()
 
     def bring_back(self) -> None:
         session, aside = self._session, self._aside
@@ -114,7 +112,7 @@ class Opener(QObject):
         if aside and aside.source:
             self._show(aside.source, aside.experiment, aside.scope, None, in_lesson=True)
             session.history, self._aside = aside.history, None
-            session.experiment_changed.emit()  # for the commands that follow the history
+            session.history_changed.emit()
             session.returned.emit()  # nothing has watched this clip's files meanwhile
         elif aside:
             self.emptied.emit()
@@ -125,6 +123,14 @@ class Opener(QObject):
         self._session.unload()
         self._aside = None
         return own
+
+    @property
+    def moved_labels(self) -> dict[str, str]:
+        """Where the labels are that would be in each of these folders."""
+        return self._session.settings.value("moved-labels", {})
+
+    def move_labels(self, old: object, new: object) -> None:
+        self._session.settings.setValue("moved-labels", {**self.moved_labels, str(old): str(new)})
 
     def remember(self, path: str) -> None:
         paths = dict.fromkeys([path, *self.recent])
@@ -141,7 +147,7 @@ class Opener(QObject):
         if any(handler(path, adjust) for handler in self.handlers):
             self.documents.add(Path(path).absolute())
         else:
-            self._open_clip(path, adjust, then)
+            self._open_clip(path, adjust, then, self.own_work.whole_dataset)
 
     def load(
         self,
@@ -164,10 +170,6 @@ class Opener(QObject):
             if self.own_work.clip == experiment.clip:
                 before = _as_opened(self.own_work)
             self._show(source, experiment, scope, before if experiment.source.is_path else None, in_lesson)
-            if experiment.dataset and not (
-                self._dataset and self._dataset.entries is experiment.dataset.entries
-            ):
-                self._set_dataset(experiment.dataset)
             if then:
                 then()
 
@@ -182,9 +184,8 @@ class Opener(QObject):
 
         self._in_background(path, partial(_open_checked, replace(session.experiment, truth=truth)), show)
 
-    def _open_clip(self, path: str, adjust: Adjust, then: Then | None) -> None:
+    def _open_clip(self, path: str, adjust: Adjust, then: Then | None, dataset: Dataset | None) -> None:
         session = self._session
-        self._dataset = dataset = self._current_dataset()
         own = dataset.setup_of(path) if dataset and path in dataset else ClipSetup(path)
         self.opening_clip.emit()
 
@@ -192,11 +193,7 @@ class Opener(QObject):
             source, setup, now = found.source, found.kept.setup, self.own_work
             if not any(pane.recipe for pane in now.panes):
                 now = replace(now, panes=paper_panes())
-            if (
-                dataset
-                and source.source in dataset
-                and not (now.dataset and now.dataset.entries is dataset.entries)
-            ):
+            if dataset and not (now.dataset and now.dataset.entries is dataset.entries):
                 now = replace(now, clip="", dataset=dataset)
             start = now.showing(
                 replace(setup, clip=source.source, pixel=setup.pixel or source.suggested_pixel)
@@ -228,7 +225,7 @@ class Opener(QObject):
     def _open_dataset(self, dataset: Dataset, adjust: Adjust, then: Then | None) -> None:
         clips = [str(entry.path) for entry in dataset.entries]
 
-        moved = self._session.settings.value("moved-labels", {})
+        moved = self.moved_labels
 
         def find() -> Dataset:
             kept = self.store.recall(clips)
@@ -237,9 +234,8 @@ class Opener(QObject):
             return with_labels_found(whole, painted_labels(whole, likely, moved))
 
         def show(whole: Dataset) -> None:
-            self._set_dataset(whole)
             self.remember(dataset.paths[0])
-            self._open_clip(clips[0], adjust, partial(find_the_rest, whole))
+            self._open_clip(clips[0], adjust, partial(find_the_rest, whole), whole)
 
         def find_the_rest(whole: Dataset) -> None:
             """A clip that was renamed has to be opened to be known, which takes longer."""
@@ -256,15 +252,6 @@ class Opener(QObject):
         labels.pop(session.experiment.clip, None)  # which finds its own
         if dataset := session.experiment.dataset:
             session.change(replace(session.experiment, dataset=with_labels_found(dataset, labels)))
-
-    def _set_dataset(self, dataset: Dataset) -> None:
-        self._dataset = dataset
-        self.dataset_opened.emit(dataset)
-
-    def _current_dataset(self) -> Dataset | None:
-        """The one in the side panel, with the latest work on its clips."""
-        shown = self.own_work.whole_dataset
-        return shown if shown and self._dataset and shown.entries is self._dataset.entries else self._dataset
 
     def _find(self, own: ClipSetup, adjust: Adjust) -> _Found:
         """On a task's thread. `own` is what a dataset says of the clip, and comes before what was kept."""
@@ -310,12 +297,7 @@ class Opener(QObject):
         )
 
     def _fitting(self, source: Clip, experiment: Experiment) -> Scope:
-        """The part that fits in memory: from the start, or else from the experiment's frame."""
-        fit = partial(fitting_scope, source, panes=len(experiment.panes), budget=self._session.budget)
-        scope, frame = fit(experiment.scope), experiment.frame
-        if scope.last != experiment.scope.last and (scope.last or 0) < (frame or 0) <= source.number(-1):
-            return fit(replace(experiment.scope, first=frame))
-        return scope
+        return fitting_scope(source, experiment.scope, len(experiment.panes), self._session.budget)
 
     def _show(
         self,
@@ -329,7 +311,6 @@ class Opener(QObject):
         session = self._session
         ScopedClip(source, scope)  # may raise, and then nothing has changed
         session.tasks.cancel(_LOOKING)
-        self._dataset = self._current_dataset()
         if in_lesson:
             self.set_aside()
         self._noting = False
@@ -359,7 +340,7 @@ class Opener(QObject):
 
     def _go_to_something(self) -> None:
         """After the first picture, and only if the user hasn't moved on meanwhile."""
-        session, case = self._session, self._session.case()
+        session, scoped = self._session, self._session.case().scoped
         frames, index = session.frames, session.index
 
         def go(found: FirstLook) -> None:
@@ -368,9 +349,8 @@ class Opener(QObject):
                 if session.pixel is None:
                     session.select(*found.pixel)
 
-        if case:
-            # The panes say so if a frame can't be read.
-            session.tasks.run("", partial(first_look, case.scoped), go, failed=lambda _: None, slot=_LOOKING)
+        # The panes say so if a frame can't be read.
+        session.tasks.run("", partial(first_look, scoped), go, failed=lambda _: None, slot=_LOOKING)
 
 
 def _open_checked(setup: ClipSetup) -> Clip:

@@ -1,5 +1,16 @@
 """The state behind the window: the experiment, the open clip, the playhead, and the engine at work."""
 
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+from PyQt6.QtGui import QGuiApplication, QUndoStack
+from mogstudio.errors import InputError
+from mogstudio.gui.common.messages import describe
+from mogstudio.gui.history import Step
+from mogstudio.gui.view import View
+from mogstudio.gui.viewport import Viewport
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import replace
@@ -20,10 +31,8 @@ from mogstudio.experiments.experiment import Experiment, Pane, Pixel
 from mogstudio.experiments.pane_names import with_badges
 from mogstudio.experiments.pictures import wanted_by
 from mogstudio.experiments.plugin_files import on_newest_code
-from mogstudio.gui.common.tasks import Tasks
-from mogstudio.gui.frame_masks import FrameMasks
-from mogstudio.gui.panes.pictures import Display, DisplayRequest, compose
-from mogstudio.gui.undo import UndoHistory
+from mogstudio.gui.jobs import Tasks
+from mogstudio.gui.display import Display, DisplayRequest, compose
 from mogstudio.inspection.trace_worker import TraceRequest, Traces, TraceWorker
 from mogstudio.replay.engine.budget import DEFAULT_BUDGET, cache_capacity
 from mogstudio.replay.engine.frames import FrameStore
@@ -32,8 +41,23 @@ from mogstudio.replay.engine.score_pass import ScorePass
 from mogstudio.replay.sources import MaskSource
 
 T = TypeVar("T")
-_Size = dict[str, float | None]
 _POLL_MS = 100
+_UNDO_STEPS = 500
+_UNDONE = ("panes", "scope", "bookmarks", "pins")
+"""The parts of an experiment that the history keeps."""
+ERROR = "error"
+"""The topic of the notice that `fail` gives."""
+
+
+@dataclass(frozen=True)
+class Notice:
+    """It stays until the user closes it, or another of its `topic` comes. One with no text only ends that."""
+
+    topic: str
+    text: str = ""
+    actions: Mapping[str, Callable[[], object]] = field(default_factory=dict)
+    wrong: bool = False
+    closed: Callable[[], object] = lambda: None
 
 
 class Session(QObject):
@@ -47,6 +71,9 @@ class Session(QObject):
     experiment_changed = pyqtSignal()
     panes_changed = pyqtSignal()
     """Just before `experiment_changed`, unless only the pixel, pins or bookmarks have changed."""
+    view_changed = pyqtSignal()
+    """The `view`, or which pane is selected or compared."""
+    history_changed = pyqtSignal()
     index_changed = pyqtSignal()
     playing_changed = pyqtSignal()
     display_ready = pyqtSignal(Display)
@@ -54,7 +81,10 @@ class Session(QObject):
     progressed = pyqtSignal()
     """Ten times a second while there is work in the background, and once when it ends."""
     failed = pyqtSignal(Exception)
+    noticed = pyqtSignal(Notice)
     said = pyqtSignal(str)
+    hinted = pyqtSignal(str)
+    """What the pointer is at, or nothing."""
     returned = pyqtSignal()
     """The window has come to the front, or work is back from a lesson, so any file may have changed."""
     closing = pyqtSignal()
@@ -68,6 +98,9 @@ class Session(QObject):
         mebibytes = str(settings.value("memory"))
         self.budget = int(mebibytes) * 2**20 if mebibytes.isdecimal() else DEFAULT_BUDGET
         self.experiment = _for_display(Experiment())
+        self.view, self.viewport = View(), Viewport(self)
+        self._selected: int | None = None
+        self._compared: int | None = None
         self.source: Clip | None = None
         self.clip: ScopedClip | None = None
         self._replay: Replay | None = None
@@ -80,18 +113,21 @@ class Session(QObject):
         self.order: DisplayRequest | None = None
         self.display: Display | None = None
         self.traces: Traces | None = None
-        self.history = UndoHistory()
+        self.history = self.new_history()
         self.tasks = Tasks(self)
         self._kept_scores: set[Path] = set()
-        self._fit: tuple[_Size, _Size] | None = None
+        self._scales: tuple[float, float] | None = None
         """As asked for, and as fitted to the memory budget."""
         self._trace_worker: TraceWorker | None = None
-        self._visible: tuple[range, range] | None = None
         self._poll = QTimer(self)
         self._poll.setInterval(_POLL_MS)
         self._poll.timeout.connect(self._report_progress)
         self.tasks.changed.connect(self._watch)
         self.tasks.failed.connect(self.failed)
+        self.failed.connect(self._show_error)
+        self.panes_changed.connect(lambda: self.notify(ERROR))
+        self.viewport.picked.connect(self.select)
+        self.viewport.moved.connect(lambda: self.exact or self._request())
         self._display_made.connect(self._take_display)
         self._traces_made.connect(self._take_traces)
 
@@ -145,41 +181,85 @@ class Session(QObject):
         pins = (self.clip.working_pixel(*pin) for pin in self.experiment.pins) if self.clip else ()
         return [pin for pin in pins if pin]
 
+    @property
+    def position(self) -> int:
+        """The selected pane's: the one chosen, or else the last whose model can be read."""
+        panes = list(enumerate(self.experiment.panes))
+        chosen = [place for place, pane in panes if pane.number == self._selected]
+        readable = [place for place, pane in panes if pane.recipe and pane.recipe.method.readable]
+        return (chosen or readable or [0])[-1]
+
+    @property
+    def selected(self) -> Pane | None:
+        """The Gaussians, the sliders, Code and Measure all follow it."""
+        return self.experiment.panes[self.position] if self.experiment.panes else None
+
+    @property
+    def compared(self) -> Pane | None:
+        """The pane that the selected one is compared with: the one chosen, its parent, or its neighbour."""
+        panes, at = self.experiment.panes, self.position
+        others = [*reversed(panes[:at]), *panes[at + 1 :]]
+        parent = getattr(panes[at].recipe.method, "based_on", "") if others and panes[at].recipe else ""  # type: ignore[union-attr]
+        chosen = [pane for pane in others if pane.number == self._compared]
+        return next(iter(chosen or [pane for pane in others if pane.source.name == parent] or others), None)
+
+    def select_pane(self, position: int) -> None:
+        if (number := self.experiment.panes[position].number) != self._selected:
+            self._selected = number
+            self.view_changed.emit()
+
+    def compare_with(self, pane: Pane) -> None:
+        self._compared = pane.number
+        self.view_changed.emit()
+
+    def show(self, view: View | None = None, **changes: Any) -> None:
+        """Change the view, or some of its fields."""
+        if (view := replace(view or self.view, **changes)) != self.view:
+            self.view = view
+            self.view_changed.emit()
+
+    def new_history(self) -> QUndoStack:
+        history = QUndoStack()
+        history.setUndoLimit(_UNDO_STEPS)
+        history.indexChanged.connect(self.history_changed)
+        return history
+
     def snapshot(self) -> Experiment:
         """The experiment with the present frame, as it should be saved."""
         return replace(self.experiment, frame=self.clip.number(self.index)) if self.clip else self.experiment
 
     def unfitted(self) -> Experiment:
-        """The snapshot, but without a range or scale that the window chose by itself. For whole datasets."""
-        return (
-            self.snapshot().with_scope(**self._fit[0]) if self._fit and not self.resized else self.snapshot()
-        )
+        """The snapshot, but without a scale that the window chose by itself. For whole datasets."""
+        shown = self.snapshot()
+        return shown.with_scope(scale=self._scales[0]) if self._scales and not self.resized else shown
 
     @property
     def resized(self) -> bool:
-        """Whether the user has replaced a range or scale that the window chose."""
-        return bool(self._fit and self._fit[1] != _size_of(self.experiment.scope))
+        """Whether the user has replaced a scale that the window chose."""
+        return bool(self._scales and self._scales[1] != self.experiment.scope.scale)
 
-    def case(self) -> Case | None:
-        """The open clip with the present settings and frame. If there is none, the status bar says so."""
-        if not (self.clip and self._replay):
-            self.say("Pause the camera first." if self.live else "Open a clip first.")
-            return None
+    def case(self) -> Case:
+        """The open clip with the present settings and frame. There must be one."""
+        assert self.clip is not None and self._replay is not None
         return Case(self.snapshot(), self._replay.cached(self.clip))
-
-    def frame_masks(self) -> FrameMasks | None:
-        return FrameMasks(self._replay, self.clip) if self._replay and self.clip else None
 
     def status(self, pane: Pane) -> PaneStatus:
         return self._replay.status(pane.source) if self._replay else PaneStatus(compiling=False)
 
     def say(self, text: str) -> None:
-        """Put a message in the status bar."""
+        """Something that needs no answer, and may soon go."""
         self.said.emit(text)
 
     def fail(self, error: Exception) -> None:
-        """Show an error in a box."""
         self.failed.emit(error)
+
+    def notify(self, topic: str, text: str = "", actions: Mapping[str, Callable[[], object]] | None = None, **more: Any) -> None:
+        """See `Notice`."""
+        self.noticed.emit(Notice(topic, text, actions or {}, **more))
+
+    def copy(self, text: str, what: str) -> None:
+        QGuiApplication.clipboard().setText(text)  # type: ignore[union-attr]
+        self.say(f"Copied {what}.")
 
     def keeping_scores(self, work: Callable[[Progress], T]) -> Callable[[Progress], T]:
         """For a task. Until the window closes, such work scores each recipe only once on each clip."""
@@ -196,8 +276,8 @@ class Session(QObject):
         """
         scope = fitted or experiment.scope
         clip = ScopedClip(source, scope)
-        self.source, self.history = source, UndoHistory()
-        self._fit = None if scope == experiment.scope else (_size_of(experiment.scope), _size_of(scope))
+        self.source, self.history = source, self.new_history()
+        self._scales = None if scope == experiment.scope else (experiment.scope.scale, scope.scale)
         self._set_clip(clip, replace(experiment, scope=scope), experiment.frame, new_frames=True)
 
     def set_truth(self, source: Clip, experiment: Experiment) -> None:
@@ -217,8 +297,10 @@ class Session(QObject):
         if self.source and experiment.scope != self.experiment.scope:
             ScopedClip(self.source, experiment.scope)
         experiment = _for_display(experiment)
-        self.history.record(self.experiment, experiment, gesture)
+        before, after = ({name: getattr(each, name) for name in _UNDONE} for each in (self.experiment, experiment))
         self._apply(experiment)
+        if before != after:
+            self.history.push(Step(lambda parts: self._apply(replace(self.experiment, **parts)), before, after, gesture))
 
     def follow_plugins(self) -> None:
         """Move the panes to their plugins' newest versions. It is no step to undo: the files have changed."""
@@ -229,15 +311,16 @@ class Session(QObject):
         self.change(replace(self.experiment, panes=panes))
 
     def undo(self) -> None:
-        self._apply(self.history.undo(self.experiment))
+        self.history.undo()
 
     def redo(self) -> None:
-        self._apply(self.history.redo(self.experiment))
+        self.history.redo()
 
     def select(self, x: int, y: int) -> None:
         """Inspect the pixel at `clip`'s (x, y), if there is one."""
         if self.clip and 0 <= x < self.clip.width and 0 <= y < self.clip.height:
             self.change(replace(self.experiment, pixel=self.clip.source_pixel(x, y)))
+            self.show(practice="")
 
     def seek(self, index: int) -> None:
         index = min(max(index, 0), len(self.clip) - 1) if self.clip else 0
@@ -270,11 +353,6 @@ class Session(QObject):
         self.error_maps = maps
         self._request()
 
-    def set_visible(self, visible: tuple[range, range] | None) -> None:
-        self._visible = visible
-        if not self.exact:
-            self._request()
-
     def set_budget(self, budget: int) -> None:
         self.budget = budget
         if self.clip:
@@ -282,6 +360,7 @@ class Session(QObject):
 
     def close(self) -> None:
         self.closing.emit()
+        self.history.clear()
         self.tasks.close()
         if self._kept_scores:
             forget(self._kept_scores)
@@ -293,7 +372,7 @@ class Session(QObject):
         """Stop the engine and let go of the clip."""
         self._stop_engine()
         self.source = self.clip = self.order = None
-        self.index, self._fit = 0, None
+        self.index, self._scales = 0, None
         self.set_playing(False)
         self._announce_clip()
 
@@ -301,6 +380,7 @@ class Session(QObject):
         """Put a camera's scene in the panes. Call `unload` first."""
         if self.clip is None:
             self.display = display
+            self.viewport.fit_to(display.order.clip)
             self.display_ready.emit(display)
 
     def _apply(self, experiment: Experiment) -> None:
@@ -332,6 +412,7 @@ class Session(QObject):
                 self.failed.emit,
             )
             self._trace_worker = TraceWorker(self._replay.frames, self._traces_made.emit)
+        self.viewport.fit_to(clip)
         self._request()
         self._announce_clip()
 
@@ -344,7 +425,7 @@ class Session(QObject):
     def _stop_engine(self) -> None:
         if self._replay:
             self._replay.close()
-        self._replay = self._trace_worker = self.display = self.traces = self._visible = None
+        self._replay = self._trace_worker = self.display = self.traces = None
 
     def _request(self, masks: bool = True) -> None:
         if not (self.clip and self._replay and self._trace_worker):
@@ -354,7 +435,7 @@ class Session(QObject):
             self._replay.set_capacity(cache_capacity(self.clip, len(panes), self.budget))
             wanted = tuple(map(wanted_by, panes))
             self.order = DisplayRequest(
-                self.clip, self.index, wanted, self.playing, self._visible, panes, self.boxes, self.error_maps
+                self.clip, self.index, wanted, self.playing, self.viewport.visible, panes, self.boxes, self.error_maps
             )
             self._replay.show(self.order)
         recipes = tuple(pane.recipe for pane in panes if pane.recipe and pane.recipe.method.readable)
@@ -372,6 +453,14 @@ class Session(QObject):
             self.traces = traces
             self.traces_ready.emit(traces)
 
+    def _show_error(self, error: Exception) -> None:
+        if isinstance(error, InputError):
+            self.notify(ERROR, str(error), wrong=True)
+        else:
+            details = partial(self.copy, "".join(traceback.format_exception(error)), "the details")
+            text = f"Something went wrong. Your settings are safe. {describe(error)}"
+            self.notify(ERROR, text, {"Copy the details": details}, wrong=True)
+
     def _watch(self) -> None:
         if not self._poll.isActive():
             self._poll.start()
@@ -385,10 +474,6 @@ class Session(QObject):
 def _for_display(experiment: Experiment) -> Experiment:
     """Undo, a lesson's step or a tuning's result may bring back a pane with a plugin's older code."""
     return replace(experiment, panes=with_badges([on_newest_code(pane) for pane in experiment.panes]))
-
-
-def _size_of(scope: Scope) -> _Size:
-    return {"first": scope.first, "last": scope.last, "scale": scope.scale}
 
 
 def _frames_of(scope: Scope) -> Scope:

@@ -96,6 +96,8 @@ class Trace:
     arithmetic: Callable[[int], Sequence[Step]] = field(default=lambda index: (), repr=False)
     start: int = 0
     """The clip's index of row 0."""
+    named_channel: Callable[[int], int | None] = field(default=lambda index: None, repr=False)
+    """The one channel whose numbers `why` gives, if there is one: 0 for red."""
 
     def __len__(self) -> int:
         return len(self.k)

@@ -22,7 +22,7 @@ from PyQt6.QtWidgets import (
 )
 
 from mogstudio.gui.features.camera import LiveCamera
-from mogstudio.gui.panes.canvas import Canvas
+from mogstudio.gui.features.panes.canvas import Canvas
 from tests.gui.driver import LEFT, pause
 from tests.gui.fake_camera import FakeDevice
 

@@ -5,7 +5,7 @@ import shutil
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QMenu, QMessageBox
 
-from mogstudio.gui.features.evaluation.scores import ScoresPage
+from mogstudio.gui.features.measure.scores import ScoresPage
 from tests.gui.driver import LEFT
 
 

@@ -14,7 +14,7 @@ from mogstudio.experiments.lessons.file import save_lesson
 from mogstudio.experiments.lessons.handout import hand_out
 from mogstudio.experiments.lessons.lesson import Lesson, LessonStep
 from mogstudio.experiments.packing import pack_experiment
-from mogstudio.gui.features.rules.consent import ConsentDialog
+from mogstudio.gui.consent import ConsentDialog
 from tests.footage import PLUGIN
 from tests.gui.driver import pause
 from tests.gui.rule_steps import forget_plugins, names, own_plugins, press, started  # noqa: F401

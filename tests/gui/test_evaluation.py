@@ -10,8 +10,8 @@ from PyQt6.QtWidgets import QApplication, QMenu
 import mogstudio
 from mogstudio.evaluation import batch, journal
 from mogstudio.evaluation.frame_metrics import total
-from mogstudio.gui.features.evaluation.evaluation_panel import EvaluationPanel
-from mogstudio.gui.features.evaluation.tuning_fields import BoundsDialog
+from mogstudio.gui.features.measure.evaluation_panel import EvaluationPanel
+from mogstudio.gui.features.measure.tuning_fields import BoundsDialog
 from tests.gui.driver import LEFT
 from tests.gui.research_steps import agree, make_dataset, menu_named
 

@@ -17,7 +17,7 @@ from mogstudio.clips.truth.label_store import UNPAINTED, LabelStore
 from mogstudio.evaluation.frame_metrics import total
 from mogstudio.experiments.file import save_experiment
 from mogstudio.gui.features.camera import LiveCamera
-from mogstudio.gui.features.evaluation.evaluation_panel import EvaluationPanel
+from mogstudio.gui.features.measure.evaluation_panel import EvaluationPanel
 from mogstudio.gui.features.labelling.bar import LabelBar
 from tests.gui.driver import LEFT
 from tests.gui.fake_camera import FakeDevice

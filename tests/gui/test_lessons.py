@@ -15,9 +15,9 @@ from mogstudio.gui.features.lessons.offer import Offer
 from mogstudio.gui.features.lessons.panel import LessonPanel
 from mogstudio.gui.features.lessons.question_dialog import QuestionDialog
 from mogstudio.gui.features.lessons.staging import check_views
-from mogstudio.gui.features.manual import Manual, manual_pages
+from mogstudio.gui.features.help.manual import Manual, manual_pages
 from mogstudio.gui.features.presentation.sliders import SliderStrip
-from mogstudio.gui.inspector.panel import Inspector
+from mogstudio.gui.features.inspector.panel import Inspector
 from tests.gui.driver import LEFT
 from tests.gui.research_steps import agree
 

@@ -30,7 +30,7 @@ SLACK = {"threads": 1, "widgets": 120, "engines": 0, "MiB": 200}
 @pytest.fixture
 def monkey(studio, small_clip, tmp_path, monkeypatch):
     # It must start no editor and no browser.
-    monkeypatch.setattr("mogstudio.gui.features.rules.code_editor._start", lambda *_: True)
+    monkeypatch.setattr("mogstudio.gui.code_editor._start", lambda *_: True)
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda *_: True)
     monkeypatch.setattr(os, "startfile", lambda *_: None, raising=False)
     dataset, scratch = tmp_path / "dataset", tmp_path / "scratch"

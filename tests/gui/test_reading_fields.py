@@ -1,7 +1,7 @@
 import numpy as np
 import tifffile
 
-from mogstudio.gui.features.scope_dialog import ScopeDialog
+from mogstudio.gui.features.scope.dialog import ScopeDialog
 
 
 def test_the_interval_and_channel_are_set_in_the_window(studio, tmp_path):

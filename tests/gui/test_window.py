@@ -28,7 +28,7 @@ import mogstudio
 from mogstudio.clips.readers.sequence import ImageSequence
 from mogstudio.evaluation.metrics import count
 from mogstudio.experiments.pictures import views_of
-from mogstudio.gui.features.scope_dialog import ScopeDialog
+from mogstudio.gui.features.scope.dialog import ScopeDialog
 from mogstudio.methods.registry import find_method, method_names
 from tests.gui.driver import LEFT, pause
 

@@ -1,5 +1,7 @@
-"""Errors and questions, in boxes that never block the event loop."""
+"""Questions, in boxes that never block the event loop."""
 
+from pathlib import Path
+from mogstudio.experiments.file import ClipMissing
 import traceback
 from collections.abc import Callable, Mapping
 
@@ -19,32 +21,13 @@ def present(dialog: QDialog) -> None:
     dialog.open()
 
 
-def show_error(parent: QWidget, error: BaseException) -> None:
-    """Anything but bad input also gets details that can be copied."""
-    expected = isinstance(error, InputError)
-    text = (
-        describe(error) if expected else f"Something went wrong. Your settings are safe.\n\n{describe(error)}"
-    )
-    # A fault in a paint or timer slot would otherwise open boxes without end.
-    if any(box.isVisible() and box.text() == text for box in parent.findChildren(QMessageBox)):
-        return
-    box = _box(parent, QMessageBox.Icon.Warning if expected else QMessageBox.Icon.Critical, text)
-    if not expected:
-        box.setDetailedText("".join(traceback.format_exception(error)))
-    present(box)
-
-
-def inform(parent: QWidget, text: str) -> None:
-    present(_box(parent, QMessageBox.Icon.Information, text))
-
-
 def confirm(parent: QWidget, question: str, verb: str, then: Callable[[], object]) -> None:
     ask_which(parent, question, {verb: then})
 
 
 def ask_which(parent: QWidget, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
-    box = _box(parent, QMessageBox.Icon.Question, question)
-    box.setStandardButtons(QMessageBox.StandardButton.Cancel)
+    box = QMessageBox(QMessageBox.Icon.Question, "mogstudio", question, QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
     chosen = {box.addButton(text, QMessageBox.ButtonRole.AcceptRole): then for text, then in answers.items()}
     box.buttonClicked.connect(lambda clicked: clicked in chosen and chosen[clicked]())
     present(box)
@@ -86,8 +69,8 @@ def _ask_path(dialog: QFileDialog, mode: QFileDialog.FileMode, then: Callable[[s
     present(dialog)
 
 
-def _box(parent: QWidget, kind: QMessageBox.Icon, text: str) -> QMessageBox:
-    box = QMessageBox(kind, "mogstudio", text, QMessageBox.StandardButton.Ok, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    return box
+def ask_for_clip(parent: QWidget, error: ClipMissing, then: Callable[[str], object]) -> None:
+    lost = Path(error.experiment.clip)
+    ask = ask_file if lost.suffix else ask_folder
+    question = f"{error}\n\nIf it has moved, show where it is now. Everything else stays as it was saved."
+    confirm(parent, question, "Find it…", lambda: ask(parent, f"Where is {lost.name}?", then))

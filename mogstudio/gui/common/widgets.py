@@ -1,5 +1,7 @@
 """Small widgets that the whole window builds from. Each has a name that a screen reader can read."""
 
+from PyQt6.QtCore import QObject, QTimer
+from PyQt6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QSpinBox, QTabBar
 import html
 from collections.abc import Callable, Iterable
 from functools import reduce
@@ -23,7 +25,6 @@ from mogstudio.colours import ON_COLOUR
 from mogstudio.gui.common.icons import icon
 
 STRETCH = None
-_TAGS_IN_A_ROW = 3
 
 
 def plain_tip(text: str) -> str:
@@ -33,10 +34,6 @@ def plain_tip(text: str) -> str:
 
 def plain_menu_text(text: str) -> str:
     return text.replace("&", "&&")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def score_text(value: float | None, digits: int = 2) -> str:
@@ -91,7 +88,7 @@ class Line(Text):
 
 
 class Header(QWidget):
-    """The row at the top of a pane or dock."""
+    """The row at the top of a pane."""
 
     double_clicked = pyqtSignal()
 
@@ -140,10 +137,8 @@ class Tags(QWidget):
 
     def _boxes(self) -> list[QRect]:
         side, boxes = self.fontMetrics().height(), list[QRect]()
-        for position, (badge, _) in enumerate(self._tags):
-            line, place = divmod(position, _TAGS_IN_A_ROW)
-            left = boxes[-1].right() + 2 if place else 0
-            boxes.append(QRect(left, line * (side + 1), max(side, len(badge) * side // 2), side))
+        for badge, _ in self._tags:
+            boxes.append(QRect(boxes[-1].right() + 2 if boxes else 0, 0, max(side, len(badge) * side // 2), side))
         return boxes
 
 
@@ -175,8 +170,6 @@ def on_show(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
     """Have the menu filled anew each time that it opens."""
 
     def refill() -> None:
-        for child in menu.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):
-            child.deleteLater()
         menu.clear()
         fill(menu)
 
@@ -246,6 +239,74 @@ def _box(
         else:
             box.addWidget(item)
     return box
+
+
+def clear(layout: QLayout) -> None:
+    """Delete its widgets."""
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def stretched(box: QBoxLayout, *shares: int) -> QBoxLayout:
+    """Give its items these shares of the spare room."""
+    for place, share in enumerate(shares):
+        box.setStretch(place, share)
+    return box
+
+
+def number_field(name: str, low: int, high: int, value: int = 0, tip: str = "") -> QSpinBox:
+    box = QSpinBox()
+    box.setAccessibleName(name)
+    box.setToolTip(plain_tip(tip or name))
+    box.setRange(low, high)
+    box.setValue(value)
+    return box
+
+
+def switch(name: str, toggled: Callable[[], object], tip: str = "") -> QCheckBox:
+    box = QCheckBox(name)
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    box.setToolTip(plain_tip(tip))
+    box.toggled.connect(lambda: toggled())
+    return box
+
+
+def tabs(name: str, titles: Iterable[str], chosen: Callable[[int], object]) -> QTabBar:
+    bar = QTabBar()
+    bar.setAccessibleName(name)
+    bar.setDrawBase(False)
+    bar.setExpanding(False)
+    bar.setUsesScrollButtons(False)
+    bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    for title in titles:
+        bar.addTab(title)
+    bar.currentChanged.connect(chosen)
+    return bar
+
+
+def set_options(box: QComboBox, options: list[str], current: int) -> None:
+    if options != [box.itemText(place) for place in range(box.count())]:
+        box.clear()
+        box.addItems(options)
+    box.setCurrentIndex(current)
+
+
+def dialog_buttons(dialog: QDialog, accept: Callable[[], object], verb: str = "OK") -> QDialogButtonBox:
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+    buttons.accepted.connect(accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
+
+
+def once(owner: QObject, act: Callable[[], object]) -> QTimer:
+    """A timer that acts once each time that it is started."""
+    timer = QTimer(owner)
+    timer.setSingleShot(True)
+    timer.timeout.connect(act)
+    return timer
 
 
 def boxed(layout: QLayout) -> QWidget:

@@ -22,13 +22,13 @@ from mogstudio.experiments.pictures import wanted_by
 from mogstudio.gui.common.docks import Bar
 from mogstudio.gui.common.menus import Menus
 from mogstudio.gui.common.messages import ask_save, ask_which, present
-from mogstudio.gui.common.tasks import Task
+from mogstudio.gui.jobs import Task
 from mogstudio.gui.common.widgets import button
 from mogstudio.gui.features.labelling.label_sync import LabelSync
 from mogstudio.gui.layout import Layout
 from mogstudio.gui.opener import OPENING, Adjust, Opener, Then, open_source, unchanged
-from mogstudio.gui.panes.pictures import Display, DisplayRequest, compose
-from mogstudio.gui.panes.viewport import Viewport
+from mogstudio.gui.display import Display, DisplayRequest, compose
+from mogstudio.gui.viewport import Viewport
 from mogstudio.gui.session import Session
 from mogstudio.replay.engine.budget import fitting_scope
 from mogstudio.replay.live import LiveRun

@@ -17,7 +17,7 @@ from mogstudio.gui.common.messages import describe
 from mogstudio.gui.common.widgets import Text, column, counted, plain_tip
 from mogstudio.gui.layout import Layout
 from mogstudio.gui.opener import Opener
-from mogstudio.gui.panes.marks import as_image
+from mogstudio.gui.common.marks import as_image
 from mogstudio.gui.session import Session
 
 _SLOT = "thumbnail"

@@ -9,7 +9,7 @@ from PyQt6.QtGui import QColor, QKeySequence, QPainter, QPolygonF
 from mogstudio.clips.scope import Polygon
 from mogstudio.colours import SELECTION
 from mogstudio.gui.common.menus import Menus
-from mogstudio.gui.common.polygon_tool import (
+from mogstudio.gui.tools import (
     POLYGON_HINT,
     PolygonTool,
     ToolBar,
@@ -20,9 +20,9 @@ from mogstudio.gui.common.polygon_tool import (
 from mogstudio.gui.common.widgets import Line, Text, button, row
 from mogstudio.gui.layout import Layout
 from mogstudio.gui.opener import Opener
-from mogstudio.gui.panes.canvas import Canvas
-from mogstudio.gui.panes.card import Card
-from mogstudio.gui.panes.grid import PaneGrid
+from mogstudio.gui.features.panes.canvas import Canvas
+from mogstudio.gui.features.panes.card import Card
+from mogstudio.gui.features.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
 
 _COLOUR = "#C5CAD3"

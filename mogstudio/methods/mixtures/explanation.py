@@ -26,6 +26,9 @@ class Explanation:
     def why(self, index: int) -> str:
         return _Frame(self._history, self._params, index).why()
 
+    def named_channel(self, index: int) -> int | None:
+        return _Frame(self._history, self._params, index).named_channel()
+
     def arithmetic(self, index: int) -> list[Step]:
         return list(_Frame(self._history, self._params, index).steps())
 
@@ -75,16 +78,29 @@ class _Frame:
             return f"Background: the first frame only starts the model. {start}"
         members, kind = np.flatnonzero(self.before.in_background), "grey level" if self.grey else "colour"
         if not self.foreground:
-            slot = self._first([slot for slot in self.matches if slot in members])
+            slot = self._deciding_slot()
             matched = f"It matches {self._name(slot)} of the background set: {self._gap(slot)}."
             return f"Background: this {kind} is usual here. {matched}"
         if len(self.matches):
             return self._why_not_background(self._first(self.matches), kind)
-        candidates = members if len(members) else np.arange(len(self.before))
-        slot = candidates[self.strain[candidates].max(axis=1).argmin()]
+        slot = self._deciding_slot()
         nearest = "nearest in the background set" if len(members) else "nearest"
         numbers = f"The {nearest} is {self._name(slot)}: {self._gap(slot)}."
         return f"Foreground: this {kind} is far from every {kind} that the model knows. {numbers}"
+
+    def named_channel(self) -> int | None:
+        quotes_a_gate = len(self.before) and not (self.foreground and self.matches)
+        if not quotes_a_gate or self.grey or self.spherical:
+            return None
+        return int(self.strain[self._deciding_slot()].argmax())
+
+    def _deciding_slot(self) -> int:
+        """The component in the background set that matched, or else the nearest."""
+        members = np.flatnonzero(self.before.in_background)
+        if not self.foreground:
+            return self._first([slot for slot in self.matches if slot in members])
+        candidates = members if len(members) else np.arange(len(self.before))
+        return int(candidates[self.strain[candidates].max(axis=1).argmin()])
 
     def _why_not_background(self, slot: int, kind: str) -> str:
         ahead = self.before_lines[slot, LOG_SCRATCH + AHEAD]

@@ -7,8 +7,8 @@ from PyQt6.QtWidgets import QMenu
 from mogstudio.gui.common.menus import Menus
 from mogstudio.gui.common.widgets import add_item
 from mogstudio.gui.controls.timeline import Timeline
-from mogstudio.gui.features.exports.writing import Writer
-from mogstudio.gui.panes.grid import PaneGrid
+from mogstudio.gui.writer import Writer
+from mogstudio.gui.features.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
 
 

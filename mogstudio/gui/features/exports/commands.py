@@ -12,8 +12,8 @@ from mogstudio.gui.common.messages import present
 from mogstudio.gui.features.exports.choices import Choices
 from mogstudio.gui.features.exports.dialog import REMEMBERED, ExportDialog, copy_preview
 from mogstudio.gui.features.exports.kinds import KINDS
-from mogstudio.gui.features.exports.writing import Writer
-from mogstudio.gui.panes.grid import PaneGrid
+from mogstudio.gui.writer import Writer
+from mogstudio.gui.features.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
 
 

@@ -20,7 +20,7 @@ from mogstudio.gui.common.widgets import STRETCH, Text, column, row
 from mogstudio.gui.features.exports.choices import Choices
 from mogstudio.gui.features.exports.form import ExportForm
 from mogstudio.gui.features.exports.kinds import KINDS, PREVIEW_CLIPS, Kind
-from mogstudio.gui.features.exports.writing import Writer
+from mogstudio.gui.writer import Writer
 
 _SLOT = "export preview"
 REMEMBERED = "width", "font_size", "scores"

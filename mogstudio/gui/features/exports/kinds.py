@@ -36,7 +36,7 @@ from mogstudio.experiments.reports.held_out import held_out_note, held_out_part
 from mogstudio.experiments.studies import score_cases
 from mogstudio.experiments.tables import Table
 from mogstudio.gui.features.exports.choices import Choices
-from mogstudio.gui.features.exports.writing import CSV, FIGURES, TABLES
+from mogstudio.gui.writer import CSV, FIGURES, TABLES
 from mogstudio.inspection.pixel_trace import trace
 from mogstudio.methods.readings import Trace
 

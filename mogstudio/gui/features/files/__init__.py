@@ -15,7 +15,7 @@ from mogstudio.gui.common.menus import Menus
 from mogstudio.gui.common.messages import ask_file, ask_folder
 from mogstudio.gui.common.widgets import add_item, menu_button
 from mogstudio.gui.controls.panel import ControlPanel
-from mogstudio.gui.features.exports.writing import Writer
+from mogstudio.gui.writer import Writer
 from mogstudio.gui.features.files.documents import Documents
 from mogstudio.gui.features.files.presets import fill_presets_menu
 from mogstudio.gui.opener import Opener

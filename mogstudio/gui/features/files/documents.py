@@ -15,9 +15,9 @@ from mogstudio.experiments.exports.destinations import check_format
 from mogstudio.experiments.file import ClipMissing, is_experiment, load_experiment, save_experiment
 from mogstudio.experiments.lessons.file import is_lesson
 from mogstudio.gui.common.messages import ask_which, inform
-from mogstudio.gui.common.missing_clip import ask_for_clip
-from mogstudio.gui.features.exports.writing import Writer
-from mogstudio.gui.features.rules.consent import Opening
+from mogstudio.gui.common.messages import ask_for_clip
+from mogstudio.gui.writer import Writer
+from mogstudio.gui.consent import Opening
 from mogstudio.gui.opener import Adjust, Opener
 from mogstudio.gui.session import Session
 

@@ -17,7 +17,7 @@ from mogstudio.experiments.file import ClipMissing, load_experiment, save_experi
 from mogstudio.experiments.plugin_files import PluginNeeded
 from mogstudio.files import atomic_path
 from mogstudio.gui.common.messages import describe
-from mogstudio.gui.features.rules.consent import Opening
+from mogstudio.gui.consent import Opening
 from mogstudio.gui.opener import Adjust, Opener, unchanged
 from mogstudio.gui.session import Session
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from PyQt6.QtWidgets import QWidget
 
 from mogstudio.gui.common.menus import Menus
-from mogstudio.gui.common.polygon_tool import ToolBar, add_tool
+from mogstudio.gui.tools import ToolBar, add_tool
 from mogstudio.gui.features.labelling.label_sync import LabelSync
 from mogstudio.gui.layout import Layout
 from mogstudio.gui.opener import Opener
-from mogstudio.gui.panes.grid import PaneGrid
+from mogstudio.gui.features.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
 
 

@@ -13,14 +13,14 @@ from mogstudio.colours import BLUE
 from mogstudio.common import Progress
 from mogstudio.evaluation.painting import Sheet
 from mogstudio.gui.common.messages import inform, present
-from mogstudio.gui.common.polygon_tool import POLYGON_HINT, ToolBar
+from mogstudio.gui.tools import POLYGON_HINT, ToolBar
 from mogstudio.gui.common.widgets import STRETCH, Text, add_item, button, menu_button, row
 from mogstudio.gui.features.labelling.frame_queue import SUGGESTING, FrameQueue
 from mogstudio.gui.features.labelling.label_editor import BRUSH, COLOURS, ERASER, POLYGON, LabelEditor
 from mogstudio.gui.features.labelling.label_sync import LabelSync, frames_text
 from mogstudio.gui.features.labelling.ranges import RangeDialog
 from mogstudio.gui.layout import Layout
-from mogstudio.gui.panes.card import Card
+from mogstudio.gui.features.panes.card import Card
 from mogstudio.gui.session import Session
 
 _KINDS = {

@@ -16,11 +16,11 @@ from mogstudio.common import Array
 from mogstudio.evaluation import painting
 from mogstudio.evaluation.label_book import LabelBook
 from mogstudio.evaluation.painting import Box, Point, Sheet
-from mogstudio.gui.common.polygon_tool import PolygonTool, from_source, outline
+from mogstudio.gui.tools import PolygonTool, from_source, outline
 from mogstudio.gui.features.labelling.label_sync import LabelSync
-from mogstudio.gui.panes import marks
-from mogstudio.gui.panes.canvas import Canvas
-from mogstudio.gui.panes.viewport import Tool
+from mogstudio.gui.common import marks
+from mogstudio.gui.features.panes.canvas import Canvas
+from mogstudio.gui.viewport import Tool
 from mogstudio.gui.session import Session
 
 BRUSH, POLYGON, ERASER = "Brush", "Polygon", "Eraser"

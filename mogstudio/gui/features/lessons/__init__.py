@@ -15,15 +15,15 @@ from mogstudio.gui.common.docks import Dock
 from mogstudio.gui.common.menus import Menus
 from mogstudio.gui.common.messages import ask_file, ask_folder
 from mogstudio.gui.common.widgets import add_item
-from mogstudio.gui.features.exports.writing import Writer
+from mogstudio.gui.writer import Writer
 from mogstudio.gui.features.lessons.course import Course
 from mogstudio.gui.features.lessons.offer import Offer
 from mogstudio.gui.features.lessons.panel import LessonPanel
 from mogstudio.gui.features.lessons.staging import Staging
-from mogstudio.gui.inspector.panel import Inspector
+from mogstudio.gui.features.inspector.panel import Inspector
 from mogstudio.gui.layout import Layout
 from mogstudio.gui.opener import Opener
-from mogstudio.gui.panes.grid import PaneGrid
+from mogstudio.gui.features.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
 
 _LAB_FOLDER = "Choose a folder for the lab's two files"

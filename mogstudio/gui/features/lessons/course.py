@@ -24,10 +24,10 @@ from mogstudio.experiments.lessons.file import (
 )
 from mogstudio.experiments.lessons.lesson import Lesson, LessonStep
 from mogstudio.gui.common.messages import confirm, describe
-from mogstudio.gui.common.missing_clip import ask_for_clip
+from mogstudio.gui.common.messages import ask_for_clip
 from mogstudio.gui.features.lessons.drafts import Drafts
 from mogstudio.gui.features.lessons.staging import Staging, check_views
-from mogstudio.gui.features.rules.consent import Opening
+from mogstudio.gui.consent import Opening
 from mogstudio.gui.opener import Adjust, Opener, Then, unchanged
 from mogstudio.gui.session import Session
 

@@ -10,9 +10,9 @@ from mogstudio.experiments.fields import located
 from mogstudio.experiments.lessons.lesson import Lesson, LessonStep, reading_of
 from mogstudio.experiments.pictures import views_of
 from mogstudio.gui.common.docks import Dock
-from mogstudio.gui.inspector.panel import Inspector
+from mogstudio.gui.features.inspector.panel import Inspector
 from mogstudio.gui.opener import OPENING, Opener
-from mogstudio.gui.panes.grid import PaneGrid
+from mogstudio.gui.features.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
 from mogstudio.methods.model import check_pixel
 

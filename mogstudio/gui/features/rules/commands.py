@@ -14,13 +14,13 @@ from mogstudio.gui.common.messages import ask_file, present
 from mogstudio.gui.common.widgets import add_item
 from mogstudio.gui.controls.panel import ControlPanel
 from mogstudio.gui.features.rules.bar import SaveBar
-from mogstudio.gui.features.rules.code_editor import fill_editor_menu, open_in_editor
+from mogstudio.gui.code_editor import fill_editor_menu, open_in_editor
 from mogstudio.gui.features.rules.copies import CopyDialog
 from mogstudio.gui.features.rules.packed_files import PackedFiles
 from mogstudio.gui.features.rules.reloader import PluginFile, Reloader
-from mogstudio.gui.inspector.panel import Inspector
+from mogstudio.gui.features.inspector.panel import Inspector
 from mogstudio.gui.layout import Layout
-from mogstudio.gui.panes.grid import PaneGrid
+from mogstudio.gui.features.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
 from mogstudio.methods.new_method import can_copy
 from mogstudio.methods.plugins import method_of

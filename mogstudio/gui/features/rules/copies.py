@@ -12,7 +12,7 @@ from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Pane
 from mogstudio.gui.common.messages import ask_folder, describe
 from mogstudio.gui.common.widgets import Text, button, column, row
-from mogstudio.gui.features.rules.code_editor import open_in_editor
+from mogstudio.gui.code_editor import open_in_editor
 from mogstudio.gui.features.rules.reloader import PluginFile, Reloader
 from mogstudio.gui.session import Session
 from mogstudio.methods.new_method import new_method, write_renamed

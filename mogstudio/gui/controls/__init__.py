@@ -1,1 +1,0 @@
-"""The sliders and the timeline."""

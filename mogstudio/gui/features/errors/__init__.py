@@ -1,1 +1,0 @@
-"""Where the errors are, and why."""

@@ -1,0 +1,97 @@
+"""Counts the errors for the panes that show them over the whole clip, and answers clicks on those."""
+
+from functools import partial
+
+from PyQt6.QtCore import QObject
+
+from mogstudio.common import Progress
+from mogstudio.errors import InputError
+from mogstudio.evaluation.error_map import ErrorMap, shown_error_map
+from mogstudio.experiments.pictures import ERROR_MAP
+from mogstudio.gui.common.menus import Menus
+from mogstudio.gui.common.messages import describe
+from mogstudio.gui.features.panes.grid import PaneGrid
+from mogstudio.gui.session import Session
+from mogstudio.replay.sources import MaskSource
+
+_SLOT = "error map"
+
+
+class ErrorMaps(QObject):
+    def __init__(self, session: Session, menus: Menus, grid: PaneGrid) -> None:
+        super().__init__(grid)
+        self._session, self._viewport = session, grid.viewport
+        self._asked: MaskSource | None = None
+        self._failed: set[MaskSource] = set()
+        self._clicked: int | None = None
+        show = partial(session.show_in_all_panes, ERROR_MAP)
+        menus.add("View/panes", "All panes show errors over the whole clip", show, "Shift+E")
+        session.clip_changed.connect(self._start_anew)
+        session.experiment_changed.connect(self._ask)
+        session.progressed.connect(self._ask)
+        grid.pane_clicked.connect(self._note_click)
+        grid.viewport.picked.connect(self._go_to_error)
+
+    def _start_anew(self) -> None:
+        self._asked, self._failed = None, set()
+        self._session.tasks.cancel(_SLOT)
+        if self._session.error_maps:
+            self._session.set_error_maps({})
+
+    def _ask(self) -> None:
+        """One map at a time, each when its pane has been scored."""
+        session, clip, replay = self._session, self._session.clip, self._session.replay
+        if not (clip and replay and len(clip.truth_indices)):
+            return
+        panes = {pane.source: pane for pane in session.experiment.panes if pane.view == ERROR_MAP}
+        if session.error_maps.keys() - panes.keys():
+            session.set_error_maps(
+                {each: found for each, found in session.error_maps.items() if each in panes}
+            )
+        passes = {source: session.score_pass(pane) for source, pane in panes.items()}
+        ready = [source for source, each in passes.items() if session.streams or (each and not each.pending)]
+        source = next((each for each in ready if each not in {*session.error_maps, *self._failed}), None)
+        if source == self._asked:
+            return
+        self._asked = source
+        session.tasks.cancel(_SLOT)
+        if source is None:
+            return
+
+        def work(progress: Progress) -> ErrorMap:
+            return shown_error_map(replay, clip, source, replay.low_priority(progress))
+
+        def take(found: ErrorMap) -> None:
+            session.set_error_maps({**session.error_maps, source: found})
+            self._ask()
+
+        def fail(error: Exception) -> None:
+            self._failed.add(source)
+            if isinstance(error, InputError):
+                session.say(f"The errors can't be counted. {describe(error)}")
+            else:
+                session.fail(error)
+
+        session.tasks.run("Counting errors" * session.streams, work, take, failed=fail, slot=_SLOT)
+
+    def _note_click(self, position: int) -> None:
+        """The pixel follows at once."""
+        self._clicked = position
+
+    def _go_to_error(self, x: int, y: int) -> None:
+        session, position, self._clicked = self._session, self._clicked, None
+        pane = None if position is None else session.experiment.panes[position]
+        found = session.error_maps.get(pane.source) if pane and pane.view == ERROR_MAP else None
+        if found is None or session.clip is None:
+            return
+        if self._viewport.zoom <= 1:
+            x, y = found.worst_near(x, y)
+        if (index := found.example(x, y)) is None:
+            session.say("This pixel is never wrong.")
+            return
+        session.select(x, y)
+        session.go_to(index)
+        session.say(
+            f"This pixel is a false positive in {found.false_positives[y, x]:,} and a miss in "
+            f"{found.misses[y, x]:,} of the frames. Frame {session.clip.number(index)} is an example."
+        )

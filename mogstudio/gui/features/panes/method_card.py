@@ -1,0 +1,154 @@
+"""The pane of one method, or of imported masks."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtGui import QGuiApplication
+from PyQt6.QtWidgets import QMenu
+
+from mogstudio.colours import series_colour
+from mogstudio.common import Array
+from mogstudio.evaluation.frame_metrics import total, wrong_pixels
+from mogstudio.experiments.experiment import Pane
+from mogstudio.experiments.pane_names import differences
+from mogstudio.experiments.pictures import compared_position, view_of, views_of, wanted_by
+from mogstudio.experiments.snippets import as_opencv
+from mogstudio.gui.common.glossary_tips import glossary_tip
+from mogstudio.gui.common.messages import ask_text, describe
+from mogstudio.gui.common.widgets import Tags, add_item, counted, score_text
+from mogstudio.gui.features.panes.card import Card
+from mogstudio.gui.display import PaneDisplay
+from mogstudio.gui.viewport import Viewport
+from mogstudio.gui.session import Session
+
+
+class MethodCard(Card):
+    """Shows the experiment's pane at `position`."""
+
+    settings_wanted = pyqtSignal(int)
+
+    def __init__(self, session: Session, viewport: Viewport, position: int) -> None:
+        super().__init__(viewport, "")
+        self.position = position
+        self._session = session
+        self._tag = Tags()
+        self.header.row.insertWidget(0, self._tag)
+        self.figures.setToolTip(glossary_tip("P R F", "The scores at this frame."))
+
+    @property
+    def pane(self) -> Pane:
+        return self._session.experiment.panes[self.position]
+
+    def show_pane(self) -> None:
+        pane = self.pane
+        self._tag.set_tags([(pane.badge, series_colour(pane.number or 0))], pane.title)
+        self.set_title(pane.title, " ".join(differences(pane, self._session.experiment.panes)))
+        self.show_scene()
+        self.show_progress()
+
+    def show_scene(self) -> None:
+        session, shown = self._session, self._shown()
+        scene = session.display
+        if scene is None or shown is None:
+            self.canvas.show_picture(None, self._working_text() if session.clip else "")
+            self.set_figures([])
+            return
+        result = shown.result
+        # During playback the picture trails the playhead by a frame, and is exact for the frame it shows.
+        same_frame = session.playing or session.live or scene.order.index == session.index
+        current = scene.order.panes[self.position] == wanted_by(self.pane) and same_frame
+        if result.error:
+            self.canvas.show_picture(None, describe(result.error))
+        elif shown.picture:
+            alone = compared_position(self.pane, session.experiment.panes) is None
+            final = result.final and shown.picture.final and (alone or session.answered)
+            badge = "" if final and current else "preview"
+            self.canvas.show_picture(shown.picture, badge=badge)
+        elif result.final:
+            self.canvas.show_picture(None, "No mask for this frame")
+        else:
+            self.canvas.show_picture(self.canvas.picture, self._working_text())
+        counts = shown.counts if current else None
+        scores = (counts.precision, counts.recall, counts.f_measure) if counts else ()
+        self.set_figures(list(map("{} {}".format, "PRF", map(score_text, scores))))
+
+    def show_progress(self) -> None:
+        session = self._session
+        if self.canvas.message:
+            self.show_scene()
+        score_pass = session.score_pass(self.pane)
+        if not (session.clip and len(session.clip.truth_indices)) or session.streams:
+            self.set_aside("")
+        elif score_pass and score_pass.complete:
+            self._show_total(score_pass.rows, len(session.clip.truth_indices))
+        else:
+            self.set_aside("clip F …" if score_pass is None or score_pass.pending else "")
+
+    def _show_total(self, rows: Array, truths: int) -> None:
+        """Loaded masks may lack frames, and their score is then not the clip's."""
+        scored = np.count_nonzero(~np.isnan(wrong_pixels(rows)))
+        self.set_aside(f"{'clip' if scored == truths else 'partial'} F {score_text(total(rows).f_measure)}")
+        about = "all" if scored == truths else f"only {scored:,} of the"
+        self.aside.setToolTip(f"F-measure over {about} {counted(truths, 'frame')} with truth")
+
+    def _shown(self) -> PaneDisplay | None:
+        """This pane's part of the scene, unless that was made for another method."""
+        scene = self._session.display
+        if scene is None or self.position >= len(scene.panes):
+            return None
+        same_method = scene.order.looks[self.position].source.name == self.pane.source.name
+        return scene.panes[self.position] if same_method else None
+
+    def _working_text(self) -> str:
+        if self._session.clip is None or self.pane.recipe is None:
+            return "Working…"
+        if (status := self._session.status(self.pane)).compiling:
+            return "Getting ready…\nA method is compiled once, on its first use."
+        return f"Replaying: {status.progress:.0%}"
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        pane, count = self.pane, len(self._session.experiment.panes)
+        for view, title in views_of(pane, self._session.experiment.panes).items():
+            add_item(menu, title, partial(self._replace, replace(pane, view=view)), view == view_of(pane))
+        menu.addSeparator()
+        if pane.recipe:
+            add_item(menu, "Settings of this pane", lambda: self.settings_wanted.emit(self.position))
+            add_item(menu, "Duplicate, to compare A with B", self._duplicate)
+            if call := as_opencv(pane.recipe, self._session.experiment):
+                add_item(menu, "Copy the OpenCV call", partial(self._copy, call))
+        add_item(menu, "Rename…", self._rename)
+        add_item(menu, "Move left", partial(self._move, -1)).setEnabled(self.position > 0)
+        add_item(menu, "Move right", partial(self._move, 1)).setEnabled(self.position < count - 1)
+        add_item(menu, "Remove", self._replace).setEnabled(count > 1)
+        menu.addSeparator()
+        super()._fill_menu(menu)
+
+    def _copy(self, call: str) -> None:
+        if clipboard := QGuiApplication.clipboard():
+            clipboard.setText(call)
+            self._session.say("Copied Python for OpenCV, with this pane's values and filters.")
+
+    def _replace(self, *panes: Pane) -> None:
+        experiment, at = self._session.experiment, self.position
+        self._session.change(
+            replace(experiment, panes=(*experiment.panes[:at], *panes, *experiment.panes[at + 1 :]))
+        )
+
+    def _duplicate(self) -> None:
+        pane, titles = self.pane, {each.title for each in self._session.experiment.panes}
+        label = next(name for n in range(2, len(titles) + 3) if (name := f"{pane.title} {n}") not in titles)
+        self._replace(pane, replace(pane, label=label))
+        self.settings_wanted.emit(self.position + 1)
+
+    def _rename(self) -> None:
+        def rename(label: str) -> None:
+            self._replace(replace(self.pane, label=label.strip()))
+
+        ask_text(self, "Rename pane", "Name:", self.pane.title, rename)
+
+    def _move(self, step: int) -> None:
+        panes = list(self._session.experiment.panes)
+        panes.insert(self.position + step, panes.pop(self.position))
+        self._session.change(replace(self._session.experiment, panes=tuple(panes)))

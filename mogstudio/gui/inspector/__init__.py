@@ -1,5 +1,0 @@
-"""The inspector: why one pixel got its label, what its model holds, and how it came to."""
-
-from mogstudio.gui.inspector.panel import TABS, Inspector
-
-__all__ = ["TABS", "Inspector"]

@@ -1,0 +1,76 @@
+"""A pixel's components in numbers."""
+
+from html import escape
+
+import numpy as np
+
+from mogstudio.colours import COMPONENTS, ON_COLOUR
+from mogstudio.common import Array
+from mogstudio.gui.common.fitted_text import FittedText
+from mogstudio.gui.pixel.inspected_pixel import BLENDS, Look
+from mogstudio.inspection.component_tracks import Standing
+from mogstudio.methods.readings import Mixture
+
+NO_COMPONENTS = "This method keeps no components. The Code tab shows its state."
+
+
+def merits(mixture: Mixture) -> Array:
+    """w/σ, or NaN for a component that has no spread."""
+    sigmas = mixture.sigmas @ BLENDS["grey"]
+    return mixture.weights / np.where(sigmas > 0, sigmas, np.nan)
+
+
+def ranked(mixture: Mixture) -> Array:
+    return np.argsort(-np.fmax(merits(mixture), mixture.weights * 1e-9), kind="stable")
+
+
+def heading_row(first: str, heads: tuple[str, ...]) -> str:
+    cells = "".join(f"<th class=whole>{head}</th>" for head in heads)
+    return f"<tr class=stripe><th align=left class=whole>{first}</th>{cells}</tr>"
+
+
+def component_row(standing: Standing, slot: int, cells: list[str]) -> str:
+    """It starts with the component's number, on its colour."""
+    colour = COMPONENTS[standing.colours[slot]]
+    number = f"<th bgcolor={colour}><font color={ON_COLOUR}>{standing.names[slot]}</font></th>"
+    return f"<tr>{number}{''.join(f'<td align=center class=whole> {cell}</td>' for cell in cells)}</tr>"
+
+
+def channels_text(values: Array, style: str, single: str = "") -> str:
+    """One number, in the style `single`, stands for three equal ones."""
+    if np.ptp(values):
+        return ", ".join(format(each, style) for each in values)
+    return format(values[0], single or style)
+
+
+class ComponentTable(FittedText):
+    """The components that labelled this frame, in order of w/σ."""
+
+    def __init__(self) -> None:
+        super().__init__("The components")
+        self.rows: list[list[str]] = []
+
+    def show_look(self, look: Look) -> None:
+        self.rows, lines = [], []
+        if not (look.subject and look.verdict and len(look.standing.mixture)):
+            self.write(escape(NO_COMPONENTS) if look.verdict else "")
+            return
+        standing, mixture = look.standing, look.standing.mixture
+        for slot in ranked(mixture):
+            merit = merits(mixture)[slot]
+            cells = [
+                f"{mixture.weights[slot]:.3f}",
+                channels_text(mixture.means[slot], ".0f", ".1f"),
+                channels_text(mixture.sigmas[slot], ".1f") if mixture.sigmas[slot].any() else "–",
+                "–" if np.isnan(merit) else f"{merit:.3f}",
+                "–" if look.subject.trace.start else str(standing.ages[slot]),
+                "yes" if mixture.in_background[slot] else "no",
+            ]
+            self.rows.append([standing.names[slot], *cells])
+            colour = np.nan_to_num(mixture.means[slot]).clip(0, 255).round().astype(np.uint8).tobytes().hex()
+            cells[1] = f"<font color=#{colour}>■</font> {cells[1]}"
+            lines.append(component_row(standing, slot, cells))
+        heads = heading_row("&nbsp;&nbsp;&nbsp;&nbsp;", ("w", "μ", "σ", "w/σ", "age", "in B"))
+        self.write(
+            f"<table width=100% cellspacing=0 cellpadding=1>{heads}{''.join(lines)}</table>", look.playing
+        )

@@ -1,0 +1,134 @@
+"""Where everything is: the three workspaces, the side panel, and a presentation's larger type."""
+
+from functools import partial
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from PyQt6.QtCore import QEvent, QSignalBlocker, Qt
+from PyQt6.QtGui import QFont
+from PyQt6.QtWidgets import QBoxLayout, QMainWindow, QSizePolicy, QStackedWidget, QWidget
+
+from mogstudio.gui.common.widgets import boxed, column, row, stretched, tabs
+from mogstudio.gui.studio import Studio
+from mogstudio.gui.view import EXPLORE, WORKSPACES
+
+_ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
+_LETTERS_HIGH = 48
+"""In a presentation, the screen's height over the type's, so that every projector shows the same slide."""
+_SLIDERS_LINES = 23
+"""The width of the sliders' column, in lines of text."""
+_SMALL_SCREEN = 1366
+_TIMELINE_SHARE, _ROW_SHARE = 0.22, 0.3
+"""Of the height: for the timeline with its lanes, and at most for the pictures above Code or Measure."""
+
+
+class Parts(NamedTuple):
+    pictures: QWidget
+    reason: QWidget
+    sliders: QWidget
+    timeline: QWidget
+    notices: QWidget
+    clips: QWidget
+    lesson: QWidget
+    tools: list[QWidget]
+    pages: Mapping[str, QWidget]
+    """The lower parts of Code and Measure."""
+
+
+class Workspaces(QWidget):
+    def __init__(self, studio: Studio, parts: Parts) -> None:
+        super().__init__()
+        self._window, self._session, self._parts = studio.window, studio.session, parts
+        self._presenting, self._state_before = False, Qt.WindowState.WindowNoState
+        self._pages = QStackedWidget()
+        self._pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        for page in parts.pages.values():
+            self._pages.addWidget(page)
+        self._controls = column(parts.reason, parts.sliders, spacing=4)
+        self._sidebar = boxed(self._controls)
+        self._middle = stretched(row(stretched(column(parts.pictures, self._pages, spacing=4), 1, 1), self._sidebar), 1)
+        work = column(*parts.tools, self._middle, parts.timeline, spacing=4)
+        work.setStretchFactor(self._middle, 1)
+        self._outer = stretched(row(parts.lesson, parts.clips, work), 0, 0, 1)
+        self._outer.setContentsMargins(6, 2, 6, 0)
+        self.setLayout(stretched(column(self._outer, parts.notices, spacing=2), 1))
+        self.tabs = tabs("Workspace", WORKSPACES, lambda place: studio.commands.run(WORKSPACES[place]))
+        self._window.menuBar().setCornerWidget(self.tabs)  # type: ignore[union-attr]
+        self._bind(studio)
+        self._session.view_changed.connect(self._arrange)
+        self._session.clip_changed.connect(self._arrange)
+        self._session.viewport.tool_changed.connect(self._arrange)
+        self._session.viewport.reshaped.connect(self._arrange)
+
+    def _bind(self, studio: Studio) -> None:
+        session, commands = studio.session, studio.commands
+        for name in WORKSPACES:
+            commands.bind(name, partial(session.show, workspace=name, filled=""))
+        commands.bind(
+            "Presentation",
+            lambda: session.show(presenting=not session.view.presenting),
+            checked=lambda: session.view.presenting,
+        )
+        commands.bind("Go back", self._go_back, lambda: session.view.filled or session.view.plot or session.view.presenting)
+        self._shows_clips = True
+        commands.bind("Show the dataset's clips", self._switch_clips, checked=lambda: self._shows_clips)
+
+    def resizeEvent(self, event: QEvent | None) -> None:
+        self._arrange()
+
+    def _switch_clips(self) -> None:
+        self._shows_clips = not self._shows_clips
+        self._arrange()
+
+    def _go_back(self) -> None:
+        session, view = self._session, self._session.view
+        if view.filled:
+            session.show(filled="")
+        else:
+            session.show(presenting=False) if view.presenting else session.show(plot="")
+
+    def _arrange(self) -> None:
+        parts, session, view = self._parts, self._session, self._session.view
+        self._present(view.presenting)
+        with QSignalBlocker(self.tabs):
+            self.tabs.setCurrentIndex(WORKSPACES.index(view.workspace))
+        line, drawing = self.fontMetrics().height(), session.viewport.tool is not None
+        has_page = view.workspace != EXPLORE and not view.filled
+        if has_page:
+            self._pages.setCurrentWidget(parts.pages[view.workspace])
+        self._pages.setVisible(has_page)
+        parts.pictures.setVisible(not (has_page and view.panes == ()))
+        most = round(_ROW_SHARE * self.height()) if has_page else self.maximumHeight()
+        parts.pictures.setMaximumHeight(most)
+
+        parts.lesson.setVisible(view.lesson)
+        parts.clips.setVisible(bool(session.experiment.dataset) and self._shows_clips and not (view.lesson or view.presenting))
+        self._outer.setDirection(_DOWN if view.presenting else _ACROSS)
+
+        # A lesson's step with a slider or two needs no column for them.
+        in_a_strip = view.sliders is not None
+        for box, turned in ((self._middle, in_a_strip), (self._controls, not in_a_strip)):
+            box.setDirection(_DOWN if turned else _ACROSS)
+        stretched(self._controls, *((3, 2) if in_a_strip else (0, 1)))
+        width = _SLIDERS_LINES * line + max(self.width() - _SMALL_SCREEN, 0) // 10
+        self._sidebar.setMinimumWidth(0 if in_a_strip else width)
+        self._sidebar.setMaximumWidth(self.maximumWidth() if in_a_strip else width)
+        self._sidebar.setVisible(not drawing)
+        parts.sliders.setVisible(view.sliders != ())
+
+        tall = max(round(_TIMELINE_SHARE * self.height()), 9 * line)
+        parts.timeline.setFixedHeight(tall if view.has_lanes and not drawing else round(4.2 * line))
+
+    def _present(self, presenting: bool) -> None:
+        window, font = self._window, QFont()
+        if presenting == self._presenting:
+            return
+        self._presenting = presenting
+        window.menuBar().setHidden(presenting)  # type: ignore[union-attr]
+        if presenting:
+            wanted = window.screen().size().height() / _LETTERS_HIGH  # type: ignore[union-attr]
+            font.setPointSizeF(font.pointSizeF() * max(wanted / window.fontInfo().pixelSize(), 1))
+            self._state_before = window.windowState()
+        self.setFont(font)
+        full = Qt.WindowState.WindowFullScreen
+        window.setWindowState(full if presenting else self._state_before & ~full)
