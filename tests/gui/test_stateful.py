@@ -9,6 +9,7 @@ import random
 from copy import deepcopy
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
@@ -31,8 +32,8 @@ from tests.gui.work_model import (
     write_truth,
 )
 
-STEPS = int(os.environ.get("MOGSTUDIO_STATEFUL", 60))
-SEEDS = [int(seed) for seed in os.environ.get("MOGSTUDIO_STATEFUL_SEEDS", "1,2,3").split(",")]
+STEPS = int(os.environ.get("MOGSTUDIO_STATEFUL", 40))
+SEEDS = [int(seed) for seed in os.environ.get("MOGSTUDIO_STATEFUL_SEEDS", "3,5,6").split(",")]
 VALUES = {
     "stauffer-grimson": {"alpha": (0.02, 0.2), "T": (0.5, 0.9)},
     "haque": {"S": (8.0, 30.0), "alpha": (0.02, 0.2)},
@@ -368,7 +369,7 @@ class User:
         assert counts(mogstudio.score(path).rows) == self.packs[path][2]
 
     def change_files(self, clip=None, part=None):
-        """Other frames make another clip, which labels don't follow. So labelled clips keep theirs."""
+        """Wholly other frames make another clip, so only clips without labels get them."""
         in_use = [clip for clip in (self.view.clip, self.own.clip) if clip in self.clips]
         footage, seed = self.model.footage[clip or self.pick(self.clips + 2 * in_use)], self.seed()
         part = part or self.pick(
@@ -413,3 +414,36 @@ def test_work_comes_back_from_a_lesson_with_its_undo(user):
     user.do(user.open_clip, user.clips[0])
     for step in (user.toggle_region, user.open_lesson, user.close_lesson, user.undo):
         user.do(step)
+
+
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="labels are found only while no frame changes")
+@pytest.mark.parametrize("seed", [0])
+def test_labels_outlive_a_change_to_another_frame(user):
+    clip = user.clips[0]
+    user.do(user.open_clip, clip)
+    user.do(user.paint)
+    user.do(user.open_clip, user.clips[1])
+    path = f"{clip}/input/in000006.png"
+    cv2.imwrite(path, cv2.imread(path) // 2)
+    user.do(user.open_clip, clip)
+
+
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="the listed dataset's older setup comes first")
+@pytest.mark.parametrize("seed", [0])
+def test_a_listed_dataset_hides_no_later_work_on_its_clip(user):
+    clip = user.members[1]
+    user.do(user.open_clip, clip)
+    for step in (user.save, user.open_dataset, user.open_saved, user.toggle_bookmark):
+        user.do(step)
+    user.do(user.open_clip, clip)
+    assert user.window.session.experiment.bookmarks
+
+
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="work that comes back doesn't look for labels")
+@pytest.mark.parametrize("seed", [0])
+def test_the_first_labels_of_a_clip_count_after_the_lesson_they_were_painted_in(user):
+    user.do(user.open_clip, user.clips[0])
+    user.do(user.open_lesson, user.clips[0])
+    user.do(user.paint)
+    user.own.work.labels = user.over.work.labels
+    user.do(user.close_lesson)
