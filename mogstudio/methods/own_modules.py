@@ -13,6 +13,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numba
+from platformdirs import user_cache_path
+
 
 @dataclass(frozen=True)
 class Module:
@@ -122,4 +125,11 @@ class Importer(MetaPathFinder, Loader):
 def run_source(module: ModuleType, path: Path | None, source: bytes) -> None:
     # `__source__` lets the Code tab show this version after the file has changed.
     vars(module).update(__file__=str(path), __source__=source)
-    exec(compile(source, str(path), "exec"), vars(module))
+    # Each version has its own folder for Numba's cache, which notices no change in another file than the
+    # function's, and would otherwise write into a pack.
+    usual, version = numba.config.CACHE_DIR, module.__name__.partition(".")[0]
+    numba.config.CACHE_DIR = str(user_cache_path("mogstudio") / "plugins" / version)
+    try:
+        exec(compile(source, str(path), "exec"), vars(module))
+    finally:
+        numba.config.CACHE_DIR = usual

@@ -8,9 +8,6 @@ from threading import RLock
 from types import ModuleType
 from typing import Any, TypeVar
 
-import numba
-from platformdirs import user_cache_path
-
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 from mogstudio.methods import registry
@@ -157,16 +154,10 @@ def _build(code: Code) -> dict[str, type[Method]]:
 def _execute(code: Code) -> ModuleType:
     module = ModuleType(f"mogstudio_plugin_{code.digest[:12]}")
     sys.modules[module.__name__] = module  # dataclasses and pickle look it up there
-    numba_folder = numba.config.CACHE_DIR
     if code.modules:
         Importer(module, code.modules)
-        # Numba's own cache doesn't notice a change in another file than the function's.
-        numba.config.CACHE_DIR = str(user_cache_path("mogstudio") / "plugins" / code.digest[:12])
-    try:
-        with blaming(f"{code.label} can't be loaded", list(map(str, code.paths))):
-            run_source(module, code.path, code.source)
-    finally:
-        numba.config.CACHE_DIR = numba_folder
+    with blaming(f"{code.label} can't be loaded", list(map(str, code.paths))):
+        run_source(module, code.path, code.source)
     return module
 
 
