@@ -80,6 +80,8 @@ def write_renamed(code: Code, names: Mapping[str, str], out: Path) -> None:
 def write_code(code: Code | None, out: Path, source: bytes) -> None:
     """Write a copy of a plugin, and beside it the modules that it needs. No other module is replaced."""
     modules = {out.parent / each.place: each.source for each in (code.modules if code else ())}
+    if code and any(each.name.partition(".")[0] == out.stem for each in code.modules):
+        raise InputError(f"The copy imports a module called {out.stem}. Choose another name for its file.")
     for path, wanted in modules.items():
         if path.exists() and path.read_bytes() != wanted:
             raise InputError(
