@@ -89,6 +89,7 @@ def report(options: Namespace) -> None:
         not options.no_curves,
         options.with_defaults,
         _look(options),
+        options.against,
     )
     cases = _viewed_cases(options)
     if options.frame:  # as a bookmark, so that even the first frame counts as chosen
