@@ -83,8 +83,9 @@ def uniquely_named(entries: Sequence[DatasetEntry]) -> list[DatasetEntry]:
         groups[entry.folder.casefold()].append(entry)
     names = (_telling_name(entry, groups[entry.folder.casefold()]) for entry in entries)
     named = [replace(entry, name=name) for entry, name in zip(entries, names, strict=True)]
-    # Clips in memory, and one that is given twice, can only be numbered.
-    for place, folder in enumerate(distinct([entry.folder for entry in named], "-")):
+    # The rest are numbered by their paths, so that the order in which they were given doesn't count.
+    places = sorted(range(len(named)), key=lambda at: (named[at] != entries[at], str(named[at].path)))
+    for place, folder in zip(places, distinct([named[at].folder for at in places], "-"), strict=True):
         if folder != named[place].folder:
             named[place] = replace(named[place], name=folder.rpartition("/")[2])
     uses = Counter(entry.name.casefold() for entry in named)
