@@ -36,7 +36,9 @@ class Evidence:
         return bool(self.clips)
 
     def of(self, clip: SeenClip) -> list[SeenClip]:
-        return [each for each in self.clips if each.is_same(clip)]
+        """A name counts only if no content matches, since clips in different places may share one."""
+        same = [each for each in self.clips if each.is_same(clip)]
+        return [each for each in same if each.likeness == clip.likeness] or same
 
     def adding(self, clips: Iterable[SeenClip]) -> "Evidence":
         """After more truth has steered the values. Those of earlier folds then stand for nothing."""
