@@ -1,4 +1,4 @@
-"""The folder `0.1.0` was saved by that version, and `counts.json` holds the scores that it gave."""
+"""Each folder was saved by the version of its name, and its `counts.json` holds the scores that it gave."""
 
 import json
 import shutil
@@ -9,28 +9,46 @@ import pytest
 
 import mogstudio
 from mogstudio import Experiment, load_experiment
+from mogstudio.cli import main
 from mogstudio.clips.truth import label_folders
 from mogstudio.clips.truth.label_store import LabelStore
 from mogstudio.experiments import presets
 from mogstudio.experiments.cases import open_scoped
 from mogstudio.experiments.lessons.file import load_lesson
-from tests.footage import workplace  # noqa: F401
+from mogstudio.gui.clip_store import ClipStore
+from tests.footage import counts_of, plugin, workplace  # noqa: F401
 
 LAST_STATE = "config/mogstudio/last-state.toml"
 
 
-@pytest.fixture
-def saved(tmp_path, monkeypatch):
-    folder = shutil.copytree(Path(__file__).with_name("0.1.0"), tmp_path / "saved")
+def restored(version, tmp_path, monkeypatch):
+    folder = shutil.copytree(Path(__file__).with_name(version), tmp_path / "saved")
     monkeypatch.setattr(label_folders, "user_data_path", lambda name: folder / "data" / name)
     monkeypatch.setattr(presets, "user_config_path", lambda name: folder / "config" / name)
     return folder
 
 
+@pytest.fixture
+def saved(tmp_path, monkeypatch):
+    return restored("0.1.0", tmp_path, monkeypatch)
+
+
+@pytest.fixture
+def saved_2(tmp_path, monkeypatch, plugin):  # noqa: F811
+    return restored("0.2.0", tmp_path, monkeypatch)
+
+
+def counts_in(target):
+    return list(map(list, counts_of(mogstudio.score(target).rows)))
+
+
+def released_counts(folder, name):
+    return json.loads((folder / "counts.json").read_bytes())[name]
+
+
 @pytest.mark.parametrize("name", ["walk.toml", "walk.zip", LAST_STATE])
 def test_scores_are_those_of_the_release(saved, name):
-    counts = [[row[key] for key in ("tp", "fp", "fn", "tn")] for row in mogstudio.score(saved / name).rows]
-    assert counts == json.loads((saved / "counts.json").read_bytes())[name]
+    assert counts_in(saved / name) == released_counts(saved, name)
 
 
 @pytest.mark.parametrize("name", ["walk.toml", "walk.zip"])
@@ -61,3 +79,34 @@ def test_work_on_a_video_that_was_shown_upside_down_stays_on_the_same_things(sav
     store.put(8, np.where(np.arange(24)[:, None] == 0, np.uint8(170), store.get(8)))
     again = open_scoped(experiment).clip.truth(8)
     assert (again[0] == 170).all() and np.array_equal(again == 255, red)
+
+
+@pytest.mark.parametrize("name", ["set.toml", "own.toml", "own.zip", LAST_STATE])
+def test_scores_are_those_of_the_second_release(saved_2, name):
+    assert main(["score", str(saved_2 / name), "--run-code"]) == 0
+    assert counts_in(saved_2 / name) == released_counts(saved_2, name)
+
+
+def test_a_pane_that_the_second_release_tuned_is_reported_only_on_other_clips(saved_2):
+    rows = mogstudio.report(saved_2 / "set.toml", out="report", curves=False).results.rows
+    assert [row["clip"] for row in rows] == ["yard", "yard"]
+    assert list(map(list, counts_of(rows))) == released_counts(saved_2, "set.toml")[2:]
+
+
+def test_presets_and_lesson_packs_of_the_second_release_open_whole(saved_2):
+    assert presets.apply_preset(Experiment(), "Mine").slider_value("S") == 30
+    steps = load_lesson(saved_2 / "looks.zip").steps
+    assert [row for step in steps for row in counts_in(step.experiment)] == released_counts(
+        saved_2, "looks.zip"
+    )
+    assert (steps[0].experiment.pixel, steps[1].question.measure) == ((9, 5), "components")
+
+
+def test_a_clip_finds_its_labels_and_kept_work_from_the_second_release(saved_2):
+    clip = mogstudio.open_clip(saved_2 / "own")
+    store = LabelStore(label_folders.default_folder(clip), clip.width, clip.height, clip)
+    assert {number: store.is_done(number) for number in store.numbers} == {6: True, 7: False}
+    kept = ClipStore(saved_2 / "config/mogstudio/clips").recall_moved(clip).setup
+    for setup in (kept, load_experiment(saved_2 / LAST_STATE)):
+        assert (setup.frame, setup.pixel, setup.bookmarks) == (6, (11, 5), (3, 6))
+        assert setup.scope.ignore == (((0, 0), (4, 0), (4, 3)),)
