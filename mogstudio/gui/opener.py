@@ -182,10 +182,12 @@ class Opener(QObject):
 
         self._in_background(path, partial(_open_checked, replace(session.experiment, truth=truth)), show)
 
-    def _open_clip(self, path: str, adjust: Adjust, then: Then | None) -> None:
+    def _open_clip(self, path: str, adjust: Adjust, then: Then | None, with_dataset: bool = False) -> None:
         session = self._session
         self._dataset = dataset = self._current_dataset()
         own = dataset.setup_of(path) if dataset and path in dataset else ClipSetup(path)
+        if not (self.own_work.dataset or with_dataset):  # its setups may be older than what is kept
+            own = ClipSetup(path)
         self.opening_clip.emit()
 
         def show(found: _Found) -> None:
@@ -239,7 +241,7 @@ class Opener(QObject):
         def show(whole: Dataset) -> None:
             self._set_dataset(whole)
             self.remember(dataset.paths[0])
-            self._open_clip(clips[0], adjust, partial(find_the_rest, whole))
+            self._open_clip(clips[0], adjust, partial(find_the_rest, whole), with_dataset=True)
 
         def find_the_rest(whole: Dataset) -> None:
             """A clip that was renamed has to be opened to be known, which takes longer."""

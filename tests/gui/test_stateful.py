@@ -416,7 +416,6 @@ def test_work_comes_back_from_a_lesson_with_its_undo(user):
         user.do(step)
 
 
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="labels are found only while no frame changes")
 @pytest.mark.parametrize("seed", [0])
 def test_labels_outlive_a_change_to_another_frame(user):
     clip = user.clips[0]
@@ -428,7 +427,6 @@ def test_labels_outlive_a_change_to_another_frame(user):
     user.do(user.open_clip, clip)
 
 
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="the listed dataset's older setup comes first")
 @pytest.mark.parametrize("seed", [0])
 def test_a_listed_dataset_hides_no_later_work_on_its_clip(user):
     clip = user.members[1]
@@ -439,7 +437,6 @@ def test_a_listed_dataset_hides_no_later_work_on_its_clip(user):
     assert user.window.session.experiment.bookmarks
 
 
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="work that comes back doesn't look for labels")
 @pytest.mark.parametrize("seed", [0])
 def test_the_first_labels_of_a_clip_count_after_the_lesson_they_were_painted_in(user):
     user.do(user.open_clip, user.clips[0])

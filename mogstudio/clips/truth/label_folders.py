@@ -51,7 +51,7 @@ def likely_folder(clip: Clip) -> Path | None:
     named = (
         folder
         for folder, digests in _of_this_size(clip)
-        if folder.name.rpartition("-")[0] == _file_name(clip) and not (digests and len(clip.files) > 1)
+        if folder.name.rpartition("-")[0] == _file_name(clip) and _may_be_same(clip, digests)
     )
     return next(named, None) if clip.files else None
 
@@ -81,9 +81,16 @@ def _of_this_size(clip: Clip) -> list[tuple[Path, dict[str, str]]]:
 
 
 def _same_frames(clip: Clip, digests: dict[str, str]) -> bool:
-    """Whether a good part of the files sampled then are still there, and none of them has changed."""
+    """Whether a good part of the files sampled then are still there, and nearly all of those unchanged."""
     now = file_digests(clip, digests) if digests else {}
-    return len(set(now.values())) > max(1, len(digests) // 4) and now.items() <= digests.items()
+    same = dict(now.items() & digests.items())
+    return len(set(same.values())) > max(1, len(digests) // 4) and 4 * len(same) >= 3 * len(now)
+
+
+def _may_be_same(clip: Clip, digests: dict[str, str]) -> bool:
+    """Of a sequence, some file must be as it was."""
+    is_sequence = digests and len(clip.files) > 1
+    return not is_sequence or bool(file_digests(clip, digests).items() & digests.items())
 
 
 def _file_name(clip: Clip) -> str:

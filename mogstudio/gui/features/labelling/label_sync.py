@@ -68,7 +68,7 @@ class LabelSync(QObject):
         self.base: Clip | None = None
         """The open clip without the labels."""
         self.failing: set[LabelBook] = set()
-        self._parent, self._session = parent, session
+        self._parent, self._session, self._opener = parent, session, opener
         self._source: Clip | None = None
         self._published: tuple[LabelBook, int] | None = None
         self._edited: dict[LabelBook, Clip] = {}
@@ -284,7 +284,8 @@ class LabelSync(QObject):
         self._published = None
         self.base = source.clip if isinstance(source, WithLabels) else source
         # An experiment without labels has to score here as it does on the command line.
-        if self._bare_clip_due or session.experiment.labels:
+        painted = [clip.source for clip in self._edited.values()] if self._opener.in_lesson else []
+        if self._bare_clip_due or session.experiment.labels or session.experiment.clip in painted:
             self.find(asked=False)
         self._bare_clip_due = False
         self._edited = {book: clip for book, clip in self._edited.items() if not book.saved}
