@@ -13,7 +13,6 @@ from mogstudio.errors import InputError
 from mogstudio.methods.scalar.colour import Colour
 from mogstudio.methods.scalar.numba_types import (
     COLOUR,
-    DOUBLES,
     POINTER,
     TYPES,
     ColourType,
@@ -22,6 +21,7 @@ from mogstudio.methods.scalar.numba_types import (
     RecordType,
     RowType,
     Sequence,
+    constant_type,
     describe,
     is_number,
 )
@@ -85,9 +85,7 @@ def put_default(emit: Emitter, owner: Value, name: str) -> None:
 
 
 def literal(emit: Emitter, value: Any) -> Value:
-    if isinstance(value, Colour):
-        return Value(COLOUR, DOUBLES([*value, value[2]]))
-    kind = emit.context.typing_context.resolve_value_type(value)
+    kind = constant_type(value) or emit.context.typing_context.resolve_value_type(value)
     return Value(kind, emit.context.get_constant_generic(emit.builder, kind, value))
 
 
@@ -112,7 +110,7 @@ def _store(emit: Emitter, field: Field, address: Any, value: Value) -> None:
     }
     if not fits[field.kind]:
         raise InputError(f"{field.name} holds {KINDS[field.kind]}, and this is {describe(value.type)}")
-    wide = emit.cast(value, TYPES[field.kind])
+    wide = emit.as_float(value) if field.kind is float else emit.cast(value, TYPES[field.kind])
     if field.kind is bool:
         stored = builder.zext(wide, stored_type)
     elif field.kind is int:

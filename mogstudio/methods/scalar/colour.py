@@ -6,6 +6,8 @@ import struct
 from collections.abc import Callable
 from typing import Any, Self
 
+import numpy as np
+
 from mogstudio.common import GREY
 
 AMBIGUOUS = "comparing colours gives an answer for each channel: put all(...) or any(...) round it"
@@ -24,8 +26,13 @@ def _each(function: Callable[..., Any], *values: Any) -> Any:
     """Apply to numbers, or channel by channel if any value is a colour."""
     if not any(isinstance(value, Colour) for value in values):
         return function(*values)
-    channels = (value if isinstance(value, Colour) else (value,) * 3 for value in values)
+    channels = (value if isinstance(value, Colour) else (_level(value),) * 3 for value in values)
     return tuple.__new__(Colour, map(function, *channels))
+
+
+def _level(value: Any) -> Any:
+    """NumPy's numbers would bring their own rounding into the channels."""
+    return float(value) if isinstance(value, np.generic) else value
 
 
 def _arithmetic(function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
@@ -46,6 +53,7 @@ class Colour(tuple[float, float, float]):
     """Red, green and blue. Arithmetic and comparisons work channel by channel, also with a plain number."""
 
     __slots__ = ()
+    __array_priority__ = 1  # so that a NumPy number times a colour is a colour
 
     def __new__(cls, *levels: float) -> Self:
         """From three levels, or from one for all three channels."""

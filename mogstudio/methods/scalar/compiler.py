@@ -12,6 +12,7 @@ from secrets import token_hex
 from types import FunctionType
 from typing import Any
 
+import numpy as np
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils, codegen, compiler, cpu, funcdesc, imputils, registry, targetconfig, typing
@@ -24,7 +25,7 @@ from mogstudio.methods.code import is_ours
 from mogstudio.methods.guard import SourceError
 from mogstudio.methods.method import SHADOW
 from mogstudio.methods.parameters import Parameter
-from mogstudio.methods.scalar import access, state
+from mogstudio.methods.scalar import access, builtin, state
 from mogstudio.methods.scalar.inference import Typed, as_callee, infer, is_internal, typing_context
 from mogstudio.methods.scalar.lowering import UNPLACED, Faults, Lowering
 from mogstudio.methods.scalar.numba_types import (
@@ -33,19 +34,25 @@ from mogstudio.methods.scalar.numba_types import (
     POINTER,
     Callee,
     Choice,
+    Classed,
     ComponentsType,
     RecordType,
     RowType,
     SettingsType,
     describe,
+    is_whole,
+    plain,
 )
-from mogstudio.methods.scalar.operations import FUNCTIONS, I32, I64, Emitter, Value, arithmetic
+from mogstudio.methods.scalar.numbers import calculate
+from mogstudio.methods.scalar.operations import FUNCTIONS, I32, I64, TOO_BIG, Emitter, Value, arithmetic
 from mogstudio.methods.scalar.state import Components, Fields
 from mogstudio.methods.scalar.syntax import simplified
 from mogstudio.methods.scalar.tiles import ENTRY, PIXEL_HEADER, SLOT_HEADER
 
 LABELS = "update must return True for foreground or False for background, on every path"
 _BYTE = ir.IntType(8)
+_SEQUENCES = RowType | types.UniTuple | types.Array | types.RangeType
+_ON_SEQUENCES = {max: builtin.largest, min: builtin.smallest, operator.contains: builtin.contains}
 _CHANNELS = ("red", "green", "blue")
 
 
@@ -77,6 +84,32 @@ def compile_rule(rule: Any, pixel: Fields, component: Fields, parameters: tuple[
 class _Target(cpu.CPUContext):
     call_conv = property(Faults)
 
+    def cast(self, builder: Any, value: Any, source: Any, target: Any) -> Any:
+        """It fails rather than change a whole number, which Python would keep."""
+        source, target = plain(source), plain(target)
+        if isinstance(source, types.Integer) and target in (types.int64, types.float64):
+            emit = Emitter(self, builder)
+            if not source.signed and target == types.int64:
+                emit.require(builder.icmp_signed(">=", builder.zext(value, I64), I64(0)), TOO_BIG)
+            if target == types.float64:
+                number = emit.as_float(Value(source, value))
+                size = emit.intrinsic("fabs", number)
+                with cgutils.if_unlikely(builder, emit.compare(">=", size, 2.0**53)):
+                    emit.require(emit.compare("<", size, 2.0**63), TOO_BIG)
+                    emit.require(
+                        builder.icmp_signed("==", builder.fptosi(number, value.type), value), TOO_BIG
+                    )
+        return super().cast(builder, value, source, target)
+
+    def get_constant_generic(self, builder: Any, kind: Any, value: Any) -> Any:
+        if kind == COLOUR:
+            return DOUBLES([*value, value[2]])
+        if isinstance(kind, Classed):
+            value = value.item()
+        if isinstance(kind, types.Array):
+            value = np.array(value, plain(kind.dtype).name, order="C")
+        return super().get_constant_generic(builder, plain(kind), value)
+
 
 class _Library(codegen.JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
@@ -98,7 +131,7 @@ class _Compiler:
         self._rule, self._parameters = rule, {each.name: each for each in parameters}
         self._list = ComponentsType(RecordType(pixel, PIXEL_HEADER), RecordType(component, SLOT_HEADER))
         self._target = target.subtarget(enable_nrt=False, enable_boundscheck=True, cached_internal_func={})
-        self._target.__class__ = _Target
+        self._target.__class__, self._target.compiled_call = _Target, self._call
         self._target.error_model = create_error_model("python", self._target)
         self._typing = typing_context(target.typing_context, self._result)
         self._library = _Library(target.codegen(), f"rule_{token_hex(8)}")
@@ -136,7 +169,8 @@ class _Compiler:
             levels = [builder.zext(builder.load(access.offset(emit, colour, at)), I32) for at in range(3)]
             x = Value(COLOUR, builder.sitofp(emit.vector(levels), DOUBLES))
             arguments = [Value(SettingsType(), settings), pixel, x, t]
-            status, label = self._invoke(emit, self._rule.update, arguments)
+            builder.store(I64(0), turns := cgutils.alloca_once(builder, I64))
+            status, label = self._invoke(emit, self._rule.update, arguments, turns)
             with cgutils.if_unlikely(builder, status.is_error):
                 fail(status.code)
             kind = getattr(label.type, "type", label.type)
@@ -197,11 +231,22 @@ class _Compiler:
             function, values = Components.__getitem__, [values[0], access.whole_index(emit, values[1])]
         if function is operator.contains and isinstance(values[0].type, ComponentsType):
             function = Components.__contains__
-        if function is sum and values and isinstance(values[0].type, RowType | types.UniTuple):
-            function = state.add_up
-        if isinstance(function, FunctionType) and function not in FUNCTIONS:
+        if values and isinstance(values[0].type, types.IterableType) and not named:
+            if function is sum and (values[0].type != COLOUR or len(values) > 1):
+                start = values[1] if len(values) == 2 else access.literal(emit, 0)
+                return emit.call(
+                    builtin.add_up, values[0], start, access.literal(emit, not is_whole(start.type))
+                )
+            if function in _ON_SEQUENCES and isinstance(values[0].type, _SEQUENCES):
+                function = _ON_SEQUENCES[function]
+        if isinstance(function, FunctionType) and as_callee(function) and function not in FUNCTIONS:
             return self._call(emit, function, values, named)
-        return None if named else access.access(emit, function, values) or arithmetic(emit, function, values)
+        if named:
+            if function is round or str(getattr(function, "__module__", "")).startswith("numpy"):
+                raise InputError(f"in a rule, {function.__name__} takes its arguments without names")
+            return None
+        result = access.access(emit, function, values) or arithmetic(emit, function, values)
+        return result or calculate(emit, function, values)
 
     def _attribute(self, emit: Emitter, owner: Value, name: str) -> Value | None:
         kind = getattr(owner.type, "type", owner.type)
@@ -274,7 +319,7 @@ class _Compiler:
         if emit.builder.function.name == "scrap":
             kind = self._infer(function, _general(values)).result
             return Value(kind, self._target.get_value_type(kind)(ir.Undefined))
-        status, result = self._invoke(emit, function, values)
+        status, result = self._invoke(emit, function, values, self._target.call_conv.turns(emit.builder))
         with cgutils.if_unlikely(emit.builder, status.is_error):
             self._target.call_conv.return_status_propagate(emit.builder, status)
         return result
@@ -292,12 +337,12 @@ class _Compiler:
             raise InputError(f"{function.__name__} calls itself, which a rule can't do: use a loop")
         return typed
 
-    def _invoke(self, emit: Emitter, function: Any, values: list[Value]) -> tuple[Any, Value]:
+    def _invoke(self, emit: Emitter, function: Any, values: list[Value], turns: Any) -> tuple[Any, Value]:
         kinds = _general(values)
         typed = self._infer(function, kinds)
         if (function, kinds) not in self._lowered:
             # The list's rarer steps stay calls, which keeps compiling quick.
-            inline = not is_internal(function.__code__.co_filename) or function is Components.sort
+            inline = function.__code__.co_filename != state.__file__ or function is Components.sort
             description = funcdesc.PythonFunctionDescriptor.from_specialized_function(
                 typed.ir, typed.variables, typed.result, typed.calls, self._target.mangler, inline, False, ()
             )
@@ -306,14 +351,13 @@ class _Compiler:
             lowering.lower()
             self._lowered[function, kinds] = description
         arguments = [emit.cast(value, kind) for value, kind in zip(values, kinds, strict=True)]
-        description = self._lowered[function, kinds]
-        status, result = self._target.call_internal_no_propagate(
-            emit.builder, description, typing.signature(typed.result, *kinds), arguments
+        native = self._target.declare_function(emit.builder.module, self._lowered[function, kinds])
+        signature = typing.signature(typed.result, *kinds)
+        status, result = self._target.call_conv.call_counting(
+            emit.builder, native, signature, arguments, turns
         )
         if isinstance(typed.result, types.Optional):
-            result = imputils.fix_returning_optional(
-                self._target, emit.builder, typing.signature(typed.result, *kinds), status, result
-            )
+            result = imputils.fix_returning_optional(self._target, emit.builder, signature, status, result)
         return status, Value(typed.result, result)
 
     def _fault_at(self, place: Any) -> int:

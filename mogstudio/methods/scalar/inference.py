@@ -9,16 +9,23 @@ from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+import numpy as np
 from numba import types
 from numba.core import analysis, compiler, errors, ir, ir_utils, postproc, ssa, typeinfer, typing, utils
 from numba.core.typed_passes import PreLowerStripPhis
 
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.methods.guard import SourceError
-from mogstudio.methods.scalar.colour import Colour
-from mogstudio.methods.scalar.numba_types import COLOUR, Callee, describe
+from mogstudio.methods.scalar import builtin, state
+from mogstudio.methods.scalar.numba_types import (
+    Callee,
+    classes_of,
+    constant_type,
+    describe,
+    is_number,
+    number_type,
+)
 from mogstudio.methods.scalar.operations import FUNCTIONS
-from mogstudio.methods.scalar.state import Components
 
 IN_PLACE = {
     utils.INPLACE_BINOPS_TO_OPERATORS[f"{key}="]: plain
@@ -26,6 +33,7 @@ IN_PLACE = {
     if f"{key}=" in utils.INPLACE_BINOPS_TO_OPERATORS
 }
 _LIBRARIES = {"numpy", "scipy", "cv2", *sys.stdlib_module_names}
+_OF_TABLES = ("shape", "size", "ndim", "T")
 _ALLOCATED = types.List | types.Set | types.DictType | types.ListType | types.UnicodeType | types.Array
 
 Result = Callable[..., Any]
@@ -45,6 +53,8 @@ class Typed(NamedTuple):
 
 def plain_function(kind: Any) -> Any:
     """The Python function or operator that a type stands for."""
+    if isinstance(kind, types.NumberClass):
+        return np.dtype(kind.instance_type.name).type
     function = kind if isinstance(kind, Callee) else getattr(kind, "typing_key", kind)
     return IN_PLACE.get(function, function)
 
@@ -66,22 +76,27 @@ class _Context(typing.Context):
     result: Result
 
     def resolve_value_type(self, value: Any) -> Any:
-        return COLOUR if isinstance(value, Colour) else as_callee(value) or super().resolve_value_type(value)
+        return constant_type(value) or as_callee(value) or super().resolve_value_type(value)
 
     def resolve_function_type(self, function: Any, arguments: Any, keywords: Any) -> Any:
         if function == "static_getitem":
             return super().resolve_function_type(function, arguments, keywords)
         plain = plain_function(function)
-        if result := self.result(plain, tuple(arguments), tuple(dict(keywords).items())):
-            return typing.signature(result, *arguments)
-        plain = plain.function if isinstance(plain, Callee) else plain
         try:
-            native = super().resolve_value_type(plain) if isinstance(function, Callee) else function
-            signature = super().resolve_function_type(native, arguments, keywords)
-        except (errors.TypingError, ValueError):
+            if result := self.result(plain, tuple(arguments), tuple(dict(keywords).items())):
+                return typing.signature(result, *arguments)
+            native = (
+                super().resolve_value_type(function.function) if isinstance(function, Callee) else function
+            )
+            held = tuple(getattr(each, "held", each) for each in arguments)
+            signature = super().resolve_function_type(native, held, keywords)
+        except InputError:
+            raise
+        except (errors.TypingError, TypeError, ValueError):
             signature = None
         if signature and not isinstance(signature.return_type, _ALLOCATED):
             return signature
+        plain = plain.function if isinstance(plain, Callee) else plain
         given = " and ".join(map(describe, [*arguments, *dict(keywords).values()])) or "nothing"
         if plain == "getiter":
             raise InputError(f"a loop can't go over {given}")
@@ -94,6 +109,8 @@ class _Context(typing.Context):
     def resolve_getattr(self, owner: Any, name: str) -> Any:
         if name == "__call__":
             return super().resolve_getattr(owner, name)
+        if isinstance(owner, types.Array) and name not in _OF_TABLES:
+            raise InputError(f"a rule can't use an array's {name} here: write a loop")
         found = self.result(getattr, (owner, types.literal(name)), ()) or super().resolve_getattr(owner, name)
         if found is None:
             owner = owner.pymod.__name__ if isinstance(owner, types.Module) else describe(owner)
@@ -110,6 +127,8 @@ class _Context(typing.Context):
         return typing.signature(types.none, owner, index, value)
 
     def unify_pairs(self, first: Any, second: Any) -> Any:
+        if is_number(first) and is_number(second) and first != second:
+            return number_type(classes_of(first) | classes_of(second))
         if (found := super().unify_pairs(first, second)) is None:
             raise InputError(
                 f"a value here is {describe(first)} on one path and {describe(second)} on another"
@@ -139,7 +158,7 @@ def located(error: Exception, place: Any) -> SourceError:
 
 
 def is_internal(file: str) -> bool:
-    return file == Components.sort.__code__.co_filename
+    return file in (state.__file__, builtin.__file__)
 
 
 def typing_context(numbas: Any, result: Result) -> Any:

@@ -1,6 +1,5 @@
 """Numba's translation of a typed function to LLVM, with a rule's own operations and checks."""
 
-import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -9,27 +8,48 @@ from numba import types
 from numba.core import analysis, callconv, cgutils, errors, ir, lowering
 
 from mogstudio.errors import InputError
-from mogstudio.methods.scalar.access import literal
+from mogstudio.methods.scalar import state
 from mogstudio.methods.scalar.inference import IN_PLACE, Typed, located, plain_function
-from mogstudio.methods.scalar.numba_types import COLOUR, POINTER, Callee
-from mogstudio.methods.scalar.operations import I32, I64, Emitter, Value
+from mogstudio.methods.scalar.loops import MOST_TURNS
+from mogstudio.methods.scalar.numba_types import POINTER, Callee
+from mogstudio.methods.scalar.operations import I32, I64, TOO_BIG, Emitter, Value
 
 UNPLACED = 1
 """The fault of a function that isn't the user's. Its caller puts its own line in place of this."""
 ENDLESS = 1 << 30
-"""Added to the fault of a loop that has gone round `MOST_TURNS` times for one pixel and frame."""
-MOST_TURNS = 10_000_000
+"""Added to the fault of the loop that goes past `MOST_TURNS`."""
 
 
 class Faults(callconv.CPUCallConv):
-    """In place of an exception, a function returns a number that stands for the line."""
+    """In place of an exception, a function returns a number that stands for the line.
+
+    The argument that Numba has for an exception is the address of the count of turns.
+    """
+
+    def fail(self, builder: Any, why: int = 0) -> None:
+        builder.ret(I32(getattr(builder, "fault", UNPLACED) + why))
 
     def return_user_exc(self, builder: Any, *_: Any, **__: Any) -> None:
-        builder.ret(I32(getattr(builder, "fault", UNPLACED)))
+        self.fail(builder)
 
     def return_status_propagate(self, builder: Any, status: Any) -> None:
-        placed = builder.icmp_signed(">", status.code, I32(UNPLACED))
-        builder.ret(builder.select(placed, status.code, I32(getattr(builder, "fault", UNPLACED))))
+        code = builder.select(builder.icmp_signed("<", status.code, I32(0)), I32(UNPLACED), status.code)
+        placed = builder.icmp_signed(">", builder.and_(code, I32(TOO_BIG - 1)), I32(UNPLACED))
+        here = builder.add(code, I32(getattr(builder, "fault", UNPLACED) - UNPLACED))
+        builder.ret(builder.select(placed, code, here))
+
+    def turns(self, builder: Any) -> Any:
+        return builder.bitcast(self._get_excinfo_argument(builder.function), I64.as_pointer())
+
+    def call_counting(self, builder: Any, function: Any, signature: Any, arguments: Any, turns: Any) -> Any:
+        """As `call_function`, but the function goes on with the caller's count of turns."""
+        result = cgutils.alloca_once(builder, function.args[0].type.pointee, zfill=True)
+        turns = builder.bitcast(turns, function.args[1].type)
+        packed = self._get_arg_packer(signature.args).as_arguments(builder, arguments)
+        status = self._get_return_status(
+            builder, builder.call(function, [result, turns, *packed]), turns.type.pointee(None)
+        )
+        return status, self.context.get_returned_value(builder, signature.return_type, builder.load(result))
 
 
 class Lowering(lowering.Lower):
@@ -44,7 +64,7 @@ class Lowering(lowering.Lower):
         self._is_set = {
             name: cgutils.alloca_once_value(self.builder, cgutils.false_bit) for name in self.typed.unsure
         }
-        self._turns = cgutils.alloca_once_value(self.builder, I64(0))
+        self._turns = self.call_conv.turns(self.builder)
         self._loops = [self.blocks[head] for head in analysis.compute_cfg_from_blocks(self.blocks).loops()]
 
     def lower_block(self, block: Any) -> None:
@@ -54,20 +74,19 @@ class Lowering(lowering.Lower):
             self.builder.fault = self.fault_at(statement.loc)
             try:
                 if statement is block.body[-1] and block in self._loops:
-                    self._count_turn(block)
+                    self._count_turn()
                 self._check_variables(statement)
                 self._lower_statement(statement)
             except (InputError, errors.NumbaError, NotImplementedError) as error:
                 raise located(error, statement.loc) from None
         self.post_block(block)
 
-    def _count_turn(self, block: Any) -> None:
-        """A `while` loop that never ends would hold its thread for good."""
-        if self.builder.fault != UNPLACED and not any(block.find_exprs("iternext")):
+    def _count_turn(self) -> None:
+        """A very long loop would hold its thread for hours. The list of components has its own limits."""
+        if self.loc.filename != state.__file__:
             turns = self.builder.add(self.builder.load(self._turns), I64(1))
             self.builder.store(turns, self._turns)
-            with cgutils.if_unlikely(self.builder, self.builder.icmp_signed(">", turns, I64(MOST_TURNS))):
-                self.builder.ret(I32(self.builder.fault + ENDLESS))
+            self._emit.require(self.builder.icmp_signed("<=", turns, I64(MOST_TURNS)), ENDLESS)
 
     def _check_variables(self, statement: Any) -> None:
         """Where Python raises UnboundLocalError, Numba would read a zero."""
@@ -97,11 +116,8 @@ class Lowering(lowering.Lower):
             self.lower_inst(statement)
 
     def lower_assign(self, kind: Any, statement: Any) -> Any:
-        if isinstance(statement.value, ir.Global | ir.FreeVar):
-            if isinstance(kind, Callee):
-                return POINTER(None)
-            if kind == COLOUR:
-                return self._emit.cast(literal(self._emit, statement.value.value), kind)
+        if isinstance(statement.value, ir.Global | ir.FreeVar) and isinstance(kind, Callee):
+            return POINTER(None)
         return super().lower_assign(kind, statement)
 
     def lower_expr(self, kind: Any, expression: Any) -> Any:
@@ -131,11 +147,7 @@ class Lowering(lowering.Lower):
             return self._emit.cast(
                 Value(signature.return_type, self._lower_call_normal(native, call, signature)), kind
             )
-        # Python raises where Numba would give NaN, an infinity or any whole number.
-        if function in (int, round, math.floor, math.ceil) and call.args:
-            self._emit.finite(self._emit.cast(self._value(call.args[0]), types.float64))
-        value = super().lower_expr(kind, call)
-        return self._emit.finite(value) if kind == types.float64 else value
+        return super().lower_expr(kind, call)
 
     def _run(
         self, function: Any, arguments: list[Any], keywords: Any = (), receiver: Any = None

@@ -1,12 +1,14 @@
 """The types that Numba infers for a rule's variables. Their names are the words that messages use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import typeof, types
 from numba.extending import models, register_model
 
+from mogstudio.errors import InputError
 from mogstudio.methods.scalar.colour import Colour
 from mogstudio.methods.scalar.state import Field, Fields
 
@@ -16,6 +18,75 @@ POINTER = ir.IntType(8).as_pointer()
 
 def is_number(kind: Any) -> bool:
     return isinstance(kind, types.Integer | types.Float | types.Boolean)
+
+
+def is_whole(kind: Any) -> bool:
+    return isinstance(kind, types.Integer | types.Boolean)
+
+
+class Classed(types.Type):
+    """A number that is one of NumPy's, or whose class depends on the path that ran. It is held as `held`."""
+
+    held: Any
+
+    def __init__(self, classes: Set[type]) -> None:
+        self.classes = frozenset(classes)
+        super().__init__(self.held.name)
+        self.name = " or ".join(sorted(f"{each.__module__}.{each.__name__}" for each in classes))
+
+
+class ClassedBoolean(Classed, types.Boolean):
+    held = types.boolean
+
+
+class ClassedInteger(Classed, types.Integer):
+    held = types.int64
+
+
+class ClassedFloat(Classed, types.Float):
+    held = types.float64
+
+
+def classes_of(kind: Any) -> frozenset[type]:
+    """The classes that a number may have in Python."""
+    if isinstance(kind, Classed):
+        return kind.classes
+    return frozenset([bool if isinstance(kind, types.Boolean) else int if is_whole(kind) else float])
+
+
+def number_type(classes: Set[type]) -> Any:
+    """The inverse of `classes_of`."""
+    if classes in ({bool}, {int}, {float}):
+        return TYPES[next(iter(classes))]
+    for each in classes:
+        if np.dtype(each).kind not in "biu" and each not in (float, np.float32, np.float64):
+            raise InputError(f"a rule can't compute with {each.__name__}: convert to int or float first")
+    families = {np.dtype(each).kind for each in classes}
+    family = ClassedFloat if "f" in families else ClassedBoolean if families == {"b"} else ClassedInteger
+    return family(classes)
+
+
+def plain(kind: Any) -> Any:
+    """The type that Numba knows, for the same bits."""
+    if isinstance(kind, types.Array):
+        return kind.copy(dtype=plain(kind.dtype))
+    return getattr(kind, "held", kind)
+
+
+def constant_type(value: Any) -> Any:
+    """None where Numba's own type will do."""
+    if isinstance(value, Colour):
+        return COLOUR
+    if isinstance(value, np.generic | np.ndarray):
+        kind = number_type({value.dtype.type})
+        if value.dtype == np.uint64 and np.greater_equal(value, 2**63).any():
+            raise InputError("a rule's whole numbers must be under 2**63")
+        return kind if isinstance(value, np.generic) else types.Array(kind, value.ndim, "C", readonly=True)
+    if isinstance(value, tuple) and any(constant_type(each) is not None for each in value):
+        return types.BaseTuple.from_types(
+            [constant_type(each) or typeof(each) for each in value], type(value)
+        )
+    return None
 
 
 class ColourType(types.IterableType):
@@ -117,6 +188,8 @@ class Choice(types.Type):
 def describe(kind: Any) -> str:
     if isinstance(kind, types.Optional):
         return f"{describe(kind.type)} or None"
+    if isinstance(kind, Classed) and not kind.classes <= TYPES.keys():
+        return f"a {kind}".replace("builtins.", "")
     words = {
         types.Boolean: "True or False",
         types.Integer: "a whole number",
@@ -139,6 +212,9 @@ def _represent(representation: Any, *families: type) -> None:
         register_model(family)(Model)
 
 
+register_model(ClassedBoolean)(models.BooleanModel)
+register_model(ClassedInteger)(models.IntegerModel)
+_represent(ir.DoubleType(), ClassedFloat)
 _represent(DOUBLES, ColourType)
 _represent(BITS, FlagsType)
 _represent(ir.IntType(64), Choice)

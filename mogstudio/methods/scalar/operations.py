@@ -1,10 +1,11 @@
-"""LLVM code for arithmetic in a rule. It gives the results of `colour`, and fails where that raises.
+"""LLVM code for colours and sums in a rule. It gives the results of `colour`, and fails where that raises.
 
-Each operation returns its value, or None to leave the matter to Numba.
+Each operation returns its value, or None to leave the matter to `numbers` or to Numba.
 """
 
 import math
 import operator
+import sys
 from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any, NamedTuple
@@ -16,11 +17,23 @@ from numba.extending import lower_cast
 
 from mogstudio.common import GREY
 from mogstudio.errors import InputError, unknown_name
-from mogstudio.methods.scalar import colour
-from mogstudio.methods.scalar.numba_types import COLOUR, DOUBLES, FLAGS, Choice, ColourType, is_number
+from mogstudio.methods.scalar import builtin, colour
+from mogstudio.methods.scalar.numba_types import (
+    COLOUR,
+    DOUBLES,
+    FLAGS,
+    Choice,
+    ColourType,
+    classes_of,
+    is_number,
+)
 
 I32, I64 = ir.IntType(32), ir.IntType(64)
-_COMPARISONS = {
+F32, F64 = ir.FloatType(), ir.DoubleType()
+TOO_BIG = 1 << 29
+"""Added to the fault of a number that doesn't fit its type."""
+_SUM_KEEPS_LOST = sys.version_info >= (3, 12)
+COMPARISONS = {
     operator.lt: "<",
     operator.le: "<=",
     operator.gt: ">",
@@ -41,8 +54,19 @@ class Emitter:
     def __init__(self, context: Any, builder: Any) -> None:
         self.context, self.builder = context, builder
 
+    def call(self, function: Any, *values: Value) -> Value:
+        """A Python function, which is compiled for these types."""
+        return self.context.compiled_call(self, function, list(values), {})
+
     def cast(self, value: Value, kind: Any) -> Any:
         return self.context.cast(self.builder, value.ir, value.type, kind)
+
+    def as_float(self, value: Value) -> Any:
+        """Like `float`, it may round a whole number. `cast` fails instead."""
+        if isinstance(value.type, types.Integer):
+            convert = self.builder.sitofp if value.type.signed else self.builder.uitofp
+            return convert(value.ir, F64)
+        return self.cast(value, types.float64)
 
     def present(self, value: Value) -> Value:
         """Fail if it is None."""
@@ -50,10 +74,10 @@ class Emitter:
             return Value(value.type.type, self.cast(value, value.type.type))
         return value
 
-    def require(self, condition: Any) -> None:
+    def require(self, condition: Any, why: int = 0) -> None:
         """Fail unless it holds, in every channel."""
         with cgutils.if_unlikely(self.builder, self.builder.not_(self.every(condition))):
-            self.context.call_conv.return_user_exc(self.builder)
+            self.context.call_conv.fail(self.builder, why)
 
     def every(self, flags: Any) -> Any:
         if not isinstance(flags.type, ir.VectorType):
@@ -94,7 +118,7 @@ class Emitter:
     def alike(self, *values: Value) -> tuple[Any, list[Any]]:
         """The values as colours if one of them is, and else as float64."""
         kind = COLOUR if any(value.type == COLOUR for value in values) else types.float64
-        return kind, [self.cast(value, kind) for value in values]
+        return kind, [self.cast(value, kind) if kind == COLOUR else self.as_float(value) for value in values]
 
 
 def constant(kind: Any, number: float) -> Any:
@@ -105,43 +129,55 @@ def constant(kind: Any, number: float) -> Any:
 @lower_cast(types.Boolean, ColourType)
 @lower_cast(types.IntegerLiteral, ColourType)
 def _broadcast(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    return Emitter(context, builder).vector([context.cast(builder, value, source, types.float64)])
+    emit = Emitter(context, builder)
+    return emit.vector([emit.as_float(Value(source, value))])
 
 
-def _arithmetic(instruction: str, emit: Emitter, first: Value, second: Value) -> Value | None:
-    if COLOUR not in (first.type, second.type):
-        return None
+def _arithmetic(instruction: str, emit: Emitter, first: Value, second: Value) -> Value:
     _, (left, right) = emit.alike(first, second)
     if instruction == "fdiv":
         emit.require(emit.compare("!=", right, 0))
     return Value(COLOUR, getattr(emit.builder, instruction)(left, right))
 
 
-def _power(emit: Emitter, base: Value, power: Value) -> Value | None:
-    known = power.type.literal_value if isinstance(power.type, types.IntegerLiteral) else -1
-    if isinstance(base.type, types.Integer) and known >= 0:
-        return None
-    kind, (left, right) = emit.alike(base, power)
-    if known == 2:
-        return Value(kind, emit.builder.fmul(left, left))
-    return Value(kind, emit.finite(emit.intrinsic("pow", left, right)))
+def power(emit: Emitter, base: Any, exponent: Any, single: bool = False) -> Any:
+    """C's `pow`, as Python calls it. LLVM's shortcuts for it differ in the last digit."""
+    builder, kind = emit.builder, F32 if single else F64
+    signature = ir.FunctionType(kind, [kind, kind])
+    function = cgutils.get_or_insert_function(builder.module, signature, "powf" if single else "pow")
+    for attribute in ("nobuiltin", "readnone", "nounwind"):
+        function.attributes.add(attribute)
+    if single:
+        result = builder.call(function, [builder.fptrunc(base, F32), builder.fptrunc(exponent, F32)])
+        return emit.finite(builder.fpext(result, F64))
+    # A product is much quicker, and is the same square unless it lies almost half way between two floats.
+    square, start = builder.fmul(base, base), builder.block
+    error = emit.intrinsic("fma", base, base, builder.fneg(square))
+    is_clear = builder.fcmp_ordered("==", emit.intrinsic("fma", error, F64(1.03), square), square)
+    with cgutils.if_unlikely(builder, builder.not_(builder.and_(is_clear, emit.compare("==", exponent, 2)))):
+        result, end = emit.finite(builder.call(function, [base, exponent])), builder.block
+    either = builder.phi(F64)
+    either.add_incoming(square, start)
+    either.add_incoming(result, end)
+    return either
 
 
-def _are_whole(*values: Value) -> bool:
-    return all(isinstance(value.type, types.Integer | types.Boolean) for value in values)
+def _power(emit: Emitter, base: Value, exponent: Value) -> Value:
+    _, (left, right) = emit.alike(base, exponent)
+    square = emit.builder.fmul(left, left)
+    if getattr(exponent.type, "literal_value", None) == 2:
+        return Value(COLOUR, square)
+    powers = emit.vector(list(map(partial(power, emit), emit.channels(left), emit.channels(right))))
+    return Value(COLOUR, emit.builder.select(emit.compare("==", right, 2), square, powers))
 
 
-def _comparison(symbol: str, emit: Emitter, first: Value, second: Value) -> Value | None:
-    if _are_whole(first, second):
-        return None
-    kind, (left, right) = emit.alike(first, second)
+def _comparison(symbol: str, emit: Emitter, first: Value, second: Value) -> Value:
+    _, (left, right) = emit.alike(first, second)
     emit.require(emit.builder.fcmp_ordered("ord", left, right))
-    return Value(FLAGS if kind == COLOUR else types.boolean, emit.builder.fcmp_ordered(symbol, left, right))
+    return Value(FLAGS, emit.builder.fcmp_ordered(symbol, left, right))
 
 
 def _pick(symbol: str, emit: Emitter, first: Any, second: Any) -> Any:
-    if first.type == I64:
-        return emit.builder.select(emit.builder.icmp_signed(symbol, second, first), second, first)
     emit.require(emit.builder.fcmp_ordered("ord", first, second))
     return emit.builder.select(emit.builder.fcmp_ordered(symbol, second, first), second, first)
 
@@ -151,15 +187,10 @@ def _channelwise_extreme(symbol: str, emit: Emitter, first: Value, second: Value
     return Value(kind, _pick(symbol, emit, *operands))
 
 
-def _extreme(symbol: str, emit: Emitter, *values: Value) -> Value | None:
-    if [value.type for value in values] == [COLOUR]:
-        return Value(types.float64, reduce(partial(_pick, symbol, emit), emit.channels(values[0].ir)))
-    if len(values) < 2:
-        return None
-    if any(value.type == COLOUR for value in values):
+def _extreme(symbol: str, emit: Emitter, *values: Value) -> Value:
+    if len(values) > 1:
         raise InputError("for colours use maximum(a, b) or minimum(a, b), which mogstudio exports")
-    kind = types.int64 if _are_whole(*values) else types.float64
-    return Value(kind, reduce(partial(_pick, symbol, emit), [emit.cast(value, kind) for value in values]))
+    return Value(types.float64, reduce(partial(_pick, symbol, emit), emit.channels(values[0].ir)))
 
 
 def _function(name: str, emit: Emitter, value: Value) -> Value:
@@ -178,6 +209,45 @@ def _fold(instruction: str, emit: Emitter, vector: Any) -> Value:
     return Value(types.float64, reduce(getattr(emit.builder, instruction), emit.channels(vector)))
 
 
+def _lost_in_sum(emit: Emitter, total: Value, item: Value) -> Value:
+    """Knuth's TwoSum. From 3.12 on, Python's `sum` keeps this for its own floats, and for no others."""
+    builder, kinds = emit.builder, (total.type, item.type)
+    if not _SUM_KEEPS_LOST or COLOUR in kinds or float not in classes_of(total.type):
+        return Value(types.float64, F64(0))
+    if not classes_of(item.type) & {float, int, bool}:
+        return Value(types.float64, F64(0))
+    first, second = emit.as_float(total), emit.as_float(item)
+    both = builder.fadd(first, second)
+    part = builder.fsub(both, first)
+    lost = builder.fadd(builder.fsub(first, builder.fsub(both, part)), builder.fsub(second, part))
+    if classes_of(item.type) != {float}:
+        # Only Python knows whether a whole value is a float here, so that must make no difference.
+        fractions = [
+            builder.fcmp_ordered("!=", emit.intrinsic("trunc", each), each) for each in (first, second)
+        ]
+        floats = (
+            builder.and_(*fractions) if classes_of(item.type) <= {float, int, bool} else cgutils.false_bit
+        )
+        emit.require(builder.or_(floats, emit.compare("==", lost, 0)), TOO_BIG)
+    return Value(types.float64, lost)
+
+
+def _with_lost(emit: Emitter, total: Value, lost: Value) -> Value:
+    if not _SUM_KEEPS_LOST or not isinstance(total.type, types.Float):
+        return total
+    finite = emit.compare("<", emit.intrinsic("fabs", lost.ir), math.inf)
+    return Value(total.type, emit.builder.select(finite, emit.builder.fadd(total.ir, lost.ir), total.ir))
+
+
+def _sum(emit: Emitter, vector: Any) -> Value:
+    red, green, blue = (Value(types.float64, each) for each in emit.channels(vector))
+    two = Value(types.float64, emit.builder.fadd(red.ir, green.ir))
+    lost = emit.builder.fadd(_lost_in_sum(emit, red, green).ir, _lost_in_sum(emit, two, blue).ir)
+    return _with_lost(
+        emit, Value(types.float64, emit.builder.fadd(two.ir, blue.ir)), Value(types.float64, lost)
+    )
+
+
 def _colour(emit: Emitter, *levels: Value) -> Value | None:
     if len(levels) not in (1, 3) or not all(is_number(level.type) for level in levels):
         return None
@@ -187,7 +257,7 @@ def _colour(emit: Emitter, *levels: Value) -> Value | None:
 def _noise(emit: Emitter, *keys: Value) -> Value:
     builder, state = emit.builder, I64(0)
     for key in keys:
-        for number in emit.channels(key.ir) if key.type == COLOUR else [emit.cast(key, types.float64)]:
+        for number in emit.channels(key.ir) if key.type == COLOUR else [emit.as_float(key)]:
             state = builder.add(builder.add(state, I64(colour.NOISE_STEPS[0])), builder.bitcast(number, I64))
             for shift, factor in zip((30, 27, 31), (*colour.NOISE_STEPS[1:], 1), strict=True):
                 state = builder.mul(builder.xor(state, builder.lshr(state, I64(shift))), I64(factor))
@@ -195,43 +265,43 @@ def _noise(emit: Emitter, *keys: Value) -> Value:
     return Value(types.float64, builder.fmul(number, constant(number.type, 2.0**-53)))
 
 
-_ON_NUMBERS: dict[Any, Callable[..., Value | None]] = {
+_ON_COLOURS: dict[Any, Callable[..., Value | None]] = {
     operator.add: partial(_arithmetic, "fadd"),
     operator.sub: partial(_arithmetic, "fsub"),
     operator.mul: partial(_arithmetic, "fmul"),
     operator.truediv: partial(_arithmetic, "fdiv"),
     operator.pow: _power,
     pow: _power,
-    float: lambda emit, value: (
-        Value(types.float64, emit.cast(value, types.float64)) if is_number(value.type) else None
-    ),
-    **{function: partial(_comparison, symbol) for function, symbol in _COMPARISONS.items()},
+    **{function: partial(_comparison, symbol) for function, symbol in COMPARISONS.items()},
     operator.neg: _for_colours(lambda emit, vector: Value(COLOUR, emit.builder.fneg(vector))),
     abs: _for_colours(lambda emit, vector: Value(COLOUR, emit.intrinsic("fabs", vector))),
-    sum: _for_colours(partial(_fold, "fadd")),
+    sum: _for_colours(_sum),
     math.prod: _for_colours(partial(_fold, "fmul")),
+    max: partial(_extreme, ">"),
+    min: partial(_extreme, "<"),
+}
+_ON_EITHER: dict[Any, Callable[..., Value | None]] = {
     colour.grey: _for_colours(
         lambda emit, vector: _fold("fadd", emit, emit.builder.fmul(vector, DOUBLES([*GREY, 0.0])))
     ),
-    max: partial(_extreme, ">"),
-    min: partial(_extreme, "<"),
     colour.maximum: partial(_channelwise_extreme, ">"),
     colour.minimum: partial(_channelwise_extreme, "<"),
     **{getattr(colour, name): partial(_function, name) for name in ("sqrt", "exp", "log")},
     colour.Colour: _colour,
     colour.noise: _noise,
+    builtin.fma: lambda emit, *values: Value(types.float64, emit.intrinsic("fma", *emit.alike(*values)[1])),
+    builtin.lost_in_sum: _lost_in_sum,
+    builtin.with_lost: _with_lost,
 }
-FUNCTIONS = {*_ON_NUMBERS, all, any, bool, len}
+FUNCTIONS = {*_ON_COLOURS, *_ON_EITHER, float, round, divmod, all, any, bool, len}
 """What a rule may call that Numba doesn't know, or doesn't know for colours and components."""
 
 
 def arithmetic(emit: Emitter, function: Any, values: list[Value]) -> Value | None:
     kinds = [getattr(value.type, "type", value.type) for value in values]
-    if function in _ON_NUMBERS and all(is_number(kind) or kind == COLOUR for kind in kinds):
-        try:
-            return _ON_NUMBERS[function](emit, *map(emit.present, values))
-        except TypeError:  # the wrong number of arguments
-            return None
+    operation = _ON_EITHER.get(function, _ON_COLOURS.get(function) if COLOUR in kinds else None)
+    if operation and all(is_number(kind) or kind == COLOUR for kind in kinds):
+        return operation(emit, *map(emit.present, values))
     if kinds == [FLAGS] and function is all:
         return Value(types.boolean, emit.every(values[0].ir))
     if kinds == [FLAGS] and function is any:
@@ -244,7 +314,7 @@ def arithmetic(emit: Emitter, function: Any, values: list[Value]) -> Value | Non
             if (text := word.type.literal_value) not in choice.type.choices:
                 raise unknown_name(f"value of {choice.type.parameter}", text, choice.type.choices)
             index = I64(choice.type.choices.index(text))
-            return Value(types.boolean, emit.builder.icmp_signed(_COMPARISONS[function], choice.ir, index))
+            return Value(types.boolean, emit.builder.icmp_signed(COMPARISONS[function], choice.ir, index))
     name = getattr(function, "__name__", "")
     if COLOUR in kinds and name in ("sqrt", "exp", "log", "maximum", "minimum") and function not in FUNCTIONS:
         raise InputError(f"for a colour use mogstudio's {name}: from mogstudio import {name}")

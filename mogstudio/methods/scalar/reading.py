@@ -1,6 +1,7 @@
 """A rule's state as mixtures, found by the names of its fields."""
 
 from dataclasses import fields
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from mogstudio.common import GREY, Array
 from mogstudio.methods.readings import Mixture
 from mogstudio.methods.scalar.colour import Colour
+from mogstudio.methods.scalar.loops import counting_turns
 from mogstudio.methods.scalar.runner import Runner
 from mogstudio.methods.scalar.tiles import Tile
 
@@ -72,7 +74,8 @@ def _gates(runner: Runner, columns: dict[str, Array]) -> Array:
     gates = []
     for row in rows:
         values = (Colour(*each[:3]) if isinstance(each, list) else each for each in row)
-        gate = runner.rule.gate(runner.settings, SimpleNamespace(**dict(zip(columns, values, strict=True))))
+        component = SimpleNamespace(**dict(zip(columns, values, strict=True)))
+        gate = counting_turns(partial(runner.rule.gate, runner.settings, component))
         gates.append(tuple(gate) if isinstance(gate, Colour) else (gate,) * 3)
     return np.array(gates, float)
 

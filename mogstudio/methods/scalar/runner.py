@@ -16,11 +16,17 @@ from mogstudio.methods.method import SHADOW
 from mogstudio.methods.parameters import Parameter, Params, Stage
 from mogstudio.methods.scalar.colour import Colour
 from mogstudio.methods.scalar.compiler import LABELS, Program, compile_rule
-from mogstudio.methods.scalar.lowering import ENDLESS, MOST_TURNS
+from mogstudio.methods.scalar.loops import TOO_MANY_TURNS, counting_turns
+from mogstudio.methods.scalar.lowering import ENDLESS
+from mogstudio.methods.scalar.operations import TOO_BIG
 from mogstudio.methods.scalar.state import Components, Fields, Record, declared_state
 from mogstudio.methods.scalar.tiles import Tile, advance
 
 MOST_COMPONENTS = 1024
+_DOES_NOT_FIT = (
+    "a number here doesn't fit its type. A whole number has 64 bits, a table's number keeps its dtype, "
+    "and one that is only sometimes a float must be exact either way. Use %, int(...) or float(...)"
+)
 _CLEAN_START = Parameter("clean_start", False)
 
 
@@ -84,10 +90,9 @@ class Runner:
             return Tile(*arrays)
         fault, pixel = divmod(fault, 2**32)
         places = dict(enumerate(program.places, 2))
-        if fault >= ENDLESS:
-            raise SourceError(
-                f"this loop is still going after {MOST_TURNS:,} turns", *places.get(fault - ENDLESS, ())
-            )
+        for why, cause in ((ENDLESS, TOO_MANY_TURNS), (TOO_BIG, _DOES_NOT_FIT)):
+            if fault & why:
+                raise SourceError(cause, *places.get(fault - why, ()))
         # Python's own exception has the values, and a traceback that a debugger can open.
         start = first + pixel
         self._advance_uncompiled(one_pixel(tile, pixel), frames[: frame + 1], labels, start, seen, False)
@@ -106,7 +111,7 @@ class Runner:
         return Tile(*map(np.concatenate, zip(*packed, strict=True)))
 
     def step(
-        self, pixel: Record, value: list[int], t: int, watch: Callable[..., Any] = lambda work: work()
+        self, pixel: Record, value: list[int], t: int, watch: Callable[..., Any] = counting_turns
     ) -> int:
         """Run `update` in Python, and return the raw label."""
         components = pixel.components

@@ -39,6 +39,7 @@ class Field:
 
     def checked(self, value: Any) -> Any:
         """One value as it is stored."""
+        value = value.item() if isinstance(value, np.generic) else value
         if self.kind is Colour and isinstance(value, Colour | Real):
             levels = map(self._finite, value if isinstance(value, Colour) else (value,))
             return Colour(*(c_float(level + SMALL - SMALL).value for level in levels))
@@ -48,7 +49,7 @@ class Field:
             if not -(2**31) <= int(value) < 2**31:
                 raise ValueError(f"{self.name} can't hold {value}, which needs more than 32 bits")
             return int(value)
-        if self.kind is bool and isinstance(value, bool | np.bool_):
+        if self.kind is bool and isinstance(value, bool):
             return bool(value)
         raise TypeError(f"{self.name} holds {KINDS[self.kind]}, not {value!r}")
 
@@ -290,13 +291,6 @@ class Components(Generic[C]):
 
 def _precedes(first: Any, second: Any) -> bool:
     return first._key < second._key or (first._key == second._key and first.born < second.born)
-
-
-def add_up(items: Any, total: Any = 0) -> Any:
-    """`sum` of a list, when compiled."""
-    for item in items:
-        total += item
-    return total
 
 
 def free_slot(components: Any) -> Any:

@@ -1,0 +1,47 @@
+"""The limit on a rule's loops, and how it is kept when the rule runs as ordinary Python."""
+
+import dis
+import sys
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from mogstudio.methods.guard import SourceError
+
+MOST_TURNS = 50_000
+"""Of all loops together, for one pixel and frame. A small frame at this limit already takes seconds."""
+TOO_MANY_TURNS = f"this loop is still going after {MOST_TURNS:,} turns of all loops for one pixel and frame"
+_JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
+"""`while True: pass`, for which Python 3.11 reports no lines."""
+
+
+def counting_turns(work: Callable[[], Any]) -> Any:
+    """Do the work, and fail if its loops pass the limit. Under a debugger there is no limit."""
+    turns = 0
+
+    def enter(frame: FrameType, event: str, argument: Any) -> Any:
+        if frame.f_globals.get("__package__") == __package__:  # colours and components end their loops
+            return None
+        step, line = frame.f_lasti, frame.f_lineno
+        frame.f_trace_opcodes = _JUMP_TO_ITSELF in frame.f_code.co_code
+
+        def follow(frame: FrameType, event: str, argument: Any) -> Any:
+            nonlocal turns, step, line
+            jumped_back = frame.f_lasti <= step or frame.f_lineno == line
+            if jumped_back and event in ("line", "opcode"):
+                turns += 1
+                if turns > MOST_TURNS:
+                    raise SourceError(TOO_MANY_TURNS, frame.f_code.co_filename, min(line, frame.f_lineno))
+            step, line = frame.f_lasti, frame.f_lineno
+            return follow
+
+        return follow
+
+    if sys.gettrace():
+        return work()
+    sys.settrace(enter)
+    try:
+        return work()
+    finally:
+        if sys.gettrace() is enter:  # `breakpoint()` puts its own in place
+            sys.settrace(None)
