@@ -44,7 +44,7 @@ from mogstudio.methods.scalar.numba_types import (
     plain,
 )
 from mogstudio.methods.scalar.numbers import calculate
-from mogstudio.methods.scalar.operations import FUNCTIONS, I32, I64, TOO_BIG, Emitter, Value, arithmetic
+from mogstudio.methods.scalar.operations import F64, FUNCTIONS, I32, I64, TOO_BIG, Emitter, Value, arithmetic
 from mogstudio.methods.scalar.state import Components, Fields
 from mogstudio.methods.scalar.syntax import simplified
 from mogstudio.methods.scalar.tiles import ENTRY, PIXEL_HEADER, SLOT_HEADER
@@ -85,20 +85,11 @@ class _Target(cpu.CPUContext):
     call_conv = property(Faults)
 
     def cast(self, builder: Any, value: Any, source: Any, target: Any) -> Any:
-        """It fails rather than change a whole number, which Python would keep."""
+        """It fails for a whole number past ±2**53, which a float may change and Python would keep."""
         source, target = plain(source), plain(target)
-        if isinstance(source, types.Integer) and target in (types.int64, types.float64):
-            emit = Emitter(self, builder)
-            if not source.signed and target == types.int64:
-                emit.require(builder.icmp_signed(">=", builder.zext(value, I64), I64(0)), TOO_BIG)
-            if target == types.float64:
-                number = emit.as_float(Value(source, value))
-                size = emit.intrinsic("fabs", number)
-                with cgutils.if_unlikely(builder, emit.compare(">=", size, 2.0**53)):
-                    emit.require(emit.compare("<", size, 2.0**63), TOO_BIG)
-                    emit.require(
-                        builder.icmp_signed("==", builder.fptosi(number, value.type), value), TOO_BIG
-                    )
+        if source == types.int64 and target == types.float64:
+            shifted = builder.add(value, I64(2**53))
+            Emitter(self, builder).require(builder.icmp_unsigned("<=", shifted, I64(2**54)), TOO_BIG)
         return super().cast(builder, value, source, target)
 
     def get_constant_generic(self, builder: Any, kind: Any, value: Any) -> Any:
@@ -158,6 +149,8 @@ class _Compiler:
             builder.inttoptr(function.args[at], POINTER) for at in (0, 1, 4, 5)
         )
         place = code.co_filename, code.co_firstlineno
+        after_parameters = access.offset(emit, settings, 8 * len(self._parameters), F64)
+        most_turns = builder.fptosi(builder.load(after_parameters), I64)
 
         def fail(fault: Any) -> None:
             builder.ret(builder.or_(builder.shl(builder.zext(fault, I64), I64(32)), loop.index))
@@ -169,7 +162,7 @@ class _Compiler:
             levels = [builder.zext(builder.load(access.offset(emit, colour, at)), I32) for at in range(3)]
             x = Value(COLOUR, builder.sitofp(emit.vector(levels), DOUBLES))
             arguments = [Value(SettingsType(), settings), pixel, x, t]
-            builder.store(I64(0), turns := cgutils.alloca_once(builder, I64))
+            turns = cgutils.alloca_once_value(builder, most_turns)
             status, label = self._invoke(emit, self._rule.update, arguments, turns)
             with cgutils.if_unlikely(builder, status.is_error):
                 fail(status.code)

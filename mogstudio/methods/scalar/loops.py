@@ -8,14 +8,19 @@ from typing import Any
 
 from mogstudio.methods.guard import SourceError
 
-MOST_TURNS = 50_000
-"""Of all loops together, for one pixel and frame. A small frame at this limit already takes seconds."""
-TOO_MANY_TURNS = f"this loop is still going after {MOST_TURNS:,} turns of all loops for one pixel and frame"
+TOO_MANY_TURNS = "this loop is still going after {:,} turns of all loops for one pixel and frame"
+COUNTED_EVERY = 256
+"""Counting makes Python several times slower, so a run counts at only one step in this many."""
 _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 """`while True: pass`, for which Python 3.11 reports no lines."""
 
 
-def counting_turns(work: Callable[[], Any]) -> Any:
+def most_turns(items: int) -> int:
+    """For one pixel and frame, with room for nested loops over the components and list items of a pixel."""
+    return min(50_000 + 16 * items**2, 100_000_000)
+
+
+def counting_turns(limit: int, work: Callable[[], Any]) -> Any:
     """Do the work, and fail if its loops pass the limit. Under a debugger there is no limit."""
     turns = 0
 
@@ -30,8 +35,10 @@ def counting_turns(work: Callable[[], Any]) -> Any:
             jumped_back = frame.f_lasti <= step or frame.f_lineno == line
             if jumped_back and event in ("line", "opcode"):
                 turns += 1
-                if turns > MOST_TURNS:
-                    raise SourceError(TOO_MANY_TURNS, frame.f_code.co_filename, min(line, frame.f_lineno))
+                if turns > limit:
+                    raise SourceError(
+                        TOO_MANY_TURNS.format(limit), frame.f_code.co_filename, min(line, frame.f_lineno)
+                    )
             step, line = frame.f_lasti, frame.f_lineno
             return follow
 

@@ -10,20 +10,19 @@ from numba.core import analysis, callconv, cgutils, errors, ir, lowering
 from mogstudio.errors import InputError
 from mogstudio.methods.scalar import state
 from mogstudio.methods.scalar.inference import IN_PLACE, Typed, located, plain_function
-from mogstudio.methods.scalar.loops import MOST_TURNS
 from mogstudio.methods.scalar.numba_types import POINTER, Callee
 from mogstudio.methods.scalar.operations import I32, I64, TOO_BIG, Emitter, Value
 
 UNPLACED = 1
 """The fault of a function that isn't the user's. Its caller puts its own line in place of this."""
 ENDLESS = 1 << 30
-"""Added to the fault of the loop that goes past `MOST_TURNS`."""
+"""Added to the fault of the loop that goes past the limit on turns."""
 
 
 class Faults(callconv.CPUCallConv):
     """In place of an exception, a function returns a number that stands for the line.
 
-    The argument that Numba has for an exception is the address of the count of turns.
+    The argument that Numba has for an exception is the address of the count of turns that are left.
     """
 
     def fail(self, builder: Any, why: int = 0) -> None:
@@ -84,9 +83,9 @@ class Lowering(lowering.Lower):
     def _count_turn(self) -> None:
         """A very long loop would hold its thread for hours. The list of components has its own limits."""
         if self.loc.filename != state.__file__:
-            turns = self.builder.add(self.builder.load(self._turns), I64(1))
+            turns = self.builder.sub(self.builder.load(self._turns), I64(1))
             self.builder.store(turns, self._turns)
-            self._emit.require(self.builder.icmp_signed("<=", turns, I64(MOST_TURNS)), ENDLESS)
+            self._emit.require(self.builder.icmp_signed(">=", turns, I64(0)), ENDLESS)
 
     def _check_variables(self, statement: Any) -> None:
         """Where Python raises UnboundLocalError, Numba would read a zero."""

@@ -122,7 +122,7 @@ class Pointer(types.Type):
 
 
 class SettingsType(Pointer):
-    """A rule's `self`: an array with a float64 for each parameter."""
+    """A rule's `self`: an array with a float64 for each parameter, and then the limit on turns."""
 
     def __init__(self) -> None:
         super().__init__("the rule itself")

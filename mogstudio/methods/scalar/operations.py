@@ -29,7 +29,7 @@ from mogstudio.methods.scalar.numba_types import (
 )
 
 I32, I64 = ir.IntType(32), ir.IntType(64)
-F32, F64 = ir.FloatType(), ir.DoubleType()
+F64 = ir.DoubleType()
 TOO_BIG = 1 << 29
 """Added to the fault of a number that doesn't fit its type."""
 _SUM_KEEPS_LOST = sys.version_info >= (3, 12)
@@ -140,16 +140,12 @@ def _arithmetic(instruction: str, emit: Emitter, first: Value, second: Value) ->
     return Value(COLOUR, getattr(emit.builder, instruction)(left, right))
 
 
-def power(emit: Emitter, base: Any, exponent: Any, single: bool = False) -> Any:
+def power(emit: Emitter, base: Any, exponent: Any) -> Any:
     """C's `pow`, as Python calls it. LLVM's shortcuts for it differ in the last digit."""
-    builder, kind = emit.builder, F32 if single else F64
-    signature = ir.FunctionType(kind, [kind, kind])
-    function = cgutils.get_or_insert_function(builder.module, signature, "powf" if single else "pow")
+    builder = emit.builder
+    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(F64, [F64, F64]), "pow")
     for attribute in ("nobuiltin", "readnone", "nounwind"):
         function.attributes.add(attribute)
-    if single:
-        result = builder.call(function, [builder.fptrunc(base, F32), builder.fptrunc(exponent, F32)])
-        return emit.finite(builder.fpext(result, F64))
     # A product is much quicker, and is the same square unless it lies almost half way between two floats.
     square, start = builder.fmul(base, base), builder.block
     error = emit.intrinsic("fma", base, base, builder.fneg(square))
@@ -289,7 +285,6 @@ _ON_EITHER: dict[Any, Callable[..., Value | None]] = {
     **{getattr(colour, name): partial(_function, name) for name in ("sqrt", "exp", "log")},
     colour.Colour: _colour,
     colour.noise: _noise,
-    builtin.fma: lambda emit, *values: Value(types.float64, emit.intrinsic("fma", *emit.alike(*values)[1])),
     builtin.lost_in_sum: _lost_in_sum,
     builtin.with_lost: _with_lost,
 }

@@ -10,7 +10,7 @@ import numpy as np
 from mogstudio.common import GREY, Array
 from mogstudio.methods.readings import Mixture
 from mogstudio.methods.scalar.colour import Colour
-from mogstudio.methods.scalar.loops import counting_turns
+from mogstudio.methods.scalar.loops import COUNTED_EVERY, counting_turns
 from mogstudio.methods.scalar.runner import Runner
 from mogstudio.methods.scalar.tiles import Tile
 
@@ -75,7 +75,8 @@ def _gates(runner: Runner, columns: dict[str, Array]) -> Array:
     for row in rows:
         values = (Colour(*each[:3]) if isinstance(each, list) else each for each in row)
         component = SimpleNamespace(**dict(zip(columns, values, strict=True)))
-        gate = counting_turns(partial(runner.rule.gate, runner.settings, component))
+        work = partial(runner.rule.gate, runner.settings, component)
+        gate = work() if len(gates) % COUNTED_EVERY else counting_turns(runner.most_turns, work)
         gates.append(tuple(gate) if isinstance(gate, Colour) else (gate,) * 3)
     return np.array(gates, float)
 

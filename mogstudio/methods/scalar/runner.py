@@ -1,9 +1,10 @@
 """Running a rule with one set of parameter values over tiles of pixels, compiled or not."""
 
 import math
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from numbers import Integral
 from typing import Any
 
@@ -16,7 +17,7 @@ from mogstudio.methods.method import SHADOW
 from mogstudio.methods.parameters import Parameter, Params, Stage
 from mogstudio.methods.scalar.colour import Colour
 from mogstudio.methods.scalar.compiler import LABELS, Program, compile_rule
-from mogstudio.methods.scalar.loops import TOO_MANY_TURNS, counting_turns
+from mogstudio.methods.scalar.loops import COUNTED_EVERY, TOO_MANY_TURNS, counting_turns, most_turns
 from mogstudio.methods.scalar.lowering import ENDLESS
 from mogstudio.methods.scalar.operations import TOO_BIG
 from mogstudio.methods.scalar.state import Components, Fields, Record, declared_state
@@ -68,8 +69,13 @@ class Runner:
             each.choices.index(values[each.name]) if isinstance(each.default, str) else values[each.name]
             for each in self.layout.parameters
         ]
-        self._numbers = np.array(numbers, np.float64)
         self.capacity = int(values.get(rule.capacity, rule.capacity)) if rule.count_map else 0
+        in_pixel, in_component = (
+            sum(each.length for each in fields.values())
+            for fields in (self.layout.pixel, self.layout.component)
+        )
+        self.most_turns = most_turns(in_pixel + self.capacity * (1 + in_component))
+        self._numbers = np.array([*numbers, self.most_turns], np.float64)
 
     def blank(self, size: int) -> Tile:
         """Pixels that have seen nothing."""
@@ -90,7 +96,7 @@ class Runner:
             return Tile(*arrays)
         fault, pixel = divmod(fault, 2**32)
         places = dict(enumerate(program.places, 2))
-        for why, cause in ((ENDLESS, TOO_MANY_TURNS), (TOO_BIG, _DOES_NOT_FIT)):
+        for why, cause in ((ENDLESS, TOO_MANY_TURNS.format(self.most_turns)), (TOO_BIG, _DOES_NOT_FIT)):
             if fault & why:
                 raise SourceError(cause, *places.get(fault - why, ()))
         # Python's own exception has the values, and a traceback that a debugger can open.
@@ -102,17 +108,16 @@ class Runner:
     def _advance_uncompiled(
         self, tile: Tile, frames: Array, labels: Array, first: int, seen: int, history: bool
     ) -> Tile:
-        packed = []
+        packed, counting = [], partial(counting_turns, self.most_turns)
         for index, pixel in enumerate(self.unpack(tile), first):
             for frame, value in enumerate(frames[:, index].tolist()):
-                labels[frame, index] = self.step(pixel, value, seen + frame)
+                watch = operator.call if (index + seen + frame) % COUNTED_EVERY else counting
+                labels[frame, index] = self.step(pixel, value, seen + frame, watch)
                 if history or frame == len(frames) - 1:
                     packed.append(self.pack(pixel))
         return Tile(*map(np.concatenate, zip(*packed, strict=True)))
 
-    def step(
-        self, pixel: Record, value: list[int], t: int, watch: Callable[..., Any] = counting_turns
-    ) -> int:
+    def step(self, pixel: Record, value: list[int], t: int, watch: Callable[..., Any] = operator.call) -> int:
         """Run `update` in Python, and return the raw label."""
         components = pixel.components
         components._now, components._slots, components._used = t, list(components), len(components)

@@ -3,12 +3,9 @@
 import ast
 import inspect
 import linecache
-from contextlib import suppress
 from importlib.util import decode_source
 from types import CodeType, FunctionType
 from typing import Any
-
-import numpy as np
 
 from mogstudio.methods.guard import SourceError
 from mogstudio.methods.scalar.builtin import lost_in_sum, with_lost
@@ -149,27 +146,12 @@ class _Rewriter(ast.NodeTransformer):
             alias = self._alias(getattr(parents, name.removeprefix("super().")))
             call = _at(node, f"{alias}({self._function.args.args[0].arg})")[0].value
             node.func, node.args = call.func, call.args + node.args
-        if (constant := self._numpy_constant(node)) is not None:
-            return _at(node, self._alias(constant))[0].value
         reduces = (
             name in _REDUCTIONS and name not in {*self._namespace, *self._locals} and len(node.args) == 1
         )
         if reduces and (node.keywords or isinstance(node.args[0], ast.GeneratorExp | ast.ListComp)):
             return self._reduction(name, node)
         return self.generic_visit(node)
-
-    def _numpy_constant(self, node: ast.Call) -> np.generic | None:
-        """NumPy itself works out a call such as `TABLE.mean()`, since Numba would add in another order."""
-        calls = [each for each in ast.walk(node) if isinstance(each, ast.Call)]
-        if _names(node, ast.Load) & self._locals or len(calls) > 1:
-            return None
-        with suppress(Exception):  # compiling the call says what is wrong
-            function = eval(ast.unparse(node.func), self._namespace)
-            of_table = isinstance(getattr(function, "__self__", None), np.ndarray)
-            if of_table or function.__module__ == "numpy":
-                result = eval(ast.unparse(node), self._namespace)
-                return result if isinstance(result, np.generic) else None
-        return None
 
     def _reduction(self, name: str, node: ast.Call) -> Any:
         """`sum(... for ...)` and its like become a call of a function that has the loop written out."""
