@@ -10,7 +10,7 @@ from numba.core import analysis, callconv, cgutils, errors, ir, lowering
 from mogstudio.errors import InputError
 from mogstudio.methods.scalar import state
 from mogstudio.methods.scalar.inference import IN_PLACE, Typed, located, plain_function
-from mogstudio.methods.scalar.numba_types import POINTER, Callee
+from mogstudio.methods.scalar.numba_types import POINTER, Callee, Cursor
 from mogstudio.methods.scalar.operations import I32, I64, TOO_BIG, Emitter, Value
 
 UNPLACED = 1
@@ -73,16 +73,19 @@ class Lowering(lowering.Lower):
             self.builder.fault = self.fault_at(statement.loc)
             try:
                 if statement is block.body[-1] and block in self._loops:
-                    self._count_turn()
+                    self._count_turn(block)
                 self._check_variables(statement)
                 self._lower_statement(statement)
             except (InputError, errors.NumbaError, NotImplementedError) as error:
                 raise located(error, statement.loc) from None
         self.post_block(block)
 
-    def _count_turn(self) -> None:
-        """A very long loop would hold its thread for hours. The list of components has its own limits."""
-        if self.loc.filename != state.__file__:
+    def _count_turn(self, head: Any) -> None:
+        """A very long loop would hold its thread for hours. One over a pixel's own state ends by itself."""
+        over_state = any(
+            isinstance(self.typeof(each.value.name), Cursor) for each in head.find_exprs("iternext")
+        )
+        if not over_state and self.loc.filename != state.__file__:
             turns = self.builder.sub(self.builder.load(self._turns), I64(1))
             self.builder.store(turns, self._turns)
             self._emit.require(self.builder.icmp_signed(">=", turns, I64(0)), ENDLESS)
