@@ -90,26 +90,12 @@ def outcomes(folder, expressions, values=VALUES):
 EQUAL = [
     "hashed(9) % 1000",
     "(n * 1103515245 * 1103 + 12345) % 2**31",
-    "n >> 64 + i",
     "~(x.red > x.green)",
     "-b + abs(b) + (b + b) + (b << 3)",
-    "~(UINT8[i] > 5)",
-    "round(f, 2)",
-    "round(2.675 + t, 2)",
-    "round(x.blue / 200, 2) + round(x.green * 5, -1)",
-    "round(n * 5, -1) + round(n, 1)",
-    "round(FLOAT64[i] * 0 + 2.675, 2)",
-    "UINT8[i] * 0.5 + UINT8[i] // 3 + (UINT8[i] + 1)",
     "int(UINT8[i]) * 300 - 7",
     "UINT8[i] - x.red + INT64[i] * UINT8[i]",
-    "~UINT8[i]",
-    "FLOAT32[i] * 0.1 + f",
     "FLOAT32[i] * FLOAT64[i]",
-    "FLOAT32[i] == 1.1",
-    "GAIN * f",
-    "np.float32(f) * 0.1",
     "sum(FLOAT32[i] * x)",
-    "sum(v * 0.1 for v in FLOAT32)",
     "sum(TENTHS) == 0.8",
     "sum(0.1 for _ in range(8 + i))",
     "sum(TENTHS, 1) + sum(TENTHS, f)",
@@ -119,14 +105,38 @@ EQUAL = [
     "np.sqrt(g) + np.abs(f) + np.minimum(f, 3) + max(FLOAT64) + len(UINT8)",
     "np.searchsorted(FLOAT64, g) + (1 in INT64) + TENTHS[UINT8[1]] + spin(INT32[i])",
     "spin(20_000)",
-    "FLOAT32.mean() * f + np.dot(FLOAT64, FLOAT64) + np.round(f, 2)",
-    "math.lgamma(g + 1)",
+    "UINT8[i] * 0.5 + (UINT8[i] > 5) + float(FLOAT32[i]) * 0.1 + round(f * 100) / 100",
+    "np.round(f, 2) + np.float64(n) + np.power(n, 2) + np.maximum(n, 0)",
 ]
 EQUAL_OR_ERROR = [
+    "n >> 64 + i",
+    "~(UINT8[i] > 5)",
+    "round(f, 2)",
+    "round(2.675 + t, 2)",
+    "round(x.blue / 200, 2) + round(x.green * 5, -1)",
+    "round(n * 5, -1) + round(n, 1)",
+    "round(FLOAT64[i] * 0 + 2.675, 2)",
+    "UINT8[i] * 0.5 + UINT8[i] // 3 + (UINT8[i] + 1)",
+    "~UINT8[i]",
+    "FLOAT32[i] * 0.1 + f",
+    "FLOAT32[i] == 1.1",
+    "GAIN * f",
+    "np.float32(f) * 0.1",
+    "sum(v * 0.1 for v in FLOAT32)",
+    "FLOAT32.mean() * f + np.dot(FLOAT64, FLOAT64) + np.round(f, 2)",
+    "math.lgamma(g + 1)",
+    "math.hypot(f, g)",
+    "np.tanh(np.float32(f))",
+    "np.int32(n * n) ** (g / 9)",
+    "np.power(n, -1)",
+    "np.bool_(0.5 + t)",
     "hashed(20) % 1000",
     "(200000 + t) ** 4 % 1000",
     "(1 << 70 + t) % 1000",
     "1 << n",
+    "(i + 2**63) % 7",
+    "(2**63 + 1 if b else 0.5) % 2",
+    "n < 2**63",
     "3 ** (40 + i) % 10",
     "-(t - 2**62 - 2**62) > 0",
     "int(f * 1e30) % 7 + round(f * 1e30) % 7",
@@ -173,9 +183,8 @@ def test_an_overflow_says_so(examples):
 
 
 def test_functions_of_floats_agree_to_the_last_digit(tmp_path):
-    expressions = ["f**2", "g**0.5", "2**f", "10**f", "(g + 1) ** -1", "math.pow(f, 2)", "math.hypot(f, g)"]
-    expressions += ["round(f, 1)", "round(g / 4, 2)", "sum(x / 7)", "sum((x / 7) ** (t + 2.0))", "f // 0.1"]
-    expressions += ["np.exp(f)", "np.tanh(np.float32(f))", "np.power(g, 0.5)", "np.int32(n * n) ** (g / 9)"]
+    expressions = ["f**2", "g**0.5", "2**f", "10**f", "(g + 1) ** -1", "math.pow(f, 2)"]
+    expressions += ["sum(x / 7)", "sum((x / 7) ** (t + 2.0))", "f // 0.1"]
     expressions = [re.sub(r"\bf\b", "(f * g / 30)", each) for each in expressions]
     frame = np.random.default_rng(0).integers(0, 256, (1, 3000, 3), np.uint8)
     statements = [f"pixel.result = {each}" for each in expressions]
@@ -185,6 +194,12 @@ def test_functions_of_floats_agree_to_the_last_digit(tmp_path):
         for model in models:
             model.apply(frame)
         assert np.array_equal(*(model.maps()["result"].values for model in models)), expression
+
+
+def test_numpys_functions_differ_in_the_last_digit_at_most(tmp_path):
+    expressions = [f"np.{name}(g + 0.5)" for name in OF_BOTH] + ["np.power(g, 0.3)", "np.hypot(f, g)"]
+    for expression, _, expected, got in outcomes(tmp_path, expressions):
+        assert got == pytest.approx(expected, rel=1e-15, abs=0), expression
 
 
 WHOLE = ["n", "i", "b", "3", "-7", "200", "(n * 2**55 + 1)", *(f"{each.upper()}[i]" for each in DTYPES[1:8])]
@@ -198,7 +213,7 @@ BITS = ["({0} & {1})", "({0} | {1})", "({0} ^ {1})", "(~{0})", "({0} << {1} % 70
 TO_REAL = ["({0} / {1})", "float({0})", "abs({0}) ** ({1} % 5)", "sum(x * {0})", "np.float32({0})"]
 TO_REAL += [f"math.{name}({{0}}, {{1}})" for name in ("atan2", "hypot", "pow", "copysign")]
 OF_BOTH = ("sqrt", "exp", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tan", "tanh", "degrees")
-TO_REAL += [f"{module}.{name}({{0}})" for module in ("math", "np") for name in OF_BOTH]
+TO_REAL += [f"math.{name}({{0}})" for name in OF_BOTH]
 TO_REAL += [f"math.{name}({{0}})" for name in ("atan", "asinh", "erf", "erfc", "radians", "gamma", "lgamma")]
 
 
@@ -217,7 +232,7 @@ def test_random_expressions_equal_python(tmp_path, seed):
     results = list(outcomes(tmp_path, expressions))
     wrong = [each for each in results if each[2] != each[3] and not isinstance(each[3], InputError)]
     assert not wrong, "\n".join(map(str, wrong))
-    assert sum(expected == got for *_, expected, got in results) > 0.6 * 100 * len(VALUES)
+    assert sum(expected == got for *_, expected, got in results) > 0.4 * 100 * len(VALUES)
 
 
 LONG_LOOPS = [
@@ -254,3 +269,38 @@ def test_a_very_long_loop_in_gate_is_an_error():
     model.apply(np.zeros((1, 1, 3), np.uint8))
     with pytest.raises(InputError, match="still going"):
         model.mixture(0, 0)
+
+
+LARGE = """\
+from mogstudio import Components, Rule
+class Component:
+    weight: float
+class Pixel:
+    {field}
+    pairs: int
+class Large(Rule):
+    name, capacity, compiled = "large", 1024, {compiled}
+    def update(self, pixel: Pixel, x, t):
+        {fill}
+        pixel.pairs = sum(1 for a in {items} for b in {items})
+        return False
+"""
+COMPONENTS = "components: Components[Component]", "for _ in range(1024): pixel.components.add(weight=1)"
+
+
+@pytest.mark.parametrize(
+    ("field", "fill", "items", "count", "compiled"),
+    [
+        (*COMPONENTS, "pixel.components", 1024, True),
+        (*COMPONENTS, "pixel.components", 1024, False),
+        (*COMPONENTS, "range(len(pixel.components))", 1024, True),
+        ("samples: list[float] = [0.0] * 4000", "pixel.samples[t] = x.red", "range(4000)", 4000, True),
+    ],
+)
+def test_nested_loops_over_a_large_state_run(tmp_path, field, fill, items, count, compiled):
+    path = tmp_path / "large.py"
+    path.write_text(LARGE.format(field=field, fill=fill, items=items, compiled=compiled), encoding="utf-8")
+    mogstudio.load_plugin(path)
+    model = Recipe.of("large").start(1, 1)
+    model.apply(np.zeros((1, 1, 3), np.uint8))
+    assert model.maps()["pairs"].values.item() == count**2

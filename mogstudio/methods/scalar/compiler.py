@@ -85,8 +85,10 @@ class _Target(cpu.CPUContext):
     call_conv = property(Faults)
 
     def cast(self, builder: Any, value: Any, source: Any, target: Any) -> Any:
-        """It fails for a whole number past ±2**53, which a float may change and Python would keep."""
+        """It fails rather than risk changing a whole number, which Python would keep."""
         source, target = plain(source), plain(target)
+        if source == types.uint64 and target in (types.int64, types.float64):  # a constant from 2**63 up
+            Emitter(self, builder).require(builder.icmp_signed(">=", value, I64(0)), TOO_BIG)
         if source == types.int64 and target == types.float64:
             shifted = builder.add(value, I64(2**53))
             Emitter(self, builder).require(builder.icmp_unsigned("<=", shifted, I64(2**54)), TOO_BIG)

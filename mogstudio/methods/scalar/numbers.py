@@ -1,6 +1,6 @@
 """LLVM code for operations on single numbers. Each gives Python's result, or fails.
 
-Python itself says what class a result has. It is computed in 64 bits, and must then fit that class.
+Python itself says what class a result has. It is computed in 64 bits.
 """
 
 import math
@@ -22,12 +22,9 @@ _CHECKED = {operator.add: "sadd", operator.sub: "ssub", operator.mul: "smul"}
 _TO_WHOLE = {int: "trunc", math.trunc: "trunc", math.floor: "floor", math.ceil: "ceil", round: "rint"}
 _OPERATORS = {*_CHECKED, operator.truediv, operator.floordiv, operator.mod, operator.neg, operator.pos, abs}
 _OPERATORS |= {operator.and_, operator.or_, operator.xor, operator.invert, operator.lshift, operator.rshift}
-_UFUNCS = {np.add: operator.add, np.subtract: operator.sub, np.multiply: operator.mul, np.power: pow}
-_INSTEAD = {
-    math.hypot: "math.sqrt(a * a + b * b)",
-    math.gamma: "a table that the file makes once",
-    math.lgamma: "a table that the file makes once",
-}
+_WIDE = {bool, int, float, np.bool_, np.int64, np.float64}
+"""NumPy's smaller types wrap and round in ways of their own, so a rule only reads them."""
+_REFUSED = {math.hypot, math.gamma, math.lgamma}
 """Python has its own code for these, so C's results have other digits."""
 
 
@@ -53,8 +50,8 @@ def _result_type(function: Any, *values: Value) -> Any:
     samples = product(*([each(1) for each in classes_of(value.type)] for value in values))
     with np.errstate(all="ignore"):
         classes = {type(function(*each)) for each in samples}
-    if np.float32 in classes:
-        raise InputError("a rule can't compute with float32: put float(...) round the number")
+    if narrow := sorted(each.__name__ for each in classes - _WIDE):
+        raise InputError(f"a rule can't compute in {narrow[0]}: put int(...) or float(...) round the number")
     return number_type(classes)
 
 
@@ -66,23 +63,11 @@ def _wide(emit: Emitter, value: Value, kind: Any) -> Value:
 
 
 def _fitted(emit: Emitter, value: Value, kind: Any) -> Value:
-    """Fail unless each class that `kind` may have at run time would hold the same value."""
-    builder, number = emit.builder, _wide(emit, value, kind)
-    for each in sorted(classes_of(kind) - {float, np.float64}, key=str):
-        low, high = _limits(each)
-        if is_whole(kind):
-            emit.require(builder.icmp_signed(">=", number.ir, I64(low)), TOO_BIG)
-            emit.require(builder.icmp_signed("<=", number.ir, I64(high)), TOO_BIG)
-        else:
-            emit.require(emit.compare(">", number.ir, max(low - 1, -(2**53))), TOO_BIG)
-            emit.require(emit.compare("<", number.ir, min(high + 1, 2**53)), TOO_BIG)
+    """A number that is only sometimes a float must be small enough to be exact either way."""
+    number = _wide(emit, value, kind)
+    if not is_whole(kind) and not classes_of(kind) <= {float, np.float64}:
+        emit.require(emit.compare("<", emit.intrinsic("fabs", number.ir), 2.0**53), TOO_BIG)
     return Value(kind, emit.cast(number, kind))
-
-
-def _limits(whole: type) -> tuple[int, int]:
-    if whole in (bool, np.bool_):
-        return 0, 1
-    return np.iinfo(whole).min, min(np.iinfo(whole).max, 2**63 - 1)
 
 
 def _operands(emit: Emitter, kind: Any, *values: Value) -> list[Value]:
@@ -109,6 +94,8 @@ def _numbas(emit: Emitter, function: Any, values: list[Value]) -> Value:
 
 def _operator(emit: Emitter, function: Any, *values: Value) -> Value:
     builder, kind = emit.builder, _result_type(function, *values)
+    if np.bool_ in classes_of(kind) and function in (operator.add, operator.invert):
+        raise TypeError  # NumPy takes these for `or` and `not`
     if function is operator.truediv and all(classes_of(value.type) - {float} for value in values):
         # Python divides two whole numbers without rounding them first.
         values = tuple(Value(types.float64, emit.cast(value, types.float64)) for value in values)
@@ -119,13 +106,10 @@ def _operator(emit: Emitter, function: Any, *values: Value) -> Value:
         emit.require(builder.not_(builder.extract_value(pair, 1)), TOO_BIG)
         result = builder.extract_value(pair, 0)
     elif function in (operator.lshift, operator.rshift):
-        emit.require(builder.icmp_signed(">=", right, I64(0)))
-        short = builder.icmp_signed("<", right, I64(63))
-        right = builder.select(short, right, I64(63))
+        emit.require(builder.icmp_unsigned("<", right, I64(64)), TOO_BIG)
         result = builder.ashr(left, right) if function is operator.rshift else builder.shl(left, right)
         if function is operator.lshift:
-            kept = builder.icmp_signed("==", builder.ashr(result, right), left)
-            emit.require(builder.and_(short, kept), TOO_BIG)
+            emit.require(builder.icmp_signed("==", builder.ashr(result, right), left), TOO_BIG)
     else:
         result = _numbas(emit, function, operands).ir
     return _fitted(emit, Value(operands[0].type, result), kind)
@@ -152,7 +136,7 @@ def _comparison(emit: Emitter, function: Any, first: Value, second: Value) -> Va
     if is_whole(first.type) and is_whole(second.type):
         left, right = (emit.cast(value, types.int64) for value in (first, second))
         return Value(kind, builder.icmp_signed(symbol, left, right))
-    _result_type(operator.add, first, second)  # which refuses to compare in float32
+    _result_type(operator.truediv, first, second)  # NumPy may compare in float32, which this refuses
     left, right = (emit.cast(value, types.float64) for value in (first, second))
     emit.require(builder.fcmp_ordered("ord", left, right))
     return Value(kind, builder.fcmp_ordered(symbol, left, right))
@@ -170,10 +154,8 @@ def _extreme(emit: Emitter, function: Any, *values: Value) -> Value:
 
 
 def _to_whole(emit: Emitter, function: Any, value: Value, *digits: Value) -> Value:
-    if digits and function is round:
-        raise InputError("in a rule, round takes no digits: write round(a * 100) / 100")
     if digits:
-        raise TypeError
+        raise InputError(f"in a rule, {function.__name__} takes one number, as in round(a * 100) / 100")
     if is_whole(value.type):
         return _wide(emit, value, types.int64)
     number = emit.intrinsic(_TO_WHOLE[function], emit.finite(emit.as_float(value)))
@@ -182,8 +164,8 @@ def _to_whole(emit: Emitter, function: Any, value: Value, *digits: Value) -> Val
 
 
 def _math(emit: Emitter, function: Any, *values: Value) -> Value:
-    if function in _INSTEAD:
-        raise InputError(f"a rule can't use math.{function.__name__}: use {_INSTEAD[function]}")
+    if function in _REFUSED:
+        raise InputError(f"a rule can't use math.{function.__name__}: write the formula out, or use a table")
     whole = function in (math.gcd, math.ldexp)
     operands = [_wide(emit, value, value.type if whole else types.float64) for value in values]
     if function is math.pow and len(values) == 2:
@@ -197,11 +179,10 @@ def _math(emit: Emitter, function: Any, *values: Value) -> Value:
 def _numpy(emit: Emitter, function: Any, values: list[Value]) -> Value:
     """Numba's code for it, whose last digit may not be NumPy's."""
     kind = _result_type(function, *values)
-    if isinstance(function, type):
-        (value,) = values
-        return _fitted(emit, _to_whole(emit, int, value) if isinstance(kind, types.Integer) else value, kind)
-    if is_whole(kind) and function in _UFUNCS:
-        return _fitted(emit, _HANDLERS[_UFUNCS[function]](emit, _UFUNCS[function], *values), kind)
+    if function is np.power and is_whole(kind):
+        return _fitted(emit, _power(emit, np.power, *values), kind)
+    if isinstance(function, type) and is_whole(kind):
+        raise TypeError  # Numba doesn't check that the number fits
     result = _fitted(emit, _numbas(emit, function, values), kind)
     return result if is_whole(kind) else Value(kind, emit.finite(result.ir))
 

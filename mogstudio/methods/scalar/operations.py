@@ -6,7 +6,8 @@ Each operation returns its value, or None to leave the matter to `numbers` or to
 import math
 import operator
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
@@ -76,8 +77,16 @@ class Emitter:
 
     def require(self, condition: Any, why: int = 0) -> None:
         """Fail unless it holds, in every channel."""
-        with cgutils.if_unlikely(self.builder, self.builder.not_(self.every(condition))):
+        with self.unless(self.every(condition)):
             self.context.call_conv.fail(self.builder, why)
+
+    @contextmanager
+    def unless(self, condition: Any) -> Iterator[None]:
+        """With Numba's odds of 1 to 99, LLVM takes code after many checks for rare, and makes it slower."""
+        start = self.builder.block
+        with self.builder.if_then(self.builder.not_(condition)):
+            start.terminator.set_weights([1, 1_000_000])
+            yield
 
     def every(self, flags: Any) -> Any:
         if not isinstance(flags.type, ir.VectorType):
@@ -150,7 +159,7 @@ def power(emit: Emitter, base: Any, exponent: Any) -> Any:
     square, start = builder.fmul(base, base), builder.block
     error = emit.intrinsic("fma", base, base, builder.fneg(square))
     is_clear = builder.fcmp_ordered("==", emit.intrinsic("fma", error, F64(1.03), square), square)
-    with cgutils.if_unlikely(builder, builder.not_(builder.and_(is_clear, emit.compare("==", exponent, 2)))):
+    with emit.unless(builder.and_(is_clear, emit.compare("==", exponent, 2))):
         result, end = emit.finite(builder.call(function, [base, exponent])), builder.block
     either = builder.phi(F64)
     either.add_incoming(square, start)

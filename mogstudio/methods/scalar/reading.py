@@ -71,7 +71,7 @@ def _weight_ahead(counts: Array, owners: Array, weights: Array, sigmas: Array) -
 def _gates(runner: Runner, columns: dict[str, Array]) -> Array:
     """The rule's own `gate`, run in Python for each component."""
     rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-    gates = []
+    gates: list[tuple[float, ...]] = []
     for row in rows:
         values = (Colour(*each[:3]) if isinstance(each, list) else each for each in row)
         component = SimpleNamespace(**dict(zip(columns, values, strict=True)))

@@ -25,8 +25,8 @@ from mogstudio.methods.scalar.tiles import Tile, advance
 
 MOST_COMPONENTS = 1024
 _DOES_NOT_FIT = (
-    "a number here doesn't fit its type. A whole number has 64 bits, a table's number keeps its dtype, "
-    "and one that is only sometimes a float must be exact either way. Use %, int(...) or float(...)"
+    "a whole number here is too big. It has 64 bits, or 53 where it meets a float or is only sometimes one. "
+    "Use % or float(...)"
 )
 _CLEAN_START = Parameter("clean_start", False)
 
@@ -117,7 +117,7 @@ class Runner:
                     packed.append(self.pack(pixel))
         return Tile(*map(np.concatenate, zip(*packed, strict=True)))
 
-    def step(self, pixel: Record, value: list[int], t: int, watch: Callable[..., Any] = operator.call) -> int:
+    def step(self, pixel: Record, value: list[int], t: int, watch: Callable[..., Any]) -> int:
         """Run `update` in Python, and return the raw label."""
         components = pixel.components
         components._now, components._slots, components._used = t, list(components), len(components)
