@@ -105,6 +105,7 @@ EQUAL = [
     "np.sqrt(g) + np.abs(f) + np.minimum(f, 3) + max(FLOAT64) + len(UINT8)",
     "np.searchsorted(FLOAT64, g) + (1 in INT64) + TENTHS[UINT8[1]] + spin(INT32[i])",
     "spin(20_000)",
+    "float(np.float32(f)) * 0.1",
     "UINT8[i] * 0.5 + (UINT8[i] > 5) + float(FLOAT32[i]) * 0.1 + round(f * 100) / 100",
     "np.round(f, 2) + np.float64(n) + np.power(n, 2) + np.maximum(n, 0)",
 ]

@@ -10,13 +10,14 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import errors
 
 from mogstudio.errors import InputError
 from mogstudio.methods.scalar import builtin
 from mogstudio.methods.scalar.numba_types import classes_of, is_number, is_whole, number_type, plain
-from mogstudio.methods.scalar.operations import COMPARISONS, I64, TOO_BIG, Emitter, Value, power
+from mogstudio.methods.scalar.operations import COMPARISONS, F64, I64, TOO_BIG, Emitter, Value, power
 
 _CHECKED = {operator.add: "sadd", operator.sub: "ssub", operator.mul: "smul"}
 _TO_WHOLE = {int: "trunc", math.trunc: "trunc", math.floor: "floor", math.ceil: "ceil", round: "rint"}
@@ -50,6 +51,8 @@ def _result_type(function: Any, *values: Value) -> Any:
     samples = product(*([each(1) for each in classes_of(value.type)] for value in values))
     with np.errstate(all="ignore"):
         classes = {type(function(*each)) for each in samples}
+    if not all(issubclass(each, int | float | np.generic) for each in classes):
+        raise TypeError
     if narrow := sorted(each.__name__ for each in classes - _WIDE):
         raise InputError(f"a rule can't compute in {narrow[0]}: put int(...) or float(...) round the number")
     return number_type(classes)
@@ -178,6 +181,9 @@ def _math(emit: Emitter, function: Any, *values: Value) -> Value:
 
 def _numpy(emit: Emitter, function: Any, values: list[Value]) -> Value:
     """Numba's code for it, whose last digit may not be NumPy's."""
+    if function is np.float32 and len(values) == 1 and is_number(values[0].type):
+        single = emit.builder.fptrunc(emit.cast(values[0], types.float64), ir.FloatType())
+        return Value(number_type({np.float32}), emit.builder.fpext(single, F64))
     kind = _result_type(function, *values)
     if function is np.power and is_whole(kind):
         return _fitted(emit, _power(emit, np.power, *values), kind)
