@@ -1,6 +1,7 @@
 """A rule's state as mixtures, found by the names of its fields."""
 
 from dataclasses import fields
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from mogstudio.common import GREY, Array
 from mogstudio.methods.readings import Mixture
 from mogstudio.methods.scalar.colour import Colour
+from mogstudio.methods.scalar.loops import COUNTED_EVERY, counting_turns
 from mogstudio.methods.scalar.runner import Runner
 from mogstudio.methods.scalar.tiles import Tile
 
@@ -69,10 +71,12 @@ def _weight_ahead(counts: Array, owners: Array, weights: Array, sigmas: Array) -
 def _gates(runner: Runner, columns: dict[str, Array]) -> Array:
     """The rule's own `gate`, run in Python for each component."""
     rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-    gates = []
+    gates: list[tuple[float, ...]] = []
     for row in rows:
         values = (Colour(*each[:3]) if isinstance(each, list) else each for each in row)
-        gate = runner.rule.gate(runner.settings, SimpleNamespace(**dict(zip(columns, values, strict=True))))
+        component = SimpleNamespace(**dict(zip(columns, values, strict=True)))
+        work = partial(runner.rule.gate, runner.settings, component)
+        gate = work() if len(gates) % COUNTED_EVERY else counting_turns(runner.most_turns, work)
         gates.append(tuple(gate) if isinstance(gate, Colour) else (gate,) * 3)
     return np.array(gates, float)
 

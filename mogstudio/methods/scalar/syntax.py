@@ -8,20 +8,31 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from mogstudio.methods.guard import SourceError
+from mogstudio.methods.scalar.builtin import lost_in_sum, with_lost
 
 _EXTREME = """
-_found, _limit = False, 0
+_found = False
 LOOP
     _item = ITEM
     _key = KEY
-    if not _found or _key {} _limit:
+    if not _found:
         _found, _best, _limit = True, _item, _key
+    elif _key {} _limit:
+        _best, _limit = _item, _key
 if _found:
     return _best
 DEFAULT
 """
+_SUM = """
+_total, _lost = 0, 0.0
+LOOP
+    _item = ITEM
+    _lost += _lost_in_sum(_total, _item)
+    _total += _item
+return _with_lost(_total, _lost)
+"""
 _REDUCTIONS = {
-    "sum": "_total = 0\nLOOP\n    _total += ITEM\nreturn _total",
+    "sum": _SUM,
     "any": "LOOP\n    if ITEM:\n        return True\nreturn False",
     "all": "LOOP\n    if not ITEM:\n        return False\nreturn True",
     "max": _EXTREME.format(">"),
@@ -64,7 +75,7 @@ def simplified(function: FunctionType, rule: type) -> FunctionType:
         return function
     cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
     namespace = function.__globals__ | {name: cell.cell_contents for name, cell in cells}
-    namespace |= {"__simplified__": True}
+    namespace |= {"__simplified__": True, "_lost_in_sum": lost_in_sum, "_with_lost": with_lost}
     rewriter = _Rewriter(node, code.co_filename, namespace, rule)
     return rewriter.define(node.name, list(inspect.signature(function).parameters), node.body, node)
 
