@@ -105,6 +105,7 @@ EQUAL = [
     "np.sqrt(g) + np.abs(f) + np.minimum(f, 3) + max(FLOAT64) + len(UINT8)",
     "np.searchsorted(FLOAT64, g) + (1 in INT64) + TENTHS[UINT8[1]] + spin(INT32[i])",
     "spin(20_000)",
+    "round(f, 2) + round(2.675 + t, 2) + round(f * 1e17, 3)",
     "float(np.float32(f)) * 0.1",
     "UINT8[i] * 0.5 + (UINT8[i] > 5) + float(FLOAT32[i]) * 0.1 + round(f * 100) / 100",
     "np.round(f, 2) + np.float64(n) + np.power(n, 2) + np.maximum(n, 0)",
@@ -112,8 +113,6 @@ EQUAL = [
 EQUAL_OR_ERROR = [
     "n >> 64 + i",
     "~(UINT8[i] > 5)",
-    "round(f, 2)",
-    "round(2.675 + t, 2)",
     "round(x.blue / 200, 2) + round(x.green * 5, -1)",
     "round(n * 5, -1) + round(n, 1)",
     "round(FLOAT64[i] * 0 + 2.675, 2)",
@@ -125,8 +124,6 @@ EQUAL_OR_ERROR = [
     "np.float32(f) * 0.1",
     "sum(v * 0.1 for v in FLOAT32)",
     "FLOAT32.mean() * f + np.dot(FLOAT64, FLOAT64) + np.round(f, 2)",
-    "math.lgamma(g + 1)",
-    "math.hypot(f, g)",
     "np.tanh(np.float32(f))",
     "np.int32(n * n) ** (g / 9)",
     "np.power(n, -1)",
@@ -184,7 +181,7 @@ def test_an_overflow_says_so(examples):
 
 
 def test_functions_of_floats_agree_to_the_last_digit(tmp_path):
-    expressions = ["f**2", "g**0.5", "2**f", "10**f", "(g + 1) ** -1", "math.pow(f, 2)"]
+    expressions = ["f**3", "g**0.5", "2**f", "10**f", "(g + 1) ** -1", "round(x.red / 200, 2) + round(f, 1)"]
     expressions += ["sum(x / 7)", "sum((x / 7) ** (t + 2.0))", "f // 0.1"]
     expressions = [re.sub(r"\bf\b", "(f * g / 30)", each) for each in expressions]
     frame = np.random.default_rng(0).integers(0, 256, (1, 3000, 3), np.uint8)
@@ -197,8 +194,15 @@ def test_functions_of_floats_agree_to_the_last_digit(tmp_path):
         assert np.array_equal(*(model.maps()["result"].values for model in models)), expression
 
 
-def test_numpys_functions_differ_in_the_last_digit_at_most(tmp_path):
+def test_squares_and_numpys_functions_differ_in_the_last_digit_at_most(tmp_path):
     expressions = [f"np.{name}(g + 0.5)" for name in OF_BOTH] + ["np.power(g, 0.3)", "np.hypot(f, g)"]
+    expressions += [
+        "f**2",
+        "math.pow(f, 2)",
+        "math.hypot(f, g)",
+        "math.gamma(g / 50 + 1)",
+        "math.lgamma(g + 9)",
+    ]
     for expression, _, expected, got in outcomes(tmp_path, expressions):
         assert got == pytest.approx(expected, rel=1e-15, abs=0), expression
 
@@ -206,16 +210,16 @@ def test_numpys_functions_differ_in_the_last_digit_at_most(tmp_path):
 WHOLE = ["n", "i", "b", "3", "-7", "200", "(n * 2**55 + 1)", *(f"{each.upper()}[i]" for each in DTYPES[1:8])]
 REAL = ["f", "g", "0.1", "2.5", "(f * 1e17)", "FLOAT32[i]", "FLOAT64[i]"]
 SHARED = ["({0} + {1})", "({0} - {1})", "({0} * {1})", "({0} // {1})", "({0} % {1})", "(-{0})", "abs({0})"]
-SHARED += ["min({0}, {1})", "max({0}, {1})", "({0} if b else {1})", "({0} or {1})", "({0})**2", "({0})**3"]
+SHARED += ["min({0}, {1})", "max({0}, {1})", "({0} if b else {1})", "({0} or {1})", "({0})**3"]
 SHARED += ["sum({0} for _ in range(i + 5))", "round({0}, i - 1)", "divmod({0}, {1})[1]"]
 TO_WHOLE = ["({0} < {1})", "({0} == {1})", "(not {0})", "int({0})", "round({0})", "bool({0})", "BOOL[i]"]
 TO_WHOLE += ["math.floor({0})", "math.ceil({0})", "math.trunc(float({0}))", "math.isfinite({0})"]
 BITS = ["({0} & {1})", "({0} | {1})", "({0} ^ {1})", "(~{0})", "({0} << {1} % 70)", "({0} >> {1})"]
 TO_REAL = ["({0} / {1})", "float({0})", "abs({0}) ** ({1} % 5)", "sum(x * {0})", "np.float32({0})"]
-TO_REAL += [f"math.{name}({{0}}, {{1}})" for name in ("atan2", "hypot", "pow", "copysign")]
+TO_REAL += [f"math.{name}({{0}}, {{1}})" for name in ("atan2", "copysign")]
 OF_BOTH = ("sqrt", "exp", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tan", "tanh", "degrees")
 TO_REAL += [f"math.{name}({{0}})" for name in OF_BOTH]
-TO_REAL += [f"math.{name}({{0}})" for name in ("atan", "asinh", "erf", "erfc", "radians", "gamma", "lgamma")]
+TO_REAL += [f"math.{name}({{0}})" for name in ("atan", "asinh", "erf", "erfc", "radians")]
 
 
 def expression_of(chance, depth, whole):

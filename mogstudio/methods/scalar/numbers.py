@@ -25,8 +25,6 @@ _OPERATORS = {*_CHECKED, operator.truediv, operator.floordiv, operator.mod, oper
 _OPERATORS |= {operator.and_, operator.or_, operator.xor, operator.invert, operator.lshift, operator.rshift}
 _WIDE = {bool, int, float, np.bool_, np.int64, np.float64}
 """NumPy's smaller types wrap and round in ways of their own, so a rule only reads them."""
-_REFUSED = {math.hypot, math.gamma, math.lgamma}
-"""Python has its own code for these, so C's results have other digits."""
 
 
 def calculate(emit: Emitter, function: Any, values: list[Value]) -> Value | None:
@@ -158,7 +156,7 @@ def _extreme(emit: Emitter, function: Any, *values: Value) -> Value:
 
 def _to_whole(emit: Emitter, function: Any, value: Value, *digits: Value) -> Value:
     if digits:
-        raise InputError(f"in a rule, {function.__name__} takes one number, as in round(a * 100) / 100")
+        return _to_decimals(emit, function, value, *digits)
     if is_whole(value.type):
         return _wide(emit, value, types.int64)
     number = emit.intrinsic(_TO_WHOLE[function], emit.finite(emit.as_float(value)))
@@ -166,9 +164,23 @@ def _to_whole(emit: Emitter, function: Any, value: Value, *digits: Value) -> Val
     return Value(types.int64, emit.builder.fptosi(number, I64))
 
 
+def _to_decimals(emit: Emitter, function: Any, value: Value, digits: Value) -> Value:
+    places = getattr(digits.type, "literal_value", -1)
+    if function is not round or classes_of(value.type) != {float} or not 0 <= places <= 22:
+        raise InputError("in a rule, round(a, 2) needs a float and a fixed number of places, from 0 to 22")
+    builder, number, scale = emit.builder, emit.as_float(value), F64(10.0**places)
+    scaled = builder.fmul(number, scale)
+    whole = emit.intrinsic("rint", scaled)
+    # A product can be rounded onto a half, as for 2.675. Then what it lost says which way to go.
+    lost = emit.intrinsic("fma", number, scale, builder.fneg(scaled))
+    on_half = emit.compare("==", emit.intrinsic("fabs", builder.fsub(scaled, whole)), 0.5)
+    beside = builder.fadd(scaled, emit.intrinsic("copysign", F64(0.5), lost))
+    whole = builder.select(builder.and_(on_half, emit.compare("!=", lost, 0)), beside, whole)
+    has_more_places = emit.compare("<", emit.intrinsic("fabs", scaled), 2.0**53)
+    return Value(types.float64, builder.select(has_more_places, builder.fdiv(whole, scale), number))
+
+
 def _math(emit: Emitter, function: Any, *values: Value) -> Value:
-    if function in _REFUSED:
-        raise InputError(f"a rule can't use math.{function.__name__}: write the formula out, or use a table")
     whole = function in (math.gcd, math.ldexp)
     operands = [_wide(emit, value, value.type if whole else types.float64) for value in values]
     if function is math.pow and len(values) == 2:

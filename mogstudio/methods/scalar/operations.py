@@ -155,11 +155,8 @@ def power(emit: Emitter, base: Any, exponent: Any) -> Any:
     function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(F64, [F64, F64]), "pow")
     for attribute in ("nobuiltin", "readnone", "nounwind"):
         function.attributes.add(attribute)
-    # A product is much quicker, and is the same square unless it lies almost half way between two floats.
-    square, start = builder.fmul(base, base), builder.block
-    error = emit.intrinsic("fma", base, base, builder.fneg(square))
-    is_clear = builder.fcmp_ordered("==", emit.intrinsic("fma", error, F64(1.03), square), square)
-    with emit.unless(builder.and_(is_clear, emit.compare("==", exponent, 2))):
+    square, start = builder.fmul(base, base), builder.block  # much quicker, and correctly rounded
+    with emit.unless(builder.and_(emit.compare("<", square, math.inf), emit.compare("==", exponent, 2))):
         result, end = emit.finite(builder.call(function, [base, exponent])), builder.block
     either = builder.phi(F64)
     either.add_incoming(square, start)

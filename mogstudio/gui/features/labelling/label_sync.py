@@ -72,6 +72,7 @@ class LabelSync(QObject):
         self._source: Clip | None = None
         self._published: tuple[LabelBook, int] | None = None
         self._edited: dict[LabelBook, Clip] = {}
+        self._painted_in_lesson: set[str] = set()
         self._bare_clip_due = False
         opener.opening_clip.connect(self._note_bare_clip)
         session.failed.connect(self._forget_bare_clip)
@@ -118,7 +119,7 @@ class LabelSync(QObject):
             self._session.tasks.run("", work, done, failed=failed, slot=_FINDING)
 
     def refresh(self) -> None:
-        """Show what another window has painted on this clip since."""
+        """Show what another window or a lesson has painted on this clip since."""
         book = self.book
 
         def done(stale: bool) -> None:
@@ -129,6 +130,8 @@ class LabelSync(QObject):
             self._session.tasks.run(
                 "", lambda _: book.is_stale(), done, failed=lambda _: None, slot=_CHECKING
             )
+        elif not self._opener.in_lesson and self._session.experiment.clip in self._painted_in_lesson:
+            self.find(asked=False)
 
     def _find_again(self) -> None:
         self.reloading.emit()
@@ -157,6 +160,8 @@ class LabelSync(QObject):
     def write(self, book: LabelBook, clip: Clip, sheets: Mapping[int, Sheet]) -> None:
         book.write(sheets)
         self._edited[book] = clip
+        if self._opener.in_lesson:
+            self._painted_in_lesson.add(self._session.experiment.clip)
         self._parent.installEventFilter(self)  # again, to be asked before the other filters
         self.save(book)
 
@@ -284,8 +289,7 @@ class LabelSync(QObject):
         self._published = None
         self.base = source.clip if isinstance(source, WithLabels) else source
         # An experiment without labels has to score here as it does on the command line.
-        painted = [clip.source for clip in self._edited.values()] if self._opener.in_lesson else []
-        if self._bare_clip_due or session.experiment.labels or session.experiment.clip in painted:
+        if self._bare_clip_due or session.experiment.labels:
             self.find(asked=False)
         self._bare_clip_due = False
         self._edited = {book: clip for book, clip in self._edited.items() if not book.saved}
