@@ -68,10 +68,11 @@ class LabelSync(QObject):
         self.base: Clip | None = None
         """The open clip without the labels."""
         self.failing: set[LabelBook] = set()
-        self._parent, self._session = parent, session
+        self._parent, self._session, self._opener = parent, session, opener
         self._source: Clip | None = None
         self._published: tuple[LabelBook, int] | None = None
         self._edited: dict[LabelBook, Clip] = {}
+        self._painted_in_lesson: set[str] = set()
         self._bare_clip_due = False
         opener.opening_clip.connect(self._note_bare_clip)
         session.failed.connect(self._forget_bare_clip)
@@ -118,7 +119,7 @@ class LabelSync(QObject):
             self._session.tasks.run("", work, done, failed=failed, slot=_FINDING)
 
     def refresh(self) -> None:
-        """Show what another window has painted on this clip since."""
+        """Show what another window or a lesson has painted on this clip since."""
         book = self.book
 
         def done(stale: bool) -> None:
@@ -129,6 +130,8 @@ class LabelSync(QObject):
             self._session.tasks.run(
                 "", lambda _: book.is_stale(), done, failed=lambda _: None, slot=_CHECKING
             )
+        elif not self._opener.in_lesson and self._session.experiment.clip in self._painted_in_lesson:
+            self.find(asked=False)
 
     def _find_again(self) -> None:
         self.reloading.emit()
@@ -157,6 +160,8 @@ class LabelSync(QObject):
     def write(self, book: LabelBook, clip: Clip, sheets: Mapping[int, Sheet]) -> None:
         book.write(sheets)
         self._edited[book] = clip
+        if self._opener.in_lesson:
+            self._painted_in_lesson.add(self._session.experiment.clip)
         self._parent.installEventFilter(self)  # again, to be asked before the other filters
         self.save(book)
 
