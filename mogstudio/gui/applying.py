@@ -9,7 +9,9 @@ from mogstudio.experiments.experiment import Experiment, Pane
 def find_pane(experiment: Experiment, pane: Pane) -> int | None:
     """Where that pane is now, whatever its name and values. None if it has gone."""
     places = [(each.number, each.source.name) for each in experiment.panes]
-    return places.index((pane.number, pane.source.name)) if (pane.number, pane.source.name) in places else None
+    return (
+        places.index((pane.number, pane.source.name)) if (pane.number, pane.source.name) in places else None
+    )
 
 
 def with_sliders_at(experiment: Experiment, pane: Pane) -> Experiment:
@@ -28,7 +30,10 @@ def with_sliders_at(experiment: Experiment, pane: Pane) -> Experiment:
             experiment = experiment.with_slider(parameter.slider, value)
     moved = experiment.with_pane(place, replace(now, source=pane.source)).panes
     pairs = zip(before, moved, strict=True)
-    return replace(experiment, panes=tuple(new if new == old else new.steered_by(pane.evidence.clips) for old, new in pairs))
+    return replace(
+        experiment,
+        panes=tuple(new if new == old else new.steered_by(pane.evidence.clips) for old, new in pairs),
+    )
 
 
 def with_own_values(experiment: Experiment, given: Iterable[Pane]) -> Experiment:

@@ -130,6 +130,8 @@ OTHERS: dict[str, list[Command]] = {
         Command("Code", "2"),
         Command("Measure", "3"),
         Command("Scores", "Ctrl+T"),
+        Command("Errors by reason"),
+        Command("Bookmarks"),
         Command("Sweep", "Ctrl+J"),
         Command("Sweep as masks", "Ctrl+B", _clip),
         Command("Tune", "Ctrl+K"),
@@ -148,7 +150,6 @@ OTHERS: dict[str, list[Command]] = {
         Command("Previous slider", "Shift+S"),
         Command("Copy picture", needs=_clip),
         Command("Save picture…", needs=_clip),
-        Command("Save the curves…", needs=_clip),
     ],
     "Frames": [
         Command("Play or pause", "Space", _clip),

@@ -1,15 +1,13 @@
 """The table of commands as actions and menus. Each feature binds the commands that it carries out."""
 
 from collections.abc import Callable
-from functools import partial
 from itertools import chain
 
-from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMainWindow, QMenu, QToolButton
 
 from mogstudio.gui.command_table import MENUS, OTHERS, Command
-from mogstudio.gui.common.widgets import button, on_show, plain_tip
+from mogstudio.gui.common.widgets import button, on_show
 from mogstudio.gui.session import Session
 
 Condition = Callable[[], object]
@@ -19,7 +17,9 @@ _SPACE = QKeySequence("Space")
 def keys_of(command: Command) -> list[QKeySequence]:
     keys = command.keys if isinstance(command.keys, tuple) else (command.keys,)
     return [
-        each for key in keys for each in ([QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key))
+        each
+        for key in keys
+        for each in ([QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key))
     ]
 
 
@@ -50,7 +50,11 @@ class Commands:
         session.viewport.tool_changed.connect(self.refresh)
 
     def bind(
-        self, name: str, act: Callable[..., object], when: Condition | None = None, checked: Condition | None = None
+        self,
+        name: str,
+        act: Callable[..., object],
+        when: Condition | None = None,
+        checked: Condition | None = None,
     ) -> None:
         """`when` says whether it can act, beyond what the table says. With `checked` it is a switch."""
         self._acts[name] = act

@@ -10,9 +10,9 @@ from PyQt6.QtGui import QFontDatabase
 from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QPushButton, QWidget
 
 from mogstudio.experiments.plugin_files import PluginNeeded, is_packed, plugin_needed
+from mogstudio.gui.code_editor import open_in_editor
 from mogstudio.gui.common.messages import describe, present
 from mogstudio.gui.common.widgets import Text, column
-from mogstudio.gui.code_editor import open_in_editor
 from mogstudio.gui.opener import OPENING, Failed
 from mogstudio.gui.session import Session
 from mogstudio.methods.code import Code

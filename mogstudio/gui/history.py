@@ -1,8 +1,8 @@
 """The steps of the one undo history."""
 
-from typing import Any
 import time
 from collections.abc import Callable
+from typing import Any
 
 from PyQt6.QtGui import QUndoCommand
 

@@ -1,17 +1,15 @@
 """Work that is too slow for the GUI thread, with progress and cancelling."""
 
-from typing import Generic
-from mogstudio.errors import InputError
-from mogstudio.gui.common.messages import describe
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from PyQt6.QtCore import QObject, Qt, pyqtSignal
 
 from mogstudio.common import Progress
-from mogstudio.errors import Cancelled
+from mogstudio.errors import Cancelled, InputError
+from mogstudio.gui.common.messages import describe
 
 T = TypeVar("T")
 
@@ -19,7 +17,7 @@ T = TypeVar("T")
 @dataclass(eq=False)
 class Task:
     title: str
-    """Shown in the status bar. A task with none is quiet."""
+    """Shown in the notice bar. A task with none is quiet."""
     work: Callable[[Progress], Any]
     done: Callable[[Any], object]
     failed: Callable[[Exception], object] | None
@@ -143,6 +141,12 @@ class Job(Generic[T]):
     @property
     def fraction(self) -> float:
         return (self._task and self._task.fraction) or 0.0
+
+    def status(self, working: str) -> str:
+        """Why there is no present answer. Empty if there is one, or no question."""
+        if self.current or self.asked is None:
+            return self.problem
+        return working if self.running else "Cancelled. Leave this page and come back, to start again."
 
     def ask(self, key: object, work: Callable[[Progress], T], again: bool = False) -> None:
         """Nothing happens if `key` was the last question too, unless it is asked `again`."""

@@ -1,18 +1,13 @@
 """The one bar through which the window speaks: notices with their buttons, hints, and long work."""
 
-from mogstudio.gui.common.widgets import once
 from functools import partial
-from mogstudio.gui.common.widgets import clear, plain_tip
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 
-from PyQt6.QtCore import Qt, QTimer
+from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QProgressBar, QWidget
 
 from mogstudio.colours import WRONG
-from mogstudio.experiments.pane_names import short_title
-from mogstudio.gui.common.widgets import Line, Text, boxed, button, row
+from mogstudio.gui.common.widgets import Line, Text, boxed, button, clear, once, plain_tip, row
 from mogstudio.gui.jobs import Task
 from mogstudio.gui.session import Notice, Session
 
@@ -37,7 +32,9 @@ class NoticeBar(QWidget):
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._buttons = row()
         self.more = button("Next notice", self._turn)
-        self._notice = boxed(row(self.text, self._buttons, self.more, button("Hide this notice", self._close, "close")))
+        self._notice = boxed(
+            row(self.text, self._buttons, self.more, button("Hide this notice", self._close, "close"))
+        )
         self.task_title, self._bar = Text(), QProgressBar()
         self._bar.setAccessibleName("Progress")
         self._bar.setTextVisible(False)

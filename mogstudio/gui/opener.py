@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from PyQt6.QtCore import QObject, pyqtSignal
+from PyQt6.QtGui import QUndoStack
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.datasets.listing import DatasetRoot
@@ -19,7 +20,6 @@ from mogstudio.experiments.experiment import ClipSetup, Dataset, Experiment, pap
 from mogstudio.experiments.painted import painted_labels, with_labels_found
 from mogstudio.gui.clip_store import ClipStore, Kept
 from mogstudio.gui.session import Session
-from PyQt6.QtGui import QUndoStack
 from mogstudio.inspection.first_look import FirstLook, first_look
 from mogstudio.replay.engine.budget import fitting_scope, least_budget
 

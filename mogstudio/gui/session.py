@@ -1,28 +1,22 @@
 """The state behind the window: the experiment, the open clip, the playhead, and the engine at work."""
 
 import traceback
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
-from PyQt6.QtGui import QGuiApplication, QUndoStack
-from mogstudio.errors import InputError
-from mogstudio.gui.common.messages import describe
-from mogstudio.gui.history import Step
-from mogstudio.gui.view import View
-from mogstudio.gui.viewport import Viewport
-from bisect import bisect_left
-from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PyQt6.QtCore import QObject, QSettings, QTimer, pyqtSignal
+from PyQt6.QtGui import QGuiApplication, QUndoStack
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
+from mogstudio.clips.truth.attach import contains
 from mogstudio.common import Progress
+from mogstudio.errors import InputError
 from mogstudio.evaluation.error_map import ErrorMap
 from mogstudio.evaluation.frame_metrics import measure
 from mogstudio.evaluation.journal import forget, resumable
@@ -31,8 +25,12 @@ from mogstudio.experiments.experiment import Experiment, Pane, Pixel
 from mogstudio.experiments.pane_names import with_badges
 from mogstudio.experiments.pictures import wanted_by
 from mogstudio.experiments.plugin_files import on_newest_code
-from mogstudio.gui.jobs import Tasks
+from mogstudio.gui.common.messages import describe
 from mogstudio.gui.display import Display, DisplayRequest, compose
+from mogstudio.gui.history import Step
+from mogstudio.gui.jobs import Tasks
+from mogstudio.gui.view import View
+from mogstudio.gui.viewport import Viewport
 from mogstudio.inspection.trace_worker import TraceRequest, Traces, TraceWorker
 from mogstudio.replay.engine.budget import DEFAULT_BUDGET, cache_capacity
 from mogstudio.replay.engine.frames import FrameStore
@@ -165,6 +163,10 @@ class Session(QObject):
         return self.display is None or self.display.order.looks == self.experiment.panes
 
     @property
+    def shows_truth(self) -> bool:
+        return self.settings.value("truth-pane", True, bool)
+
+    @property
     def live(self) -> bool:
         """Whether the panes show a camera, and not a clip."""
         return self.clip is None and self.display is not None
@@ -180,6 +182,12 @@ class Session(QObject):
         """The pinned pixels that lie in `clip`, in its coordinates."""
         pins = (self.clip.working_pixel(*pin) for pin in self.experiment.pins) if self.clip else ()
         return [pin for pin in pins if pin]
+
+    @property
+    def bookmarks(self) -> list[int]:
+        """The indices of the bookmarked frames that are in `clip`."""
+        clip, numbers = self.clip, sorted(set(self.experiment.bookmarks))
+        return [clip.index(number) for number in numbers if contains(clip.numbers, number)] if clip else []
 
     @property
     def position(self) -> int:
@@ -218,6 +226,10 @@ class Session(QObject):
             self.view = view
             self.view_changed.emit()
 
+    def fill(self, part: str) -> None:
+        """Let a part fill the pictures' area, or go back if one does."""
+        self.show(filled="" if self.view.filled else part)
+
     def new_history(self) -> QUndoStack:
         history = QUndoStack()
         history.setUndoLimit(_UNDO_STEPS)
@@ -253,7 +265,13 @@ class Session(QObject):
     def fail(self, error: Exception) -> None:
         self.failed.emit(error)
 
-    def notify(self, topic: str, text: str = "", actions: Mapping[str, Callable[[], object]] | None = None, **more: Any) -> None:
+    def notify(
+        self,
+        topic: str,
+        text: str = "",
+        actions: Mapping[str, Callable[[], object]] | None = None,
+        **more: Any,
+    ) -> None:
         """See `Notice`."""
         self.noticed.emit(Notice(topic, text, actions or {}, **more))
 
@@ -297,10 +315,14 @@ class Session(QObject):
         if self.source and experiment.scope != self.experiment.scope:
             ScopedClip(self.source, experiment.scope)
         experiment = _for_display(experiment)
-        before, after = ({name: getattr(each, name) for name in _UNDONE} for each in (self.experiment, experiment))
+        before, after = (
+            {name: getattr(each, name) for name in _UNDONE} for each in (self.experiment, experiment)
+        )
         self._apply(experiment)
         if before != after:
-            self.history.push(Step(lambda parts: self._apply(replace(self.experiment, **parts)), before, after, gesture))
+            self.history.push(
+                Step(lambda parts: self._apply(replace(self.experiment, **parts)), before, after, gesture)
+            )
 
     def follow_plugins(self) -> None:
         """Move the panes to their plugins' newest versions. It is no step to undo: the files have changed."""
@@ -333,6 +355,14 @@ class Session(QObject):
         """Pause at this frame."""
         self.set_playing(False)
         self.seek(index)
+
+    def go_among(self, indices: Sequence[int], direction: int) -> None:
+        """To the next of these frames, or with -1 to the one before. After the last comes the first."""
+        if len(indices):
+            place = (
+                bisect_right(indices, self.index) if direction > 0 else bisect_left(indices, self.index) - 1
+            )
+            self.go_to(int(indices[place % len(indices)]))
 
     def seek_number(self, number: int) -> None:
         """Go to the frame with this number, or to the next one in scope."""
@@ -435,7 +465,14 @@ class Session(QObject):
             self._replay.set_capacity(cache_capacity(self.clip, len(panes), self.budget))
             wanted = tuple(map(wanted_by, panes))
             self.order = DisplayRequest(
-                self.clip, self.index, wanted, self.playing, self.viewport.visible, panes, self.boxes, self.error_maps
+                self.clip,
+                self.index,
+                wanted,
+                self.playing,
+                self.viewport.visible,
+                panes,
+                self.boxes,
+                self.error_maps,
             )
             self._replay.show(self.order)
         recipes = tuple(pane.recipe for pane in panes if pane.recipe and pane.recipe.method.readable)

@@ -1,24 +1,23 @@
 """What labelling and regions share: the polygon tool, and the bar that stands for a tool being in hand."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import partial
+from typing import cast
 
-from PyQt6.QtCore import QEvent, QLineF, QObject, QPointF, Qt
-from PyQt6.QtGui import QAction, QColor, QKeyEvent, QKeySequence, QPainter, QPalette, QPolygonF, QTransform
-from PyQt6.QtWidgets import QBoxLayout, QSizePolicy, QToolButton, QWidget
+from PyQt6.QtCore import QLineF, QPointF, Qt
+from PyQt6.QtGui import QColor, QPainter, QPalette, QPolygonF, QTransform
+from PyQt6.QtWidgets import QBoxLayout, QLayout, QSizePolicy, QWidget
 
 from mogstudio.clips.scope import Polygon
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.gui.common.menus import Menus
-from mogstudio.gui.common.widgets import button
-from mogstudio.gui.layout import Layout
-from mogstudio.gui.features.panes.canvas import Canvas
-from mogstudio.gui.features.panes.card import Card
+from mogstudio.gui.canvas import Canvas
 from mogstudio.gui.common.marks import thin_pen
-from mogstudio.gui.viewport import Tool, Viewport
+from mogstudio.gui.common.widgets import column
 from mogstudio.gui.session import Session
+from mogstudio.gui.studio import Studio
+from mogstudio.gui.view import ORIGINAL
+from mogstudio.gui.viewport import Tool
 
-Key = str | QKeySequence.StandardKey
 POLYGON_HINT = "Click each corner, then the first one again, or press Enter. Backspace takes a corner back."
 _REACH = 7
 """How near a click must be to a corner to mean that corner, in the screen's pixels."""
@@ -42,12 +41,10 @@ def outline(painter: QPainter, colour: str, draw: Callable[[], object], width: f
 class PolygonTool(Tool):
     """Collects corners, and gives each finished polygon to `closed` in the source's coordinates."""
 
-    def __init__(
-        self, session: Session, viewport: Viewport, closed: Callable[[Polygon], object], colour: str
-    ) -> None:
+    def __init__(self, session: Session, closed: Callable[[Polygon], object], colour: str) -> None:
         self.corners: list[QPointF] = []
-        self.colour = colour
-        self._session, self._viewport, self._closed = session, viewport, closed
+        self.colour, self.polygon = colour, self
+        self._session, self._viewport, self._closed = session, session.viewport, closed
         self._pointer: QPointF | None = None
         self._reach = 0.0
 
@@ -64,6 +61,7 @@ class PolygonTool(Tool):
         if corner not in self.corners[-1:]:
             self.corners.append(corner)
         self.move(corner, pressed=False)
+        self._viewport.tool_changed.emit()
 
     def move(self, point: QPointF, pressed: bool) -> None:
         self._pointer = point
@@ -81,11 +79,12 @@ class PolygonTool(Tool):
 
     def take_back(self) -> None:
         del self.corners[-1:]
-        self._viewport.marks_changed.emit()
+        self._viewport.tool_changed.emit()
 
     def cancel(self) -> None:
-        self.corners = []
-        self._viewport.marks_changed.emit()
+        if self.corners:
+            self.corners = []
+            self._viewport.tool_changed.emit()
 
     def paint(self, painter: QPainter, canvas: Canvas) -> None:
         self._reach = _REACH / canvas.to_widget.m11()
@@ -97,107 +96,72 @@ class PolygonTool(Tool):
 
 
 class ToolBar(QWidget):
-    """Shown above the panes while its tool is in hand. Its keys then come before the window's own."""
+    """Shown while its tool is in hand. The frame then fills the pictures' area."""
 
     tool: Tool
-    polygon: PolygonTool
 
-    def __init__(self, session: Session, layout: Layout, card: Card, left: Callable[[], object]) -> None:
-        """`card` is the pane to draw on, which fills the window while the tool is in hand."""
+    def __init__(self, studio: Studio, command: str) -> None:
         super().__init__()
-        self.session, self.viewport, self.card, self._layout = session, card.canvas.viewport, card, layout
+        self.session, self.viewport, self.commands = studio.session, studio.session.viewport, studio.commands
         self.active = False
-        self._left = left
-        self._keys: dict[QKeySequence, Callable[[], object]] = {}
         self.setBackgroundRole(QPalette.ColorRole.Midlight)
         self.setAutoFillBackground(True)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hide()
-        layout.add_bar(self)
-        self.viewport.marks_changed.connect(self._check_tool)
-        self.bind("Esc", lambda: self.polygon.cancel() if self.polygon.corners else self.leave())
-        self.bind("Backspace", lambda: self.polygon.take_back())
-        self.bind("A", self._click_by_key)
+        self.commands.bind(
+            command, lambda: self.leave() if self.active else self.enter(), checked=lambda: self.active
+        )
+        for signal in (self.viewport.tool_changed, self.session.view_changed):
+            signal.connect(self._leave_if_replaced)
 
-    def bind(self, key: Key, act: Callable[[], object]) -> None:
-        sequences = [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
-        self._keys |= dict.fromkeys(sequences, act)
+    def bind(self, name: str, act: Callable[[], object], checked: Callable[[], object] | None = None) -> None:
+        """A command that acts while the tool is in hand."""
+        self.commands.bind(name, act, lambda: self.active, checked)
 
-    def command(
-        self, name: str, act: Callable[[], object], key: Key, tip: str, icon: str = ""
-    ) -> QToolButton:
-        self.bind(key, act)
-        keys = QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
-        return button(name, act, icon, f"{tip} ({keys})")
-
-    def lay_out(self, layout: QBoxLayout) -> None:
-        layout.addWidget(button("Close", self.leave, tip="Put the tool down (Esc)"))
-        layout.setContentsMargins(8, 3, 8, 3)
-        self.setLayout(layout)
+    def lay_out(self, controls: QBoxLayout, *below: QLayout) -> None:
+        controls.addWidget(self.commands.button("Put the tool down", "Close"))
+        self.setLayout(column(controls, *below, spacing=2, margin=4))
 
     def enter(self) -> None:
-        self.viewport.set_tool(self.tool)  # first, so that another bar leaves and puts the window back
+        self.viewport.set_tool(self.tool)  # first, so that another bar leaves
+        self.session.show(filled=ORIGINAL)
         self.active = True
-        self._layout.fill(self.card)
-        self._top_level.installEventFilter(self)
         self.show()
-        self.card.canvas.setFocus()
+        self.commands.refresh()
 
     def leave(self) -> None:
-        if not self.active:
-            return
-        self.active = False
-        self.polygon.cancel()
-        if self.viewport.tool is self.tool:
-            self.viewport.set_tool(None)
-        self.hide()
-        self._top_level.removeEventFilter(self)
-        self._layout.fill(None)
-        self._layout.focus_timeline()
-        self._left()
+        if self.active:
+            self.active = False
+            self.tool.polygon.cancel()
+            self.hide()
+            self.session.show(filled="")
+            if self.viewport.tool is self.tool:
+                self.viewport.set_tool(None)
 
-    def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
-        if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
-            return False
-        modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
-        key = Qt.Key.Key_Return if event.key() == Qt.Key.Key_Enter else event.key()
-        act = self._keys.get(QKeySequence(modifiers.value | key))
-        if act is None:
-            return False
-        event.accept()
-        if event.type() == QEvent.Type.KeyPress:
-            act()
-        return True
-
-    @property
-    def _top_level(self) -> QWidget:
-        return self.window() or self
-
-    def _check_tool(self) -> None:
-        if self.viewport.tool is not self.tool:
+    def _leave_if_replaced(self) -> None:
+        if self.active and (self.viewport.tool is not self.tool or self.session.view.filled != ORIGINAL):
             self.leave()
 
-    def _click_by_key(self) -> None:
+
+def bind_tool_commands(studio: Studio) -> None:
+    commands, viewport = studio.commands, studio.session.viewport
+
+    def polygon() -> PolygonTool:
+        assert viewport.tool is not None
+        return cast(PolygonTool, viewport.tool.polygon)
+
+    def click() -> None:
         """The arrows move the inspected pixel, so with this one can draw without a mouse."""
-        if pixel := self.viewport.selected:
-            point = QPointF(*pixel) + QPointF(0.5, 0.5)
-            self.tool.press(point)
-            self.tool.release(point)
+        if viewport.tool and viewport.selected:
+            point = QPointF(*viewport.selected) + QPointF(0.5, 0.5)
+            viewport.tool.press(point)
+            viewport.tool.release(point)
 
+    def has_corners() -> object:
+        return viewport.tool and polygon().corners
 
-def add_tool(
-    session: Session, menus: Menus, text: str, key: str, build: Callable[[Callable[[], object]], ToolBar]
-) -> None:
-    """A switch in the Tools menu. On first use, `build` is given what its bar should call as it leaves."""
-    bar = cache(lambda: build(lambda: action.setChecked(False)))
-
-    def switch(on: bool) -> None:
-        if not on:
-            bar().leave()
-        elif session.clip:
-            bar().enter()
-        else:
-            action.setChecked(False)
-            session.say("Open a clip first, or pause the camera.")
-
-    action: QAction = menus.add_switch("Tools/draw", text, switch, key)
+    commands.bind("Put the tool down", partial(viewport.set_tool, None), lambda: viewport.tool)
+    commands.bind("Click at the inspected pixel", click, lambda: viewport.tool)
+    commands.bind("Close the polygon", lambda: polygon().close(), has_corners)
+    commands.bind("Take a corner back", lambda: polygon().take_back(), has_corners)
+    commands.bind("Give up the polygon", lambda: polygon().cancel(), has_corners)

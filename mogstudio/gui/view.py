@@ -1,12 +1,24 @@
 """How the window shows the experiment, as one frozen value. A lesson's step is an experiment with a view."""
 
-from mogstudio.inspection.inspector_state import PLOTS
 from dataclasses import dataclass, replace
 
-from mogstudio.inspection.inspector_state import AUTO, InspectorState
+from mogstudio.inspection.inspector_state import AUTO, PLOTS, InspectorState
 
 EXPLORE, CODE, MEASURE = WORKSPACES = ("Explore", "Code", "Measure")
-EQUATIONS, LINES, WHOLE_FILE = ("Equations", "Lines that ran", "Whole file")
+EQUATIONS, LINES, WHOLE_FILE, DIFFERENCE = CODE_PAGES = (
+    "Equations",
+    "Lines that ran",
+    "Whole file",
+    "First difference",
+)
+SCORES, ERRORS, SWEEP, MASKS, TUNE, BOOKMARKS = MEASURE_PAGES = (
+    "Scores",
+    "Errors by reason",
+    "Sweep",
+    "Sweep as masks",
+    "Tune",
+    "Bookmarks",
+)
 ORIGINAL, TRUTH, METHODS, PLOT = ("original", "truth", "methods", "plot")
 _CODE_TABS = {"arithmetic": EQUATIONS, "code": LINES}
 _PLOT_TABS = ("now", "time", "compare", "model")
@@ -20,7 +32,8 @@ class View:
     filled: str = ""
     """What fills the pictures' area: ORIGINAL, TRUTH, METHODS for the selected pane, or PLOT."""
     code: str = EQUATIONS
-    """How Code shows the update."""
+    """The page of Code that is in sight."""
+    measure: str = SCORES
     channel: str = AUTO
     practice: str = ""
     """The values of a practice pixel, as typed. With none, the clip's pixel is shown."""
@@ -30,6 +43,8 @@ class View:
     """Which of ORIGINAL, TRUTH and METHODS are in sight; None for all."""
     sliders: tuple[str, ...] | None = None
     """The shared sliders that are in sight; None for all sliders."""
+    alone: bool = False
+    """Whether the sliders move the selected pane alone."""
     hints: bool = True
     """False while a lesson asks a question, which "what would change this pixel" could answer."""
     lesson: bool = False
@@ -40,6 +55,16 @@ class View:
     def has_lanes(self) -> bool:
         """Whether the timeline shows the pixel too. Otherwise the room goes to what was asked for."""
         return self.workspace == EXPLORE and not (self.plot or self.practice)
+
+    @property
+    def has_page(self) -> bool:
+        return self.workspace != EXPLORE and not self.filled
+
+    @property
+    def has_pictures(self) -> bool:
+        """A page that is itself made of masks takes the panes' room."""
+        of_masks = self.workspace == MEASURE and self.measure in (MASKS, BOOKMARKS)
+        return not (self.has_page and (of_masks or self.panes == ()))
 
     @property
     def saved(self) -> InspectorState:

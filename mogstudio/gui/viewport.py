@@ -1,12 +1,13 @@
 """The zoom, pan, marks and tool that all canvases share."""
 
-from mogstudio.clips.clip import Clip
 import math
 from collections.abc import Callable
 from typing import Any
 
 from PyQt6.QtCore import QObject, QPointF, QRectF, pyqtSignal
-from PyQt6.QtGui import QKeyEvent, QPainter
+from PyQt6.QtGui import QPainter
+
+from mogstudio.clips.clip import Clip
 
 Pixel = tuple[int, int]
 _Canvas = Any
@@ -19,6 +20,9 @@ class Tool:
 
     The middle and right buttons still pan, and the wheel still zooms.
     """
+
+    polygon: Any
+    """The `PolygonTool` that it draws polygons with."""
 
     def press(self, point: QPointF) -> None: ...
 
@@ -62,6 +66,10 @@ class Viewport(QObject):
         return self.width / self.region.width()
 
     @property
+    def aspect(self) -> float:
+        return self.width * self.pixel_aspect / self.height
+
+    @property
     def visible(self) -> tuple[range, range] | None:
         """The rows and columns in sight, when zoomed in."""
         if self.zoom == 1:
@@ -71,7 +79,11 @@ class Viewport(QObject):
         return rows, range(int(region.left()), min(math.ceil(region.right()), self.width))
 
     def fit_to(self, clip: Clip) -> None:
-        if (shape := (clip.width, clip.height, clip.pixel_aspect)) != (self.width, self.height, self.pixel_aspect):
+        if (shape := (clip.width, clip.height, clip.pixel_aspect)) != (
+            self.width,
+            self.height,
+            self.pixel_aspect,
+        ):
             (self.width, self.height, self.pixel_aspect), self.hover = shape, None
             self.reset()
             self.reshaped.emit()
@@ -104,7 +116,6 @@ class Viewport(QObject):
     def set_tool(self, tool: Tool | None) -> None:
         self.tool = tool
         self.tool_changed.emit()
-        self.marks_changed.emit()
 
     def set_hover(self, point: QPointF | None) -> None:
         pixel = None if point is None else self.pixel_at(point)

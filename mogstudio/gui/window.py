@@ -1,12 +1,11 @@
 """The main window. It makes what the features share, then each feature, and lays them out."""
 
-from PyQt6.QtWidgets import QAbstractButton, QComboBox, QWidget
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import QEvent, QSettings, Qt
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PyQt6.QtWidgets import QApplication, QMainWindow, QMenu
+from PyQt6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMainWindow, QMenu, QWidget
 
 from mogstudio.experiments.cases import find_cases
 from mogstudio.experiments.exports.destinations import protect_inputs
@@ -24,7 +23,7 @@ from mogstudio.gui.features.inspector.cell import PlotCell
 from mogstudio.gui.features.inspector.reason import Reason
 from mogstudio.gui.features.labelling.bar import LabelBar
 from mogstudio.gui.features.lessons.panel import LessonPanel
-from mogstudio.gui.features.measure import Measure
+from mogstudio.gui.features.measure.workspace import Measure
 from mogstudio.gui.features.panes.grid import PaneGrid
 from mogstudio.gui.features.regions import RegionBar
 from mogstudio.gui.features.rules.commands import Rules
@@ -145,7 +144,12 @@ class Window(QMainWindow):
 
     def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
         """A button that gets the focus only because another widget was hidden must not take the space bar."""
-        if isinstance(new, QAbstractButton | QComboBox) and old and old.window() is self and not old.isVisible():
+        if (
+            isinstance(new, QAbstractButton | QComboBox)
+            and old
+            and old.window() is self
+            and not old.isVisible()
+        ):
             self.timeline.plot.setFocus()
         self.commands.refresh()
 

@@ -1,16 +1,16 @@
 """Where everything is: the three workspaces, the side panel, and a presentation's larger type."""
 
+from collections.abc import Mapping
 from functools import partial
-from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from PyQt6.QtCore import QEvent, QSignalBlocker, Qt
 from PyQt6.QtGui import QFont
-from PyQt6.QtWidgets import QBoxLayout, QMainWindow, QSizePolicy, QStackedWidget, QWidget
+from PyQt6.QtWidgets import QBoxLayout, QSizePolicy, QStackedWidget, QWidget
 
 from mogstudio.gui.common.widgets import boxed, column, row, stretched, tabs
 from mogstudio.gui.studio import Studio
-from mogstudio.gui.view import EXPLORE, WORKSPACES
+from mogstudio.gui.view import WORKSPACES
 
 _ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
 _LETTERS_HIGH = 48
@@ -18,8 +18,8 @@ _LETTERS_HIGH = 48
 _SLIDERS_LINES = 23
 """The width of the sliders' column, in lines of text."""
 _SMALL_SCREEN = 1366
-_TIMELINE_SHARE, _ROW_SHARE = 0.22, 0.3
-"""Of the height: for the timeline with its lanes, and at most for the pictures above Code or Measure."""
+_TIMELINE_SHARE = 0.21
+"""Of the height, for the timeline with its lanes."""
 
 
 class Parts(NamedTuple):
@@ -46,7 +46,8 @@ class Workspaces(QWidget):
             self._pages.addWidget(page)
         self._controls = column(parts.reason, parts.sliders, spacing=4)
         self._sidebar = boxed(self._controls)
-        self._middle = stretched(row(stretched(column(parts.pictures, self._pages, spacing=4), 1, 1), self._sidebar), 1)
+        self._upper = stretched(column(parts.pictures, self._pages, spacing=4), 1, 1)
+        self._middle = stretched(row(self._upper, self._sidebar), 1)
         work = column(*parts.tools, self._middle, parts.timeline, spacing=4)
         work.setStretchFactor(self._middle, 1)
         self._outer = stretched(row(parts.lesson, parts.clips, work), 0, 0, 1)
@@ -58,7 +59,6 @@ class Workspaces(QWidget):
         self._session.view_changed.connect(self._arrange)
         self._session.clip_changed.connect(self._arrange)
         self._session.viewport.tool_changed.connect(self._arrange)
-        self._session.viewport.reshaped.connect(self._arrange)
 
     def _bind(self, studio: Studio) -> None:
         session, commands = studio.session, studio.commands
@@ -69,7 +69,11 @@ class Workspaces(QWidget):
             lambda: session.show(presenting=not session.view.presenting),
             checked=lambda: session.view.presenting,
         )
-        commands.bind("Go back", self._go_back, lambda: session.view.filled or session.view.plot or session.view.presenting)
+        commands.bind(
+            "Go back",
+            self._go_back,
+            lambda: session.view.filled or session.view.plot or session.view.presenting,
+        )
         self._shows_clips = True
         commands.bind("Show the dataset's clips", self._switch_clips, checked=lambda: self._shows_clips)
 
@@ -93,16 +97,16 @@ class Workspaces(QWidget):
         with QSignalBlocker(self.tabs):
             self.tabs.setCurrentIndex(WORKSPACES.index(view.workspace))
         line, drawing = self.fontMetrics().height(), session.viewport.tool is not None
-        has_page = view.workspace != EXPLORE and not view.filled
-        if has_page:
+        if view.has_page:
             self._pages.setCurrentWidget(parts.pages[view.workspace])
-        self._pages.setVisible(has_page)
-        parts.pictures.setVisible(not (has_page and view.panes == ()))
-        most = round(_ROW_SHARE * self.height()) if has_page else self.maximumHeight()
-        parts.pictures.setMaximumHeight(most)
+        self._upper.setStretch(0, not view.has_page)
+        self._pages.setVisible(view.has_page)
+        parts.pictures.setVisible(view.has_pictures)
 
         parts.lesson.setVisible(view.lesson)
-        parts.clips.setVisible(bool(session.experiment.dataset) and self._shows_clips and not (view.lesson or view.presenting))
+        parts.clips.setVisible(
+            bool(session.experiment.dataset) and self._shows_clips and not (view.lesson or view.presenting)
+        )
         self._outer.setDirection(_DOWN if view.presenting else _ACROSS)
 
         # A lesson's step with a slider or two needs no column for them.
@@ -116,7 +120,7 @@ class Workspaces(QWidget):
         self._sidebar.setVisible(not drawing)
         parts.sliders.setVisible(view.sliders != ())
 
-        tall = max(round(_TIMELINE_SHARE * self.height()), 9 * line)
+        tall = max(round(_TIMELINE_SHARE * self.height()), 7 * line)
         parts.timeline.setFixedHeight(tall if view.has_lanes and not drawing else round(4.2 * line))
 
     def _present(self, presenting: bool) -> None:

@@ -1,8 +1,8 @@
 """Asking where an export goes, and writing it in the background. Nothing is replaced without asking."""
 
-from functools import partial
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from PyQt6.QtWidgets import QWidget
@@ -65,8 +65,14 @@ class Writer:
         def done(notices: list[str] | None) -> None:
             self.session.say(f"Wrote {path}")
             shown, rest = (notices or [])[:_MOST_NOTICES], (notices or [])[_MOST_NOTICES:]
-            copy = {f"Copy these and {len(rest)} more": partial(self.session.copy, "\n".join(shown + rest), "them")}
-            self.session.notify("written", " ".join([f"Wrote {path}.", *shown]) if shown else "", copy if rest else {})
+            copy = {
+                f"Copy these and {len(rest)} more": partial(
+                    self.session.copy, "\n".join(shown + rest), "them"
+                )
+            }
+            self.session.notify(
+                "written", " ".join([f"Wrote {path}.", *shown]) if shown else "", copy if rest else {}
+            )
 
         def failed(error: Exception) -> None:
             if isinstance(error, AlreadyExists):

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from mogstudio.gui.common.docks import Bar
 from PIL import Image, ImageQt
 from PyQt6.QtCore import QPoint
 from PyQt6.QtTest import QTest
 
 from benchmarks.watch import studio
-from mogstudio.gui.common.docks import Bar
 from tests.gui.driver import LEFT
 
 _FRAME = 185

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from mogstudio.gui.features.presentation import Presentation
+
 from benchmarks.watch import studio
 from mogstudio.gui.features.lessons.course import Course
-from mogstudio.gui.features.presentation import Presentation
 from tests.gui.driver import pause
 
 

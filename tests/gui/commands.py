@@ -8,10 +8,10 @@ from PyQt6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from mogstudio.evaluation.frame_metrics import total
 from mogstudio.evaluation.painting import Sheet
-from mogstudio.gui.features.measure.scores import ScoresPage
-from mogstudio.gui.features.measure.tables import VIDEO
 from mogstudio.gui.features.labelling.bar import LabelBar
 from mogstudio.gui.features.lessons.course import Course
+from mogstudio.gui.features.measure.scores import ScoresPage
+from mogstudio.gui.features.measure.tables import VIDEO
 from mogstudio.gui.window import Window
 from tests.gui.driver import Driver
 

@@ -3,6 +3,7 @@
 import random
 from collections import Counter, deque
 
+from mogstudio.gui.features.panes.canvas import Canvas
 from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import (
@@ -22,7 +23,6 @@ from PyQt6.QtWidgets import (
 )
 
 from mogstudio.gui.features.camera import LiveCamera
-from mogstudio.gui.features.panes.canvas import Canvas
 from tests.gui.driver import LEFT, pause
 from tests.gui.fake_camera import FakeDevice
 

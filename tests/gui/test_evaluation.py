@@ -3,6 +3,7 @@ import threading
 
 import numpy as np
 import pytest
+from mogstudio.gui.features.measure.evaluation_panel import EvaluationPanel
 from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QMenu
@@ -10,7 +11,6 @@ from PyQt6.QtWidgets import QApplication, QMenu
 import mogstudio
 from mogstudio.evaluation import batch, journal
 from mogstudio.evaluation.frame_metrics import total
-from mogstudio.gui.features.measure.evaluation_panel import EvaluationPanel
 from mogstudio.gui.features.measure.tuning_fields import BoundsDialog
 from tests.gui.driver import LEFT
 from tests.gui.research_steps import agree, make_dataset, menu_named

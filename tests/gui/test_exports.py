@@ -15,9 +15,9 @@ from PyQt6.QtWidgets import QApplication, QMenu, QMessageBox
 import mogstudio
 from mogstudio.experiments.cases import find_cases
 from mogstudio.experiments.exports.frame_curves import frame_curves
-from mogstudio.gui.jobs import Task
-from mogstudio.gui.features.exports.dialog import ExportDialog
 from mogstudio.gui.common.marks import as_image
+from mogstudio.gui.features.exports.dialog import ExportDialog
+from mogstudio.gui.jobs import Task
 from tests.gui.driver import LEFT
 from tests.gui.research_steps import agree, make_dataset
 

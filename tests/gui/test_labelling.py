@@ -5,6 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from mogstudio.gui.features.measure.evaluation_panel import EvaluationPanel
 from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QMenu
@@ -17,7 +18,6 @@ from mogstudio.clips.truth.label_store import UNPAINTED, LabelStore
 from mogstudio.evaluation.frame_metrics import total
 from mogstudio.experiments.file import save_experiment
 from mogstudio.gui.features.camera import LiveCamera
-from mogstudio.gui.features.measure.evaluation_panel import EvaluationPanel
 from mogstudio.gui.features.labelling.bar import LabelBar
 from tests.gui.driver import LEFT
 from tests.gui.fake_camera import FakeDevice

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from mogstudio.gui.common.docks import Bar
 from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QAbstractScrollArea
 
 from mogstudio.experiments.pane_names import pane_colours
-from mogstudio.gui.common.docks import Bar
 from mogstudio.gui.common.widgets import button
 from tests.gui.driver import LEFT, pause
 from tests.gui.test_kept_work import another_window

@@ -2,6 +2,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from mogstudio.gui.features.inspector.panel import Inspector
+from mogstudio.gui.features.lessons.offer import Offer
+from mogstudio.gui.features.presentation.sliders import SliderStrip
 from PyQt6.QtCore import QMimeData, QPointF, QSettings, Qt, QUrl
 from PyQt6.QtGui import QDropEvent
 from PyQt6.QtTest import QTest
@@ -9,15 +12,12 @@ from PyQt6.QtWidgets import QMenu, QToolButton
 
 from mogstudio.clips.scenes import SCENES
 from mogstudio.experiments.lessons.file import FIRST_COURSE, lesson_for, lesson_from_dict, load_lesson
+from mogstudio.gui.features.help.manual import Manual, manual_pages
 from mogstudio.gui.features.lessons.course import Course
 from mogstudio.gui.features.lessons.drafts import Drafts
-from mogstudio.gui.features.lessons.offer import Offer
 from mogstudio.gui.features.lessons.panel import LessonPanel
 from mogstudio.gui.features.lessons.question_dialog import QuestionDialog
 from mogstudio.gui.features.lessons.staging import check_views
-from mogstudio.gui.features.help.manual import Manual, manual_pages
-from mogstudio.gui.features.presentation.sliders import SliderStrip
-from mogstudio.gui.features.inspector.panel import Inspector
 from tests.gui.driver import LEFT
 from tests.gui.research_steps import agree
 

@@ -1,8 +1,8 @@
+from mogstudio.gui.features.presentation import Presentation
 from PyQt6.QtCore import Qt
 
 from mogstudio.gui.features.lessons.course import Course
 from mogstudio.gui.features.lessons.panel import LessonPanel
-from mogstudio.gui.features.presentation import Presentation
 
 Key = Qt.Key
 

@@ -13,9 +13,9 @@ import mogstudio
 from mogstudio import Pane, Recipe
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.experiments.packing import pack_experiment
-from mogstudio.gui.features.rules import code_editor
-from mogstudio.gui.features.code.comparison_text import comparison_html
 from mogstudio.gui.consent import ConsentDialog
+from mogstudio.gui.features.code.comparison_text import comparison_html
+from mogstudio.gui.features.rules import code_editor
 from mogstudio.gui.features.rules.copies import CopyDialog
 from mogstudio.inspection.comparison import compare_recipes
 from tests.footage import PLUGIN, square_clip

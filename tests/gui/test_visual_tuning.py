@@ -3,13 +3,13 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from mogstudio.gui.features.visual_tuning.bookmark_strip import Strip
+from mogstudio.gui.features.visual_tuning.contact_sheet import ContactSheet
 from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
 
 import mogstudio
 from mogstudio.clips.scope import CleanStart
-from mogstudio.gui.features.visual_tuning.bookmark_strip import Strip
-from mogstudio.gui.features.visual_tuning.contact_sheet import ContactSheet
 from tests.gui.driver import LEFT
 
 Key = Qt.Key

@@ -1,4 +1,4 @@
-"""A plot over the frames of a clip. Importing pyqtgraph is slow, so import this on first use."""
+"""A plot over the frames of a clip."""
 
 import math
 from bisect import bisect_left

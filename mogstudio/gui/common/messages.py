@@ -1,14 +1,13 @@
 """Questions, in boxes that never block the event loop."""
 
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from mogstudio.experiments.file import ClipMissing
-import traceback
-from collections.abc import Callable, Mapping
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QDialog, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from mogstudio.errors import InputError
+from mogstudio.experiments.file import ClipMissing
 
 
 def describe(error: BaseException) -> str:
@@ -26,7 +25,9 @@ def confirm(parent: QWidget, question: str, verb: str, then: Callable[[], object
 
 
 def ask_which(parent: QWidget, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
-    box = QMessageBox(QMessageBox.Icon.Question, "mogstudio", question, QMessageBox.StandardButton.Cancel, parent)
+    box = QMessageBox(
+        QMessageBox.Icon.Question, "mogstudio", question, QMessageBox.StandardButton.Cancel, parent
+    )
     box.setTextFormat(Qt.TextFormat.PlainText)
     chosen = {box.addButton(text, QMessageBox.ButtonRole.AcceptRole): then for text, then in answers.items()}
     box.buttonClicked.connect(lambda clicked: clicked in chosen and chosen[clicked]())
@@ -39,6 +40,18 @@ def ask_text(parent: QWidget, title: str, label: str, text: str, then: Callable[
     dialog.setLabelText(label)
     dialog.setTextValue(text)
     dialog.textValueSelected.connect(then)
+    present(dialog)
+
+
+def ask_number(
+    parent: QWidget, title: str, label: str, among: Sequence[int], value: int, then: Callable[[int], object]
+) -> None:
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(label)
+    dialog.setIntRange(among[0], among[-1])
+    dialog.setIntValue(value)
+    dialog.intValueSelected.connect(then)
     present(dialog)
 
 

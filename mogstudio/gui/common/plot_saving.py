@@ -7,7 +7,6 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from PyQt6.QtCore import QObject
 from PyQt6.QtGui import QGuiApplication, QPixmap
 from PyQt6.QtWidgets import QMenu, QWidget
 
@@ -15,7 +14,7 @@ from mogstudio.common import Array
 from mogstudio.errors import InputError
 from mogstudio.experiments.tables import CsvWriter
 from mogstudio.files import atomic_path
-from mogstudio.gui.common.messages import ask_save, show_error
+from mogstudio.gui.common.messages import ask_save
 from mogstudio.gui.common.widgets import add_item
 
 Columns = Mapping[str, Sequence[Any] | Array]
@@ -62,25 +61,17 @@ def _csv(columns: Columns) -> io.StringIO:
     return text
 
 
-def _check_output(widget: QObject | None, path: Path) -> None:
-    """The main window knows what the inputs are. A floating panel is its child."""
-    while widget is not None:
-        if check := getattr(widget, "check_output", None):
-            check(path)
-        widget = widget.parent()
-
-
 def _save(plot: QWidget, title: str, kinds: str, suffix: str, write: Callable[[Path], object]) -> None:
     # A plot may be gone by the time that the dialog closes.
-    window = plot.window() or plot
+    window: Any = plot.window()
 
     def chosen(name: str) -> None:
         try:
-            _check_output(window, Path(name))
+            window.check_output(Path(name))
             with atomic_path(name) as temporary:
                 if Path(name).suffix.lower() != suffix or not write(temporary):
                     raise InputError(f"Can't write {name}. Choose a writable folder and a {suffix} name.")
         except InputError as error:
-            show_error(window, error)
+            window.session.fail(error)
 
     ask_save(window, title, f"plot{suffix}", kinds, chosen)

@@ -1,4 +1,4 @@
-"""The plot that all plots on screen derive from. Importing pyqtgraph is slow, so import this on first use."""
+"""The plot that all plots on screen derive from."""
 
 from PyQt6.QtCore import QEvent, QLineF, QPointF, QRect, Qt
 from PyQt6.QtGui import (

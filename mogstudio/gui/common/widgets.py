@@ -1,28 +1,32 @@
 """Small widgets that the whole window builds from. Each has a name that a screen reader can read."""
 
-from PyQt6.QtCore import QObject, QTimer
-from PyQt6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QSpinBox, QTabBar
 import html
 from collections.abc import Callable, Iterable
 from functools import reduce
 
-from PyQt6.QtCore import QRect, QSize, Qt, pyqtSignal
+from PyQt6.QtCore import QEvent, QObject, QRect, QSize, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QAction, QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PyQt6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
+    QDialog,
+    QDialogButtonBox,
     QFrame,
     QLabel,
     QLayout,
     QMenu,
     QScrollArea,
     QSizePolicy,
+    QSpinBox,
+    QTabBar,
     QToolButton,
     QWidget,
 )
 
 from mogstudio.colours import ON_COLOUR
 from mogstudio.gui.common.icons import icon
+from mogstudio.methods.parameters import Parameter, Value
 
 STRETCH = None
 
@@ -34,6 +38,16 @@ def plain_tip(text: str) -> str:
 
 def plain_menu_text(text: str) -> str:
     return text.replace("&", "&&")
+
+
+def full_label(parameter: Parameter) -> str:
+    return " ".join(filter(None, (parameter.label or parameter.name, parameter.symbol)))
+
+
+def value_text(value: Value) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return "none" if value is None else value if isinstance(value, str) else f"{value:.10g}"
 
 
 def score_text(value: float | None, digits: int = 2) -> str:
@@ -88,14 +102,27 @@ class Line(Text):
 
 
 class Header(QWidget):
-    """The row at the top of a pane."""
+    """The row at the top of a pane or a plot. It is hardly taller than its text."""
 
+    clicked = pyqtSignal()
     double_clicked = pyqtSignal()
 
-    def __init__(self, items: QBoxLayout) -> None:
+    def __init__(self, *items: QWidget) -> None:
         super().__init__()
-        self.row = items
-        self.setLayout(items)
+        self.row = row(*items, spacing=4)
+        self.row.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self.setLayout(self.row)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.changeEvent(None)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height() + 4)
+
+    def changeEvent(self, event: QEvent | None) -> None:
+        self.setFixedHeight(self.sizeHint().height())
+
+    def mousePressEvent(self, event: QMouseEvent | None) -> None:
+        self.clicked.emit()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
         self.double_clicked.emit()
@@ -138,7 +165,9 @@ class Tags(QWidget):
     def _boxes(self) -> list[QRect]:
         side, boxes = self.fontMetrics().height(), list[QRect]()
         for badge, _ in self._tags:
-            boxes.append(QRect(boxes[-1].right() + 2 if boxes else 0, 0, max(side, len(badge) * side // 2), side))
+            boxes.append(
+                QRect(boxes[-1].right() + 2 if boxes else 0, 0, max(side, len(badge) * side // 2), side)
+            )
         return boxes
 
 
@@ -159,13 +188,6 @@ def button(
     return made
 
 
-def action_button(action: QAction) -> QToolButton:
-    made = button(action.text().replace("&", ""))
-    made.setDefaultAction(action)
-    made.setAutoRaise(not action.icon().isNull())
-    return made
-
-
 def on_show(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
     """Have the menu filled anew each time that it opens."""
 
@@ -181,7 +203,16 @@ def on_show(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
 def menu_button(name: str, fill: Callable[[QMenu], object], icon_name: str = "") -> QToolButton:
     made = button(name, icon_name=icon_name)
     menu = on_show(QMenu(made), fill)
+    menu.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
     made.clicked.connect(lambda: menu.popup(made.mapToGlobal(made.rect().bottomLeft())))
+    return made
+
+
+def flat_menu(name: str, fill: Callable[[QMenu], object]) -> QToolButton:
+    """A word with an arrow beside it."""
+    made = menu_button(name, fill, "down")
+    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    made.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # puts the arrow last
     return made
 
 

@@ -6,9 +6,8 @@ from functools import partial
 from pathlib import Path
 from threading import Lock, Thread
 
-from PyQt6.QtCore import QCameraPermission, QCoreApplication, QObject, Qt, QTimer, pyqtSignal
-from PyQt6.QtGui import QAction
-from PyQt6.QtWidgets import QInputDialog, QWidget
+from PyQt6.QtCore import QCameraPermission, QCoreApplication, QObject, Qt, pyqtSignal
+from PyQt6.QtWidgets import QMenu
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.readers.camera import MEMORY, Camera, open_capture
@@ -17,44 +16,20 @@ from mogstudio.clips.source import Source
 from mogstudio.clips.truth.label_folders import default_folder
 from mogstudio.common import Progress
 from mogstudio.errors import Cancelled
+from mogstudio.experiments.cases import open_source
 from mogstudio.experiments.experiment import Experiment, Pixel, paper_panes
 from mogstudio.experiments.pictures import wanted_by
-from mogstudio.gui.common.docks import Bar
-from mogstudio.gui.common.menus import Menus
-from mogstudio.gui.common.messages import ask_save, ask_which, present
-from mogstudio.gui.jobs import Task
-from mogstudio.gui.common.widgets import button
-from mogstudio.gui.features.labelling.label_sync import LabelSync
-from mogstudio.gui.layout import Layout
-from mogstudio.gui.opener import OPENING, Adjust, Opener, Then, open_source, unchanged
+from mogstudio.gui.common.messages import ask_number, ask_save, ask_which
+from mogstudio.gui.common.widgets import add_item, once
 from mogstudio.gui.display import Display, DisplayRequest, compose
-from mogstudio.gui.viewport import Viewport
-from mogstudio.gui.session import Session
+from mogstudio.gui.jobs import Task
+from mogstudio.gui.opener import OPENING, Adjust, Then, unchanged
+from mogstudio.gui.studio import Studio
 from mogstudio.replay.engine.budget import fitting_scope
 from mogstudio.replay.live import LiveRun
 
 _RECORDING_SHARE = 0.4
 """Of the memory budget. The rest is for replaying the recording."""
-
-
-def install(
-    parent: QWidget,
-    session: Session,
-    opener: Opener,
-    menus: Menus,
-    layout: Layout,
-    viewport: Viewport,
-    play: QAction,
-    label_sync: LabelSync,
-) -> None:
-    camera = LiveCamera(parent, session, opener, label_sync)
-    layout.add_bar(camera.bar)
-    menus.add("File/camera", "Open &camera", camera.go_live)
-    menus.add("File/camera", "Open another camera…", camera.ask_number)
-    opener.handlers.append(camera.open)
-    opener.guards.append(camera.ask_before_losing)
-    play.triggered.connect(lambda: camera.pause())
-    viewport.picked.connect(lambda x, y: camera.pause((x, y)))
 
 
 def with_permission(then: Callable[[], None]) -> None:
@@ -74,15 +49,19 @@ class LiveCamera(QObject):
     _display_made = pyqtSignal(object, Display)
     _lost = pyqtSignal(object, Exception)
 
-    def __init__(self, parent: QWidget, session: Session, opener: Opener, label_sync: LabelSync) -> None:
-        super().__init__(parent)
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio.window)
+        session, opener = studio.session, studio.opener
         self.open_device = open_capture
         self.run: LiveRun | None = None
-        self._parent, self._session, self._opener, self._label_sync = parent, session, opener, label_sync
+        self._parent, self._session, self._opener, self._commands = (
+            studio.window,
+            session,
+            opener,
+            studio.commands,
+        )
         self._address = str(Source("camera", "0"))
-        self._check_guard = QTimer(self)
-        self._check_guard.setSingleShot(True)
-        self._check_guard.timeout.connect(self._guard_again)
+        self._check_guard = once(self, self._guard_again)
         self._stopping: Thread | None = None
         self._turn = Lock()
         self._opening: Task | None = None
@@ -90,10 +69,11 @@ class LiveCamera(QObject):
         self._recording: Clip | None = None
         self._saved_as = ""
         self._given_up = False
-        self._pause = button("Pause", self.pause, tip="Turn the last half minute into a clip (Space)")
-        self._save = button("Save clip…", self._ask_where)
-        self._resume = button("Go live", partial(self._give_up, self.go_live), tip="Back to the camera")
-        self.bar = Bar(self._pause, self._save, self._resume)
+        studio.commands.bind_menu("Open camera", self._fill_menu)
+        studio.commands.bind("Pause the camera", self.pause)
+        opener.handlers.append(self.open)
+        opener.guards.append(self.ask_before_losing)
+        session.viewport.picked.connect(lambda x, y: self.pause((x, y)))
         self._display_made.connect(self._show_scene)
         self._lost.connect(self._keep_what_there_is)
         session.closing.connect(self._close)
@@ -116,14 +96,17 @@ class LiveCamera(QObject):
     def go_live(self) -> None:
         self._opener.open(self._address)
 
-    def ask_number(self) -> None:
-        dialog = QInputDialog(self._parent)
-        dialog.setWindowTitle("Open another camera")
-        dialog.setLabelText("The camera's number (the first is 0):")
-        dialog.setIntRange(0, 999)
-        dialog.setIntValue(1)
-        dialog.intValueSelected.connect(lambda number: self._opener.open(str(Source("camera", str(number)))))
-        present(dialog)
+    def _fill_menu(self, menu: QMenu) -> None:
+        def open_number(number: int) -> None:
+            self._opener.open(str(Source("camera", str(number))))
+
+        label = "The camera's number (the first is 0):"
+        add_item(menu, "The usual camera", self.go_live)
+        add_item(
+            menu,
+            "Another camera…",
+            partial(ask_number, self._parent, "Open a camera", label, range(1000), 1, open_number),
+        )
 
     def pause(self, pixel: Pixel | None = None) -> None:
         if not self.run:
@@ -131,7 +114,7 @@ class LiveCamera(QObject):
         session, recording = self._session, self.run.camera.recording()
         self._stop()
         panes = session.experiment.panes
-        scope = ending_that_fits(recording, len(panes), session.budget)
+        scope = fitting_scope(recording, Scope(), len(panes), session.budget)
         self._recording, self._saved_as, self._given_up = recording, "", False
         pixel = pixel or (recording.width // 2, recording.height // 2)
         session.load(recording, Experiment("", scope=scope, panes=panes, frame=len(recording), pixel=pixel))
@@ -194,6 +177,7 @@ class LiveCamera(QObject):
         if (run := self.run) and run.camera is camera:
             self._session.show_live(display)
             self._describe()
+            self._commands.refresh()
             self._ask_for_frame(run)
 
     def _keep_what_there_is(self, camera: Camera, error: Exception) -> None:
@@ -234,25 +218,23 @@ class LiveCamera(QObject):
         self._describe()
 
     def _describe(self) -> None:
-        self._pause.setVisible(bool(self.run))
-        self._resume.setVisible(not self.run)
-        self._resume.setText("Discard and go live" if self._recording else "Go live")
-        self._resume.setAccessibleName(self._resume.text())
-        self._save.setVisible(bool(self._recording))
+        resume, notify = partial(self._give_up, self.go_live), partial(self._session.notify, "camera")
         if self.run:
             camera = self.run.camera
             dropped = f"{camera.dropped:,} of {camera.dropped + self.run.shown:,} frames dropped to keep up"
-            self.bar.say(
+            notify(
                 f"● {camera.name} is live: {dropped if camera.dropped else 'no frames dropped'}. "
-                "Changes apply from now on. Pause, or click a pixel, to inspect and tune exactly."
+                "Changes apply from now on. Pause, or click a pixel, to inspect and tune exactly.",
+                {"Pause": self.pause},
             )
         elif self._recording:
-            seconds = self._recording.timestamp(-1)
-            self.bar.say(
-                f"Paused. The camera is off, and its last {seconds:.1f} s are a clip, not yet saved."
-            )
+            text = f"Paused. The camera is off, and its last {self._recording.timestamp(-1):.1f} s are a clip, not yet saved."
+            notify(text, {"Save clip…": self._ask_where, "Discard and go live": resume})
         else:
-            self.bar.say(self._saved_as and f"The camera is off. Its clip is saved as {self._saved_as}.")
+            notify(
+                self._saved_as and f"The camera is off. Its clip is saved as {self._saved_as}.",
+                {"Go live": resume},
+            )
 
     def _ask_where(self, then: Then | None = None) -> None:
         if recording := self._recording:
@@ -277,15 +259,11 @@ class LiveCamera(QObject):
             self._opener.remember(path)
             self._session.say(f"Saved {path}")
             if on_show():
-                self._label_sync.share_with(labels)
+                if session.experiment.labels not in ("", str(labels)):
+                    self._opener.move_labels(labels, session.experiment.labels)
                 self._saved_as = path
                 session.set_truth(saved, replace(session.experiment, clip=path))
                 if then:
                     then()
 
         session.tasks.run("Saving the clip", work, done, writes=True)
-
-
-def ending_that_fits(recording: Clip, panes: int, budget: int) -> Scope:
-    scope = fitting_scope(recording, Scope(), panes, budget)
-    return scope if scope.last is None else Scope(first=len(recording) - 1 - scope.last, scale=scope.scale)

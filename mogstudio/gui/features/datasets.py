@@ -1,7 +1,7 @@
 """A dataset's clips in a side panel, by category and with thumbnails."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 
 import cv2
 from PyQt6.QtCore import QSize, Qt
@@ -11,41 +11,35 @@ from PyQt6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 from mogstudio.clips.datasets.listing import DatasetEntry
 from mogstudio.clips.opening import open_clip
 from mogstudio.common import Array
-from mogstudio.experiments.experiment import Dataset
-from mogstudio.gui.common.docks import Dock
-from mogstudio.gui.common.messages import describe
-from mogstudio.gui.common.widgets import Text, column, counted, plain_tip
-from mogstudio.gui.layout import Layout
-from mogstudio.gui.opener import Opener
+from mogstudio.experiments.notebooks import counted
 from mogstudio.gui.common.marks import as_image
+from mogstudio.gui.common.messages import describe
+from mogstudio.gui.common.widgets import Header, Line, button, column, plain_tip
+from mogstudio.gui.opener import Opener
 from mogstudio.gui.session import Session
+from mogstudio.gui.studio import Studio
 
 _SLOT = "thumbnail"
 _PATH = Qt.ItemDataRole.UserRole
 
 
-def install(session: Session, opener: Opener, layout: Layout) -> None:
-    dock = layout.add_dock(Dock("Clips", "left", 17, available=False))
-    panel = cache(lambda: DatasetPanel(session, opener, dock))
-
-    opener.dataset_opened.connect(lambda dataset: panel().show_dataset(dataset))
-
-
 class DatasetPanel(QWidget):
-    def __init__(self, session: Session, opener: Opener, dock: Dock) -> None:
+    def __init__(self, studio: Studio) -> None:
         super().__init__()
-        self.dock = dock
-        self.clips = _ClipTree(session, opener)
-        self._summary = Text(dim=True, wrap=True)
-        self.setLayout(column(self.clips, self._summary, margin=6))
-        dock.setWidget(self)
+        self._session = studio.session
+        self.title, self.clips = Line(bold=True), _ClipTree(studio.session, studio.opener)
+        self._entries: object = None
+        hide = button("Hide the clips", partial(studio.commands.run, "Show the dataset's clips"), "close")
+        self.setLayout(column(Header(self.title, hide), self.clips, spacing=2))
+        self.setFixedWidth(12 * self.fontMetrics().height())
+        studio.session.experiment_changed.connect(self._show)
 
-    def show_dataset(self, dataset: Dataset) -> None:
-        self.dock.set_heading(dataset.name)
-        self._summary.setText(f"{counted(len(dataset.entries), 'clip')}. Each keeps your work.")
-        self.clips.set_entries(dataset.entries)
-        self.dock.set_available(True)
-        self.clips.setFocus()
+    def _show(self) -> None:
+        dataset = self._session.experiment.dataset
+        if dataset and dataset.entries != self._entries:
+            self._entries = dataset.entries
+            self.title.setText(f"{dataset.name}: {counted(len(dataset.entries), 'clip')}")
+            self.clips.set_entries(dataset.entries)
 
 
 class _ClipTree(QTreeWidget):
@@ -60,7 +54,7 @@ class _ClipTree(QTreeWidget):
         line = self.fontMetrics().height()
         self.setAccessibleName("The dataset's clips")
         self.setHeaderHidden(True)
-        self.setIndentation(line)
+        self.setIndentation(line // 2)
         self.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         self.itemClicked.connect(self._open)
         self.itemActivated.connect(self._open)
@@ -158,5 +152,5 @@ def _thumbnail(path: str, box: QSize, progress: object) -> tuple[Array, str]:
     across, down = box.width() - size.width(), box.height() - size.height()
     borders = down // 2, down - down // 2, across // 2, across - across // 2
     picture = cv2.cvtColor(cv2.copyMakeBorder(small, *borders, cv2.BORDER_CONSTANT), cv2.COLOR_RGB2BGRA)
-    frames = f"{len(clip):,} frame{'s' * (len(clip) > 1)}"
+    frames = counted(len(clip), "frame")
     return picture, f"{frames}\n{clip.width}×{clip.height}" + ("" if len(truths) else ", no truth")

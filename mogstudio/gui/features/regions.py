@@ -1,38 +1,19 @@
 """Regions to ignore: drawn on every pane, and edited with the polygon tool."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PyQt6.QtCore import QPointF, Qt
-from PyQt6.QtGui import QColor, QKeySequence, QPainter, QPolygonF
+from PyQt6.QtGui import QColor, QPainter, QPolygonF
 
 from mogstudio.clips.scope import Polygon
 from mogstudio.colours import SELECTION
-from mogstudio.gui.common.menus import Menus
-from mogstudio.gui.tools import (
-    POLYGON_HINT,
-    PolygonTool,
-    ToolBar,
-    add_tool,
-    from_source,
-    outline,
-)
-from mogstudio.gui.common.widgets import Line, Text, button, row
-from mogstudio.gui.layout import Layout
-from mogstudio.gui.opener import Opener
-from mogstudio.gui.features.panes.canvas import Canvas
-from mogstudio.gui.features.panes.card import Card
-from mogstudio.gui.features.panes.grid import PaneGrid
+from mogstudio.gui.canvas import Canvas
+from mogstudio.gui.common.widgets import Line, Text, button, row, stretched
 from mogstudio.gui.session import Session
+from mogstudio.gui.studio import Studio
+from mogstudio.gui.tools import POLYGON_HINT, PolygonTool, ToolBar, from_source, outline
 
 _COLOUR = "#C5CAD3"
-
-
-def install(session: Session, opener: Opener, menus: Menus, layout: Layout, grid: PaneGrid) -> None:
-    add_tool(
-        session, menus, "Ignore regions", "Ctrl+L", partial(RegionBar, session, opener, layout, grid.original)
-    )
-    grid.viewport.overlays.append(partial(_draw_regions, session))
 
 
 def _shapes(session: Session) -> list[QPolygonF]:
@@ -57,12 +38,8 @@ class _RegionTool(PolygonTool):
     """A first click inside a region chooses it, and anywhere else begins a new one."""
 
     def __init__(self, bar: "RegionBar") -> None:
-        super().__init__(bar.session, bar.viewport, bar.add, SELECTION)
+        super().__init__(bar.session, bar.add, SELECTION)
         self._bar = bar
-
-    def suits(self, canvas: Canvas) -> bool:
-        """A tool hides a canvas's message, without which an old mask would pass for the present one."""
-        return not canvas.message
 
     def press(self, point: QPointF) -> None:
         shapes = [] if self.corners else _shapes(self._session)
@@ -80,24 +57,27 @@ class _RegionTool(PolygonTool):
 
 
 class RegionBar(ToolBar):
-    def __init__(
-        self, session: Session, opener: Opener, layout: Layout, card: Card, left: Callable[[], object]
-    ) -> None:
-        super().__init__(session, layout, card, left)
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, "Ignore regions")
         self.chosen: int | None = None
-        self.tool = self.polygon = _RegionTool(self)
+        self.tool = _RegionTool(self)
         self._scope = self.session.experiment.scope
-        self.hint = Line()
-        self.remove = self.command("Remove", self._remove, "Del", "Remove the chosen region")
+        self.hint = Line(POLYGON_HINT)
+        self.commands.bind(
+            "Remove the chosen region", self._remove, lambda: self.active and self.chosen is not None
+        )
+        self.remove = self.commands.button("Remove the chosen region", "Remove")
         self.remove_all = button("Remove all", partial(self._set, ()))
-        self.bind("Return", self.polygon.close)
-        self.bind("Backspace", lambda: self.polygon.take_back() if self.polygon.corners else self._remove())
-        self.bind(QKeySequence.StandardKey.Undo, self._undo)
-        items = row(Text("Ignore regions", bold=True), self.hint, self.remove, self.remove_all, spacing=8)
-        items.setStretch(1, 1)
-        self.lay_out(items)
+        self.lay_out(
+            stretched(
+                row(Text("Ignore regions", bold=True), self.hint, self.remove, self.remove_all, spacing=8),
+                0,
+                1,
+            )
+        )
+        self.viewport.overlays.append(partial(_draw_regions, self.session))
         self.session.clip_changed.connect(self._show_clip)
-        opener.opened.connect(self.leave)
+        studio.opener.opened.connect(self.leave)
         self.choose(None)
 
     def add(self, region: Polygon) -> None:
@@ -106,20 +86,13 @@ class RegionBar(ToolBar):
     def choose(self, position: int | None) -> None:
         self.chosen = position
         regions = self._scope.ignore
-        self.remove.setEnabled(position is not None)
         self.remove_all.setEnabled(bool(regions))
-        self.hint.setText(POLYGON_HINT + " Click inside a region to choose it." * bool(regions))
-        self.viewport.marks_changed.emit()
+        self.hint.setText(f"{POLYGON_HINT} Click inside a region to choose it." if regions else POLYGON_HINT)
+        self.viewport.tool_changed.emit()
 
     def _remove(self) -> None:
         if self.chosen is not None:
             self._set(self._scope.ignore[: self.chosen] + self._scope.ignore[self.chosen + 1 :])
-
-    def _undo(self) -> None:
-        if self.polygon.corners:
-            self.polygon.take_back()
-        else:
-            self.session.undo()
 
     def _set(self, regions: tuple[Polygon, ...]) -> None:
         self.session.change(self.session.experiment.with_scope(ignore=regions))
@@ -129,5 +102,5 @@ class RegionBar(ToolBar):
             self.leave()
         if self.session.clip is None or self._scope != self.session.experiment.scope:
             self._scope = self.session.experiment.scope
-            self.polygon.cancel()
+            self.tool.polygon.cancel()
             self.choose(None)

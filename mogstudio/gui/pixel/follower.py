@@ -1,17 +1,17 @@
 """Puts the session's traces, masks and truth together into looks."""
 
-from mogstudio.gui.jobs import Job
-from mogstudio.methods.rule import Rule
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from mogstudio.common import Array
 from mogstudio.experiments.experiment import Pane, Pixel
+from mogstudio.gui.jobs import Job
 from mogstudio.gui.pixel.inspected_pixel import InspectedPixel, Look
 from mogstudio.gui.session import Session
 from mogstudio.inspection.label_explanation import SOME_STEP, Outcome, explain, find_cause, outcome_at
 from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.rule import Rule
 from mogstudio.replay.engine.requests import PaneResult
 
 _LABEL_UPDATES = 12

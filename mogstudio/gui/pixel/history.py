@@ -1,5 +1,7 @@
 """A pixel over time: its value, weights, number of components and labels, in lanes on one axis."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PyQt6.QtGui import QPainter
 
@@ -19,14 +21,15 @@ _LEARNING_OPACITY = 0.08
 
 
 class HistoryPlot(FramePlot):
-    """`detail` is "values" alone, "means" with gates, "counts" (means and K_j), "compact" or "full"."""
+    """`detail` is "values" alone, "means" with gates, "compact" (means and K_j) or "full"."""
 
-    def __init__(self, detail: str = "counts") -> None:
+    def __init__(self, detail: str) -> None:
         tip = "Each line is a component's mean. It is thick while the component is background."
         super().__init__("The pixel over time", "Each dot is one frame." if detail == "values" else tip)
         self.subject: InspectedPixel | None = None
         self.channel = ""
         self.labels: Labels | None = None
+        self.find_labels: Callable[[], Labels | None] = lambda: None
         self.note = " "
         self._detail = detail
         self.values, self.weights, self.counts, self.strips = (self.add_lane() for _ in range(4))
@@ -36,34 +39,28 @@ class HistoryPlot(FramePlot):
         self.counts.axis.set_title("K_j")
         self.strips.axis.setGrid(False)
 
-    def show_look(self, look: Look, channel: str, labels: Labels | None = None) -> None:
-        self.subject, self.channel, self.labels = look.history, channel, labels
+    def show_look(self, look: Look, channel: str) -> None:
+        self.subject, self.channel = look.history, channel
+        if not look.stale:
+            self.labels = self.find_labels() if look.history and look.history.clip else None
         if self.subject:
             self.set_numbers(self.subject.numbers)
         self.set_index(look.index)
         self.final = not look.stale
         note = "" if self.subject else look.note or "Following this pixel through the clip…"
-        self.set_content((self.subject, self.channel, labels), note)
+        self.set_content((self.subject, self.channel, self.labels), note)
 
     def prepare(self) -> None:
         assert self.subject is not None
         subject, full, modelled = self.subject, self._detail == "full", bool(self.subject.trace.k.any())
-        self.bottom.set_title(subject.unit)
+        self.bottom.set_title("" if self._detail == "compact" else subject.unit)
         self.values.axis.home = subject.span(self.channel)
         self.values.axis.set_title(self.channel if self._detail == "compact" else f"{self.channel} value")
         self.weights.share = 0.3 * (full and modelled)
         self.counts.share = 0.3 * (modelled and self._detail not in ("values", "means"))
         self.strips.share, self.strips.lines = 0, 0.9 * full * (3 if self._has_truth else 1)
-        legend, counted = (
-            self._legend(modelled),
-            [(LINE, self.ink, "all components"), (AREA, faded(self.dim, 0.5), "those in B")],
-        )
-        apart = self._detail == "counts" and self.height() > 15 * self.line
-        self.counts.set_heading("K_j" * apart, legend=counted * apart)
         if self._detail != "compact":
-            self.values.set_heading(
-                "Over time", legend=legend + counted * bool(self.counts.share and not apart)
-            )
+            self.values.set_heading("Over time", legend=self._legend(modelled))
 
     def draw(self) -> None:
         assert self.subject is not None
@@ -143,6 +140,8 @@ class HistoryPlot(FramePlot):
             ),
             (AREA, faded(first, 0.35), "gate", modelled and self._detail in ("full", "means")),
             (AREA, faded(self.ink, 2 * _LEARNING_OPACITY), "learning", full and self._rests),
+            (LINE, self.ink, "all components", self.counts.share),
+            (AREA, faded(self.dim, 0.5), "those in B", self.counts.share),
         ]
         return [(sign, colour, meaning) for sign, colour, meaning, shown in entries if shown]
 

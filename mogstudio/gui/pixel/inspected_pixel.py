@@ -1,7 +1,6 @@
-"""What the inspector's pages are given to draw."""
+"""What the plots of a pixel are given to draw."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +10,7 @@ import numpy as np
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import GREY, Array
 from mogstudio.experiments.experiment import Pixel
+from mogstudio.inspection.batch_em import Fit
 from mogstudio.inspection.component_tracks import ComponentTracks, Standing
 from mogstudio.inspection.inspector_state import AUTO
 from mogstudio.inspection.label_explanation import LabelExplanation
@@ -105,6 +105,8 @@ class Look:
     playing: bool = False
     history: InspectedPixel | None = None
     """From the first frame, as far as it has been traced."""
+    fit: Fit | None = None
+    """Batch EM's mixture for the values so far, if it was asked for."""
 
     @property
     def row(self) -> int:

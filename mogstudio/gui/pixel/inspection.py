@@ -36,7 +36,12 @@ class Inspection(QObject):
         self._later = once(self, self._refresh)
         for signal in (session.experiment_changed, session.index_changed, session.progressed):
             signal.connect(self._refresh_soon)
-        for signal in (session.view_changed, session.playing_changed, session.traces_ready, session.display_ready):
+        for signal in (
+            session.view_changed,
+            session.playing_changed,
+            session.traces_ready,
+            session.display_ready,
+        ):
             signal.connect(self._refresh)
         session.closing.connect(self._later.stop)
 
@@ -54,7 +59,9 @@ class Inspection(QObject):
 
     def _refresh(self) -> None:
         session, dragging = self._session, bool(QGuiApplication.mouseButtons())
-        if (wait := self._refreshed + _BUSY_SECONDS - time.perf_counter()) > 0 and (session.playing or dragging):
+        if (wait := self._refreshed + _BUSY_SECONDS - time.perf_counter()) > 0 and (
+            session.playing or dragging
+        ):
             self._later.start(round(1000 * wait) + 1)
             return
         self._later.stop()
@@ -76,7 +83,10 @@ class Inspection(QObject):
         view, pane, job = self._session.view, self._session.selected, self._practice
         if not (pane and (recipe := pane.recipe)):
             return Look(0, note="Choose a method to practise with.")
-        job.ask((recipe, view.practice), lambda _: InspectedPixel(practise(recipe, parse_values(view.practice)), recipe))
+        job.ask(
+            (recipe, view.practice),
+            lambda _: InspectedPixel(practise(recipe, parse_values(view.practice)), recipe),
+        )
         if (subject := job.value) is None:
             return Look(0, note=job.problem or "Working…")
         index = min(view.practice_step or len(subject.trace), len(subject.trace)) - 1

@@ -11,7 +11,7 @@ from mogstudio.gui.pixel.inspected_pixel import BLENDS, Look
 from mogstudio.inspection.component_tracks import Standing
 from mogstudio.methods.readings import Mixture
 
-NO_COMPONENTS = "This method keeps no components. The Code tab shows its state."
+NO_COMPONENTS = "This method keeps no components. The Code workspace shows its state."
 
 
 def merits(mixture: Mixture) -> Array:

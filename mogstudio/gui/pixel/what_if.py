@@ -1,6 +1,7 @@
 """Keeps "what would change this pixel" up with the inspected pane, pixel and frame."""
 
 from collections.abc import Callable
+
 from PyQt6.QtCore import QObject, pyqtSignal
 
 from mogstudio.common import Progress

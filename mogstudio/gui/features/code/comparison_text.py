@@ -8,8 +8,8 @@ import numpy as np
 
 from mogstudio.colours import ON_COLOUR, SELECTION
 from mogstudio.experiments.experiment import Pane
+from mogstudio.experiments.notebooks import counted
 from mogstudio.experiments.pane_names import short_title, value_text
-from mogstudio.gui.common.widgets import counted
 from mogstudio.gui.pixel.table import channels_text, heading_row
 from mogstudio.inspection.comparison import Comparison, Parting
 from mogstudio.inspection.partings import TOLERANCES
@@ -31,7 +31,7 @@ def comparison_html(comparison: Comparison, panes: Sequence[Pane], titles: Seque
         html += f"<p>The two panes have different settings: {escape(settings)}.</p>"
     if parting := comparison.parting:
         html += (
-            f"<p>They first part at <b>frame {parting.frame}, pixel {parting.pixel}</b>, where x = "
+            f"<p>They first differ at <b>frame {parting.frame}, pixel {parting.pixel}</b>, where x = "
             f"{parting.value}. What differs: {_marked(escape(', '.join(parting.what)))}.</p>"
             f"<table width=100% cellspacing=0 cellpadding=2>{_rows(parting, titles)}</table>"
         )

@@ -1,14 +1,12 @@
 """What the user has chosen in the export dialog, as a frozen value that a working thread can use."""
 
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 from mogstudio.errors import InputError
 from mogstudio.evaluation.frame_metrics import F_MEASURE
 from mogstudio.experiments.cases import Case, find_cases
-from mogstudio.experiments.experiment import Dataset, Experiment
-from mogstudio.experiments.exports.masks import region_notices
+from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.exports.printing import USUAL_LOOK, Look
 from mogstudio.experiments.reports.options import ReportOptions
 from mogstudio.replay.engine.requests import FrameResult
@@ -19,13 +17,9 @@ class Choices:
     case: Case
     """The open clip, as it is on screen."""
     experiment: Experiment
-    """With its dataset, and without a range or scale that the window chose by itself."""
+    """With its dataset, and without a scale that the window chose by itself."""
     look: Look = USUAL_LOOK
     dataset: bool = False
-    folder: str = ""
-    """A dataset's root, in place of the experiment's."""
-    to_end: bool = False
-    """Whether to go on past the range on screen, which may have been cut short to fit in memory."""
     column: int = 2
     """The pane, counted as `tile_titles` does."""
     only: int | None = None
@@ -41,8 +35,6 @@ class Choices:
 
     @property
     def name(self) -> str:
-        if self.folder:
-            return Path(self.folder).name
         return self.experiment.dataset.name if self.dataset and self.experiment.dataset else self.case.name
 
     @property
@@ -66,26 +58,4 @@ class Choices:
         return [case.with_panes([pane.for_clip(case.entry)]) for case in self._cases()]
 
     def _cases(self) -> list[Case]:
-        if not self.dataset:
-            return [self._extended() if self.to_end else self.case]
-        experiment = self.experiment
-        if self.folder:
-            own = experiment.whole_dataset.setups if experiment.whole_dataset else ()
-            found = Dataset.find([self.folder])
-            setups = tuple(setup for setup in own if setup.clip in found)
-            experiment = replace(experiment, dataset=replace(found, setups=setups))
-        return find_cases(experiment)
-
-    def notices(self, cases: list[Case]) -> list[str]:
-        """What of the open clip's setup applies to which of these cases."""
-        if not self.dataset or any(case.experiment.clip == self.experiment.clip for case in cases):
-            return region_notices(cases)
-        unused = f"The ignored regions of {self.case.name} don't apply, since it isn't one of these clips."
-        return region_notices(cases) + [unused] * bool(self.experiment.scope.ignore)
-
-    def _extended(self) -> Case:
-        shown, scope = self.case.scoped, self.case.experiment.scope
-        start = scope.start_from
-        if start and start.kind == "median" and start.first is None and start.last is None:
-            start = replace(start, first=shown.number(0), last=shown.number(-1))
-        return self.case.with_scope(replace(scope, last=None, start_from=start))
+        return find_cases(self.experiment) if self.dataset else [self.case]

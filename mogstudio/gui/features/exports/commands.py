@@ -5,24 +5,22 @@ from dataclasses import replace
 from functools import partial
 
 from mogstudio.common import Array
-from mogstudio.evaluation.frame_metrics import curve
+from mogstudio.evaluation.frame_metrics import DIAGNOSTICS, F_MEASURE, curve
 from mogstudio.experiments.exports.printing import Look
 from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.gui.common.messages import present
 from mogstudio.gui.features.exports.choices import Choices
 from mogstudio.gui.features.exports.dialog import REMEMBERED, ExportDialog, copy_preview
 from mogstudio.gui.features.exports.kinds import KINDS
-from mogstudio.gui.writer import Writer
-from mogstudio.gui.features.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
+from mogstudio.gui.writer import Writer
 
 
-def on_screen(session: Session, grid: PaneGrid, column: int, name: str) -> Choices | None:
-    """Pauses. With no clip open, the status bar says so."""
+def on_screen(session: Session, column: int) -> Choices:
+    """Pauses."""
     session.set_playing(False)
-    if not (case := session.case()):
-        return None
-    look, viewport = Look(truth=grid.shows_truth, boxes=session.boxes), grid.viewport
+    case, viewport = session.case(), session.viewport
+    look = Look(truth=session.shows_truth, boxes=session.boxes)
     with suppress(ValueError):  # nothing is remembered yet
         width, size, scores = (float(str(session.settings.value(f"export/{name}"))) for name in REMEMBERED)
         look = replace(look, width=width, font_size=size, scores=bool(scores))
@@ -31,25 +29,23 @@ def on_screen(session: Session, grid: PaneGrid, column: int, name: str) -> Choic
         left, top = case.scoped.to_source(region.left(), region.top())
         right, bottom = case.scoped.to_source(region.right(), region.bottom())
         look = replace(look, zoom=(left, top, right - left, bottom - top))
-    whole = session.unfitted()
     return Choices(
         case,
-        whole,
+        session.unfitted(),
         look,
-        to_end=whole.scope.last is None,
         column=min(column, len(case.experiment.panes) + 1),
-        curve=name,
+        curve=F_MEASURE if len(case.scoped.truth_indices) > 1 else DIAGNOSTICS[0],
         view=session.display.view if session.display and session.exact else None,
-        known=_worked_out(session, name),
+        known=_worked_out(session),
     )
 
 
-def _worked_out(session: Session, curve_name: str) -> dict[object, object]:
+def _worked_out(session: Session) -> dict[object, object]:
     """The curves and the pixel's traces, where the window has them for the whole clip."""
     panes, traces, length = session.experiment.panes, session.traces, len(session.clip or ())
     known: dict[object, object] = {}
     rows = [each.rows for each in map(session.score_pass, panes) if each and len(each.rows) == length]
-    if len(rows) == len(panes):
+    for curve_name in (F_MEASURE, *DIAGNOSTICS) if len(rows) == len(panes) else ():
         known[curve_name] = {
             title: curve(each, curve_name) for title, each in zip(pane_titles(panes), rows, strict=True)
         }

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QWidget
@@ -13,12 +12,10 @@ from mogstudio.experiments.exports.tiles import tile_titles
 from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.experiments.reports.options import ReportOptions
 from mogstudio.experiments.tables import MEASURE_NAMES
-from mogstudio.gui.common.messages import ask_folder
 from mogstudio.gui.common.widgets import choice
 from mogstudio.gui.features.exports.choices import Choices
 
 _WIDTHS = {"Whole page": PAGE_WIDTH, "One column": COLUMN_WIDTH, "Another width": 0.0}
-_ANOTHER = "Another folder…"
 
 
 class ExportForm(QWidget):
@@ -32,19 +29,10 @@ class ExportForm(QWidget):
         self._form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
         self._rows: list[tuple[str, QWidget]] = []
         self._shown: Sequence[str] = ()
-        scoped, dataset, look = start.case.scoped, start.experiment.dataset, start.look
+        dataset, look = start.experiment.dataset, start.look
         whole = [f"All {len(dataset.entries)} of {dataset.name}"] if dataset else []
-        self.clips = self._list("clips", "Clips", ["This clip", *whole, _ANOTHER], int(start.dataset))
-        self.clips.activated.connect(self._ask_folder)
-        ends = dict.fromkeys(
-            [scoped.number(-1), scoped.clip.number(-1) if scoped.scope.last else scoped.number(-1)]
-        )
-        self.frames = self._list(
-            "frames",
-            "Frames",
-            [f"{scoped.number(0)} to {end}" for end in ends],
-            (len(ends) - 1) * start.to_end,
-        )
+        self.clips = self._list("clips", "Clips", ["This clip", *whole], int(start.dataset))
+        self.clips.setEnabled(bool(dataset))
         self.pane = self._list("pane", "Pane", tile_titles(start.case.experiment.panes), start.column)
         titles = pane_titles(start.case.experiment.panes)
         self.masks_of = self._list("masks_of", "Panes", ["All panes", *titles])
@@ -95,8 +83,6 @@ class ExportForm(QWidget):
                 scores=self.scores.isChecked(),
             ),
             dataset=dataset,
-            folder=self.clips.currentData() or "" if dataset else "",
-            to_end="frames" in self._shown and self.frames.currentIndex() > 0,
             only=self.masks_of.currentIndex() - 1
             if "masks_of" in self._shown and self.masks_of.currentIndex()
             else None,
@@ -114,18 +100,7 @@ class ExportForm(QWidget):
 
     def _enable(self) -> None:
         alone = not self.choices().dataset
-        self._form.setRowVisible(self.frames, alone and "frames" in self._shown)
-        self.frames.setEnabled(self.frames.count() > 1)
         self.zoom.setEnabled(alone and self._start.look.zoom is not None)
-
-    def _ask_folder(self, position: int) -> None:
-        def add(folder: str) -> None:
-            self.clips.insertItem(position, Path(folder).name, folder)
-            self.clips.setCurrentIndex(position)
-
-        if position == self.clips.count() - 1:
-            self.clips.setCurrentIndex(0)
-            ask_folder(self, "Choose the dataset's folder", add)
 
     def _list(self, name: str, label: str, items: list[str], current: int = 0) -> QComboBox:
         field = choice(label, items, lambda position: None)

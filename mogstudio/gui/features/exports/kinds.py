@@ -15,7 +15,7 @@ import numpy as np
 from mogstudio.common import Array, Progress
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import Case
-from mogstudio.experiments.experiment import Pane, Pixel, paper_panes
+from mogstudio.experiments.experiment import Pane, Pixel
 from mogstudio.experiments.exports.comparison import (
     comparison_figure,
     comparison_rows,
@@ -23,11 +23,10 @@ from mogstudio.experiments.exports.comparison import (
     without_unmoved_playhead,
 )
 from mogstudio.experiments.exports.frame_curves import curves_figure, export_curves, frame_curves
-from mogstudio.experiments.exports.masks import export_masks, mask_folders, mask_name
+from mogstudio.experiments.exports.masks import export_masks, mask_folders, mask_name, region_notices
 from mogstudio.experiments.exports.objects import OBJECT_COLUMNS, export_objects, object_rows
 from mogstudio.experiments.exports.pane_images import export_pane, pane_pixels
-from mogstudio.experiments.exports.printing import FONT_SIZE, PAGE_WIDTH, USUAL_LOOK
-from mogstudio.experiments.exports.text import check_table_path, export_table
+from mogstudio.experiments.exports.printing import FONT_SIZE, PAGE_WIDTH
 from mogstudio.experiments.exports.tiles import tile_titles
 from mogstudio.experiments.exports.traces import export_trace, pixel_figure
 from mogstudio.experiments.exports.video import export_video, video_frames
@@ -36,7 +35,7 @@ from mogstudio.experiments.reports.held_out import held_out_note, held_out_part
 from mogstudio.experiments.studies import score_cases
 from mogstudio.experiments.tables import Table
 from mogstudio.gui.features.exports.choices import Choices
-from mogstudio.gui.writer import CSV, FIGURES, TABLES
+from mogstudio.gui.writer import CSV, FIGURES
 from mogstudio.inspection.pixel_trace import trace
 from mogstudio.methods.readings import Trace
 
@@ -83,7 +82,7 @@ def _figure_cases(choices: Choices, cases: list[Case]) -> list[Case]:
 
 def _show_figure(choices: Choices, progress: Progress) -> Array:
     look = replace(choices.dataset_look, width=PAGE_WIDTH, font_size=FONT_SIZE)
-    key = "rows", choices.dataset, choices.folder, look
+    key = "rows", choices.dataset, look
     cases = _figure_cases(choices, choices.cases()[:PREVIEW_CLIPS])
     rows = _known(choices, key, lambda: comparison_rows(cases, look, progress, choices.ready))
     return _pixels(comparison_figure(rows, choices.look))
@@ -94,7 +93,7 @@ def _write_figure(choices: Choices, path: Path, force: bool, progress: Progress)
     export_comparison(
         cases, path, look=choices.dataset_look, ready=choices.ready, force=force, progress=progress
     )
-    return choices.notices(cases)
+    return region_notices(cases)
 
 
 def _show_video(choices: Choices, progress: Progress) -> Array:
@@ -162,32 +161,20 @@ def _write_trace(choices: Choices, path: Path, force: bool, progress: Progress) 
     export_trace(*_traced(choices), path, look=choices.look, force=force, progress=progress)
 
 
-def _show_scores(choices: Choices, progress: Progress) -> str:
-    return score_cases(choices.cases()[:PREVIEW_CLIPS], progress=progress).table().text()
-
-
-def _write_scores(choices: Choices, path: Path, force: bool, progress: Progress) -> list[str]:
-    cases = choices.cases()
-    check_table_path(path, force, cases)
-    results = score_cases(cases, progress=progress)
-    export_table(results.table(), results.cases, path, force=force)
-    return [*choices.notices(cases), *results.notices]
-
-
 def _show_masks(choices: Choices, progress: Progress) -> str:
     cases, lines = choices.cases(), []
     for case, places in zip(cases[:PREVIEW_CLIPS], mask_folders(cases, Path()), strict=False):
         with case.opened() as scoped:
             first, last = (mask_name(scoped.number(end)) for end in (0, -1))
             lines += [f"{place / first} to {last}   {scoped.width}×{scoped.height}" for place in places]
-    return "\n".join([*lines, *[_OBJECTS] * choices.objects, "", *choices.notices(cases)])
+    return "\n".join([*lines, *[_OBJECTS] * choices.objects, "", *region_notices(cases)])
 
 
 def _write_masks(choices: Choices, folder: Path, force: bool, progress: Progress) -> list[str]:
     cases = choices.cases()
     objects = folder / _OBJECTS if choices.objects else None
     export_masks(cases, folder, objects=objects, force=force, progress=progress)
-    return choices.notices(cases)
+    return region_notices(cases)
 
 
 def _show_objects(choices: Choices, progress: Progress) -> str:
@@ -198,7 +185,7 @@ def _show_objects(choices: Choices, progress: Progress) -> str:
 def _write_objects(choices: Choices, path: Path, force: bool, progress: Progress) -> list[str]:
     cases = choices.cases()
     export_objects(cases, path, force=force, progress=progress)
-    return choices.notices(cases)
+    return region_notices(cases)
 
 
 def _show_report(choices: Choices, progress: Progress) -> str:
@@ -210,14 +197,14 @@ def _show_report(choices: Choices, progress: Progress) -> str:
     _, cases, left_out = held_out_part(cases)
     notices += [*left_out, held_out_note(cases)]
     panes = cases[0].experiment.panes
-    key = "scores", choices.dataset, choices.folder, options.with_defaults
+    key = "scores", choices.dataset, options.with_defaults
     results = _known(choices, key, lambda: score_cases(cases[:PREVIEW_CLIPS], progress=progress))
     table = ScoreTables(results, methods.printed_names(panes), replace(options, against="")).by_video(
         options.metric
     )
     curves = [f"  {pane.title} along {name}" for pane, name, _ in methods.curve_plan(panes, options)]
     return "\n".join(
-        [table.text(), *["Curves:"] * bool(curves), *curves, "", *notices, *choices.notices(cases)]
+        [table.text(), *["Curves:"] * bool(curves), *curves, "", *notices, *region_notices(cases)]
     )
 
 
@@ -227,22 +214,6 @@ def _write_report(choices: Choices, folder: Path, force: bool, progress: Progres
     options = replace(choices.report, look=replace(choices.look, zoom=None, truth=True))
     made = write_report(choices.cases(), folder, options, force=force, progress=progress)
     return [f"Open {made.page.name} there to read it.", *made.verdicts, *made.notices]
-
-
-def _paper_cases(choices: Choices) -> list[Case]:
-    """The paper shows the frame that has truth, wherever the playhead is."""
-    return [case.with_panes(paper_panes()).without_frame() for case in choices.cases()]
-
-
-def _show_paper(choices: Choices, progress: Progress) -> Array:
-    rows = comparison_rows(_paper_cases(choices)[:PREVIEW_CLIPS], USUAL_LOOK, progress)
-    return _pixels(comparison_figure(rows, USUAL_LOOK))
-
-
-def _write_paper(choices: Choices, folder: Path, force: bool, progress: Progress) -> list[str]:
-    from mogstudio.experiments.reproduction import reproduce
-
-    return reproduce(_paper_cases(choices), folder, force=force, progress=progress)[1]
 
 
 _PRINT = "width", "font_size"
@@ -258,7 +229,7 @@ _KINDS = (
     Kind(
         "Video",
         "The panes as they are on screen, side by side.",
-        ("frames", "zoom", "boxes", "scores"),
+        ("zoom", "boxes", "scores"),
         "MP4 (*.mp4);;GIF (*.gif)",
         _show_video,
         _write_video,
@@ -287,11 +258,10 @@ _KINDS = (
         _show_trace,
         _write_trace,
     ),
-    Kind("Scores", "A row for each clip and pane.", ("clips",), TABLES, _show_scores, _write_scores),
     Kind(
         "Masks",
         "A PNG file for each frame and pane.",
-        ("clips", "masks_of", "frames", "objects"),
+        ("clips", "masks_of", "objects"),
         "",
         _show_masks,
         _write_masks,
@@ -300,7 +270,7 @@ _KINDS = (
     Kind(
         "Objects",
         "The box, centroid and area of each object in each frame.",
-        ("clips", "masks_of", "frames"),
+        ("clips", "masks_of"),
         CSV,
         _show_objects,
         _write_objects,
@@ -313,15 +283,6 @@ _KINDS = (
         "",
         _show_report,
         _write_report,
-        False,
-    ),
-    Kind(
-        "The paper's report",
-        "The paper's figure and tables, at its own settings. Choose the Wallflower folder under Clips.",
-        ("clips",),
-        "",
-        _show_paper,
-        _write_paper,
         False,
     ),
 )

@@ -1,4 +1,4 @@
-"""Experiment files, packs, presets, imported masks, and the state that comes back after a restart."""
+"""Opening clips and truth, experiment files, packs, and the state that comes back after a restart."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,66 +6,66 @@ from functools import partial
 
 from PyQt6.QtWidgets import QApplication, QMenu, QWidget
 
+from mogstudio.clips.scenes.catalogue import SCENES
+from mogstudio.clips.source import Source
 from mogstudio.clips.truth.imported_masks import open_masks
 from mogstudio.common import Progress
 from mogstudio.experiments.cases import choose_panes
 from mogstudio.experiments.experiment import Experiment, Pane
 from mogstudio.experiments.snippets import as_command, as_python
-from mogstudio.gui.common.menus import Menus
 from mogstudio.gui.common.messages import ask_file, ask_folder
 from mogstudio.gui.common.widgets import add_item, menu_button
-from mogstudio.gui.controls.panel import ControlPanel
-from mogstudio.gui.writer import Writer
+from mogstudio.gui.features.files.disk_watch import DiskWatch
 from mogstudio.gui.features.files.documents import Documents
-from mogstudio.gui.features.files.presets import fill_presets_menu
 from mogstudio.gui.opener import Opener
 from mogstudio.gui.session import Session
+from mogstudio.gui.studio import Studio
+from mogstudio.gui.writer import Writer
 from mogstudio.replay.sources import ImportedMasks
 
 
-def install(
-    parent: QWidget, session: Session, opener: Opener, menus: Menus, writer: Writer, controls: ControlPanel
-) -> None:
-    documents = Documents(parent, session, opener, writer)
-    fill_presets = partial(fill_presets_menu, parent, session)
+def install(studio: Studio) -> None:
+    window, session, commands, opener = studio.window, studio.session, studio.commands, studio.opener
+    documents = Documents(window, session, opener, studio.writer)
+    DiskWatch(session)
 
-    def fill_masks(menu: QMenu) -> None:
-        load = partial(_load_masks, session)
-        add_item(menu, "A folder of masks…", lambda: ask_folder(parent, "Load masks as a pane", load))
-        add_item(menu, "A video of masks…", lambda: ask_file(parent, "Load masks as a pane", load))
-        for action in menu.actions():
-            action.setEnabled(session.clip is not None)
+    def fill_recent(menu: QMenu) -> None:
+        for path in opener.recent:
+            add_item(menu, path, partial(opener.open, path))
 
-    menus.add_submenu("File/attach", "Load &masks as a pane", fill_masks)
-    menus.add("File/save", "&Save experiment", documents.save, "Ctrl+S")
-    menus.add("File/save", "Save experiment &as…", documents.save_as, "Ctrl+Shift+S")
-    menus.add("File/save", "&Pack with its clip…", documents.pack)
-    menus.add("Edit/copy", "Copy as &command", lambda: _copy(session, as_command, "a command for each pane"))
-    menus.add(
-        "Edit/copy",
-        "Copy as &Python",
-        lambda: _copy(session, as_python, "Python that gives this clip's masks"),
+    def fill_scenes(menu: QMenu) -> None:
+        for name, scene in SCENES.items():
+            add_item(menu, scene.title, partial(opener.open, str(Source("demo", name))), tip=scene.summary)
+
+    def fill_masks(title: str, load: Callable[[str], None], menu: QMenu) -> None:
+        add_item(menu, "A folder of masks…", partial(ask_folder, window, title, load))
+        add_item(menu, "A video or one mask…", partial(ask_file, window, title, load))
+
+    def copy(as_text: Callable[[Experiment], str], what: str) -> None:
+        experiment = (
+            session.unfitted() if as_text is as_command and session.experiment.dataset else session.snapshot()
+        )
+        session.tasks.run("", lambda _: as_text(experiment), lambda text: session.copy(text, what))
+
+    commands.bind("Open…", partial(ask_file, window, "Open a video, a frame or an experiment", opener.open))
+    commands.bind("Open folder…", partial(ask_folder, window, "Open frames or a dataset", opener.open))
+    commands.bind_menu("Open recent", fill_recent, lambda: opener.recent)
+    commands.bind_menu("Open a scene", fill_scenes)
+    commands.bind_menu("Attach truth", partial(fill_masks, "Attach truth", opener.attach_truth))
+    commands.bind_menu(
+        "Load masks as a pane", partial(fill_masks, "Load masks as a pane", partial(_load_masks, session))
     )
-    menus.add_submenu("Methods/presets", "P&resets", fill_presets)
-    controls.header.insertWidget(1, menu_button("Presets", fill_presets))
-
-
-def _copy(session: Session, as_text: Callable[[Experiment], str], what: str) -> None:
-    def done(text: str) -> None:
-        if clipboard := QApplication.clipboard():
-            clipboard.setText(text)
-            session.say(f"Copied {what}.")
-
-    if case := session.case():
-        whole = as_text is as_command and session.experiment.dataset
-        experiment = session.unfitted() if whole else case.experiment
-        session.tasks.run("", lambda _: as_text(experiment), done)
+    commands.bind("Save experiment", documents.save)
+    commands.bind("Save experiment as…", documents.save_as)
+    commands.bind("Pack with its clip…", documents.pack)
+    commands.bind("Copy as command", partial(copy, as_command, "a command for each pane"))
+    commands.bind("Copy as Python", partial(copy, as_python, "Python that gives this clip's masks"))
 
 
 def _load_masks(session: Session, path: str) -> None:
-    case = session.case()
-    if case is None:
+    if session.clip is None:
         return
+    case = session.case()
 
     def check(progress: Progress) -> tuple[Pane, str]:
         (pane,) = choose_panes([case], masks=[path])[0].experiment.panes

@@ -1,12 +1,13 @@
 """Notices that the open clip's files have changed, and shows what they hold now."""
 
-from PyQt6.QtCore import QObject, QTimer
+from PyQt6.QtCore import QObject
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.identity import Files
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import files_of, open_source
 from mogstudio.gui.common.messages import describe
+from mogstudio.gui.common.widgets import once
 from mogstudio.gui.session import Session
 
 _PAUSE_MS = 400
@@ -22,10 +23,7 @@ class DiskWatch(QObject):
         self._due = False
         self._others: dict[str, Files] = {}
         """Each clean start and folder of masks, as it was at the last look."""
-        self._pause = QTimer(self)
-        self._pause.setSingleShot(True)
-        self._pause.setInterval(_PAUSE_MS)
-        self._pause.timeout.connect(self._look_if_due)
+        self._pause = once(self, self._look_if_due)
         session.returned.connect(self._look)
         session.experiment_changed.connect(self._ask)
         session.index_changed.connect(self._ask_unless_playing)
@@ -77,5 +75,5 @@ class DiskWatch(QObject):
         def failed(error: Exception) -> None:
             session.say(f"The clip's files have changed, and can't be read. {describe(error)}")
 
-        self._pause.start()
+        self._pause.start(_PAUSE_MS)
         session.tasks.run("", work, done, failed=failed, slot="disk watch")

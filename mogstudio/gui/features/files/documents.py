@@ -14,12 +14,11 @@ from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.exports.destinations import check_format
 from mogstudio.experiments.file import ClipMissing, is_experiment, load_experiment, save_experiment
 from mogstudio.experiments.lessons.file import is_lesson
-from mogstudio.gui.common.messages import ask_which, inform
-from mogstudio.gui.common.messages import ask_for_clip
-from mogstudio.gui.writer import Writer
+from mogstudio.gui.common.messages import ask_for_clip, ask_which
 from mogstudio.gui.consent import Opening
 from mogstudio.gui.opener import Adjust, Opener
 from mogstudio.gui.session import Session
+from mogstudio.gui.writer import Writer
 
 
 class Documents(QObject):
@@ -30,7 +29,6 @@ class Documents(QObject):
         """Where Save writes, by the clip or dataset that the file is about."""
         opener.handlers.append(self._open)
         opener.opened.connect(self._forget_other_files)
-        opener.dataset_opened.connect(lambda _: self._files.clear())
 
     def save(self) -> None:
         path = self._files.get(_subject(self._session.experiment))
@@ -41,11 +39,11 @@ class Documents(QObject):
 
     def save_as(self) -> None:
         case = self._session.case()
-        if case and not case.experiment.clip:
-            inform(
-                self._parent, "This clip is only in memory. Save it first, or pack the experiment with it."
+        if not case.experiment.clip:
+            self._session.fail(
+                InputError("This clip is only in memory. Save it first, or pack the experiment with it.")
             )
-        elif case:
+        else:
             kinds, experiment = "Experiment (*.toml)", self._to_save()
             self._writer.ask_target(
                 "Save the experiment",
@@ -56,8 +54,6 @@ class Documents(QObject):
 
     def pack(self) -> None:
         case = self._session.case()
-        if case is None:
-            return
 
         def pack(name: str, cases: Callable[[], list[Case]]) -> None:
             def write(path: Path, force: bool, progress: Progress) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from threading import Lock
 
-from PyQt6.QtCore import QObject, QTimer
+from PyQt6.QtCore import QObject
 from PyQt6.QtWidgets import QWidget
 
 from mogstudio.clips.source import Source
@@ -17,6 +17,7 @@ from mogstudio.experiments.file import ClipMissing, load_experiment, save_experi
 from mogstudio.experiments.plugin_files import PluginNeeded
 from mogstudio.files import atomic_path
 from mogstudio.gui.common.messages import describe
+from mogstudio.gui.common.widgets import once
 from mogstudio.gui.consent import Opening
 from mogstudio.gui.opener import Adjust, Opener, unchanged
 from mogstudio.gui.session import Session
@@ -35,10 +36,7 @@ class LastState(QObject):
         self._awaiting_stand_in = False
         self._stand_in: Experiment | None = None
         """What was shown in place of a state that couldn't be opened. Untouched, it isn't worth saving."""
-        self._timer = QTimer(self)
-        self._timer.setSingleShot(True)
-        self._timer.setInterval(_DELAY_MS)
-        self._timer.timeout.connect(self._save_in_background)
+        self._timer = once(self, self._save_in_background)
         self._session.experiment_changed.connect(self._changed)
         self._session.index_changed.connect(self._moved)
         self._session.playing_changed.connect(self._moved)
@@ -100,7 +98,7 @@ class LastState(QObject):
 
     def _changed(self) -> None:
         if not self._timer.isActive():
-            self._timer.start()
+            self._timer.start(_DELAY_MS)
 
     def _moved(self) -> None:
         if not self._session.playing:
@@ -140,5 +138,5 @@ class LastState(QObject):
     def _save_now(self) -> None:
         self._timer.stop()
         self._take_latest()
-        with suppress(InputError):  # the status bar has said so, and the window must still close
+        with suppress(InputError):  # the notice bar has said so, and the window must still close
             self._write()

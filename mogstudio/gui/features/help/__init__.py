@@ -1,52 +1,55 @@
 """The Help menu."""
 
 import html
-from functools import cache
+from functools import cache, partial
 
 from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 
 from mogstudio import __version__
-from mogstudio.gui.common.menus import Menus
-from mogstudio.gui.common.messages import inform, present
+from mogstudio.gui.command_table import MENUS, OTHERS
+from mogstudio.gui.commands import keys_text
+from mogstudio.gui.common.messages import present
 from mogstudio.gui.common.widgets import column
 from mogstudio.gui.features.help.manual import FIRST_PAGE, GLOSSARY_TITLE, Manual
+from mogstudio.gui.studio import Studio
 
 _GESTURES = {
-    "Click": "Inspect a pixel",
-    "Double-click": "Fill the window with a pane or a panel, and go back",
+    "Click": "Inspect a pixel, and select its pane",
+    "Double-click": "Fill the pictures' area with a pane or the plot, and go back",
     "Wheel, drag": "Zoom and pan all panes",
     "Arrows, on a picture": "Move the inspected pixel (by 10 with Shift)",
     "Arrows, on a slider": "Change it by a step (by more with Page Up and Page Down)",
     "Arrows, on the timeline": "Step through the frames",
     "Tab": "Go to the next control",
 }
-_ABOUT = f"""mogstudio {__version__}
+_ABOUT = f"""mogstudio {__version__}.
 
 A studio for background subtraction with Gaussian mixtures.
 
 It uses PyQt6, which is under the GNU GPL, version 3. That binds whoever redistributes the studio."""
 
 
-def install(parent: QWidget, menus: Menus) -> None:
-    manual = cache(lambda: Manual(parent))
-    menus.add("Help/help", "&Manual", lambda: manual().show_page(FIRST_PAGE), "Shift+F1")
-    menus.add("Help/help", "&Glossary", lambda: manual().show_page(GLOSSARY_TITLE))
-    menus.add("Help/help", "Keys and mouse", lambda: _show_keys(parent, menus), "F1")
-    menus.add("Help/help", "About mogstudio", lambda: inform(parent, _ABOUT))
+def install(studio: Studio) -> None:
+    window, commands = studio.window, studio.commands
+    manual = cache(lambda: Manual(window))
+    commands.bind("Manual", lambda: manual().show_page(FIRST_PAGE))
+    commands.bind("Keys and mouse", partial(_show_keys, window))
+    commands.bind("About mogstudio", partial(studio.session.notify, "about", " ".join(_ABOUT.split())))
 
 
-def _show_keys(parent: QWidget, menus: Menus) -> None:
-    groups: dict[str, dict[str, str]] = {"Mouse and focus": _GESTURES}
-    for menu, action in menus.shortcuts():
-        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        groups.setdefault(menu, {})[keys] = action.text().replace("&", "").rstrip("…")
+def _show_keys(parent: QWidget) -> None:
+    groups = {"Mouse and focus": list(_GESTURES.items())}
+    for title, commands in (*MENUS.items(), *OTHERS.items()):
+        groups[title] = [
+            (keys_text(each), each.name.rstrip("…")) for each in commands if each and each.keys != ()
+        ]
     rows = []
     for title, entries in groups.items():
         rows.append(f"<tr><td colspan=2><h3>{title}</h3></td></tr>")
         rows += [
             f"<tr><td><b>{html.escape(keys)}</b></td><td>{html.escape(text)}</td></tr>"
-            for keys, text in entries.items()
+            for keys, text in entries
         ]
     page = QTextBrowser()
     page.setAccessibleName("Keys and mouse")

@@ -10,8 +10,8 @@ from mogstudio.common import Array
 from mogstudio.gui.common.plot_lanes import AREA, DASH, LINE, Lane, LegendEntry, faded
 from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.common.widgets import add_item
-from mogstudio.gui.pixel.inspected_pixel import BLENDS, LEVELS
 from mogstudio.gui.features.inspector.moment_plot import MomentPlot
+from mogstudio.gui.pixel.inspected_pixel import BLENDS, LEVELS
 
 _BIN_PIXELS = 4
 _SPAN_STEP = 20
@@ -24,7 +24,7 @@ _LINEAR_RATIO = 12
 class BellPlot(MomentPlot):
     """`compact` is for a plot among others: it has no heading, and its span ignores the frame."""
 
-    margin = 4.3
+    margin = 3.9
 
     def __init__(self, compact: bool = False) -> None:
         super().__init__(
@@ -62,9 +62,9 @@ class BellPlot(MomentPlot):
         self._reaches = self.subject.gates(mixture.gates, self.channel)
         self.bottom.home = self._span()
         self._value = int(self.subject.levels(self.channel)[self.look.row])
-        self.bottom.set_title(
-            f"{self.channel} (now {self._value})" if self._compact else f"{self.channel} value"
-        )
+        headed = not self._compact and self.height() > 17 * self.line
+        detail = f"(now {self._value})" if self._compact else f"value, {self.look.when}"
+        self.bottom.set_title(f"{self.channel} {'value' if headed else detail}")
         self._choose_scale()
         self.densities.axis.set_title(
             "density" if not self.knee else "density (log)" if roomy else "p(x) (log)"
@@ -72,7 +72,8 @@ class BellPlot(MomentPlot):
         self.gates.lines = 0 if not len(mixture) else 2.1 if roomy and len(mixture) > 1 else 1.05
         self.gates.axis.set_ticks([(0.5, "gates")])
         self.gates.axis.setGrid(False)
-        if not self._compact:
+        self.densities.set_heading("")
+        if headed:
             title = "Gaussians" if self._sigmas.any() else "Model" if len(mixture) else "Values"
             self.densities.set_heading(f"{title}, {self.channel} channel", self.look.when, self._legend())
 

@@ -22,9 +22,9 @@ class MomentPlot(Plot):
         self.note = " "
         self._place: object = None
 
-    def show_look(self, look: Look, channel: str, fit: Fit | None = None) -> None:
+    def show_look(self, look: Look, channel: str) -> None:
         if look.subject and look.verdict:
-            self.look, self.subject, self.index, self.fit = look, look.subject, look.index, fit
+            self.look, self.subject, self.index, self.fit = look, look.subject, look.index, look.fit
             self.standing, self.channel = look.standing, channel
             self.final = not look.stale
             self.setAccessibleDescription(look.verdict.text)
@@ -32,7 +32,7 @@ class MomentPlot(Plot):
                 self._place = place
                 self.reset_zoom()
         note = "" if look.verdict else look.note or " "
-        self.set_content((look.subject, look.index, look.playing, self.channel, fit), note)
+        self.set_content((look.subject, look.index, look.playing, self.channel, look.fit), note)
 
     def colour(self, slot: int) -> QColor:
         return self.strong(COMPONENTS[self.standing.colours[slot]])

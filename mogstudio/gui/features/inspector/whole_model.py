@@ -3,28 +3,22 @@
 from functools import partial
 
 import numpy as np
-from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QHideEvent
+from PyQt6.QtWidgets import QWidget
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.colours import ORANGE, SKY
 from mogstudio.common import Array
 from mogstudio.gui.common.frame_plot import FramePlot
 from mogstudio.gui.common.glossary_tips import glossary_tip
-from mogstudio.gui.common.messages import describe
 from mogstudio.gui.common.plot_lanes import LINE, Lane, faded
 from mogstudio.gui.common.plot_saving import Columns
-from mogstudio.gui.jobs import Task
-from mogstudio.gui.common.widgets import Text, button, column
-from mogstudio.gui.pixel.follower import Follower
-from mogstudio.gui.features.inspector.page import Focus, Page
-from mogstudio.gui.session import Session
+from mogstudio.gui.common.widgets import Text, column, stretched
+from mogstudio.gui.jobs import Job
+from mogstudio.gui.pixel.inspected_pixel import Look
+from mogstudio.gui.studio import Studio
 from mogstudio.inspection.model_stats import ModelStats, measure_model
 from mogstudio.methods.parameters import Stage
-from mogstudio.methods.recipe import Recipe
-
-_SLOT = "model statistics"
-_SETTLE_MS = 150
 
 
 class ModelStatsPlot(FramePlot):
@@ -73,97 +67,50 @@ class ModelStatsPlot(FramePlot):
         return [(100 * shares, colour, meaning) for shares, colour, meaning in curves if shares is not None]
 
 
-class ModelPage(Page):
-    """It counts while it is in sight, once the settings have held still for a moment."""
+class ModelPage(QWidget):
+    """It counts while it is in sight."""
 
-    def __init__(self, session: Session, follower: Follower) -> None:
-        super().__init__(session, follower)
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._session = session = studio.session
         self.plot, self.summary = ModelStatsPlot(), Text(wrap=True)
-        self.plot.sought.connect(self.sought)
-        self.option = button("Count again", self._count, tip="Run the count again, if it was cancelled.")
-        self._wanted: tuple[ScopedClip, Recipe] | None = None
-        self._counted: tuple[tuple[ScopedClip, Recipe], ModelStats] | None = None
-        self._task: Task | None = None
-        self._problem = ""
-        self._settle = QTimer(self)
-        self._settle.setSingleShot(True)
-        self._settle.timeout.connect(self._count)
-        layout = column(self.plot, self.summary, spacing=4)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.job = Job[ModelStats](session.tasks, self._show, "Counting components")
+        self.plot.sought.connect(session.seek)
+        session.clip_changed.connect(self.job.clear)
+        self.setLayout(stretched(column(self.plot, self.summary, spacing=4), 1))
 
-    @property
-    def up_to_date(self) -> bool:
-        return self._counted is not None and self._counted[0] == self._wanted
-
-    def show_focus(self, focus: Focus) -> None:
-        clip, panes = self.session.clip, self.session.experiment.panes
-        recipe = panes[focus.position].recipe if focus.position < len(panes) else None
-        wanted = (clip, recipe.through(Stage.MODEL)) if clip and recipe and recipe.method.count_map else None
-        if wanted != self._wanted:
-            self._stop()
-            self._wanted = wanted
-            if wanted and not self.up_to_date:
-                self._settle.start(_SETTLE_MS)
-        if self._counted and (not wanted or self._counted[0][0] is not clip):
-            self._counted = None
-        if clip:
-            self.plot.set_numbers(clip.numbers)
+    def show_look(self, look: Look, channel: str) -> None:
+        session, pane = self._session, self._session.selected
+        if session.clip and session.frames and pane and pane.recipe and pane.recipe.method.count_map:
+            recipe = pane.recipe.through(Stage.MODEL)
+            self.job.ask(recipe, partial(measure_model, recipe, session.clip, session.frames))
+            self.plot.set_numbers(session.clip.numbers)
+        else:
+            self.job.clear()
         self._show()
-
-    def show_index(self, index: int) -> None:
-        self.plot.set_index(index)
 
     def hideEvent(self, event: QHideEvent | None) -> None:
-        self._stop()
-        self._wanted = None
-
-    def _stop(self) -> None:
-        self._settle.stop()
-        self.session.tasks.cancel(_SLOT)
-        self._task, self._problem = None, ""
-
-    def _count(self) -> None:
-        wanted, frames = self._wanted, self.session.frames
-        if not (wanted and frames):
-            return
-
-        def take(model_stats: ModelStats) -> None:
-            self._counted = wanted, model_stats
-            self._show()
-
-        def fail(error: Exception) -> None:
-            self._counted, self._problem = None, describe(error)
-            self._show()
-
-        work, self._problem = partial(measure_model, wanted[1], wanted[0], frames), ""
-        self._task = self.session.tasks.run("Counting components", work, take, failed=fail, slot=_SLOT)
-        self._show()
+        self.job.stop()
 
     def _show(self) -> None:
-        model_stats, index = self._counted[1] if self._counted else None, self.session.index
-        stopped = bool(self._problem or (self._task and self._task.cancelled))
-        note = self._problem or ("The count was cancelled." if stopped else "Counting…")
-        if self._wanted is None:
-            note = "This tab needs a clip, and a method that keeps components."
-        assert self.option is not None
-        self.option.setEnabled(stopped)
+        job, clip, index = self.job, self._session.clip, self._session.index
+        note = job.status("Counting…") or "This plot needs a clip, and a method that keeps components."
         self.plot.set_index(index)
-        self.plot.show_stats(model_stats, note)
-        self.plot.final = self.up_to_date
-        self.summary.set_dim(not self.up_to_date)
-        self.summary.setText(
-            self._summary(index) if self.up_to_date else f"Out of date. {note}" * bool(model_stats)
-        )
+        self.plot.show_stats(job.value, note)
+        self.plot.final = job.current
+        self.summary.set_dim(not job.current)
+        if job.value and clip:
+            self.summary.setText(_summary(job.value, clip, index) if job.current else f"Out of date. {note}")
+        else:
+            self.summary.clear()
         self.summary.setToolTip(glossary_tip(self.summary.text()))
 
-    def _summary(self, index: int) -> str:
-        assert self._counted is not None
-        (clip, _), model_stats = self._counted
-        place = int(np.searchsorted(model_stats.indices, index, "right")) - 1
-        text = f"After frame {clip.number(int(model_stats.indices[place]))}, "
-        text += f"{100 * model_stats.single[place]:.1f} % of the pixels have one component"
-        if model_stats.learning is not None:
-            text += f" and {100 * model_stats.learning[place]:.1f} % are learning"
-        counted = (f" {name} in the whole clip: {count:,}." for name, count in model_stats.counters.items())
-        return f"{text}.{''.join(counted)}"
+
+def _summary(model_stats: ModelStats, clip: ScopedClip, index: int) -> str:
+    place = int(np.searchsorted(model_stats.indices, index, "right")) - 1
+    text = f"After frame {clip.number(int(model_stats.indices[place]))}, "
+    text += f"{100 * model_stats.single[place]:.1f} % of the pixels have one component"
+    if model_stats.learning is not None:
+        text += f" and {100 * model_stats.learning[place]:.1f} % are learning"
+    counts = (f" {name} in the whole clip: {count:,}." for name, count in model_stats.counters.items())
+    return f"{text}.{''.join(counts)}"

@@ -4,24 +4,23 @@ from collections.abc import Callable
 from functools import partial
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QColor, QIcon, QKeySequence, QPalette, QPixmap
-from PyQt6.QtWidgets import QButtonGroup, QMenu, QSlider, QToolButton
+from PyQt6.QtGui import QColor, QIcon, QPalette, QPixmap
+from PyQt6.QtWidgets import QMenu, QSlider, QToolButton
 
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, UNKNOWN
 from mogstudio.clips.truth.attach import contains
 from mogstudio.colours import BLUE
 from mogstudio.common import Progress
 from mogstudio.evaluation.painting import Sheet
-from mogstudio.gui.common.messages import inform, present
-from mogstudio.gui.tools import POLYGON_HINT, ToolBar
-from mogstudio.gui.common.widgets import STRETCH, Text, add_item, button, menu_button, row
+from mogstudio.experiments.notebooks import counted
+from mogstudio.gui.common.messages import present
+from mogstudio.gui.common.widgets import STRETCH, Line, Text, add_item, menu_button, row, stretched
 from mogstudio.gui.features.labelling.frame_queue import SUGGESTING, FrameQueue
 from mogstudio.gui.features.labelling.label_editor import BRUSH, COLOURS, ERASER, POLYGON, LabelEditor
-from mogstudio.gui.features.labelling.label_sync import LabelSync, frames_text
+from mogstudio.gui.features.labelling.label_sync import LabelSync
 from mogstudio.gui.features.labelling.ranges import RangeDialog
-from mogstudio.gui.layout import Layout
-from mogstudio.gui.features.panes.card import Card
-from mogstudio.gui.session import Session
+from mogstudio.gui.studio import Studio
+from mogstudio.gui.tools import POLYGON_HINT, ToolBar
 
 _KINDS = {
     BRUSH: "Paint all that moves, then press Done. Wheel: zoom. Right button: pan. H: hide the paint.",
@@ -29,70 +28,84 @@ _KINDS = {
     ERASER: "Drag to take paint off. Wheel: zoom. Right button: pan. H: hide the paint.",
 }
 _VALUES = {
-    FOREGROUND: ("Foreground", "What a method should find"),
-    BACKGROUND: ("Background", "What a method should leave. So is all that is unpainted in a done frame"),
-    UNKNOWN: ("Ignore", "What counts neither way, such as a blurred edge"),
+    FOREGROUND: ("Foreground", "Paint foreground"),
+    BACKGROUND: ("Background", "Paint background"),
+    UNKNOWN: ("Ignore", "Paint what to ignore"),
 }
+_DONE = "Mark the frame as done, or not"
 _SIZES = (1, 2, 3, 4, 6, 8, 11, 16, 22, 32, 45, 64, 90, 128, 180, 256, 360)
 _ENOUGH_FRAMES = 5
 
 
 class LabelBar(ToolBar):
-    def __init__(
-        self, session: Session, layout: Layout, card: Card, label_sync: LabelSync, left: Callable[[], object]
-    ) -> None:
-        super().__init__(session, layout, card, left)
-        self.label_sync = label_sync
-        self.tool = self.label_editor = label_editor = LabelEditor(
-            session, card.canvas, label_sync, self._refresh
-        )
-        self.polygon = label_editor.polygon
-        self.frame_queue = FrameQueue(self.session, self._refresh)
-        self._card_title = card.title.text()
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, "Label frames")
+        session, commands = self.session, self.commands
+        self.label_sync = label_sync = LabelSync(studio.window, session, studio.opener)
+        self.tool = self.label_editor = LabelEditor(session, label_sync, self._refresh)
+        self.frame_queue = FrameQueue(session, self._refresh)
         self._new_clip = self._may_suggest = True
-        self.kinds = {
-            kind: self.command(kind, partial(self._set_kind, kind), kind[0], kind) for kind in _KINDS
-        }
+        self._scope = session.experiment.scope
+        self.size_text, self.state, self.hint, self.progress = (
+            Text(),
+            Text(bold=True),
+            Line(dim=True),
+            Text(dim=True),
+        )
+        self.size_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("000 px"))
+        self.brush_size = self._size_slider()
+        self._bind()
+        self.kinds = {kind: _lit_when_checked(commands.button(kind)) for kind in _KINDS}
         self.values = {
-            value: self.command(name, partial(self._set_value, value), str(key), tip)
-            for key, (value, (name, tip)) in enumerate(_VALUES.items(), 1)
+            value: _lit_when_checked(commands.button(command, name))
+            for value, (name, command) in _VALUES.items()
         }
         for value, swatch in self.values.items():
             colour = QPixmap(10, 10)
             colour.fill(QColor(COLOURS[value]))
             swatch.setIcon(QIcon(colour))
             swatch.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.size_text = Text()
-        self.size_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("000 px"))
-        self.brush_size = self._size_slider()
-        self.undo = self.command("Undo", label_editor.undo, QKeySequence.StandardKey.Undo, "Undo")
-        self.redo = self.command("Redo", label_editor.redo, QKeySequence.StandardKey.Redo, "Redo")
-        tip = "Count this frame in scores, with the unpainted part as background (Enter)"
-        self.done = _lit_when_checked(button("✓ Done", self._toggle_done, tip=tip))
-        self.done.setAccessibleName("Done")
-        self.bind("Return", lambda: self.polygon.close() if self.polygon.corners else self._toggle_done())
-        previous = self.command("Previous", partial(self._go, -1), "Shift+N", "Previous frame to label")
-        following = self.command("Next", partial(self._go, 1), "N", "Next frame to label")
-        self.bind("H", label_editor.peek)
+        self.undo, self.redo = commands.button("Undo"), commands.button("Redo")
+        self.done = _lit_when_checked(commands.button(_DONE, "✓ Done"))
         self.more = menu_button("More…", self._fill_menu)
+        moves = (commands.button(f"{word} frame to label", word) for word in ("Previous", "Next"))
         groups = (
-            row(*self._exclusive(*self.kinds.values()), spacing=1),
-            row(*self._exclusive(*self.values.values()), spacing=1),
-            row(self.brush_size, self.size_text, spacing=4),
-            row(self.undo, self.redo, spacing=1),
+            self.kinds.values(),
+            self.values.values(),
+            (self.brush_size, self.size_text),
+            (self.undo, self.redo),
         )
         self.lay_out(
-            row(*groups, STRETCH, self.done, row(previous, following, spacing=1), self.more, spacing=12)
+            row(
+                *(row(*each, spacing=1) for each in groups),
+                STRETCH,
+                self.done,
+                row(*moves, spacing=1),
+                self.more,
+                spacing=12,
+            ),
+            stretched(row(self.state, self.hint, self.progress, spacing=12), 0, 1),
         )
         for signal in (label_sync.changed, session.index_changed, session.playing_changed):
             signal.connect(self._refresh)
-        session.display_ready.connect(self.card.canvas.update)
         session.clip_changed.connect(self._show_scope)
         label_sync.dropped.connect(self._drop)
         label_sync.reloading.connect(self._forget_edits)
-        self._scope = session.experiment.scope
-        self._set_kind(BRUSH)
-        self._set_value(FOREGROUND)
+
+    def _bind(self) -> None:
+        editor, size = self.label_editor, self.brush_size
+        for kind in _KINDS:
+            self.bind(kind, partial(self._set_kind, kind), partial(lambda kind: editor.kind == kind, kind))
+        for value, (_, command) in _VALUES.items():
+            self.bind(
+                command, partial(self._set_value, value), partial(lambda value: editor.value == value, value)
+            )
+        self.bind("Smaller brush", lambda: size.setValue(size.value() - 1))
+        self.bind("Larger brush", lambda: size.setValue(size.value() + 1))
+        self.bind("Hide the paint, or show it", editor.peek)
+        self.bind(_DONE, self._toggle_done, lambda: editor.page and editor.page.sheet.done)
+        self.bind("Next frame to label", partial(self._go, 1))
+        self.bind("Previous frame to label", partial(self._go, -1))
 
     def enter(self) -> None:
         super().enter()
@@ -109,9 +122,6 @@ class LabelBar(ToolBar):
             super().leave()
             self.label_editor.put_down()
             self.session.tasks.cancel(SUGGESTING)
-            self.card.set_title(self._card_title)
-            self.card.set_figures([])
-            self.card.set_aside("")
 
     def _drop(self) -> None:
         self.leave()
@@ -119,28 +129,20 @@ class LabelBar(ToolBar):
         self.frame_queue.suggested, self._new_clip = [], True
 
     def _forget_edits(self) -> None:
-        """Undo puts back whole frames, which would erase what another window has added."""
         self.label_editor.put_down()
-        self.label_editor.past.clear()
-        self.label_editor.future.clear()
+        self.label_editor.era = object()
 
     def _show_scope(self) -> None:
         if self._scope != self.session.experiment.scope:
             self._scope, self._may_suggest = self.session.experiment.scope, True
             self.session.tasks.cancel(SUGGESTING)
-            self.polygon.cancel()
-
-    def _exclusive(self, *buttons: QToolButton) -> tuple[QToolButton, ...]:
-        group = QButtonGroup(self)
-        for each in buttons:
-            group.addButton(_lit_when_checked(each))
-        return buttons
+            self.tool.polygon.cancel()
 
     def _size_slider(self) -> QSlider:
         def resize(position: int) -> None:
             self.label_editor.size = _SIZES[position]
             self.size_text.setText(f"{_SIZES[position]} px")
-            self.card.canvas.update()
+            self.viewport.marks_changed.emit()
 
         slider = QSlider(Qt.Orientation.Horizontal)
         slider.setAccessibleName("Brush size")
@@ -150,24 +152,20 @@ class LabelBar(ToolBar):
         slider.setPageStep(2)
         slider.setFixedWidth(6 * self.fontMetrics().height())
         slider.valueChanged.connect(resize)
-        self.bind("[", lambda: slider.setValue(slider.value() - 1))
-        self.bind("]", lambda: slider.setValue(slider.value() + 1))
         resize(0)
         return slider
 
     def _set_kind(self, kind: str) -> None:
         self.label_editor.kind = kind
-        self.kinds[kind].setChecked(True)
-        self.polygon.cancel()
+        self.tool.polygon.cancel()
         self._refresh()
 
     def _set_value(self, value: int) -> None:
-        self.label_editor.value, self.polygon.colour = value, COLOURS[value]
-        self.values[value].setChecked(True)
+        self.label_editor.value, self.tool.polygon.colour = value, COLOURS[value]
         self._set_kind(BRUSH) if self.label_editor.kind == ERASER else self._refresh()
 
     def _toggle_done(self) -> None:
-        self.polygon.close()
+        self.tool.polygon.close()
         self.label_editor.replace_sheet(
             lambda sheet: sheet.reopened() if sheet.done else sheet.finished(self.label_editor.seen)
         )
@@ -175,16 +173,12 @@ class LabelBar(ToolBar):
 
     def _go(self, direction: int) -> None:
         if book := self.label_sync.book:
-            self.frame_queue.go(direction, book.done)
+            self.session.go_among(self.frame_queue.stops(book.done), direction)
             self.viewport.reset()  # or what moves out of sight would be marked as background
 
     def _refresh(self) -> None:
-        book, clip, label_editor, frame_queue = (
-            self.label_sync.book,
-            self.session.clip,
-            self.label_editor,
-            self.frame_queue,
-        )
+        book, clip = self.label_sync.book, self.session.clip
+        label_editor, frame_queue = self.label_editor, self.frame_queue
         if not (self.active and book and clip):
             return
         label_editor.follow()
@@ -195,28 +189,35 @@ class LabelBar(ToolBar):
         number = clip.number(self.session.index)
         done = book.done.get(number)
         state = {True: "done", False: "not done yet, so it doesn't count", None: "no labels"}[done]
-        self.card.set_title(f"Frame {number}{' (suggested)' * (number in frame_queue.suggested)}: {state}")
-        self.card.set_figures([_KINDS[label_editor.kind]])
+        self.state.setText(
+            f"Frame {number}{' (suggested)' if number in frame_queue.suggested else ''}: {state}"
+        )
+        self.hint.setText(_KINDS[label_editor.kind])
         waiting = sum(not book.done.get(each) for each in frame_queue.suggested)
         saved = "NOT SAVED" if book in self.label_sync.failing else "saved" if book.saved else "saving…"
-        parts = [f"{frames_text(sum(book.done.values()))} done", f"{waiting} suggested (N)" * bool(waiting)]
-        self.card.set_aside("  ·  ".join(filter(None, [*parts, saved * bool(book.done or not book.saved)])))
-        self.done.setChecked(bool(done))
-        self.undo.setEnabled(bool(label_editor.past))
-        self.redo.setEnabled(bool(label_editor.future))
+        parts = [
+            f"{counted(sum(book.done.values()), 'frame')} done",
+            f"{waiting} suggested (N)" if waiting else "",
+        ]
+        self.progress.setText(
+            "  ·  ".join(filter(None, [*parts, saved if book.done or not book.saved else ""]))
+        )
+        self.commands.refresh()
 
     def _fill_menu(self, menu: QMenu) -> None:
         book = self.label_sync.book
         if book is None:
             return
-        where = f"This clip's labels are saved, as you make them, in\n\n{book.folder}"
+        where = f"This clip's labels are saved, as you make them, in {book.folder}"
         add_item(menu, "Suggest more frames", lambda: self.frame_queue.suggest_more(book.done))
         add_item(menu, "Nothing moves in this range…", self._ask_empty_range)
         menu.addSeparator()
         add_item(menu, "Clear this frame", lambda: self.label_editor.replace_sheet(lambda _: book.blank))
         add_item(menu, "Clear a range…", self._ask_range_to_clear).setEnabled(bool(book.done))
         menu.addSeparator()
-        add_item(menu, "Where are the labels?", lambda: inform(self, where), tip=str(book.folder))
+        add_item(
+            menu, "Where are the labels?", partial(self.session.notify, "labels", where), tip=str(book.folder)
+        )
         for text, stay in (("Save a copy…", False), ("Keep them in another folder…", True)):
             add_item(menu, text, partial(self.label_sync.save_elsewhere, book, stay)).setEnabled(
                 bool(book.done)
@@ -248,7 +249,7 @@ class LabelBar(ToolBar):
             fresh = [number for number in span if number not in taken and contains(clip.numbers, number)]
             empty = book.blank.finished(self.label_editor.seen)
             self.label_editor.edit(book, base, dict.fromkeys(fresh, book.blank), dict.fromkeys(fresh, empty))
-            self.session.say(f"Marked {frames_text(len(fresh))} as empty.")
+            self.session.say(f"Marked {counted(len(fresh), 'frame')} as empty.")
 
     def _clear(self, span: range) -> None:
         book, base = self.label_sync.book, self.label_sync.base
@@ -279,6 +280,5 @@ def _lit_when_checked(choice: QToolButton) -> QToolButton:
             palette.setColor(QPalette.ColorRole.ButtonText, QColor("#FFFFFF"))
         choice.setPalette(palette)
 
-    choice.setCheckable(True)
     choice.toggled.connect(light)
     return choice

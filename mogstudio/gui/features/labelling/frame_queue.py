@@ -1,6 +1,5 @@
 """The frames that Next and Previous visit: those suggested, and those that have labels."""
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection
 
@@ -28,19 +27,10 @@ class FrameQueue:
         ends = {index for index in marked if index - 1 not in marked or index + 1 not in marked}
         return sorted(ends | {clip.index(each) for each in self.suggested if contains(clip.numbers, each)})
 
-    def go(self, direction: int, labelled: Collection[int]) -> None:
-        session = self._session
-        if stops := self.stops(labelled):
-            place = (
-                bisect_right(stops, session.index) if direction > 0 else bisect_left(stops, session.index) - 1
-            )
-            session.set_playing(False)
-            session.seek(stops[place % len(stops)])
-
     def suggest_more(self, labelled: Collection[int]) -> None:
         """Add frames from the stretches that are furthest from any stop. Each is offered once it is known."""
         session, clip, frames = self._session, self._session.clip, self._session.frames
-        if not (clip and (frame_masks := session.frame_masks())):
+        if not (clip and (replay := session.replay)):
             return
         stops = self.stops(labelled)
         candidates = stretches(len(clip), len(stops) + _AT_A_TIME)
@@ -56,9 +46,9 @@ class FrameQueue:
             stretch = candidates.pop(0)
 
             def work(progress: Progress) -> list[int]:
-                frame_masks.wait_for_panes(sources, stretch[-1], progress)
+                replay.wait_for(clip, sources, stretch[-1], progress)
                 masks: dict[int, list[Array]] = defaultdict(list)
-                for _, index, mask in frame_masks.at(sources, stretch, progress):
+                for _, index, mask in replay.masks_at(clip, sources, stretch, progress):
                     masks[index] += [] if mask is None else [mask]
                 return suggest([stretch], {index: disagreement(each) for index, each in masks.items()})
 

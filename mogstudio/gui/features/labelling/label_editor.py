@@ -1,7 +1,7 @@
 """The frame being labelled: its picture, the strokes on it, and their undo."""
 
-from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import cv2
@@ -16,23 +16,18 @@ from mogstudio.common import Array
 from mogstudio.evaluation import painting
 from mogstudio.evaluation.label_book import LabelBook
 from mogstudio.evaluation.painting import Box, Point, Sheet
-from mogstudio.gui.tools import PolygonTool, from_source, outline
-from mogstudio.gui.features.labelling.label_sync import LabelSync
+from mogstudio.gui.canvas import Canvas
 from mogstudio.gui.common import marks
-from mogstudio.gui.features.panes.canvas import Canvas
-from mogstudio.gui.viewport import Tool
+from mogstudio.gui.features.labelling.label_sync import LabelSync
+from mogstudio.gui.history import Step
 from mogstudio.gui.session import Session
+from mogstudio.gui.tools import PolygonTool, from_source, outline
+from mogstudio.gui.viewport import Tool
 
 BRUSH, POLYGON, ERASER = "Brush", "Polygon", "Eraser"
 COLOURS = {FOREGROUND: "#FF3D8B", BACKGROUND: SKY, UNKNOWN: YELLOW}
 _TINTS = COLOURS | {SHADOW: BLUE, OUTSIDE: "#5A5A5A"}
 _COLOUR_TABLE = [QColor(_TINTS[at]).rgb() & 0x80FFFFFF if at in _TINTS else 0 for at in range(256)]
-_DEPTH = 500
-
-
-class _Edit(NamedTuple):
-    before: dict[int, Sheet]
-    after: dict[int, Sheet]
 
 
 class _Page(NamedTuple):
@@ -45,16 +40,15 @@ class _Page(NamedTuple):
 
 
 class LabelEditor(Tool):
-    def __init__(
-        self, session: Session, canvas: Canvas, label_sync: LabelSync, changed: Callable[[], object]
-    ) -> None:
+    def __init__(self, session: Session, label_sync: LabelSync, changed: Callable[[], object]) -> None:
         self.kind, self.value, self.size = BRUSH, FOREGROUND, 1
-        self.polygon = PolygonTool(session, canvas.viewport, self._fill, COLOURS[self.value])
-        self.past: deque[_Edit] = deque(maxlen=_DEPTH)
-        self.future: deque[_Edit] = deque()
+        self.polygon = PolygonTool(session, self._fill, COLOURS[self.value])
+        self.era = object()
+        """Undo puts back whole frames. It must not reach past a reload, or it would erase another window's work."""
         self.page: _Page | None = None
         self.shows_paint = True
-        self._session, self._canvas, self._label_sync, self._changed = session, canvas, label_sync, changed
+        self._session, self._label_sync, self._changed = session, label_sync, changed
+        self._repaint = session.viewport.marks_changed.emit
         self._stroke_at: Point | None = None
         self._pointer: QPointF | None = None
         self._detail_for: tuple[Clip, int] | None = None
@@ -84,7 +78,7 @@ class LabelEditor(Tool):
         else:
             self.page, self.shows_paint = _Page(book, base, number, sheet, sheet.labels()), True
         self._fetch_detail(base, number)
-        self._canvas.update()
+        self._repaint()
 
     def put_down(self) -> None:
         """Keep the stroke under way, and let go of the frame."""
@@ -96,9 +90,8 @@ class LabelEditor(Tool):
 
     def edit(self, book: LabelBook, clip: Clip, before: dict[int, Sheet], after: dict[int, Sheet]) -> None:
         if before != after:
-            self.past.append(_Edit(before, after))
-            self.future.clear()
             self._label_sync.write(book, clip, after)
+            self._session.history.push(Step(partial(self._put_back, self.era), before, after))
 
     def replace_sheet(self, sheet: Callable[[Sheet], Sheet]) -> None:
         self._end_stroke()
@@ -108,19 +101,7 @@ class LabelEditor(Tool):
     def peek(self) -> None:
         """Hide the paint until the next stroke or frame, or show it again."""
         self.shows_paint = not self.shows_paint
-        self._canvas.update()
-
-    def undo(self) -> None:
-        if self.polygon.corners:
-            self.polygon.take_back()
-        else:
-            self._retrace(self.past, self.future)
-
-    def redo(self) -> None:
-        self._retrace(self.future, self.past)
-
-    def suits(self, canvas: Canvas) -> bool:
-        return canvas is self._canvas
+        self._repaint()
 
     def press(self, point: QPointF) -> None:
         session, self.shows_paint = self._session, True
@@ -154,14 +135,12 @@ class LabelEditor(Tool):
         clip, frame = self._session.clip, self._frame()
         whole = QRectF(0, 0, canvas.viewport.width, canvas.viewport.height)
         if clip is None or frame is None:
-            self._paint_waiting(painter, whole)
+            # The last frame is dimmed, unless it is playback that has left it behind.
+            painter.fillRect(whole, QColor(11, 12, 14, 0 if self._session.playing else 120))
             return
         painter.save()
         painter.setClipRect(whole)
         shrinks = canvas.to_widget.m11() * canvas.devicePixelRatioF() * clip.scope.scale < 1
-        if self._detail is None or clip.scope.scale == 1:
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, shrinks)
-            painter.drawImage(whole, marks.as_image(frame))
         painter.setTransform(from_source(clip), combine=True)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, shrinks)
         if self._detail is not None and clip.scope.scale < 1:
@@ -171,18 +150,14 @@ class LabelEditor(Tool):
             painter.resetTransform()
             painter.drawImage(QPointF(), layer)
         painter.restore()
-        for overlay in (*canvas.viewport.overlays, self.polygon.paint, self._paint_pointer):
+        for overlay in (
+            *(() if self._detail is None else canvas.viewport.overlays),
+            self.polygon.paint,
+            self._paint_pointer,
+        ):
             painter.save()
             overlay(painter, canvas)
             painter.restore()
-
-    def _paint_waiting(self, painter: QPainter, whole: QRectF) -> None:
-        """The last frame, dimmed unless it is playback that has left it behind."""
-        scene = self._session.display
-        if scene and scene.original:
-            painter.drawImage(whole, marks.as_image(scene.original.image))
-        if not self._session.playing:
-            painter.fillRect(whole, QColor(11, 12, 14, 120))
 
     def _paint_pointer(self, painter: QPainter, canvas: Canvas) -> None:
         clip, pointer = self._session.clip, self._pointer
@@ -190,9 +165,6 @@ class LabelEditor(Tool):
             radius = self.size / 2 * from_source(clip).m11()
             colour = "#FFFFFF" if self.kind == ERASER else COLOURS[self.value]
             outline(painter, colour, lambda: painter.drawEllipse(pointer, radius, radius), 1)
-        if canvas.picture is None:
-            painter.resetTransform()
-            marks.draw_pixels(painter, QRectF(canvas.rect()), canvas.to_widget, canvas.viewport)
 
     def _frame(self) -> Array | None:
         """The picture at the playhead, once it has arrived. Nothing may be painted over any other."""
@@ -216,7 +188,7 @@ class LabelEditor(Tool):
 
         def show(detail: Array) -> None:
             self._detail = detail
-            self._canvas.update()
+            self._repaint()
 
         def decode(progress: object) -> Array:
             return cv2.cvtColor(base[base.index(number)], cv2.COLOR_RGB2BGRA)
@@ -240,15 +212,15 @@ class LabelEditor(Tool):
             self.page = page._replace(sheet=sheet)
         self.edit(page.book, page.clip, {page.number: page.sheet}, {page.number: sheet})
 
-    def _retrace(self, source: deque[_Edit], target: deque[_Edit]) -> None:
-        self._end_stroke()
+    def _put_back(self, era: object, sheets: dict[int, Sheet]) -> None:
         book, base = self._label_sync.book, self._label_sync.base
-        if source and book and base:
-            before, after = source.pop()
-            target.append(_Edit(after, before))
-            self._label_sync.write(book, base, before)
-            if len(before) == 1:
-                self._session.seek_number(*before)
+        if not (era is self.era and book and base):
+            self._session.say("That step can't be taken back, since the labels have been read again.")
+            return
+        self.page = self._stroke_at = None
+        self._label_sync.write(book, base, sheets)
+        if len(sheets) == 1:
+            self._session.seek_number(*sheets)
 
 
 def _paint_layer(labels: Array, to_widget: QTransform, canvas: Canvas) -> QImage:

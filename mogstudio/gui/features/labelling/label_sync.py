@@ -1,14 +1,14 @@
 """Finds the open clip's labels, saves each change, and gives the session the truth that they make."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PyQt6.QtCore import QEvent, QObject, Qt, pyqtSignal
-from PyQt6.QtWidgets import QMessageBox, QWidget
+from PyQt6.QtCore import QEvent, QObject, pyqtSignal
+from PyQt6.QtWidgets import QWidget
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.truth.label_folders import (
@@ -22,16 +22,14 @@ from mogstudio.clips.truth.label_store import WithLabels
 from mogstudio.errors import InputError
 from mogstudio.evaluation.label_book import LabelBook
 from mogstudio.evaluation.painting import Sheet
+from mogstudio.experiments.notebooks import counted
 from mogstudio.experiments.unpacking import own_labels
-from mogstudio.gui.common.messages import ask_folder, ask_which, describe, inform, present
+from mogstudio.gui.common.messages import ask_folder, ask_which, describe
 from mogstudio.gui.opener import Opener
 from mogstudio.gui.session import Session
 
+_TOPIC = "labels"
 _FINDING, _CHECKING = "finding labels", "checking labels"
-
-
-def frames_text(count: int) -> str:
-    return f"{count:,} frame{'s' * (count != 1)}"
 
 
 def _own_copy(folder: Path, clip: Clip) -> Path:
@@ -88,7 +86,7 @@ class LabelSync(QObject):
             return
         if named and not asked and own_labels(Path(named)) != Path(named):
             return  # a pack shows what is in it, until the user goes to paint
-        moved = self._session.settings.value("moved-labels", {})
+        moved = self._opener.moved_labels
         places = set(moved.values())
         unsaved = {book.folder: book for book in self._edited if not book.saved}
         declined = self._session.settings.value("declined-labels", [], list)
@@ -102,9 +100,11 @@ class LabelSync(QObject):
             book, likely = found
             self.book = book
             if book.done and named != str(book.folder):
-                self._session.say(f"Found your labels on {frames_text(len(book.done))}.")
+                self._session.say(f"Found your labels on {counted(len(book.done), 'frame')}.")
             elif str(book.folder) in places and not book.folder.exists():
-                inform(self._parent, f"This clip's labels were kept in {book.folder}, which isn't there.")
+                self._session.notify(
+                    _TOPIC, f"This clip's labels were kept in {book.folder}, which isn't there."
+                )
             elif likely:
                 self._offer(likely, book, base)
             if book.done or named:
@@ -142,7 +142,7 @@ class LabelSync(QObject):
         settings = self._session.settings
 
         def use() -> None:
-            self._redirect(book.folder, folder)
+            self._opener.move_labels(book.folder, folder)
             if book is self.book:
                 self._find_again()
 
@@ -203,11 +203,6 @@ class LabelSync(QObject):
 
         ask_folder(self._parent, "Where should the folder of labels go?", copy)
 
-    def share_with(self, folder: Path) -> None:
-        """Let a copy of the open clip, whose own labels would be in `folder`, find the open ones."""
-        if self.book and self.book.folder != folder and self.book.folder.exists():
-            self._redirect(folder, self.book.folder)
-
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
         """Keeps the window open while it holds labels that are nowhere else."""
         if event is None or event.type() != QEvent.Type.Close:
@@ -228,12 +223,8 @@ class LabelSync(QObject):
             with suppress(InputError):
                 book.save()
 
-    def _redirect(self, old: Path, new: Path) -> None:
-        settings = self._session.settings
-        settings.setValue("moved-labels", {**settings.value("moved-labels", {}), str(old): str(new)})
-
     def _move(self, book: LabelBook, twin: LabelBook, clip: Clip) -> None:
-        self._redirect(book.folder, twin.folder)
+        self._opener.move_labels(book.folder, twin.folder)
         book.hand_over(twin)
         self._edited.pop(book, None)
         self.failing.discard(book)
@@ -253,22 +244,17 @@ class LabelSync(QObject):
         text = (
             f"Your latest labels aren't saved. They are kept while this window is open.\n\n{describe(error)}"
         )
-        box = QMessageBox(
-            QMessageBox.Icon.Warning, "mogstudio", text, QMessageBox.StandardButton.Cancel, self._parent
-        )
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        choices = {"Save elsewhere…": partial(self.save_elsewhere, book, True), "Try again": try_again}
-        for name, act in (choices | ({"Quit and lose them": give_up} if quitting else {})).items():
-            choice = box.addButton(name, QMessageBox.ButtonRole.ActionRole)
-            assert choice is not None
-            choice.clicked.connect(lambda _, act=act: act())
-        present(box)
+        choices: dict[str, Callable[[], object]] = {
+            "Save elsewhere…": partial(self.save_elsewhere, book, True),
+            "Try again": try_again,
+        }
+        ask_which(self._parent, text, choices | ({"Quit and lose them": give_up} if quitting else {}))
 
     def _publish(self, labelled: Clip, book: LabelBook, revision: int) -> None:
         if self._published == (book, revision) or not book.folder.exists():
             return
         if self.base is not None and len(self.base.truth_indices) and (count := sum(book.done.values())):
-            labelled.notices = _Notices(self.base, f"Your labels are the truth on {frames_text(count)}.")
+            labelled.notices = _Notices(self.base, f"Your labels are the truth on {counted(count, 'frame')}.")
         self._published, self._source = (book, revision), labelled
         self._session.set_truth(labelled, replace(self._session.experiment, labels=str(book.folder)))
 

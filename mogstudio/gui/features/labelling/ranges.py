@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QSpinBox, QWidget
+from PyQt6.QtWidgets import QDialog, QWidget
 
-from mogstudio.gui.common.widgets import STRETCH, Text, column, row
+from mogstudio.gui.common.widgets import STRETCH, Text, column, dialog_buttons, number_field, row
 
 
 class RangeDialog(QDialog):
@@ -19,20 +19,21 @@ class RangeDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.first, self.last = QSpinBox(), QSpinBox()
-        for box, name, value in ((self.first, "First frame", here), (self.last, "Last frame", here)):
-            box.setAccessibleName(name)
-            box.setRange(limits[0], limits[-1])
-            box.setValue(value)
-        self.first.selectAll()
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        self.first, self.last = (
+            number_field(f"{end} frame", limits[0], limits[-1], here) for end in ("First", "Last")
         )
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        self.first.selectAll()
         self.accepted.connect(lambda: then(self._chosen()))
         numbers = row(Text("From frame"), self.first, Text("to"), self.last, STRETCH)
-        self.setLayout(column(numbers, Text(note, dim=True, wrap=True), buttons, spacing=10, margin=12))
+        self.setLayout(
+            column(
+                numbers,
+                Text(note, dim=True, wrap=True),
+                dialog_buttons(self, self.accept),
+                spacing=10,
+                margin=12,
+            )
+        )
         self.setMinimumWidth(22 * self.fontMetrics().height())
 
     def _chosen(self) -> range:

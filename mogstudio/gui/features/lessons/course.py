@@ -1,4 +1,4 @@
-"""The open lesson and its present step. The panel and the presentation draw it."""
+"""The open lesson and its present step. The panel draws it."""
 
 from dataclasses import replace
 from functools import partial
@@ -23,11 +23,10 @@ from mogstudio.experiments.lessons.file import (
     with_clip_moved,
 )
 from mogstudio.experiments.lessons.lesson import Lesson, LessonStep
-from mogstudio.gui.common.messages import confirm, describe
-from mogstudio.gui.common.messages import ask_for_clip
+from mogstudio.gui.common.messages import ask_for_clip, confirm, describe
+from mogstudio.gui.consent import Opening
 from mogstudio.gui.features.lessons.drafts import Drafts
 from mogstudio.gui.features.lessons.staging import Staging, check_views
-from mogstudio.gui.consent import Opening
 from mogstudio.gui.opener import Adjust, Opener, Then, unchanged
 from mogstudio.gui.session import Session
 
@@ -40,10 +39,10 @@ class Course(QObject):
     started = pyqtSignal()
     """Another lesson is open."""
 
-    def __init__(self, parent: QWidget, session: Session, opener: Opener, staging: Staging) -> None:
+    def __init__(self, parent: QWidget, session: Session, opener: Opener) -> None:
         super().__init__(session)
         self._parent = parent
-        self._session, self._opener, self.staging = session, opener, staging
+        self._session, self._opener, self.staging = session, opener, Staging(session, opener)
         self.lesson: Lesson | None = None
         self.position = 0
         self.path: Path | None = None
@@ -114,7 +113,11 @@ class Course(QObject):
 
     def answer(self, given: str) -> None:
         """Check a prediction, or the present settings against a task, and then show the result."""
-        step, present, shown = self.step, self._session.experiment, self._session.case()
+        step, present, shown = (
+            self.step,
+            self._session.experiment,
+            self._session.case() if self._session.clip else None,
+        )
         if step is None or (question := step.question) is None:
             return
 
@@ -178,7 +181,7 @@ class Course(QObject):
 
     def _end(self) -> None:
         if self._draft and self.drafts.flush():
-            self._session.say("The unsaved lesson is kept under Scenes › Lessons.")
+            self._session.say("The unsaved lesson is kept under Lessons › Other lessons.")
         self._session.tasks.cancel(_CHECKING)
         self.staging.show_only(None)
         self._session.settings.remove(_POSITION)

@@ -3,11 +3,12 @@
 import json
 from typing import Any
 
-from PyQt6.QtCore import QObject, QSettings, QTimer, pyqtSignal
+from PyQt6.QtCore import QObject, QSettings, pyqtSignal
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.lessons.file import lesson_to_dict
 from mogstudio.experiments.lessons.lesson import Lesson
+from mogstudio.gui.common.widgets import once
 
 _GROUP = "lesson-drafts/"
 _DELAY_MS = 500
@@ -23,10 +24,7 @@ class Drafts(QObject):
         self._waiting: dict[str, Lesson] = {}
         self._unwritten = False
         self._warned = False
-        self._timer = QTimer(self)
-        self._timer.setSingleShot(True)
-        self._timer.setInterval(_DELAY_MS)
-        self._timer.timeout.connect(self.flush)
+        self._timer = once(self, self.flush)
 
     def titles(self) -> dict[str, str]:
         """By key."""
@@ -45,7 +43,7 @@ class Drafts(QObject):
     def keep(self, key: str, lesson: Lesson) -> None:
         self._waiting[key] = lesson
         if not self._timer.isActive():
-            self._timer.start()
+            self._timer.start(_DELAY_MS)
 
     def forget(self, key: str) -> None:
         self._waiting.pop(key, None)

@@ -1,29 +1,33 @@
-"""The side panel that lists a lesson's steps, and shows or edits the present one."""
+"""The side panel that lists a lesson's steps, and shows or edits one. In a presentation it is the heading."""
 
 from dataclasses import replace
 
 from PyQt6.QtCore import QSignalBlocker, Qt, QTimer
-from PyQt6.QtGui import QFont
-from PyQt6.QtWidgets import QListWidget, QSizePolicy, QToolButton, QWidget
+from PyQt6.QtGui import QResizeEvent
+from PyQt6.QtWidgets import QWIDGETSIZE_MAX, QBoxLayout, QListWidget, QSizePolicy, QToolButton, QWidget
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.lessons.file import MOST_STEPS
 from mogstudio.experiments.lessons.lesson import Lesson
-from mogstudio.gui.common.docks import Dock
 from mogstudio.gui.common.glossary_tips import glossary_tip
-from mogstudio.gui.common.widgets import Text, boxed, button, column, row, scrolled
+from mogstudio.gui.common.widgets import STRETCH, Header, Line, Text, boxed, button, column, row, scrolled
+from mogstudio.gui.features.lessons.commands import bind_lesson_commands
 from mogstudio.gui.features.lessons.course import Course
 from mogstudio.gui.features.lessons.editor import StepEditor
 from mogstudio.gui.features.lessons.question_box import QuestionBox, unbroken
-from mogstudio.gui.session import Session
+from mogstudio.gui.studio import Studio
 
 _MOST_ROWS = 5
+_WIDTH_LINES, _MOST_LINES = 17, 10
+"""Its width at the side, and its greatest height as a heading."""
 
 
 class LessonPanel(QWidget):
-    def __init__(self, session: Session, course: Course, dock: Dock) -> None:
+    def __init__(self, studio: Studio) -> None:
         super().__init__()
-        self._session, self._course, self.dock = session, course, dock
+        self._session = session = studio.session
+        self.course = self._course = course = Course(studio.window, session, studio.opener)
+        self.heading = Line(bold=True)
         self.steps = QListWidget()
         self.steps.setAccessibleName("The lesson's steps")
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -31,39 +35,53 @@ class LessonPanel(QWidget):
         self.steps.currentRowChanged.connect(course.go_to)
         self.steps.itemClicked.connect(lambda item: course.go_to(self.steps.row(item)))
         self.title, self.text = Text(bold=True, wrap=True), Text(wrap=True)
-        self.text.setFont(_larger(self.font(), 1.1))
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.question = QuestionBox(course)
-        self.title.setFont(_larger(self.title.font()))
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.back = _wide(button("Back", lambda: course.go_by(-1), tip="Shift+N or Page Up"))
         self.forward = _wide(button("Next", self._go_on, tip="N or Page Down"))
         self.editor = StepEditor(session, course)
         self._reader = scrolled("What to look at")
         self._reader.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._reader.setWidget(boxed(column(self.title, self.text, self.question, None, spacing=10)))
+        self._reader.setWidget(boxed(column(self.title, self.text, self.question, STRETCH, spacing=6)))
         self.editing = button("Edit")
         self.editing.setCheckable(True)
         self.editing.toggled.connect(self._set_editing)
         add = _wide(button("Add this view as a step", self.add_step))
-        self.setLayout(
-            column(
-                self.steps,
-                row(self.back, self.forward),
-                self._reader,
-                self.editor,
-                row(add, self.editing),
-                margin=6,
-            )
+        header = Header(self.heading, button("Close the lesson", course.close, "close"))
+        self._above = boxed(column(header, self.steps, row(self.back, self.forward), spacing=4))
+        self._below = boxed(row(add, self.editing))
+        self.setLayout(column(self._above, self._reader, self.editor, self._below))
+        bind_lesson_commands(studio, course, self.add_step)
+        studio.commands.bind(
+            "Answer the question", self.question.go_to_answer, lambda: course.step and course.step.question
         )
-        dock.setWidget(self)
-        dock.closed.connect(course.close)
+        course.started.connect(lambda: self.editing.setChecked(False))
         course.changed.connect(self._refresh)
+        session.view_changed.connect(self._fit)
 
-    def present(self) -> None:
-        self.editing.setChecked(False)
-        self._refresh()
-        self.dock.set_available(True)
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        wide, line, content = (
+            self._session.view.presenting,
+            self.fontMetrics().height(),
+            self._reader.widget(),
+        )
+        assert content is not None
+        for part in (self._above, self._below):
+            part.setHidden(wide)
+        self.question.asking.setDirection(
+            QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom
+        )
+        self.question.asking.setStretch(0, wide)
+        if step := self._course.step:
+            self.title.setText(f"{self._course.position + 1}. {step.title}")
+            self.text.setText(unbroken(" ".join(step.text.split()) if wide else step.text))
+        height = min(content.heightForWidth(self.width()), _MOST_LINES * line) + 2
+        self.setMinimumSize(*((0, height) if wide else (_WIDTH_LINES * line, 0)))
+        self.setMaximumSize(*((QWIDGETSIZE_MAX, height) if wide else (_WIDTH_LINES * line, QWIDGETSIZE_MAX)))
 
     def add_step(self) -> None:
         """After the present step, or as the first of a new lesson."""
@@ -80,7 +98,6 @@ class LessonPanel(QWidget):
         position = min(course.position + 1, len(lesson.steps))
         course.edit(lesson.spliced(position, position, step), position)
         self.editing.setChecked(True)
-        self.dock.reveal()
         self.editor.title.setFocus()
         self.editor.title.selectAll()
 
@@ -93,14 +110,14 @@ class LessonPanel(QWidget):
 
     def _refresh(self) -> None:
         course, lesson, step = self._course, self._course.lesson, self._course.step
+        self._session.show(lesson=lesson is not None)
         if lesson is None or step is None:
-            self.dock.set_available(False)
             return
-        self.dock.set_heading(lesson.title + (" (not saved)" if course.unsaved else ""))
+        self.heading.setText(lesson.title + (" (not saved)" if course.unsaved else ""))
         steps = enumerate(lesson.steps, 1)
-        self._list(["✓ " * (each in course.solved) + f"{number}. {each.title}" for number, each in steps])
-        self.title.setText(step.title)
-        self.text.setText(unbroken(step.text))
+        self._list(
+            [f"{'✓ ' if each in course.solved else ''}{number}. {each.title}" for number, each in steps]
+        )
         self.text.setToolTip(glossary_tip(step.text))
         if course.feedback:  # once it has been laid out
             QTimer.singleShot(0, self._show_feedback)
@@ -111,6 +128,7 @@ class LessonPanel(QWidget):
         self._reader.setVisible(not course.editing)
         self.editor.setVisible(course.editing)
         self.editor.show_step(lesson, step)
+        self._fit()
 
     def _show_feedback(self) -> None:
         self._reader.ensureWidgetVisible(self.question.feedback)
@@ -126,12 +144,6 @@ class LessonPanel(QWidget):
         steps.setFixedHeight(min(len(titles), _MOST_ROWS) * row_height + 2 * steps.frameWidth() + 2)
         if not steps.underMouse():
             steps.scrollToItem(steps.currentItem(), QListWidget.ScrollHint.PositionAtCenter)
-
-
-def _larger(font: QFont, factor: float = 1.2) -> QFont:
-    larger = QFont(font)
-    larger.setPointSizeF(font.pointSizeF() * factor)
-    return larger
 
 
 def _wide(made: QToolButton) -> QToolButton:

@@ -3,13 +3,13 @@
 from functools import partial
 
 from PyQt6.QtGui import QColor, QPalette, QResizeEvent
-from PyQt6.QtWidgets import QBoxLayout, QLineEdit, QWidget
+from PyQt6.QtWidgets import QLineEdit, QWidget
 
 from mogstudio.colours import GREEN, WRONG
 from mogstudio.experiments.lessons.answers import LABELS
 from mogstudio.experiments.lessons.lesson import Question
 from mogstudio.gui.common.glossary_tips import glossary_tip
-from mogstudio.gui.common.widgets import Text, button, column, row
+from mogstudio.gui.common.widgets import STRETCH, Text, button, column, row
 from mogstudio.gui.features.lessons.course import Course
 
 
@@ -19,8 +19,7 @@ def unbroken(text: str) -> str:
 
 
 class QuestionBox(QWidget):
-    def __init__(self, course: Course, wide: bool = False) -> None:
-        """`wide` puts the answer beside the question, for a presentation."""
+    def __init__(self, course: Course) -> None:
         super().__init__()
         self._course = course
         self._question: Question | None = None
@@ -32,11 +31,8 @@ class QuestionBox(QWidget):
         self.number.returnPressed.connect(self._check)
         self.check = button("Check", self._check, tip="The studio runs the method and compares.")
         self.labels = [button(label.capitalize(), partial(course.answer, label)) for label in LABELS]
-        asking = column(self.text, row(self.number, self.check, *self.labels, None))
-        if wide:
-            asking.setDirection(QBoxLayout.Direction.LeftToRight)
-            asking.setStretch(0, 1)
-        self.setLayout(column(asking, self.feedback, spacing=4))
+        self.asking = column(self.text, row(self.number, self.check, *self.labels, STRETCH))
+        self.setLayout(column(self.asking, self.feedback, spacing=4))
         course.changed.connect(self._refresh)
         self._refresh()
 

@@ -1,7 +1,6 @@
 """From a lesson's step to what the window shows, and back."""
 
 from dataclasses import dataclass, replace
-from typing import Any, cast
 
 from PyQt6.QtCore import QPointF
 
@@ -9,11 +8,9 @@ from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.fields import located
 from mogstudio.experiments.lessons.lesson import Lesson, LessonStep, reading_of
 from mogstudio.experiments.pictures import views_of
-from mogstudio.gui.common.docks import Dock
-from mogstudio.gui.features.inspector.panel import Inspector
 from mogstudio.gui.opener import OPENING, Opener
-from mogstudio.gui.features.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
+from mogstudio.gui.view import View
 from mogstudio.methods.model import check_pixel
 
 
@@ -31,17 +28,16 @@ def check_views(lesson: Lesson) -> None:
 class Staging:
     session: Session
     opener: Opener
-    grid: PaneGrid
-    sliders: Dock
-    inspector: Inspector
 
     def show_only(self, step: LessonStep | None) -> None:
         """Leave in sight the panes and sliders that the step needs; or, with None, all of them."""
-        self.grid.show_only(cast(Any, step.show_panes) if step else None)
-        self.sliders.set_put_away(bool(step and step.show_sliders is not None))
-        self.inspector.gives_hints = not (step and step.question)
-        if step is None:
-            self.inspector.show_state(replace(self.inspector.state, plot=""))
+        if step:
+            view = self.session.view.showing(step.inspector)
+            self.session.show(
+                view, panes=step.show_panes, sliders=step.show_sliders, hints=not step.question, alone=False
+            )
+        else:
+            self.session.show(View(presenting=self.session.view.presenting))
 
     def stage(self, step: LessonStep, place: str) -> None:
         """Show the step over the user's work. Errors name its `place`."""
@@ -64,10 +60,16 @@ class Staging:
 
     def capture(self) -> LessonStep:
         """What the window shows, as a step without words."""
-        session, viewport, inspector = self.session, self.grid.viewport, self.inspector
+        session, viewport, view = self.session, self.session.viewport, self.session.view
         if session.clip is None or not session.experiment.clip:
             raise InputError("A step needs a clip that can be opened again. Open one, or save the camera's.")
-        step = LessonStep(session.snapshot(), inspected=inspector.position, inspector=inspector.state)
+        step = LessonStep(
+            session.snapshot(),
+            inspected=session.position,
+            inspector=view.saved,
+            show_panes=view.panes,
+            show_sliders=view.sliders,
+        )
         if viewport.zoom == 1:
             return step
         middle = viewport.region.center()
@@ -75,7 +77,7 @@ class Staging:
         return replace(step, zoom=round(viewport.zoom, 2), centre=centre)
 
     def _arrange(self, step: LessonStep) -> None:
-        session, viewport, wanted = self.session, self.grid.viewport, step.experiment
+        session, viewport, wanted = self.session, self.session.viewport, step.experiment
         assert session.source is not None
         if wanted.frame is not None:
             session.source.index(wanted.frame)
@@ -91,7 +93,6 @@ class Staging:
             viewport.pan_by(QPointF(*centre) + QPointF(0.5, 0.5) - viewport.region.center())
         self.show_only(step)
         if wanted.panes:
-            self.inspector.show_pane(
+            session.select_pane(
                 wanted.panes.index(step.inspected_pane) if step.inspected is None else step.inspected
             )
-        self.inspector.show_state(step.inspector)

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 
-from PyQt6.QtWidgets import QComboBox, QLineEdit
+from PyQt6.QtWidgets import QLineEdit
 
 from mogstudio.evaluation.sweeps import spread, values_from_text
 from mogstudio.experiments.pane_names import value_text
-from mogstudio.gui.common.widgets import choice, plain_tip
-from mogstudio.gui.features.sliders.editors import full_label
+from mogstudio.gui.common.widgets import choice, full_label, plain_tip
 from mogstudio.gui.features.measure.sweep_plots import Axes
 from mogstudio.methods.parameters import Parameter, Value
+from mogstudio.methods.recipe import Recipe
+
+_SPAN = 0.4
+"""The share of a parameter's scale that values near the present one cover."""
 
 
 class AxisFields:
@@ -19,7 +22,7 @@ class AxisFields:
         self._optional = optional
         self._parameters: list[Parameter | None] = []
         self._suggested_for: Parameter | None = None
-        self.choice = narrow(choice(name, [], lambda _: changed()), 14)
+        self.choice = choice(name, [], lambda _: changed())
         self.values = QLineEdit()
         self.values.setAccessibleName(f"{name}: values")
 
@@ -36,16 +39,19 @@ class AxisFields:
         names = [each and each.name for each in self._parameters]
         self.choice.setCurrentIndex(names.index(before.name) if before and before.name in names else 0)
 
-    def suggest(self, count: int) -> None:
-        """The parameter's whole range, unless the user has typed values for it."""
+    def suggest(self, count: int, near: Recipe | None) -> None:
+        """The parameter's whole range, or values near a recipe's, unless the user has typed some."""
         parameter = self.parameter
         self.values.setEnabled(parameter is not None)
         if parameter is None:
             self.values.clear()
         elif not (self.values.isModified() and parameter == self._suggested_for):
+            listed = (
+                _around(parameter, near.params[parameter.name], count) if near else spread(parameter, count)
+            )
             span = f"{value_text(parameter.low)}:{value_text(parameter.high)}:{count}"
             self.values.setText(
-                span if parameter.numeric else ",".join(map(value_text, spread(parameter, count)))
+                span if parameter.numeric and not near else ", ".join(map(value_text, listed))
             )
             self.values.setToolTip(
                 plain_tip(f"A list such as 5,10,15, or LOW:HIGH:COUNT. Each is {parameter.expected}.")
@@ -62,7 +68,17 @@ class AxisFields:
         return {parameter: values}
 
 
-def narrow(box: QComboBox, characters: int) -> QComboBox:
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setMinimumContentsLength(characters)
-    return box
+def _around(parameter: Parameter, present: Value, count: int) -> list[Value]:
+    """Values on both sides of the present one, which is among them."""
+    if not parameter.numeric or present is None:
+        return spread(parameter, count)
+    digits = 1 if parameter.log else 2
+    here = parameter.position(float(present))
+    start = min(max(here - _SPAN / 2, 0), 1 - _SPAN)
+    places = [start + _SPAN * step / (count - 1) for step in range(count)]
+    places.remove(min(places, key=lambda place: abs(place - here)))
+    others = (
+        min(max(float(f"{parameter.at(place):.{digits}g}"), parameter.low), parameter.high)
+        for place in places
+    )
+    return [parameter.parse(value) for value in sorted({float(present), *others})]

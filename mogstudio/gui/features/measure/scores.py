@@ -1,10 +1,10 @@
 """The score table: the open clip's keeps itself up to date, and a dataset's is made on request."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
-from PyQt6.QtCore import QTimer
-from PyQt6.QtGui import QHideEvent, QShowEvent
+from PyQt6.QtGui import QHideEvent
 
 from mogstudio.common import Progress
 from mogstudio.errors import Cancelled
@@ -18,8 +18,8 @@ from mogstudio.experiments.studies import Results, score_cases
 from mogstudio.experiments.tables import Row, Table
 from mogstudio.gui.common.messages import describe
 from mogstudio.gui.common.widgets import button, column, menu_button
-from mogstudio.gui.features.measure.clip_choice import ClipChoice, Paths
 from mogstudio.gui.features.measure.page import Page
+from mogstudio.gui.features.measure.subject import Paths, Subject
 from mogstudio.gui.features.measure.tables import (
     CATEGORY,
     OVERALL,
@@ -28,36 +28,27 @@ from mogstudio.gui.features.measure.tables import (
     ask_export,
     fill_copy_menu,
 )
-from mogstudio.gui.writer import Writer
-from mogstudio.gui.session import Session
+from mogstudio.gui.jobs import Job
+from mogstudio.gui.studio import Studio
 from mogstudio.replay.sources import MaskSource
 
 Scored = dict[MaskSource, Row | str]
 """A source's row, or why it has none."""
 
 _COUNTS = ("tp", "fp", "fn", "tn", "errors", "shadow_errors")
-_PAUSE_MS = 250
-_SLOT = "clip-scores"
 
 
-@dataclass(eq=False)
-class _DatasetScores:
-    paths: Paths
-    identity: object
-    panes: tuple[Pane, ...]
-    rows: list[Row] = field(default_factory=list)
-    """The working thread adds each clip's when that clip is finished."""
-    results: Results | None = None
-
-
-class ScoresPage(Page):
-    def __init__(self, session: Session, subject: ClipChoice, writer: Writer) -> None:
-        super().__init__(session, subject, writer, "Score")
+class ScoresPage(Page[Results]):
+    def __init__(self, studio: Studio, subject: Subject) -> None:
+        super().__init__(studio, subject, "Score")
+        session = studio.session
         self._scored: Scored = {}
         self._scored_on: object = None
-        self._awaited: list[MaskSource] = []
+        self._timing = Job[Scored](session.tasks, self._take_rows)
         self._rows: list[Row] = []
-        self._dataset: _DatasetScores | None = None
+        self._started_on: Paths = ()
+        self._so_far: list[Row] = []
+        """Of a dataset. The working thread adds each clip's rows when that clip is finished."""
         self.view = TableView("Scores", (*_COUNTS, "specificity", "fpr", "fnr"))
         self.export_button = button(
             "Export…", self._export, tip="As CSV, LaTeX or Markdown, with the columns and order shown"
@@ -67,81 +58,45 @@ class ScoresPage(Page):
         for widget in (self.start_button, self._columns_button, self.copy_button, self.export_button):
             self.buttons.addWidget(widget)
         self.setLayout(column(self.view, self.footer))
-        self._timer = QTimer(self)
-        self._timer.setSingleShot(True)
-        self._timer.setInterval(_PAUSE_MS)
-        self._timer.timeout.connect(self._score_clip)
-        subject.chosen.connect(self._score_new_dataset)
-        session.progressed.connect(self._show_new_rows)
+        session.progressed.connect(lambda: self._missing() and self._refresh_if_shown())
 
     def start(self) -> None:
         subject, panes = self._subject, self._session.experiment.panes
-        cases = subject.cases(panes)
-        scores = self._dataset = _DatasetScores(subject.dataset, subject.identity, panes)
-
-        def done(results: Results) -> None:
-            scores.results = results
-            self._refresh_if_shown()
-            self.view.scrollToBottom()
+        cases, rows = subject.cases(panes), list[Row]()
+        self._started_on, self._so_far = subject.dataset, rows
+        self.job.clear()
 
         def work(progress: Progress) -> Results:
-            return score_cases(cases(), None, progress, scores.rows.extend, partial=True)
+            return score_cases(cases(), None, progress, rows.extend, partial=True)
 
-        self.run(f"Scoring {subject.name}", self._session.keeping_scores(work), done)
+        self.run(f"Scoring {subject.name}", panes, self._session.keeping_scores(work))
 
     def refresh(self) -> None:
-        self.start_button.setVisible(bool(self._subject.dataset) or self.working)
-        ready = self._show_dataset() if self._subject.dataset else self._show_clip()
+        dataset = self._subject.dataset
+        if dataset and (dataset != self._started_on or self.files_changed):
+            self.start()
+        self.start_button.setVisible(bool(dataset) or self.working)
+        ready = self._show_dataset() if dataset else self._show_clip()
         self.export_button.setEnabled(ready)
         self.copy_button.setEnabled(ready)
         self._columns_button.setEnabled(bool(self.view.table().rows))
 
-    def follow_files(self) -> None:
-        super().follow_files()
-        self._score_new_dataset()
-
     def hideEvent(self, event: QHideEvent | None) -> None:
-        self._abandon()
-
-    def showEvent(self, event: QShowEvent | None) -> None:
-        # Not at once, since the dock shows this page for a moment on its way to another.
-        QTimer.singleShot(0, self._score_new_dataset)
-        super().showEvent(event)
-
-    @property
-    def _present(self) -> _DatasetScores | None:
-        return self._dataset if self._dataset and self._dataset.paths == self._subject.dataset else None
-
-    def _score_new_dataset(self) -> None:
-        if (
-            self.isVisible()
-            and self._subject.dataset
-            and (not self._present or (self.files_changed and not self.working))
-        ):
-            self.start()
-
-    def _show_new_rows(self) -> None:
-        scores = self._present
-        if self.working and scores and len(scores.rows) != len(self.view.table().rows):
-            self._refresh_if_shown()
+        self._timing.clear()
 
     def _show_dataset(self) -> bool:
-        scores = self._present
-        if scores is None or scores.results is None:
-            rows = list(scores.rows) if scores else []
+        if (results := self.result) is None:
+            rows = list(self._so_far)
             self.view.show_table(_table_of(rows) if rows else Table({}, []))
             clips = counted(len({(row["category"], row["clip"]) for row in rows}), "clip")
-            if self.working:
-                self.say(f"Scoring every pane on every clip: {clips} so far.")
-            else:
-                self.say(f"Stopped after {clips}. Press Score to go on." if rows else "Press Score to start.")
+            stopped = f"Stopped after {clips}. Press Score to go on."
+            self.say(f"Scoring every pane on every clip: {clips} so far." if self.working else stopped)
             return False
-        results = scores.results
-        stale = self.outdated(scores.identity, self._subject.name)
-        if _entrants(scores.panes) != _entrants(self._session.experiment.panes):
+        panes, stale = self.measured.panes, self.outdated()
+        if _entrants(panes) != _entrants(self._session.experiment.panes):
             stale = "Out of date: the panes have changed since."
         table, means = results.table(), len(results.rows)
-        overall = len(table.rows) - len(results.overall) * (len(results.cases) > 1)
+        overall = len(table.rows) - (len(results.overall) if len(results.cases) > 1 else 0)
         levels = [
             VIDEO if place < means else CATEGORY if place < overall else OVERALL
             for place in range(len(table.rows))
@@ -151,14 +106,19 @@ class ScoresPage(Page):
         scales = {case.experiment.scope.scale for case in results.cases}
         size = f" at {min(scales):.0%} size" if len(scales) == 1 and min(scales) < 1 else ""
         about = f"{counted(len(results.cases), 'clip')} scored{size}. Overall is the mean of the categories."
-        self.say(stale or about, [*self._subject.left_out(scores.panes), *results.notices])
+        left_out = [
+            f"{pane.title} is left out, since its masks belong to one clip."
+            for pane in panes
+            if not (pane.recipe or pane.tree)
+        ]
+        self.say(stale or about, [*left_out, *results.notices])
         return True
 
     def _show_clip(self) -> bool:
         clip, panes = self._session.clip, self._session.experiment.panes
         if self._scored_on != self._subject.identity:
             self._scored, self._scored_on = {}, self._subject.identity
-            self._abandon()
+            self._timing.clear()
         if self._subject.obstacle or clip is None:
             self.view.show_table(Table({}, []))
             self.say(self._subject.obstacle)
@@ -174,13 +134,13 @@ class ScoresPage(Page):
             else:
                 self._rows.append(row | names)
         self.view.show_table(_table_of(self._rows))
-        if self._awaited and self._awaited != list(self._missing()):
-            self._abandon()
-        if self._missing():
+        if missing := self._missing():
             stale = any(row.get("stale") for row in self._rows)
             self.say("Grey rows are out of date. Scoring…" if stale else "Timing the methods…", problems)
-            if not (self._awaited or self._timer.isActive()):
-                self._timer.start()
+            # The panes come first, and times taken while they compete for the cores would be too long.
+            if self._session.playing or not self._session.replaying:
+                cases = self._subject.cases(list(missing.values()))
+                self._timing.ask(list(missing), lambda progress: _score_each(cases()[0], progress))
             return False
         self.say(
             f"Over the {len(clip.truth_indices):,} frames with truth. The table follows the sliders.",
@@ -201,35 +161,16 @@ class ScoresPage(Page):
             pane.source: pane for pane in self._session.experiment.panes if pane.source not in self._scored
         }
 
-    def _abandon(self) -> None:
-        self._awaited = []
-        self._timer.stop()
-        self._session.tasks.cancel(_SLOT)
-
-    def _score_clip(self) -> None:
-        session, subject, missing = self._session, self._subject, self._missing()
-        if subject.dataset or subject.obstacle or self._awaited or not missing:
-            return
-        self.refresh()
-        # The panes come first, and times taken while they compete for the cores would be too long.
-        if session.replaying and not session.playing:
-            return
-        cases = subject.cases(list(missing.values()))
-
-        def done(scored: Scored) -> None:
-            self._awaited = []
-            self._scored |= scored
-            self._refresh_if_shown()
-
-        self._awaited = list(missing)
-        self._timer.stop()
-        session.tasks.run("", lambda progress: _score_each(cases()[0], progress), done, slot=_SLOT)
+    def _take_rows(self) -> None:
+        self._scored |= self._timing.value or {}
+        self._refresh_if_shown()
 
     def _export(self) -> None:
-        if self._present and self._present.results:
-            cases = self._present.results.cases
-        else:
-            cases = self._subject.cases(self._session.experiment.panes)()
+        cases = (
+            self.result.cases
+            if self.result and self._subject.dataset
+            else self._subject.cases(self._session.experiment.panes)()
+        )
         ask_export(self._writer, f"{self._subject.name}-scores", self.view.table(), cases)
 
 
@@ -238,7 +179,7 @@ def _table_of(rows: list[Row]) -> Table:
     return Results([], rows, [], [], (), []).table()
 
 
-def _entrants(panes: tuple[Pane, ...]) -> list[tuple[object, str]]:
+def _entrants(panes: Sequence[Pane]) -> list[tuple[object, str]]:
     return [(pane.recipe or pane.tree, pane.title) for pane in panes if pane.recipe or pane.tree]
 
 

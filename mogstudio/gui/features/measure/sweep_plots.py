@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
-from PyQt6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
+from PyQt6.QtCore import QPointF, QRectF, Qt, pyqtSignal
+from PyQt6.QtGui import QColor, QKeyEvent, QPainter, QPen
 
 from mogstudio import colours
 from mogstudio.common import Array
 from mogstudio.experiments.pane_names import value_text
 from mogstudio.experiments.tables import Row
-from mogstudio.gui.common.plot_lanes import AREA, LINE, Axis, Lane
+from mogstudio.gui.common.plot_items import Axis
+from mogstudio.gui.common.plot_lanes import AREA, LINE, Lane
 from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.common.plots import Plot
-from mogstudio.gui.common.widgets import score_text
-from mogstudio.gui.features.sliders.editors import full_label
+from mogstudio.gui.common.widgets import full_label, score_text
 from mogstudio.methods.parameters import Parameter, Value
 
 Axes = dict[Parameter, list[Value]]
@@ -33,13 +33,10 @@ _MOST_WRITTEN = 12
 
 
 class PointPlot(Plot):
-    """Curves along one parameter, a map over two, or precision against recall.
-
-    Signals carry a row's position, and -1 when the pointer leaves.
-    """
+    """Curves along one parameter, a map over two, or precision against recall."""
 
     picked = pyqtSignal(int)
-    pointed = pyqtSignal(int)
+    """A row's position."""
     zooms_both = True
 
     def __init__(self, name: str) -> None:
@@ -128,15 +125,6 @@ class PointPlot(Plot):
         if (row := self._nearest(x, y)) >= 0:
             self.picked.emit(row)
         return False
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        super().mouseMoveEvent(event)
-        inside = self._lane.box.contains(event.position())
-        self.pointed.emit(self._nearest(*self._lane.value_at(event.position())) if inside else -1)
-
-    def leaveEvent(self, event: QEvent) -> None:
-        super().leaveEvent(event)
-        self.pointed.emit(-1)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys, line = Qt.Key, len([*self._swept.values()][1]) if len(self._swept) == 2 else 1

@@ -1,45 +1,53 @@
 """Sweeping one or two parameters of a pane. Choosing a point sets the sliders."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QGridLayout, QMenu
+from PyQt6.QtWidgets import QMenu
 
 from mogstudio.common import Progress
 from mogstudio.errors import InputError
+from mogstudio.evaluation.sweeps import grid
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.exports.sweep_plots import export_sweep_plot
-from mogstudio.experiments.pane_names import pane_titles, setting_text
+from mogstudio.experiments.pane_names import setting_text
 from mogstudio.experiments.studies import Results, sweep_cases
-from mogstudio.gui.common.widgets import Text, add_item, button, choice, column, menu_button, row, score_text
-from mogstudio.gui.controls.panel import ControlPanel
 from mogstudio.gui.applying import find_pane, with_sliders_at
-from mogstudio.gui.features.measure.axis_fields import AxisFields, narrow
-from mogstudio.gui.features.measure.clip_choice import ClipChoice
+from mogstudio.gui.common.widgets import (
+    Text,
+    add_item,
+    button,
+    column,
+    menu_button,
+    row,
+    score_text,
+    stretched,
+    value_text,
+)
+from mogstudio.gui.features.measure.axis_fields import AxisFields
+from mogstudio.gui.features.measure.mask_sheet import MaskSheet
 from mogstudio.gui.features.measure.page import Page
+from mogstudio.gui.features.measure.subject import Subject
 from mogstudio.gui.features.measure.sweep_plots import Axes, PointPlot
 from mogstudio.gui.features.measure.tables import ask_export
-from mogstudio.gui.writer import FIGURES, Writer
-from mogstudio.gui.session import Session
-from mogstudio.methods.parameters import Parameter
+from mogstudio.gui.studio import Studio
+from mogstudio.gui.view import MASKS
+from mogstudio.gui.writer import FIGURES
+from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.sources import MaskSource
 
-_CURVE_VALUES, _MAP_VALUES = 11, 6
+_CURVE_VALUES, _MAP_VALUES, _MOST_MASKS = 11, 6, 12
 _HINT = """One parameter gives curves of F, precision and recall. Two give a heat map of F.
 Values are a list, such as 5,10,15, or a range, LOW:HIGH:COUNT.
-The pane's other values stay as they are."""
+The selected pane's other values stay as they are."""
 
 
 @dataclass(frozen=True, eq=False)
 class _Sweep:
-    position: int
     pane: Pane
     axes: Axes
     results: Results
-    subject: object
-    name: str
 
     @cached_property
     def rows_by_source(self) -> dict[MaskSource, int]:
@@ -61,172 +69,168 @@ class _Sweep:
         return "{}: F {}, precision {}, recall {}.".format(values, *scores)
 
 
-class SweepPage(Page):
-    def __init__(
-        self,
-        session: Session,
-        subject: ClipChoice,
-        writer: Writer,
-        controls: ControlPanel,
-        inspected: Callable[[], int],
-    ) -> None:
-        super().__init__(session, subject, writer, "Sweep")
-        self._controls, self._inspected = controls, inspected
-        self._sweep: _Sweep | None = None
-        self._listed: list[tuple[int, str, tuple[Parameter, ...]]] | None = None
-        self.panes = narrow(choice("Pane to sweep", [], lambda _: self._offer_parameters()), 15)
+class SweepPage(Page[_Sweep]):
+    """As scores over the clip or the dataset, on request; or as masks of this frame, which follow by themselves."""
+
+    def __init__(self, studio: Studio, subject: Subject) -> None:
+        super().__init__(studio, subject, "Sweep")
+        self._offered: object = None
+        self._drawn: _Sweep | None = None
         self.first = AxisFields("Parameter to sweep", False, self._suggest_values)
         self.second = AxisFields("Second parameter", True, self._suggest_values)
         self.plot, self.trade_off = PointPlot("Scores of the sweep"), PointPlot("Precision against recall")
         for plot in (self.plot, self.trade_off):
-            plot.picked.connect(self._apply)
-            plot.pointed.connect(self._point_at)
-            plot.hide()
+            plot.picked.connect(self._apply_point)
+        self.sheet = MaskSheet(studio.session, self._apply_mask, self._say_of_masks)
         self._hint = Text(_HINT, dim=True, wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.best_button = button("Use the best", self._apply_best)
+        self.best_button = button("Use the best", lambda: self.result and self._apply_point(self.result.best))
         self.export_button = menu_button("Export", self._fill_export_menu)
         self.buttons.addWidget(self.best_button)
         self.buttons.addWidget(self.export_button)
-        fields = QGridLayout()
-        fields.setSpacing(6)
-        lines = (self.panes, Text("vary"), self.first), (self.start_button, Text("and"), self.second)
-        for down, (lead, word, axis) in enumerate(lines):
-            fields.addWidget(lead, down, 0)
-            for across, widget in enumerate((word, axis.choice, axis.values), 1):
-                fields.addWidget(widget, down, across)
-        plots = row(self._hint, self.plot, self.trade_off)
-        for place, share in enumerate((1, 2, 1)):
-            plots.setStretch(place, share)
-        layout = column(fields, plots, self.footer)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
-        for axis in (self.first, self.second):
-            axis.values.returnPressed.connect(self.begin)
+        first, second = self.first, self.second
+        fields = row(
+            Text("Vary"),
+            first.choice,
+            first.values,
+            Text("and"),
+            second.choice,
+            second.values,
+            self.start_button,
+        )
+        plots = stretched(row(self._hint, self.plot, self.trade_off, self.sheet), 1, 2, 1, 1)
+        self.setLayout(stretched(column(fields, plots, self.footer), 0, 1))
+        for axis in (first, second):
+            axis.values.returnPressed.connect(lambda: self._as_masks or self.begin())
+            axis.values.editingFinished.connect(self._refresh_if_shown)
+        for signal in (studio.session.index_changed, studio.session.playing_changed):
+            signal.connect(lambda: self._as_masks and self._refresh_if_shown())
+
+    @property
+    def _as_masks(self) -> bool:
+        return self._session.view.measure == MASKS
+
+    @property
+    def _recipe(self) -> Recipe | None:
+        return self._session.selected.recipe if self._session.selected else None
 
     def start(self) -> None:
-        position, pane, subject = self.panes.currentData(), self._chosen_pane(), self._subject
-        if pane is None or pane.recipe is None:
+        if (pane := self._session.selected) is None or pane.recipe is None:
             return
-        try:
-            if self.first.parameter == self.second.parameter:
-                raise InputError("Choose two different parameters, or one and nothing else.")
-            axes = self.first.read() | self.second.read()
-            vary = {parameter.name: values for parameter, values in axes.items()}
-        except InputError as error:
-            self._session.fail(error)
-            return
-        cases = subject.cases([pane])
-        result = partial(_Sweep, position, subject=subject.identity, name=subject.name)
+        axes, cases = self._axes(), self._subject.cases([pane])
+        vary = {parameter.name: values for parameter, values in axes.items()}
 
         def work(progress: Progress) -> _Sweep:
             results = sweep_cases(cases(), vary, progress=progress)
-            return result(pane.steered_by(case.as_seen for case in results.cases), axes, results)
+            return _Sweep(pane.steered_by(case.as_seen for case in results.cases), axes, results)
 
-        self.run(f"Sweeping {' and '.join(vary)}", work, self._show_sweep)
+        self.run(f"Sweeping {' and '.join(vary)}", [pane], work)
 
     def refresh(self) -> None:
-        self._list_panes()
-        sweep, obstacle = self._sweep, self._subject.obstacle
-        self.start_button.setEnabled(self.working or not (obstacle or self._chosen_pane() is None))
-        self.best_button.setEnabled(sweep is not None)
-        self.export_button.setEnabled(sweep is not None)
-        if sweep is None:
-            self.say(obstacle)
-            return
-        experiment = self._session.experiment
-        place = find_pane(experiment, sweep.position, sweep.pane)
-        at = None if place is None else sweep.rows_by_source.get(experiment.panes[place].source)
-        self.plot.mark(at)
-        if len(sweep.axes) == 1:
-            self.trade_off.mark(at)
-        if warning := self.outdated(sweep.subject, sweep.name) or self.edited([sweep.pane]):
-            self.say(warning)
-        elif at is None:
-            self.say(
-                f"Click a point to set the sliders. The best is {sweep.describe(sweep.best)}",
-                sweep.results.notices,
-            )
-        else:
-            self.say(f"The sliders are at {'the best, ' * (at == sweep.best)}{sweep.describe(at)}")
-
-    def _chosen_pane(self) -> Pane | None:
-        position = self.panes.currentData()
-        return None if position is None else self._session.experiment.panes[position]
-
-    def _list_panes(self) -> None:
-        panes = self._session.experiment.panes
-        listed = [
-            (position, title, tuple(pane.recipe.parameters.values()))
-            for position, (pane, title) in enumerate(zip(panes, pane_titles(panes), strict=True))
-            if pane.recipe
-        ]
-        if listed == self._listed:
-            return
-        title, before, self._listed = self.panes.currentText(), self.panes.currentData(), listed
-        self.panes.clear()
-        for position, each, _ in listed:
-            self.panes.addItem(each, position)
-        inspected = self.panes.findData(self._inspected())
-        self.panes.setCurrentIndex(
-            next(
-                place
-                for place in (self.panes.findText(title), self.panes.findData(before), inspected, 0)
-                if place >= 0
-            )
-        )
         self._offer_parameters()
+        sweep = None if self._as_masks else self.result
+        self.sheet.setVisible(self._as_masks)
+        self._hint.setVisible(not (sweep or self._as_masks))
+        self.trade_off.setVisible(bool(sweep and len(sweep.axes) == 1))
+        for widget in (self.plot, self.best_button, self.export_button):
+            widget.setVisible(sweep is not None)
+        self.start_button.setVisible(not self._as_masks)
+        self.start_button.setEnabled(self.working or bool(self._recipe and not self._subject.obstacle))
+        if self._as_masks:
+            self._show_masks()
+        elif sweep:
+            self._show_scores(sweep)
+        else:
+            self.say(self._subject.obstacle)
+
+    def _axes(self) -> Axes:
+        if self.first.parameter == self.second.parameter:
+            raise InputError("Choose two different parameters, or one and nothing else.")
+        return self.first.read() | self.second.read()
 
     def _offer_parameters(self) -> None:
-        pane = self._chosen_pane()
-        parameters = list(pane.recipe.parameters.values()) if pane and pane.recipe else []
-        self.first.offer(parameters)
-        self.second.offer(parameters)
-        self._suggest_values()
+        """Those with shared sliders lead. Masks begin with two parameters."""
+        recipe = self._recipe
+        parameters = sorted(
+            recipe.parameters.values() if recipe else (), key=lambda each: not (each.slider and each.numeric)
+        )
+        if (parameters, self._as_masks) != self._offered:
+            self._offered = parameters, self._as_masks
+            self.first.offer(parameters)
+            self.second.offer(parameters)
+            if self._as_masks and self.second.parameter is None:
+                self.second.choice.setCurrentIndex(1 if self.first.choice.currentIndex() else 2)
+            self._suggest_values()
 
     def _suggest_values(self) -> None:
-        for axis in (self.first, self.second):
-            axis.suggest(_MAP_VALUES if self.second.parameter else _CURVE_VALUES)
+        counts = (_MAP_VALUES, _MAP_VALUES) if self.second.parameter else (_CURVE_VALUES, 2)
+        for_masks = (7, 3) if self._session.viewport.aspect < 1 else (5, 4)
+        for axis, count in zip(
+            (self.first, self.second), for_masks if self._as_masks else counts, strict=True
+        ):
+            axis.suggest(count, self._recipe if self._as_masks else None)
+        self._refresh_if_shown()
 
-    def _show_sweep(self, sweep: _Sweep) -> None:
-        self._sweep, rows = sweep, sweep.results.overall
-        self._hint.hide()
-        self.plot.show()
-        self.trade_off.setVisible(len(sweep.axes) == 1)
-        if len(sweep.axes) == 1:
-            self.plot.show_curves(rows, sweep.axes)
+    def _show_scores(self, sweep: _Sweep) -> None:
+        rows, experiment = sweep.results.overall, self._session.experiment
+        if sweep is not self._drawn:
+            self._drawn = sweep
+            (self.plot.show_curves if len(sweep.axes) == 1 else self.plot.show_map)(rows, sweep.axes)
             self.trade_off.show_trade_off(rows)
+        place = find_pane(experiment, sweep.pane)
+        at = None if place is None else sweep.rows_by_source.get(experiment.panes[place].source)
+        self.plot.mark(at)
+        self.trade_off.mark(at)
+        if warning := self.outdated():
+            self.say(warning)
+        elif at is None:
+            best = f"The best for {sweep.pane.title} is {sweep.describe(sweep.best)}"
+            self.say(f"Click a point to set the sliders. {best}", sweep.results.notices)
         else:
-            self.plot.show_map(rows, sweep.axes)
+            self.say(f"The sliders are at {'the best, ' if at == sweep.best else ''}{sweep.describe(at)}")
 
-    def _point_at(self, place: int) -> None:
-        if self._sweep and place >= 0:
-            self.say(self._sweep.describe(place))
-        else:
-            self._refresh_if_shown()
-
-    def _apply_best(self) -> None:
-        if self._sweep:
-            self._apply(self._sweep.best)
-
-    def _apply(self, place: int) -> None:
-        sweep, session, controls = self._sweep, self._session, self._controls
-        if sweep is None:
+    def _show_masks(self) -> None:
+        session, recipe = self._session, self._recipe
+        if session.playing and self.sheet.cells:
             return
-        session.change(with_sliders_at(session.experiment, sweep.position, sweep.pane_at(place)))
-        position = find_pane(session.experiment, sweep.position, sweep.pane)
-        assert position is not None
-        own = session.experiment.panes[position].own
-        shared = all(each.slider and each.name not in own for each in sweep.axes)
-        in_sight = controls.own.position == position if controls.own else shared
-        if not in_sight:
-            controls.show_pane(position)
-        self.refresh()
+        try:
+            if not (session.clip and recipe):
+                raise InputError("It needs a clip, and a pane with a method. Select that pane.")
+            axes = self._axes()
+            if max(map(len, axes.values())) > _MOST_MASKS:
+                raise InputError(f"Give each parameter at most {_MOST_MASKS} values.")
+            labels = [
+                [f"{each.symbol or each.name} = {value_text(value)}" for value in values]
+                for each, values in axes.items()
+            ]
+            recipes = grid(recipe, {each.name: axes[each] for each in reversed(axes)})
+        except InputError as error:
+            self.sheet.forget()
+            self.note.setText(str(error))
+            return
+        self.sheet.show_cells(recipes, [session.index], labels[0], labels[1] if labels[1:] else [""])
+        self.sheet.mark([(recipe, session.index)])
+
+    def _say_of_masks(self) -> None:
+        if self.sheet.cells and self._session.selected:
+            hint = (
+                "Click a mask to take its values. The masks follow the panes' zoom. C selects the next pane."
+            )
+            self.note.setText(f"{self._session.selected.title}. {self.sheet.status() or hint}")
+
+    def _apply_point(self, place: int) -> None:
+        if sweep := self.result:
+            self._session.change(with_sliders_at(self._session.experiment, sweep.pane_at(place)))
+
+    def _apply_mask(self, place: int) -> None:
+        if pane := self._session.selected:
+            self._session.change(
+                with_sliders_at(self._session.experiment, replace(pane, source=self.sheet.cells[place][0]))
+            )
 
     def _fill_export_menu(self, menu: QMenu) -> None:
-        if self._sweep is None:
-            return
-        results, name = self._sweep.results, f"{self._sweep.name}-sweep"
+        assert self.result is not None
+        results, name = self.result.results, f"{self.measured.name}-sweep"
         add_item(
             menu,
             "The plot…",

@@ -16,8 +16,8 @@ from mogstudio.experiments.cases import Case
 from mogstudio.experiments.exports.text import export_table
 from mogstudio.experiments.tables import CsvWriter, Row, Table
 from mogstudio.gui.common.widgets import add_item, plain_tip
-from mogstudio.gui.writer import TABLES, Writer
 from mogstudio.gui.session import Session
+from mogstudio.gui.writer import TABLES, Writer
 
 _Role = Qt.ItemDataRole
 _NO_PARENT = QModelIndex()
@@ -36,8 +36,7 @@ def tab_separated(table: Table) -> str:
 
 def fill_copy_menu(session: Session, table: Callable[[], Table], menu: QMenu) -> None:
     def copy(as_text: Callable[[Table], str]) -> None:
-        _to_clipboard(as_text(table()))
-        session.say("Copied the table.")
+        session.copy(as_text(table()), "the table")
 
     for text, as_text in (
         ("For a spreadsheet", tab_separated),
@@ -54,11 +53,6 @@ def ask_export(writer: Writer, name: str, table: Table, cases: Sequence[Case], *
         TABLES,
         lambda path, force, progress: export_table(table, cases, path, force=force, **details),
     )
-
-
-def _to_clipboard(text: str) -> None:
-    if clipboard := QGuiApplication.clipboard():
-        clipboard.setText(text)
 
 
 class TableView(QTableView):
@@ -110,7 +104,7 @@ class TableView(QTableView):
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
             self._sort_by(self.currentIndex().column())
         elif event.matches(QKeySequence.StandardKey.Copy):
-            _to_clipboard(tab_separated(self.table()))
+            QGuiApplication.clipboard().setText(tab_separated(self.table()))  # type: ignore[union-attr]
         else:
             super().keyPressEvent(event)
 

@@ -7,18 +7,17 @@ from typing import Any
 from PyQt6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDialogButtonBox,
     QGridLayout,
     QLineEdit,
     QMenu,
     QScrollArea,
-    QSpinBox,
     QWidget,
 )
 
 from mogstudio.errors import InputError
 from mogstudio.evaluation.search import spaces, tunable
 from mogstudio.evaluation.splits import LEAVE_ONE_OUT
+from mogstudio.experiments.experiment import qualified_name
 from mogstudio.experiments.pane_names import value_text
 from mogstudio.gui.common.widgets import (
     Text,
@@ -26,12 +25,14 @@ from mogstudio.gui.common.widgets import (
     boxed,
     choice,
     column,
+    dialog_buttons,
+    full_label,
     menu_button,
+    number_field,
     plain_menu_text,
     plain_tip,
 )
-from mogstudio.gui.features.sliders.editors import full_label
-from mogstudio.gui.features.measure.clip_choice import ClipChoice
+from mogstudio.gui.features.measure.subject import Subject
 from mogstudio.gui.session import Session
 from mogstudio.methods.recipe import Recipe
 
@@ -42,17 +43,8 @@ _THIRD, _FOLDS, _EACH, _NAMED = _WAYS = ("a third", "folds in turn", "each clip 
 _TIP = "Truth that the search doesn't see, on which the result is tested. Taking turns is cross-validation."
 
 
-def number_field(name: str, low: int, high: int, value: int, tip: str = "") -> QSpinBox:
-    box = QSpinBox()
-    box.setAccessibleName(name)
-    box.setToolTip(plain_tip(tip or name))
-    box.setRange(low, high)
-    box.setValue(value)
-    return box
-
-
 class HoldOutFields:
-    def __init__(self, session: Session, subject: ClipChoice) -> None:
+    def __init__(self, session: Session, subject: Subject) -> None:
         self._session, self._subject = session, subject
         self._names: list[str] = []
         self._held: set[str] = set()
@@ -80,7 +72,7 @@ class HoldOutFields:
             self.way.setCurrentIndex(0)
         if self.way.currentText() == _NAMED and self._listed != dataset:
             self._listed, self._names, self._held = dataset, [], set()
-            names = self._subject.clip_names()
+            names = self._subject.about_clips(lambda case: qualified_name(case.entry))
             self._session.tasks.run("", lambda _: names(), self._names.extend, slot="clip-names")
         self.folds.setVisible(self.way.currentText() == _FOLDS)
         self.clips.setVisible(self.way.currentText() == _NAMED)
@@ -145,12 +137,7 @@ class BoundsDialog(QDialog):
         area.setWidget(content := boxed(grid))
         area.setWidgetResizable(True)
         self.problem = Text(wrap=True)
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.setLayout(column(area, self.problem, buttons, margin=8))
+        self.setLayout(column(area, self.problem, dialog_buttons(self, self.accept), margin=8))
         self.resize(content.sizeHint().width() + 3 * line, 32 * line)
 
     def accept(self) -> None:

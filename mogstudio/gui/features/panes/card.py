@@ -1,29 +1,27 @@
-"""A pane on screen: a title, a canvas, and a line of figures."""
+"""A pane on screen: a title with its figures, and a canvas."""
 
-from PyQt6.QtCore import QRectF, QSize, Qt, pyqtSignal
-from PyQt6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
-from PyQt6.QtWidgets import QMenu, QSizePolicy, QWidget
+from functools import partial
 
-from mogstudio.experiments.pane_names import short_title
+from PyQt6.QtCore import QRectF, QSize, Qt
+from PyQt6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PyQt6.QtWidgets import QMenu, QWidget
+
+from mogstudio.gui.canvas import Canvas
+from mogstudio.gui.common.marks import draw_key
 from mogstudio.gui.common.widgets import (
     Header,
     Line,
     add_item,
-    button,
     column,
+    menu_button,
     on_show,
     plain_tip,
-    row,
+    stretched,
 )
-from mogstudio.gui.features.panes.canvas import Canvas
-from mogstudio.gui.common.marks import draw_key
-from mogstudio.gui.viewport import Viewport
+from mogstudio.gui.studio import Studio
+from mogstudio.gui.view import METHODS
 
 _SPACING = 2
-_MARGIN = 6
-_APART = "  "
-_STRETCHES = (100, 90, 82, 75, 70)
-"""In percent: a title is set narrower before it is cut short."""
 
 
 class _Legend(QWidget):
@@ -45,97 +43,62 @@ class _Legend(QWidget):
 
 
 class Card(QWidget):
-    fill_wanted = pyqtSignal()
-    menu_opening = pyqtSignal(QMenu)
-
-    def __init__(self, viewport: Viewport, title: str) -> None:
+    def __init__(self, studio: Studio, part: str, title: str = "") -> None:
         super().__init__()
-        self.title = Line(bold=True)
-        self.differences = Line()
-        self.canvas = Canvas(viewport)
+        self._studio, self._session, self.part = studio, studio.session, part
+        self.title, self.figures = Line(bold=True), Line(dim=True)
+        self.figures.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.canvas = Canvas(studio.session.viewport)
         self.legend = _Legend(self.canvas)
-        self.figures = Line()
-        self.aside = Line(dim=True)
-        for line in (self.differences, self.aside):
-            line.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
-            line.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.menu_button = button("Pane menu", self._open_menu, "down")
-        self.menu = on_show(QMenu(self.menu_button), self._fill_menu)
-        self.canvas.menu_wanted.connect(self.menu.popup)
-        self.menu_button.setFixedSize(*[self.fontMetrics().height() + 5] * 2)
-        self._title = ""
-        self._figures: list[str] = []
-        self.header = Header(row(self.title, self.differences, self.menu_button, spacing=3))
-        self.header.row.setStretch(0, 1)
-        self.footer = row(self.figures, self.aside, spacing=0)
-        self.footer.setContentsMargins(0, 0, _MARGIN, 0)
-        self.footer.setStretch(0, 1)
-        layout = column(self.header, self.canvas, self.legend, self.footer, spacing=_SPACING)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.menu_button = menu_button("Pane menu", self._fill_menu, "down")
+        self.menu = on_show(QMenu(self), self._fill_menu)
+        self._titles, self._figures = [""], [""]
+        self.header = Header(self.title, self.figures, self.menu_button)
+        self.header.row.setStretchFactor(self.figures, 1)
+        self.setLayout(stretched(column(self.header, self.canvas, self.legend, spacing=_SPACING), 0, 1))
         self.set_title(title)
-        self.header.double_clicked.connect(self.fill_wanted)
-        self.canvas.double_clicked.connect(self.fill_wanted)
+        self.canvas.menu_wanted.connect(self.menu.popup)
+        for signal in (self.header.double_clicked, self.canvas.double_clicked):
+            signal.connect(self.fill)
 
     @property
     def trim_height(self) -> int:
         """The height that isn't picture."""
         legend = 0 if self.legend.isHidden() else self.legend.sizeHint().height() + _SPACING
-        return legend + self.header.sizeHint().height() + self.footer.sizeHint().height() + 2 * _SPACING
+        return legend + self.header.sizeHint().height() + _SPACING
 
-    def set_title(self, title: str, differences: str = "") -> None:
-        """`differences` are the values that tell this pane from others of its method."""
-        if (title, differences) != (self._title, self.differences.text()):
-            self._title = title
-            self.differences.setText(differences)
-            self.header.setToolTip(plain_tip(", ".join(filter(None, (title, differences)))))
-            self.canvas.setAccessibleName(f"{title} picture")
-            self.menu_button.setAccessibleName(f"{title} menu")
+    def fill(self) -> None:
+        self._session.fill(self.part)
+
+    def set_title(self, *titles: str) -> None:
+        """The first that fits is shown."""
+        if list(titles) != self._titles:
+            self._titles = list(titles)
+            self.title.setToolTip(plain_tip(titles[0]))
+            self.canvas.setAccessibleName(f"{titles[0]} picture")
+            self.menu_button.setAccessibleName(f"{titles[0]} menu")
             self._fit_header()
 
-    def set_figures(self, figures: list[str]) -> None:
-        """The last matters most, and stays when there isn't room for all."""
-        self._figures = figures
-        self._fit_footer()
-
-    def set_aside(self, text: str) -> None:
-        self.aside.setText(text)
-        self._fit_footer()
+    def set_figures(self, *versions: str) -> None:
+        """The first that fits beside the title is shown."""
+        self._figures = list(versions)
+        self._fit_header()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         self._fit_header()
-        self._fit_footer()
-
-    def _open_menu(self) -> None:
-        self.menu.popup(self.menu_button.mapToGlobal(self.menu_button.rect().bottomLeft()))
 
     def _fill_menu(self, menu: QMenu) -> None:
-        add_item(menu, "Fill the window, or go back", self.fill_wanted.emit)
-        self.menu_opening.emit(menu)
+        add_item(menu, "Fill the pictures' area, or go back", self.fill)
+        for name in ("Copy picture", "Save picture…"):
+            command = partial(self._studio.commands.run, name, self.part)
+            add_item(menu, name, command).setEnabled(self._session.clip is not None)
 
     def _fit_header(self) -> None:
-        """What differs comes before the title, which the badge stands for."""
-        room = self.width() - self.header.row.minimumSize().width() + self.differences.minimumWidth()
-        wanted = self.fontMetrics().horizontalAdvance(self.differences.text())
-        self.differences.setFixedWidth(max(min(wanted + 2 * bool(wanted), room), 0))
-        room -= self.differences.width() + 1
-        font, short = self.title.font(), short_title(self._title)
-        for text, stretch in [(self._title, 100), *((short, each) for each in _STRETCHES)]:
-            font.setStretch(stretch)
-            if QFontMetrics(font).horizontalAdvance(text) < room:
-                break
-        if stretch != (self.title.font().stretch() or 100):
-            own = QFont()  # only these two are set, so its size still follows the window's
-            own.setBold(True)
-            own.setStretch(stretch)
-            self.title.setFont(own)
-        self.title.setText(text)
-
-    def _fit_footer(self) -> None:
-        advance = self.fontMetrics().horizontalAdvance
-        aside = advance(f" {self.aside.text()} ") if self.aside.text() and not self.aside.isHidden() else 0
-        self.aside.setFixedWidth(aside)
-        text = _APART.join(self._figures)
-        self.figures.setText(
-            text if advance(text) < self.width() - aside - _MARGIN - 1 else "".join(self._figures[-1:])
-        )
+        room = self.width() - self.header.row.minimumSize().width() + self.title.minimumWidth()
+        wide, bold = self.fontMetrics().horizontalAdvance, self.title.fontMetrics().horizontalAdvance
+        # As wide as a score, even if there is none yet, so that the title holds still.
+        for_title = room - wide("F 0.00 ") * (self.part == METHODS)
+        title = next((each for each in self._titles if bold(each) < for_title), self._titles[-1])
+        self.title.setText(title)
+        self.title.setFixedWidth(width := max(min(bold(title) + 2, for_title), 0))
+        self.figures.setText(next((each for each in self._figures if wide(each) < room - width), ""))

@@ -4,47 +4,57 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PyQt6.QtCore import pyqtSignal
-from PyQt6.QtGui import QGuiApplication
 from PyQt6.QtWidgets import QMenu
 
 from mogstudio.colours import series_colour
-from mogstudio.common import Array
 from mogstudio.evaluation.frame_metrics import total, wrong_pixels
 from mogstudio.experiments.experiment import Pane
-from mogstudio.experiments.pane_names import differences
+from mogstudio.experiments.notebooks import counted
+from mogstudio.experiments.pane_names import differences, short_title
 from mogstudio.experiments.pictures import compared_position, view_of, views_of, wanted_by
 from mogstudio.experiments.snippets import as_opencv
 from mogstudio.gui.common.glossary_tips import glossary_tip
 from mogstudio.gui.common.messages import ask_text, describe
-from mogstudio.gui.common.widgets import Tags, add_item, counted, score_text
-from mogstudio.gui.features.panes.card import Card
+from mogstudio.gui.common.widgets import Tags, add_item, score_text
 from mogstudio.gui.display import PaneDisplay
-from mogstudio.gui.viewport import Viewport
-from mogstudio.gui.session import Session
+from mogstudio.gui.features.panes.card import Card
+from mogstudio.gui.studio import Studio
+from mogstudio.gui.view import METHODS
+
+_OPENCV = "Python for OpenCV, with this pane's values and filters"
+_CODE_COMMANDS = ("Edit a copy of this method…", "Edit its file")
 
 
 class MethodCard(Card):
     """Shows the experiment's pane at `position`."""
 
-    settings_wanted = pyqtSignal(int)
-
-    def __init__(self, session: Session, viewport: Viewport, position: int) -> None:
-        super().__init__(viewport, "")
+    def __init__(self, studio: Studio, position: int) -> None:
+        super().__init__(studio, METHODS)
         self.position = position
-        self._session = session
-        self._tag = Tags()
+        self._tag, self._scores, self._total = Tags(), [""], ""
         self.header.row.insertWidget(0, self._tag)
-        self.figures.setToolTip(glossary_tip("P R F", "The scores at this frame."))
+        for signal in (self.canvas.clicked, self.header.clicked):
+            signal.connect(self.select)
 
     @property
     def pane(self) -> Pane:
         return self._session.experiment.panes[self.position]
 
+    def select(self) -> None:
+        self._session.select_pane(self.position)
+
+    def fill(self) -> None:
+        self.select()
+        super().fill()
+
     def show_pane(self) -> None:
-        pane = self.pane
-        self._tag.set_tags([(pane.badge, series_colour(pane.number or 0))], pane.title)
-        self.set_title(pane.title, " ".join(differences(pane, self._session.experiment.panes)))
+        pane, session = self.pane, self._session
+        colour, apart = series_colour(pane.number or 0), " ".join(differences(pane, session.experiment.panes))
+        self._tag.set_tags([(pane.badge, colour)], pane.title)
+        # What differs matters more than the title, which the badge stands for.
+        titles = (", ".join(filter(None, (each, apart))) for each in (pane.title, short_title(pane.title)))
+        self.set_title(*titles, apart or short_title(pane.title))
+        self.canvas.set_outline(colour if self.position == session.position else "")
         self.show_scene()
         self.show_progress()
 
@@ -53,7 +63,7 @@ class MethodCard(Card):
         scene = session.display
         if scene is None or shown is None:
             self.canvas.show_picture(None, self._working_text() if session.clip else "")
-            self.set_figures([])
+            self._show_scores([""])
             return
         result = shown.result
         # During playback the picture trails the playhead by a frame, and is exact for the frame it shows.
@@ -72,26 +82,33 @@ class MethodCard(Card):
             self.canvas.show_picture(self.canvas.picture, self._working_text())
         counts = shown.counts if current else None
         scores = (counts.precision, counts.recall, counts.f_measure) if counts else ()
-        self.set_figures(list(map("{} {}".format, "PRF", map(score_text, scores))))
+        figures = [f"{name} {score_text(score)}" for name, score in zip("PRF", scores, strict=False)]
+        self._show_scores(["  ".join(figures), "".join(figures[-1:])])
 
     def show_progress(self) -> None:
-        session = self._session
+        session, about = self._session, ""
         if self.canvas.message:
             self.show_scene()
-        score_pass = session.score_pass(self.pane)
-        if not (session.clip and len(session.clip.truth_indices)) or session.streams:
-            self.set_aside("")
-        elif score_pass and score_pass.complete:
-            self._show_total(score_pass.rows, len(session.clip.truth_indices))
-        else:
-            self.set_aside("clip F …" if score_pass is None or score_pass.pending else "")
+        score_pass, truths = (
+            session.score_pass(self.pane),
+            len(session.clip.truth_indices) if session.clip else 0,
+        )
+        self._total = "clip F …" if truths and (score_pass is None or score_pass.pending) else ""
+        if truths and score_pass and score_pass.complete:
+            # Loaded masks may lack frames, and their score is then not the clip's.
+            scored = np.count_nonzero(~np.isnan(wrong_pixels(score_pass.rows)))
+            whose, share = ("clip", "all") if scored == truths else ("partial", f"only {scored:,} of the")
+            self._total = f"{whose} F {score_text(total(score_pass.rows).f_measure)}"
+            about = f"{self._total} is over {share} {counted(truths, 'frame')} with truth."
+        self.figures.setToolTip(glossary_tip("P R F", f"P, R and F are this frame's. {about}"))
+        self._show_scores(self._scores)
 
-    def _show_total(self, rows: Array, truths: int) -> None:
-        """Loaded masks may lack frames, and their score is then not the clip's."""
-        scored = np.count_nonzero(~np.isnan(wrong_pixels(rows)))
-        self.set_aside(f"{'clip' if scored == truths else 'partial'} F {score_text(total(rows).f_measure)}")
-        about = "all" if scored == truths else f"only {scored:,} of the"
-        self.aside.setToolTip(f"F-measure over {about} {counted(truths, 'frame')} with truth")
+    def _show_scores(self, scores: list[str]) -> None:
+        self._scores = scores
+        both = (" · ".join(filter(None, (each, self._total))) for each in scores)
+        self.set_figures(
+            *both, " · ".join(filter(None, (scores[-1], self._total.replace(" F", "")))), scores[-1]
+        )
 
     def _shown(self) -> PaneDisplay | None:
         """This pane's part of the scene, unless that was made for another method."""
@@ -109,26 +126,22 @@ class MethodCard(Card):
         return f"Replaying: {status.progress:.0%}"
 
     def _fill_menu(self, menu: QMenu) -> None:
+        self.select()
         pane, count = self.pane, len(self._session.experiment.panes)
         for view, title in views_of(pane, self._session.experiment.panes).items():
             add_item(menu, title, partial(self._replace, replace(pane, view=view)), view == view_of(pane))
         menu.addSeparator()
         if pane.recipe:
-            add_item(menu, "Settings of this pane", lambda: self.settings_wanted.emit(self.position))
             add_item(menu, "Duplicate, to compare A with B", self._duplicate)
             if call := as_opencv(pane.recipe, self._session.experiment):
-                add_item(menu, "Copy the OpenCV call", partial(self._copy, call))
+                add_item(menu, "Copy the OpenCV call", partial(self._session.copy, call, _OPENCV))
+            menu.addActions(self._studio.commands.actions[name] for name in _CODE_COMMANDS)
         add_item(menu, "Rename…", self._rename)
         add_item(menu, "Move left", partial(self._move, -1)).setEnabled(self.position > 0)
         add_item(menu, "Move right", partial(self._move, 1)).setEnabled(self.position < count - 1)
         add_item(menu, "Remove", self._replace).setEnabled(count > 1)
         menu.addSeparator()
         super()._fill_menu(menu)
-
-    def _copy(self, call: str) -> None:
-        if clipboard := QGuiApplication.clipboard():
-            clipboard.setText(call)
-            self._session.say("Copied Python for OpenCV, with this pane's values and filters.")
 
     def _replace(self, *panes: Pane) -> None:
         experiment, at = self._session.experiment, self.position
@@ -140,7 +153,8 @@ class MethodCard(Card):
         pane, titles = self.pane, {each.title for each in self._session.experiment.panes}
         label = next(name for n in range(2, len(titles) + 3) if (name := f"{pane.title} {n}") not in titles)
         self._replace(pane, replace(pane, label=label))
-        self.settings_wanted.emit(self.position + 1)
+        self._session.select_pane(self.position + 1)
+        self._session.show(alone=True)
 
     def _rename(self) -> None:
         def rename(label: str) -> None:

@@ -1,1 +1,1 @@
-"""Writing one's own method: copies to edit, following each save, comparing, and consent to others' code."""
+"""Writing one's own method: copies to edit, and following each save."""

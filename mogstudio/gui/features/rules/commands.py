@@ -1,117 +1,109 @@
-"""The commands for one's own methods, in the Methods menu and in each pane's."""
+"""The commands for one's own methods, and the notice that says what became of the last save."""
 
+import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-from PyQt6.QtCore import QEvent, QTimer
-from PyQt6.QtWidgets import QApplication, QMenu, QScrollArea, QWidget
 
 from mogstudio.experiments.plugin_files import is_packed
-from mogstudio.gui.common.docks import Dock
-from mogstudio.gui.common.menus import Menus
-from mogstudio.gui.common.messages import ask_file, present
-from mogstudio.gui.common.widgets import add_item
-from mogstudio.gui.controls.panel import ControlPanel
-from mogstudio.gui.features.rules.bar import SaveBar
 from mogstudio.gui.code_editor import fill_editor_menu, open_in_editor
-from mogstudio.gui.features.rules.copies import CopyDialog
+from mogstudio.gui.common.messages import ask_file, describe, present
+from mogstudio.gui.features.rules.copies import CopyDialog, keep_version
 from mogstudio.gui.features.rules.packed_files import PackedFiles
 from mogstudio.gui.features.rules.reloader import PluginFile, Reloader
-from mogstudio.gui.features.inspector.panel import Inspector
-from mogstudio.gui.layout import Layout
-from mogstudio.gui.features.panes.grid import PaneGrid
-from mogstudio.gui.session import Session
+from mogstudio.gui.studio import Studio
 from mogstudio.methods.new_method import can_copy
 from mogstudio.methods.plugins import method_of
+from mogstudio.methods.recipe import Recipe
 
-if TYPE_CHECKING:
-    from mogstudio.gui.features.rules.comparison_panel import ComparisonPanel
-
-_LAYOUT_MS = 50
-_NO_RULE = "It needs whole frames, or is OpenCV's own, so it has no rule to copy. For MOG2, copy Zivkovic."
+_TOPIC = "rule file"
 
 
-class RuleCommands:
-    def __init__(
-        self,
-        parent: QWidget,
-        session: Session,
-        menus: Menus,
-        layout: Layout,
-        grid: PaneGrid,
-        inspector: Inspector,
-        controls: ControlPanel,
-    ) -> None:
-        self._parent, self._session, self._grid, self._inspector = parent, session, grid, inspector
-        self.reloader = Reloader(session)
-        self.bar = SaveBar(session, self.reloader, self.compare)
-        self._packed = PackedFiles(parent, session, self.reloader)
-        self.comparison: ComparisonPanel | None = None
-        self._dock = layout.add_dock(Dock("Compare two methods", "right", 26, available=False, tall=True))
-        layout.add_bar(self.bar)
-        self._controls = controls
-        self.reloader.changed.connect(self._show_new_slider)
-        grid.menu_opening.connect(self._fill_pane_menu)
-        menus.add("Methods/add", "Load a &plugin…", self._ask_for_plugin)
-        menus.add_submenu("Methods/add", "Code &editor", partial(fill_editor_menu, parent, session))
-        menus.add("Methods/add", "&Compare two methods…", self.compare)
+class Rules:
+    def __init__(self, studio: Studio) -> None:
+        window, commands = studio.window, studio.commands
+        self._window, self._commands = window, commands
+        self._session = session = studio.session
+        self.reloader = reloader = Reloader(session)
+        self._packed = PackedFiles(window, session, reloader)
+        self._file: PluginFile | None = None
+        commands.bind(
+            "Load a plugin…",
+            partial(ask_file, window, "Load a plugin, which runs its code", self.load, "Python (*.py)"),
+        )
+        commands.bind_menu("Code editor", partial(fill_editor_menu, window, session))
+        commands.bind(
+            "Edit a copy of this method…",
+            self._copy,
+            lambda: can_copy(method_of(self._recipe.name, self._recipe.code)),
+        )
+        commands.bind("Edit its file", self._edit, lambda: self._recipe.code and self._recipe.code.path)
+        reloader.changed.connect(self._show_file)
+        reloader.failed_here.connect(lambda file, error: self._tell(file, describe(error), wrong=True))
+        reloader.recovered.connect(lambda: self._file and self._show_file(self._file))
+        session.panes_changed.connect(self._withdraw_if_unused)
 
     def load(self, path: str) -> None:
         """Each of its methods that has no pane gets one."""
+        session = self._session
 
         def add(names: list[str]) -> None:
-            experiment = self._session.experiment
+            experiment = session.experiment
             shown = {each.name for each in self.reloader.recipes_of(Path(path).resolve())}
             for name in names:
                 experiment = experiment if name in shown else experiment.with_method(name)
-            self._session.change(experiment)
+            if experiment != session.experiment:
+                session.change(experiment)
+                session.select_pane(len(experiment.panes) - 1)
 
         self.reloader.load(Path(path), add)
 
-    def compare(self) -> None:
-        if self.comparison is None:
-            from mogstudio.gui.features.rules import comparison_panel
+    @property
+    def _recipe(self) -> Recipe:
+        assert self._session.selected and self._session.selected.recipe
+        return self._session.selected.recipe
 
-            self.comparison = comparison_panel.ComparisonPanel(self._session, self._inspector)
-            self._dock.setWidget(self.comparison)
-        self._dock.reveal()
-        self.comparison.begin()
+    def _copy(self) -> None:
+        assert self._session.selected
+        present(CopyDialog(self._window, self._session, self.reloader, self._session.selected))
 
-    def _show_new_slider(self, file: PluginFile) -> None:
-        """It would be at the end of a long list, out of sight."""
+    def _edit(self) -> None:
+        code = self._recipe.code
+        assert code and code.path
+        self._packed.edit(code) if is_packed(code) else open_in_editor(self._session, code.path)
 
-        def scroll() -> None:
-            shown = self._controls.own or self._controls.shared
-            editor = shown.editors.get(added[0].name)
-            for area in self._controls.findChildren(QScrollArea):
-                if editor and area.isAncestorOf(editor.control):
-                    # The list and then its area have to take in the new row first.
-                    for part in (shown, area):
-                        QApplication.sendEvent(part, QEvent(QEvent.Type.LayoutRequest))
-                    area.ensureWidgetVisible(editor.control, 0)
+    def _in_use(self, file: PluginFile) -> bool:
+        return bool(file.when_loaded or self.reloader.recipes_of(file.path))
 
-        if not (file.compiling or file.mistake) and (added := file.new_parameters):
-            QTimer.singleShot(_LAYOUT_MS, scroll)
+    def _withdraw_if_unused(self) -> None:
+        if self._file and not self._in_use(self._file):
+            self._file = None
+            self._session.notify(_TOPIC)
 
-    def _ask_for_plugin(self) -> None:
-        ask_file(self._parent, "Load a plugin, which runs its code", self.load, "Python (*.py)")
-
-    def _fill_pane_menu(self, menu: QMenu, index: int) -> None:
-        card, session = self._grid.cards[index], self._session
-        pane = next((each.pane for each in self._grid.methods if each is card), None)
-        if not (pane and pane.recipe):
+    def _show_file(self, file: PluginFile) -> None:
+        """A mistake stays in sight until it is mended, whatever becomes of other files."""
+        files = [each for each in (file, *self.reloader.files.values()) if self._in_use(each)]
+        if not files or (file not in files and file is not self._file):
             return
+        file = next((each for each in files if each.compiling or each.mistake), files[0])
+        if file.compiling:
+            self._tell(file, f"Compiling {file.path.name}…")
+        elif file.mistake:
+            advice = "The last good version is still running." if file.code else "Mend it, and save it."
+            self._tell(file, f"{describe(file.mistake)} {advice}", wrong=True)
+        elif file.earlier:
+            text = f"The pane shows {file.path.name} as saved at {time.strftime('%X', file.time)}."
+            added = ", ".join(each.label or each.name for each in file.new_parameters)
+            self._tell(file, f"{text} New among its sliders: {added}." if added else text)
+        else:
+            self._tell(file, f"Edit {file.path} and save it. Its pane follows each save.")
 
-        def copy() -> None:
-            present(CopyDialog(self._parent, session, self.reloader, pane, self._inspector.show_pane))
-
-        menu.addSeparator()
-        if (code := pane.recipe.code) and is_packed(code):
-            add_item(menu, "Edit its file", partial(self._packed.edit, code), tip="Save your own copy first.")
-        elif code and code.path:
-            add_item(menu, "Edit its file", partial(open_in_editor, session, code.path), tip=str(code.path))
-        possible = can_copy(method_of(pane.recipe.name, code))
-        item = add_item(menu, "Edit a copy of this method…", copy, tip="" if possible else _NO_RULE)
-        item.setEnabled(possible)
-        menu.addSeparator()
+    def _tell(self, file: PluginFile, text: str, wrong: bool = False) -> None:
+        self._file, session = file, self._session
+        actions: dict[str, Callable[[], object]] = {}
+        if not (wrong or file.compiling):
+            if file.earlier:
+                actions["Keep the version before"] = partial(keep_version, session, self.reloader, file)
+            actions["Compare"] = partial(self._commands.run, "Compare two methods")
+        actions["Edit the file"] = partial(open_in_editor, session, file.path)
+        session.notify(_TOPIC, text, actions, wrong=wrong)

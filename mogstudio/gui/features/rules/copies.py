@@ -1,18 +1,17 @@
 """Copies of a method as new files with panes of their own: one to edit, or the version before a save."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from PyQt6.QtCore import QStandardPaths
-from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PyQt6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Pane
-from mogstudio.gui.common.messages import ask_folder, describe
-from mogstudio.gui.common.widgets import Text, button, column, row
 from mogstudio.gui.code_editor import open_in_editor
+from mogstudio.gui.common.messages import ask_folder, describe
+from mogstudio.gui.common.widgets import Text, button, column, dialog_buttons, row
 from mogstudio.gui.features.rules.reloader import PluginFile, Reloader
 from mogstudio.gui.session import Session
 from mogstudio.methods.new_method import new_method, write_renamed
@@ -25,18 +24,10 @@ _FOLDER = "plugin-folder"
 
 
 class CopyDialog(QDialog):
-    def __init__(
-        self,
-        parent: QWidget,
-        session: Session,
-        reloader: Reloader,
-        pane: Pane,
-        added: Callable[[int], object],
-    ) -> None:
-        """`added` takes the position of the new pane."""
+    def __init__(self, parent: QWidget, session: Session, reloader: Reloader, pane: Pane) -> None:
         super().__init__(parent)
         assert pane.recipe is not None
-        self._session, self._reloader, self._added = session, reloader, added
+        self._session, self._reloader = session, reloader
         self._pane, self._recipe = pane, pane.recipe
         self.setWindowTitle(f"Edit a copy of {pane.recipe.method.title}")
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
@@ -51,11 +42,7 @@ class CopyDialog(QDialog):
         form.addRow("&Name:", self.name)
         browse = button("Browse…", lambda: ask_folder(self, "Where to put the file", self.folder.setText))
         form.addRow("Folder:", row(self.folder, browse))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton("Make the copy", QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.accepted.connect(self._write)
-        buttons.rejected.connect(self.reject)
-        self.setLayout(column(form, self.note, buttons, margin=12))
+        self.setLayout(column(form, self.note, dialog_buttons(self, self._write, "Make the copy"), margin=12))
         for field in (self.name, self.folder):
             field.textChanged.connect(self._explain)
         self._explain()
@@ -73,7 +60,7 @@ class CopyDialog(QDialog):
 
     def _write(self) -> None:
         session, reloader, pane, recipe = self._session, self._reloader, self._pane, self._recipe
-        name, added = self.name.text().strip(), self._added
+        name = self.name.text().strip()
         path = self._path(name)
         try:
             if path.exists():
@@ -85,7 +72,7 @@ class CopyDialog(QDialog):
 
         def add(names: list[str]) -> None:
             source = Recipe.of(name if name in names else names[0]).with_fitting(recipe.params)
-            added(_insert(session, pane, source, after=True))
+            session.select_pane(_insert(session, pane, source, after=True))
 
         session.settings.setValue(_FOLDER, str(path.parent))
         reloader.load(path, add)

@@ -8,8 +8,8 @@ from PyQt6.QtWidgets import QWidget
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.plugin_files import is_packed
-from mogstudio.gui.common.messages import ask_folder, confirm
 from mogstudio.gui.code_editor import open_in_editor
+from mogstudio.gui.common.messages import ask_folder, confirm
 from mogstudio.gui.features.rules.reloader import Reloader
 from mogstudio.gui.session import Session
 from mogstudio.methods.code import Code

@@ -2,17 +2,28 @@
 
 from dataclasses import replace
 
-from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
+from PyQt6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
 
 from mogstudio.clips.scope import CleanStart, Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.errors import InputError
 from mogstudio.gui.common.messages import ask_file
-from mogstudio.gui.common.widgets import STRETCH, Line, Text, boxed, button, choice, column, row
+from mogstudio.gui.common.widgets import (
+    STRETCH,
+    Line,
+    Text,
+    boxed,
+    button,
+    choice,
+    column,
+    dialog_buttons,
+    number_field,
+    row,
+)
 from mogstudio.gui.features.scope.reading_fields import ReadingFields
 from mogstudio.gui.opener import Opener
-from mogstudio.gui.viewport import Viewport
 from mogstudio.gui.session import Session
+from mogstudio.gui.viewport import Viewport
 from mogstudio.replay.engine.budget import GIB, cache_capacity, fitting_scope, frames_held, least_budget
 
 _STARTS = {
@@ -59,16 +70,11 @@ class ScopeDialog(QDialog):
         self.image = Line()
         self.summary = Text(wrap=True)
         self.summary.setMinimumHeight(2 * self.fontMetrics().height() + 4)
-        self.buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        self.buttons.accepted.connect(self._apply)
-        self.buttons.rejected.connect(self.reject)
+        self.buttons = dialog_buttons(self, self._apply)
         self._lay_out()
         self._show(session.experiment.scope)
-        for kind in (QSpinBox, QDoubleSpinBox):
-            for spin_box in self.findChildren(kind):
-                spin_box.valueChanged.connect(self._update)  # type: ignore[attr-defined]
+        for box in (self.first, self.last, self.step, *self.crop, *self.empty, self.scale, self.memory):
+            box.valueChanged.connect(self._update)
 
     def _lay_out(self) -> None:
         form = self._form = QFormLayout()
@@ -90,17 +96,13 @@ class ScopeDialog(QDialog):
         form.addRow("File", self._image_row)
         form.addRow("Memory budget", row(self.memory, STRETCH))
         whole = button("Whole clip, full size", self._whole_clip)
-        fit = button(
-            "Fit in memory", self._fit, tip="Lower the resolution and shorten the range until it fits."
-        )
+        fit = button("Fit in memory", self._fit, tip="Lower the resolution so that more fits.")
         self.setLayout(
             column(form, self.summary, row(whole, fit, STRETCH, self.buttons), spacing=10, margin=12)
         )
 
     def _whole(self, name: str, low: int, high: int, prefix: str = "") -> QSpinBox:
-        box = QSpinBox()
-        box.setAccessibleName(name)
-        box.setRange(low, high)
+        box = number_field(name, low, high)
         box.setPrefix(prefix)
         return box
 

@@ -1,6 +1,6 @@
 """The controls for one parameter, made from its declaration."""
 
-from PyQt6.QtCore import QObject, QSignalBlocker, Qt, QTimer, pyqtSignal
+from PyQt6.QtCore import QObject, QSignalBlocker, QSize, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QKeyEvent, QWheelEvent
 from PyQt6.QtWidgets import (
     QCheckBox,
@@ -13,7 +13,7 @@ from PyQt6.QtWidgets import (
 )
 
 from mogstudio.errors import InputError
-from mogstudio.gui.common.widgets import choice, plain_tip
+from mogstudio.gui.common.widgets import choice, plain_tip, value_text
 from mogstudio.gui.features.sliders.hint_slider import HintSlider
 from mogstudio.gui.session import Session
 from mogstudio.inspection.what_if import POSITIONS
@@ -21,14 +21,6 @@ from mogstudio.methods.parameters import Parameter, Value
 
 _KEY_STEP = 10
 _NOTCH = 120
-
-
-def full_label(parameter: Parameter) -> str:
-    return " ".join(filter(None, (parameter.label or parameter.name, parameter.symbol)))
-
-
-def value_text(value: Value) -> str:
-    return "none" if value is None else f"{value:.10g}"
 
 
 class _Slider(HintSlider):
@@ -66,6 +58,15 @@ class _Slider(HintSlider):
             event.ignore()
 
 
+class _Field(QLineEdit):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance("0.00012") + 8, self.fontMetrics().height())
+
+
 class Editor(QObject):
     """`control` is a slider, a check box or a list; a number also has a `field` to type it in."""
 
@@ -101,7 +102,6 @@ class Editor(QObject):
         choices = self.parameter.choices
         if choices:
             options = choice(name, choices, lambda position: self.edited.emit(choices[position]))
-            options.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             return options
         box = QCheckBox()
         box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -114,13 +114,13 @@ class Editor(QObject):
         slider.valueChanged.connect(self._slide)
         slider.sliderReleased.connect(self._release)
         slider.stepped.connect(self._step)
-        field = self.field = QLineEdit()
+        slider.pointed.connect(self._session.hinted)
+        field = self.field = _Field()
         field.setAlignment(Qt.AlignmentFlag.AlignRight)
         field.setAccessibleName(f"{name} value")
         field.setToolTip(
             plain_tip(f"Type {parameter.expected}" + (f" ({parameter.unit})." if parameter.unit else "."))
         )
-        field.setFixedWidth(field.fontMetrics().horizontalAdvance("0.00012") + 8)
         field.editingFinished.connect(self._typed)
         field.returnPressed.connect(slider.setFocus)
         return slider

@@ -6,7 +6,7 @@ from html import escape
 from itertools import groupby
 
 import numpy as np
-from PyQt6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PyQt6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PyQt6.QtWidgets import QSlider, QToolTip
 
@@ -30,6 +30,9 @@ class PaneCurve:
 
 
 class HintSlider(QSlider):
+    pointed = pyqtSignal(str)
+    """What is drawn under the pointer, or nothing."""
+
     def __init__(self, parameter: Parameter) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.parameter = parameter
@@ -38,6 +41,7 @@ class HintSlider(QSlider):
         """Whether the curves are F-measures. Else they are shares of foreground, which have no best."""
         self.labels: LabelTrack | None = None
         self._grip = 0.0
+        self.setMouseTracking(True)
 
     def show_hints(self, curves: tuple[PaneCurve, ...], scored: bool, labels: LabelTrack | None) -> None:
         if (curves, scored, labels) != (self.curves, self.scored, self.labels):
@@ -46,7 +50,7 @@ class HintSlider(QSlider):
             self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(super().sizeHint().width(), round(1.9 * self.fontMetrics().height()))
+        return QSize(super().sizeHint().width(), round(1.7 * self.fontMetrics().height()))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(super().minimumSizeHint().width(), self.sizeHint().height())
@@ -54,7 +58,7 @@ class HintSlider(QSlider):
     def hint_lines(self) -> list[str]:
         lines = [self._describe(each) for each in self.curves if not each.stale]
         if any(not each.curve.values for each in self.curves):
-            lines.append("Tools › Sweep gives exact scores.")
+            lines.append("Measure › Sweep gives exact scores.")
         if self.labels:
             whose = "mask" if self.labels.final else "model"
             lines.append(f"The track is pink where the {whose} makes the inspected pixel foreground.")
@@ -74,6 +78,11 @@ class HintSlider(QSlider):
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         if event and self.isSliderDown():
             self._slide_to(event.position().x() - self._grip)
+        elif event:
+            self.pointed.emit(self._meaning_at(event.position().y()))
+
+    def leaveEvent(self, event: QEvent | None) -> None:
+        self.pointed.emit("")
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
         if event and event.button() == Qt.MouseButton.LeftButton:
@@ -122,6 +131,13 @@ class HintSlider(QSlider):
         self.setSliderPosition(
             round((x - self._handle / 2) / max(self.width() - self._handle, 1) * self.maximum())
         )
+
+    def _meaning_at(self, y: float) -> str:
+        if self.labels and (not self.curves or y > self._middle - self._handle / 2):
+            return self.hint_lines()[-1]
+        what = "the clip's F-measure" if self.scored else "the share of foreground"
+        about = f"The curves show {what} at each value, in each pane's colour. A dotted one is rough."
+        return about if self.curves else self.parameter.help
 
     def _describe(self, shown: PaneCurve) -> str:
         curve, name = shown.curve, self.parameter.symbol or self.parameter.name

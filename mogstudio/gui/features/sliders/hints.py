@@ -1,21 +1,18 @@
 """Keeps the sliders' curves up to date, and hands each slider its hints."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from PyQt6.QtCore import QObject, QTimer, pyqtSignal
-from PyQt6.QtWidgets import QScrollBar
+from PyQt6.QtCore import QObject, pyqtSignal
 
 from mogstudio.common import Progress
 from mogstudio.evaluation.slider_curves import SliderCurve, SliderCurves
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.pane_names import pane_colours, pane_titles, short_title
-from mogstudio.gui.common.docks import Dock
-from mogstudio.gui.common.menus import Menus
+from mogstudio.gui.common.widgets import once
 from mogstudio.gui.features.sliders.hint_slider import HintSlider, PaneCurve
-from mogstudio.gui.controls.panel import ControlPanel
+from mogstudio.gui.features.sliders.rows import SliderRow
 from mogstudio.gui.features.sliders.sliders import Slider
-from mogstudio.gui.pixel.what_if import WhatIfFollower
-from mogstudio.gui.session import Session
+from mogstudio.gui.studio import Studio
 from mogstudio.inspection.what_if import with_value
 from mogstudio.methods.parameters import Parameter
 from mogstudio.methods.recipe import Recipe
@@ -32,30 +29,25 @@ class SliderHints(QObject):
 
     _found = pyqtSignal(object, object, SliderCurve)
 
-    def __init__(
-        self, session: Session, menus: Menus, controls: ControlPanel, dock: Dock, what_if: WhatIfFollower
-    ) -> None:
-        super().__init__(controls)
-        self._session, self._controls, self._dock, self._what_if = session, controls, dock, what_if
+    def __init__(self, studio: Studio, rows: Iterable[SliderRow]) -> None:
+        """`rows` is a live view of those that are listed."""
+        super().__init__(session := studio.session)
+        self._session, self._listed, self._what_if = session, rows, studio.inspection.what_if
         self.enabled = session.settings.value(_SETTING, True, bool)
         self._source: SliderCurves | None = None
         self._curves: dict[_Key, SliderCurve] = {}
         self._asked: set[_Key] = set()
         self._shown: dict[tuple[int | None, str, str], SliderCurve] = {}
         """By a pane's number and method, and a parameter's name. It stays, faded, until the next comes."""
-        self._soon = QTimer(self)
-        self._soon.setSingleShot(True)
-        self._soon.timeout.connect(self._refresh)
-        switch = menus.add_switch("View/panes", "Curves on the sliders", self.set_enabled, "", self.enabled)
-        switch.setToolTip("Draw the clip's estimated F-measure along each slider.")
+        self.soon = once(self, self._refresh)
+        studio.commands.bind(
+            "Curves on the sliders", lambda: self.set_enabled(not self.enabled), checked=lambda: self.enabled
+        )
         self._found.connect(self._take)
         session.clip_changed.connect(self._take_clip)
-        session.experiment_changed.connect(self._refresh)
+        session.panes_changed.connect(self.soon.start)
         session.progressed.connect(self._ask)
-        bars = controls.findChildren(QScrollBar)
-        moves = [signal for bar in bars for signal in (bar.valueChanged, bar.rangeChanged)]
-        for signal in (*moves, controls.page.currentIndexChanged, dock.visibilityChanged, what_if.changed):
-            signal.connect(lambda: self._soon.start())
+        self._what_if.changed.connect(self.soon.start)
 
     def set_enabled(self, enabled: bool) -> None:
         self.enabled = enabled
@@ -68,18 +60,18 @@ class SliderHints(QObject):
         session.tasks.cancel(_SLOT)
         if self.enabled and session.clip and session.replay:
             self._source = SliderCurves(session.replay, session.clip)
-        self._soon.start()
+        self.soon.start()
 
     def _rows(self) -> Iterator[tuple[HintSlider, list[tuple[int, Pane, Parameter]]]]:
-        """Each slider of the page on show, with the panes that it drives and their parameters."""
+        """Each slider, with the panes that it drives and their parameters."""
         panes = self._session.experiment.panes
-        for row in (self._controls.own or self._controls.shared).rows.values():
+        for row in self._listed:
             if isinstance(row.editor.control, HintSlider):
                 driven = [(at, panes[at], _parameter(row.slider, panes[at])) for at in row.slider.positions]
                 yield row.editor.control, driven
 
     def _refresh(self) -> None:
-        self._soon.stop()
+        self.soon.stop()
         self._show()
         self._ask()
 
@@ -100,9 +92,6 @@ class SliderHints(QObject):
                 if at == what_if.position:
                     labels = what_if.tracks.get(parameter.name)
             slider.show_hints(tuple(curves), scored, labels)
-        drawn = any(curve.values for curve in self._shown.values())
-        about = f", with the estimated {'clip F' if scored else 'foreground share'}" * drawn
-        self._dock.set_heading(self._dock.name + about)
 
     def _ask(self) -> None:
         session, source, replay = self._session, self._source, self._session.replay

@@ -8,9 +8,9 @@ from PyQt6.QtWidgets import QMenu, QWidget
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.presets import BUILT_IN, apply_preset, delete_preset, preset_names, save_preset
+from mogstudio.gui.applying import with_own_values
 from mogstudio.gui.common.messages import ask_text, confirm
 from mogstudio.gui.common.widgets import add_item
-from mogstudio.gui.applying import with_own_values
 from mogstudio.gui.session import Session
 
 
@@ -20,7 +20,7 @@ def _with_preset(experiment: Experiment, name: str) -> Experiment:
     changed = {position: replace(new, own=frozenset()) for position, (old, new) in pairs if new != old}
     for position, pane in changed.items():
         experiment = experiment.with_pane(position, pane)
-    return with_own_values(experiment, changed)
+    return with_own_values(experiment, changed.values())
 
 
 def fill_presets_menu(parent: QWidget, session: Session, menu: QMenu) -> None:

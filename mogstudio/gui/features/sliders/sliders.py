@@ -95,31 +95,19 @@ def shared_sliders(experiment: Experiment) -> list[SharedSlider]:
     ]
 
 
-def pane_sliders(experiment: Experiment, position: int, filters: bool = True) -> list[PaneSlider]:
+def pane_sliders(experiment: Experiment, position: int) -> list[PaneSlider]:
     recipe = experiment.panes[position].recipe
-    parameters = (recipe.parameters.values() if filters else recipe.method.parameters) if recipe else ()
-    return [PaneSlider(each, position) for each in parameters]
-
-
-def unshared_sliders(experiment: Experiment, shared: list[SharedSlider]) -> list[PaneSlider]:
-    """Every parameter that `shared` leaves out. Filters are listed only for a method that is alone."""
-    covered = {(at, each.parameter.slider) for each in shared for at in each.positions}
-    alone = sum(pane.recipe is not None for pane in experiment.panes) == 1
-    return [
-        each
-        for position in range(len(experiment.panes))
-        for each in pane_sliders(experiment, position, filters=alone)
-        if (position, each.parameter.slider) not in covered
-    ]
+    return [PaneSlider(each, position) for each in (recipe.parameters.values() if recipe else ())]
 
 
 def is_minor(slider: PaneSlider, experiment: Experiment) -> bool:
-    """Whether it can wait to be asked for: a parameter of the default methods that has no shared slider."""
-    recipe = experiment.panes[slider.position].recipe
-    return (
-        not slider.parameter.slider
-        and bool(recipe and any(each.slider for each in recipe.method.parameters))
-        and any(slider.parameter in find_method(name).parameters for name in PAPER_METHODS)
+    """Whether it can wait to be asked for: a filter, or a default method's parameter with no slider."""
+    recipe, parameter = experiment.panes[slider.position].recipe, slider.parameter
+    assert recipe is not None
+    declared = recipe.method.parameters
+    of_the_paper = any(parameter in find_method(name).parameters for name in PAPER_METHODS)
+    return parameter not in declared or (
+        of_the_paper and not parameter.slider and any(each.slider for each in declared)
     )
 
 

@@ -1,6 +1,5 @@
 """What the timeline draws: one figure for each frame and pane, where truth exists, and the bookmarks."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -31,12 +30,11 @@ class Curves:
         if clip is None:
             return cls(name)
         passes = [session.score_pass(pane) for pane in panes]
-        marked = [each for each in session.experiment.bookmarks if clip.number(0) <= each <= clip.number(-1)]
         return cls(
             name,
             clip.numbers,
             clip.truth_indices,
-            [bisect_left(clip.numbers, number) for number in marked],
+            session.bookmarks,
             list(zip(pane_titles(panes), pane_colours(panes), strict=True)),
             [curve(each.rows, name) if each else np.empty(0) for each in passes],
             all(each and not each.pending for each in passes),

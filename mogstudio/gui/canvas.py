@@ -41,6 +41,8 @@ class Canvas(QWidget):
         """Shown in the middle, over a dimmed picture."""
         self.badge = ""
         """Says why the picture isn't final."""
+        self.outline = ""
+        """The colour that marks the selected pane."""
         self._pressed_at: QPointF | None = None
         self._dragged_to: QPointF | None = None
         self.setMouseTracking(True)
@@ -48,7 +50,7 @@ class Canvas(QWidget):
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        for signal in (viewport.moved, viewport.marks_changed, viewport.hovered):
+        for signal in (viewport.moved, viewport.marks_changed, viewport.hovered, viewport.tool_changed):
             signal.connect(self.update)
 
     def show_picture(self, picture: Picture | None, message: str = "", badge: str = "") -> None:
@@ -58,6 +60,11 @@ class Canvas(QWidget):
             self.setAccessibleDescription(message or badge)
             self.update()
             self.picture_changed.emit()
+
+    def set_outline(self, colour: str) -> None:
+        if colour != self.outline:
+            self.outline = colour
+            self.update()
 
     @property
     def to_widget(self) -> QTransform:
@@ -70,8 +77,7 @@ class Canvas(QWidget):
 
     @property
     def _tool(self) -> Tool | None:
-        tool = self.viewport.tool
-        return tool if tool and tool.suits(self) else None
+        return self.viewport.tool
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         to_widget, bounds = self.to_widget, QRectF(self.rect())
@@ -96,7 +102,9 @@ class Canvas(QWidget):
                 marks.draw_pixels(painter, bounds, to_widget, self.viewport)
                 marks.draw_caption(painter, bounds, self.picture.caption)
             marks.draw_badge(painter, bounds, self.badge)
-            if self.hasFocus():
+            if self.outline:
+                marks.draw_border(painter, bounds, QColor(self.outline), 3)
+            elif self.hasFocus():
                 marks.draw_border(painter, bounds, self.palette().highlight().color(), 2)
             else:
                 marks.draw_border(painter, bounds, self.palette().mid().color(), 1)
@@ -160,8 +168,6 @@ class Canvas(QWidget):
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
         assert event is not None
         viewport = self.viewport
-        if self._tool and self._tool.key(event):
-            return
         if event.key() not in _ARROWS:
             event.ignore()
             return

@@ -1,16 +1,12 @@
 """Counts the errors for the panes that show them over the whole clip, and answers clicks on those."""
 
-from functools import partial
-
 from PyQt6.QtCore import QObject
 
 from mogstudio.common import Progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.error_map import ErrorMap, shown_error_map
 from mogstudio.experiments.pictures import ERROR_MAP
-from mogstudio.gui.common.menus import Menus
 from mogstudio.gui.common.messages import describe
-from mogstudio.gui.features.panes.grid import PaneGrid
 from mogstudio.gui.session import Session
 from mogstudio.replay.sources import MaskSource
 
@@ -18,19 +14,16 @@ _SLOT = "error map"
 
 
 class ErrorMaps(QObject):
-    def __init__(self, session: Session, menus: Menus, grid: PaneGrid) -> None:
-        super().__init__(grid)
-        self._session, self._viewport = session, grid.viewport
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
         self._asked: MaskSource | None = None
         self._failed: set[MaskSource] = set()
-        self._clicked: int | None = None
-        show = partial(session.show_in_all_panes, ERROR_MAP)
-        menus.add("View/panes", "All panes show errors over the whole clip", show, "Shift+E")
+        self._clicked = False
         session.clip_changed.connect(self._start_anew)
         session.experiment_changed.connect(self._ask)
         session.progressed.connect(self._ask)
-        grid.pane_clicked.connect(self._note_click)
-        grid.viewport.picked.connect(self._go_to_error)
+        session.viewport.picked.connect(self._go_to_error)
 
     def _start_anew(self) -> None:
         self._asked, self._failed = None, set()
@@ -74,17 +67,17 @@ class ErrorMaps(QObject):
 
         session.tasks.run("Counting errors" * session.streams, work, take, failed=fail, slot=_SLOT)
 
-    def _note_click(self, position: int) -> None:
-        """The pixel follows at once."""
-        self._clicked = position
+    def expect_click(self) -> None:
+        """A method's pane was clicked, and its pixel follows at once."""
+        self._clicked = True
 
     def _go_to_error(self, x: int, y: int) -> None:
-        session, position, self._clicked = self._session, self._clicked, None
-        pane = None if position is None else session.experiment.panes[position]
+        session, pane = self._session, self._session.selected if self._clicked else None
+        self._clicked = False
         found = session.error_maps.get(pane.source) if pane and pane.view == ERROR_MAP else None
         if found is None or session.clip is None:
             return
-        if self._viewport.zoom <= 1:
+        if session.viewport.zoom <= 1:
             x, y = found.worst_near(x, y)
         if (index := found.example(x, y)) is None:
             session.say("This pixel is never wrong.")

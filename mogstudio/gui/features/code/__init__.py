@@ -1,0 +1,1 @@
+"""The Code workspace: one update of one pixel, and where two methods first differ."""

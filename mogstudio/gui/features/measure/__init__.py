@@ -1,0 +1,1 @@
+"""The Measure workspace: scores, errors by reason, sweeps, tuning, and the bookmarks' masks."""

@@ -1,0 +1,1 @@
+"""The sliders, with their curves, and presets."""

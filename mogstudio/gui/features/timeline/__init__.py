@@ -1,0 +1,1 @@
+"""Playback, and one time axis for the scores and the inspected pixel."""

@@ -1,0 +1,1 @@
+"""The inspected pixel, as several features show it."""
