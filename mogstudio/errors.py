@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Something the user supplied can't be used. The message is one line that names it and the cause."""
 
 
+class Refusal(InputError):
+    """The same request would be refused again, so the work done for it leaves nothing to resume."""
+
+
 class Cancelled(Exception):
     """Raised by a progress callback to stop long work."""
 

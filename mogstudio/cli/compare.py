@@ -15,8 +15,8 @@ def compare(options: Namespace) -> int:
         results = [compare_case(case, progress) for case in cases]
     pairs = list(zip(cases, results, strict=True))
     if options.json:
-        print_json([{"clip": case.name, **result.as_dict()} for case, result in pairs])
+        print_json([{"clip": case.label, **result.as_dict()} for case, result in pairs])
     else:
-        print("\n\n".join(f"{case.name}: {result}" for case, result in pairs))
+        print("\n\n".join(f"{case.label}: {result}" for case, result in pairs))
     tell(notice for case in cases for notice in case.notices)
     return 0 if all(result.agree for result in results) else DIFFERENT

@@ -21,7 +21,7 @@ from mogstudio.clips.fingerprints import local_key
 from mogstudio.clips.identity import short_digest
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Progress
-from mogstudio.errors import InputError
+from mogstudio.errors import InputError, Refusal
 from mogstudio.evaluation.scores import Score
 from mogstudio.files import atomic_path
 from mogstudio.methods.recipe import Recipe
@@ -34,7 +34,7 @@ _entries: ContextVar[set[Path] | None] = ContextVar("journal entries", default=N
 def resumable(kept: set[Path] | None = None) -> Iterator[set[Path]]:
     """Keep finished scores until the outermost of these blocks ends without an error. Gives their files.
 
-    With `kept`, the files are added to that set, and stay for later blocks until `forget`.
+    A `Refusal` leaves none. With `kept`, the files are added to that set, and stay until `forget`.
     """
     if (outer := _entries.get()) is not None:
         yield outer
@@ -43,6 +43,10 @@ def resumable(kept: set[Path] | None = None) -> Iterator[set[Path]]:
     token = _entries.set(entries)
     try:
         yield entries
+    except Refusal:
+        if kept is None:
+            forget(entries)
+        raise
     finally:
         _entries.reset(token)
     if kept is None:

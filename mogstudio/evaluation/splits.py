@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 
 from mogstudio.common import Array
-from mogstudio.errors import InputError
+from mogstudio.errors import Refusal
 from mogstudio.evaluation.scores import ScoredClip
 
 Folds = int | str | None
@@ -58,13 +58,15 @@ def split(
     """
     usable = {position: flags for position, flags in enumerate(occupied) if flags.any()}
     if not usable:
-        raise InputError("Tuning needs truth with some foreground in it, and this has none.")
+        raise Refusal("Tuning needs truth with some foreground in it, and this has none.")
     whole = [Part(position, np.arange(len(flags))) for position, flags in usable.items()]
     unseen = [position for position in usable if position not in seen]
-    if spoilt := [clips[each].name for each in (usable if folds else hold_out) if each in seen]:
-        raise InputError(
+    if spoilt := [clips[each].label for each in (usable if folds else hold_out) if each in seen]:
+        raise Refusal(
             f"The starting values were tuned on {', '.join(spoilt)}, so that truth can't be held out. "
-            "Start from the defaults, or hold out other clips."
+            "Tune again from untuned values: give the clips in place of the tuned file or preset, as in "
+            f"mogstudio tune CLIPS --method NAME {'--folds 2' if folds else '--hold-out CLIP'}, "
+            "with --plugin FILE for a plugin. In the window, start from the defaults, not the sliders."
         )
     if not unseen:
         return Split(whole, [[]], "Nothing is held out, since the starting values were tuned on this truth.")
@@ -93,16 +95,16 @@ def parse_folds(folds: object) -> Folds:
     if text in (LEAVE_ONE_OUT, "loo"):
         return LEAVE_ONE_OUT
     if not text.isdecimal() or int(text) < 2:
-        raise InputError(f"The folds are a whole number from 2 up, or {LEAVE_ONE_OUT}, not {folds!r}.")
+        raise Refusal(f"The folds are a whole number from 2 up, or {LEAVE_ONE_OUT}, not {folds!r}.")
     return int(text)
 
 
 def _held_clips(clips: Sequence[ScoredClip], whole: list[Part], held: list[Part]) -> Split:
     if not held:
-        raise InputError("The clips to hold out have no truth with foreground.")
+        raise Refusal("The clips to hold out have no truth with foreground.")
     if len(held) == len(whole):
-        raise InputError("Every clip is held out, so none is left to tune on.")
-    names = ", ".join(clips[part.clip].name for part in held)
+        raise Refusal("Every clip is held out, so none is left to tune on.")
+    names = ", ".join(clips[part.clip].label for part in held)
     return Split(
         whole, [held], f"Tuned on {len(whole) - len(held)} of {len(whole)} clips; held out: {names}."
     )
@@ -112,7 +114,7 @@ def _clip_folds(clips: Sequence[ScoredClip], whole: list[Part], folds: int | str
     """Stratified: each category's clips are dealt round the folds, in an order drawn by the seed."""
     count = len(whole) if folds == LEAVE_ONE_OUT else int(folds)
     if len(whole) < max(count, 2):
-        raise InputError(
+        raise Refusal(
             f"This cross-validation needs {max(count, 2)} clips with foreground in their truth, "
             f"and there {'is 1' if len(whole) == 1 else f'are {len(whole)}'}."
         )
@@ -126,9 +128,7 @@ def _clip_folds(clips: Sequence[ScoredClip], whole: list[Part], folds: int | str
 def _frame_folds(usable: Mapping[int, Array], count: int) -> Split:
     ((clip, flags),) = usable.items()
     if flags.sum() < count:
-        raise InputError(
-            f"{count} folds need {count} truth frames with foreground, and this has {flags.sum()}."
-        )
+        raise Refusal(f"{count} folds need {count} truth frames with foreground, and this has {flags.sum()}.")
     parts = [Part(clip, _rows_in(flags, count, slice(fold, fold + 1))) for fold in range(count)]
     description = f"{count}-fold cross-validation over stretches of one clip's {len(flags)} truth frames."
     return Split(parts, [[part] for part in parts], description)

@@ -59,16 +59,18 @@ class Comparison:
         mean, high, low = (None if each is None else -each for each in (found.mean, found.low, found.high))
         return Interval(found.videos, mean, low, high)
 
-    def sentence(self, metric: str, decimals: int = 3) -> str:
-        """`metric` is its name in words."""
+    def sentence(self, metric: str, decimals: int = 3, has_categories: bool = False) -> str:
+        """`metric` is its name in words. With categories, the lead isn't that of the tables' Overall."""
         first, second = (f"“{name}”" if "," in name else name for name in (self.first, self.second))
         videos = self.difference.videos
         if self.difference.mean is None:
             return f"{first} and {second} can't be compared: no video gives both a value of {metric}."
         if self.p_adjusted is None:
             return f"{first} and {second} have the same {metric} on every video."
+        unlike = " (Overall is the mean of the categories)" * has_categories
         lead = (
             f"{first} leads {second} by {abs(self.difference.mean):.{decimals}f} in {metric}, "
+            f"as a mean of the videos{unlike}, "
             f"and is better on {self.wins} of {videos} video{'s' * (videos > 1)}."
         )
         if self.too_few:

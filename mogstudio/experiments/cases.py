@@ -19,7 +19,7 @@ from mogstudio.clips.scoped import ScopedClip
 from mogstudio.clips.source import Source
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.evidence import SeenClip
-from mogstudio.experiments.experiment import ClipSetup, Dataset, Experiment, Pane
+from mogstudio.experiments.experiment import ClipSetup, Dataset, Experiment, Pane, qualified_name
 from mogstudio.experiments.file import is_experiment, load_experiment
 from mogstudio.experiments.schema import as_tree, dataset_at
 from mogstudio.methods.method import Method
@@ -102,7 +102,7 @@ class Case:
         keep = self.alone or "scoped" in vars(self)
         scoped = self.scoped if keep else open_scoped(self.experiment)
         if self._known.setdefault("identity", scoped.clip.identity) != scoped.clip.identity:
-            raise changed(self.name)
+            raise changed(self.label)
         try:
             yield scoped
         finally:
@@ -115,6 +115,11 @@ class Case:
     def name(self) -> str:
         """No other case of its category has it."""
         return self.entry.name
+
+    @property
+    def label(self) -> str:
+        """For where no category is shown: the name, with the category if another case has that name too."""
+        return qualified_name(self.entry) if self.entry.has_namesake else self.name
 
     @property
     def notices(self) -> list[str]:
@@ -146,6 +151,12 @@ class Case:
                 name = f"{path.parent.name}/{scoped.name}" if is_path else scoped.name
                 self._known["seen"] = SeenClip(name, origin(scoped.clip))
         return self._known["seen"]
+
+    def steered(self, pane: Pane) -> bool:
+        """Whether this clip's truth had a part in the pane's values, even if a fold found the same ones."""
+        if pane.recipe is None:
+            return self.held_out(pane) is None
+        return bool(pane.evidence and pane.evidence.of(self.as_seen))
 
     def held_out(self, pane: Pane) -> Pane | None:
         """The pane with values that were tuned without this clip, or None if it has none."""

@@ -105,12 +105,16 @@ def score_cases(
     on_rows: OnRows | None = None,
     *,
     partial: bool = False,
+    held_out: bool = False,
 ) -> Results:
-    """Every pane of every case. With `partial`, imported masks may lack frames, and their rows say so."""
+    """Every pane of every case. With `partial`, imported masks may lack frames, and their rows say so.
+
+    `held_out` says that the panes came from `Case.held_out`, so that no row is marked as tuned on.
+    """
     entrants = [
         list(zip(each.experiment.panes, pane_titles(each.experiment.panes), strict=True)) for each in cases
     ]
-    return _results(cases, entrants, (), scheduler, progress, on_rows, partial)
+    return _results(cases, entrants, (), scheduler, progress, on_rows, partial, held_out)
 
 
 def sweep_cases(
@@ -161,13 +165,13 @@ def with_truth(
             if len(scoped.truth_indices):
                 usable[position] = {each: frames_covered(each, scoped, partial) for each in masks}
             else:
-                notices.append(f"{case.name} is left out, since it has no ground truth in its range.")
+                notices.append(f"{case.label} is left out, since it has no ground truth in its range.")
     notices += scored_notices([cases[position] for position in usable])
     return usable or {0: {}}, notices
 
 
 def clip_notices(cases: Iterable[Case]) -> list[str]:
-    return [f"{case.name}: {notice}" for case in cases for notice in case.notices]
+    return [f"{case.label}: {notice}" for case in cases for notice in case.notices]
 
 
 def _results(
@@ -178,6 +182,7 @@ def _results(
     progress: Progress,
     on_rows: OnRows | None = None,
     partial: bool = False,
+    held_out: bool = False,
 ) -> Results:
     usable, notices = with_truth(given, progress, partial)
     cases, entrants = [given[each] for each in usable], [entrants[each] for each in usable]
@@ -194,7 +199,7 @@ def _results(
                 and (some := covered[position][pane.source]) < row["frames"]
             ):
                 row |= {"frames": some, "partial": f"{some:,} of {row['frames']:,} frames"}
-            if not varied and case.held_out(pane) != pane:
+            if not (varied or held_out) and case.steered(pane):
                 row["tuned_on"] = True
             rows.append(row)
         if on_rows:

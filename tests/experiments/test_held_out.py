@@ -245,3 +245,65 @@ def test_against_tells_a_tuned_pane_from_its_start_by_its_title():
         report(both, against="bright")
     (verdict,) = report(both, against=title).verdicts
     assert title in verdict
+
+
+def texts_in(name):
+    """Matplotlib puts each text of an SVG file into a comment."""
+    return re.findall(r"<!-- (.*?) -->", Path("r", name).read_text(encoding="utf-8"))
+
+
+def test_figures_have_daggers_and_a_cross_validated_curve_is_not_called_held_out():
+    tune("--folds", "3", "--beside")
+    both = load_experiment("t.toml")
+    both = both.with_pane(0, replace(both.panes[0].with_values({"level": 90}), label="Start"))
+    both = both.with_pane(1, replace(both.panes[1], label="Best"))
+    mogstudio.report(both, out="r", vary={"level": "50,150"})
+    for name in ("scores.svg", "sensitivity.svg", "comparison.svg"):
+        assert {"Start", "Best†"} <= set(texts_in(name))
+    assert "† Cross-validated" in " ".join(texts_in("scores.svg"))
+    assert {"In use", "Tuned on all videos"} <= set(texts_in("sensitivity.svg"))
+    for name in ("sensitivity.svg", "precision-recall.svg"):
+        text = " ".join(texts_in(name))
+        assert "Best†" in text and "that the tuning saw" in text and "tuned without it" not in text
+    assert {row["title"] for row in rows_of("r/curves.csv")} == {"Start", "Best"}
+
+
+def test_values_tuned_on_other_clips_are_in_use():
+    tune("--hold-out", "yard")
+    mogstudio.report("t.toml", out="r", vary={"level": "50,150"})
+    texts = texts_in("sensitivity.svg")
+    assert "In use" in texts and "† Tuned on other videos than these." in texts
+
+
+def test_namesakes_are_shown_with_their_categories(capsys):
+    Path("set/out/yard").rename("set/out/hall")
+    tune("--hold-out", "out/hall")
+    assert "held out: out/hall." in capsys.readouterr().err
+    with pytest.raises(InputError, match="tuned on in/hall, lab, so"):
+        mogstudio.tune("t.toml", folds=2)
+    report("set", methods="bright")
+    assert {"in/hall", "lab", "out/hall"} <= set(texts_in("comparison.svg"))
+
+
+def test_a_refusal_leaves_nothing_to_resume_and_its_advice_works(plugin, capsys):
+    tune("--folds", "3", "--beside")
+    assert main(["tune", "t.toml", "--method", "bright", "--folds", "2"]) != 0
+    advice = re.search(r"mogstudio (tune .*?), with --plugin FILE", capsys.readouterr().err)[1]
+    assert not any("Resumed" in notice for notice in mogstudio.score("t.toml").notices)
+    words = advice.replace("CLIPS", "set").replace("NAME", "bright").split()
+    assert main([*words, "--plugin", str(plugin), "--trials", "2"]) == 0
+    assert "2-fold cross-validation" in capsys.readouterr().err
+
+
+def test_score_counts_a_clip_whose_fold_found_the_final_values():
+    held_out = tune("--folds", "3")
+    tuned = load_experiment("t.toml")
+    pane = tuned.panes[0]
+    fold = pane.evidence.clips[0].held_out
+    same = replace(pane.with_values(fold), evidence=replace(pane.evidence, values=fold))
+    results = mogstudio.score(tuned.with_pane(0, same))
+    assert [row.get("tuned_on") for row in results.rows] == [True] * 3
+    assert "tuned on 3 of the 3 clips" in results.notices[0]
+    found = report(tuned.with_pane(0, same))
+    assert last_pane(found) == held_out
+    assert not any(row.get("tuned_on") for row in found.results.rows)

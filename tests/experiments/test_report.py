@@ -278,3 +278,26 @@ def test_a_mean_of_mean_ranks_isnt_called_cdnets(dataset):
     page = text_of(mogstudio.report(dataset, "r", METHODS, curves=False).page)
     assert "across categories" not in page and "rank is CDnet" not in page
     assert "Avg. rank" in text_of("r/table-overall.tex")
+
+
+def test_the_page_shows_that_the_truth_was_edited(video):
+    def fingerprints(out):
+        page = text_of(mogstudio.report(video, out, "haque", curves=False).page)
+        (clip,) = json.loads(text_of(f"{out}/mogstudio.json"))["clips"]
+        assert clip["fingerprint"] in page and clip["truth_fingerprint"] in page
+        return clip["fingerprint"], clip["truth_fingerprint"]
+
+    frames, truth = fingerprints("before")
+    shutil.copyfile(video / "groundtruth/gt000010.png", video / "groundtruth/gt000020.png")
+    same_frames, other_truth = fingerprints("after")
+    assert same_frames == frames and other_truth != truth
+
+
+@pytest.mark.parametrize(
+    ("part", "unlike"), [("", " (Overall is the mean of the categories)"), ("indoor", "")]
+)
+def test_a_verdict_says_that_its_lead_is_a_mean_of_the_videos(dataset, part, unlike):
+    found = mogstudio.report(dataset / part, "r", METHODS, curves=False)
+    first, second = ([row["f_measure"] for row in found.results.rows[at::2]] for at in (0, 1))
+    lead = abs(sum(first) - sum(second)) / len(first)
+    assert f"by {lead:.3f} in F-measure, as a mean of the videos{unlike}, and" in found.verdicts[0]

@@ -115,7 +115,7 @@ def comparison_figure(rows: Sequence[FigureRow], look: Look) -> "PrintFigure":
             page.text(left + (column + 0.5) * step - _GAP / 2, top - _GAP, "\n".join(heading), va="bottom")
         for row, tiles, below in zip(rows, grid, [*grid[1:], []], strict=True):
             height = (step - _GAP) * min(row.shape, 2)
-            page.side_label(left - _GAP, top, height, row.case.name, f"frame {row.frame}")
+            page.side_label(left - _GAP, top, height, row.case.label, f"frame {row.frame}")
             for column, tile in enumerate(tiles):
                 page.tile(tile, left + column * step, top, step - _GAP, height, row.shape)
             top += height + _GAP

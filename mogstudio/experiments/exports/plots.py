@@ -38,6 +38,8 @@ class Curve:
     overall: list[Row]
     """One for each value, in order."""
     videos: dict[str, list[Row]]
+    cross_validated: bool = False
+    """Whether these videos tuned the parameter, so that each one's held-out score has its fold's value."""
 
     @property
     def values(self) -> list[Any]:
@@ -178,9 +180,8 @@ def _sensitivity(axes: Any, curve: Curve, metric: str, in_use: Any) -> dict[str,
         entries[video if named else "Each video"] = line
     (line,) = axes.plot(places, column_of(curve.overall, metric), ".-", color="black", linewidth=1.6)
     entries["Overall" if len(curve.videos) > 1 else next(iter(curve.videos))] = line
-    for value, (label, style) in (
-        {in_use: ("In use", ":")} | {curve.parameter.default: ("Default", "--")}
-    ).items():
+    own = ("Tuned on all videos", "-.") if curve.cross_validated else ("In use", ":")
+    for value, (label, style) in {in_use: own, curve.parameter.default: ("Default", "--")}.items():
         if value in curve.values:
             place = places[curve.values.index(value)]
             entries[label] = axes.axvline(place, color="0.3", linestyle=style, linewidth=0.8)

@@ -52,13 +52,14 @@ class Draft:
             self.write(f"{name}.tex", f"{comment.strip()}\n{page.latex()}")
         self.add(Part(caption, stems, table))
 
-    def figure(self, stem: str, caption: str, figure: "PrintFigure") -> None:
+    def figure(self, stem: str, caption: str, figure: "PrintFigure", note: str = "") -> None:
+        """Its caption ends with `note` if the usual one isn't true of it."""
         (self.folder / f"{stem}.pdf").write_bytes(figure.to_bytes("pdf", record=self.record))
         (self.folder / f"{stem}.svg").write_bytes(figure.to_bytes("svg", 200, self.record))
-        self.add(Part(caption, [stem], width=figure.get_figwidth()))
+        self.add(Part(caption, [stem], width=figure.get_figwidth()), note)
 
-    def add(self, part: Part) -> None:
-        self.sections[-1].parts.append(replace(part, caption=f"{part.caption} {self.note}".strip()))
+    def add(self, part: Part, note: str = "") -> None:
+        self.sections[-1].parts.append(replace(part, caption=f"{part.caption} {note or self.note}".strip()))
 
     def csv(self, name: str, table: Table) -> None:
         with (self.folder / name).open("w", encoding="utf-8", newline="", errors="backslashreplace") as file:

@@ -1,10 +1,14 @@
 """A report's scores are held out: no pane is scored on truth that steered the values it has there."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import Case
-from mogstudio.experiments.experiment import qualified_name
+from mogstudio.experiments.experiment import Pane, qualified_name
+from mogstudio.experiments.exports.plots import Curve
+from mogstudio.experiments.studies import Results
+from mogstudio.experiments.tables import Row
 
 _HOW = "Cross-validate with tune --folds, or give clips that the tuning didn't see."
 
@@ -47,3 +51,23 @@ def held_out_note(cases: Sequence[Case]) -> str:
     if any(pane.evidence.of(case.as_seen) for case, pane in tuned):
         return "† Cross-validated: each video is scored with values that were tuned without it."
     return "† Tuned on other videos than these." if tuned else ""
+
+
+def with_daggers(results: Results, curves: Sequence[Curve]) -> tuple[Results, list[Curve]]:
+    """For figures: with a dagger after each tuned pane's title, as the tables have."""
+    tuned = {pane.title for pane in results.cases[0].experiment.panes if pane.evidence}
+
+    def marked(title: str) -> str:
+        return f"{title}†" if title in tuned else title
+
+    def rows(own: list[Row]) -> list[Row]:
+        return [row | {"title": marked(row["title"])} for row in own]
+
+    def pane(own: Pane) -> Pane:
+        return replace(own, label=marked(own.title)) if own.evidence else own
+
+    cases = [case.with_panes(map(pane, case.experiment.panes)) for case in results.cases]
+    return (
+        replace(results, cases=cases, rows=rows(results.rows), overall=rows(results.overall)),
+        [replace(curve, title=marked(curve.title)) for curve in curves],
+    )

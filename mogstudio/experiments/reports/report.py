@@ -23,7 +23,7 @@ from mogstudio.experiments.plugin_files import carry_plugins, is_packed
 from mogstudio.experiments.reports import methods, sections
 from mogstudio.experiments.reports.documents import Cover, latex_document, web_page
 from mogstudio.experiments.reports.draft import Draft
-from mogstudio.experiments.reports.held_out import held_out_note, held_out_part
+from mogstudio.experiments.reports.held_out import held_out_note, held_out_part, with_daggers
 from mogstudio.experiments.reports.options import ReportOptions
 from mogstudio.experiments.reports.score_tables import ScoreTables
 from mogstudio.experiments.schema import experiment_to_dict
@@ -97,12 +97,14 @@ def write_report(
         with resumable():
             stored = [methods.with_stored_masks(case, folder) for case in scored]
             once = methods.run_once(scored, stored, force, share_of(progress, 0, steps))
-            results = score_cases(stored, scheduler, share_of(progress, 1, steps))
+            results = score_cases(stored, scheduler, share_of(progress, 1, steps), held_out=True)
             curves: list[Curve] = []
             for step, (pane, name, values) in enumerate(plan, 2):
                 alone = [case.with_panes([case.held_out(pane) or pane]) for case in results.cases]
                 swept = sweep_cases(alone, {name: values}, scheduler, share_of(progress, step, steps))
-                curves.append(curve_of(pane.title, name, swept.overall, swept.rows))
+                curve = curve_of(pane.title, name, swept.overall, swept.rows)
+                crossed = name in (pane.evidence.values or {}) and any(case.steered(pane) for case in alone)
+                curves.append(replace(curve, cross_validated=crossed))
             notices += [*left_out, *once, *results.notices]
             with staging_folder(folder) as stage:
                 draft = Draft(
@@ -156,10 +158,11 @@ def _write_sections(
     if edition:
         edition.add_section(draft, results, progress)
     sections.add_scores(draft, tables, options)
-    verdicts = sections.add_statistics(draft, tables, results, options)
-    sections.add_curves(draft, curves, results, options)
+    marked, curves = with_daggers(results, curves)
+    verdicts = sections.add_statistics(draft, tables, marked, options)
+    sections.add_curves(draft, curves, marked, options)
     if not edition:
-        sections.add_comparison(draft, results.cases, options.look, progress)
+        sections.add_comparison(draft, marked.cases, options.look, progress)
     return verdicts
 
 

@@ -28,6 +28,10 @@ _PAGE_HEIGHT = 8.0
 """Inches of pictures."""
 _PLOTS_PER_PAGE = 12
 _RANK = "the mean of the ranks in recall, specificity, FPR, FNR, PWC, F-measure and precision"
+_NOT_HELD_OUT = (
+    "† These curves aren't held-out scores: they are over videos that the tuning saw. The tables use each "
+    "fold's values, and not the value that was tuned on all videos."
+)
 
 
 def add_scores(draft: Draft, tables: ScoreTables, options: ReportOptions) -> None:
@@ -58,7 +62,7 @@ def add_scores(draft: Draft, tables: ScoreTables, options: ReportOptions) -> Non
 def add_statistics(draft: Draft, tables: ScoreTables, results: Results, options: ReportOptions) -> list[str]:
     """Returns the verdicts."""
     name, pairs = MEASURE_NAMES[options.metric], len(tables.comparisons)
-    verdicts = [pair.sentence(name, options.decimals) for pair in tables.with_centre]
+    verdicts = [pair.sentence(name, options.decimals, tables.has_categories) for pair in tables.with_centre]
     caption = f"Mean {name} over the videos, each counted once, with Student's 95 % confidence interval."
     if pairs:
         centre, which = (options.against, "its") if options.against else ("the best method", "all")
@@ -66,19 +70,25 @@ def add_statistics(draft: Draft, tables: ScoreTables, results: Results, options:
         caption += f", after Holm's correction for {which} {pairs} pairs." if pairs > 1 else "."
     draft.section("Is the difference real?" if pairs else "Spread over the videos", *verdicts)
     draft.table("table-significance", caption, tables.significance())
-    draft.figure("scores", f"{name} on each video.", scores_figure(results, options.metric, options.look))
+    figure = scores_figure(results, options.metric, options.look)
+    if draft.held_out:
+        figure.add_note(draft.note)
+    draft.figure("scores", f"{name} on each video.", figure)
     draft.csv("statistics.csv", tables.statistics())
     return verdicts
 
 
 def add_curves(draft: Draft, curves: Sequence[Curve], results: Results, options: ReportOptions) -> None:
     along = " Each curve follows one parameter, with the others held." * bool(curves)
+    note = draft.note
+    if any(curve.cross_validated for curve in curves):
+        note = f"{draft.scored} {_NOT_HELD_OUT}".strip()
     draft.section("Precision and recall")
-    draft.figure(
-        "precision-recall",
-        f"Overall precision against recall.{along} The large marks are the settings in the tables.",
-        precision_recall_figure(curves, results, options.look),
-    )
+    figure = precision_recall_figure(curves, results, options.look)
+    if draft.held_out:
+        figure.add_note(note, "upper")
+    caption = f"Overall precision against recall.{along} The large marks are the settings in the tables."
+    draft.figure("precision-recall", caption, figure, note)
     if not curves:
         return
     draft.section("Sensitivity")
@@ -88,8 +98,8 @@ def add_curves(draft: Draft, curves: Sequence[Curve], results: Results, options:
         figure = sensitivity_figure(
             curves[first : first + _PLOTS_PER_PAGE], in_use, options.metric, options.look
         )
-        figure.add_note(draft.note, "upper")
-        draft.figure(numbered("sensitivity", page), caption, figure)
+        figure.add_note(note, "upper")
+        draft.figure(numbered("sensitivity", page), caption, figure, note)
     rows = [
         row | {"parameter": curve.parameter.name, "value": row["params"][curve.parameter.name]}
         for curve in curves
@@ -136,7 +146,7 @@ def settings_tables(cases: Sequence[Case], results: Results, clips: Sequence[Row
             row["values"] = ", ".join(setting_text(name, recipe.params[name]) for name in own)
         methods.append(row)
     videos = [
-        row | {"fingerprint": clip["fingerprint"], "scope": scored_part(case.experiment) or "all"}
+        row | clip | {"scope": scored_part(case.experiment) or "all"}
         for row, case, clip in zip(results.rows[:: len(panes)], results.cases, clips, strict=True)
     ]
     category = {"category": "Category"} if any(row["category"] for row in videos) else {}
@@ -149,7 +159,8 @@ def settings_tables(cases: Sequence[Case], results: Results, clips: Sequence[Row
         ),
         Table(
             category
-            | {"clip": "Clip", "frames": "Frames scored", "scope": "Part used", "fingerprint": "Fingerprint"},
+            | {"clip": "Clip", "frames": "Frames scored", "scope": "Part used"}
+            | {"fingerprint": "Fingerprint of frames", "truth_fingerprint": "Fingerprint of truth"},
             videos,
         ),
         *_fold_values(results),
