@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -77,8 +78,8 @@ def launch(
     if screenshot:
         _shoot_when_settled(window, screenshot, errors)
     else:
-        # Deferred, since a box that opens inside a paint or a menu's own signal can crash Qt.
-        sys.excepthook = lambda kind, error, trace: QTimer.singleShot(0, lambda: window.session.fail(error))
+        # Deferred, since changing the window inside a paint or a menu's own signal can crash Qt.
+        sys.excepthook = lambda kind, error, trace: QTimer.singleShot(0, partial(window.session.fail, error))
     if path or screenshot or truth:
         window.opener.open(path or _DEMO, adjust)
     else:

@@ -1,6 +1,6 @@
 """Every command of the window: its name, its keys, and what it needs in order to act."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from PyQt6.QtGui import QKeySequence
@@ -46,7 +46,7 @@ class Command(NamedTuple):
     """Its feature may ask for more when it binds the command."""
 
 
-MENUS: dict[str, list[Command | None]] = {
+MENUS: dict[str, Sequence[Command | None]] = {
     "File": [
         Command("Open…", _Standard.Open),
         Command("Open folder…", "Ctrl+Shift+O"),
@@ -124,7 +124,7 @@ MENUS: dict[str, list[Command | None]] = {
     "Help": [Command("Manual", "Shift+F1"), Command("Keys and mouse", "F1"), Command("About mogstudio")],
 }
 
-OTHERS: dict[str, list[Command]] = {
+OTHERS: dict[str, Sequence[Command | None]] = {
     "Workspaces": [
         Command("Explore", "1"),
         Command("Code", "2"),

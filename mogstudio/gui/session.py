@@ -125,7 +125,7 @@ class Session(QObject):
         self.failed.connect(self._show_error)
         self.panes_changed.connect(lambda: self.notify(ERROR))
         self.viewport.picked.connect(self.select)
-        self.viewport.moved.connect(lambda: self.exact or self._request())
+        self.viewport.moved.connect(lambda: None if self.exact else self._request())
         self._display_made.connect(self._take_display)
         self._traces_made.connect(self._take_traces)
 
@@ -262,7 +262,7 @@ class Session(QObject):
         """Something that needs no answer, and may soon go."""
         self.said.emit(text)
 
-    def fail(self, error: Exception) -> None:
+    def fail(self, error: BaseException) -> None:
         self.failed.emit(error)
 
     def notify(

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PyQt6.QtCore import QEvent, QSettings, Qt
+from PyQt6.QtCore import QEvent, QObject, QSettings, Qt
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMainWindow, QMenu, QWidget
 
@@ -90,7 +90,7 @@ class Window(QMainWindow):
         session.clip_changed.connect(self._show_name)
         self.opener.opened.connect(session.viewport.reset)
         following = QApplication.instance().focusChanged.connect(self._follow_focus)  # type: ignore[union-attr]
-        session.closing.connect(lambda: self.disconnect(following))
+        session.closing.connect(lambda: QObject.disconnect(following))
 
     def check_output(self, path: Path) -> None:
         """Refuse to write over the open clip or dataset, or over what belongs to it."""

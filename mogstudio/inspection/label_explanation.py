@@ -1,13 +1,14 @@
 """A pixel's final label in words: the model's reason, what happened after it, and what the truth says."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, SHADOW
 from mogstudio.common import Array
 from mogstudio.inspection.pixel_trace import Pixel
 from mogstudio.methods.filters import FILTERS
 from mogstudio.methods.parameters import Parameter, Stage
-from mogstudio.methods.readings import Trace
+from mogstudio.methods.readings import Trace, Why
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.requests import PaneResult
 
@@ -36,6 +37,8 @@ class LabelExplanation:
     remark: str = ""
     correct: bool | None = None
     """None where no truth counts."""
+    channel: int | None = None
+    """The one whose numbers the reason gives, if any. Red is 0."""
 
     @property
     def label(self) -> str:
@@ -49,21 +52,23 @@ class LabelExplanation:
 def explain(trace: Trace, index: int, outcome: Outcome | None, why: str = "") -> LabelExplanation:
     """Without an outcome the verdict is the model's own, and says so. `why` stands in for the trace's."""
     raw = bool(trace.foreground[index])
-    opening, _, reason = (why or trace.why(index)).partition(": ")
+    why = why or trace.why(index)
+    verdict = partial(LabelExplanation, channel=why.channel if isinstance(why, Why) else None)
+    opening, _, reason = why.partition(": ")
     if opening.lower() != _label(raw):
         reason = f"{opening.lower()}: {reason}"
     if outcome is None:
-        return LabelExplanation(raw, reason, "The final mask is not ready yet.")
+        return verdict(raw, reason, "The final mask is not ready yet.")
     if outcome.foreground != raw or outcome.cause == IGNORED:
         reason = f"{_change(outcome)}. The model itself said {_label(raw)}: {reason}"
     if outcome.truth is None or outcome.cause == IGNORED:
-        return LabelExplanation(outcome.foreground, reason)
+        return verdict(outcome.foreground, reason)
     if outcome.truth not in (BACKGROUND, SHADOW, FOREGROUND):
-        return LabelExplanation(outcome.foreground, reason, "The truth leaves this pixel unscored.")
+        return verdict(outcome.foreground, reason, "The truth leaves this pixel unscored.")
     correct = outcome.foreground == (outcome.truth == FOREGROUND)
     truly = "shadow, which is background" if outcome.truth == SHADOW else _label(outcome.truth == FOREGROUND)
     remark = "The truth agrees." if correct else f"The truth disagrees: it says {truly}."
-    return LabelExplanation(outcome.foreground, reason, remark, correct)
+    return verdict(outcome.foreground, reason, remark, correct)
 
 
 def outcome_at(

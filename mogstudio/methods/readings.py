@@ -73,6 +73,17 @@ class Step:
     numbers: str
 
 
+class Why(str):
+    """A reason that gives the numbers of one channel, which a plot should then show. Red is 0."""
+
+    channel: int | None
+
+    def __new__(cls, text: str, channel: int | None = None) -> "Why":
+        made = super().__new__(cls, text)
+        made.channel = channel
+        return made
+
+
 @dataclass(frozen=True, eq=False)
 class Trace:
     """One pixel through n frames. Row i is the model after frame i.
@@ -96,8 +107,6 @@ class Trace:
     arithmetic: Callable[[int], Sequence[Step]] = field(default=lambda index: (), repr=False)
     start: int = 0
     """The clip's index of row 0."""
-    named_channel: Callable[[int], int | None] = field(default=lambda index: None, repr=False)
-    """The one channel whose numbers `why` gives, if there is one: 0 for red."""
 
     def __len__(self) -> int:
         return len(self.k)

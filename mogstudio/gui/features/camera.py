@@ -228,7 +228,8 @@ class LiveCamera(QObject):
                 {"Pause": self.pause},
             )
         elif self._recording:
-            text = f"Paused. The camera is off, and its last {self._recording.timestamp(-1):.1f} s are a clip, not yet saved."
+            seconds = self._recording.timestamp(-1)
+            text = f"Paused. The camera is off, and its last {seconds:.1f} s are a clip, not yet saved."
             notify(text, {"Save clip…": self._ask_where, "Discard and go live": resume})
         else:
             notify(

@@ -137,7 +137,7 @@ class Look:
         steady = self.steady_channel(chosen)
         if chosen != AUTO or self.playing or not (self.subject and self.verdict) or self.subject.grey:
             return steady
-        if (named := self.subject.trace.named_channel(self.row)) is not None:
+        if (named := self.verdict.channel) is not None:
             return COLOUR_CHANNELS[named]
         mixture = self.standing.mixture
         if not (self.verdict.foreground and mixture.in_background.any()):

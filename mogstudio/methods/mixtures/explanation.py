@@ -10,7 +10,7 @@ from mogstudio.methods.mixtures.gaussians import LIFT
 from mogstudio.methods.mixtures.layout import AHEAD, BORN, LOG_SCRATCH, MATCHED, MEAN, MERIT, SCORE
 from mogstudio.methods.mixtures.pixel_log import PixelLog, as_mixture
 from mogstudio.methods.parameters import Params
-from mogstudio.methods.readings import Step
+from mogstudio.methods.readings import Step, Why
 
 _CHANNELS = ("red", "green", "blue")
 _RATE_FORMULAS = {"alpha": "ρ = α", "lee": "ρ = (1 − α)/C + α", "density": "ρ = α·η(x)"}
@@ -24,10 +24,8 @@ class Explanation:
         self._params = params
 
     def why(self, index: int) -> str:
-        return _Frame(self._history, self._params, index).why()
-
-    def named_channel(self, index: int) -> int | None:
-        return _Frame(self._history, self._params, index).named_channel()
+        frame = _Frame(self._history, self._params, index)
+        return Why(frame.why(), frame.named_channel())
 
     def arithmetic(self, index: int) -> list[Step]:
         return list(_Frame(self._history, self._params, index).steps())

@@ -8,7 +8,7 @@ import numpy as np
 from mogstudio.common import Array
 from mogstudio.methods.method import SHADOW
 from mogstudio.methods.parameters import Params
-from mogstudio.methods.readings import Step, Trace
+from mogstudio.methods.readings import Step, Trace, Why
 from mogstudio.methods.scalar import reading
 from mogstudio.methods.scalar.lines import LineRun, Watcher, as_steps
 from mogstudio.methods.scalar.runner import Runner, as_values, one_pixel
@@ -74,7 +74,7 @@ class History:
             reason = reading.against_gates(
                 self.values[index], before, after, rule.spherical, self.labels[index] > 0
             )
-            return f"{opening} {reason}"
+            return Why(f"{opening} {reason}", reason.channel)
         if rule.has_gate():
             return f"{opening} the first frame only starts the model."
         runs = [run for run in self.watch(index).runs if run.depth == 0]

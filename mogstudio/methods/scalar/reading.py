@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mogstudio.common import GREY, Array
-from mogstudio.methods.readings import Mixture
+from mogstudio.methods.readings import Mixture, Why
 from mogstudio.methods.scalar.colour import Colour
 from mogstudio.methods.scalar.loops import COUNTED_EVERY, counting_turns
 from mogstudio.methods.scalar.runner import Runner
@@ -109,10 +109,10 @@ def stacked(counts: Array, mixture: Mixture) -> dict[str, Any]:
     return parts
 
 
-def against_gates(value: Array, before: Mixture, after: Mixture, spherical: bool, foreground: bool) -> str:
+def against_gates(value: Array, before: Mixture, after: Mixture, spherical: bool, foreground: bool) -> Why:
     """A reason for a label, from how the value lay against the gates."""
     if not len(before):
-        return "there was no component yet to compare this colour with."
+        return Why("there was no component yet to compare this colour with.")
     offsets = np.abs(value - before.means.astype(float))
     distances = np.linalg.norm(offsets, axis=1, keepdims=True) if spherical else offsets
     strain = distances / np.maximum(before.gates[:, : distances.shape[1]], 1e-9)
@@ -134,4 +134,4 @@ def against_gates(value: Array, before: Mixture, after: Mixture, spherical: bool
     # The gates don't tell the whole story of every rule.
     if foreground != (missed[slot] or not before.in_background[slot]):
         opening = f"the rule's own test says so. The nearest is {name}"
-    return f"{opening}; {subject} is {gap}."
+    return Why(f"{opening}; {subject} is {gap}.", None if spherical else int(channel))

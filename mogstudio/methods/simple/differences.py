@@ -9,7 +9,7 @@ from mogstudio.common import Array
 from mogstudio.methods.compiling import kernel
 from mogstudio.methods.mixtures.declarations import BASELINE_ALPHA
 from mogstudio.methods.parameters import Params
-from mogstudio.methods.readings import Map, Reading
+from mogstudio.methods.readings import Map, Reading, Why
 from mogstudio.methods.simple.tiled import FIRST_FRAME, N, S, TiledMethod
 
 _NEGLIGIBLE = np.float32(1e-10)
@@ -74,7 +74,7 @@ class _Difference(TiledMethod):
         )
         return Reading(
             self._lone_component(self._totals[pixel] / divisor, 0, limit, self._seen),
-            reason if self._seen > 1 else FIRST_FRAME,
+            Why(reason, int(gaps.argmax())) if self._seen > 1 else FIRST_FRAME,
             learning=self._seen <= 1 or self._rates(self._seen - 1)[0] > 0,
         )
 

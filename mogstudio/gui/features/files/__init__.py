@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PyQt6.QtWidgets import QApplication, QMenu, QWidget
+from PyQt6.QtWidgets import QMenu
 
 from mogstudio.clips.scenes.catalogue import SCENES
 from mogstudio.clips.source import Source
@@ -14,13 +14,14 @@ from mogstudio.experiments.cases import choose_panes
 from mogstudio.experiments.experiment import Experiment, Pane
 from mogstudio.experiments.snippets import as_command, as_python
 from mogstudio.gui.common.messages import ask_file, ask_folder
-from mogstudio.gui.common.widgets import add_item, menu_button
+from mogstudio.gui.common.widgets import add_item
+from mogstudio.gui.common.widgets import menu_button as menu_button
 from mogstudio.gui.features.files.disk_watch import DiskWatch
 from mogstudio.gui.features.files.documents import Documents
-from mogstudio.gui.opener import Opener
+from mogstudio.gui.opener import Opener as Opener
 from mogstudio.gui.session import Session
 from mogstudio.gui.studio import Studio
-from mogstudio.gui.writer import Writer
+from mogstudio.gui.writer import Writer as Writer
 from mogstudio.replay.sources import ImportedMasks
 
 

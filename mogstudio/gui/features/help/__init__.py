@@ -3,7 +3,6 @@
 import html
 from functools import cache, partial
 
-from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 
 from mogstudio import __version__
@@ -11,7 +10,8 @@ from mogstudio.gui.command_table import MENUS, OTHERS
 from mogstudio.gui.commands import keys_text
 from mogstudio.gui.common.messages import present
 from mogstudio.gui.common.widgets import column
-from mogstudio.gui.features.help.manual import FIRST_PAGE, GLOSSARY_TITLE, Manual
+from mogstudio.gui.features.help.manual import FIRST_PAGE, Manual
+from mogstudio.gui.features.help.manual import GLOSSARY_TITLE as GLOSSARY_TITLE
 from mogstudio.gui.studio import Studio
 
 _GESTURES = {
@@ -40,7 +40,7 @@ def install(studio: Studio) -> None:
 
 def _show_keys(parent: QWidget) -> None:
     groups = {"Mouse and focus": list(_GESTURES.items())}
-    for title, commands in (*MENUS.items(), *OTHERS.items()):
+    for title, commands in {**MENUS, **OTHERS}.items():
         groups[title] = [
             (keys_text(each), each.name.rstrip("…")) for each in commands if each and each.keys != ()
         ]

@@ -27,7 +27,7 @@ _LEAST_LINES = QSize(13, 12)
 def history_page(detail: str, studio: Studio) -> HistoryPlot:
     session, inspection, plot = studio.session, studio.inspection, HistoryPlot(detail)
     plot.sought.connect(inspection.seek)
-    session.index_changed.connect(lambda: session.view.practice or plot.set_index(session.index))
+    session.index_changed.connect(lambda: None if session.view.practice else plot.set_index(session.index))
     if detail == "full":
         plot.find_labels = lambda: inspection.follower.labels(session.position)
     return plot

@@ -44,7 +44,7 @@ class LabelEditor(Tool):
         self.kind, self.value, self.size = BRUSH, FOREGROUND, 1
         self.polygon = PolygonTool(session, self._fill, COLOURS[self.value])
         self.era = object()
-        """Undo puts back whole frames. It must not reach past a reload, or it would erase another window's work."""
+        """Undo puts back whole frames, so past a reload it would erase another window's work."""
         self.page: _Page | None = None
         self.shows_paint = True
         self._session, self._label_sync, self._changed = session, label_sync, changed

@@ -58,7 +58,7 @@ class ScoresPage(Page[Results]):
         for widget in (self.start_button, self._columns_button, self.copy_button, self.export_button):
             self.buttons.addWidget(widget)
         self.setLayout(column(self.view, self.footer))
-        session.progressed.connect(lambda: self._missing() and self._refresh_if_shown())
+        session.progressed.connect(self._refresh_if_shown)
 
     def start(self) -> None:
         subject, panes = self._subject, self._session.experiment.panes

@@ -70,7 +70,7 @@ class _Sweep:
 
 
 class SweepPage(Page[_Sweep]):
-    """As scores over the clip or the dataset, on request; or as masks of this frame, which follow by themselves."""
+    """As scores, on request; or as masks of this frame, which follow by themselves."""
 
     def __init__(self, studio: Studio, subject: Subject) -> None:
         super().__init__(studio, subject, "Sweep")
@@ -84,7 +84,9 @@ class SweepPage(Page[_Sweep]):
         self.sheet = MaskSheet(studio.session, self._apply_mask, self._say_of_masks)
         self._hint = Text(_HINT, dim=True, wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.best_button = button("Use the best", lambda: self.result and self._apply_point(self.result.best))
+        self.best_button = button(
+            "Use the best", lambda: self._apply_point(self.result.best if self.result else 0)
+        )
         self.export_button = menu_button("Export", self._fill_export_menu)
         self.buttons.addWidget(self.best_button)
         self.buttons.addWidget(self.export_button)
@@ -101,10 +103,10 @@ class SweepPage(Page[_Sweep]):
         plots = stretched(row(self._hint, self.plot, self.trade_off, self.sheet), 1, 2, 1, 1)
         self.setLayout(stretched(column(fields, plots, self.footer), 0, 1))
         for axis in (first, second):
-            axis.values.returnPressed.connect(lambda: self._as_masks or self.begin())
+            axis.values.returnPressed.connect(lambda: None if self._as_masks else self.begin())
             axis.values.editingFinished.connect(self._refresh_if_shown)
         for signal in (studio.session.index_changed, studio.session.playing_changed):
-            signal.connect(lambda: self._as_masks and self._refresh_if_shown())
+            signal.connect(self._refresh_if_shown)
 
     @property
     def _as_masks(self) -> bool:

@@ -25,7 +25,7 @@ class Measure(QWidget):
         self.sweep, self.tuning = SweepPage(studio, self.subject), TuningPage(studio, self.subject)
         self.bookmarks, self._stack = BookmarksPage(session), QStackedWidget()
         pages = self.scores, self.errors, self.sweep, self.sweep, self.tuning, self.bookmarks
-        self._pages = dict(zip(MEASURE_PAGES, pages, strict=True))
+        self._pages: dict[str, QWidget] = dict(zip(MEASURE_PAGES, pages, strict=True))
         for name, page in self._pages.items():
             self._stack.addWidget(page)
             studio.commands.bind(name, partial(session.show, workspace=MEASURE, measure=name, filled=""))

@@ -40,7 +40,7 @@ class Rules:
         commands.bind("Edit its file", self._edit, lambda: self._recipe.code and self._recipe.code.path)
         reloader.changed.connect(self._show_file)
         reloader.failed_here.connect(lambda file, error: self._tell(file, describe(error), wrong=True))
-        reloader.recovered.connect(lambda: self._file and self._show_file(self._file))
+        reloader.recovered.connect(lambda: self._show_file(self._file) if self._file else None)
         session.panes_changed.connect(self._withdraw_if_unused)
 
     def load(self, path: str) -> None:

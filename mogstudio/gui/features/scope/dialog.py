@@ -74,7 +74,7 @@ class ScopeDialog(QDialog):
         self._lay_out()
         self._show(session.experiment.scope)
         for box in (self.first, self.last, self.step, *self.crop, *self.empty, self.scale, self.memory):
-            box.valueChanged.connect(self._update)
+            box.valueChanged.connect(self._update)  # type: ignore[attr-defined]
 
     def _lay_out(self) -> None:
         form = self._form = QFormLayout()

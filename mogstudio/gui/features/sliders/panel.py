@@ -179,7 +179,7 @@ class SliderPanel(QWidget):
                     item.group,
                     None if isinstance(item, SharedSlider) else panes[item.position].number,
                 )
-                self.rows[key] = old.pop(key, None) or SliderRow(item, self._session, self._move)
+                self.rows[key] = old.pop(key) if key in old else SliderRow(item, self._session, self._move)
                 self.rows[key].slider, item = item, self.rows[key]
             self._list.addWidget(item)
             item.show()
