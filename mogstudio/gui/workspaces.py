@@ -15,11 +15,16 @@ from mogstudio.gui.view import WORKSPACES
 _ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
 _LETTERS_HIGH = 48
 """In a presentation, the screen's height over the type's, so that every projector shows the same slide."""
-_SLIDERS_LINES = 23
+_SLIDERS_LINES = 25
 """The width of the sliders' column, in lines of text."""
 _SMALL_SCREEN = 1366
 _TIMELINE_SHARE = 0.21
 """Of the height, for the timeline with its lanes."""
+
+_TAB_STYLE = """
+QTabBar::tab { padding: 3px 18px; margin: 2px 0; border: 1px solid palette(mid); background: palette(base) }
+QTabBar::tab:selected { background: palette(highlight); color: palette(highlighted-text) }
+"""
 
 
 class Parts(NamedTuple):
@@ -54,6 +59,7 @@ class Workspaces(QWidget):
         self._outer.setContentsMargins(6, 2, 6, 0)
         self.setLayout(stretched(column(self._outer, parts.notices, spacing=2), 1))
         self.tabs = tabs("Workspace", WORKSPACES, lambda place: studio.commands.run(WORKSPACES[place]))
+        self.tabs.setStyleSheet(_TAB_STYLE)
         self._window.menuBar().setCornerWidget(self.tabs)  # type: ignore[union-attr]
         self._bind(studio)
         self._session.view_changed.connect(self._arrange)
@@ -114,7 +120,7 @@ class Workspaces(QWidget):
         for box, turned in ((self._middle, in_a_strip), (self._controls, not in_a_strip)):
             box.setDirection(_DOWN if turned else _ACROSS)
         stretched(self._controls, *((3, 2) if in_a_strip else (0, 1)))
-        width = _SLIDERS_LINES * line + max(self.width() - _SMALL_SCREEN, 0) // 10
+        width = _SLIDERS_LINES * line + max(self.width() - _SMALL_SCREEN, 0) // 8
         self._sidebar.setMinimumWidth(0 if in_a_strip else width)
         self._sidebar.setMaximumWidth(self.maximumWidth() if in_a_strip else width)
         self._sidebar.setVisible(not drawing)

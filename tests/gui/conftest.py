@@ -8,21 +8,17 @@ from PyQt6.QtWidgets import QApplication
 
 from mogstudio.gui.common.theme import apply_theme
 from mogstudio.gui.window import Window
-from mogstudio.inspection.first_look import FirstLook
 from tests.gui.driver import Driver
 
 _WORKERS = {"compile", "present", "replay", "decode", "trace", "task"}
 
 
 @pytest.fixture
-def studio(qapp, qtbot, tmp_path, monkeypatch):
+def studio(qapp, qtbot, tmp_path):
     """A driver of an empty window. The test fails if it leaves a message unread or a thread running."""
-    # Tests choose their own frames and pixels.
-    monkeypatch.setattr("mogstudio.gui.opener.first_look", lambda clip, progress: FirstLook(0, (-1, -1)))
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     apply_theme("Dark")
     settings = QSettings(str(tmp_path / "config" / "window.ini"), QSettings.Format.IniFormat)
-    settings.setValue("slider-curves", False)  # they would take most of each test's time
     window = Window(settings)
     window.resize(1366, 768)
     window.show()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from PyQt6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
-from PyQt6.QtGui import QAction, QWheelEvent
+from PyQt6.QtGui import QWheelEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import (
     QApplication,
@@ -15,11 +15,13 @@ from PyQt6.QtWidgets import (
     QMessageBox,
     QStyle,
     QStyleOptionSlider,
+    QToolButton,
     QWidget,
 )
 
 import mogstudio
 from mogstudio.experiments.experiment import Pane
+from mogstudio.gui.session import ERROR
 from mogstudio.methods.recipe import Recipe
 
 LEFT = Qt.MouseButton.LeftButton
@@ -43,25 +45,36 @@ class Driver:
             assert time.monotonic() < deadline, f"still waiting; messages: {self.messages()}"
             pause(3)
 
+    def tasks(self):
+        """All but the sliders' curves, which go on in the background as they do for a user."""
+        return [task for task in self.session.tasks.active if task.slot != "slider curves"]
+
     def settle(self):
-        """Wait until all work has ended, and the window shows its results."""
+        """Wait until the work has ended, and the window shows its results."""
         session = self.session
 
         def quiet():
-            return not session.busy and (session.exact or session.clip is None)
+            return not (session.replaying or self.tasks()) and (session.exact or session.clip is None)
 
         while True:
             self.wait(quiet)
             session.progressed.emit()
             pause(2)
+            self.wait(lambda: not self.window.inspection.pending)
             if quiet():
                 return
 
     def open(self, path):
-        """Open a path, and leave it paused."""
-        self.window.opener.open(str(path))
-        self.wait(lambda: not self.session.tasks.active)
-        self.session.set_playing(False)
+        """Open a path, and leave it paused where it opened, wherever the first look has gone since."""
+        session, opener, first = self.session, self.window.opener, []
+        noting = opener.opened.connect(lambda: first.extend([session.index, session.experiment.pixel]))
+        opener.open(str(path))
+        self.wait(lambda: not self.tasks())
+        opener.opened.disconnect(noting)
+        session.set_playing(False)
+        if first:
+            session.seek(first[0])
+            session.change(replace(session.experiment, pixel=first[1]))
         self.settle()
 
     def come_back(self):
@@ -81,9 +94,18 @@ class Driver:
         self.session.change(replace(self.session.experiment, panes=panes))
 
     def action(self, text):
-        actions = [each for each in self.window.findChildren(QAction) if each.text().replace("&", "") == text]
-        assert actions, f"no command {text!r}"
-        return actions[0]
+        self.window.commands.refresh()
+        return self.window.commands.actions[text]
+
+    def notice(self, topic):
+        """Its text, or nothing."""
+        found = self.window.notices.notices.get(topic)
+        return found.text if found else ""
+
+    def answer_notice(self, name):
+        """Click a button of the notice in sight."""
+        buttons = self.window.notices.findChildren(QToolButton)
+        QTest.mouseClick(next(each for each in buttons if each.text() == name and each.isVisible()), LEFT)
 
     def pick(self, menu, text):
         """Choose an item of a menu that is filled as it opens."""
@@ -144,13 +166,16 @@ class Driver:
         dialog.accept()
 
     def messages(self):
-        return [box.text() for box in self.window.findChildren(QMessageBox) if box.isVisible()]
+        """The questions that are open, and the error in the notice bar."""
+        boxes = [box.text() for box in self.window.findChildren(QMessageBox) if box.isVisible()]
+        return [*boxes, *filter(None, [self.notice(ERROR)])]
 
     def dismiss_messages(self):
-        """Close the message boxes, and return what they said."""
+        """Close the messages, and return what they said."""
         texts = self.messages()
         for box in self.window.findChildren(QMessageBox):
             box.close()
+        self.session.notify(ERROR)
         return texts
 
     def fresh_mask(self, position):

@@ -203,16 +203,15 @@ def on_show(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
 def menu_button(name: str, fill: Callable[[QMenu], object], icon_name: str = "") -> QToolButton:
     made = button(name, icon_name=icon_name)
     menu = on_show(QMenu(made), fill)
-    menu.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
     made.clicked.connect(lambda: menu.popup(made.mapToGlobal(made.rect().bottomLeft())))
     return made
 
 
 def flat_menu(name: str, fill: Callable[[QMenu], object]) -> QToolButton:
     """A word with an arrow beside it."""
-    made = menu_button(name, fill, "down")
-    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    made.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # puts the arrow last
+    made = menu_button(name, fill)
+    made.setText(f"{name} ▾")
+    made.setAutoRaise(True)
     return made
 
 

@@ -45,6 +45,11 @@ class Inspection(QObject):
             signal.connect(self._refresh)
         session.closing.connect(self._later.stop)
 
+    @property
+    def pending(self) -> bool:
+        """Whether `look` is about to be brought up to date."""
+        return self._later.isActive() and not (self._session.playing or QGuiApplication.mouseButtons())
+
     def seek(self, index: int) -> None:
         """Go to a frame, or to a step of the practice pixel."""
         if self._session.view.practice:

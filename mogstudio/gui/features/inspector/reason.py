@@ -5,7 +5,7 @@ from html import escape
 
 from PyQt6.QtCore import QSignalBlocker
 from PyQt6.QtGui import QResizeEvent
-from PyQt6.QtWidgets import QLineEdit, QWidget
+from PyQt6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from mogstudio.gui.common.fitted_text import FittedText
 from mogstudio.gui.common.glossary_tips import glossary_tip
@@ -27,7 +27,7 @@ from mogstudio.gui.studio import Studio
 
 _WITHOUT_A_MODEL = ("values", "histogram")
 """Plots that come before any model in a course, and so without its sentence."""
-_USUAL_LENGTH = 120
+_USUAL_LENGTH = 175
 """Of a long sentence, in line heights."""
 
 
@@ -50,6 +50,7 @@ class Reason(QWidget):
         self._practice = boxed(row(Text("Values"), self.typed, Text("Step"), self.step, end))
         heading = stretched(row(self.mark, self.details), 0, 1)
         self.setLayout(column(self._practice, heading, self.words, spacing=2))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._inspection.changed.connect(self._show)
         self._show()
 
@@ -61,7 +62,7 @@ class Reason(QWidget):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         line = self.fontMetrics().height()
-        self.words.setFixedHeight(round(min(max(_USUAL_LENGTH * line / self.width(), 2), 5) * line) + 6)
+        self.words.setFixedHeight(round(min(max(_USUAL_LENGTH * line / self.width(), 2), 7) * line) + 6)
 
     def _go_to_step(self, step: int) -> None:
         self._session.show(practice_step=0 if step == self.step.maximum() else step)

@@ -93,7 +93,7 @@ class TuningPage(Page[Tuning]):
     def refresh(self) -> None:
         chosen, obstacle, tuning = self._chosen(), self._subject.obstacle, self.result
         only = chosen[0].title if len(chosen) == 1 else ""
-        self.methods.setText(plain_menu_text(only[:24]) or f"{len(chosen)} methods")
+        self.methods.setText((plain_menu_text(only[:24]) or f"{len(chosen)} methods") + " ▾")
         self.start_button.setEnabled(self.working or bool(chosen and not obstacle))
         self.bounds_button.setEnabled(bool(chosen))
         self.hold_out.refresh()

@@ -50,7 +50,7 @@ class HintSlider(QSlider):
             self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(super().sizeHint().width(), round(1.7 * self.fontMetrics().height()))
+        return QSize(super().sizeHint().width(), round(1.9 * self.fontMetrics().height()))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(super().minimumSizeHint().width(), self.sizeHint().height())

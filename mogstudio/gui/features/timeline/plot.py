@@ -14,8 +14,6 @@ from mogstudio.gui.pixel.inspected_pixel import Look
 
 
 class TimelinePlot(HistoryPlot):
-    margin = 3.0
-
     def __init__(self) -> None:
         super().__init__("compact")
         self.setAccessibleName("Timeline")

@@ -41,7 +41,7 @@ class Timeline(QWidget):
             name: studio.commands.button(name, icon_name=drawn) for name, drawn in _TRANSPORT.items()
         }
         self.options = flat_menu("Speed, loop and top lane", self._fill_menu)
-        self.options.setText("1×")
+        self.options.setText("1× ▾")
         self.position.setAlignment(Qt.AlignmentFlag.AlignCenter)
         below = stretched(row(self.position, self.options, spacing=0), 1)
         controls = column(STRETCH, row(*self.buttons.values(), spacing=0), below, STRETCH, spacing=0)
@@ -89,7 +89,7 @@ class Timeline(QWidget):
 
         def set_speed(name: str) -> None:
             playback.speed = _SPEEDS[name]
-            self.options.setText(name)
+            self.options.setText(f"{name} ▾")
 
         def set_curve(name: str) -> None:
             self._chosen_curve = name
