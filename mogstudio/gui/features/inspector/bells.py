@@ -24,7 +24,7 @@ _LINEAR_RATIO = 12
 class BellPlot(MomentPlot):
     """`compact` is for a plot among others: it has no heading, and its span ignores the frame."""
 
-    margin = 3.9
+    margin = 4.3
 
     def __init__(self, compact: bool = False) -> None:
         super().__init__(

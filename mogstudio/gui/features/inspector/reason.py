@@ -50,7 +50,8 @@ class Reason(QWidget):
         self._practice = boxed(row(Text("Values"), self.typed, Text("Step"), self.step, end))
         heading = stretched(row(self.mark, self.details), 0, 1)
         self.setLayout(column(self._practice, heading, self.words, spacing=2))
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        for each in (self, self.words):
+            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._inspection.changed.connect(self._show)
         self._show()
 
@@ -62,7 +63,7 @@ class Reason(QWidget):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         line = self.fontMetrics().height()
-        self.words.setFixedHeight(round(min(max(_USUAL_LENGTH * line / self.width(), 2), 7) * line) + 6)
+        self.words.setFixedHeight(round(min(max(_USUAL_LENGTH * line / self.width(), 2), 6.6) * line) + 6)
 
     def _go_to_step(self, step: int) -> None:
         self._session.show(practice_step=0 if step == self.step.maximum() else step)

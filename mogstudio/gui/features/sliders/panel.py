@@ -202,7 +202,7 @@ class SliderPanel(QWidget):
     def _show_notes(self) -> None:
         session, clip = self._session, self._session.clip
         for each in self.rows.values():
-            each.show_note()
+            each.show_note(self.more.isChecked())
         # Not before the panes have run, or this would be what compiles their kernels.
         if clip and self.more.isChecked() and session.exact:
             models = [

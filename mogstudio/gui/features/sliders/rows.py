@@ -7,7 +7,7 @@ from PyQt6.QtWidgets import QWidget
 from mogstudio.colours import series_colour
 from mogstudio.experiments.notebooks import counted
 from mogstudio.gui.common.glossary_tips import glossary_tip
-from mogstudio.gui.common.widgets import Header, Line, Tags, Text, button, column, full_label, plain_tip
+from mogstudio.gui.common.widgets import Header, Line, Tags, Text, button, column, full_label
 from mogstudio.gui.features.sliders.editors import Editor
 from mogstudio.gui.features.sliders.sliders import SharedSlider, Slider
 from mogstudio.gui.session import Session
@@ -30,9 +30,9 @@ class SliderRow(QWidget):
             "reset",
             "Follow the shared slider again" if follows else "Back to the default",
         )
-        header = Header(self.label, self.note, self.tags, editor.field or editor.control, self.reset)
-        header.row.setStretchFactor(self.note, 1)
-        self.setLayout(column(header, editor.control, spacing=0) if editor.field else column(header))
+        header = Header(self.label, self.tags, editor.field or editor.control, self.reset)
+        header.row.insertStretch(1)
+        self.setLayout(column(header, *([editor.control] if editor.field else []), self.note, spacing=0))
 
     def show_value(self) -> None:
         experiment, slider = self._session.experiment, self.slider
@@ -42,13 +42,12 @@ class SliderRow(QWidget):
         self.editor.show_value(slider.value(experiment))
         self.reset.setEnabled(slider.can_reset(experiment))
 
-    def show_note(self) -> None:
+    def show_note(self, wanted: bool) -> None:
         """A parameter of smoothing also says how many pixels that filled."""
         parameter, display = self.slider.parameter, self._session.display
         text = parameter.note if isinstance(parameter.note, str) else parameter.note(self.editor.value)
         if text and display and parameter.stage == Stage.REFINE:
             filled = [each.filled for at, each in enumerate(display.panes) if at in self.slider.positions]
             text += f", {counted(filled[0], 'pixel')} filled" if filled and filled[0] is not None else ""
-        if text != self.note.text():
-            self.note.setText(text)
-            self.note.setToolTip(plain_tip(text))
+        self.note.setText(text)
+        self.note.setVisible(wanted and bool(text))
