@@ -33,7 +33,7 @@ class AxisFields:
     def offer(self, parameters: list[Parameter]) -> None:
         """Keeps the present choice if it is among them."""
         before = self.parameter
-        self._parameters = [None] * self._optional + [*parameters]
+        self._parameters = [None, *parameters] if self._optional else [*parameters]
         self.choice.clear()
         self.choice.addItems(full_label(each) if each else "nothing else" for each in self._parameters)
         names = [each and each.name for each in self._parameters]

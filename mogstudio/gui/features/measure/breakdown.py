@@ -19,7 +19,8 @@ from mogstudio.gui.session import Session
 
 _TITLE = "Errors by reason"
 _DATA = Qt.ItemDataRole.UserRole
-_SHARE_COLUMN = 2
+_HEADINGS = "Pixels", "Share of the errors", "What it means"
+_SHARE_COLUMN, _MEANING_COLUMN = 2, 3
 
 
 class _ShareBar(QStyledItemDelegate):
@@ -57,18 +58,19 @@ class ErrorsPage(QWidget):
         table, header = self.table, self.table.header()
         assert header is not None
         table.setAccessibleName(_TITLE)
-        table.setHeaderLabels(["Reason", "Pixels", "Share"])
+        table.setHeaderLabels(["Reason", *_HEADINGS])
         table.setRootIsDecorated(False)
         table.setItemsExpandable(False)
         table.setIndentation(8)
+        table.setWordWrap(True)
+        table.setStyleSheet("QTreeView::item { padding: 3px 6px }")
+        table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         table.setItemDelegateForColumn(_SHARE_COLUMN, _ShareBar(table))
         table.itemClicked.connect(self._go_to_example)
         for key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             shortcut = QShortcut(QKeySequence(key), table, context=Qt.ShortcutContext.WidgetShortcut)
             shortcut.activated.connect(lambda: self._go_to_example(table.currentItem()))
-        header.setStretchLastSection(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
 
     def _refresh(self) -> None:
         session, job, pane = self._session, self.job, self._session.selected
@@ -84,7 +86,7 @@ class ErrorsPage(QWidget):
             recipe,
             lambda progress: error_breakdown(replay.cached(clip), recipe, replay.low_priority(progress)),
         )
-        self.table.setHeaderLabels([f"Why {pane.title} is wrong", "Pixels", "Share"])
+        self.table.setHeaderLabels([f"Why {pane.title} is wrong", *_HEADINGS])
         self.table.setEnabled(job.current)
         if status := job.status("Counting…"):
             self.note.setText(status)
@@ -115,7 +117,8 @@ class ErrorsPage(QWidget):
                 if reason.false_positive == kind:
                     item = add(heading, reason.title, count, colour)
                     item.setData(0, _DATA, reason.name)
-                    item.setToolTip(0, plain_tip(f"{reason.title}. {reason.meaning}"))
+                    item.setText(_MEANING_COLUMN, reason.meaning)
+                    item.setToolTip(_MEANING_COLUMN, plain_tip(reason.meaning))
         self.table.expandAll()
         self.note.setText("Click a reason to go to an example.")
 

@@ -1,5 +1,6 @@
 """The score table: the open clip's keeps itself up to date, and a dataset's is made on request."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -103,9 +104,7 @@ class ScoresPage(Page[Results]):
         ]
         rows = [row | {"stale": stale, "level": level} for row, level in zip(table.rows, levels, strict=True)]
         self.view.show_table(replace(table, rows=rows))
-        scales = {case.experiment.scope.scale for case in results.cases}
-        size = f" at {min(scales):.0%} size" if len(scales) == 1 and min(scales) < 1 else ""
-        about = f"{counted(len(results.cases), 'clip')} scored{size}. Overall is the mean of the categories."
+        about = f"{_how_scored(results.cases)}. Overall is the mean of the categories."
         left_out = [
             f"{pane.title} is left out, since its masks belong to one clip."
             for pane in panes
@@ -172,6 +171,20 @@ class ScoresPage(Page[Results]):
             else self._subject.cases(self._session.experiment.panes)()
         )
         ask_export(self._writer, f"{self._subject.name}-scores", self.view.table(), cases)
+
+
+def _how_scored(cases: Sequence[Case]) -> str:
+    """Each clip has a size of its own."""
+    scored, sizes = (
+        f"{counted(len(cases), 'clip')} scored",
+        Counter(case.experiment.scope.scale for case in cases),
+    )
+    for scale, count in sorted(sizes.items()):
+        if scale != 1:
+            scored += (
+                f" at {scale:.0%} size" if count == len(cases) else f", {count} of them at {scale:.0%} size"
+            )
+    return scored
 
 
 def _table_of(rows: list[Row]) -> Table:

@@ -53,7 +53,7 @@ class PointPlot(Plot):
     def show_curves(self, rows: Sequence[Row], axes: Axes) -> None:
         ((parameter, values),) = axes.items()
         places = _places(parameter, values)
-        self._begin(rows, axes, places, _column(rows, "f_measure"), full_label(parameter), "score")
+        self._begin(rows, axes, places, _column(rows, "f_measure"), full_label(parameter), "Score")
         margin = 0.04 * (np.ptp(places) or 1)
         self.bottom.home = places.min() - margin, places.max() + margin
         self._lane.set_heading("", legend=[(LINE, colour, name) for name, colour in _CURVES.values()])

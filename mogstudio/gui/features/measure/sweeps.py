@@ -38,6 +38,7 @@ from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.sources import MaskSource
 
 _CURVE_VALUES, _MAP_VALUES, _MOST_MASKS = 11, 6, 12
+_NO_METHOD = "It needs a clip, and a pane with a method. Select that pane."
 _HINT = """One parameter gives curves of F, precision and recall. Two give a heat map of F.
 Values are a list, such as 5,10,15, or a range, LOW:HIGH:COUNT.
 The selected pane's other values stay as they are."""
@@ -94,9 +95,11 @@ class SweepPage(Page[_Sweep]):
         fields = row(
             Text("Vary"),
             first.choice,
+            Text("over"),
             first.values,
             Text("and"),
             second.choice,
+            Text("over"),
             second.values,
             self.start_button,
         )
@@ -143,7 +146,13 @@ class SweepPage(Page[_Sweep]):
         elif sweep:
             self._show_scores(sweep)
         else:
-            self.say(self._subject.obstacle)
+            pane = self._session.selected
+            about = (
+                f"{pane.title} is swept. Click another pane to sweep that."
+                if pane and pane.recipe
+                else _NO_METHOD
+            )
+            self.say(self._subject.obstacle or about)
 
     def _axes(self) -> Axes:
         if self.first.parameter == self.second.parameter:
@@ -197,7 +206,7 @@ class SweepPage(Page[_Sweep]):
             return
         try:
             if not (session.clip and recipe):
-                raise InputError("It needs a clip, and a pane with a method. Select that pane.")
+                raise InputError(_NO_METHOD)
             axes = self._axes()
             if max(map(len, axes.values())) > _MOST_MASKS:
                 raise InputError(f"Give each parameter at most {_MOST_MASKS} values.")

@@ -118,7 +118,7 @@ class TableView(QTableView):
         sorted_by = self._sorting and self._sorting[0]
         # The header's own hint would leave room for the sorting arrow in every column.
         headings = [
-            self.fontMetrics().horizontalAdvance(heading) + line // 2 + line * (key == sorted_by)
+            self.fontMetrics().horizontalAdvance(heading) + line // 2 + (line if key == sorted_by else 0)
             for key, heading in self.table().columns.items()
         ]
         needs = [max(self.sizeHintForColumn(each) + line // 3, headings[each]) for each in columns]
@@ -179,7 +179,9 @@ class _Model(QAbstractTableModel):
         texts = [_is_text(table, key) for key in self._keys]
         self._alignments = [sides[text] | Qt.AlignmentFlag.AlignVCenter for text in texts]
         # Text would otherwise touch the right-aligned number before it.
-        self._indents = ["\N{EM SPACE}" * (text and not before) for before, text in pairwise([True, *texts])]
+        self._indents = [
+            "\N{EM SPACE}" if text and not before else "" for before, text in pairwise([True, *texts])
+        ]
         self.endResetModel()
 
     def rowCount(self, parent: QModelIndex = _NO_PARENT) -> int:

@@ -73,8 +73,16 @@ class TuningPage(Page[Tuning]):
         )
         for widget in self._result_widgets:
             self.buttons.addWidget(widget)
-        what = row(self.methods, self.bounds_button, Text("from"), self.origin, STRETCH, self.start_button)
-        numbers = Text("Trials"), self.trials, Text("Seeds"), self.seeds, Text("from"), self.seed
+        what = row(
+            Text("Tune"),
+            self.methods,
+            Text("starting from"),
+            self.origin,
+            self.bounds_button,
+            STRETCH,
+            self.start_button,
+        )
+        numbers = Text("Trials"), self.trials, Text("Seeds"), self.seeds, Text("First seed"), self.seed
         self.setLayout(column(what, row(*self.hold_out.widgets, STRETCH, *numbers), self.view, self.footer))
         self.hold_out.refresh()
 
