@@ -122,7 +122,9 @@ class ExportDialog(QDialog):
     def _show(self, shown: Array | str) -> None:
         self.shown, partial_preview = shown, self.form.choices().dataset
         self.copy.setEnabled(self.kind.copyable and not partial_preview)
-        self.state.setText(f"The preview has the first {PREVIEW_CLIPS} clips at most." * partial_preview)
+        self.state.setText(
+            f"The preview has the first {PREVIEW_CLIPS} clips at most." if partial_preview else ""
+        )
         if isinstance(shown, str):
             self._text.setPlainText(shown)
         else:

@@ -90,7 +90,7 @@ class ExportForm(QWidget):
             column=self.pane.currentIndex(),
             curve=self.curve.currentText(),
             report=ReportOptions(
-                (metric,) * bool(self.measure.currentIndex()),
+                (metric,) if self.measure.currentIndex() else (),
                 int(self.decimals.value()),
                 curves=self.curves.isChecked(),
                 with_defaults=self.with_defaults.isChecked(),

@@ -167,7 +167,9 @@ def _show_masks(choices: Choices, progress: Progress) -> str:
         with case.opened() as scoped:
             first, last = (mask_name(scoped.number(end)) for end in (0, -1))
             lines += [f"{place / first} to {last}   {scoped.width}×{scoped.height}" for place in places]
-    return "\n".join([*lines, *[_OBJECTS] * choices.objects, "", *region_notices(cases)])
+    if choices.objects:
+        lines.append(_OBJECTS)
+    return "\n".join([*lines, "", *region_notices(cases)])
 
 
 def _write_masks(choices: Choices, folder: Path, force: bool, progress: Progress) -> list[str]:
@@ -204,7 +206,7 @@ def _show_report(choices: Choices, progress: Progress) -> str:
     )
     curves = [f"  {pane.title} along {name}" for pane, name, _ in methods.curve_plan(panes, options)]
     return "\n".join(
-        [table.text(), *["Curves:"] * bool(curves), *curves, "", *notices, *region_notices(cases)]
+        [table.text(), *(["Curves:", *curves] if curves else []), "", *notices, *region_notices(cases)]
     )
 
 

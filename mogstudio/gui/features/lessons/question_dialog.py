@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PyQt6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.lessons.answers import LABELS, MEASURES, typed_number
 from mogstudio.experiments.lessons.file import question_from_dict
 from mogstudio.experiments.lessons.lesson import LessonStep, Question
-from mogstudio.gui.common.widgets import Text, choice, column
+from mogstudio.gui.common.widgets import Text, choice, column, dialog_buttons
 
 _NUMBERS = {
     "frame": ("At frame", "the step's frame"),
@@ -46,12 +46,7 @@ class QuestionDialog(QDialog):
             field.setAccessibleName(label)
             form.addRow(label, field)
         self.note = Text(_HELP, dim=True, wrap=True)
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        buttons.accepted.connect(self._finish)
-        buttons.rejected.connect(self.reject)
-        self.setLayout(column(form, self.note, buttons, margin=10))
+        self.setLayout(column(form, self.note, dialog_buttons(self, self._finish), margin=10))
         self.setMinimumWidth(36 * self.fontMetrics().height())
         self._enable()
 
