@@ -5,7 +5,6 @@ import shutil
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QMenu, QMessageBox
 
-from mogstudio.gui.features.measure.scores import ScoresPage
 from tests.gui.driver import LEFT
 
 
@@ -14,9 +13,9 @@ def menu_named(studio, title):
 
 
 def open_scores(studio):
-    studio.action("Score table…").trigger()
+    studio.action("Scores").trigger()
     studio.settle()
-    return studio.window.findChild(ScoresPage)
+    return studio.window.measure.scores
 
 
 def agree(studio, verb):

@@ -8,7 +8,6 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication
 
 from mogstudio.cli import main
-from mogstudio.gui.features.datasets import DatasetPanel
 from tests.gui.driver import LEFT
 from tests.gui.research_steps import agree
 from tests.shell import shell_words
@@ -26,7 +25,7 @@ def make_dataset(root, names):
 
 def open_dataset(studio, root):
     studio.open(root)
-    return studio.window.findChild(DatasetPanel).clips
+    return studio.window.clips.clips
 
 
 def grey_of(item):
@@ -46,7 +45,7 @@ def test_a_root_lists_its_clips_by_category_with_thumbnails(studio, tmp_path):
 
 def test_switching_by_mouse_and_keyboard_keeps_the_settings(studio, tmp_path):
     tree = open_dataset(studio, make_dataset(tmp_path / "set", ["a", "b", "c"]))
-    studio.type(studio.window.controls.shared.editors["S"].field, "33")
+    studio.type(studio.window.sliders.editors["S"].field, "33")
     QTest.mouseClick(tree.viewport(), LEFT, pos=tree.visualItemRect(tree.topLevelItem(1)).center())
     studio.settle()
     assert studio.session.clip.name == "b"
@@ -79,7 +78,7 @@ def test_a_broken_clip_is_listed_with_its_cause(studio, tmp_path):
 
 def test_another_root_replaces_the_list_while_thumbnails_load(studio, tmp_path):
     studio.window.opener.open(str(make_dataset(tmp_path / "one", ["a", "b", "c", "d"])))
-    studio.wait(lambda: studio.window.findChild(DatasetPanel))
+    studio.wait(studio.window.clips.isVisible)
     tree = open_dataset(studio, make_dataset(tmp_path / "two", ["x", "y"]))
     assert list(map(grey_of, tree.by_path.values())) == [40, 43]
 

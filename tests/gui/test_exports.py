@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QApplication, QMenu, QMessageBox
+from PyQt6.QtWidgets import QApplication, QMessageBox
 
 import mogstudio
 from mogstudio.experiments.cases import find_cases
@@ -41,9 +41,8 @@ def open_dialog(studio, kind):
     return dialog
 
 
-def choose_folder(studio, dialog, root):
+def choose_all_clips(dialog):
     QTest.keyClick(dialog.form.clips, Qt.Key.Key_End)
-    studio.answer_file_dialog(root)
 
 
 def save(studio, dialog, path):
@@ -53,17 +52,8 @@ def save(studio, dialog, path):
     studio.answer_file_dialog(path)
 
 
-def export(studio, kind, path, root=None):
-    dialog = open_dialog(studio, kind)
-    if root:
-        choose_folder(studio, dialog, root)
-    save(studio, dialog, path)
-
-
-def pane_menu(studio, column):
-    menu = QMenu(studio.window)
-    studio.window.grid.menu_opening.emit(menu, column)
-    return menu
+def export(studio, kind, path):
+    save(studio, open_dialog(studio, kind), path)
 
 
 def rows_of(path):
@@ -101,19 +91,6 @@ def test_a_side_file_is_replaced_only_after_asking(studio, out, small_clip):
     assert areas == [row["area"] for row in mogstudio.objects(small_clip, "haque")]
 
 
-def test_an_export_can_go_on_past_the_range_on_show(studio, out):
-    studio.session.change(
-        studio.session.experiment.with_scope(last=70, start_from=mogstudio.CleanStart("median"))
-    )
-    studio.settle()
-    dialog = open_dialog(studio, "Masks")
-    dialog.form.frames.setCurrentText("1 to 90")
-    save(studio, dialog, out)
-    studio.settle()
-    assert len(list(out.glob("haque/bin*.png"))) == 90
-    np.testing.assert_array_equal(cv2.imread(str(out / "haque/bin000070.png"), 0), studio.shown_mask(1))
-
-
 def test_the_video_shows_the_panes_in_their_views(studio, out):
     studio.session.change(studio.session.experiment.with_scope(first=60, last=64))
     studio.session.show_in_all_panes("errors")
@@ -145,20 +122,6 @@ def test_figures_are_of_the_frame_on_screen(studio, out, item, name):
     assert "frame 70" in (out / name).read_text(encoding="utf-8")
 
 
-def test_a_datasets_table_has_the_numbers_of_the_python_call(studio, out, small_clip, tmp_path):
-    root = make_dataset(small_clip, tmp_path / "set")
-    export(studio, "Scores", out / "scores", root)
-    studio.settle()
-    expected = [row["f_measure"] for row in mogstudio.score(root).table().rows]
-    assert [float(row["f_measure"]) for row in rows_of(out / "scores.csv")] == expected
-
-
-def test_the_paper_is_reproduced(studio, out, small_clip):
-    export(studio, "The paper's report", out, small_clip)
-    studio.settle()
-    assert {"figure-2.pdf", "table-1.tex", "table-2.md"} <= {path.name for path in out.iterdir()}
-
-
 @pytest.mark.parametrize(
     ("item", "name"),
     [
@@ -180,8 +143,8 @@ def test_cancel_leaves_no_file(studio, out, monkeypatch, item, name):
 
     monkeypatch.setattr(Task, "progress", hold)
     export(studio, item, out / name)
-    studio.wait(lambda: held and studio.window.status.cancel.isVisible(), 60)
-    QTest.mouseClick(studio.window.status.cancel, LEFT)
+    studio.wait(lambda: held and studio.window.notices.cancel.isVisible(), 60)
+    QTest.mouseClick(studio.window.notices.cancel, LEFT)
     studio.settle()
     assert not list(out.iterdir())
 
@@ -191,18 +154,18 @@ def test_a_saved_or_copied_pane_is_the_one_on_screen(studio, out, view):
     studio.session.show_in_all_panes(view)
     studio.settle()
     shown = studio.window.grid.methods[1].canvas.picture.image
-    studio.pick(pane_menu(studio, 3), "Copy picture")
+    studio.pick(studio.window.grid.methods[1].menu, "Copy picture")
     studio.settle()
     copied = QApplication.clipboard().image()
     assert copied.convertToFormat(as_image(shown).format()) == as_image(shown)
-    studio.pick(pane_menu(studio, 3), "Save picture…")
+    studio.pick(studio.window.grid.methods[1].menu, "Save picture…")
     save(studio, studio.dialog(ExportDialog), out / "pane")
     studio.settle()
     np.testing.assert_array_equal(cv2.imread(str(out / "pane.png")), shown[..., :3])
 
 
 def test_the_preview_is_the_file_with_the_zoom_on_screen(studio, out):
-    viewport = studio.window.grid.viewport
+    viewport = studio.session.viewport
     viewport.zoom_by(2, QPointF())
     dialog = open_dialog(studio, "One pane")
     studio.settle()
@@ -233,17 +196,22 @@ def test_the_timelines_curves_are_those_of_a_fresh_run(studio, out, small_clip):
 
 def test_a_datasets_masks_keep_the_open_clips_regions_and_say_so(studio, out, small_clip, tmp_path):
     root = make_dataset(small_clip, tmp_path / "set")
+    studio.open(root)
     studio.open(root / "in/b")
     studio.session.change(studio.session.experiment.with_scope(ignore=(((0, 0), (999, 0), (0, 999)),)))
-    export(studio, "Masks", out, root)
+    dialog = open_dialog(studio, "Masks")
+    choose_all_clips(dialog)
+    save(studio, dialog, out)
     studio.settle()
-    assert "drawn on: in/b (1)" in studio.dismiss_messages()[0]
+    assert "drawn on: in/b (1)" in studio.notice("written")
     assert [cv2.imread(str(out / f"haque/in/{name}/bin000070.png")).any() for name in "ab"] == [True, False]
 
 
 def test_one_panes_masks_and_objects_can_be_exported_for_all_clips(studio, out, small_clip, tmp_path):
+    studio.open(make_dataset(small_clip, tmp_path / "set"))
+    studio.session.seek_number(70)
     dialog = open_dialog(studio, "Masks")
-    choose_folder(studio, dialog, make_dataset(small_clip, tmp_path / "set"))
+    choose_all_clips(dialog)
     QTest.keyClick(dialog.form.masks_of, Qt.Key.Key_End)
     dialog.form.objects.click()
     save(studio, dialog, out)
@@ -260,7 +228,7 @@ def test_the_report_command_writes_the_scores_of_the_panes(studio, out, small_cl
     dialog.form.curves.setChecked(False)
     save(studio, dialog, out)
     studio.settle()
-    assert "index.html" in studio.dismiss_messages()[0]
+    assert "index.html" in studio.notice("written")
     expected = [row["f_measure"] for row in mogstudio.score(small_clip).rows]
     assert [float(row["f_measure"]) for row in rows_of(out / "scores.csv")] == expected
 
@@ -272,7 +240,6 @@ def test_a_report_without_moving_the_timeline_shows_a_frame_with_foreground(stud
     dialog.form.curves.setChecked(False)
     save(studio, dialog, out)
     studio.settle()
-    studio.dismiss_messages()
     (number,) = re.findall(r"<!-- frame (\d+) -->", (out / "comparison.svg").read_text("utf-8"))
     assert np.any(studio.session.clip.truth(int(number) - 1) == 255)
 

@@ -21,7 +21,7 @@ from mogstudio.experiments.lessons.file import FIRST_COURSE
 from mogstudio.experiments.packing import pack_experiment
 from mogstudio.replay.sources import ImportedMasks
 from tests.footage import counts_of, read_masks, same_masks, write_cdnet
-from tests.gui.research_steps import menu_named, open_scores
+from tests.gui.research_steps import open_scores
 
 
 def shown_counts(studio):
@@ -127,7 +127,7 @@ def test_an_experiment_that_is_opened_during_the_course_is_saved_as_it_was(studi
     path, mine = tmp_path / "mine.toml", (Pane(Recipe.of("haque", {"S": 33})),)
     mogstudio.save_experiment(Experiment(str(write_cdnet(tmp_path / "walk")), panes=mine), path)
     studio.open("demo:")
-    studio.pick(menu_named(studio, "Lessons"), "First course")
+    studio.action("First course").trigger()
     studio.settle()
     studio.open(path)
     studio.action("Save experiment").trigger()

@@ -1,15 +1,15 @@
+import time
 from dataclasses import replace
-from itertools import pairwise
+from itertools import combinations, product
 
 import numpy as np
 import pytest
-from mogstudio.gui.features.visual_tuning.bookmark_strip import Strip
-from mogstudio.gui.features.visual_tuning.contact_sheet import ContactSheet
 from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
 
 import mogstudio
 from mogstudio.clips.scope import CleanStart
+from mogstudio.gui.jobs import Task
 from tests.gui.driver import LEFT
 
 Key = Qt.Key
@@ -30,32 +30,32 @@ def fresh(session, recipe, index):
 
 def open_sheet(studio):
     studio.key(Key.Key_B, Qt.KeyboardModifier.ControlModifier)
-    return studio.dialog(ContactSheet)
+    return studio.window.measure.sweep
 
 
 def vary(studio, axis, label, values):
-    axis.names.setCurrentIndex(axis.names.findText(label, Qt.MatchFlag.MatchStartsWith))
-    axis.names.activated.emit(axis.names.currentIndex())
-    studio.type(axis.field, values)
+    axis.choice.setCurrentIndex(axis.choice.findText(label, Qt.MatchFlag.MatchStartsWith))
+    axis.choice.activated.emit(axis.choice.currentIndex())
+    studio.type(axis.values, values)
 
 
-def filled(studio, sheet):
-    studio.wait(lambda: not any(cell.stale for cell in sheet.grid.cells))
-    return sheet.grid.cells
+def filled(studio, page):
+    studio.wait(lambda: not any(cell.stale for cell in page.sheet.thumbnails))
+    return page.sheet.thumbnails
 
 
 def test_every_cell_equals_a_fresh_run(opened):
-    session, sheet = opened.session, open_sheet(opened)
-    assert len(filled(opened, sheet)) == 20 and sum(cell.current for cell in sheet.grid.cells) == 1
+    session, page = opened.session, open_sheet(opened)
+    assert len(filled(opened, page)) == 20 and sum(cell.current for cell in page.sheet.thumbnails) == 1
     for across, down in (
         (("Sensitivity", "8, 15, 40"), ("Median", "0, 5")),
         (("Temporal", "1, 3"), ("Grey", "on")),
     ):
-        vary(opened, sheet.across, *across)
-        vary(opened, sheet.down, *down)
-        cells = filled(opened, sheet)
+        vary(opened, page.first, *across)
+        vary(opened, page.second, *down)
+        cells = filled(opened, page)
         assert len({cell.mask_shown.tobytes() for cell in cells}) > 1
-        for recipe, cell in zip(sheet.recipes, cells, strict=True):
+        for (recipe, _), cell in zip(page.sheet.cells, cells, strict=True):
             np.testing.assert_array_equal(cell.mask_shown, fresh(session, recipe, session.index))
 
 
@@ -66,10 +66,10 @@ def test_a_click_sets_shared_sliders_or_the_panes_own_values(studio, small_clip)
     experiment = session.experiment.with_scope(ignore=(region,), start_from=CleanStart("median"))
     session.change(experiment.with_pane(2, replace(experiment.panes[2], own=frozenset({"T"}))))
     session.seek_number(60)
-    sheet = open_sheet(studio)
-    vary(studio, sheet.across, "Sensitivity", "8, 30")
-    vary(studio, sheet.down, "Background share", "0.5, 0.9")
-    cell = filled(studio, sheet)[3]
+    page = open_sheet(studio)
+    vary(studio, page.first, "Sensitivity", "8, 30")
+    vary(studio, page.second, "Background share", "0.5, 0.9")
+    cell = filled(studio, page)[3]
     QTest.mouseClick(cell, LEFT)
     haque, proposed = (pane.recipe.params for pane in session.experiment.panes[1:])
     assert (proposed["S"], proposed["T"], haque["S"], haque["T"]) == (30, 0.9, 30, 0.7)
@@ -78,58 +78,71 @@ def test_a_click_sets_shared_sliders_or_the_panes_own_values(studio, small_clip)
     np.testing.assert_array_equal(cell.mask_shown, studio.shown_mask(2))
 
 
-def test_the_sheet_stops_resumes_and_explains_bad_values(studio, small_clip):
+def test_the_sheet_stops_resumes_and_explains_bad_values(studio, small_clip, monkeypatch):
     studio.open(small_clip)
-    sheet = open_sheet(studio)
-    sheet.stop.click()
-    studio.settle()
-    assert sheet.stop.text() == "Resume" and any(cell.stale for cell in sheet.grid.cells)
-    sheet.stop.click()
-    filled(studio, sheet)
-    studio.type(sheet.across.field, "5, lots")
-    assert "lots" in sheet.note.text() and not sheet.grid.cells
+    report = Task.progress
+
+    def hold(task, done, total):
+        while task.title and not task.cancelled:
+            time.sleep(0.005)
+        report(task, done, total)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Task, "progress", hold)
+        page = open_sheet(studio)
+        studio.wait(studio.window.notices.cancel.isVisible, 30)
+        QTest.mouseClick(studio.window.notices.cancel, LEFT)
+        studio.settle()
+    assert "Cancelled" in page.note.text() and any(cell.stale for cell in page.sheet.thumbnails)
+    studio.action("Explore").trigger()
+    assert len(filled(studio, open_sheet(studio))) == 20
+    studio.type(page.first.values, "5, lots")
+    assert "lots" in page.note.text() and not page.sheet.thumbnails
 
 
-def test_the_strip_follows_the_sliders_and_leads_to_its_frames(opened):
-    session, strip = opened.session, opened.window.findChild(Strip)
-    assert not strip.isVisible()
+def test_the_bookmarks_follow_the_sliders_and_lead_to_their_frames(opened):
+    session, sheet = opened.session, opened.window.measure.bookmarks.sheet
+    opened.action("Bookmarks").trigger()
+    assert not sheet.thumbnails
     for number in (45, 85):
         session.seek_number(number)
         opened.key(Key.Key_B)
     opened.key(Key.Key_J)
     opened.settle()
     assert session.snapshot().frame == 45 and session.experiment.bookmarks == (45, 85)
-    late = session.clip.index(85)
+    late = sheet.thumbnails[1::2]
     session.change(session.experiment.with_slider("S", 40))
-    assert [strip.thumbnails[late, position].stale for position in range(3)] == [False, True, True]
+    assert [thumbnail.stale for thumbnail in late] == [False, True, True]
     opened.settle()
-    for (index, position), thumbnail in strip.thumbnails.items():
+    cells = product(session.experiment.panes, session.bookmarks)
+    for (pane, index), thumbnail in zip(cells, sheet.thumbnails, strict=True):
         assert not thumbnail.stale
-        recipe = session.experiment.panes[position].recipe
-        np.testing.assert_array_equal(thumbnail.mask_shown, fresh(session, recipe, index))
-    QTest.mouseClick(strip.thumbnails[late, 0], LEFT)
-    assert session.index == late
+        np.testing.assert_array_equal(thumbnail.mask_shown, fresh(session, pane.recipe, index))
+    QTest.mouseClick(late[0], LEFT)
+    assert session.snapshot().frame == 85
     for key in (Key.Key_B, Key.Key_J, Key.Key_B):
         opened.key(key)
-    assert not strip.isVisible()
+    assert not sheet.thumbnails
 
 
-def test_a_long_strip_scrolls_to_the_new_bookmark_and_nothing_overlaps(studio, small_clip):
+def test_of_many_bookmarks_the_new_one_is_in_sight_and_nothing_overlaps(studio, small_clip):
     studio.open(small_clip)
-    strip = studio.window.findChild(Strip)
+    studio.action("Bookmarks").trigger()
+    session, sheet = studio.session, studio.window.measure.bookmarks.sheet
     for _ in range(8):
         studio.key(Key.Key_Period)
         studio.key(Key.Key_B)
     studio.settle()
-    thumbnails = list(strip.thumbnails.values())
-    assert all(left.geometry().right() < right.x() for left, right in pairwise(thumbnails))
-    assert thumbnails[0].visibleRegion().isEmpty() and not thumbnails[-1].visibleRegion().isEmpty()
+    boxes = [thumbnail.geometry() for thumbnail in sheet.thumbnails]
+    assert all(map(sheet.rect().contains, boxes))
+    assert not any(one.intersects(other) for one, other in combinations(boxes, 2))
+    assert {index for _, index in sheet.cells} == set(session.bookmarks[-5:])
 
 
 def test_the_sheet_outlives_an_experiment_with_fewer_panes_and_another_size(studio, small_clip, tmp_path):
     studio.open(small_clip)
-    studio.action("Contact sheet…").trigger()
+    page = open_sheet(studio)
     text = f"clip = '{small_clip}'\nscope = {{ scale = 0.5 }}\npane = [{{ method = 'haque' }}]"
     (tmp_path / "one.toml").write_text(text, "utf-8")
     studio.open(tmp_path / "one.toml")
-    assert {recipe.name for recipe in studio.dialog().recipes} == {"haque"}
+    assert {recipe.name for recipe, _ in page.sheet.cells} == {"haque"}
