@@ -76,7 +76,7 @@ def timing(path):
 def delay(path):
     """The first preview of a move of S: with the curves off, and while they are being made."""
     with studio() as driver:
-        session, hints, times = driver.session, driver.window.slider_hints, {False: [], True: []}
+        session, hints, times = driver.session, driver.window.sliders.hints, {False: [], True: []}
         hints.set_enabled(False)
         driver.open(path)
         session.seek(len(session.clip) - 1)

@@ -10,10 +10,18 @@ from benchmarks.report import show
 from benchmarks.watch import studio
 from mogstudio.clips.readers.arrays import ArrayClip
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.inspection.inspector_state import TABS
+from mogstudio.gui.view import CODE, LINES, View
 from tests.gui.driver import pause
 
 _PLAYED = 60
+_VIEWS = {
+    "Explore": View(),
+    "All about the components": View(plot="now"),
+    "Everything over time": View(plot="time"),
+    "Side by side": View(plot="compare"),
+    "Code: equations": View(workspace=CODE),
+    "Code: lines": View(workspace=CODE, code=LINES),
+}
 
 
 def busy_road(length):
@@ -25,12 +33,12 @@ def busy_road(length):
     return ArrayClip(frames.clip(0, 255).astype(np.uint8))
 
 
-def history_seconds(driver, inspector, x):
+def history_seconds(driver, x):
     """From the click until the whole window has been painted with the new trace."""
     driver.settle()
     started = time.thread_time()
     driver.click_pixel(x, 0)
-    driver.wait(lambda: inspector.sentence.look.subject.pixel == (x, 0))
+    driver.wait(lambda: driver.window.inspection.look.subject.pixel == (x, 0))
     QApplication.processEvents()
     return time.thread_time() - started
 
@@ -49,16 +57,12 @@ def frame_seconds(driver):
 def rows(lengths=(2000, 20_000, 100_000)):
     table = []
     with studio() as driver:
-        inspector = driver.window.inspector
         for length in lengths:
-            inspector.show()
             driver.session.load(busy_road(length), Experiment(pixel=(7, 1), frame=length // 2))
             driver.window.timeline.playback.speed = 60 / driver.session.clip.fps
-            for tab, title in TABS.items():
-                if tab == "model":
-                    continue
-                inspector.show_tab(tab)
-                history = median(history_seconds(driver, inspector, x) for x in range(5))
+            for title, view in _VIEWS.items():
+                driver.session.show(view)
+                history = median(history_seconds(driver, x) for x in range(5))
                 table.append(
                     (
                         f"{length:,}",
@@ -67,10 +71,8 @@ def rows(lengths=(2000, 20_000, 100_000)):
                         f"{frame_seconds(driver) * 1000:.1f} ms",
                     )
                 )
-            inspector.hide()
-            table.append((f"{length:,}", "hidden", "", f"{frame_seconds(driver) * 1000:.1f} ms"))
     return [
-        dict(zip(("Frames", "Tab", "Another pixel", "A played frame"), row, strict=True)) for row in table
+        dict(zip(("Frames", "View", "Another pixel", "A played frame"), row, strict=True)) for row in table
     ]
 
 

@@ -12,7 +12,6 @@ from PyQt6.QtTest import QTest
 
 from benchmarks.report import against, clip_path, rerun_seconds, show
 from benchmarks.watch import Paints, seconds_until, studio
-from mogstudio.gui.features.sliders.editors import Editor
 from tests.gui.driver import LEFT, pause
 
 SLIDERS = {
@@ -27,12 +26,7 @@ SLIDERS = {
 
 
 def slider_named(driver, name):
-    editors = driver.window.findChildren(Editor)
-    return next(
-        each.control
-        for each in editors
-        if (each.parameter.slider or each.parameter.name) == name and each.control.isVisible()
-    )
+    return driver.window.sliders.editors[name].control
 
 
 def shows_present_settings(session):

@@ -19,6 +19,12 @@ _ENGINE_THREADS = ("compile", "decode", "present", "replay", "trace", "task")
 _application = None
 
 
+class _PatientDriver(Driver):
+    def tasks(self):
+        """The sliders' curves too, which would else take the cores from what is timed."""
+        return self.session.tasks.active
+
+
 @contextmanager
 def studio():
     global _application
@@ -29,7 +35,7 @@ def studio():
         window.resize(1366, 768)
         window.show()
         try:
-            yield Driver(window)
+            yield _PatientDriver(window)
         finally:
             window.close()
             # A thread that is inside OpenCV when Python ends would abort the process.

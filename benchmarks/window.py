@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 from statistics import median
 
-from PyQt6.QtCore import QPoint, Qt
+from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
 
 import mogstudio
@@ -30,13 +30,15 @@ def traced(session):
 
 
 def paused_times(driver):
-    session, track = driver.session, driver.window.timeline.track
+    session, track = driver.session, driver.window.timeline.plot
 
     def repeated(act, condition):
         return median(seconds_until(driver, act, condition)[0] for _ in range(9))
 
     def jump():
-        QTest.mouseClick(track, LEFT, pos=QPoint(_CHANCE.randrange(10, track.width() - 10), 9))
+        QTest.mouseClick(
+            track.viewport(), LEFT, pos=track.place_of(_CHANCE.randrange(len(session.clip)), 0.5).toPoint()
+        )
 
     return {
         "click a pixel: its history in three methods": repeated(

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from mogstudio.gui.common.docks import Bar
 from PIL import Image, ImageQt
 from PyQt6.QtCore import QPoint
 from PyQt6.QtTest import QTest
@@ -23,14 +22,13 @@ def take(folder: Path) -> None:
             shots.append((ImageQt.fromqpixmap(window.grab()).convert("RGB"), milliseconds))
 
         driver.open("demo:")
-        for bar in window.findChildren(Bar):
-            bar.say("")
-        window.resize(1366, 720)
+        session.notify("lesson")
+        window.resize(1366, 768)
         session.seek(_FRAME)
         shoot(1500)
         shots[0][0].save(folder / "window.png", optimize=True)
 
-        slider = window.controls.shared.editors["T"].control
+        slider = window.sliders.editors["T"].control
         start = driver.handle(slider)
         QTest.mousePress(slider, LEFT, pos=start)
         for shift in (*range(-6, -55, -6), *range(-48, 25, 8), 16, 8):

@@ -2,10 +2,7 @@
 
 from pathlib import Path
 
-from mogstudio.gui.features.presentation import Presentation
-
 from benchmarks.watch import studio
-from mogstudio.gui.features.lessons.course import Course
 from tests.gui.driver import pause
 
 
@@ -13,9 +10,9 @@ def take(folder: Path) -> None:
     """The presentation fills the screen, so use one of 1366×768."""
     with studio() as driver:
         window = driver.window
-        course = window.findChild(Course)
+        course = window.lesson.course
         for name, position in (("lesson", 7), ("presentation", 3)):
-            window.findChild(Presentation).set_presenting(name == "presentation")
+            driver.session.show(presenting=name == "presentation")
             course.start_first_course() if name == "lesson" else course.start_for("demo:light-switch")
             driver.settle()
             course.go_to(position)
