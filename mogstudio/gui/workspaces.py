@@ -15,6 +15,8 @@ from mogstudio.gui.view import WORKSPACES
 _ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
 _LETTERS_HIGH = 48
 """In a presentation, the screen's height over the type's, so that every projector shows the same slide."""
+_SLIDERS_TYPE = 0.85
+"""Of a presentation's type, which leaves more of the width to the pictures."""
 _SLIDERS_LINES = 25
 """The width of the sliders' column, in lines of text."""
 _SMALL_SCREEN = 1366
@@ -120,7 +122,9 @@ class Workspaces(QWidget):
         for box, turned in ((self._middle, in_a_strip), (self._controls, not in_a_strip)):
             box.setDirection(_DOWN if turned else _ACROSS)
         stretched(self._controls, *((3, 2) if in_a_strip else (0, 1)))
-        width = _SLIDERS_LINES * line + max(self.width() - _SMALL_SCREEN, 0) // 8
+        width = (
+            _SLIDERS_LINES * self._sidebar.fontMetrics().height() + max(self.width() - _SMALL_SCREEN, 0) // 8
+        )
         self._sidebar.setMinimumWidth(0 if in_a_strip else width)
         self._sidebar.setMaximumWidth(self.maximumWidth() if in_a_strip else width)
         self._sidebar.setVisible(not drawing)
@@ -130,15 +134,18 @@ class Workspaces(QWidget):
         parts.timeline.setFixedHeight(tall if view.has_lanes and not drawing else round(4.2 * line))
 
     def _present(self, presenting: bool) -> None:
-        window, font = self._window, QFont()
+        window, font, beside = self._window, QFont(), QFont()
         if presenting == self._presenting:
             return
         self._presenting = presenting
         window.menuBar().setHidden(presenting)  # type: ignore[union-attr]
         if presenting:
             wanted = window.screen().size().height() / _LETTERS_HIGH  # type: ignore[union-attr]
-            font.setPointSizeF(font.pointSizeF() * max(wanted / window.fontInfo().pixelSize(), 1))
+            growth = max(wanted / window.fontInfo().pixelSize(), 1)
+            font.setPointSizeF(font.pointSizeF() * growth)
+            beside.setPointSizeF(beside.pointSizeF() * max(_SLIDERS_TYPE * growth, 1))
             self._state_before = window.windowState()
         self.setFont(font)
+        self._sidebar.setFont(beside)
         full = Qt.WindowState.WindowFullScreen
         window.setWindowState(full if presenting else self._state_before & ~full)

@@ -18,7 +18,7 @@ from mogstudio.gui.features.lessons.question_box import QuestionBox, unbroken
 from mogstudio.gui.studio import Studio
 
 _MOST_ROWS = 5
-_WIDTH_LINES, _MOST_LINES = 17, 10
+_WIDTH_LINES, _MOST_LINES = 19, 10
 """Its width at the side, and its greatest height as a heading."""
 
 
@@ -51,7 +51,7 @@ class LessonPanel(QWidget):
         header = Header(self.heading, button("Close the lesson", course.close, "close"))
         self._above = boxed(column(header, self.steps, row(self.back, self.forward), spacing=4))
         self._below = boxed(row(add, self.editing))
-        self.setLayout(column(self._above, self._reader, self.editor, self._below))
+        self.setLayout(stretched(column(self._above, self._reader, self.editor, self._below), 0, 1, 1))
         bind_lesson_commands(studio, course, self.add_step)
         studio.commands.bind(
             "Answer the question", self.question.go_to_answer, lambda: course.step and course.step.question

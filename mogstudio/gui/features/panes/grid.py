@@ -19,6 +19,8 @@ from mogstudio.gui.studio import Studio
 from mogstudio.gui.view import CODE, METHODS, ORIGINAL, PLOT, TRUTH
 
 _VIEWS = {"Masks": "mask", "Overlays": "overlay", "Errors": "errors", "Errors over the whole clip": ERROR_MAP}
+_PAGE_SHARE = 0.7
+"""Of the window's height, for the panes and a workspace's page together."""
 
 
 class PaneGrid(QWidget):
@@ -114,7 +116,7 @@ class PaneGrid(QWidget):
             card.legend.setVisible(self._views == self._legends_for)
         tiler = Tiler(len(cards), viewport.aspect, self.original.trim_height, self.fontMetrics().height())
         if has_page:
-            tiles = tiler.above(QSize(self.width(), round(0.85 * self._studio.window.height())))
+            tiles = tiler.above(QSize(self.width(), round(_PAGE_SHARE * self._studio.window.height())))
         elif not cards or (has_plot and not view.has_lanes):
             tiles = tiler.above(self.size())
         else:

@@ -13,7 +13,7 @@ _NARROWEST = 8
 _PLOT_LINES = QSize(15, 9)
 """The least room in which the plot can be read."""
 _MOST_IN_A_ROW = 6
-_ABOVE_SHARE, _TWO_ROWS_SHARE = 0.36, 0.52
+_ABOVE_SHARE, _TWO_ROWS_SHARE = 0.45, 0.6
 """The most that the pictures take of a height which is meant for something else."""
 
 

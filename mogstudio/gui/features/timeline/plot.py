@@ -19,6 +19,7 @@ class TimelinePlot(HistoryPlot):
         self.setAccessibleName("Timeline")
         self.scores, self.curves, self.note = self.add_lane(), Curves(), ""
         self.lanes.insert(0, self.lanes.pop())
+        self.weights.share = self.strips.share = 0
         self.bottom.set_title("")
 
     def show_lanes(self, curves: Curves, look: Look | None, channel: str) -> None:

@@ -122,6 +122,8 @@ class Timeline(QWidget):
         session, clip = self._session, self._session.clip
         self.plot.set_index(session.index)
         self.position.setText(f"{clip.number(session.index)} / {clip.number(-1)}" if clip else "")
+        widest = f"{clip.number(-1)} / {clip.number(-1)} " if clip else ""
+        self.position.setMinimumWidth(self.position.fontMetrics().horizontalAdvance(widest))
         if (moving := session.playing or session.live) != self._moving:
             self._moving = moving
             self.buttons["Play or pause"].setIcon(icon("pause" if moving else "play"))
