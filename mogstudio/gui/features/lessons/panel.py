@@ -10,7 +10,18 @@ from mogstudio.errors import InputError
 from mogstudio.experiments.lessons.file import MOST_STEPS
 from mogstudio.experiments.lessons.lesson import Lesson
 from mogstudio.gui.common.glossary_tips import glossary_tip
-from mogstudio.gui.common.widgets import STRETCH, Header, Line, Text, boxed, button, column, row, scrolled
+from mogstudio.gui.common.widgets import (
+    STRETCH,
+    Header,
+    Line,
+    Text,
+    boxed,
+    button,
+    column,
+    row,
+    scrolled,
+    stretched,
+)
 from mogstudio.gui.features.lessons.commands import bind_lesson_commands
 from mogstudio.gui.features.lessons.course import Course
 from mogstudio.gui.features.lessons.editor import StepEditor
