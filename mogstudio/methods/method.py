@@ -68,7 +68,7 @@ class Method(ABC):
     smooths: ClassVar[bool] = False
     """`smoothing` works."""
     reference_rule: ClassVar[str] = ""
-    """The same model as a `Rule`, as "module:Class", for the Code tab and for editing a copy."""
+    """The same model as a `Rule`, as "module:Class", for the Code workspace and for editing a copy."""
     any_size: ClassVar[bool] = False
     """It works on frames of any size, so the studio may try it on small ones."""
     repeatable: ClassVar[bool] = True

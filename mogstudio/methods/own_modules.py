@@ -123,7 +123,7 @@ class Importer(MetaPathFinder, Loader):
 
 
 def run_source(module: ModuleType, path: Path | None, source: bytes) -> None:
-    # `__source__` lets the Code tab show this version after the file has changed.
+    # `__source__` lets the Code workspace show this version after the file has changed.
     vars(module).update(__file__=str(path), __source__=source)
     # Each version has its own folder for Numba's cache, which notices no change in another file than the
     # function's, and would otherwise write into a pack.

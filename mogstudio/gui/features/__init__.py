@@ -1,1 +1,1 @@
-"""The commands and panels round the panes, one package or module each."""
+"""What the window can do. Each feature is handed a `Studio`, and none imports another."""

@@ -10,7 +10,7 @@ from PyQt6.QtCore import QRect, QSize
 GAP = 6
 _NARROWEST = 8
 """In lines of text: what a title and a score need, however slim the picture."""
-_PLOT_LINES = QSize(15, 9)
+_PLOT_LINES = QSize(15, 12)
 """The least room in which the plot can be read."""
 _MOST_IN_A_ROW = 6
 _ABOVE_SHARE, _TWO_ROWS_SHARE = 0.45, 0.6
