@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from importlib.util import decode_source
 from io import BytesIO
 from pathlib import Path
@@ -18,6 +19,7 @@ from mogstudio.methods.rule import Rule, rule_of
 from mogstudio.methods.scalar.syntax import source_lines
 
 
+@lru_cache(16)
 def can_copy(method: type[Method]) -> bool:
     """Whether it is alone in a plugin's file, or is a rule that is, or follows one."""
     return _has_rule_file(method) or bool(

@@ -13,7 +13,7 @@ from PyQt6.QtGui import (
 )
 from PyQt6.QtWidgets import QSizePolicy
 
-from mogstudio.gui.common.plot_items import Axis, Colour
+from mogstudio.gui.common.plot_axis import Axis, Colour
 from mogstudio.gui.common.plot_lanes import Lane, faded
 
 
@@ -151,13 +151,11 @@ class LaneView(pg.GraphicsView):
             self._restyle()
             self.prepare()
             self._lay_out()
-            for lane in self.lanes:
-                lane.begin(ratio)
             self.draw()
-            for lane in self.lanes:
-                lane.end()
             self.scene().prepareForPaint()
             self.scene().render(painter, box, box)
+            for lane in self.lanes:
+                lane.paint(painter)
         return picture
 
     def _restyle(self) -> None:
@@ -196,7 +194,7 @@ class LaneView(pg.GraphicsView):
             top += heading + gap
             lane.box = QRectF(left, round(top), width, max(round(lane.lines * line + lane.share * free), 1))
             lane.view.setGeometry(lane.box)
-            lane.view.setRange(xRange=self.bottom.span, yRange=lane.axis.span, padding=0)
+            lane.show_spans(self.bottom.span)
             lane.axis.place(QRectF(4, lane.box.top(), left - 4, lane.box.height()))
             top = lane.box.bottom()
         self.bottom.place(QRectF(left, top, width, under))

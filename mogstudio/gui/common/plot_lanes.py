@@ -1,18 +1,18 @@
-"""One lane of a plot: a pyqtgraph view with its vertical axis, its heading and the items drawn in it."""
+"""One lane of a plot: a pyqtgraph view with its vertical axis, its heading and what is drawn in it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QFont, QPainter, QPen
+from PyQt6 import sip
+from PyQt6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
+from PyQt6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen
 from PyQt6.QtWidgets import QGraphicsScene, QGraphicsTextItem
 
 from mogstudio.common import Array
-from mogstudio.gui.common.plot_items import Axis, Bars, Colour, Curve, Image, Tag
+from mogstudio.gui.common.plot_axis import Axis, Colour, Span
 
 LegendEntry = tuple[str, Colour, str]
 """A sign, its colour, and what it means."""
@@ -29,7 +29,7 @@ def faded(colour: Colour, opacity: float) -> QColor:
 
 
 class Lane:
-    """The drawing methods take data coordinates. They reuse the last drawing's items, for speed."""
+    """The drawing methods take data coordinates. They paint directly, which is quicker than an item each."""
 
     def __init__(self, scene: QGraphicsScene, share: float, lines: float) -> None:
         self.share, self.lines = share, lines
@@ -47,9 +47,9 @@ class Lane:
         self.axis.setZValue(-1000)
         for item in (self.view, self.axis, self.heading):
             scene.addItem(item)
-        self._scene, self._heading, self._ratio = scene, "", 1.0
-        self._items: dict[Callable[[], Any], list[Any]] = defaultdict(list)
-        self._used: dict[Callable[[], Any], int] = defaultdict(int)
+        self._heading = ""
+        self._spans: tuple[Span, Span] = (0, 1), (0, 1)
+        self._marks: list[Callable[[QPainter], object]] = []
 
     def set_heading(self, title: str, subtitle: str = "", legend: Iterable[LegendEntry] = ()) -> None:
         self.title, self.subtitle, self.legend = title, subtitle, list(legend)
@@ -57,8 +57,8 @@ class Lane:
     def write_heading(self, width: float, dim: QColor) -> float:
         """Returns its height. Lines break between the entries."""
         subtitle = _unbroken(self.subtitle) if len(self.subtitle) < 24 else escape(self.subtitle)
-        parts = [f"<b>{_unbroken(self.title)}</b>"] * bool(self.title)
-        parts += [f"<font color={dim.name()}>{subtitle}</font>"] * bool(self.subtitle)
+        parts = [f"<b>{_unbroken(self.title)}</b>"] if self.title else []
+        parts += [f"<font color={dim.name()}>{subtitle}</font>"] if subtitle else []
         for sign, colour, meaning in self.legend:
             key = f"<font color={QColor(colour).name(QColor.NameFormat.HexArgb)}>{sign}</font>"
             parts.append(f"{key}&nbsp;<font color={dim.name()}>{_unbroken(meaning)}</font>")
@@ -72,21 +72,25 @@ class Lane:
     @property
     def pixel(self) -> tuple[float, float]:
         """The width and height of a screen pixel, in data units."""
-        (left, right), (bottom, top) = self.view.viewRange()
+        (left, right), (bottom, top) = self._spans
         return (right - left) / max(self.box.width(), 1), (top - bottom) / max(self.box.height(), 1)
 
     def place_of(self, x: float, y: float) -> QPointF:
-        ((left, _), (bottom, _)), (wide, tall) = self.view.viewRange(), self.pixel
+        ((left, _), (bottom, _)), (wide, tall) = self._spans, self.pixel
         return QPointF(self.box.left() + (x - left) / wide, self.box.bottom() - (y - bottom) / tall)
 
     def value_at(self, place: QPointF) -> tuple[float, float]:
-        ((left, _), (bottom, _)), (wide, tall) = self.view.viewRange(), self.pixel
+        ((left, _), (bottom, _)), (wide, tall) = self._spans, self.pixel
         return left + (place.x() - self.box.left()) * wide, bottom + (self.box.bottom() - place.y()) * tall
+
+    def show_spans(self, across: Span) -> None:
+        self._spans = across, self.axis.span
+        self.view.setRange(xRange=across, yRange=self.axis.span, padding=0)
 
     def set_home(self, low: float, high: float) -> None:
         """For a vertical span that is known only while drawing."""
         self.axis.home = low, high
-        self.view.setRange(yRange=self.axis.span, padding=0)
+        self.show_spans(self._spans[0])
 
     def spot(self, painter: QPainter, x: float, y: float, colour: Colour, rim: Colour) -> None:
         """For `draw_over`: a dot that marks the present value."""
@@ -96,15 +100,14 @@ class Lane:
             painter.setBrush(QColor(colour))
             painter.drawEllipse(centre, 4.5, 4.5)
 
-    def begin(self, ratio: float) -> None:
-        """`ratio` is the device pixels to a pixel, which Qt leaves out of a cosmetic pen's width."""
-        self._ratio = ratio
-        self._used.clear()
-
-    def end(self) -> None:
-        for kind, items in self._items.items():
-            for item in items[self._used[kind] :]:
-                item.hide()
+    def paint(self, painter: QPainter) -> None:
+        """What has been drawn since the last call. It waits until now, so that it lies over the grid."""
+        marks, self._marks = self._marks, []
+        for mark in marks if self.view.isVisible() else ():
+            painter.save()
+            painter.setClipRect(self.box)
+            mark(painter)
+            painter.restore()
 
     def curve(
         self,
@@ -118,46 +121,61 @@ class Lane:
         pairs: bool = False,
     ) -> None:
         """NaN breaks it. `fill` shades down to 0. With `pairs`, points are joined two by two."""
-        x, y = (each.astype(float).ravel() for each in np.broadcast_arrays(x, y))
-        if not len(x):
-            return
-        width *= self._ratio
-        if width > 1 and len(x) > _MOST_WIDE_POINTS and not (fill or dashed):
-            # Qt is many times quicker with 1 px pens, so a long wide curve is several of those, stacked.
-            count, gap = round(width), [] if pairs else [np.nan]
-            shifts = (np.arange(count)[:, None] - (count - 1) / 2) * self.pixel[1] / self._ratio
-            x, y, width = np.tile(np.append(x, gap), count), (np.append(y, gap) + shifts).ravel(), 1
-        pen = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
-        pen.setCosmetic(True)
-        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-        connect = "pairs" if pairs else "all" if np.isfinite(y).all() else "finite"
-        shade = {"fillLevel": 0, "brush": QColor(fill)} if fill else {"fillLevel": None}
-        self._item(Curve).setData(x, y, pen=pen, connect=connect, antialias=True, **shade)
+        x, y = self._places(x, y)
+        pen = QPen(
+            QColor(colour),
+            width,
+            Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine,
+            Qt.PenCapStyle.FlatCap,
+        )
+
+        def paint(painter: QPainter) -> None:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if fill:
+                ground = self.place_of(0, 0).y()
+                painter.fillPath(
+                    pg.arrayToQPath(np.r_[x[0], x, x[-1]], np.r_[ground, y, ground]), QColor(fill)
+                )
+            if pairs or (len(x) > _MOST_WIDE_POINTS and not dashed):
+                self._stroke_thinly(painter, pen, x, y, 2 if pairs else 1)
+            else:
+                painter.strokePath(pg.arrayToQPath(x, y, "finite"), pen)
+
+        if len(x):
+            self._marks.append(paint)
 
     def bars(self, left: Any, right: Any, bottom: Any, top: Any, colour: Colour) -> None:
-        x0, x1, y0, y1 = (
-            each.astype(float).ravel() for each in np.broadcast_arrays(left, right, bottom, top)
-        )
+        left, right, bottom, top = np.broadcast_arrays(left, right, bottom, top)
+        (x0, y0), (x1, y1) = self._places(left, top), self._places(right, bottom)
+
+        def paint(painter: QPainter) -> None:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colour))
+            painter.drawRects(_shapes(QRectF, x0, y0, x1 - x0, y1 - y0))
+
         if len(x0):
-            self._item(Bars).setOpts(x0=x0, x1=x1, y0=y0, y1=y1, brush=QColor(colour))
+            self._marks.append(paint)
 
     def dots(self, x: Any, y: Any, colour: Colour, size: float, solid: float = 1) -> None:
         """A crowd is gathered into cells of 2 px, which are fainter if they hold fewer than `solid` dots."""
         x, y = (each.ravel() for each in np.broadcast_arrays(x, y))
+
+        def paint(painter: QPainter) -> None:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(colour), size, cap=Qt.PenCapStyle.RoundCap))
+            painter.drawPoints(_shapes(QPointF, *self._places(x, y)))
+
         if len(x) > _MOST_DOTS:
             self._crowd(x, y, QColor(colour), solid)
         elif len(x):
-            # Lines of no length with round ends: a scatter item spends several times as long on each dot.
-            pen = QPen(QColor(colour), size * self._ratio, cap=Qt.PenCapStyle.RoundCap)
-            pen.setCosmetic(True)
-            ends = (x[:, None] + (0, self.pixel[0] / 100)).ravel(), y.repeat(2).astype(float)
-            self._item(Curve).setData(*ends, pen=pen, connect="pairs", antialias=True, fillLevel=None)
+            self._marks.append(paint)
 
     def image(self, rgba: Array, box: QRectF) -> None:
         """Row 0 of the (rows, columns, 4) bytes is at the bottom."""
-        item = self._item(Image)
-        item.setImage(rgba, autoLevels=False)
-        item.setRect(box)
+        rows, columns = rgba.shape[:2]
+        image = QImage(rgba[::-1].tobytes(), columns, rows, 4 * columns, QImage.Format.Format_RGBA8888).copy()
+        place = QRectF(self.place_of(box.left(), box.bottom()), self.place_of(box.right(), box.top()))
+        self._marks.append(lambda painter: painter.drawImage(place, image))
 
     def text(
         self,
@@ -169,14 +187,46 @@ class Lane:
         border: Colour | None = None,
     ) -> None:
         """Centred on a point, but kept inside the lane. With a `fill` it is a bold, rounded tag."""
-        centre = self.place_of(x, y)
-        if self.view.isVisible() and self.box.adjusted(-1, -1, 1, 1).contains(centre):
-            font = QFont(self.font)
-            font.setBold(fill is not None)
-            self._item(Tag).write(text, font, colour, fill, border, centre, self.box)
+        centre, font = self.place_of(x, y), QFont(self.font)
+        font.setBold(fill is not None)
+
+        def paint(painter: QPainter) -> None:
+            box = QRectF(QPointF(), QFontMetricsF(font).size(0, text) + QSizeF(8, 0))
+            box.moveCenter(centre)
+            box.moveLeft(min(max(box.left(), self.box.left()), self.box.right() - box.width()))
+            painter.setClipping(False)
+            if fill:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QColor(border or fill))
+                painter.setBrush(QColor(fill))
+                painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
+            painter.setFont(font)
+            painter.setPen(QColor(colour))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+        if self.box.adjusted(-1, -1, 1, 1).contains(centre):
+            self._marks.append(paint)
+
+    def _places(self, x: Any, y: Any) -> tuple[Array, Array]:
+        """As `place_of`, for arrays."""
+        x, y = (each.ravel() for each in np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float)))
+        origin, (wide, tall) = self.place_of(0, 0), self.pixel
+        return origin.x() + x / wide, origin.y() - y / tall
+
+    def _stroke_thinly(self, painter: QPainter, pen: QPen, x: Array, y: Array, step: int) -> None:
+        """Qt is many times quicker with pens of one device pixel, so a wide curve is several, stacked."""
+        ends = np.stack([x[:-1:step], y[:-1:step], x[1::step], y[1::step]])
+        lines = _shapes(QLineF, *ends[:, np.isfinite(ends).all(axis=0)])
+        ratio = painter.deviceTransform().m11()
+        count = max(round(pen.widthF() * ratio), 1)
+        painter.setPen(QPen(pen.color(), 0))
+        painter.translate(0, -(count + 1) / 2 / ratio)
+        for _ in range(count if len(lines) else 0):
+            painter.translate(0, 1 / ratio)
+            painter.drawLines(lines)
 
     def _crowd(self, x: Array, y: Array, colour: QColor, solid: float) -> None:
-        ((left, _), (bottom, _)), (wide, tall) = self.view.viewRange(), self.pixel
+        ((left, _), (bottom, _)), (wide, tall) = self._spans, self.pixel
         columns, rows = int(self.box.width()) // 2 + 1, int(self.box.height()) // 2 + 1
         column, row = (x - left) / (2 * wide), (y - bottom) / (2 * tall)
         seen = (column >= 0) & (column < columns) & (row >= 0) & (row < rows)
@@ -186,19 +236,13 @@ class Lane:
         rgba[..., 3] = np.where(counts, np.clip(counts / solid, 0.2, 1) * colour.alpha(), 0)
         self.image(rgba, QRectF(left, bottom, 2 * wide * columns, 2 * tall * rows))
 
-    def _item(self, kind: Callable[[], Any]) -> Any:
-        items, place = self._items[kind], self._used[kind]
-        if place == len(items):
-            items.append(kind())
-            if kind is Tag:
-                self._scene.addItem(items[-1])
-            else:
-                self.view.addItem(items[-1], ignoreBounds=True)
-        self._used[kind] += 1
-        items[place].setZValue(sum(self._used.values()))
-        items[place].extent = self.view.viewRect()
-        items[place].show()
-        return items[place]
+
+def _shapes(kind: type, *numbers: Array) -> Any:
+    """Qt's points, lines or rectangles, from a column for each of their numbers."""
+    shapes: Any = sip.array(kind, len(numbers[0]))  # type: ignore[call-arg]
+    if len(shapes):
+        np.frombuffer(shapes, float).reshape(len(shapes), -1).T[:] = numbers
+    return shapes
 
 
 def _unbroken(text: str) -> str:

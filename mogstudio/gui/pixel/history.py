@@ -9,7 +9,7 @@ from mogstudio.clips import clip as truths
 from mogstudio.colours import COMPONENTS, FOREGROUND, WRONG
 from mogstudio.common import Array
 from mogstudio.gui.common.frame_plot import FramePlot
-from mogstudio.gui.common.plot_items import Colour
+from mogstudio.gui.common.plot_axis import Colour
 from mogstudio.gui.common.plot_lanes import AREA, DOT, LINE, Lane, LegendEntry, faded
 from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.pixel.follower import Labels

@@ -6,7 +6,7 @@ import numpy as np
 
 from mogstudio.colours import COMPONENTS
 from mogstudio.common import Array
-from mogstudio.gui.common.plot_items import Colour, Span
+from mogstudio.gui.common.plot_axis import Colour, Span
 from mogstudio.gui.common.plot_lanes import Lane
 from mogstudio.gui.pixel.inspected_pixel import InspectedPixel
 

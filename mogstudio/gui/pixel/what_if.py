@@ -42,8 +42,9 @@ class WhatIfFollower(QObject):
         recipe = panes[position].recipe if position is not None and active else None
         place = (position, session.replay, session.clip, session.pixel, session.index) if recipe else None
         if (place, recipe) != (self._place, self._recipe):
-            kept = {name: each for name, each in self.tracks.items() if self._holds(each, recipe)}
-            self.tracks, self.sentence, self._asked = kept if place == self._place else {}, "", None
+            tracks = self.tracks.items() if place == self._place else ()
+            kept = {name: each for name, each in tracks if self._holds(each, recipe)}
+            self.tracks, self.sentence, self._asked = kept, "", None
             self.position, self._place, self._recipe = position, place, recipe
             session.tasks.cancel(_SLOT)
             self.changed.emit()

@@ -13,7 +13,7 @@ from mogstudio import colours
 from mogstudio.common import Array
 from mogstudio.experiments.pane_names import value_text
 from mogstudio.experiments.tables import Row
-from mogstudio.gui.common.plot_items import Axis
+from mogstudio.gui.common.plot_axis import Axis
 from mogstudio.gui.common.plot_lanes import AREA, LINE, Lane
 from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.common.plots import Plot

@@ -36,7 +36,8 @@ class PaneGrid(QWidget):
             child.setParent(self)
         self.setMinimumWidth(200)
         self._bind(studio.commands)
-        for signal in (session.experiment_changed, session.view_changed):
+        session.experiment_changed.connect(lambda: session.viewport.set_marks(session.pixel, session.pins))
+        for signal in (session.panes_changed, session.view_changed):
             signal.connect(self._show_experiment)
         for signal in (session.index_changed, session.display_ready):
             signal.connect(self._show_scene)
@@ -138,7 +139,7 @@ class PaneGrid(QWidget):
         return [(pane.source.name, pane.view) for pane in self._session.experiment.panes]
 
     def _show_experiment(self) -> None:
-        session, count = self._session, len(self._session.experiment.panes)
+        count = len(self._session.experiment.panes)
         for card in self.methods[count:]:
             card.hide()
             card.deleteLater()
@@ -152,7 +153,6 @@ class PaneGrid(QWidget):
             self.methods.append(card)
         for card in self.methods:
             card.show_pane()
-        session.viewport.set_marks(session.pixel, session.pins)
         self._arrange()
 
     def _show_scene(self) -> None:

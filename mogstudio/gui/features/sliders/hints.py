@@ -1,6 +1,7 @@
 """Keeps the sliders' curves up to date, and hands each slider its hints."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from PyQt6.QtCore import QObject, pyqtSignal
 
@@ -137,6 +138,7 @@ def _parameter(slider: Slider, pane: Pane) -> Parameter:
     return shared or slider.parameter
 
 
+@lru_cache(64)
 def _key(pane: Pane, parameter: Parameter) -> _Key:
     assert pane.recipe is not None
     return with_value(pane.recipe, parameter, parameter.default), parameter.name
