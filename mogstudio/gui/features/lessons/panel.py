@@ -88,7 +88,8 @@ class LessonPanel(QWidget):
         )
         self.question.asking.setStretch(0, wide)
         if step := self._course.step:
-            self.title.setText(f"{self._course.position + 1}. {step.title}")
+            total = f"/{self.steps.count()}" if wide else ""  # the list of steps is then out of sight
+            self.title.setText(f"{self._course.position + 1}{total}. {step.title}")
             self.text.setText(unbroken(" ".join(step.text.split()) if wide else step.text))
         height = min(content.heightForWidth(self.width()), _MOST_LINES * line) + 2
         self.setMinimumSize(*((0, height) if wide else (_WIDTH_LINES * line, 0)))
