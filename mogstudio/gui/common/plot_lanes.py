@@ -158,7 +158,7 @@ class Lane:
 
     def dots(self, x: Any, y: Any, colour: Colour, size: float, solid: float = 1) -> None:
         """A crowd is gathered into cells of 2 px, which are fainter if they hold fewer than `solid` dots."""
-        x, y = (each.ravel() for each in np.broadcast_arrays(x, y))
+        x, y = (each.astype(float).ravel() for each in np.broadcast_arrays(x, y))
 
         def paint(painter: QPainter) -> None:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

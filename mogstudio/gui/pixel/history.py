@@ -155,10 +155,12 @@ class HistoryPlot(FramePlot):
                 for cells, opacity in ((own & members, 0.26), (own & ~members, 0.09)):
                     low, high = means[cells] - gates[cells], means[cells] + gates[cells]
                     lane.bars(*columns.sides(cells), low, high, faded(colour, opacity))
-        for colour, own in columns.by_colour:
-            for cells, width in ((own & ~members, 0.7 * self.stroke), (own & members, 1.3 * self.stroke)):
-                if cells.any():
-                    lane.curve(*columns.segments(cells, means), self.strong(colour), width, pairs=True)
+        (x, y), thick = columns.segments(means), members[columns.used]
+        for colour, cells in columns.by_colour:
+            own, ink = cells[columns.used], self.strong(colour)
+            for lines, width in ((own & ~thick, 0.7 * self.stroke), (own & thick, 1.3 * self.stroke)):
+                if lines.any():
+                    lane.curve(x[lines], y[lines], ink, width, pairs=True)
 
     def _draw_values(self, columns: HistoryColumns, subject: InspectedPixel) -> None:
         span, alone = columns.span, self._detail == "values"

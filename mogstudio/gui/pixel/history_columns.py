@@ -25,13 +25,13 @@ class HistoryColumns:
         self.rows: Array = edges[:-1]
         self.lefts, self.rights = edges[:-1] - 0.5, edges[1:] - 0.5
         self._born = self._trace.born[self.rows]
-        self._used = np.arange(self._born.shape[1]) < self._trace.k[self.rows, None]
+        self.used = np.arange(self._born.shape[1]) < self._trace.k[self.rows, None]
 
     @cached_property
     def by_colour(self) -> list[tuple[str, Array]]:
         """Each colour in use, with its cells."""
         colours = np.full(self._born.shape, -1)
-        colours[self._used] = self._subject.tracks.colours(self._born[self._used])
+        colours[self.used] = self._subject.tracks.colours(self._born[self.used])
         return [(colour, own) for place, colour in enumerate(COMPONENTS) if (own := colours == place).any()]
 
     def most(self, series: Array) -> Array:
@@ -47,11 +47,12 @@ class HistoryColumns:
         columns = cells.nonzero()[0]
         return self.lefts[columns], self.rights[columns]
 
-    def segments(self, cells: Array, heights: Array) -> tuple[Array, Array]:
-        """(n, 2) x and y of the lines that join each cell to its component in the column before."""
+    def segments(self, heights: Array) -> tuple[Array, Array]:
+        """(n, 2) x and y of the lines that join each used cell to its component in the column before."""
+        cells = self.used
         columns, y, middles = cells.nonzero()[0], heights[cells], (self.lefts + self.rights) / 2
         earlier = np.maximum(columns - 1, 0)
-        same = (self._born[earlier] == self._born[cells][:, None]) & self._used[earlier]
+        same = (self._born[earlier] == self._born[cells][:, None]) & self.used[earlier]
         goes_on = same.any(axis=1) & (columns > 0)
         from_x = np.where(goes_on, middles[earlier], self.lefts[columns])
         from_y = np.where(goes_on, heights[earlier, same.argmax(axis=1)], y)
