@@ -104,6 +104,7 @@ class Driver:
 
     def answer_notice(self, name):
         """Click a button of the notice in sight."""
+        pause(1)  # Qt shows a new button in its next turn
         buttons = self.window.notices.findChildren(QToolButton)
         QTest.mouseClick(next(each for each in buttons if each.text() == name and each.isVisible()), LEFT)
 
