@@ -6,7 +6,7 @@ from PyQt6.QtWidgets import QLineEdit
 
 from mogstudio.evaluation.sweeps import spread, values_from_text
 from mogstudio.experiments.pane_names import value_text
-from mogstudio.gui.common.widgets import choice, full_label, plain_tip
+from mogstudio.gui.common.widgets import Text, choice, full_label, plain_tip
 from mogstudio.gui.features.measure.sweep_plots import Axes
 from mogstudio.methods.parameters import Parameter, Value
 from mogstudio.methods.recipe import Recipe
@@ -25,6 +25,8 @@ class AxisFields:
         self.choice = choice(name, [], lambda _: changed())
         self.values = QLineEdit()
         self.values.setAccessibleName(f"{name}: values")
+        self._over = Text("over")
+        self.widgets = self.choice, self._over, self.values
 
     @property
     def parameter(self) -> Parameter | None:
@@ -42,7 +44,8 @@ class AxisFields:
     def suggest(self, count: int, near: Recipe | None) -> None:
         """The parameter's whole range, or values near a recipe's, unless the user has typed some."""
         parameter = self.parameter
-        self.values.setEnabled(parameter is not None)
+        for widget in (self._over, self.values):
+            widget.setVisible(parameter is not None)
         if parameter is None:
             self.values.clear()
         elif not (self.values.isModified() and parameter == self._suggested_for):

@@ -62,7 +62,6 @@ class ErrorsPage(QWidget):
         table.setRootIsDecorated(False)
         table.setItemsExpandable(False)
         table.setIndentation(8)
-        table.setWordWrap(True)
         table.setStyleSheet("QTreeView::item { padding: 3px 6px }")
         table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         table.setItemDelegateForColumn(_SHARE_COLUMN, _ShareBar(table))

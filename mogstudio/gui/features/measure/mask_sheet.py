@@ -20,6 +20,8 @@ from mogstudio.replay.sources import MaskSource
 
 _GAP = 4
 _MOST_BOOKMARKS = 5
+_BOOKMARKS_HINT = "B makes one, and J goes to the next. The masks follow the sliders."
+_NO_BOOKMARKS = "Press B to bookmark a frame. This page then shows every pane's mask at each bookmark."
 Cell = tuple[MaskSource, int]
 """Whose mask, and at which frame's index."""
 
@@ -127,12 +129,8 @@ class MaskSheet(QWidget):
         self.update()
         if not self.thumbnails:
             return
-        metrics, columns, rows, viewport = (
-            self.fontMetrics(),
-            len(self._across),
-            len(self._down),
-            self._session.viewport,
-        )
+        metrics, viewport = self.fontMetrics(), self._session.viewport
+        columns, rows = len(self._across), len(self._down)
         left, top = max(map(metrics.horizontalAdvance, self._down)) + 2 * _GAP, metrics.height() + _GAP
         room = (self.width() - left) / columns - _GAP, (self.height() - top) / rows - _GAP
         width = max(int(min(room[0], room[1] * viewport.aspect)), 1)
@@ -158,30 +156,23 @@ class BookmarksPage(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        session, clip, panes, marked = (
-            self._session,
-            self._session.clip,
-            self._session.experiment.panes,
-            self._session.bookmarks,
-        )
+        session = self._session
+        clip, panes, marked = session.clip, session.experiment.panes, session.bookmarks
         if self.isVisible() and clip and marked and panes:
-            first = max(
-                min(bisect_left(marked, session.index) - _MOST_BOOKMARKS // 2, len(marked) - _MOST_BOOKMARKS),
-                0,
-            )
+            first = bisect_left(marked, session.index) - _MOST_BOOKMARKS // 2
+            first = max(min(first, len(marked) - _MOST_BOOKMARKS), 0)
             indices, sources = marked[first : first + _MOST_BOOKMARKS], [pane.source for pane in panes]
-            titles = list(map(short_title, pane_titles(panes)))
-            self.sheet.show_cells(
-                sources, indices, [f"frame {clip.number(index)}" for index in indices], titles
-            )
+            frames = [f"frame {clip.number(index)}" for index in indices]
+            self.sheet.show_cells(sources, indices, frames, list(map(short_title, pane_titles(panes))))
             self.sheet.mark([(source, session.index) for source in sources])
         else:
             self.sheet.forget()
+        # With no masks the note has the page to itself.
+        self.sheet.setVisible(bool(marked))
+        self.note.setAlignment(Qt.AlignmentFlag.AlignLeft if marked else Qt.AlignmentFlag.AlignCenter)
         self._say()
 
     def _say(self) -> None:
-        count = counted(len(self._session.bookmarks), "bookmark")
-        self.note.setText(
-            self.sheet.status()
-            or f"{count}. B makes one, and J goes to the next. The masks follow the sliders."
-        )
+        count = len(self._session.bookmarks)
+        hint = f"{counted(count, 'bookmark')}. {_BOOKMARKS_HINT}"
+        self.note.setText(self.sheet.status() or (hint if count else _NO_BOOKMARKS))

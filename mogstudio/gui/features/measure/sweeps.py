@@ -91,21 +91,10 @@ class SweepPage(Page[_Sweep]):
         self.export_button = menu_button("Export", self._fill_export_menu)
         self.buttons.addWidget(self.best_button)
         self.buttons.addWidget(self.export_button)
-        first, second = self.first, self.second
-        fields = row(
-            Text("Vary"),
-            first.choice,
-            Text("over"),
-            first.values,
-            Text("and"),
-            second.choice,
-            Text("over"),
-            second.values,
-            self.start_button,
-        )
+        fields = row(Text("Vary"), *self.first.widgets, Text("and"), *self.second.widgets, self.start_button)
         plots = stretched(row(self._hint, self.plot, self.trade_off, self.sheet), 1, 2, 1, 1)
         self.setLayout(stretched(column(fields, plots, self.footer), 0, 1))
-        for axis in (first, second):
+        for axis in (self.first, self.second):
             axis.values.returnPressed.connect(lambda: None if self._as_masks else self.begin())
             axis.values.editingFinished.connect(self._refresh_if_shown)
         for signal in (studio.session.index_changed, studio.session.playing_changed):
@@ -148,7 +137,7 @@ class SweepPage(Page[_Sweep]):
         else:
             pane = self._session.selected
             about = (
-                f"{pane.title} is swept. Click another pane to sweep that."
+                f"This sweeps {pane.title}. Click another pane to change that."
                 if pane and pane.recipe
                 else _NO_METHOD
             )

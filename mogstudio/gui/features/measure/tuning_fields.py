@@ -52,6 +52,7 @@ class HoldOutFields:
         self.way = choice("What to hold out", _WAYS, lambda _: self.refresh())
         self.way.setToolTip(plain_tip(_TIP))
         self.folds = number_field("Number of folds", 2, 99, 5)
+        self.folds.setSuffix(" folds")
         self.clips = menu_button("Clips to hold out", self._fill)
         self.widgets: tuple[QWidget, ...] = Text("Hold out"), self.way, self.folds, self.clips
 
