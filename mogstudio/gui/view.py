@@ -61,12 +61,6 @@ class View:
         return self.workspace != EXPLORE and not self.filled
 
     @property
-    def has_pictures(self) -> bool:
-        """A page that is itself made of masks takes the panes' room."""
-        of_masks = self.workspace == MEASURE and self.measure in (MASKS, BOOKMARKS)
-        return not (self.has_page and (of_masks or self.panes == ()))
-
-    @property
     def saved(self) -> InspectorState:
         """As a lesson's file has it."""
         state = InspectorState(channel=self.channel, practice=self.practice, practice_step=self.practice_step)

@@ -109,7 +109,7 @@ class Workspaces(QWidget):
             self._pages.setCurrentWidget(parts.pages[view.workspace])
         self._upper.setStretch(0, not view.has_page)
         self._pages.setVisible(view.has_page)
-        parts.pictures.setVisible(view.has_pictures)
+        parts.pictures.setVisible(not (view.has_page and view.panes == ()))
 
         parts.lesson.setVisible(view.lesson)
         parts.clips.setVisible(

@@ -46,7 +46,7 @@ def filled(studio, page):
 
 def test_every_cell_equals_a_fresh_run(opened):
     session, page = opened.session, open_sheet(opened)
-    assert len(filled(opened, page)) == 20 and sum(cell.current for cell in page.sheet.thumbnails) == 1
+    assert len(filled(opened, page)) == 15 and sum(cell.current for cell in page.sheet.thumbnails) == 1
     for across, down in (
         (("Sensitivity", "8, 15, 40"), ("Median", "0, 5")),
         (("Temporal", "1, 3"), ("Grey", "on")),
@@ -95,7 +95,7 @@ def test_the_sheet_stops_resumes_and_explains_bad_values(studio, small_clip, mon
         studio.settle()
     assert "Cancelled" in page.note.text() and any(cell.stale for cell in page.sheet.thumbnails)
     studio.action("Explore").trigger()
-    assert len(filled(studio, open_sheet(studio))) == 20
+    assert len(filled(studio, open_sheet(studio))) == 15
     studio.type(page.first.values, "5, lots")
     assert "lots" in page.note.text() and not page.sheet.thumbnails
 

@@ -21,6 +21,7 @@ _GESTURES = {
     "Arrows, on a picture": "Move the inspected pixel (by 10 with Shift)",
     "Arrows, on a slider": "Change it by a step (by more with Page Up and Page Down)",
     "Arrows, on the timeline": "Step through the frames",
+    "Wheel, + or −, on a plot": "Zoom it. Drag with Shift to pan",
     "Tab": "Go to the next control",
 }
 _ABOUT = f"""mogstudio {__version__}.

@@ -164,7 +164,7 @@ class SweepPage(Page[_Sweep]):
 
     def _suggest_values(self) -> None:
         counts = (_MAP_VALUES, _MAP_VALUES) if self.second.parameter else (_CURVE_VALUES, 2)
-        for_masks = (7, 3) if self._session.viewport.aspect < 1 else (5, 4)
+        for_masks = (7, 2) if self._session.viewport.aspect < 1 else (5, 3)
         for axis, count in zip(
             (self.first, self.second), for_masks if self._as_masks else counts, strict=True
         ):
