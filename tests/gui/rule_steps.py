@@ -6,9 +6,27 @@ import pytest
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QAbstractButton
 
-from mogstudio.gui.features.rules import code_editor
+from mogstudio.gui import code_editor
 from mogstudio.methods import plugins, registry
 from tests.gui.driver import LEFT
+
+RULE = """\
+from mogstudio import Colour, Rule
+
+class Pixel:
+    last: float
+    jumps: int
+
+class Jumps(Rule):
+    name, title, compiled = "jumps", "Jumps", False
+
+    def update(self, pixel: Pixel, x: Colour, t: int) -> bool:
+        step = abs(x.red - pixel.last)
+        if step > 40:
+            pixel.jumps += 1
+        pixel.last = x.red
+        return t > 0 and step < 999 and step > 40
+"""
 
 
 @pytest.fixture(autouse=True)

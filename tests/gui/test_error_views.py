@@ -19,7 +19,7 @@ from tests.gui.driver import LEFT
 
 @pytest.fixture
 def opened(studio, small_clip):
-    studio.window.slider_hints.set_enabled(False)
+    studio.window.sliders.hints.set_enabled(False)
     studio.open(small_clip)
     studio.session.seek(60)
     studio.settle()
@@ -80,20 +80,22 @@ def test_an_export_shows_the_view_as_on_screen(opened, title):
 
 
 def test_the_reasons_add_up_and_lead_to_examples(opened):
-    session, panel = opened.session, opened.window.breakdown
-    opened.pick(opened.window.grid.methods[1].menu, "Errors by reason…")
+    session, panel = opened.session, opened.window.measure.errors
+    session.select_pane(1)
+    opened.action("Errors by reason").trigger()
     opened.settle()
     counts, table = clip_counts(session, 1), panel.table
     assert [table.topLevelItem(row).text(1) for row in (0, 1)] == [f"{counts.fp:,}", f"{counts.fn:,}"]
     item = table.findItems("Matched a component outside B", Qt.MatchFlag.MatchRecursive)[0]
     visited = set()
     for _ in range(2):
+        table.scrollToItem(item)
         QTest.mouseClick(table.viewport(), LEFT, pos=table.visualItemRect(item).center())
         opened.settle()
-        assert is_wrong_now(opened, 1) and "It matches component" in opened.window.inspector.sentence.text()
+        assert is_wrong_now(opened, 1) and "It matches component" in opened.window.reason.text()
         visited.add(session.index)
     assert len(visited) == 2
     session.change(session.experiment.with_slider("S", 40.0))
-    assert panel.breakdown is None and not table.isEnabled()
+    assert not panel.job.current and not table.isEnabled()
     opened.settle()
-    assert panel.breakdown.total(False) == clip_counts(session, 1).fn
+    assert panel.job.value.total(False) == clip_counts(session, 1).fn

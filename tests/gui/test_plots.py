@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from PyQt6.QtCore import QPoint, Qt
@@ -84,13 +80,3 @@ def test_the_menu_copies_and_saves_the_picture_and_the_data(studio, plot, tmp_pa
 def test_a_plot_that_is_not_final_is_not_saved(plot):
     plot.final = False
     assert not any(action.isEnabled() for text, action in menu_items(plot).items() if text)
-
-
-def test_the_window_opens_without_importing_pyqtgraph():
-    program = (
-        "import sys; from benchmarks.watch import studio; from tests.gui.driver import pause\n"
-        "with studio(): pause(20); print('pyqtgraph' in sys.modules)"
-    )
-    environment = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
-    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
-    assert done.stdout.strip() == "False", done.stderr

@@ -13,14 +13,14 @@ import mogstudio
 from mogstudio import Pane, Recipe
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.experiments.packing import pack_experiment
+from mogstudio.gui import code_editor
 from mogstudio.gui.consent import ConsentDialog
 from mogstudio.gui.features.code.comparison_text import comparison_html
-from mogstudio.gui.features.rules import code_editor
 from mogstudio.gui.features.rules.copies import CopyDialog
 from mogstudio.inspection.comparison import compare_recipes
 from tests.footage import PLUGIN, square_clip
 from tests.gui.driver import pause
-from tests.gui.rule_steps import forget_plugins, names, own_plugins, press, started  # noqa: F401
+from tests.gui.rule_steps import RULE, forget_plugins, names, own_plugins, press, started  # noqa: F401
 from tests.gui.test_kept_work import another_window, change, restart
 
 DARK = PLUGIN.replace(" > ", " < ")
@@ -65,11 +65,16 @@ def follows(studio, path):
     studio.settle()
 
 
+def mistake(studio):
+    notice = studio.window.notices.notices.get("rule file")
+    return notice.text if notice and notice.wrong else ""
+
+
 def complains(studio, words):
-    bar = studio.window.rules.bar
-    studio.wait(lambda: bar.wrong and words in bar.text.text(), 60)
+    studio.wait(lambda: words in mistake(studio), 60)
     studio.settle()
-    assert bar.isVisible() and not studio.messages()
+    shown = studio.window.notices.text
+    assert shown.isVisible() and words in shown.text() and not studio.messages()
 
 
 def test_a_copy_is_edited_and_compared_with_its_parent(studio, small_clip, tmp_path, started):
@@ -91,22 +96,22 @@ def test_a_copy_is_edited_and_compared_with_its_parent(studio, small_clip, tmp_p
     studio.settle()
     assert [Path(words[-1]).resolve() for words in started] == [path.resolve()] * 2
 
-    studio.action("Compare two methods…").trigger()
+    studio.action("Compare two methods").trigger()
     studio.settle()
-    panel, good = studio.window.rules.comparison, path.read_text(encoding="utf-8")
-    assert panel.result.names == ("haque", "homework") and "They agree" in panel.text.toPlainText()
+    page, good = studio.window.code, path.read_text(encoding="utf-8")
+    assert page.comparison.value.names == ("haque", "homework") and "They agree" in page.text.toPlainText()
     session.seek(50)
     save(studio, path, good.replace("c.sigma**2", "c.sigma"))
-    parting = panel.result.parting
+    parting = page.comparison.value.parting
     assert parting.what == ["σ"] and session.index == 50
-    press(panel, "Show the code")
+    press(page, "Go there")
     assert (session.index, session.experiment.pixel) == (parting.index, parting.pixel)
-    assert (studio.window.inspector.tab, studio.window.inspector.position) == ("code", 1)
+    assert (session.view.workspace, session.position) == ("Code", 1)
     set_value(studio, S=20)
-    assert "Out of date" in panel.note.text() and not panel.go_button.isEnabled()
-    press(panel, "Compare")
+    studio.wait(lambda: "They first differ" not in page.text.toPlainText(), 5)
+    assert not page.go.isEnabled()
     studio.settle()
-    assert "S is 31 and 20" in panel.text.toPlainText()
+    assert "S is 31 and 20" in page.text.toPlainText()
 
     path.write_text(good.replace("c.sigma**2", "c.sigam**2"), encoding="utf-8")
     line = good[: good.index("c.sigma**2")].count("\n") + 1
@@ -138,7 +143,7 @@ def test_the_pane_follows_every_way_of_saving(studio, bright):
     bright.unlink()
     complains(studio, "bright.py")
     save(studio, bright, PLUGIN)
-    assert not studio.window.rules.bar.wrong
+    assert not mistake(studio)
     assert (session.index, session.pixel) == place and recipe(studio).changes == {"level": 120}
     session.undo()
     assert recipe(studio).changes == {} and recipe(studio).code.source == bright.read_bytes()
@@ -148,14 +153,11 @@ def test_sliders_and_names_follow_the_file(studio, bright):
     many = "".join(f'mogstudio.Parameter("p{number}", 3, 0, 9), ' for number in range(20))
     save(studio, bright, PLUGIN.replace("255),", f"255), {many}"))
     save(studio, bright, PLUGIN.replace("255),", f'255), {many} mogstudio.Parameter("extra", 3, 0, 9),'))
-    studio.wait(
-        lambda: not studio.window.controls.shared.editors["extra"].control.visibleRegion().isEmpty(), 20
-    )
-    studio.window.controls.show_pane(1)
-    studio.type(studio.window.controls.own.editors["extra"].field, "7")
+    studio.wait(lambda: not studio.window.sliders.editors["extra"].control.visibleRegion().isEmpty(), 20)
+    studio.type(studio.window.sliders.editors["extra"].field, "7")
     assert recipe(studio).changes == {"level": 120, "extra": 7}
     save(studio, bright, PLUGIN.replace('"bright"', '"renamed"'))
-    assert "extra" not in studio.window.controls.own.editors
+    assert "extra" not in studio.window.sliders.editors
     assert (recipe(studio).name, recipe(studio).changes) == ("renamed", {"level": 120})
     studio.assert_panes_are_fresh()
 
@@ -169,11 +171,11 @@ def test_the_last_good_version_runs_on_after_a_mistake(studio, bright, text, wor
     good = recipe(studio)
     bright.write_text(text, encoding="utf-8")
     complains(studio, words)
-    assert recipe(studio) == good and "bright.py" in studio.window.rules.bar.text.text()
+    assert recipe(studio) == good and "bright.py" in mistake(studio)
     studio.session.seek(89)
     studio.assert_panes_are_fresh()
     save(studio, bright, DARK)
-    assert not studio.window.rules.bar.wrong
+    assert not mistake(studio)
 
 
 def test_a_value_that_fails_is_not_blamed_on_the_save(studio, bright):
@@ -182,7 +184,29 @@ def test_a_value_that_fails_is_not_blamed_on_the_save(studio, bright):
     complains(studio, "ZeroDivisionError")
     set_value(studio, level=90)
     studio.assert_panes_are_fresh()
-    assert recipe(studio).code.source == bright.read_bytes() and not studio.window.rules.bar.wrong
+    assert recipe(studio).code.source == bright.read_bytes() and not mistake(studio)
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_rule_that_is_saved_twice_with_a_mistake_gives_one_notice_until_it_is_mended(
+    studio, small_clip, tmp_path, compiled
+):
+    good = RULE.replace('"Jumps", False', f'"Jumps", {compiled}')
+    (path := tmp_path / "jumps.py").write_text(good, encoding="utf-8")
+    studio.show_methods("frame-difference")
+    studio.open(small_clip)
+    studio.window.rules.load(str(path))
+    studio.session.seek(30)
+    studio.session.select(20, 20)
+    studio.settle()
+    for line in (11, 12):
+        wrong = good.replace("        step =", "\n" * (line - 11) + "        a = 1 / t\n        step =")
+        path.write_text(wrong, encoding="utf-8")
+        complains(studio, f"line {line}")
+        assert [topic for topic, each in studio.window.notices.notices.items() if each.wrong] == ["rule file"]
+    save(studio, path, f"{good}# mended")
+    assert not mistake(studio) and not studio.messages()
+    studio.assert_panes_are_fresh()
 
 
 def test_a_file_with_a_mistake_gets_its_pane_once_it_is_mended(studio, small_clip, tmp_path):
@@ -196,7 +220,7 @@ def test_a_file_with_a_mistake_gets_its_pane_once_it_is_mended(studio, small_cli
 def test_the_version_before_is_kept_through_saves_packs_and_restarts(studio, bright, tmp_path):
     before = studio.shown_mask(1)
     save(studio, bright, DARK)
-    press(studio.window.rules.bar, "Keep the version before")
+    studio.answer_notice("Keep the version before")
     studio.settle()
     assert names(studio)[1:] == ["bright-v1", "bright"]
     bright.write_text(DARK + "# again", encoding="utf-8")

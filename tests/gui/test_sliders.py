@@ -1,9 +1,11 @@
+import re
+
 import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
 
-from tests.gui.driver import LEFT
+from tests.gui.driver import LEFT, pause
 
 
 @pytest.fixture
@@ -11,7 +13,7 @@ def editors(studio, small_clip):
     studio.open(small_clip)
     studio.session.seek(70)
     studio.settle()
-    return studio.window.controls.shared.editors
+    return studio.window.sliders.editors
 
 
 def values(studio, name):
@@ -62,7 +64,7 @@ def test_a_pane_is_marked_as_soon_as_it_is_out_of_date(studio, editors):
     studio.type(editors["N"].field, "7")
     cards = studio.window.grid.methods
     assert [card.canvas.badge for card in cards] == ["", "", "preview"]
-    assert [bool(card.figures.text()) for card in cards] == [True, True, False]
+    assert [bool(re.search(r"\d", card.figures.text())) for card in cards] == [True, True, False]
 
 
 def test_typed_values_are_read_as_meant_or_refused(studio, editors):
@@ -82,7 +84,8 @@ def test_arrow_keys_always_change_a_whole_number(studio, editors):
 
 
 def test_linked_rates_move_together(studio, editors):
-    link = studio.window.controls.shared.link
+    studio.window.sliders.more.click()
+    link = studio.window.sliders.link
     QTest.mouseClick(link, LEFT, pos=link.rect().topLeft() + link.rect().bottomLeft() / 2)
     assert values(studio, "alpha") == [0.1] * 3
     studio.type(editors["baseline-alpha"].field, "0.05")
@@ -100,23 +103,18 @@ def test_one_undo_takes_back_a_whole_drag(studio, editors):
 
 
 def test_a_duplicate_keeps_its_own_value_until_reset(studio, editors):
-    window = studio.window
-    studio.pick(
-        window.grid.methods[2].menu_button.findChild(type(window.menus["File"])),
-        "Duplicate, to compare A with B",
-    )
-    studio.type(window.controls.own.editors["S"].field, "40")
-    window.controls.show_pane(None)
-    studio.type(editors["S"].field, "20")
+    sliders = studio.window.sliders
+    studio.pick(studio.window.grid.methods[2].menu, "Duplicate, to compare A with B")
+    assert sliders.alone.isChecked() and studio.session.position == 3
+    studio.type(sliders.editors["S"].field, "40")
+    sliders.alone.click()
+    studio.session.select_pane(2)
+    studio.type(sliders.editors["S"].field, "20")
     assert values(studio, "S") == [None, 20, 20, 40]
     studio.assert_panes_are_fresh()
-    window.controls.show_pane(3)
-    reset = next(
-        each
-        for each in window.controls.own.children()
-        if getattr(each, "text", str)() == "Reset Sensitivity S"
-    )
-    reset.click()
+    studio.session.select_pane(3)
+    rows = {row.slider.positions: row for row in sliders.rows.values() if row.slider.parameter.name == "S"}
+    rows[3,].reset.click()
     assert values(studio, "S") == [None, 20, 20, 20]
 
 
@@ -133,7 +131,7 @@ def test_a_trackpad_moves_a_slider_one_step_for_a_notch(studio, editors):
 def test_a_method_alone_gets_a_slider_for_each_parameter_and_no_other(studio, name):
     studio.show_methods(name)
     studio.settle()
-    recipe, editors = studio.session.experiment.panes[0].recipe, studio.window.controls.shared.editors
+    recipe, editors = studio.session.experiment.panes[0].recipe, studio.window.sliders.editors
     assert {editor.parameter.name: editor.value for editor in editors.values()} == recipe.params
     assert all(editor.control.isEnabled() and editor.control.isVisible() for editor in editors.values())
 
@@ -141,7 +139,7 @@ def test_a_method_alone_gets_a_slider_for_each_parameter_and_no_other(studio, na
 def test_panes_that_disagree_each_show_their_own_value(studio, editors):
     experiment = studio.session.experiment
     studio.session.change(experiment.with_pane(2, experiment.panes[2].with_values({"T": 0.4})))
-    rows = studio.window.controls.shared.rows.values()
+    rows = studio.window.sliders.rows.values()
     shown = {row.slider.positions: row.editor.value for row in rows if row.slider.parameter.name == "T"}
     assert shown == {(0, 1): 0.7, (2,): 0.4}
     studio.type(editors["T"].field, "0.5")
@@ -151,16 +149,34 @@ def test_panes_that_disagree_each_show_their_own_value(studio, editors):
 def test_the_first_screen_has_only_the_shared_sliders_and_the_rest_on_request(studio):
     studio.window.resize(1366, 740)
     studio.settle()
-    sliders = studio.window.controls.shared
-    assert sliders.height() <= sliders.parentWidget().height() and "K" not in sliders.editors
+    sliders = studio.window.sliders
+    for editor in sliders.editors.values():
+        assert editor.control.visibleRegion().boundingRect() == editor.control.rect()
+    assert "K_max" not in sliders.editors
     sliders.more.click()
-    assert {"K", "K_max", "K_sp"} <= set(sliders.editors)
+    assert {"K_max", "K_sp"} <= set(sliders.editors)
+    studio.session.select_pane(0)
+    assert "K" in sliders.editors
+
+
+def test_the_selected_panes_sliders_come_first(studio, editors):
+    studio.session.change(studio.session.experiment.with_method("mog2"))
+    studio.settle()
+    for position, card in enumerate(studio.window.grid.methods):
+        studio.click_pixel(30, 20, card.canvas)
+        pause(20)
+        rows = sorted(studio.window.sliders.rows.values(), key=lambda row: row.y())
+        own = [position in row.slider.positions for row in rows]
+        assert own == sorted(own, reverse=True) and own[0] and not own[-1]
 
 
 def test_a_slider_has_the_note_that_its_parameter_declares(studio, editors):
-    notes = studio.window.controls.shared.notes
+    def notes():
+        return {row.slider.parameter.name: row.note for row in studio.window.sliders.rows.values()}
+
+    studio.window.sliders.more.click()
     studio.type(editors["th"].field, "49")
     studio.settle()
-    assert notes["th"].text().startswith("Radius 7.0 levels, ") and notes["th"].text().endswith(" filled")
+    assert notes()["th"].text().startswith("Radius 7.0 levels, ") and notes()["th"].text().endswith(" filled")
     studio.show_methods("haque", "mog2")
-    assert notes["S"].isVisible() and not notes["th"].isVisible()
+    assert notes()["S"].isVisible() and "th" not in notes()

@@ -40,7 +40,7 @@ class CodePage(QWidget):
         super().__init__()
         self._session = session = studio.session
         self._inspection = studio.inspection
-        self._tracer = LineTracer(session.tasks, self._show)
+        self.tracer = LineTracer(session.tasks, self._show)
         self.comparison = Job[Comparison](session.tasks, self._compared, "Comparing")
         self._goes_there = False
         self.tabs = tabs("What Code shows", CODE_PAGES, self._choose)
@@ -93,9 +93,9 @@ class CodePage(QWidget):
         if page == DIFFERENCE:
             text, states = self._comparison_html(), ""
         elif page == EQUATIONS:
-            text, states = equations_html(look, self._tracer)
+            text, states = equations_html(look, self.tracer)
         else:
-            text, states = lines_html(look, self._tracer, page == WHOLE_FILE, self)
+            text, states = lines_html(look, self.tracer, page == WHOLE_FILE, self)
         self.text.write(text, look.playing)
         self.states.write(states, look.playing)
         self.states.setVisible(page != DIFFERENCE)

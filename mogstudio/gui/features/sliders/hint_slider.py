@@ -135,7 +135,7 @@ class HintSlider(QSlider):
     def _meaning_at(self, y: float) -> str:
         if self.labels and (not self.curves or y > self._middle - self._handle / 2):
             return self.hint_lines()[-1]
-        what = "the clip's F-measure" if self.scored else "the share of foreground"
+        what = "an estimate of the clip's F-measure" if self.scored else "the share of foreground"
         about = f"The curves show {what} at each value, in each pane's colour. A dotted one is rough."
         return about if self.curves else self.parameter.help
 

@@ -117,7 +117,9 @@ class SliderHints(QObject):
         def work(progress: Progress) -> None:
             progress = replay.low_priority(progress)
             for key, rough in wanted.items():
-                self._found.emit(source, key, source.along(*seen[key], progress, rough))
+                curve = source.along(*seen[key], progress, rough)
+                progress(0, 0)  # raises if the window has closed, and taken the signal with it
+                self._found.emit(source, key, curve)
 
         if wanted:
             session.tasks.run("", work, slot=_SLOT)
