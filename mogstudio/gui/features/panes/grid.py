@@ -19,6 +19,8 @@ from mogstudio.gui.studio import Studio
 from mogstudio.gui.view import CODE, METHODS, ORIGINAL, PLOT, TRUTH
 
 _VIEWS = {"Masks": "mask", "Overlays": "overlay", "Errors": "errors", "Errors over the whole clip": ERROR_MAP}
+_PAGE_SHARE = 0.7
+"""Of the window's height, for the panes and a workspace's page together."""
 
 
 class PaneGrid(QWidget):
@@ -34,7 +36,8 @@ class PaneGrid(QWidget):
             child.setParent(self)
         self.setMinimumWidth(200)
         self._bind(studio.commands)
-        for signal in (session.experiment_changed, session.view_changed):
+        session.experiment_changed.connect(lambda: session.viewport.set_marks(session.pixel, session.pins))
+        for signal in (session.panes_changed, session.view_changed):
             signal.connect(self._show_experiment)
         for signal in (session.index_changed, session.display_ready):
             signal.connect(self._show_scene)
@@ -114,7 +117,7 @@ class PaneGrid(QWidget):
             card.legend.setVisible(self._views == self._legends_for)
         tiler = Tiler(len(cards), viewport.aspect, self.original.trim_height, self.fontMetrics().height())
         if has_page:
-            tiles = tiler.above(QSize(self.width(), round(0.85 * self._studio.window.height())))
+            tiles = tiler.above(QSize(self.width(), round(_PAGE_SHARE * self._studio.window.height())))
         elif not cards or (has_plot and not view.has_lanes):
             tiles = tiler.above(self.size())
         else:
@@ -136,7 +139,7 @@ class PaneGrid(QWidget):
         return [(pane.source.name, pane.view) for pane in self._session.experiment.panes]
 
     def _show_experiment(self) -> None:
-        session, count = self._session, len(self._session.experiment.panes)
+        count = len(self._session.experiment.panes)
         for card in self.methods[count:]:
             card.hide()
             card.deleteLater()
@@ -150,7 +153,6 @@ class PaneGrid(QWidget):
             self.methods.append(card)
         for card in self.methods:
             card.show_pane()
-        session.viewport.set_marks(session.pixel, session.pins)
         self._arrange()
 
     def _show_scene(self) -> None:
