@@ -36,7 +36,7 @@ def test_it_opens_on_a_real_x_server_despite_a_broken_settings_file(small_clip, 
     assert done.returncode == 0, done.stderr
     picture = cv2.imread(str(shot))
     assert picture.shape == (768, 1366, 3)
-    masks = picture[50:200, 560:]
+    masks = picture[360:550, 10:1000]
     assert (masks == 0).all(axis=2).mean() > 0.5 and (masks == 255).all(axis=2).mean() > 0.02
 
 

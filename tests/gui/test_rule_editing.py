@@ -150,10 +150,9 @@ def test_the_pane_follows_every_way_of_saving(studio, bright):
 
 
 def test_sliders_and_names_follow_the_file(studio, bright):
-    many = "".join(f'mogstudio.Parameter("p{number}", 3, 0, 9), ' for number in range(20))
-    save(studio, bright, PLUGIN.replace("255),", f"255), {many}"))
-    save(studio, bright, PLUGIN.replace("255),", f'255), {many} mogstudio.Parameter("extra", 3, 0, 9),'))
+    save(studio, bright, PLUGIN.replace("255),", '255), mogstudio.Parameter("extra", 3, 0, 9),'))
     studio.wait(lambda: not studio.window.sliders.editors["extra"].control.visibleRegion().isEmpty(), 20)
+    assert studio.notice("rule file").endswith("New among its sliders: extra.")
     studio.type(studio.window.sliders.editors["extra"].field, "7")
     assert recipe(studio).changes == {"level": 120, "extra": 7}
     save(studio, bright, PLUGIN.replace('"bright"', '"renamed"'))

@@ -130,6 +130,7 @@ def test_a_trackpad_moves_a_slider_one_step_for_a_notch(studio, editors):
 @pytest.mark.parametrize("name", ["stauffer-grimson", "scene-aware", "frame-difference"])
 def test_a_method_alone_gets_a_slider_for_each_parameter_and_no_other(studio, name):
     studio.show_methods(name)
+    studio.window.sliders.more.click()
     studio.settle()
     recipe, editors = studio.session.experiment.panes[0].recipe, studio.window.sliders.editors
     assert {editor.parameter.name: editor.value for editor in editors.values()} == recipe.params

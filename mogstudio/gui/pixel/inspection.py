@@ -37,6 +37,7 @@ class Inspection(QObject):
         for signal in (session.experiment_changed, session.index_changed, session.progressed):
             signal.connect(self._refresh_soon)
         for signal in (
+            session.panes_changed,
             session.view_changed,
             session.playing_changed,
             session.traces_ready,
