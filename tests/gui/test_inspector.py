@@ -194,6 +194,7 @@ def test_a_grey_practice_pixel_has_single_numbers_and_fills_the_header_and_the_p
     studio.pick(studio.action("Plot").menu(), "Everything over time")
     history = window.cell.page
     QTest.mouseClick(history.viewport(), LEFT, pos=middle_of(history, 2))
+    studio.settle()
     assert window.reason.mark.word == "Foreground" and studio.session.index == 70
     studio.click_pixel(5, 5)
     assert window.cell.title.text().startswith("Pixel (5, 5)")

@@ -108,8 +108,7 @@ def test_a_copy_is_edited_and_compared_with_its_parent(studio, small_clip, tmp_p
     assert (session.index, session.experiment.pixel) == (parting.index, parting.pixel)
     assert (session.view.workspace, session.position) == ("Code", 1)
     set_value(studio, S=20)
-    studio.wait(lambda: "They first differ" not in page.text.toPlainText(), 5)
-    assert not page.go.isEnabled()
+    assert "Comparing" in page.text.toPlainText() and not page.go.isEnabled()
     studio.settle()
     assert "S is 31 and 20" in page.text.toPlainText()
 

@@ -56,9 +56,10 @@ class HistoryPlot(FramePlot):
         self.bottom.set_title("" if self._detail == "compact" else subject.unit)
         self.values.axis.home = subject.span(self.channel)
         self.values.axis.set_title(self.channel if self._detail == "compact" else f"{self.channel} value")
-        self.weights.share = 0.3 * (full and modelled)
-        self.counts.share = 0.3 * (modelled and self._detail not in ("values", "means"))
-        self.strips.share, self.strips.lines = 0, 0.9 * full * (3 if self._has_truth else 1)
+        self.weights.share = 0.3 if full and modelled else 0
+        self.counts.share = 0.3 if modelled and self._detail in ("compact", "full") else 0
+        strips = 3 if self._has_truth else 1
+        self.strips.share, self.strips.lines = 0, 0.9 * strips if full else 0
         if self._detail != "compact":
             self.values.set_heading("Over time", legend=self._legend(modelled))
 

@@ -35,9 +35,11 @@ def _steps_html(look: Look, subject: InspectedPixel, steps: Sequence[Step], note
     formulas = any(step.formula for step in steps)
     for place, step in enumerate(steps):
         repeated = place and step.formula == steps[place - 1].formula
-        cells = [f"<b>{escape(step.title)}</b>", *["" if repeated else escape(step.formula)] * formulas]
-        rows += f"<tr{' class=stripe' * (place % 2 == 0)}><td class=whole>"
-        rows += "&nbsp;</td><td>".join([*cells, escape(step.numbers)]) + "</td></tr>"
+        cells = [f"<b>{escape(step.title)}</b>", escape(step.numbers)]
+        if formulas:
+            cells.insert(1, "" if repeated else escape(step.formula))
+        style = "" if place % 2 else "stripe"
+        rows += f"<tr class='{style}'><td class=whole>{'&nbsp;</td><td>'.join(cells)}</td></tr>"
     title = f"{subject.unit.capitalize()} {subject.numbers[look.index]}"
     heading = f"<b>{title}:</b> x = {value[0] if subject.grey else tuple(value)}. {escape(note)}"
     padding = "<style>td {padding: 1px 4px}</style>"

@@ -64,9 +64,8 @@ def lines_html(look: Look, tracer: LineTracer, whole: bool, style_of: QWidget) -
         return escape(note), ""
     lines, title = found.trace, f"{look.subject.unit} {look.subject.numbers[look.index]}"
     heading = f"<b>{escape(lines.file)}</b>, {title}: x = {tuple(lines.value)}. {escape(note)}"
-    return f"{heading}<table width=100% cellspacing=0>{_rows(lines, whole, style_of)}</table>", state_html(
-        lines
-    )
+    source = f"<table width=100% cellspacing=0>{_rows(lines, whole, style_of)}</table>"
+    return heading + source, state_html(lines)
 
 
 def _rows(lines: LineTrace, whole: bool, style_of: QWidget) -> str:
@@ -80,7 +79,7 @@ def _rows(lines: LineTrace, whole: bool, style_of: QWidget) -> str:
     numbers = sorted(ran | entered, key=lambda number: (number < lines.first_line, number))
     for number in range(1, len(lines.source) + 1) if whole else numbers:
         style = "stripe" if number in entered else "" if number in ran else "dim"
-        anchor = "<a name=update></a>" * (number == lines.first_line)
+        anchor = "<a name=update></a>" if number == lines.first_line else ""
         text = _line_html(lines.source[number - 1], lines.by_line.get(ends.get(number, 0), []), style_of)
         label = f"<td class=whole align=right>{anchor}<span class=dim>{number} </span></td>"
         rows.append(f"<tr class='{style}'>{label}<td width=100%>{text}</td></tr>")
@@ -113,7 +112,7 @@ def state_html(lines: LineTrace) -> str:
         for number, each in enumerate(lines.after.components, 1)
     ]
     for name, old, new in pairs + [("removed", each, {}) for each in before.values()]:
-        rows += f"<tr class=stripe><th align=left colspan=3>{name}{' (new)' * (not old)}</th></tr>"
+        rows += f"<tr class=stripe><th align=left colspan=3>{name}{'' if old else ' (new)'}</th></tr>"
         rows += _field_rows(old, new)
     return f"<table width=100% cellspacing=0 cellpadding=1>{rows}</table>"
 

@@ -68,6 +68,7 @@ class CodePage(QWidget):
 
     def hideEvent(self, event: QHideEvent | None) -> None:
         self.comparison.stop()
+        self._goes_there = False
 
     def _choose(self, place: int) -> None:
         self._session.show(code=CODE_PAGES[place])

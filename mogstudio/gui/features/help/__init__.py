@@ -11,7 +11,6 @@ from mogstudio.gui.commands import keys_text
 from mogstudio.gui.common.messages import present
 from mogstudio.gui.common.widgets import column
 from mogstudio.gui.features.help.manual import FIRST_PAGE, Manual
-from mogstudio.gui.features.help.manual import GLOSSARY_TITLE as GLOSSARY_TITLE
 from mogstudio.gui.studio import Studio
 
 _GESTURES = {
@@ -23,11 +22,10 @@ _GESTURES = {
     "Arrows, on the timeline": "Step through the frames",
     "Tab": "Go to the next control",
 }
-_ABOUT = f"""mogstudio {__version__}.
-
-A studio for background subtraction with Gaussian mixtures.
-
-It uses PyQt6, which is under the GNU GPL, version 3. That binds whoever redistributes the studio."""
+_ABOUT = (
+    f"mogstudio {__version__}. A studio for background subtraction with Gaussian mixtures. "
+    "It uses PyQt6, which is under the GNU GPL, version 3. That binds whoever redistributes the studio."
+)
 
 
 def install(studio: Studio) -> None:
@@ -35,15 +33,14 @@ def install(studio: Studio) -> None:
     manual = cache(lambda: Manual(window))
     commands.bind("Manual", lambda: manual().show_page(FIRST_PAGE))
     commands.bind("Keys and mouse", partial(_show_keys, window))
-    commands.bind("About mogstudio", partial(studio.session.notify, "about", " ".join(_ABOUT.split())))
+    commands.bind("About mogstudio", partial(studio.session.notify, "about", _ABOUT))
 
 
 def _show_keys(parent: QWidget) -> None:
     groups = {"Mouse and focus": list(_GESTURES.items())}
     for title, commands in {**MENUS, **OTHERS}.items():
-        groups[title] = [
-            (keys_text(each), each.name.rstrip("…")) for each in commands if each and each.keys != ()
-        ]
+        if keyed := [each for each in commands if each and each.keys != ()]:
+            groups[title] = [(keys_text(each), each.name.rstrip("…")) for each in keyed]
     rows = []
     for title, entries in groups.items():
         rows.append(f"<tr><td colspan=2><h3>{title}</h3></td></tr>")

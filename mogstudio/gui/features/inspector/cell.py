@@ -74,13 +74,10 @@ class PlotCell(QWidget):
             return
         session, look, pane = self._session, self._inspection.look, self._session.selected
         place = f"Pixel {session.experiment.pixel}" if session.pixel else "No pixel"
-        place = (
-            "Practice pixel"
-            if session.view.practice
-            else "All pixels"
-            if session.view.plot == "model"
-            else place
-        )
+        if session.view.plot == "model":
+            place = "All pixels"
+        elif session.view.practice:
+            place = "Practice pixel"
         self.title.setText(f"{place} in {short_title(pane.title)}" if pane else place)
         self._stack.setCurrentWidget(self.page)
         self.page.show_look(

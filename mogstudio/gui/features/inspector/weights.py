@@ -37,7 +37,7 @@ class WeightPlot(MomentPlot):
 
     def draw(self) -> None:
         lane, mixture, (wide, tall) = self._lane, self.standing.mixture, self._lane.pixel
-        top = max(1 - 1.2 * self.line * tall * (self.threshold is not None), 0.4)
+        top = 1 if self.threshold is None else max(1 - 1.2 * self.line * tall, 0.4)
         lane.axis.set_ticks([(top / 2, "w")])
         for slot, end in zip(self._order, self._ends, strict=True):
             member, weight, name = (

@@ -33,7 +33,8 @@ class CopyDialog(QDialog):
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         self.folder = QLineEdit(str(Path(session.settings.value(_FOLDER, documents, str))))
         self.folder.setAccessibleName("Folder")
-        names = (f"my-{pane.recipe.name}{f'-{number}' * (number > 1)}" for number in count(1))
+        stem = f"my-{pane.recipe.name}"
+        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
         self.name = QLineEdit(next(each for each in names if _is_free(each, self._path(each))))
         self.name.selectAll()
         self.note = Text(wrap=True)
@@ -116,7 +117,8 @@ def _is_free(name: str, path: Path) -> bool:
 def _insert(session: Session, beside: Pane, source: Recipe, after: bool) -> int:
     """A pane that looks like its neighbour. It goes last if that has been removed meanwhile."""
     panes = session.experiment.panes
-    at = next((place + after for place, each in enumerate(panes) if each.number == beside.number), len(panes))
+    at = next((place for place, each in enumerate(panes) if each.number == beside.number), len(panes))
+    at = min(at + 1, len(panes)) if after else at
     pane = Pane(
         source, view=beside.view, own=beside.own.intersection(source.params), evidence=beside.evidence
     )

@@ -18,7 +18,7 @@ def install(studio: Studio) -> None:
     session, declined = studio.session, set[str]()
 
     def edit() -> None:
-        present(ScopeDialog(studio.window, session, studio.opener, session.viewport))
+        present(ScopeDialog(studio.window, session, studio.opener))
 
     def tell() -> None:
         clip, experiment = session.clip, session.experiment

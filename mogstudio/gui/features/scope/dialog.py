@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PyQt6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
+from PyQt6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from mogstudio.clips.scope import CleanStart, Scope
 from mogstudio.clips.scoped import ScopedClip
@@ -20,10 +20,9 @@ from mogstudio.gui.common.widgets import (
     number_field,
     row,
 )
-from mogstudio.gui.features.scope.reading_fields import ReadingFields
+from mogstudio.gui.features.scope.reading_fields import ReadingFields, decimal_field
 from mogstudio.gui.opener import Opener
 from mogstudio.gui.session import Session
-from mogstudio.gui.viewport import Viewport
 from mogstudio.replay.engine.budget import GIB, cache_capacity, fitting_scope, frames_held, least_budget
 
 _STARTS = {
@@ -45,28 +44,30 @@ def memory_text(clip: ScopedClip, panes: int, budget: int) -> str:
 
 
 class ScopeDialog(QDialog):
-    def __init__(self, parent: QWidget, session: Session, opener: Opener, viewport: Viewport) -> None:
+    def __init__(self, parent: QWidget, session: Session, opener: Opener) -> None:
         super().__init__(parent)
         source = session.source
         assert source is not None
-        self._session, self._opener, self._viewport, self._source = session, opener, viewport, source
+        self._session, self._opener, self._source = session, opener, source
         self.setWindowTitle("Range, size and start")
         numbers = source.number(0), source.number(-1)
-        self.first, self.last = self._whole("First frame", *numbers), self._whole("Last frame", *numbers)
-        self.step = self._whole("Step between frames", 1, 10_000)
+        self.first, self.last = number_field("First frame", *numbers), number_field("Last frame", *numbers)
+        self.step = number_field("Step between frames", 1, 10_000)
         self.crop = [
-            self._whole("Crop's left edge", 0, source.width - 1, "x "),
-            self._whole("Crop's top edge", 0, source.height - 1, "y "),
-            self._whole("Crop's width", 1, source.width, "w "),
-            self._whole("Crop's height", 1, source.height, "h "),
+            number_field("Crop's left edge", 0, source.width - 1),
+            number_field("Crop's top edge", 0, source.height - 1),
+            number_field("Crop's width", 1, source.width),
+            number_field("Crop's height", 1, source.height),
         ]
-        self.scale = self._decimal("Working resolution", 1, 100, 1, " %")
-        self.memory = self._decimal("Memory budget", 0.5, 1024, 2, " GiB")
+        for box, letter in zip(self.crop, "xywh", strict=True):
+            box.setPrefix(f"{letter} ")
+        self.scale = decimal_field("Working resolution", 1, 100, 1, " %")
+        self.memory = decimal_field("Memory budget", 0.5, 1024, 2, " GiB")
         self.memory.setValue(session.budget / GIB)
         self.reading = ReadingFields(source, session.experiment)
         self.reading.background.textChanged.connect(self._update)
         self.start = choice("Start models from", _STARTS, lambda _: self._update())
-        self.empty = self._whole("First empty frame", *numbers), self._whole("Last empty frame", *numbers)
+        self.empty = number_field("First empty frame", *numbers), number_field("Last empty frame", *numbers)
         self.image = Line()
         self.summary = Text(wrap=True)
         self.summary.setMinimumHeight(2 * self.fontMetrics().height() + 4)
@@ -87,7 +88,7 @@ class ScopeDialog(QDialog):
         in_view = button(
             "What is in view", self._crop_to_view, tip="Crop to the part that you have zoomed to."
         )
-        in_view.setEnabled(self._viewport.zoom > 1)
+        in_view.setEnabled(self._session.viewport.zoom > 1)
         form.addRow("Crop", row(*self.crop, in_view))
         form.addRow("Working resolution", row(self.scale, STRETCH))
         self.reading.add_to(form)
@@ -100,19 +101,6 @@ class ScopeDialog(QDialog):
         self.setLayout(
             column(form, self.summary, row(whole, fit, STRETCH, self.buttons), spacing=10, margin=12)
         )
-
-    def _whole(self, name: str, low: int, high: int, prefix: str = "") -> QSpinBox:
-        box = number_field(name, low, high)
-        box.setPrefix(prefix)
-        return box
-
-    def _decimal(self, name: str, low: float, high: float, decimals: int, suffix: str = "") -> QDoubleSpinBox:
-        box = QDoubleSpinBox()
-        box.setAccessibleName(name)
-        box.setDecimals(decimals)
-        box.setRange(low, high)
-        box.setSuffix(suffix)
-        return box
 
     def _show(self, scope: Scope) -> None:
         source, start = self._source, scope.start_from
@@ -179,7 +167,7 @@ class ScopeDialog(QDialog):
         self._update()
 
     def _crop_to_view(self) -> None:
-        clip, visible = self._session.clip, self._viewport.visible
+        clip, visible = self._session.clip, self._session.viewport.visible
         if clip and visible and self._update():
             rows, columns = visible
             left, top = map(round, clip.to_source(columns.start, rows.start))

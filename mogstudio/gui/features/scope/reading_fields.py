@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
-from PyQt6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox
+from PyQt6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.truth.mask_values import as_colour
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import ClipSetup
-from mogstudio.gui.common.widgets import STRETCH, choice, row
+from mogstudio.gui.common.widgets import STRETCH, choice, number_field, row
 
 _UNITS = ("frames a second", "seconds between frames")
 
@@ -17,22 +17,18 @@ _UNITS = ("frames a second", "seconds between frames")
 class ReadingFields:
     def __init__(self, source: Clip, setup: ClipSetup) -> None:
         self._source = source
-        self.levels = [_decimal(f"Value shown as {end}", -1e12, 4) for end in ("black", "white")]
+        self.levels = [decimal_field(f"Value shown as {end}", -1e12, 1e12, 4) for end in ("black", "white")]
         for box, level in zip(self.levels, source.levels or (), strict=False):
             box.setValue(level)
-        self.rate = _decimal("Frame rate or interval", 0, 4)
-        self.rate.setMaximum(1e6)
+        self.rate = decimal_field("Frame rate or interval", 0, 1e6, 4)
         self.rate.setSpecialValueText("As in the file" if source.timed or setup.fps else "Not known")
         self.rate.setToolTip("Times come from this rate. Set it to 0 to use the file's own times.")
         self.unit = choice("Unit of the rate", _UNITS, lambda _: None)
         if setup.fps:
             self.unit.setCurrentIndex(setup.fps < 1)
             self.rate.setValue(max(setup.fps, 1 / setup.fps))
-        self.channel = QSpinBox()
-        self.channel.setAccessibleName("Channel")
-        self.channel.setRange(0, source.channels)
+        self.channel = number_field("Channel", 0, source.channels, setup.channel or 0)
         self.channel.setSpecialValueText("All" if source.channels == 3 else "First")
-        self.channel.setValue(setup.channel or 0)
         self.background = QLineEdit(str(setup.truth_background).strip("()").replace("None", ""))
         self.background.setAccessibleName("Truth's background")
         self.background.setPlaceholderText("Automatic, or a value such as 255 or 96, 48, 16")
@@ -72,9 +68,10 @@ class ReadingFields:
         return numbers[0] if len(numbers) == 1 else colour
 
 
-def _decimal(name: str, low: float, decimals: int) -> QDoubleSpinBox:
+def decimal_field(name: str, low: float, high: float, decimals: int, suffix: str = "") -> QDoubleSpinBox:
     box = QDoubleSpinBox()
     box.setAccessibleName(name)
     box.setDecimals(decimals)
-    box.setRange(low, 1e12)
+    box.setRange(low, high)
+    box.setSuffix(suffix)
     return box

@@ -2,8 +2,9 @@
 
 import time
 
-from PyQt6.QtCore import QObject, Qt, QTimer
+from PyQt6.QtCore import QObject, Qt
 
+from mogstudio.gui.common.widgets import once
 from mogstudio.gui.session import Session
 
 _SCREEN_RATE = 90
@@ -19,10 +20,8 @@ class Playback(QObject):
         self.loop = True
         self._session = session
         self._due = 0.0
-        self._timer = QTimer(self)
-        self._timer.setSingleShot(True)
+        self._timer = once(self, self._advance)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self._advance)
         session.playing_changed.connect(self._restart)
         session.display_ready.connect(self._schedule)
 

@@ -31,7 +31,7 @@ class TimelinePlot(HistoryPlot):
 
     def prepare(self) -> None:
         curves, lane = self.curves, self.scores
-        self.values.share, self.counts.share = bool(self.subject), 0
+        self.values.share, self.counts.share = 1 if self.subject else 0, 0
         if self.subject:
             super().prepare()
         self.counts.share *= 1.6
