@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -92,7 +93,8 @@ class Tasks(QObject):
                 result, error = work(task.progress), None
             except Exception as raised:
                 result, error = None, raised
-            self._ended.emit(task, result, error)
+            with suppress(RuntimeError):  # the window has gone meanwhile
+                self._ended.emit(task, result, error)
 
         task.thread = threading.Thread(target=attempt, name="task", daemon=True)
         task.thread.start()
