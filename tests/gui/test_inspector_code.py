@@ -9,7 +9,7 @@ from PyQt6.QtTest import QTest
 import mogstudio
 from mogstudio.clips.readers.arrays import ArrayClip
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.gui.view import CODE, CODE_PAGES, EQUATIONS, LINES
+from mogstudio.gui.view import CODE, CODE_PAGES, EQUATIONS, LINES, WHOLE_FILE
 from mogstudio.inspection.inspector_state import PLOTS, TABS, InspectorState
 from mogstudio.methods import plugins, registry
 from mogstudio.methods.scalar.history import History
@@ -56,6 +56,12 @@ def test_the_code_shows_the_lines_that_ran_for_the_practice_pixel(studio, page, 
     assert " ".join(page.states.toPlainText().split()) == "Before After last 100 110 jumps 1 the same"
     QTest.keyClick(page.tabs, Qt.Key.Key_Right)
     assert "pixel.jumps += 1" in page.text.toPlainText()
+
+
+def test_the_whole_file_opens_at_the_update(studio, page):
+    studio.session.show(workspace=CODE, code=WHOLE_FILE)
+    studio.settle()
+    assert page.text.verticalScrollBar().value() > 0
 
 
 def test_every_tab_works_for_a_rule_that_is_no_mixture_and_none_traces_on_the_gui_thread(

@@ -43,7 +43,8 @@ class CodePage(QWidget):
         self.tracer = LineTracer(session.tasks, self._show)
         self.comparison = Job[Comparison](session.tasks, self._compared, "Comparing")
         self._goes_there = False
-        self.tabs = tabs("What Code shows", CODE_PAGES, self._choose)
+        self._scrolled_for: object = None
+        self.tabs = tabs("What Code shows", CODE_PAGES, lambda place: session.show(code=CODE_PAGES[place]))
         self.text, self.states = FittedText("The update", 1.3), FittedText("The model before and after", 1.3)
         self.practise = button(
             "Practice pixel", self._practise, tip="Type a pixel's values, to check a calculation by hand."
@@ -70,10 +71,6 @@ class CodePage(QWidget):
         self.comparison.stop()
         self._goes_there = False
 
-    def _choose(self, place: int) -> None:
-        self._session.show(code=CODE_PAGES[place])
-        self.text.scrollToAnchor("update")
-
     def _practise(self) -> None:
         self._session.show(practice="" if self._session.view.practice else _EXAMPLE, practice_step=0)
 
@@ -99,7 +96,12 @@ class CodePage(QWidget):
             text, states = lines_html(look, self.tracer, page == WHOLE_FILE, self)
         self.text.write(text, look.playing)
         self.states.write(states, look.playing)
+        # The lines may come a moment after their page was chosen.
+        if (shown := (page, bool(states))) != self._scrolled_for:
+            self._scrolled_for = shown
+            self.text.scrollToAnchor("update")
         self.states.setVisible(page != DIFFERENCE)
+        self.practise.setVisible(page != DIFFERENCE)
         self.go.setVisible(page == DIFFERENCE)
         self.go.setEnabled(self._parting is not None)
         self._offer_textbook(look.subject.recipe if look.subject and page == EQUATIONS else None)
