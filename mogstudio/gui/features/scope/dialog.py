@@ -59,8 +59,8 @@ class ScopeDialog(QDialog):
             number_field("Crop's width", 1, source.width),
             number_field("Crop's height", 1, source.height),
         ]
-        for box, letter in zip(self.crop, "xywh", strict=True):
-            box.setPrefix(f"{letter} ")
+        for side, letter in zip(self.crop, "xywh", strict=True):
+            side.setPrefix(f"{letter} ")
         self.scale = decimal_field("Working resolution", 1, 100, 1, " %")
         self.memory = decimal_field("Memory budget", 0.5, 1024, 2, " GiB")
         self.memory.setValue(session.budget / GIB)
