@@ -5,15 +5,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
-from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QToolButton
 
 import mogstudio
-from mogstudio.clips.readers.camera import Recording
 from mogstudio.gui.features import camera as camera_feature
-from mogstudio.gui.features.camera import LiveCamera, ending_that_fits
 from mogstudio.replay.warm_up import warm_up
-from tests.gui.driver import LEFT, pause
+from tests.gui.driver import pause
 from tests.gui.fake_camera import FakeDevice, number_of
 from tests.gui.research_steps import agree
 
@@ -23,7 +19,7 @@ def camera(studio):
     """The window's camera, whose `devices` are the fakes that it has opened."""
     for pane in studio.session.experiment.panes:  # or a slow first compile outlasts the recording
         warm_up(pane.recipe)
-    live = studio.window.findChild(LiveCamera)
+    live = studio.window.camera
     live.devices = []
     live.open_device = lambda index: live.devices.append(FakeDevice()) or live.devices[-1]
     yield live
@@ -37,20 +33,18 @@ def shown_number(studio):
     return number_of(studio.session.display.view.frame) if studio.session.live else -1
 
 
+def open_camera(studio):
+    studio.pick(studio.action("Open camera").menu(), "The usual camera")
+
+
 def go_live(studio, frames=20):
-    studio.action("Open camera").trigger()
+    open_camera(studio)
     studio.wait(lambda: shown_number(studio) >= frames)
-
-
-def press(camera, name):
-    (found,) = [each for each in camera.bar.findChildren(QToolButton) if each.text() == name]
-    assert found.isVisible()
-    QTest.mouseClick(found, LEFT)
 
 
 def test_space_turns_the_live_picture_into_an_exact_clip(studio, camera):
     go_live(studio)
-    assert "from now on" in camera.bar.text.text()
+    assert "from now on" in studio.window.notices.text.text()
     assert studio.window.windowTitle().startswith("Camera 0")
     studio.key(Qt.Key.Key_Space)
     session = studio.session
@@ -62,7 +56,7 @@ def test_space_turns_the_live_picture_into_an_exact_clip(studio, camera):
     session.seek(15)
     studio.assert_panes_are_fresh()
     assert studio.shown_mask(0)[28, 18] == 255
-    press(camera, "Discard and go live")
+    studio.answer_notice("Discard and go live")
     studio.wait(lambda: session.live)
     assert session.experiment.slider_value("S") == 30
 
@@ -80,13 +74,13 @@ def test_a_slow_window_drops_frames_and_says_so(studio, camera):
     pause(700)
     assert camera.devices[0].count - shown_number(studio) < 30
     assert camera.run.camera.dropped > 20
-    assert "frames dropped" in camera.bar.text.text()
+    assert "% of frames dropped" in studio.window.notices.text.text()
 
 
 def test_sliders_act_on_the_live_panes(studio, camera):
     go_live(studio)
     studio.wait(lambda: studio.shown_mask(1).any(), 5)
-    studio.type(studio.window.controls.shared.editors["S"].field, "100")
+    studio.type(studio.window.sliders.editors["S"].field, "100")
     studio.session.show_in_all_panes("background")
     studio.wait(lambda: studio.session.display.order.looks == studio.session.experiment.panes, 5)
     assert studio.session.display.order.looks[1].recipe.params["S"] == 100
@@ -95,22 +89,24 @@ def test_sliders_act_on_the_live_panes(studio, camera):
 
 def test_the_experiment_refers_to_the_saved_clip(studio, camera, tmp_path):
     go_live(studio)
-    press(camera, "Pause")
+    studio.answer_notice("Pause")
     frames = np.array(list(studio.session.clip))
-    press(camera, "Save clip…")
+    studio.settle()
+    studio.answer_notice("Save clip…")
     studio.answer_file_dialog(tmp_path / "class")
     studio.settle()
     assert studio.session.experiment.clip == studio.session.source.source == str(tmp_path / "class.mkv")
     np.testing.assert_array_equal(list(mogstudio.open_clip(tmp_path / "class.mkv")), frames)
-    assert "class.mkv" in camera.bar.text.text()
+    assert not studio.window.opener.moved_labels
+    assert "class.mkv" in studio.window.notices.text.text()
     studio.assert_panes_are_fresh()
 
 
 def test_an_unsaved_clip_goes_only_when_the_user_agrees(studio, camera, small_clip):
     go_live(studio)
-    press(camera, "Pause")
+    studio.answer_notice("Pause")
     recording = studio.session.source
-    for leave in (studio.action("Quit").trigger, studio.action("Open camera").trigger):
+    for leave in (studio.action("Quit").trigger, lambda: open_camera(studio)):
         leave()
         agree(studio, "Cancel")
         studio.settle()
@@ -123,7 +119,7 @@ def test_an_unsaved_clip_goes_only_when_the_user_agrees(studio, camera, small_cl
 
 def test_saving_an_unsaved_clip_goes_on_to_what_was_asked(studio, camera, small_clip, tmp_path):
     go_live(studio)
-    press(camera, "Pause")
+    studio.answer_notice("Pause")
     frames = np.array(list(studio.session.source))
     studio.window.opener.open(str(small_clip))
     agree(studio, "Save clip…")
@@ -166,14 +162,14 @@ def test_a_camera_that_will_not_open_leaves_the_clip(studio, camera, small_clip,
     studio.wait(studio.messages, 10)
     (message,) = studio.dismiss_messages()
     assert any(words in message for words in cause.split("|"))
-    assert studio.session.clip.name == "small" and not camera.bar.isVisible()
+    assert studio.session.clip.name == "small" and not studio.notice("camera")
 
 
 def test_opening_a_clip_turns_the_camera_off(studio, camera, small_clip):
     go_live(studio, 1)
     studio.open(small_clip)
     studio.wait(lambda: camera.devices[0].released, 5)
-    assert not camera.bar.isVisible()
+    assert not studio.notice("camera")
     studio.assert_panes_are_fresh()
 
 
@@ -185,24 +181,23 @@ def test_a_cancelled_opening_turns_the_camera_off(studio, camera, small_clip, op
     studio.wait(lambda: camera.devices, 5)
     if opened_first:
         may_open.set()
-        studio.session.tasks.active[0].thread.join()
+        studio.tasks()[0].thread.join()
     studio.window.opener.open(str(small_clip))
     may_open.set()
     studio.wait(lambda: camera.devices[0].released and studio.session.clip, 10)
     assert not camera.run
 
 
-def test_a_recording_too_large_for_the_budget_keeps_its_end():
-    frame = np.zeros((480, 640, 3), np.uint8)
-    recording = Recording("Camera 0", [(index / 30, frame) for index in range(900)])
-    assert ending_that_fits(recording, 3, 2 * 2**30).scale == 0.5
-    tight = ending_that_fits(recording, 3, 2**30)
-    assert tight.first > 0 and tight.last is None
+def test_undo_brings_nothing_of_the_last_clip_into_the_camera(studio, camera, small_clip):
+    studio.open(small_clip)
+    studio.key(Qt.Key.Key_B)
+    go_live(studio, 1)
+    assert not studio.action("Undo").isEnabled()
 
 
 def test_a_discarded_clip_is_guarded_again_if_the_next_one_fails_to_open(studio, camera, tmp_path):
     go_live(studio)
-    press(camera, "Pause")
+    studio.answer_notice("Pause")
     studio.window.opener.open(str(tmp_path / "nowhere.mp4"))
     agree(studio, "Discard")
     studio.settle()
@@ -220,7 +215,7 @@ def test_the_camera_waits_for_permission(studio, camera, monkeypatch):
         requestPermission=lambda permission, answer: answers.append(answer),
     )
     monkeypatch.setattr(camera_feature, "QCoreApplication", SimpleNamespace(instance=lambda: system))
-    studio.action("Open camera").trigger()
+    open_camera(studio)
     studio.settle()
     assert not camera.devices
     answers[0](None)

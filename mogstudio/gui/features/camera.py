@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from math import ceil
 from pathlib import Path
 from threading import Lock, Thread
 
@@ -54,12 +55,8 @@ class LiveCamera(QObject):
         session, opener = studio.session, studio.opener
         self.open_device = open_capture
         self.run: LiveRun | None = None
-        self._parent, self._session, self._opener, self._commands = (
-            studio.window,
-            session,
-            opener,
-            studio.commands,
-        )
+        self._parent, self._commands = studio.window, studio.commands
+        self._session, self._opener = session, opener
         self._address = str(Source("camera", "0"))
         self._check_guard = once(self, self._guard_again)
         self._stopping: Thread | None = None
@@ -115,9 +112,10 @@ class LiveCamera(QObject):
         self._stop()
         panes = session.experiment.panes
         scope = fitting_scope(recording, Scope(), len(panes), session.budget)
-        self._recording, self._saved_as, self._given_up = recording, "", False
         pixel = pixel or (recording.width // 2, recording.height // 2)
         session.load(recording, Experiment("", scope=scope, panes=panes, frame=len(recording), pixel=pixel))
+        self._recording, self._saved_as, self._given_up = recording, "", False
+        self._describe()  # last, so that it is in front of the clip's other notices
 
     def ask_before_losing(self, leave: Then) -> bool:
         if self._recording is None or self._given_up:
@@ -165,6 +163,7 @@ class LiveCamera(QObject):
         own = self._opener.leave_clip()
         panes = tuple(pane for pane in own.panes if pane.recipe) or paper_panes()
         session.change(Experiment(address, panes=panes))
+        session.history.clear()
         self._parent.setWindowTitle(f"{camera.name} – mogstudio")
         self._opener.opened.emit()
         self._ask_for_frame(run)
@@ -221,7 +220,9 @@ class LiveCamera(QObject):
         resume, notify = partial(self._give_up, self.go_live), partial(self._session.notify, "camera")
         if self.run:
             camera = self.run.camera
-            dropped = f"{camera.dropped:,} of {camera.dropped + self.run.shown:,} frames dropped to keep up"
+            # In tenths, since each new text brings a hidden notice back.
+            tenths = ceil(10 * camera.dropped / max(camera.dropped + self.run.shown, 1))
+            dropped = f"up to {tenths / 10:.0%} of frames dropped to keep up"
             notify(
                 f"● {camera.name} is live: {dropped if camera.dropped else 'no frames dropped'}. "
                 "Changes apply from now on. Pause, or click a pixel, to inspect and tune exactly.",
@@ -260,7 +261,7 @@ class LiveCamera(QObject):
             self._opener.remember(path)
             self._session.say(f"Saved {path}")
             if on_show():
-                if session.experiment.labels not in ("", str(labels)):
+                if session.experiment.labels not in (None, str(labels)):
                     self._opener.move_labels(labels, session.experiment.labels)
                 self._saved_as = path
                 session.set_truth(saved, replace(session.experiment, clip=path))
