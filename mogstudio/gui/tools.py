@@ -120,7 +120,7 @@ class ToolBar(QWidget):
 
     def lay_out(self, controls: QBoxLayout, *below: QLayout) -> None:
         controls.addWidget(self.commands.button("Put the tool down", "Close"))
-        self.setLayout(column(controls, *below, spacing=2, margin=4))
+        self.setLayout(column(controls, *below, spacing=4, margin=4))
 
     def enter(self) -> None:
         self.viewport.set_tool(self.tool)  # first, so that another bar leaves

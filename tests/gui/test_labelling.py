@@ -5,7 +5,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from mogstudio.gui.features.measure.evaluation_panel import EvaluationPanel
 from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QMenu
@@ -17,8 +16,6 @@ from mogstudio.clips.truth import label_folders
 from mogstudio.clips.truth.label_store import UNPAINTED, LabelStore
 from mogstudio.evaluation.frame_metrics import total
 from mogstudio.experiments.file import save_experiment
-from mogstudio.gui.features.camera import LiveCamera
-from mogstudio.gui.features.labelling.bar import LabelBar
 from tests.gui.driver import LEFT
 from tests.gui.fake_camera import FakeDevice
 from tests.gui.research_steps import agree, make_dataset
@@ -43,22 +40,22 @@ def start_labelling(studio, number):
     studio.session.seek_number(number)
     studio.key(Key.Key_L)
     studio.settle()
-    bar = studio.window.findChild(LabelBar)
+    bar = studio.window.labelling
     bar.brush_size.setValue(5)
     assert bar.label_editor.size == 8
     return bar
 
 
 def at(studio, x, y):
-    """Where a point of the source is on the truth pane."""
-    canvas = studio.window.grid.truth.canvas
+    """Where a point of the source is on the frame."""
+    canvas = studio.window.grid.original.canvas
     position = canvas.to_widget.map(QPointF(*studio.session.clip.from_source(x, y))).toPoint()
     assert canvas.rect().contains(position)
     return position
 
 
 def stroke(studio, *points, release=True):
-    canvas = studio.window.grid.truth.canvas
+    canvas = studio.window.grid.original.canvas
     QTest.mousePress(canvas, LEFT, pos=at(studio, *points[0]))
     for point in points[1:]:
         QTest.mouseMove(canvas, at(studio, *point))
@@ -74,12 +71,12 @@ def saved(folder, pattern):
 def test_labels_painted_zoomed_cropped_and_downscaled_reopen_and_score_as_on_the_command_line(
     studio, footage, small_clip, home, tmp_path, capsys
 ):
-    session, canvas = studio.session, studio.window.grid.truth.canvas
+    session, canvas = studio.session, studio.window.grid.original.canvas
     studio.open(footage)
     session.change(session.experiment.with_scope(crop=(8, 4, 48, 34), scale=0.5))
     start_labelling(studio, 61)
     studio.scroll(canvas, at(studio, 28, 26), 2)
-    assert studio.window.grid.viewport.zoom > 1.5
+    assert studio.session.viewport.zoom > 1.5
     studio.key(Key.Key_P)
     for corner in ((20, 16), (34, 16), (34, 33), (20, 33), (20, 16)):
         stroke(studio, corner)
@@ -119,10 +116,9 @@ def test_labels_painted_zoomed_cropped_and_downscaled_reopen_and_score_as_on_the
     assert 0.2 < max(at_once) < 1
 
 
-def test_undo_takes_back_strokes_while_labelling_and_sliders_afterwards(studio, footage, home):
+def test_undo_goes_to_the_frame_of_the_stroke_that_it_takes_back(studio, footage, home):
     session = studio.session
     studio.open(footage)
-    session.change(session.experiment.with_slider("S", 22))
     start_labelling(studio, 30)
     stroke(studio, (10, 10))
     stroke(studio, (40, 20))
@@ -134,14 +130,43 @@ def test_undo_takes_back_strokes_while_labelling_and_sliders_afterwards(studio, 
     draft = saved(home, "draft000030.png")
     assert (draft[10, 10], draft[20, 40]) == (FOREGROUND, UNPAINTED)
     assert (session.index, list(session.clip.truth_indices)) == (29, [])
-    assert session.experiment.slider_value("S") == 22
-    studio.key(Key.Key_Z, CONTROL | Qt.KeyboardModifier.ShiftModifier)
+
+
+@pytest.mark.parametrize("put_down", [False, True])
+def test_undo_takes_back_the_last_thing_done_be_it_a_stroke_or_a_slider(studio, footage, home, put_down):
+    def state():
+        studio.settle()
+        draft = saved(home, "draft000030.png")
+        return draft[10, 10], studio.session.experiment.slider_value("S"), draft[20, 40]
+
+    studio.open(footage)
+    start_labelling(studio, 30)
+    stroke(studio, (10, 10))
     studio.key(Key.Key_Escape)
-    studio.key(Key.Key_Z, CONTROL)
-    studio.settle()
-    assert saved(home, "draft000030.png")[20, 40] == FOREGROUND
-    assert session.experiment.slider_value("S") != 22
-    assert studio.window.controls.isVisible() and studio.window.grid.original.isVisible()
+    studio.type(studio.window.sliders.editors["S"].field, "22")
+    studio.window.timeline.plot.setFocus()
+    start_labelling(studio, 30)
+    stroke(studio, (40, 20))
+    if put_down:
+        studio.key(Key.Key_Escape)
+    states = [(FOREGROUND, 15, UNPAINTED), (FOREGROUND, 22, UNPAINTED), (FOREGROUND, 22, FOREGROUND)]
+    for expected in (states[1], states[0]):
+        studio.key(Key.Key_Z, CONTROL)
+        assert state() == expected
+    for expected in states[1:]:
+        studio.key(Key.Key_Z, CONTROL | Qt.KeyboardModifier.ShiftModifier)
+        assert state() == expected
+    assert studio.window.sliders.isVisible() == put_down != studio.window.labelling.isVisible()
+
+
+def test_a_stroke_that_another_clip_cut_short_is_not_in_that_clips_history(studio, footage, small_clip, home):
+    studio.open(footage)
+    start_labelling(studio, 30)
+    stroke(studio, (10, 10), (20, 10), release=False)
+    studio.open(small_clip)
+    QTest.mouseRelease(studio.window.grid.original.canvas, LEFT)
+    assert saved(home, "draft000030.png")[10, 15] == FOREGROUND
+    assert not studio.action("Undo").isEnabled()
 
 
 def test_damage_found_after_painting_is_still_told(studio, small_clip):
@@ -164,13 +189,13 @@ def test_a_moved_clip_finds_its_labels_but_an_experiment_without_them_does_not(s
     studio.key(Key.Key_Return)
     studio.settle()
     studio.open(tmp_path / "before.toml")
-    assert not len(session.clip.truth_indices) and studio.window.grid.viewport.tool is None
+    assert not len(session.clip.truth_indices) and studio.session.viewport.tool is None
     studio.open(shutil.copytree(footage, tmp_path / "renamed"))
     assert session.clip.truth(29)[10, 10] == FOREGROUND
 
 
 def test_labels_on_a_cameras_clip_are_found_for_its_saved_file(studio, tmp_path):
-    camera = studio.window.findChild(LiveCamera)
+    camera = studio.window.camera
     camera.open_device = lambda index: FakeDevice()
     camera.go_live()
     studio.wait(lambda: camera.run and camera.run.shown > 10)
@@ -196,7 +221,7 @@ def test_a_datasets_truth_is_covered_and_never_overwritten(studio, small_clip):
     start_labelling(studio, 50)
     studio.key(Key.Key_Return)
     studio.settle()
-    assert not session.source.truth(49).any() and "1 frame" in studio.window.scope_bar.text.text()
+    assert not session.source.truth(49).any() and "1 frame" in studio.notice("scope")
     studio.key(Key.Key_Return)
     studio.settle()
     assert session.source.truth(49).any() and file.read_bytes() == before
@@ -253,9 +278,9 @@ def test_a_failed_save_is_shown_holds_the_window_open_and_loses_nothing(studio, 
     studio.settle()
     assert "aren't saved" in studio.dismiss_messages()[0]
     stroke(studio, (40, 20))
-    QTest.mouseClick(studio.window.findChild(LabelBar).done, LEFT)
+    QTest.mouseClick(studio.window.labelling.done, LEFT)
     studio.settle()
-    assert "NOT SAVED" in studio.window.grid.truth.aside.text()
+    assert "NOT SAVED" in studio.window.labelling.progress.text()
     assert not studio.window.close()
     agree(studio, "Save elsewhere…")
     (tmp_path / "safe").mkdir()
@@ -290,13 +315,13 @@ def test_regions_are_drawn_in_source_coordinates_removed_and_undone(studio, smal
     assert not session.experiment.scope.ignore
     studio.key(Key.Key_Z, CONTROL)
     studio.key(Key.Key_Escape)
-    assert session.experiment.scope.ignore == (region,) and studio.window.controls.isVisible()
+    assert session.experiment.scope.ignore == (region,) and studio.window.sliders.isVisible()
 
 
 def test_the_tools_need_a_clip(studio):
     for command in ("Label frames", "Ignore regions"):
         studio.action(command).trigger()
-        assert not studio.action(command).isChecked() and studio.window.grid.viewport.tool is None
+        assert not studio.action(command).isChecked() and studio.session.viewport.tool is None
 
 
 def test_another_windows_strokes_are_kept_and_shown_on_coming_back(studio, footage, home):
@@ -314,6 +339,9 @@ def test_another_windows_strokes_are_kept_and_shown_on_coming_back(studio, foota
     assert saved(home, "draft000030.png")[[10, 10, 31], [11, 26, 41]].tolist() == [255, 255, 170]
     studio.come_back()
     studio.wait(lambda: bar.label_editor.page and bar.label_editor.page.labels[31, 41] == 170, 10)
+    studio.key(Key.Key_Z, CONTROL)
+    studio.settle()
+    assert saved(home, "draft000030.png")[31, 41] == 170 and "changed" in studio.window.notices.said
 
 
 def test_labels_that_may_be_this_clips_are_offered(studio, footage, home):
@@ -328,16 +356,16 @@ def test_labels_that_may_be_this_clips_are_offered(studio, footage, home):
 def test_a_datasets_scores_follow_each_stroke(studio, small_clip, tmp_path):
     studio.open(make_dataset(small_clip, tmp_path / "set"))
     studio.show_methods("frame-difference")
-    studio.action("Score table…").trigger()
-    start_labelling(studio, 40)
-    scores = studio.window.findChild(EvaluationPanel).scores
+    studio.action("Scores").trigger()
+    studio.settle()
+    scores = studio.window.measure.scores
     for x in (10, 40):
         assert not any(row["stale"] for row in scores.view.table().rows)
         before = scores.view.table().rows[0]["fn"]
-        studio.session.seek_number(40)
-        studio.settle()
+        start_labelling(studio, 40)
         stroke(studio, (x, 4), (x + 9, 4))
         studio.key(Key.Key_Return)
+        studio.key(Key.Key_Escape)
         studio.settle()
         if "Out of date" in scores.note.text():
             scores.start_button.click()

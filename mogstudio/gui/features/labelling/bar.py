@@ -52,45 +52,26 @@ class LabelBar(ToolBar):
             Line(dim=True),
             Text(dim=True),
         )
-        self.size_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("000 px"))
+        self.size_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("Size 000 px"))
         self.brush_size = self._size_slider()
         self._bind()
-        self.kinds = {kind: _lit_when_checked(commands.button(kind)) for kind in _KINDS}
-        self.values = {
-            value: _lit_when_checked(commands.button(command, name))
-            for value, (name, command) in _VALUES.items()
-        }
-        for value, swatch in self.values.items():
-            colour = QPixmap(10, 10)
-            colour.fill(QColor(COLOURS[value]))
-            swatch.setIcon(QIcon(colour))
-            swatch.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        kinds = [_lit_when_checked(commands.button(kind)) for kind in _KINDS]
+        values = [
+            _swatch(commands.button(command, name), value) for value, (name, command) in _VALUES.items()
+        ]
         self.undo, self.redo = commands.button("Undo"), commands.button("Redo")
         self.done = _lit_when_checked(commands.button(_DONE, "✓ Done"))
         self.more = menu_button("More…", self._fill_menu)
         moves = (commands.button(f"{word} frame to label", word) for word in ("Previous", "Next"))
-        groups = (
-            self.kinds.values(),
-            self.values.values(),
-            (self.brush_size, self.size_text),
-            (self.undo, self.redo),
-        )
-        self.lay_out(
-            row(
-                *(row(*each, spacing=1) for each in groups),
-                STRETCH,
-                self.done,
-                row(*moves, spacing=1),
-                self.more,
-                spacing=12,
-            ),
-            stretched(row(self.state, self.hint, self.progress, spacing=12), 0, 1),
-        )
+        groups = (kinds, values, (self.size_text, self.brush_size), (self.undo, self.redo))
+        tools = row(Text("Label frames", bold=True), *(row(*each, spacing=1) for each in groups), spacing=12)
+        frame = row(row(*moves, spacing=1), self.done, self.state, self.hint, self.progress, spacing=12)
+        self.lay_out(row(tools, STRETCH, self.more), stretched(frame, 0, 0, 0, 1))
         for signal in (label_sync.changed, session.index_changed, session.playing_changed):
             signal.connect(self._refresh)
         session.clip_changed.connect(self._show_scope)
         label_sync.dropped.connect(self._drop)
-        label_sync.reloading.connect(self._forget_edits)
+        label_sync.reloading.connect(self.label_editor.put_down)
 
     def _bind(self) -> None:
         editor, size = self.label_editor, self.brush_size
@@ -125,12 +106,7 @@ class LabelBar(ToolBar):
 
     def _drop(self) -> None:
         self.leave()
-        self._forget_edits()
         self.frame_queue.suggested, self._new_clip = [], True
-
-    def _forget_edits(self) -> None:
-        self.label_editor.put_down()
-        self.label_editor.era = object()
 
     def _show_scope(self) -> None:
         if self._scope != self.session.experiment.scope:
@@ -141,7 +117,7 @@ class LabelBar(ToolBar):
     def _size_slider(self) -> QSlider:
         def resize(position: int) -> None:
             self.label_editor.size = _SIZES[position]
-            self.size_text.setText(f"{_SIZES[position]} px")
+            self.size_text.setText(f"Size {_SIZES[position]} px")
             self.viewport.marks_changed.emit()
 
         slider = QSlider(Qt.Orientation.Horizontal)
@@ -193,6 +169,7 @@ class LabelBar(ToolBar):
             f"Frame {number}{' (suggested)' if number in frame_queue.suggested else ''}: {state}"
         )
         self.hint.setText(_KINDS[label_editor.kind])
+        self.hint.setToolTip(self.hint.text())
         waiting = sum(not book.done.get(each) for each in frame_queue.suggested)
         saved = "NOT SAVED" if book in self.label_sync.failing else "saved" if book.saved else "saving…"
         parts = [
@@ -268,6 +245,15 @@ class LabelBar(ToolBar):
                 self.label_editor.edit(book, base, before, dict.fromkeys(numbers, book.blank))
 
         self.session.tasks.run("Clearing labels", read, clear)
+
+
+def _swatch(choice: QToolButton, value: int) -> QToolButton:
+    colour = QPixmap(10, 10)
+    colour.fill(QColor(COLOURS[value]))
+    choice.setIcon(QIcon(colour))
+    choice.setIconSize(colour.size())
+    choice.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return _lit_when_checked(choice)
 
 
 def _lit_when_checked(choice: QToolButton) -> QToolButton:

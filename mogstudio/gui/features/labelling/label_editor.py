@@ -1,7 +1,6 @@
 """The frame being labelled: its picture, the strokes on it, and their undo."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import cv2
@@ -13,6 +12,7 @@ from mogstudio.clips.scope import Polygon
 from mogstudio.clips.truth.label_store import UNPAINTED
 from mogstudio.colours import BLUE, SKY, YELLOW
 from mogstudio.common import Array
+from mogstudio.errors import InputError
 from mogstudio.evaluation import painting
 from mogstudio.evaluation.label_book import LabelBook
 from mogstudio.evaluation.painting import Box, Point, Sheet
@@ -43,8 +43,6 @@ class LabelEditor(Tool):
     def __init__(self, session: Session, label_sync: LabelSync, changed: Callable[[], object]) -> None:
         self.kind, self.value, self.size = BRUSH, FOREGROUND, 1
         self.polygon = PolygonTool(session, self._fill, COLOURS[self.value])
-        self.era = object()
-        """Undo puts back whole frames, so past a reload it would erase another window's work."""
         self.page: _Page | None = None
         self.shows_paint = True
         self._session, self._label_sync, self._changed = session, label_sync, changed
@@ -91,7 +89,8 @@ class LabelEditor(Tool):
     def edit(self, book: LabelBook, clip: Clip, before: dict[int, Sheet], after: dict[int, Sheet]) -> None:
         if before != after:
             self._label_sync.write(book, clip, after)
-            self._session.history.push(Step(partial(self._put_back, self.era), before, after))
+            if book is self._label_sync.book:  # or the history is another clip's by now
+                self._session.history.push(Step(self._put_back, (after, before), (before, after)))
 
     def replace_sheet(self, sheet: Callable[[Sheet], Sheet]) -> None:
         self._end_stroke()
@@ -212,10 +211,16 @@ class LabelEditor(Tool):
             self.page = page._replace(sheet=sheet)
         self.edit(page.book, page.clip, {page.number: page.sheet}, {page.number: sheet})
 
-    def _put_back(self, era: object, sheets: dict[int, Sheet]) -> None:
-        book, base = self._label_sync.book, self._label_sync.base
-        if not (era is self.era and book and base):
-            self._session.say("That step can't be taken back, since the labels have been read again.")
+    def _put_back(self, change: tuple[dict[int, Sheet], dict[int, Sheet]]) -> None:
+        """It puts back whole frames, so it spares those on which another window or a lesson has painted."""
+        book, base, (left, sheets) = self._label_sync.book, self._label_sync.base, change
+        try:
+            untouched = book and all(book.read(number) == sheet for number, sheet in left.items())
+        except InputError as error:
+            self._session.fail(error)
+            return
+        if not (book and base and untouched):
+            self._session.say("That step is skipped, since its labels have been changed elsewhere.")
             return
         self.page = self._stroke_at = None
         self._label_sync.write(book, base, sheets)
