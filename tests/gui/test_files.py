@@ -14,9 +14,8 @@ from PyQt6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMenu, QToo
 from mogstudio.cli import main
 from mogstudio.errors import InputError
 from mogstudio.experiments.file import load_experiment
-from mogstudio.gui.features.files.last_state import LastState
 from tests.gui.driver import LEFT
-from tests.gui.research_steps import agree, menu_named
+from tests.gui.research_steps import agree
 from tests.shell import shell_words
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -31,7 +30,7 @@ def clip(small_clip, tmp_path):
 def tuned(studio, clip):
     """An experiment with a moved slider, a range, a pixel and a frame."""
     studio.open(clip)
-    studio.drag(studio.window.controls.shared.editors["S"].control, 0.35)
+    studio.drag(studio.window.sliders.editors["S"].control, 0.35)
     studio.session.change(studio.session.experiment.with_scope(first=4))
     studio.click_pixel(30, 20)
     studio.session.seek_number(70)
@@ -49,12 +48,12 @@ def read_mask(path):
 
 
 def state_path(studio):
-    return studio.window.findChild(LastState).path
+    return studio.window.last_state.path
 
 
 def start_up(studio):
     studio.window.last_state.restore()
-    studio.wait(lambda: studio.session.clip and not studio.session.tasks.active)
+    studio.wait(lambda: studio.session.clip and not studio.tasks())
 
 
 def test_a_saved_experiment_gives_the_same_masks_from_the_command_line(studio, tuned, tmp_path):
@@ -117,7 +116,7 @@ def test_nothing_that_was_opened_can_be_replaced(studio, tuned, clip, tmp_path):
     write_pack()
     before = pack.read_bytes()
     studio.open(pack)
-    studio.type(studio.window.controls.shared.editors["S"].field, "44")
+    studio.type(studio.window.sliders.editors["S"].field, "44")
     write_pack()
     assert "it is an input" in studio.dismiss_messages()[0] and pack.read_bytes() == before
 
@@ -146,7 +145,7 @@ studio = Driver(Window(QSettings(sys.argv[1], QSettings.Format.IniFormat)))
 studio.window.show()
 studio.window.opener.open(sys.argv[2])
 studio.wait(lambda: studio.session.clip)
-studio.type(studio.window.controls.shared.editors["S"].field, "33")
+studio.type(studio.window.sliders.editors["S"].field, "33")
 studio.session.seek_number(44)
 state = os.path.join(os.path.dirname(sys.argv[1]), "last-state.toml")
 studio.wait(lambda: os.path.exists(state) and load_experiment(state).frame == 44, 20)
@@ -186,10 +185,10 @@ def test_a_state_that_cannot_be_opened_gives_the_demo_and_is_kept(studio, text):
     path.write_text(text)
     start_up(studio)
     assert studio.session.experiment.clip.startswith("demo:")
-    assert "can't be opened" in studio.window.status.currentMessage()
+    assert "can't be opened" in studio.window.notices.said
     studio.session.closing.emit()
     assert path.read_text() == text
-    studio.type(studio.window.controls.shared.editors["S"].field, "33")
+    studio.type(studio.window.sliders.editors["S"].field, "33")
     studio.window.close()
     assert load_experiment(path).slider_value("S") == 33
     assert Path(studio.window.opener.recent[0]).read_text() == text
@@ -197,7 +196,7 @@ def test_a_state_that_cannot_be_opened_gives_the_demo_and_is_kept(studio, text):
 
 def test_presets_are_applied_saved_and_deleted(studio, tuned):
     presets = next(
-        each for each in studio.window.controls.findChildren(QToolButton) if each.text() == "Presets"
+        each for each in studio.window.sliders.findChildren(QToolButton) if each.accessibleName() == "Presets"
     )
     menu = presets.findChild(QMenu)
     studio.pick(menu, "Save these values as a preset…")
@@ -207,7 +206,7 @@ def test_presets_are_applied_saved_and_deleted(studio, tuned):
     QTest.mouseClick(presets, LEFT)
     QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(menu.actions()[0]).center())
     assert studio.session.experiment.slider_value("S") == 15
-    studio.pick(menu_named(studio, "Presets"), "R&D")
+    studio.pick(studio.action("Presets").menu(), "R&D")
     assert studio.session.experiment.panes == tuned.panes
     menu.aboutToShow.emit()
     studio.pick(menu.actions()[-1].menu(), "R&D")
@@ -230,7 +229,7 @@ def test_the_copied_command_makes_masks_that_load_as_a_pane(studio, tuned, tmp_p
     studio.settle()
     command = QApplication.clipboard().text().splitlines()[2]
     assert main(shell_words(command)[1:]) == 0
-    studio.pick(menu_named(studio, "Load masks as a pane"), "A folder of masks…")
+    studio.pick(studio.action("Load masks as a pane").menu(), "A folder of masks…")
     studio.answer_file_dialog(tmp_path / "masks" / "proposed")
     studio.settle()
     np.testing.assert_array_equal(studio.shown_mask(3), studio.shown_mask(2))
@@ -238,7 +237,7 @@ def test_the_copied_command_makes_masks_that_load_as_a_pane(studio, tuned, tmp_p
 
 def test_a_folder_without_masks_adds_no_pane(studio, tuned, tmp_path):
     (tmp_path / "empty").mkdir()
-    studio.pick(menu_named(studio, "Load masks as a pane"), "A folder of masks…")
+    studio.pick(studio.action("Load masks as a pane").menu(), "A folder of masks…")
     studio.answer_file_dialog(tmp_path / "empty")
     studio.settle()
     assert "empty" in studio.dismiss_messages()[0]
@@ -248,6 +247,7 @@ def test_a_folder_without_masks_adds_no_pane(studio, tuned, tmp_path):
 @pytest.mark.parametrize(
     "command", ["Save experiment", "Pack with its clip…", "Copy as command", "Next worst frame"]
 )
-def test_commands_say_when_there_is_no_clip(studio, command):
-    studio.action(command).trigger()
-    assert studio.window.status.currentMessage() == "Open a clip first."
+def test_commands_are_greyed_out_until_there_is_a_clip(studio, small_clip, command):
+    assert not studio.action(command).isEnabled()
+    studio.open(small_clip)
+    assert studio.action(command).isEnabled()

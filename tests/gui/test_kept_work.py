@@ -34,6 +34,7 @@ def another_window(studio):
         yield Driver(window)
     finally:
         window.close()
+        studio.wait(lambda: not window.session.tasks.active)
         window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -127,7 +128,7 @@ def test_a_clip_opens_though_its_attached_truth_has_gone(studio, clips, tmp_path
     shutil.rmtree(truth)
     studio.open(clips[0])
     assert (studio.session.experiment.truth, studio.session.experiment.bookmarks) == (None, (30,))
-    assert "left out" in studio.window.status.currentMessage()
+    assert "left out" in studio.window.notices.said
 
 
 def test_a_scale_that_the_window_chose_is_not_the_datasets(studio, tmp_path):
@@ -149,13 +150,13 @@ def test_a_scale_that_the_window_chose_is_not_the_datasets(studio, tmp_path):
 def test_edited_truth_is_scored_once_a_slider_moves(studio, clips):
     studio.open(clips[0])
     card = studio.window.grid.methods[1]
-    before = card.aside.text()
+    before = card.figures.text()
     for path in (clips[0] / "groundtruth").iterdir():
         cv2.imwrite(str(path), cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)[:, ::-1])
-    studio.type(studio.window.controls.shared.editors["S"].field, "16")
+    studio.type(studio.window.sliders.editors["S"].field, "16")
     fresh = mogstudio.score(clips[0], "haque", params={"S": 16}).rows[0]["f_measure"]
-    assert before != f"clip F {fresh:.2f}"
-    studio.wait(lambda: card.aside.text() == f"clip F {fresh:.2f}", 30)
+    assert "clip" in before and not before.endswith(f"{fresh:.2f}")
+    studio.wait(lambda: card.figures.text().endswith(f"clip F {fresh:.2f}"), 30)
 
 
 def test_masks_for_a_part_of_the_clip_are_marked_as_partial(studio, clips, tmp_path):
@@ -165,21 +166,21 @@ def test_masks_for_a_part_of_the_clip_are_marked_as_partial(studio, clips, tmp_p
     studio.open(clips[0])
     change(studio, panes=tuple(Pane(ImportedMasks(str(each))) for each in (some, clips[0] / "groundtruth")))
     studio.settle()
-    part, whole = (card.aside for card in studio.window.grid.methods)
-    assert (part.text(), whole.text()) == ("partial F 1.00", "clip F 1.00")
+    part, whole = (card.figures for card in studio.window.grid.methods)
+    assert part.text().endswith("partial F 1.00") and whole.text().endswith("clip F 1.00")
     assert "30 of the 70 frames" in part.toolTip()
 
 
 @pytest.mark.parametrize("with_truth", [True, False])
-def test_a_clip_opens_where_there_is_something_to_see(studio, tmp_path, monkeypatch, with_truth):
-    monkeypatch.setattr("mogstudio.gui.opener.first_look", first_look)
+def test_a_clip_opens_where_there_is_something_to_see(studio, tmp_path, with_truth):
     for part in ("input", "groundtruth")[: 1 + with_truth]:
         (tmp_path / "late" / part).mkdir(parents=True)
         for number in range(1, 61):
             image = np.zeros((24, 32), np.uint8)
             image[8:16, 8:16] = 255 * (40 <= number <= 50)
             cv2.imwrite(str(tmp_path / "late" / part / f"{number:06}.png"), image)
-    studio.open(tmp_path / "late")
+    studio.window.opener.open(str(tmp_path / "late"))
+    studio.settle()
     assert 40 <= studio.session.snapshot().frame <= 50
     assert all(8 <= each < 16 for each in studio.session.pixel)
 

@@ -15,13 +15,10 @@ from mogstudio.experiments.experiment import Experiment, Pane
 from mogstudio.experiments.snippets import as_command, as_python
 from mogstudio.gui.common.messages import ask_file, ask_folder
 from mogstudio.gui.common.widgets import add_item
-from mogstudio.gui.common.widgets import menu_button as menu_button
 from mogstudio.gui.features.files.disk_watch import DiskWatch
 from mogstudio.gui.features.files.documents import Documents
-from mogstudio.gui.opener import Opener as Opener
 from mogstudio.gui.session import Session
 from mogstudio.gui.studio import Studio
-from mogstudio.gui.writer import Writer as Writer
 from mogstudio.replay.sources import ImportedMasks
 
 
