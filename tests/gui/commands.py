@@ -1,5 +1,6 @@
 """The window as it ships, by its commands. The stateful test knows no other command's name and no widget."""
 
+import re
 import threading
 from dataclasses import replace
 
@@ -8,9 +9,6 @@ from PyQt6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from mogstudio.evaluation.frame_metrics import total
 from mogstudio.evaluation.painting import Sheet
-from mogstudio.gui.features.labelling.bar import LabelBar
-from mogstudio.gui.features.lessons.course import Course
-from mogstudio.gui.features.measure.scores import ScoresPage
 from mogstudio.gui.features.measure.tables import VIDEO
 from mogstudio.gui.window import Window
 from tests.gui.driver import Driver
@@ -59,12 +57,16 @@ class Commands:
         self.session.seek_number(number)
         self._run("Bookmark this frame, or remove its bookmark")
 
+    def toggle_pin(self, pixel):
+        self.session.select(*pixel)
+        self._run("Pin or unpin the pixel")
+
     def paint(self, number, labels):
         """Replace a frame's labels, and call it done."""
         self.session.seek_number(number)
         self._run("Label frames")
         self.settle()
-        self._window.findChild(LabelBar).label_editor.replace_sheet(lambda _: Sheet.of(labels, done=True))
+        self._window.labelling.label_editor.replace_sheet(lambda _: Sheet.of(labels, done=True))
         self.settle()
         self._run("Label frames")
 
@@ -94,16 +96,16 @@ class Commands:
         self._run("Previous step")
 
     def close_lesson(self):
-        self._window.findChild(Course).close()
+        self._window.lesson.course.close()
 
     @property
     def lesson_is_open(self):
-        return self._window.findChild(Course).lesson is not None
+        return self._window.lesson.course.lesson is not None
 
     def score_dataset(self):
-        self._run("Score table…")
+        self._run("Scores")
         self.settle()
-        self._window.findChild(ScoresPage).begin()
+        self._window.measure.scores.begin()
 
     def pane_counts(self):
         passes = [self.session.score_pass(pane) for pane in self.session.experiment.panes]
@@ -111,12 +113,14 @@ class Commands:
         return [tuple(getattr(total(each.rows), key) for key in COUNTS) for each in passes]
 
     def pane_captions(self):
-        return [card.aside.text() for card in self._window.grid.methods]
+        """From the tooltips, since a narrow pane has no room for the figure."""
+        tips = (card.figures.toolTip() for card in self._window.grid.methods)
+        return [re.search(r"clip F \S+", tip)[0] for tip in tips]
 
     def dataset_counts(self):
         """For each clip and each pane in turn, or None unless the table shows them as final."""
-        page = self._window.findChild(ScoresPage)
-        rows = page.view.table().rows if page and page.isVisible() else []
+        page = self._window.measure.scores
+        rows = page.view.table().rows if page.isVisible() else []
         final = [row for row in rows if row.get("level") == VIDEO and not row["stale"]]
         return [tuple(row[key] for key in COUNTS) for row in final] or None
 

@@ -24,6 +24,8 @@ from tests.gui.work_model import (
     NUMBERS,
     Model,
     PaneModel,
+    Settings,
+    Stroke,
     View,
     Work,
     block,
@@ -41,6 +43,7 @@ VALUES = {
     "frame-difference": {"S": (8.0, 30.0), "median": (0, 3)},
 }
 REGIONS = [((x, 2.0), (x + 9, 2.0), (x + 9, 20.0)) for x in (1.0, 8.0, 15.0, 22.0)]
+PINS = [(3, 4), (16, 12), (30, 20)]
 
 
 def counts(rows):
@@ -48,7 +51,7 @@ def counts(rows):
 
 
 def marks_of(setup):
-    return {*setup.bookmarks, *setup.scope.ignore}
+    return {*setup.bookmarks, *setup.pins, *setup.scope.ignore}
 
 
 class User:
@@ -65,9 +68,7 @@ class User:
         self.own = View(tuple(map(PaneModel, PAPER_METHODS)), "", {})
         self.lesson, self.position, self.over = None, 0, None
         """The open lesson's steps, and what it shows over `own`."""
-        self.listed = {}
-        """The dataset that was opened last. Opening one of its clips goes back to it."""
-        self.past, self.future = [], []
+        self.past, self.future, self.painted_in_lesson = [], [], set()
         self.target, self.from_file = None, False
         self.saved, self.packs = {}, {}
         self.settings = folder / "config" / "window.ini"
@@ -103,6 +104,7 @@ class User:
             self.edit_panes: 4,
             self.toggle_region: 3,
             self.toggle_bookmark: 3,
+            self.toggle_pin: 2,
             self.undo: 6 * bool(own and self.past),
             self.redo: 8 * bool(own and self.future),
             self.paint: 3,
@@ -169,15 +171,13 @@ class User:
     def show(self, view, from_file):
         """Opening anything ends the lesson, and starts undo afresh."""
         self.own, self.lesson, self.over, self.from_file = view, None, None, from_file
-        self.past, self.future, self.target = [], [], None
-        if view.is_dataset:
-            self.listed = view.clips
+        self.past, self.future, self.target, self.painted_in_lesson = [], [], None, set()
         if from_file:
             self.model.footage[view.clip].kept |= view.work.marks
 
     def found_labels(self, clip):
         frames = self.model.footage[clip].frames
-        return frames if frames in self.model.labels else None
+        return frames if self.model.labels.get(frames) else None
 
     def recalled(self, clip, least):
         footage, marks = self.model.footage[clip], marks_of(self.setups()[clip])
@@ -188,8 +188,8 @@ class User:
         clip = clip or self.pick(self.clips)
         self.window.open(clip)
         self.window.settle()
-        listed = clip in self.listed
-        clips = self.listed if listed else {clip: Work(self.model.footage[clip].kept)}
+        listed = self.own.is_dataset and clip in self.own.clips
+        clips = self.own.clips if listed else {clip: Work(self.model.footage[clip].kept)}
         target, from_file = self.target if self.own.clips is clips else None, listed and self.from_file
         clips[clip] = Work(
             self.recalled(clip, clips[clip].marks), clips[clip].labels or self.found_labels(clip)
@@ -230,7 +230,7 @@ class User:
 
     def restart(self):
         self.window.quit()
-        self.window, self.listed = Commands(self.settings), {}
+        self.window = Commands(self.settings)
         self.window.restore()
         self.show(self.own, from_file=True)
 
@@ -259,7 +259,9 @@ class User:
 
     def close_lesson(self):
         self.window.close_lesson()
-        self.lesson = self.over = None
+        if self.own.clip in self.painted_in_lesson:
+            self.own.work.labels = self.own.work.labels or self.found_labels(self.own.clip)
+        self.lesson, self.over, self.painted_in_lesson = None, None, set()
 
     def new_pane(self):
         return self.with_a_value(PaneModel(self.random.choice(list(VALUES))))
@@ -299,8 +301,15 @@ class User:
 
     def toggle_bookmark(self):
         number = self.pick(NUMBERS[::3])
+        self.note_for_undo()
         self.toggle({number})
         self.window.toggle_bookmark(number)
+
+    def toggle_pin(self):
+        pin = self.pick(PINS)
+        self.note_for_undo()
+        self.toggle({pin})
+        self.window.toggle_pin(pin)
 
     def toggle(self, marks):
         work, footage = self.view.work, self.model.footage[self.view.clip]
@@ -311,9 +320,12 @@ class User:
                 footage.spare |= gone
             footage.kept = (footage.kept | marks) - gone
 
-    def note_for_undo(self):
+    def settings_now(self):
+        return Settings(self.own.panes, frozenset(self.own.work.marks))
+
+    def note_for_undo(self, stroke=None):
         if not self.lesson:
-            self.past.append((self.own.panes, self.own.work.regions))
+            self.past.append(stroke or self.settings_now())
             self.future.clear()
 
     def undo(self):
@@ -325,9 +337,18 @@ class User:
         self.window.redo()
 
     def retrace(self, source, target):
-        target.append((self.own.panes, self.own.work.regions))
-        self.own.panes, regions = source.pop()
-        self.toggle(set(regions) ^ set(self.own.work.regions))
+        step = source.pop()
+        if isinstance(step, Settings):
+            target.append(self.settings_now())
+            self.own.panes = step.panes
+            self.toggle(set(step.marks) ^ self.own.work.marks)
+            return
+        target.append(Stroke(step.number, step.wanted, step.left))
+        painted = self.model.labels[self.own.work.labels]
+        if np.array_equal(painted.get(step.number), step.left):  # or a lesson has painted over it
+            painted.pop(step.number, None)
+            if step.wanted is not None:
+                painted[step.number] = step.wanted
 
     def paint(self):
         """A pack's labels are painted in a copy, which has whatever was painted there before."""
@@ -337,7 +358,12 @@ class User:
             labels.setdefault(work.labels, dict(labels[packed]))
         work.labels = work.labels or self.model.footage[self.view.clip].frames
         number, painted = self.pick(NUMBERS[3:]), block(self.random.randrange(24), self.random.randrange(14))
-        labels.setdefault(work.labels, {})[number] = painted
+        before = labels.setdefault(work.labels, {}).get(number)
+        if not np.array_equal(before, painted):
+            self.note_for_undo(Stroke(number, painted, before))
+        if self.lesson:
+            self.painted_in_lesson.add(self.view.clip)
+        labels[work.labels][number] = painted
         self.window.paint(number, painted)
 
     def save(self):
@@ -417,6 +443,19 @@ def test_work_comes_back_from_a_lesson_with_its_undo(user):
 
 
 @pytest.mark.parametrize("seed", [0])
+def test_one_history_has_every_kind_of_work_and_outlives_a_lesson_and_new_truth(user):
+    edits = (user.paint, user.toggle_bookmark, user.edit_panes, user.paint, user.toggle_pin)
+    user.do(user.open_clip, user.clips[0])
+    for step in (*edits, user.open_lesson, user.close_lesson):
+        user.do(step)
+    user.do(user.change_files, user.clips[0], "truth")
+    while user.past:
+        user.do(user.undo)
+    while user.future:
+        user.do(user.redo)
+
+
+@pytest.mark.parametrize("seed", [0])
 def test_labels_outlive_a_change_to_another_frame(user):
     clip = user.clips[0]
     user.do(user.open_clip, clip)
@@ -428,7 +467,7 @@ def test_labels_outlive_a_change_to_another_frame(user):
 
 
 @pytest.mark.parametrize("seed", [0])
-def test_a_listed_dataset_hides_no_later_work_on_its_clip(user):
+def test_a_dataset_that_was_open_hides_no_later_work_on_its_clip(user):
     clip = user.members[1]
     user.do(user.open_clip, clip)
     for step in (user.save, user.open_dataset, user.open_saved, user.toggle_bookmark):
@@ -442,5 +481,17 @@ def test_the_first_labels_of_a_clip_count_after_the_lesson_they_were_painted_in(
     user.do(user.open_clip, user.clips[0])
     user.do(user.open_lesson, user.clips[0])
     user.do(user.paint)
-    user.own.work.labels = user.over.work.labels
     user.do(user.close_lesson)
+    assert user.window.session.experiment.labels
+
+
+@pytest.mark.parametrize("seed", [0])
+def test_an_experiment_without_labels_gets_none_from_an_earlier_lesson(user):
+    clip = user.clips[0]
+    user.do(user.open_clip, clip)
+    user.do(user.save)
+    user.do(user.open_lesson, clip)
+    for step in (user.paint, user.close_lesson, user.open_saved):
+        user.do(step)
+    user.do(user.change_files, clip, "roi")
+    assert not user.window.session.experiment.labels

@@ -27,18 +27,33 @@ class PaneModel(NamedTuple):
         return Pane(Recipe.of(self.method).with_values(dict(self.values)), self.label)
 
 
+class Settings(NamedTuple):
+    """A step of the history: the panes and marks to go back to."""
+
+    panes: tuple
+    marks: frozenset
+
+
+class Stroke(NamedTuple):
+    """A step of the history: a frame's labels as it left them, and those to go back to. None is no labels."""
+
+    number: int
+    left: object
+    wanted: object
+
+
 @dataclass
 class Work:
     """What is shown of one clip."""
 
     marks: set = field(default_factory=set)
-    """Bookmarks, which are numbers, and ignored regions, which are tuples."""
+    """Bookmarks, which are numbers, pins, which are points, and regions, which are tuples of points."""
     labels: object = None
     """The key in `Model.labels` of those that count."""
 
     @property
     def regions(self):
-        return tuple(sorted(mark for mark in self.marks if isinstance(mark, tuple)))
+        return tuple(sorted(mark for mark in self.marks if np.ndim(mark) == 2))
 
 
 @dataclass

@@ -73,6 +73,7 @@ class LabelSync(QObject):
         self._painted_in_lesson: set[str] = set()
         self._bare_clip_due = False
         opener.opening_clip.connect(self._note_bare_clip)
+        opener.opened.connect(self._forget_lesson)
         session.failed.connect(self._forget_bare_clip)
         session.clip_changed.connect(self._follow_clip)
         session.returned.connect(self.refresh)
@@ -132,6 +133,11 @@ class LabelSync(QObject):
             )
         elif not self._opener.in_lesson and self._session.experiment.clip in self._painted_in_lesson:
             self.find(asked=False)
+        self._forget_lesson()
+
+    def _forget_lesson(self) -> None:
+        if not self._opener.in_lesson:
+            self._painted_in_lesson.clear()
 
     def _find_again(self) -> None:
         self.reloading.emit()
