@@ -1,9 +1,9 @@
 """Seeded random use of the whole window. It finds the controls itself, so new ones are covered too."""
 
 import random
+import traceback
 from collections import Counter, deque
 
-from mogstudio.gui.features.panes.canvas import Canvas
 from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import (
@@ -22,7 +22,10 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from mogstudio.gui.features.camera import LiveCamera
+from mogstudio.errors import InputError
+from mogstudio.gui.canvas import Canvas
+from mogstudio.gui.command_table import OTHERS
+from mogstudio.gui.view import CODE_PAGES, MEASURE_PAGES, WORKSPACES
 from tests.gui.driver import LEFT, pause
 from tests.gui.fake_camera import FakeDevice
 
@@ -43,10 +46,20 @@ class Monkey:
         self.log = deque(maxlen=30)
         self.done = Counter()
         self.faults = []
-        self.window.findChild(LiveCamera).open_device = lambda index: FakeDevice()
+        self.session.failed.connect(self._note_failure)
+        self.window.camera.open_device = lambda index: FakeDevice()
 
     def play(self, count):
-        moves = {self.command: 30, self.control: 50, self.key: 8, self.open: 3, self.resize: 1, self.rest: 8}
+        moves = {
+            self.command: 25,
+            self.keyed_command: 8,
+            self.turn_to: 6,
+            self.control: 50,
+            self.key: 8,
+            self.open: 3,
+            self.resize: 1,
+            self.rest: 8,
+        }
         for _ in range(count):
             if QApplication.activePopupWidget():
                 move = self.popup
@@ -68,15 +81,29 @@ class Monkey:
                 task.cancel()
             self.driver.wait(lambda: not self.session.tasks.active)
             while box := QApplication.activePopupWidget() or QApplication.activeModalWidget():
-                self._read(box)
                 box.close()
                 pause(0)
-            self.window.findChild(LiveCamera).pause()
+            self.window.camera.pause()
             self.session.set_playing(False)
+        self.driver.dismiss_messages()
         assert not self.faults, (self.faults, list(self.log))
 
     def command(self):
         self._pick_from(self.random.choice(self.window.menuBar().actions()).menu())
+
+    def keyed_command(self):
+        """One of those that are in no menu."""
+        actions = [self.driver.action(each.name) for group in OTHERS.values() for each in group]
+        action = self.random.choice([each for each in actions if each.isEnabled()])
+        self.log.append(action.text())
+        action.trigger()
+
+    def turn_to(self):
+        """Another workspace, on any of its pages."""
+        places = {"workspace": WORKSPACES, "code": CODE_PAGES, "measure": MEASURE_PAGES}
+        chosen = {part: self.random.choice(names) for part, names in places.items()}
+        self.log.append(f"turn to {chosen}")
+        self.session.show(filled="", **chosen)
 
     def popup(self):
         popup = QApplication.activePopupWidget()
@@ -85,7 +112,7 @@ class Monkey:
             self._pick_from(popup)
 
     def remove_pane(self):
-        self.driver.pick(self.random.choice(self.window.grid.methods).menu_button.findChild(QMenu), "Remove")
+        self.driver.pick(self.random.choice(self.window.grid.methods).menu, "Remove")
 
     def open(self):
         path = self.random.choice(self.paths)
@@ -106,7 +133,6 @@ class Monkey:
     def answer(self):
         dialog = QApplication.activeModalWidget()
         self.log.append(f"answer {dialog.windowTitle()}")
-        self._read(dialog)
         if isinstance(dialog, QFileDialog):
             self._choose_file(dialog)
         elif isinstance(dialog, QMessageBox):
@@ -139,15 +165,15 @@ class Monkey:
 
     def _pick_from(self, menu):
         menu.aboutToShow.emit()
-        actions = [each for each in menu.actions() if each.isEnabled() and each.text() not in ("", "&Quit")]
+        actions = [each for each in menu.actions() if each.isEnabled() and each.text() not in ("", "Quit")]
         if actions:
             action = self.random.choice(actions)
             self.log.append(action.text())
             self._pick_from(action.menu()) if action.menu() else action.trigger()
 
-    def _read(self, box):
-        if isinstance(box, QMessageBox) and box.detailedText():
-            self.faults.append(box.detailedText())
+    def _note_failure(self, error):
+        if not isinstance(error, InputError):
+            self.faults.append("".join(traceback.format_exception(error)))
 
     def _choose_file(self, dialog):
         saving = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave

@@ -14,6 +14,7 @@ from PyQt6.QtGui import QDesktopServices
 from PyQt6.QtWidgets import QApplication
 
 from mogstudio.experiments.experiment import Experiment
+from mogstudio.gui.view import CODE, CODE_PAGES, MEASURE_PAGES, View
 from mogstudio.inspection.inspector_state import TABS, InspectorState
 from mogstudio.methods.registry import find_method
 from mogstudio.replay.engine.replay import Replay
@@ -42,7 +43,6 @@ def monkey(studio, small_clip, tmp_path, monkeypatch):
     (tmp_path / "notes.txt").write_text("not a video")
     paths = [dataset / "first"] * 6 + [dataset, dataset / "first/groundtruth", tmp_path / "missing.mp4"]
     paths += [tmp_path / name for name in ("no-truth.npy", "thermal.npy", "notes.txt")]
-    studio.action("Curves on the sliders").trigger()
     studio.open(dataset / "first")
     return Monkey(studio, SEED, paths, scratch)
 
@@ -64,7 +64,8 @@ def use_everything_once(studio):
     studio.open(studio.session.experiment.clip + "/..")
     studio.click_pixel(30, 20)
     for text in (
-        "Score table…",
+        *MEASURE_PAGES,
+        "Explore",
         "Label frames",
         "Ignore regions",
         "Ignore regions",
@@ -75,7 +76,10 @@ def use_everything_once(studio):
         studio.settle()
     studio.action("Add this view as a step").trigger()
     for tab in TABS:
-        studio.window.inspector.show_state(InspectorState(tab))
+        studio.session.show(studio.session.view.showing(InspectorState(tab)))
+        studio.settle()
+    for page in CODE_PAGES:
+        studio.session.show(workspace=CODE, code=page)
         studio.settle()
 
 
@@ -83,7 +87,8 @@ def footprint(studio, path):
     """What is alive, with the same small clip, panes and sliders each time."""
     studio.open(path)
     studio.session.change(Experiment(studio.session.experiment.clip))
-    studio.window.controls.show_pane(None)
+    studio.session.show(View())
+    studio.window.sliders.more.setChecked(False)
     studio.settle()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
@@ -116,7 +121,7 @@ def test_random_use_harms_nothing(studio, monkey):
 
 def test_a_finished_comparison_keeps_no_engine_alive(studio, monkey):
     before = footprint(studio, monkey.paths[0])["engines"]
-    studio.action("Compare two methods…").trigger()
+    studio.action("Compare two methods").trigger()
     studio.settle()
     assert footprint(studio, monkey.paths[-3])["engines"] == before
 
