@@ -38,6 +38,7 @@ from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.sources import MaskSource
 
 _CURVE_VALUES, _MAP_VALUES, _MOST_MASKS = 11, 6, 12
+_NO_METHOD = "It needs a clip, and a pane with a method. Select that pane."
 _HINT = """One parameter gives curves of F, precision and recall. Two give a heat map of F.
 Values are a list, such as 5,10,15, or a range, LOW:HIGH:COUNT.
 The selected pane's other values stay as they are."""
@@ -90,19 +91,10 @@ class SweepPage(Page[_Sweep]):
         self.export_button = menu_button("Export", self._fill_export_menu)
         self.buttons.addWidget(self.best_button)
         self.buttons.addWidget(self.export_button)
-        first, second = self.first, self.second
-        fields = row(
-            Text("Vary"),
-            first.choice,
-            first.values,
-            Text("and"),
-            second.choice,
-            second.values,
-            self.start_button,
-        )
+        fields = row(Text("Vary"), *self.first.widgets, Text("and"), *self.second.widgets, self.start_button)
         plots = stretched(row(self._hint, self.plot, self.trade_off, self.sheet), 1, 2, 1, 1)
         self.setLayout(stretched(column(fields, plots, self.footer), 0, 1))
-        for axis in (first, second):
+        for axis in (self.first, self.second):
             axis.values.returnPressed.connect(lambda: None if self._as_masks else self.begin())
             axis.values.editingFinished.connect(self._refresh_if_shown)
         for signal in (studio.session.index_changed, studio.session.playing_changed):
@@ -143,7 +135,13 @@ class SweepPage(Page[_Sweep]):
         elif sweep:
             self._show_scores(sweep)
         else:
-            self.say(self._subject.obstacle)
+            pane = self._session.selected
+            about = (
+                f"This sweeps {pane.title}. Click another pane to change that."
+                if pane and pane.recipe
+                else _NO_METHOD
+            )
+            self.say(self._subject.obstacle or about)
 
     def _axes(self) -> Axes:
         if self.first.parameter == self.second.parameter:
@@ -166,7 +164,7 @@ class SweepPage(Page[_Sweep]):
 
     def _suggest_values(self) -> None:
         counts = (_MAP_VALUES, _MAP_VALUES) if self.second.parameter else (_CURVE_VALUES, 2)
-        for_masks = (7, 3) if self._session.viewport.aspect < 1 else (5, 4)
+        for_masks = (7, 2) if self._session.viewport.aspect < 1 else (5, 3)
         for axis, count in zip(
             (self.first, self.second), for_masks if self._as_masks else counts, strict=True
         ):
@@ -197,7 +195,7 @@ class SweepPage(Page[_Sweep]):
             return
         try:
             if not (session.clip and recipe):
-                raise InputError("It needs a clip, and a pane with a method. Select that pane.")
+                raise InputError(_NO_METHOD)
             axes = self._axes()
             if max(map(len, axes.values())) > _MOST_MASKS:
                 raise InputError(f"Give each parameter at most {_MOST_MASKS} values.")
