@@ -51,6 +51,7 @@ class NoticeBar(QWidget):
         session.hinted.connect(self._point)
         session.progressed.connect(self._show_progress)
         session.view_changed.connect(self._show)
+        session.viewport.tool_changed.connect(self._show_line)
         self._show_progress()
         self._show()
 
@@ -126,7 +127,13 @@ class NoticeBar(QWidget):
             self._shown.actions[name]()
 
     def _show_line(self) -> None:
-        usual = _PRESENTING_HINT if self._session.view.presenting else "" if self._shown else _USUAL_HINT
+        usual = (
+            _PRESENTING_HINT
+            if self._session.view.presenting
+            else ""
+            if self._shown or self._session.viewport.tool
+            else _USUAL_HINT
+        )
         self.line.setText(self.said or self._hint or usual)
         self.line.setToolTip(plain_tip(self.said))
         self.line.set_dim(not self.said)
