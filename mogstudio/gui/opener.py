@@ -155,8 +155,9 @@ class Opener(QObject):
         def show(source: Clip) -> None:
             session, scope = self._session, experiment.scope
             if least_budget(ScopedClip(source, scope), len(experiment.panes)) > session.budget:
-                session.say("The clip is scaled down to fit the memory budget. Ctrl+R changes both.")
                 scope = self._fitting(source, experiment)
+                if scope != experiment.scope:
+                    session.say("The clip is scaled down to fit the memory budget. Ctrl+R changes both.")
             elif experiment.dataset:
                 scope = self._fitting(source, experiment)
             # The experiment adds to what is kept for its clip, and takes nothing away.
@@ -312,12 +313,7 @@ class Opener(QObject):
         )
 
     def _fitting(self, source: Clip, experiment: Experiment) -> Scope:
-        """The part that fits in memory: from the start, or else from the experiment's frame."""
-        fit = partial(fitting_scope, source, panes=len(experiment.panes), budget=self._session.budget)
-        scope, frame = fit(experiment.scope), experiment.frame
-        if scope.last != experiment.scope.last and (scope.last or 0) < (frame or 0) <= source.number(-1):
-            return fit(replace(experiment.scope, first=frame))
-        return scope
+        return fitting_scope(source, experiment.scope, len(experiment.panes), self._session.budget)
 
     def _show(
         self,

@@ -9,9 +9,8 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QToolButton
 
 import mogstudio
-from mogstudio.clips.readers.camera import Recording
 from mogstudio.gui.features import camera as camera_feature
-from mogstudio.gui.features.camera import LiveCamera, ending_that_fits
+from mogstudio.gui.features.camera import LiveCamera
 from mogstudio.replay.warm_up import warm_up
 from tests.gui.driver import LEFT, pause
 from tests.gui.fake_camera import FakeDevice, number_of
@@ -190,14 +189,6 @@ def test_a_cancelled_opening_turns_the_camera_off(studio, camera, small_clip, op
     may_open.set()
     studio.wait(lambda: camera.devices[0].released and studio.session.clip, 10)
     assert not camera.run
-
-
-def test_a_recording_too_large_for_the_budget_keeps_its_end():
-    frame = np.zeros((480, 640, 3), np.uint8)
-    recording = Recording("Camera 0", [(index / 30, frame) for index in range(900)])
-    assert ending_that_fits(recording, 3, 2 * 2**30).scale == 0.5
-    tight = ending_that_fits(recording, 3, 2**30)
-    assert tight.first > 0 and tight.last is None
 
 
 def test_a_discarded_clip_is_guarded_again_if_the_next_one_fails_to_open(studio, camera, tmp_path):

@@ -1,28 +1,64 @@
 import numpy as np
+import psutil
 import pytest
 
 from mogstudio.clips.readers.arrays import ArrayClip
+from mogstudio.clips.readers.camera import Recording
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.replay.engine.budget import GIB, cache_capacity, fitting_scope, frames_held, least_budget
+from mogstudio.replay.engine.budget import DEFAULT_BUDGET, GIB, fitting_scope, least_budget
 from mogstudio.replay.engine.cache import Cache, Shelf
 
 BLOCK = np.zeros(10, np.uint8)
 
 
-def blank_clip(length, width, height):
-    return ArrayClip(np.broadcast_to(np.uint8(0), (length, height, width, 3)))
+def blank_clip(length, width, height, truths=None):
+    return ArrayClip(np.broadcast_to(np.uint8(0), (length, height, width, 3)), truths)
 
 
 def test_a_clip_that_fits_is_left_alone():
     assert fitting_scope(blank_clip(795, 768, 576), Scope(), 3, 2 * GIB) == Scope()
 
 
-@pytest.mark.parametrize("size", [(320, 240), (1920, 1080), (1080, 1920), (3840, 2160)])
-def test_a_long_clip_gets_a_useful_range_that_fits_with_another_pane(size):
-    clip = blank_clip(100_000, *size)
-    part = ScopedClip(clip, fitting_scope(clip, Scope(), 3, 2 * GIB))
-    assert 600 < len(part) <= frames_held(part, cache_capacity(part, 4, 2 * GIB))
+@pytest.mark.parametrize(
+    ("length", "size", "opened"),
+    [
+        (100_000, (320, 240), (320, 240)),
+        (100_000, (720, 576), (720, 576)),
+        (500, (1920, 1080), (960, 540)),
+        (15_000, (1920, 1080), (640, 360)),
+        (15_000, (1080, 1920), (360, 640)),
+        (15_000, (3840, 2160), (640, 360)),
+    ],
+)
+def test_a_long_clip_opens_whole_and_at_a_clear_size(length, size, opened):
+    clip = blank_clip(length, *size)
+    scoped = ScopedClip(clip, fitting_scope(clip, Scope(), 3, 2 * GIB))
+    assert len(scoped) == length and (scoped.width, scoped.height) == opened
+
+
+@pytest.mark.parametrize("budget", [GIB // 2, 2 * GIB])
+@pytest.mark.parametrize("size", [(720, 576), (1920, 1080)])
+def test_a_clip_with_truth_opens_whole_and_at_full_size(size, budget):
+    clip = blank_clip(1200, *size, truths={300: np.zeros(size[::-1], np.uint8)})
+    assert fitting_scope(clip, Scope(), 3, budget) == Scope()
+
+
+def test_truth_is_scaled_if_the_machine_could_not_stream_it(monkeypatch):
+    monkeypatch.setattr("mogstudio.replay.engine.budget.MACHINE_MEMORY", 4 * GIB)
+    clip = blank_clip(3, 6000, 4000, truths={0: np.zeros((4000, 6000), np.uint8)})
+    assert fitting_scope(clip, Scope(), 3, 2 * GIB) == Scope(scale=1 / 3)
+
+
+def test_a_recording_too_large_for_the_budget_keeps_all_its_frames():
+    frame = np.zeros((480, 640, 3), np.uint8)
+    recording = Recording("Camera 0", [(index / 30, frame) for index in range(900)])
+    assert fitting_scope(recording, Scope(), 3, 2 * GIB) == Scope()
+    assert fitting_scope(recording, Scope(), 3, GIB) == Scope(scale=0.5)
+
+
+def test_the_default_budget_is_a_third_of_the_machines_memory():
+    assert abs(DEFAULT_BUDGET - psutil.virtual_memory().total / 3) <= GIB / 8
 
 
 def test_streaming_needs_memory_for_the_frame_size_and_not_the_length():

@@ -131,7 +131,7 @@ class LiveCamera(QObject):
         session, recording = self._session, self.run.camera.recording()
         self._stop()
         panes = session.experiment.panes
-        scope = ending_that_fits(recording, len(panes), session.budget)
+        scope = fitting_scope(recording, Scope(), len(panes), session.budget)
         self._recording, self._saved_as, self._given_up = recording, "", False
         pixel = pixel or (recording.width // 2, recording.height // 2)
         session.load(recording, Experiment("", scope=scope, panes=panes, frame=len(recording), pixel=pixel))
@@ -284,8 +284,3 @@ class LiveCamera(QObject):
                     then()
 
         session.tasks.run("Saving the clip", work, done, writes=True)
-
-
-def ending_that_fits(recording: Clip, panes: int, budget: int) -> Scope:
-    scope = fitting_scope(recording, Scope(), panes, budget)
-    return scope if scope.last is None else Scope(first=len(recording) - 1 - scope.last, scale=scope.scale)

@@ -90,9 +90,7 @@ class ScopeDialog(QDialog):
         form.addRow("File", self._image_row)
         form.addRow("Memory budget", row(self.memory, STRETCH))
         whole = button("Whole clip, full size", self._whole_clip)
-        fit = button(
-            "Fit in memory", self._fit, tip="Lower the resolution and shorten the range until it fits."
-        )
+        fit = button("Fit in memory", self._fit, tip="Lower the resolution, unless the clip has truth.")
         self.setLayout(
             column(form, self.summary, row(whole, fit, STRETCH, self.buttons), spacing=10, margin=12)
         )

@@ -1,6 +1,9 @@
-"""How the process's memory budget is spent, and what part of a large clip fits in it."""
+"""How the process's memory budget is spent, and at what size a large clip opens."""
 
 from dataclasses import replace
+from itertools import pairwise
+
+import psutil
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.scope import Scope
@@ -8,7 +11,9 @@ from mogstudio.clips.scoped import ScopedClip
 from mogstudio.replay.engine.cache import Shelf
 
 GIB = 2**30
-DEFAULT_BUDGET = 2 * GIB
+MACHINE_MEMORY: int = psutil.virtual_memory().total
+DEFAULT_BUDGET = max(round(4 * MACHINE_MEMORY / 3 / GIB), 2) * GIB // 4
+"""A third of the machine's memory, to the nearest quarter of a GiB."""
 
 _LIBRARIES = 440 * 2**20
 _MODEL_BYTES = 75
@@ -20,9 +25,9 @@ _SOURCE_BYTES = 12
 _BLOCK_PIXELS = 8_000_000
 _BLOCKS_IN_FLIGHT = 4
 _FEWEST_BLOCKS = 6
-_USEFUL_FRAMES = 750
-_SPARE_PANES = 2
-"""A range leaves room for these, so that the experiment still fits after methods are added."""
+_CLEAR_PIXELS = 640 * 360
+"""A long clip streams at this size or more, instead of shrinking until all its frames fit."""
+_FEWEST_PIXELS = 320 * 240
 _SCALES = (1, 1 / 2, 1 / 3, 1 / 4, 1 / 6, 1 / 8, 1 / 16)
 
 
@@ -50,17 +55,21 @@ def frames_held(clip: Clip, capacity: int) -> int:
 
 
 def fitting_scope(clip: Clip, scope: Scope, panes: int, budget: int) -> Scope:
-    """`scope` itself if it fits; else its beginning, at the finest scale that leaves a useful length."""
-    for scale in [scope.scale, *(scale for scale in _SCALES if scale < scope.scale)]:
-        scoped = ScopedClip(clip, replace(scope, scale=scale))
-        held = frames_held(scoped, cache_capacity(scoped, panes, budget))
-        fits = least_budget(scoped, panes) <= budget and held >= min(len(scoped), _USEFUL_FRAMES)
-        if fits or scoped.width * scoped.height <= 320 * 240:
-            break
-    if held >= len(scoped):
-        return scoped.scope
-    held = frames_held(scoped, cache_capacity(scoped, panes + _SPARE_PANES, budget))
-    return replace(scoped.scope, last=scoped.number(max(held, 1) - 1))
+    """`scope` with its whole range, and at a lower resolution if that helps it to fit."""
+    scales = [scope.scale, *(scale for scale in _SCALES if scale < scope.scale)]
+    sizes = [ScopedClip(clip, replace(scope, scale=scale)) for scale in scales]
+    # Scores at another size aren't the clip's, so truth is scaled only if the machine couldn't stream it.
+    if len(sizes[0].truth_indices) and least_budget(sizes[0], panes) <= max(budget, MACHINE_MEMORY):
+        return scope
+    for scoped, smaller in pairwise(sizes):
+        if least_budget(scoped, panes) > budget:
+            shrink = scoped.width * scoped.height > _FEWEST_PIXELS
+        else:
+            streams = frames_held(scoped, cache_capacity(scoped, panes, budget)) < len(scoped)
+            shrink = streams and smaller.width * smaller.height >= _CLEAR_PIXELS
+        if not shrink:
+            return scoped.scope
+    return sizes[-1].scope
 
 
 def _block_bytes(clip: Clip) -> int:
