@@ -17,6 +17,7 @@ from mogstudio.inspection.what_if import with_value
 from mogstudio.methods.filters import preprocessing
 from mogstudio.methods.parameters import Parameter, Params, Stage
 from mogstudio.methods.recipe import Recipe
+from mogstudio.replay.engine.masks_at_frames import RawMasks
 from mogstudio.replay.engine.replay import Replay
 from mogstudio.replay.engine.score_pass import ScorePass
 
@@ -97,8 +98,6 @@ class SliderCurves:
         progress(0, 0)
         if why := obstacle(recipe, parameter):
             return SliderCurve(note=why)
-        if not self._replay.fits:
-            return SliderCurve(note="the clip doesn't fit in memory")
         score_pass = self._replay.score_pass(recipe, self.clip)
         if not (score_pass and score_pass.complete):
             return SliderCurve(note="the pane has no score for the whole clip")
@@ -154,12 +153,13 @@ class SliderCurves:
     def _from_frames(
         self, recipe: Recipe, score_pass: ScorePass, scale: int, progress: Progress
     ) -> tuple[Callable[[Sequence[Recipe]], list[Estimate]], str]:
-        run, sample = score_pass.run, FrameEstimator(self.clip, score_pass.truth.at, score_pass.rows, scale)
+        sample = FrameEstimator(self.clip, score_pass.truth.at, score_pass.rows, scale)
+        assert score_pass.run is not None
+        raws = RawMasks(self._replay.cached(self.clip), score_pass.run, sample.indices, progress)
+        pre = preprocessing(recipe.params)
 
         def frame_at(index: int) -> tuple[Array, Array]:
-            if run is None or (raw := run.raw(index)) is None:
-                raise InputError("the pane's masks don't all fit in memory")
-            return self._replay.frames.frame(index, run.feed.pre), raw
+            return self._replay.frames.frame(index, pre), raws[index]
 
         note = f"{len(sample.indices):,} frame{'s' * (len(sample.indices) != 1)}"
         return partial(sample.estimates, frame_at=frame_at, progress=progress), note

@@ -26,7 +26,7 @@ _AFTER_PREVIEW = 0.08
 _DRAG_SECONDS, _DRAG_SECONDS_A_FRAME = 0.1, 5e-5
 """Between traces in a drag. A long trace takes longer to make and to draw."""
 _RETRY_SECONDS = 2.0
-_STREAMING_LEAD = 100
+_LEAD = 100
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,6 @@ class TraceWorker:
         self._request: TraceRequest | None = None
         self._index = 0
         self._moved_at = self._changed_at = self._held_until = 0.0
-        self._horizon = len(frames.clip) if frames.fits else 0
         self._followers: dict[RunKey, _Follower] = {}
         self._reported: tuple[object, ...] = ()
         self._memory = Reservation()
@@ -125,20 +124,16 @@ class TraceWorker:
         self.worker = frames.workers.add("trace", self._step)
 
     def follow(self, request: TraceRequest, index: int) -> None:
-        """A clip that streams is traced only a little past the frame at `index`."""
         before, now = self._request, time.perf_counter()
-        horizon = len(self._frames.clip)
-        if not self._frames.fits:
-            horizon = min((index // _STREAMING_LEAD + 2) * _STREAMING_LEAD, horizon)
         if before and before.recipes != request.recipes:
             self._changed_at = now
             if self._held_until < now:
-                interval = _DRAG_SECONDS + horizon * _DRAG_SECONDS_A_FRAME
+                interval = _DRAG_SECONDS + len(self._frames.clip) * _DRAG_SECONDS_A_FRAME
                 self._held_until = max(now + _AFTER_PREVIEW, self._held_until + interval)
         moved, self._index = index != self._index, index
         self._moved_at = now if moved else self._moved_at
-        if request != before or horizon > self._horizon:
-            self._request, self._horizon = request, horizon
+        if request != before:
+            self._request = request
             self.worker.wake()
         elif moved and request.pixels and not all(each.method.pixelwise for each in request.recipes):
             self.worker.wake()
@@ -178,6 +173,9 @@ class TraceWorker:
         if due and not (rest := self._seconds_until(self._moved_at + _REST_SECONDS)):
             due[0].move_head(index)
             return True
+        if any(each.length < len(self._frames.clip) and not each.stopped for each in followers):
+            self.worker.pause(_REST_SECONDS)
+            return True
         if due or any(each.stopped for each in followers):
             self.worker.wake_after(rest if due else _RETRY_SECONDS)
         for each in followers:
@@ -188,7 +186,12 @@ class TraceWorker:
         return 0 if self._frames.workers.synchronous else max(moment - time.perf_counter(), 0)
 
     def _is_behind(self, follower: _Follower) -> bool:
-        return follower.length < self._horizon and not follower.stopped
+        """While the playhead or a slider moves, no frames far ahead are decoded for a trace's sake."""
+        length = follower.length
+        if follower.stopped or length == len(self._frames.clip):
+            return False
+        moving = self._seconds_until(max(self._moved_at, self._changed_at) + _REST_SECONDS)
+        return self._frames.fits or not moving or length < self._index + _LEAD
 
     def _followers_for(self, request: TraceRequest) -> dict[Recipe, _Follower]:
         keys = {recipe: RunKey.of(recipe, request.clip) for recipe in request.recipes if request.pixels}

@@ -112,7 +112,7 @@ class SliderHints(QObject):
         for slider, driven in self._rows():
             for _, pane, parameter in driven if not slider.visibleRegion().isEmpty() else ():
                 score_pass = session.score_pass(pane)
-                ready = session.streams or (score_pass and not score_pass.pending)
+                ready = score_pass and not score_pass.pending
                 if ready and pane.recipe:
                     seen[_key(pane, parameter)] = pane.recipe, parameter
         # Every curve is drawn before any rough one is refined.

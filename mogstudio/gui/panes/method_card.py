@@ -79,7 +79,7 @@ class MethodCard(Card):
         if self.canvas.message:
             self.show_scene()
         score_pass = session.score_pass(self.pane)
-        if not (session.clip and len(session.clip.truth_indices)) or session.streams:
+        if not (session.clip and len(session.clip.truth_indices)):
             self.set_aside("")
         elif score_pass and score_pass.complete:
             self._show_total(score_pass.rows, len(session.clip.truth_indices))

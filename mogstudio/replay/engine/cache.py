@@ -5,11 +5,15 @@ import threading
 from collections import OrderedDict
 from collections.abc import Hashable
 from enum import Enum
+from itertools import islice
 from typing import Any
 from weakref import WeakValueDictionary
 
 from mogstudio.replay.engine.allocator import note_freed, return_freed
 from mogstudio.replay.memory import lenders, reserved
+
+_PASSING_FRAMES = 192 << 20
+"""Eight blocks, in bytes. A pass over a clip that streams has no use for older frames."""
 
 
 class Shelf(Enum):
@@ -32,6 +36,10 @@ class Cache:
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
+        self.streams = False
+        """Whether the clip's frames only pass through, which leaves most of their share to the rest."""
+        self.near = range(0)
+        """The blocks round the playhead, which outlast those that a pass over the clip leaves behind."""
         self._shelves: dict[Shelf, OrderedDict[tuple[Hashable, int], tuple[Any, int]]] = {
             shelf: OrderedDict() for shelf in Shelf
         }
@@ -45,8 +53,9 @@ class Cache:
 
     @property
     def spare(self) -> int:
-        """What it can lend, and still keep a whole clip's frames and the panes' masks."""
-        return int(self.capacity * (1 - Shelf.MASKS.value)) - self._used[Shelf.WHOLE_CLIP]
+        """What it can lend, and still keep the panes' masks and a whole clip's frames, or a pass's."""
+        frames = _PASSING_FRAMES // 2 if self.streams else self._used[Shelf.WHOLE_CLIP]
+        return int(self.capacity * (1 - Shelf.MASKS.value)) - frames
 
     def owner(self, key: Hashable) -> Owner:
         """The same object for equal keys."""
@@ -69,6 +78,14 @@ class Cache:
         with self._lock:
             return [block for each, block in self._shelves[shelf] if each == owner]
 
+    def renew(self, shelf: Shelf, owner: Hashable, last: int) -> list[int]:
+        """The owner's blocks up to `last`, which now count as the newest."""
+        with self._lock:
+            blocks = [block for each, block in self._shelves[shelf] if block <= last and each == owner]
+            for block in blocks:
+                self._shelves[shelf].move_to_end((owner, block))
+        return blocks
+
     def put(self, shelf: Shelf, owner: Hashable, block: int, value: Any) -> None:
         """Keep `value`, which has `nbytes`, at the cost of the oldest entries of the fullest shelf."""
         size = value.nbytes
@@ -84,7 +101,7 @@ class Cache:
             full = self.used > room
             while self.used > room:
                 fullest = max((each for each in Shelf if self._shelves[each]), key=self._fullness)
-                self._remove(fullest, next(iter(self._shelves[fullest])))
+                self._remove(fullest, self._least_needed(fullest))
         if full:
             return_freed()
 
@@ -108,8 +125,20 @@ class Cache:
                 self._used[shelf] = 0
 
     def _fullness(self, shelf: Shelf) -> float:
-        also = self._used[Shelf.WHOLE_CLIP] if shelf is Shelf.FRAMES else 0
-        return (self._used[shelf] + also) / shelf.value
+        used, share = self._used[shelf], shelf.value
+        if shelf is Shelf.FRAMES:
+            used += self._used[Shelf.WHOLE_CLIP]
+            if self.streams:
+                share = min(share, _PASSING_FRAMES / max(self.capacity, 1))
+        elif shelf is Shelf.SAMPLES and len(self._shelves[shelf]) <= len(self.near):
+            return 0  # these few are small, and the sliders' previews can't do without them
+        return used / share
+
+    def _least_needed(self, shelf: Shelf) -> tuple[Hashable, int]:
+        """The oldest entry that isn't near, short of the newest ones that a pass is still using."""
+        entries = self._shelves[shelf]
+        unused = entries if shelf is Shelf.SAMPLES else islice(entries, len(entries) // 2)
+        return next((key for key in unused if key[1] not in self.near), next(iter(entries)))
 
     def _remove(self, shelf: Shelf, key: tuple[Hashable, int]) -> None:
         _, size = self._shelves[shelf].pop(key, (None, 0))

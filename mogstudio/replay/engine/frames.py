@@ -3,7 +3,7 @@
 import math
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
@@ -23,6 +23,8 @@ from mogstudio.replay.timing import Stopwatch
 
 UNPROCESSED = preprocessing(Params({each.name: each.default for each in FILTERS}))
 _READ_AHEAD = 2
+_NEAR_FRAMES = 128
+"""On each side of the playhead. A first preview learns from no more of the latest frames."""
 
 
 class Feed(NamedTuple):
@@ -43,6 +45,8 @@ class FrameStore:
         self.coarse = Sample.coarse(clip.height, clip.width)
         self.fits = len(clip) <= frames_held(clip, cache.capacity)
         """Whether all frames stay in memory. If not, the clip streams."""
+        cache.streams = not self.fits
+        self._before_playhead: Iterator[int] = iter(())
         self._decoder_lock = threading.Lock()
         self._ahead = iter(range(self.block_count if self.fits else 0))
         self._last_single: tuple[int, Array] | None = None
@@ -54,16 +58,35 @@ class FrameStore:
     def span(self, block: int) -> range:
         return range(block * self.block_length, min((block + 1) * self.block_length, len(self.clip)))
 
+    def follow(self, index: int) -> None:
+        """The playhead is at this frame now."""
+        first, block, last = (
+            (index + step) // self.block_length for step in (-_NEAR_FRAMES, 0, _NEAR_FRAMES)
+        )
+        self.cache.near = range(first, last + 1)
+        self._before_playhead = iter(range(max(first, 0), block + 1))
+
+    def prepare_previews(self) -> bool:
+        """Decode one block that previews at the playhead would lack. False if there is none."""
+        feed = Feed(sample=self.coarse)
+        for block in self._before_playhead:
+            if not self.cache.has(Shelf.SAMPLES, feed, block):
+                self._block(feed, block)
+                return True
+        return False
+
     def at_hand(self, feed: Feed, first: int, last: int) -> bool:
         """Whether these frames can be had without decoding or pre-processing."""
         blocks = range(first // self.block_length, last // self.block_length + 1)
         kinds = [(self._shelf(each), each) for each in (Feed(feed.pre), feed)]
         return all(any(self.cache.has(shelf, each, block) for shelf, each in kinds) for block in blocks)
 
-    def blocks_held(self, feed: Feed) -> list[int]:
-        """The blocks that are at hand, ascending."""
-        kinds = (Feed(feed.pre), feed)
-        return sorted({block for each in kinds for block in self.cache.blocks(self._shelf(each), each)})
+    def renew(self, feed: Feed, last: int) -> list[int]:
+        """The blocks up to `last` that are at hand, ascending. They become the last to be evicted."""
+        held = set()
+        for kind in (Feed(feed.pre), feed):
+            held.update(self.cache.renew(self._shelf(kind), kind, last))
+        return sorted(held)
 
     def gather(self, feed: Feed, indices: Sequence[int]) -> Array:
         """The frames at these ascending indices."""

@@ -11,7 +11,11 @@ from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.threads import thread_count
 from mogstudio.replay.engine.cached_clip import CachedClip
 from mogstudio.replay.engine.frames import FrameStore
+from mogstudio.replay.engine.packed_labels import PackedLabels
+from mogstudio.replay.engine.requests import PaneRequest
+from mogstudio.replay.engine.run import Run
 from mogstudio.replay.engine.run_registry import RunRegistry
+from mogstudio.replay.memory import Reservation
 from mogstudio.replay.sources import MaskSource
 from mogstudio.replay.stream import Stream, passes
 
@@ -58,6 +62,29 @@ def masks_at(
             for recipe, mask in zip(batch, moment.results, strict=True):
                 if moment.index in lacking[recipe]:
                     yield recipe, moment.index, mask
+
+
+class RawMasks:
+    """A run's raw masks at some frames, safe from eviction. One pass makes again those that it has lost."""
+
+    def __init__(self, clip: ScopedClip, run: Run, indices: Sequence[int], progress: Progress) -> None:
+        self._packed: dict[int, PackedLabels] = {}
+        self._memory = Reservation(len(indices) * clip.width * clip.height // 4)
+        for index in indices:
+            progress(0, 0)
+            if (raw := run.raw(index)) is not None:
+                self._keep(index, raw, run)
+        if lost := [index for index in indices if index not in self._packed]:
+            for moment in Stream(clip, lost).results([PaneRequest(run.recipe)], progress):
+                self._keep(moment.index, moment.results[0].raw, run)
+
+    def __getitem__(self, index: int) -> Array:
+        return self._packed[index].image(0)
+
+    def _keep(self, index: int, raw: Array, run: Run) -> None:
+        height, width = raw.shape
+        self._packed[index] = PackedLabels(1, height, width, binary=not run.recipe.method.marks_shadows)
+        self._packed[index].append(raw[None])
 
 
 def _batches(recipes: list[Recipe], clip: ScopedClip, in_memory: bool) -> list[list[Recipe]]:

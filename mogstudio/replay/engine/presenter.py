@@ -45,6 +45,12 @@ class Presenter:
         self.worker = frames.workers.add("present", self._step)
         self.runner = Runner(frames, registry, self.worker.wake)
 
+    @property
+    def settled(self) -> bool:
+        """Whether the panes show the final answer to the newest request."""
+        shown = self._shown
+        return bool(shown and shown.request is self.request and shown.final)
+
     def _step(self) -> bool:
         request, job, shown = self.request, self._job, self._shown
         if request is None:
@@ -65,6 +71,7 @@ class Presenter:
         started, before = time.perf_counter(), self._job
         changed = before is not None and before.request.panes != request.panes
         dragging = changed and started - self._changed_at < _DRAG_SECONDS and not request.playing
+        self._frames.follow(request.index)
         self._registry.follow(request)
         job = Job(request, self._registry.runs)
         lacking = [run for run in job.lacking() if run.warm]

@@ -189,18 +189,18 @@ class Previews:
 
     def history(self, index: int, level: Level) -> list[int]:
         """The frames to learn from. Older ones are left out if they would have to be decoded."""
-        key, known = (index, level), self._histories
-        if key not in known:
-            recent, length = _recent(index, level), self._frames.block_length
-            blocks = np.array(self._frames.blocks_held(self._feed(level.sample)), int)
-            held = (blocks[:, None] * length + np.arange(length)).ravel()
-            held = held[held < recent.start]
-            places = np.linspace(0, len(held), min(level.frames - len(recent), len(held)), endpoint=False)
-            history = [*held[places.astype(int)].tolist(), *recent]
-            if len(history) < min(level.frames, index + 1):
-                return history  # more may be at hand next time
-            known[key] = history
-        return known[key]
+        key, recent, length = (index, level), _recent(index, level), self._frames.block_length
+        blocks = self._frames.renew(self._feed(level.sample), index // length)
+        known = self._histories.get(key)
+        if known and {each // length for each in known} <= set(blocks):
+            return known
+        held = (np.array(blocks, int)[:, None] * length + np.arange(length)).ravel()
+        held = held[held < recent.start]
+        places = np.linspace(0, len(held), min(level.frames - len(recent), len(held)), endpoint=False)
+        history = [*held[places.astype(int)].tolist(), *recent]
+        if len(history) == min(level.frames, index + 1):  # else more may be at hand next time
+            self._histories[key] = history
+        return history
 
     def pixels(self, sample: Sample, indices: Sequence[int], spatial: Params) -> Array:
         """These frames' samples, filtered. Panes ask for the same at once, so one works and the rest wait."""

@@ -76,7 +76,7 @@ class Replay:
 
     @property
     def fits(self) -> bool:
-        """Whether all frames stay in memory. If not, the clip streams, and gets no score passes."""
+        """Whether all frames stay in memory. If not, the clip streams: each pass decodes it again."""
         return self.frames.fits
 
     def set_capacity(self, capacity: int) -> None:
@@ -133,7 +133,7 @@ class Replay:
             time.sleep(_POLL_SECONDS)
 
     def low_priority(self, progress: Progress = no_progress) -> Progress:
-        """`progress` for work that must never delay the panes: each call waits until the engine is idle.
+        """`progress` for work that must never delay the panes: each call waits while they need the cores.
 
         The work should call it every few milliseconds. It raises `Cancelled` once the engine is closed.
         """
@@ -158,7 +158,9 @@ class Replay:
 
     def _needs_cores(self) -> bool:
         request = self._presenter.request
-        return self.busy or bool(request and request.playing and not self._presenter.runner.calm)
+        # Passes over a clip that streams can take minutes, so there only the shown frame goes first.
+        busy = self.busy and (self.fits or not self._presenter.settled)
+        return busy or bool(request and request.playing and not self._presenter.runner.calm)
 
     def _cold(self) -> list[Recipe]:
         request = self._presenter.request

@@ -12,6 +12,7 @@ from mogstudio.replay.engine.job import Job
 from mogstudio.replay.engine.requests import read_view
 from mogstudio.replay.engine.run import Run
 from mogstudio.replay.engine.run_registry import RunRegistry
+from mogstudio.replay.engine.score_pass import ScorePass
 from mogstudio.replay.memory import Reservation
 
 _log = logging.getLogger(__name__)
@@ -59,7 +60,7 @@ class Runner:
         elif lacking:
             return_freed()
             self._urgent_step(job, lacking)
-        elif not (self._look_ahead(job) or self._score_step(job)):
+        elif not (self._prepare(job) or self._score_step(job)):
             return_freed()
             if self._reads_failed(job):
                 self.worker.wake_after(max(self._retry_at - time.perf_counter(), 0))
@@ -119,9 +120,10 @@ class Runner:
             (run for run in runs if (run.pace or 0) <= slowest), key=lambda run: run.resume_point(index)
         )
 
-    def _look_ahead(self, job: Job) -> bool:
+    def _prepare(self, job: Job) -> bool:
+        """For what comes next: the frames ahead of playback, or else a slider's first preview."""
         if not job.request.playing:
-            return False
+            return self._frames.prepare_previews()
         index = min(job.request.index + 2 * self._frames.block_length, len(self._frames.clip) - 1)
         runs = [run for run in self._active if run.failed_at > index and not job.showing_model(run)]
         # Masks may be evicted as fast as they are made, so a run that has passed the frame is left alone.
@@ -135,15 +137,14 @@ class Runner:
         passes = self._registry.score_passes.values()
         pending = [each for each in passes if each.pending and (each.run is None or each.run.warm)]
         if job.request.playing:
-            # A model that a pane shows has to stay at the playhead.
-            pending = [
-                each for each in pending if self.calm and not (each.run and job.showing_model(each.run))
-            ]
-        if not pending or not self._frames.fits:
+            pending = [each for each in pending if self.calm and self._spares_playback(job, each)]
+        if not pending:
             return False
         started = time.perf_counter()
         paces = {each: (each.run and each.run.pace) or self._frames.decoding.seconds for each in pending}
-        quick = [each for each in pending if paces[each] <= _SIMILAR_PACE * min(paces.values())]
+        # Passes that keep together decode a clip that streams only once.
+        quickest = max(min(paces.values()), 0 if self._frames.fits else self._frames.decoding.seconds)
+        quick = [each for each in pending if paces[each] <= _SIMILAR_PACE * quickest]
         score_pass = min(quick, key=lambda each: each.done)
         score_pass.step(lambda: self.job is not job and not job.request.playing)
         if score_pass.run:
@@ -151,6 +152,12 @@ class Runner:
         if job.request.playing and not self._frames.workers.synchronous:
             time.sleep(min(2 * (time.perf_counter() - started), 0.05))  # leaves the cores to the playback
         return True
+
+    def _spares_playback(self, job: Job, score_pass: ScorePass) -> bool:
+        """A model has to stay at the playhead if a pane shows it, or if its masks may not all be kept."""
+        if score_pass.run and job.showing_model(score_pass.run):
+            return False
+        return self._frames.fits or score_pass.at_hand
 
     def _reads_failed(self, job: Job) -> bool:
         passes = self._registry.score_passes.values()

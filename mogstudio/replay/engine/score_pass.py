@@ -13,7 +13,7 @@ from mogstudio.errors import InputError
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.threads import for_each
 from mogstudio.replay.engine.cache import Shelf
-from mogstudio.replay.engine.frames import FrameStore
+from mogstudio.replay.engine.frames import Feed, FrameStore
 from mogstudio.replay.engine.packed_labels import PackedLabels
 from mogstudio.replay.engine.run import Run
 from mogstudio.replay.sources import MaskSource
@@ -98,6 +98,12 @@ class ScorePass:
     def pending(self) -> bool:
         return not self.complete and self.error is None
 
+    @property
+    def at_hand(self) -> bool:
+        """Whether the next block can be scored without decoding, and without running the model."""
+        last = self._frames.span(self.done // self._frames.block_length)[-1]
+        return self._frames.at_hand(Feed(), last, last) and (self.run is None or self.run.has(last))
+
     def history(self, x: int, y: int) -> Array:
         """One pixel's final label in each frame, or NOT_YET."""
         return _history(self._frames, self, x, y)
@@ -169,6 +175,9 @@ class ScorePass:
                 stage(offset)
 
         offsets = [offset for offset, raw in enumerate(raws) if raw is not None]
+        if offsets:
+            # Frames that have been evicted are decoded as one block, and not one by one for each stage.
+            self._frames.following(self.run.feed if self.run else Feed(), span[offsets[0]])
         for stage in (finish, measure):
             for_each(partial(unless_overtaken, stage), offsets)
         if overtaken():
