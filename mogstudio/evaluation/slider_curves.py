@@ -83,6 +83,7 @@ class SliderCurves:
         self._replay, self.clip = replay, clip
         self._samples: dict[tuple[Params, int], PixelEstimator] = {}
         self._known: dict[tuple[Recipe, int], Estimate] = {}
+        replay.frames.workers.on_close(self._release)
 
     def along(
         self,
@@ -122,6 +123,9 @@ class SliderCurves:
         return SliderCurve(
             tuple(found.items()), bias, f"up to {note}" if rough else note, refined=bool(rough)
         )
+
+    def _release(self) -> None:
+        self._samples = {}
 
     def _exact(self, score_pass: ScorePass) -> float:
         if not len(self.clip.truth_indices):

@@ -1,5 +1,6 @@
 """What the engine does when reads fail, memory is short, or methods differ in speed."""
 
+import gc
 import logging
 import threading
 import time
@@ -14,6 +15,7 @@ from mogstudio.clips.scoped import ScopedClip
 from mogstudio.errors import InputError
 from mogstudio.evaluation.frame_metrics import measure
 from mogstudio.evaluation.scores import score_sources, scoring_stream
+from mogstudio.evaluation.slider_curves import SliderCurves
 from mogstudio.inspection.trace_worker import TraceRequest, TraceWorker
 from mogstudio.methods import registry
 from mogstudio.methods.method import Method
@@ -143,6 +145,20 @@ def test_a_pass_takes_its_memory_from_the_cache():
                 assert memory.reserved() - before > len(group) * group[0].start(240, 320).nbytes
                 assert cache.used + memory.reserved() <= cache.capacity
         assert memory.reserved() <= before
+
+
+@pytest.mark.parametrize("synchronous", [False, True])
+def test_a_closed_engine_reserves_nothing_though_it_is_still_held(synchronous, monkeypatch):
+    monkeypatch.setattr(presenter, "_WORTH_WAITING", 0)
+    monkeypatch.setattr("mogstudio.replay.engine.runner.model_bytes", lambda clip, panes: 0)
+    gc.collect()
+    before = memory.reserved()
+    with Bench(synchronous=synchronous) as bench:
+        for recipe in (Recipe.of("haque"), Recipe.of("haque", {"V0": 30})):
+            bench.settle(Request(CLIP, 50, (PaneRequest(recipe),)))
+        curves = SliderCurves(bench.replay, CLIP)
+        assert curves.along(recipe, recipe.parameters["S"]).points and memory.reserved() > before
+    assert memory.reserved() == before
 
 
 def test_passes_take_turns_when_the_budget_holds_only_one():

@@ -44,6 +44,7 @@ class Presenter:
         self._previews = Previews(frames)
         self.worker = frames.workers.add("present", self._step)
         self.runner = Runner(frames, registry, self.worker.wake)
+        frames.workers.on_close(self._release)
 
     @property
     def settled(self) -> bool:
@@ -66,6 +67,9 @@ class Presenter:
             if not (shown and _says_the_same(shown, result)):
                 self._show(job, result)
         return self.request is not request
+
+    def _release(self) -> None:
+        self._job, self._previews = None, Previews(self._frames)
 
     def _begin(self, request: Request) -> None:
         started, before = time.perf_counter(), self._job

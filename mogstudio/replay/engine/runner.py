@@ -37,6 +37,7 @@ class Runner:
         self._retried: Job | None = None
         self._retry_at, self._retry_delay = 0.0, _FIRST_RETRY
         self.worker = frames.workers.add("replay", self._step)
+        frames.workers.on_close(self._release)
 
     @property
     def calm(self) -> bool:
@@ -66,6 +67,12 @@ class Runner:
                 self.worker.wake_after(max(self._retry_at - time.perf_counter(), 0))
             return False
         return True
+
+    def _release(self) -> None:
+        self.job = None
+        for run in self._active:
+            run.park()
+        self._excess.resize(0)
 
     def _follow(self, job: Job) -> None:
         runs = set(job.runs.values())

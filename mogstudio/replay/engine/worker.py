@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from weakref import WeakMethod
 
 OnError = Callable[[Exception], None]
 
@@ -22,10 +23,21 @@ class Workers:
         self.closed = False
         self._all: list[Worker] = []
         self._draining = threading.Lock()
+        self._releases: list[WeakMethod[Callable[[], None]]] = []
 
     def add(self, name: str, step: Callable[[], bool]) -> "Worker":
         self._all.append(Worker(self, name, step))
         return self._all[-1]
+
+    def on_close(self, release: Callable[[], None]) -> None:
+        """Have this method free its owner's memory, even if somebody still holds the closed engine."""
+        self._releases.append(WeakMethod(release))
+
+    def release(self) -> None:
+        """On closing, and again as each thread ends, since its last step may have taken more."""
+        for each in self._releases:
+            if release := each():
+                release()
 
     @property
     def busy(self) -> bool:
@@ -36,6 +48,7 @@ class Workers:
         self.closed = True
         for worker in self._all:
             worker.close()
+        self.release()
 
     def join(self) -> None:
         for worker in self._all:
@@ -108,6 +121,7 @@ class Worker:
                 self._changed.wait_for(lambda: self._woken or self.closed, self._alarm)
                 self._woken, self._working, self._alarm = False, True, None
             if self.closed:
+                self._group.release()
                 return
             try:
                 while not self.closed and self._step():
