@@ -36,8 +36,10 @@ _FEW_TRUTHS = 20
 """With fewer frames of truth, chance doesn't even out over time, so it takes more pixels."""
 _FRAMES = 256
 _SMOOTHED_FRAMES = 48
-_SMOOTHING_DOUBT = 0.1
-"""The share of smoothing's effect that joins the margin, for each pixel that the small image steps over."""
+_SMOOTHING_DOUBT = 0.4
+"""The share of smoothing's effect that joins the margin. A small image has other blobs and clusters."""
+_DOUBT_A_STEP = 0.1
+"""What is added to that share for each pixel that the small image steps over."""
 _SURVEYED_FRAMES = 48
 _GRID_PIXELS = 4800
 _STEP = 96
@@ -109,9 +111,9 @@ class PixelEstimator:
         indices, truth_at = _scored(clip, truth_at)
         area, length = clip.height * clip.width, indices[-1] + 1
         least = _PIXELS[0] * (2 if len(indices) < _FEW_TRUTHS else 1)
-        count = min(
-            scale * min(max(area // 16, least), _PIXELS[1]), max(allowance() // (10 * length), _FEWEST_PIXELS)
-        )
+        wanted = scale * min(max(area // 16, least), _PIXELS[1])
+        # All pixels take little longer than most of them, and leave no doubt.
+        count = min(area if 2 * wanted > area else wanted, max(allowance() // (10 * length), _FEWEST_PIXELS))
         order = _z_order(clip.height, clip.width)
         drawn, self._weights, strata = _draw(_importance(clip, indices, truth_at, progress)[order], count)
         self._places, self._frames = order[drawn], len(indices)
@@ -184,8 +186,10 @@ class PixelEstimator:
             return Estimate(math.nan)
         f_measure = partial(_ratio, 2 * tp, tp + fp + self._positives, self._weights)
         found = f_measure((2 * more_tp, more_tp + more_fp))
-        doubt = _SMOOTHING_DOUBT * (self._stride - 1) * abs(found.value - f_measure().value)
-        return replace(found, margin=found.margin + doubt)
+        if self._stride == 1 and (self._weights == 1).all() and len(self._small_truths) == self._frames:
+            return found  # the small images are the frames themselves
+        share = _SMOOTHING_DOUBT + _DOUBT_A_STEP * (self._stride - 1)
+        return replace(found, margin=found.margin + share * abs(found.value - f_measure().value))
 
 
 class _PixelRun:

@@ -66,6 +66,25 @@ def test_a_sample_is_within_the_tolerance(name):
     assert exact[curve.best] > max(exact) - TOLERANCE
 
 
+@pytest.mark.parametrize("scale", [1, 2])
+@pytest.mark.parametrize("name", ["S", "N"])
+def test_a_curve_that_smoothing_shapes_is_within_the_tolerance_or_rough(data, name, scale):
+    """At the larger size, not even the larger sample holds every pixel."""
+    source = mogstudio.open_clip(data / "made" / "pale-animal")
+    frames = source.read(0, len(source)).repeat(scale, 1).repeat(scale, 2)
+    truths = {index: source.truth(index).repeat(scale, 0).repeat(scale, 1) for index in source.truth_indices}
+    clip, recipe = ScopedClip(ArrayClip(frames, truths), Scope()), Recipe.of("proposed")
+    with curves_of(clip, recipe) as along:
+        first = along(name)
+        refined = along(name, rough=first)
+    errors = [
+        np.abs(np.subtract(curve.scores, exact_scores(clip, recipe, name, curve.values))).max()
+        for curve in (first, refined)
+    ]
+    assert first.rough or errors[0] <= TOLERANCE
+    assert (refined.rough and scale > 1) or errors[1] <= TOLERANCE
+
+
 def test_a_rough_curve_is_refined_from_a_larger_sample(monkeypatch):
     monkeypatch.setattr("mogstudio.evaluation.estimates._PIXELS", (800, 800))
     clip, recipe = ScopedClip(square_clip(12), Scope()), Recipe.of("haque", {"V0": 2})
