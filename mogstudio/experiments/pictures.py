@@ -271,8 +271,18 @@ def _model(inputs: _Inputs) -> Picture | None:
         learning = model.values.astype(np.uint8)
         legend = (colours.ORANGE, f"learning ({learning.mean():.0%})"), ("#000000", "resting")
         return Picture(_coloured(learning, {1: colours.ORANGE}), legend)
-    shares = (model.values.astype(np.float32) - model.low) / max(model.high - model.low, 1e-9)
-    return Picture(_heat((shares.clip(0, 1) * 255).astype(np.uint8)), scale=(model.low, model.high))
+    low, high = _shared_scale(inputs, model)
+    shares = (model.values.astype(np.float32) - low) / max(high - low, 1e-9)
+    return Picture(_heat((shares.clip(0, 1) * 255).astype(np.uint8)), scale=(low, high))
+
+
+def _shared_scale(inputs: _Inputs, own: Map) -> tuple[float, float]:
+    """Panes that show the same map have one scale, so that a colour means the same in each."""
+    maps = [own]
+    for pane, result in zip(inputs.context.panes, inputs.context.results, strict=True):
+        if pane.view == inputs.pane.view and isinstance(result.model, Map):
+            maps.append(result.model)
+    return min(each.low for each in maps), max(each.high for each in maps)
 
 
 def _heat(levels: Array) -> Array:

@@ -29,9 +29,11 @@ from mogstudio.experiments.exports.objects import export_objects
 from mogstudio.experiments.exports.pane_images import pane_pixels
 from mogstudio.experiments.exports.printing import Look
 from mogstudio.experiments.exports.text import export_table
+from mogstudio.experiments.exports.tiles import tiles_at
 from mogstudio.experiments.exports.traces import export_trace, pixel_figure
 from mogstudio.experiments.exports.video import export_video
 from mogstudio.experiments.packing import pack_experiment
+from mogstudio.experiments.pictures import colour_bar
 from mogstudio.experiments.tables import Table
 from tests.footage import SIDE, corner, read_masks, same_masks, square_clip, square_scene
 
@@ -238,6 +240,19 @@ def test_a_figure_has_the_views_zoom_legend_and_scores_and_no_empty_truth(case):
     bare = mogstudio.ArrayClip(square_scene(5)[0])
     export_comparison(find_cases(bare), Path("b.svg"))
     assert "<!-- Ground" not in Path("b.svg").read_text(encoding="utf-8")
+
+
+def test_maps_side_by_side_have_one_scale(case):
+    panes = [Pane(Recipe.of(name), view="K") for name in ("stauffer-grimson", "proposed")]
+    panes.append(Pane(Recipe.of("haque"), view="sigma"))
+    ((_, tiles),) = tiles_at(case.scoped, panes, [0], Look(), no_progress)
+    three, many, sigma = (tile.picture for tile in tiles[2:])
+    assert three.scale == many.scale == (1, 8) and sigma.scale == (0, 30)
+    ((_, tiles),) = tiles_at(case.scoped, panes[:2], [9], Look(), no_progress)
+    model = mogstudio.create("stauffer-grimson")
+    model.apply_many(case.scoped.read(0, 10))
+    levels = (model.maps()["K"].values.astype(int) - 1) * 255 // 7
+    assert levels.any() and np.array_equal(tiles[2].picture.image, colour_bar()[0, levels])
 
 
 def test_wide_pixels_are_exported_at_their_display_aspect():
