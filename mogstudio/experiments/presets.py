@@ -14,7 +14,7 @@ from mogstudio.experiments.fields import Fields, located
 from mogstudio.experiments.file import read_toml, write_toml
 from mogstudio.experiments.schema import VERSION, check_version
 from mogstudio.experiments.setup_schema import pane_to_dict
-from mogstudio.methods.registry import PAPER_METHODS
+from mogstudio.methods.registry import PAPER_METHODS, find_method
 
 Preset = Mapping[str, list[Mapping[str, object]]]
 """By method, the values for its first pane, its second and so on. The rest take their defaults."""
@@ -25,7 +25,7 @@ _EVIDENCE = "how-tuned"
 BUILT_IN: dict[str, Preset] = {
     "Paper": {name: [{}] for name in PAPER_METHODS},
     "Same α for all": {name: [{"alpha": 0.01}] for name in PAPER_METHODS},
-    "Textbook": {"stauffer-grimson": [{"sigma_min": 0.5}], "haque": [{}], "proposed": [{}]},
+    "Textbook": {name: [find_method(name).textbook] for name in PAPER_METHODS},
 }
 
 

@@ -121,7 +121,9 @@ def test_built_in_presets():
     moved = Experiment().with_slider("S", 40)
     assert presets.apply_preset(moved, "Paper") == Experiment()
     assert values(presets.apply_preset(moved, "Same α for all"), "alpha") == [0.01] * 3
-    assert values(presets.apply_preset(moved, "Textbook"), "sigma_min") == [0.5, None, None]
+    changes = [pane.recipe.changes for pane in presets.apply_preset(moved, "Textbook").panes]
+    assert changes == [{"rate": "density", "sigma_min": 0.1}, {}, {}]
+    assert changes == [pane.recipe.method.textbook for pane in moved.panes]
 
 
 def test_own_presets_keep_twin_panes_apart():
