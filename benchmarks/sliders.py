@@ -5,6 +5,7 @@
 
 import sys
 from functools import partial
+from itertools import cycle
 from statistics import median
 
 from PyQt6.QtCore import QPoint, QTimer
@@ -56,24 +57,27 @@ def move_times(driver, name, *conditions, shifts=(5, -5, 10)):
 def previews_a_second(driver, name, seconds=1.0):
     """Settings painted in all panes each second, while the handle moves to new places 60 times a second."""
     session, slider = driver.session, slider_named(driver, name)
-    start, shown = driver.handle(slider), set()
-    direction = 1 if start.x() < slider.width() / 2 else -1
+    start, shown = driver.handle(slider), [session.experiment.panes]
+    places = range(start.x() + 1, slider.width() - 8)
+    # At the low end of N, many places have one value, which would count the values and not the previews.
+    if start.x() > slider.width() / 2 and name != "N":
+        places = range(start.x() - 1, 8, -1)
 
     def count():
-        if all(pane.picture for pane in session.display.panes):
-            shown.add(session.display.order.looks)
+        looks = session.display.order.looks
+        if looks != shown[-1] and all(pane.picture for pane in session.display.panes):
+            shown.append(looks)
 
     paints = Paints(driver.window, count)
-    shifts = (QPoint(direction * step, 0) for step in range(1, 10**6))
-    mover = QTimer(interval=16, timeout=lambda: QTest.mouseMove(slider, start + next(shifts)))
-    before = session.experiment.panes
+    points = (QPoint(x, start.y()) for x in cycle([*places, *places[-2:0:-1]]))
+    mover = QTimer(interval=16, timeout=lambda: QTest.mouseMove(slider, next(points)))
     QTest.mousePress(slider, LEFT, pos=start)
     mover.start()
     pause(round(seconds * 1000))
     mover.stop()
     QTest.mouseRelease(slider, LEFT)
     driver.window.removeEventFilter(paints)
-    return len(shown - {before}) / seconds
+    return (len(shown) - 1) / seconds
 
 
 def pause_at_the_end(driver):
