@@ -134,7 +134,7 @@ def accuracy(path):
 
 if __name__ == "__main__":
     parts = sys.argv[1:] or ["timing", "delay", "accuracy"]
-    if "accuracy" in parts:  # first, since a closed window may still hold some of the memory budget
+    if "accuracy" in parts:
         show([row for path in clip_paths(*UNSEEN) for row in accuracy(path)])
     if "timing" in parts:
         show([timing(path) for path in clip_paths(HIGHWAY, CANOE)])

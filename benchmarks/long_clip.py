@@ -1,4 +1,4 @@
-"""The sliders on a clip played ten times over, which streams under the default budget."""
+"""The sliders on a clip played ten times over, which streams under a budget of 2 GiB."""
 
 import mogstudio
 from benchmarks.report import clip_path, rerun_seconds, show
@@ -29,6 +29,7 @@ def rows(path):
     print(f"{clip.name} {LAPS} times over, {LAPS * len(frames):,} frames: R = {rerun:.1f} s\n")
     with studio() as driver:
         session = driver.session
+        session.set_budget(2 * 2**30)
         session.load(Repeated(frames), Experiment("repeated"))
         driver.settle()
         pause_at_the_end(driver)

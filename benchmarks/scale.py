@@ -23,6 +23,7 @@ from benchmarks.window import frames_a_second
 
 MIB = 2**20
 _LOOP = 100
+_LONGEST_SECONDS = 900
 
 
 def looped_video(source, path, size, length):
@@ -62,6 +63,7 @@ def window_rows(path):
     sizes, process = [], psutil.Process()
     with studio() as driver:
         session = driver.session
+        session.set_budget(2048 * MIB)
         sampler = QTimer(interval=20, timeout=lambda: sizes.append(process.memory_info().rss))
         sampler.start()
         opening = seconds_until(
@@ -71,19 +73,20 @@ def window_rows(path):
         table = [("opens", f"{opening:.1f} s, on {len(clip):,} frames at {clip.width}×{clip.height}")]
         driver.click_pixel(300, 150)
         table.append(("plays, straight after opening", f"{frames_a_second(driver):.0f} frames a second"))
-        session.seek(len(clip) - 1)
-        driver.settle()
+        session.set_playing(False)
+        started = time.perf_counter()
+        driver.wait(lambda: not session.replaying, _LONGEST_SECONDS)
+        table.append(("all panes' curves and the pixel's history", f"{time.perf_counter() - started:.0f} s"))
         jumps = (
             seconds_until(driver, lambda at=at: session.seek(at), lambda: session.exact)[0]
-            for at in range(7, len(clip), 99)
+            for at in (9000, 5000, 700)
         )
-        table.append(("jump to a frame", f"{median(jumps) * 1000:.0f} ms"))
-        session.seek(len(clip) - 1)
+        table.append(("jump to a frame", f"{median(jumps):.1f} s"))
         table.append(("previews during a drag of T", f"{previews_a_second(driver, 'T'):.0f} a second"))
         table.append(("peak memory", f"{max(sizes) / MIB:.0f} MiB of {session.budget / MIB:.0f}"))
 
         session.seek(0)
-        session.change(session.experiment.with_scope(last=None, scale=1.0))
+        session.change(session.experiment.with_scope(scale=1.0))
         driver.wait(lambda: session.exact)
         sizes.clear()
         table.append(("whole and at full size: plays", f"{frames_a_second(driver, 4):.0f} frames a second"))
