@@ -27,6 +27,8 @@ _DRAG_SECONDS, _DRAG_SECONDS_A_FRAME = 0.1, 5e-5
 """Between traces in a drag. A long trace takes longer to make and to draw."""
 _RETRY_SECONDS = 2.0
 _LEAD = 100
+_ROW_BYTES = 1200
+"""For each frame of a trace: the one on show, and the next while it is made."""
 
 
 @dataclass(frozen=True)
@@ -120,8 +122,9 @@ class TraceWorker:
         self._followers: dict[RunKey, _Follower] = {}
         self._reported: tuple[object, ...] = ()
         self._memory = Reservation()
-        """For the whole models: each head, and the one that records its history."""
+        """For the traces, and for the whole models: each head, and the one that records its history."""
         self.worker = frames.workers.add("trace", self._step)
+        frames.workers.on_close(self._release)
 
     def follow(self, request: TraceRequest, index: int) -> None:
         before, now = self._request, time.perf_counter()
@@ -165,6 +168,10 @@ class TraceWorker:
             return self._prepare(everyone, index)
         return True
 
+    def _release(self) -> None:
+        self._followers = {}
+        self._memory.resize(0)
+
     def _prepare(self, followers: list[_Follower], index: int) -> bool:
         """With nothing else to do, bring the models to the playhead, ready for another pixel."""
         due = [each for each in followers if each.head_is_due(index)]
@@ -203,9 +210,9 @@ class TraceWorker:
             follower.watch(request.pixels)
             if key not in before:
                 follower.take_values(list(before.values()))
-        self._memory.resize(
-            sum(2 * each.head.model.nbytes for each in self._followers.values() if each.head.model)
-        )
+        models = sum(2 * each.head.model.nbytes for each in self._followers.values() if each.head.model)
+        rows = sum(each.length for each in self._followers.values()) * len(request.pixels)
+        self._memory.resize(models + rows * _ROW_BYTES)
         return {recipe: self._followers[key] for recipe, key in keys.items()}
 
     def _record(self, followers: list[_Follower], request: TraceRequest) -> None:

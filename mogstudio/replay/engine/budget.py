@@ -22,6 +22,8 @@ _WORKING_BYTES = 110
 """For each pixel: pictures on their way to the screen, and the decoder's buffers."""
 _SOURCE_BYTES = 12
 """For each pixel of the source, however small the working size: frames and truth being decoded."""
+_DECODER_BYTES, _LARGEST_VIDEO = 48, 4096 * 2304
+"""For each pixel of the source: the further decoders that passes and traces keep at their own places."""
 _BLOCK_PIXELS = 8_000_000
 _BLOCKS_IN_FLIGHT = 4
 _FEWEST_BLOCKS = 6
@@ -81,5 +83,7 @@ def _overhead(clip: Clip, panes: int) -> int:
     source = clip.clip if isinstance(clip, ScopedClip) else clip
     working = clip.width * clip.height
     at_work = working * _WORKING_BYTES + (source.width * source.height - working) * _SOURCE_BYTES
+    if source.width * source.height <= _LARGEST_VIDEO:  # anything larger is taken to be photos
+        at_work += source.width * source.height * _DECODER_BYTES
     in_flight = _BLOCKS_IN_FLIGHT * _block_bytes(clip)
     return _LIBRARIES + clip.resident_bytes + model_bytes(clip, panes) + at_work + in_flight
