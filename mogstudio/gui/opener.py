@@ -161,8 +161,9 @@ class Opener(QObject):
         def show(source: Clip) -> None:
             session, scope = self._session, experiment.scope
             if least_budget(ScopedClip(source, scope), len(experiment.panes)) > session.budget:
-                session.say("The clip is scaled down to fit the memory budget. Ctrl+R changes both.")
                 scope = self._fitting(source, experiment)
+                if scope != experiment.scope:
+                    session.say("The clip is scaled down to fit the memory budget. Ctrl+R changes both.")
             elif experiment.dataset:
                 scope = self._fitting(source, experiment)
             # The experiment adds to what is kept for its clip, and takes nothing away.

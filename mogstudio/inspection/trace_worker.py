@@ -26,7 +26,9 @@ _AFTER_PREVIEW = 0.08
 _DRAG_SECONDS, _DRAG_SECONDS_A_FRAME = 0.1, 5e-5
 """Between traces in a drag. A long trace takes longer to make and to draw."""
 _RETRY_SECONDS = 2.0
-_STREAMING_LEAD = 100
+_LEAD = 100
+_ROW_BYTES = 1200
+"""For each frame of a trace: the one on show, and the next while it is made."""
 
 
 @dataclass(frozen=True)
@@ -117,28 +119,24 @@ class TraceWorker:
         self._request: TraceRequest | None = None
         self._index = 0
         self._moved_at = self._changed_at = self._held_until = 0.0
-        self._horizon = len(frames.clip) if frames.fits else 0
         self._followers: dict[RunKey, _Follower] = {}
         self._reported: tuple[object, ...] = ()
         self._memory = Reservation()
-        """For the whole models: each head, and the one that records its history."""
+        """For the traces, and for the whole models: each head, and the one that records its history."""
         self.worker = frames.workers.add("trace", self._step)
+        frames.workers.on_close(self._release)
 
     def follow(self, request: TraceRequest, index: int) -> None:
-        """A clip that streams is traced only a little past the frame at `index`."""
         before, now = self._request, time.perf_counter()
-        horizon = len(self._frames.clip)
-        if not self._frames.fits:
-            horizon = min((index // _STREAMING_LEAD + 2) * _STREAMING_LEAD, horizon)
         if before and before.recipes != request.recipes:
             self._changed_at = now
             if self._held_until < now:
-                interval = _DRAG_SECONDS + horizon * _DRAG_SECONDS_A_FRAME
+                interval = _DRAG_SECONDS + len(self._frames.clip) * _DRAG_SECONDS_A_FRAME
                 self._held_until = max(now + _AFTER_PREVIEW, self._held_until + interval)
         moved, self._index = index != self._index, index
         self._moved_at = now if moved else self._moved_at
-        if request != before or horizon > self._horizon:
-            self._request, self._horizon = request, horizon
+        if request != before:
+            self._request = request
             self.worker.wake()
         elif moved and request.pixels and not all(each.method.pixelwise for each in request.recipes):
             self.worker.wake()
@@ -170,6 +168,10 @@ class TraceWorker:
             return self._prepare(everyone, index)
         return True
 
+    def _release(self) -> None:
+        self._followers = {}
+        self._memory.resize(0)
+
     def _prepare(self, followers: list[_Follower], index: int) -> bool:
         """With nothing else to do, bring the models to the playhead, ready for another pixel."""
         due = [each for each in followers if each.head_is_due(index)]
@@ -177,6 +179,9 @@ class TraceWorker:
         due = [each for each in due if each.head.recipe.method.checkpoints or each.head.position <= index]
         if due and not (rest := self._seconds_until(self._moved_at + _REST_SECONDS)):
             due[0].move_head(index)
+            return True
+        if any(each.length < len(self._frames.clip) and not each.stopped for each in followers):
+            self.worker.pause(_REST_SECONDS)
             return True
         if due or any(each.stopped for each in followers):
             self.worker.wake_after(rest if due else _RETRY_SECONDS)
@@ -188,7 +193,12 @@ class TraceWorker:
         return 0 if self._frames.workers.synchronous else max(moment - time.perf_counter(), 0)
 
     def _is_behind(self, follower: _Follower) -> bool:
-        return follower.length < self._horizon and not follower.stopped
+        """While the playhead or a slider moves, no frames far ahead are decoded for a trace's sake."""
+        length = follower.length
+        if follower.stopped or length == len(self._frames.clip):
+            return False
+        moving = self._seconds_until(max(self._moved_at, self._changed_at) + _REST_SECONDS)
+        return self._frames.fits or not moving or length < self._index + _LEAD
 
     def _followers_for(self, request: TraceRequest) -> dict[Recipe, _Follower]:
         keys = {recipe: RunKey.of(recipe, request.clip) for recipe in request.recipes if request.pixels}
@@ -200,9 +210,9 @@ class TraceWorker:
             follower.watch(request.pixels)
             if key not in before:
                 follower.take_values(list(before.values()))
-        self._memory.resize(
-            sum(2 * each.head.model.nbytes for each in self._followers.values() if each.head.model)
-        )
+        models = sum(2 * each.head.model.nbytes for each in self._followers.values() if each.head.model)
+        rows = sum(each.length for each in self._followers.values()) * len(request.pixels)
+        self._memory.resize(models + rows * _ROW_BYTES)
         return {recipe: self._followers[key] for recipe, key in keys.items()}
 
     def _record(self, followers: list[_Follower], request: TraceRequest) -> None:

@@ -44,6 +44,13 @@ class Presenter:
         self._previews = Previews(frames)
         self.worker = frames.workers.add("present", self._step)
         self.runner = Runner(frames, registry, self.worker.wake)
+        frames.workers.on_close(self._release)
+
+    @property
+    def settled(self) -> bool:
+        """Whether the panes show the final answer to the newest request."""
+        shown = self._shown
+        return bool(shown and shown.request is self.request and shown.final)
 
     def _step(self) -> bool:
         request, job, shown = self.request, self._job, self._shown
@@ -61,10 +68,14 @@ class Presenter:
                 self._show(job, result)
         return self.request is not request
 
+    def _release(self) -> None:
+        self._job, self._previews = None, Previews(self._frames)
+
     def _begin(self, request: Request) -> None:
         started, before = time.perf_counter(), self._job
         changed = before is not None and before.request.panes != request.panes
         dragging = changed and started - self._changed_at < _DRAG_SECONDS and not request.playing
+        self._frames.follow(request.index)
         self._registry.follow(request)
         job = Job(request, self._registry.runs)
         lacking = [run for run in job.lacking() if run.warm]
