@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
-from PyQt6.QtCore import QEvent, QSignalBlocker, Qt
+from PyQt6.QtCore import QEvent, Qt
 from PyQt6.QtGui import QFont
 from PyQt6.QtWidgets import QBoxLayout, QSizePolicy, QStackedWidget, QWidget
 
-from mogstudio.gui.common.widgets import boxed, column, row, stretched, tabs
+from mogstudio.gui.common.widgets import boxed, column, lit_when_checked, row, stretched
 from mogstudio.gui.studio import Studio
 from mogstudio.gui.view import WORKSPACES
 
@@ -22,11 +22,6 @@ _SLIDERS_LINES = 25
 _SMALL_SCREEN = 1366
 _TIMELINE_SHARE = 0.21
 """Of the height, for the timeline with its lanes."""
-
-_TAB_STYLE = """
-QTabBar::tab { padding: 3px 18px; margin: 2px 0; border: 1px solid palette(mid); background: palette(base) }
-QTabBar::tab:selected { background: palette(highlight); color: palette(highlighted-text) }
-"""
 
 
 class Parts(NamedTuple):
@@ -60,10 +55,12 @@ class Workspaces(QWidget):
         self._outer = stretched(row(parts.lesson, parts.clips, work), 0, 0, 1)
         self._outer.setContentsMargins(6, 2, 6, 0)
         self.setLayout(stretched(column(self._outer, parts.notices, spacing=2), 1))
-        self.tabs = tabs("Workspace", WORKSPACES, lambda place: studio.commands.run(WORKSPACES[place]))
-        self.tabs.setStyleSheet(_TAB_STYLE)
-        self._window.menuBar().setCornerWidget(self.tabs)  # type: ignore[union-attr]
         self._bind(studio)
+        self.switches = [lit_when_checked(studio.commands.button(name)) for name in WORKSPACES]
+        for each in self.switches:
+            each.setMinimumWidth(6 * self.fontMetrics().height())
+        self._corner = boxed(row(*self.switches, spacing=1, margin=2))
+        self._window.menuBar().setCornerWidget(self._corner)  # type: ignore[union-attr]
         self._session.view_changed.connect(self._arrange)
         self._session.clip_changed.connect(self._arrange)
         self._session.viewport.tool_changed.connect(self._arrange)
@@ -71,7 +68,9 @@ class Workspaces(QWidget):
     def _bind(self, studio: Studio) -> None:
         session, commands = studio.session, studio.commands
         for name in WORKSPACES:
-            commands.bind(name, partial(session.show, workspace=name, filled=""))
+            commands.bind(
+                name, partial(session.show, workspace=name, filled=""), checked=partial(self._is_in, name)
+            )
         commands.bind(
             "Presentation",
             lambda: session.show(presenting=not session.view.presenting),
@@ -88,6 +87,9 @@ class Workspaces(QWidget):
     def resizeEvent(self, event: QEvent | None) -> None:
         self._arrange()
 
+    def _is_in(self, workspace: str) -> bool:
+        return self._session.view.workspace == workspace
+
     def _switch_clips(self) -> None:
         self._shows_clips = not self._shows_clips
         self._arrange()
@@ -102,8 +104,6 @@ class Workspaces(QWidget):
     def _arrange(self) -> None:
         parts, session, view = self._parts, self._session, self._session.view
         self._present(view.presenting)
-        with QSignalBlocker(self.tabs):
-            self.tabs.setCurrentIndex(WORKSPACES.index(view.workspace))
         line, drawing = self.fontMetrics().height(), session.viewport.tool is not None
         if view.has_page:
             self._pages.setCurrentWidget(parts.pages[view.workspace])

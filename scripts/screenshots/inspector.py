@@ -3,26 +3,32 @@
 from pathlib import Path
 
 from benchmarks.watch import studio
-from mogstudio.inspection.inspector_state import InspectorState
+from mogstudio.gui.view import CODE, LINES, View
+from tests.gui.driver import pause
 
 _FRAME = 121
 """A walker hides the flickering screen."""
-_PRACTICE = "100 104 98 180 182 101"
+_VIEWS = {
+    "overview": View(),
+    "now": View(plot="now"),
+    "time": View(plot="time"),
+    "model": View(plot="model"),
+    "code": View(workspace=CODE, code=LINES),
+    "arithmetic": View(workspace=CODE, practice="100 104 98 180 182 101"),
+}
 
 
 def take(folder: Path) -> None:
     with studio() as driver:
-        inspector = driver.window.inspector
+        window, session = driver.window, driver.session
         driver.open("demo:")
-        driver.session.seek(_FRAME)
-        for tab in ("overview", "now", "time", "model", "code", "arithmetic"):
-            if tab == "arithmetic":
-                inspector.show_pane(0)
-            inspector.show_state(InspectorState(tab, practice=_PRACTICE * (tab == "arithmetic")))
+        session.notify("lesson")
+        session.seek(_FRAME)
+        for name, view in _VIEWS.items():
+            session.select_pane(0 if view.practice else 2)
+            window.cell.batch_em = name == "now"
+            session.show(view)
             driver.settle()
-            if tab == "now":
-                inspector.page.batch_em.click()
-            elif tab == "model":
-                driver.wait(lambda: inspector.page.up_to_date)
+            pause(300)
             driver.settle()
-            inspector.grab().save(str(folder / f"inspector-{tab}.png"))
+            (window.cell if view.plot else window).grab().save(str(folder / f"inspector-{name}.png"))

@@ -24,7 +24,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from mogstudio.colours import ON_COLOUR
+from mogstudio.colours import BLUE, ON_COLOUR
 from mogstudio.gui.common.icons import icon
 from mogstudio.methods.parameters import Parameter, Value
 
@@ -185,6 +185,21 @@ def button(
         made.setAutoRaise(True)
     if clicked:
         made.clicked.connect(lambda: clicked())
+    return made
+
+
+def lit_when_checked(made: QToolButton) -> QToolButton:
+    """The style's own pressed look is too faint to tell which one is chosen."""
+
+    def light(checked: bool) -> None:
+        palette = QPalette()
+        if checked:
+            palette.setColor(QPalette.ColorRole.Button, QColor(BLUE))
+            palette.setColor(QPalette.ColorRole.ButtonText, QColor("#FFFFFF"))
+        made.setPalette(palette)
+
+    made.toggled.connect(light)
+    light(made.isChecked())
     return made
 
 

@@ -50,7 +50,7 @@ def _rows(parting: Parting, titles: Sequence[str]) -> str:
     rows = heading_row("", tuple(escape(short_title(each)) for each in titles)) + _row(
         "label", labels, a.foreground != b.foreground
     )
-    for when, mixtures in (("After", (a.after, b.after)), ("Before", (a.before, b.before))):
+    for when, mixtures in (("Before", (a.before, b.before)), ("After", (a.after, b.after))):
         if any(mixtures):
             rows += f"<tr class=stripe><th align=left colspan=3>{when} this frame</th></tr>"
             rows += _component_rows(mixtures)

@@ -179,7 +179,12 @@ class BellPlot(MomentPlot):
     def _legend(self) -> list[LegendEntry]:
         members = self.standing.mixture.in_background
         entries = [
-            (AREA, self.strong(COMPONENTS[0]), "background", members.any() or self.look.playing),
+            (
+                AREA,
+                self.colour(int(members.argmax())) if members.any() else self.dim,
+                "background",
+                members.any() or self.look.playing,
+            ),
             (DASH, self.dim, "other", not members.all() or self.look.playing),
             (AREA, faded(self.dim, 0.4), "past values", True),
             (LINE, faded(self.ink, 0.55), "sum", np.count_nonzero(self._sigmas) > 1 or self.look.playing),

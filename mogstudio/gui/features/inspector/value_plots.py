@@ -7,7 +7,7 @@ from PyQt6.QtGui import QPainter
 
 from mogstudio.colours import COMPONENTS
 from mogstudio.common import Array
-from mogstudio.gui.common.plot_lanes import Lane, faded
+from mogstudio.gui.common.plot_lanes import DOT, Lane, faded
 from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.features.inspector.moment_plot import MomentPlot
 from mogstudio.gui.pixel.inspected_pixel import COLOUR_CHANNELS, LEVELS
@@ -68,7 +68,8 @@ class EllipsePlot(MomentPlot):
         for axis, channel in zip((self.bottom, self._lane.axis), self._pair, strict=True):
             axis.home = self.subject.span(COLOUR_CHANNELS[channel])
             axis.set_title(f"{COLOUR_CHANNELS[channel]} value")
-        self._lane.set_heading("Two channels", "ellipses at σ and 3σ")
+        legend = [(DOT, self.dim, "past values"), (DOT, self.value_colour, "this frame")]
+        self._lane.set_heading("Two channels", "ellipses at σ and 3σ, filled if background", legend)
 
     def draw(self) -> None:
         lane, mixture = self._lane, self.standing.mixture

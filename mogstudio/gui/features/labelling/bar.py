@@ -4,17 +4,25 @@ from collections.abc import Callable
 from functools import partial
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QColor, QIcon, QPalette, QPixmap
+from PyQt6.QtGui import QColor, QIcon, QPixmap
 from PyQt6.QtWidgets import QMenu, QSlider, QToolButton
 
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, UNKNOWN
 from mogstudio.clips.truth.attach import contains
-from mogstudio.colours import BLUE
 from mogstudio.common import Progress
 from mogstudio.evaluation.painting import Sheet
 from mogstudio.experiments.notebooks import counted
 from mogstudio.gui.common.messages import present
-from mogstudio.gui.common.widgets import STRETCH, Line, Text, add_item, menu_button, row, stretched
+from mogstudio.gui.common.widgets import (
+    STRETCH,
+    Line,
+    Text,
+    add_item,
+    lit_when_checked,
+    menu_button,
+    row,
+    stretched,
+)
 from mogstudio.gui.features.labelling.frame_queue import SUGGESTING, FrameQueue
 from mogstudio.gui.features.labelling.label_editor import BRUSH, COLOURS, ERASER, POLYGON, LabelEditor
 from mogstudio.gui.features.labelling.label_sync import LabelSync
@@ -55,12 +63,12 @@ class LabelBar(ToolBar):
         self.size_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("Size 000 px"))
         self.brush_size = self._size_slider()
         self._bind()
-        kinds = [_lit_when_checked(commands.button(kind)) for kind in _KINDS]
+        kinds = [lit_when_checked(commands.button(kind)) for kind in _KINDS]
         values = [
             _swatch(commands.button(command, name), value) for value, (name, command) in _VALUES.items()
         ]
         self.undo, self.redo = commands.button("Undo"), commands.button("Redo")
-        self.done = _lit_when_checked(commands.button(_DONE, "✓ Done"))
+        self.done = lit_when_checked(commands.button(_DONE, "✓ Done"))
         self.more = menu_button("More…", self._fill_menu)
         moves = (commands.button(f"{word} frame to label", word) for word in ("Previous", "Next"))
         groups = (kinds, values, (self.size_text, self.brush_size), (self.undo, self.redo))
@@ -253,18 +261,4 @@ def _swatch(choice: QToolButton, value: int) -> QToolButton:
     choice.setIcon(QIcon(colour))
     choice.setIconSize(colour.size())
     choice.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    return _lit_when_checked(choice)
-
-
-def _lit_when_checked(choice: QToolButton) -> QToolButton:
-    """The style's own pressed look is too faint to tell which tool is in hand."""
-
-    def light(checked: bool) -> None:
-        palette = QPalette()
-        if checked:
-            palette.setColor(QPalette.ColorRole.Button, QColor(BLUE))
-            palette.setColor(QPalette.ColorRole.ButtonText, QColor("#FFFFFF"))
-        choice.setPalette(palette)
-
-    choice.toggled.connect(light)
-    return choice
+    return lit_when_checked(choice)

@@ -149,7 +149,7 @@ class SweepPage(Page[_Sweep]):
         return self.first.read() | self.second.read()
 
     def _offer_parameters(self) -> None:
-        """Those with shared sliders lead. Masks begin with two parameters."""
+        """Those with shared sliders lead. Masks begin with two parameters, and scores with one."""
         recipe = self._recipe
         parameters = sorted(
             recipe.parameters.values() if recipe else (), key=lambda each: not (each.slider and each.numeric)
@@ -158,8 +158,8 @@ class SweepPage(Page[_Sweep]):
             self._offered = parameters, self._as_masks
             self.first.offer(parameters)
             self.second.offer(parameters)
-            if self._as_masks and self.second.parameter is None:
-                self.second.choice.setCurrentIndex(1 if self.first.choice.currentIndex() else 2)
+            another = 1 if self.first.choice.currentIndex() else 2
+            self.second.choice.setCurrentIndex(another if self._as_masks else 0)
             self._suggest_values()
 
     def _suggest_values(self) -> None:

@@ -22,6 +22,7 @@ from mogstudio.gui.studio import Studio
 from mogstudio.gui.view import METHODS
 
 _SPACING = 2
+_SCORES = "F 0.00 · clip 0.00 ", "F 0.00 "
 
 
 class _Legend(QWidget):
@@ -96,9 +97,15 @@ class Card(QWidget):
     def _fit_header(self) -> None:
         room = self.width() - self.header.row.minimumSize().width() + self.title.minimumWidth()
         wide, bold = self.fontMetrics().horizontalAdvance, self.title.fontMetrics().horizontalAdvance
-        # As wide as a score, even if there is none yet, so that the title holds still.
-        for_title = room - wide("F 0.00 ") * (self.part == METHODS)
-        title = next((each for each in self._titles if bold(each) < for_title), self._titles[-1])
+        # Room is kept for the scores even if there are none yet, so that the title holds still.
+        for_both, for_title = (room - wide(scores if self.part == METHODS else "") for scores in _SCORES)
+        fitting = [
+            each
+            for space, titles in ((for_both, self._titles[:2]), (for_title, self._titles))
+            for each in titles
+            if bold(each) < space
+        ]
+        title = fitting[0] if fitting else self._titles[-1]
         self.title.setText(title)
         self.title.setFixedWidth(width := max(min(bold(title) + 2, for_title), 0))
         self.figures.setText(next((each for each in self._figures if wide(each) < room - width), ""))

@@ -42,7 +42,7 @@ class ErrorMaps(QObject):
                 {each: found for each, found in session.error_maps.items() if each in panes}
             )
         passes = {source: session.score_pass(pane) for source, pane in panes.items()}
-        ready = [source for source, each in passes.items() if session.streams or (each and not each.pending)]
+        ready = [source for source, each in passes.items() if each and not each.pending]
         source = next((each for each in ready if each not in {*session.error_maps, *self._failed}), None)
         if source == self._asked:
             return
@@ -65,7 +65,7 @@ class ErrorMaps(QObject):
             else:
                 session.fail(error)
 
-        session.tasks.run("Counting errors" * session.streams, work, take, failed=fail, slot=_SLOT)
+        session.tasks.run("Counting errors" if session.streams else "", work, take, failed=fail, slot=_SLOT)
 
     def expect_click(self) -> None:
         """A method's pane was clicked, and its pixel follows at once."""

@@ -12,9 +12,6 @@ from mogstudio.gui.features.timeline.curves import Curves, in_columns, runs, val
 from mogstudio.gui.pixel.history import HistoryPlot
 from mogstudio.gui.pixel.inspected_pixel import Look
 
-_LETTERS = 6
-"""Of a title, which runs up a low lane."""
-
 
 class TimelinePlot(HistoryPlot):
     def __init__(self) -> None:
@@ -39,7 +36,7 @@ class TimelinePlot(HistoryPlot):
             super().prepare()
         self.counts.share *= 1.6
         lane.share, lane.axis.home = 0.7, (0, curves.top * 1.04)
-        lane.axis.set_title("F" if curves.name == F_MEASURE else curves.name.split()[-1].lower()[:_LETTERS])
+        lane.axis.set_title("F" if curves.name == F_MEASURE else "")
         lane.axis.set_ticks([(0, "0"), (curves.top, value_label(float(f"{curves.top:.2g}")))])
 
     def draw(self) -> None:
@@ -53,6 +50,14 @@ class TimelinePlot(HistoryPlot):
             x, y, lone = in_columns(values[: frames.stop], frames.start, wide)
             lane.curve(x, y, self.strong(colour))
             lane.dots(x[lone], y[lone], self.strong(colour), 6)
+        if curves.name != F_MEASURE:
+            lane.text(
+                self.bottom.span[0],
+                lane.axis.span[1] - self.line * tall / 2,
+                curves.name,
+                self.dim,
+                self.paper,
+            )
         if self.subject:
             super().draw()
 
