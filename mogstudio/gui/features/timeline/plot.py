@@ -27,7 +27,7 @@ class TimelinePlot(HistoryPlot):
         self.curves, self.subject, self.channel = curves, look.history if look else None, channel
         self.final = curves.final and not (look and look.stale)
         self.set_numbers(curves.numbers)
-        self.set_content((curves, self.subject, channel))
+        self.set_content((curves, self.subject, self.subject and channel))
 
     def prepare(self) -> None:
         curves, lane = self.curves, self.scores
