@@ -21,10 +21,10 @@ from mogstudio.clips.datasets.listing import find_clips
 from mogstudio.clips.scenes.catalogue import SCENES
 from mogstudio.common import Array
 from mogstudio.evaluation.metrics import Counts, count
-from mogstudio.experiments.tables import Table
 from mogstudio.methods.registry import method_names
 from mogstudio.methods.scene_aware.declarations import INGREDIENTS
 from mogstudio.methods.threads import set_thread_count
+from mogstudio.publishing.tables import Table
 
 TIMED_FRAMES, TURN = 300, 10
 """Methods take turns of a few frames, so that a busy machine slows them alike."""

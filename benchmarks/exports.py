@@ -7,9 +7,9 @@ from time import perf_counter
 from benchmarks.report import data_folder, show
 from mogstudio import Scope
 from mogstudio.experiments.cases import find_cases
-from mogstudio.experiments.exports.masks import export_masks
-from mogstudio.experiments.exports.objects import export_objects
-from mogstudio.experiments.exports.video import export_video
+from mogstudio.publishing.exports.masks import export_masks
+from mogstudio.publishing.exports.objects import export_objects
+from mogstudio.publishing.exports.video import export_video
 
 EXPORTS = {
     "Side-by-side MP4": lambda case, folder: export_video(case, folder / "panes.mp4"),

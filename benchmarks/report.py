@@ -7,7 +7,7 @@ from time import perf_counter
 
 import cv2
 
-from mogstudio.experiments.tables import Table
+from mogstudio.publishing.tables import Table
 
 HIGHWAY, CANOE, VTEST = "cdnet/baseline/highway", "cdnet/dynamicBackground/canoe", "videos/vtest.avi"
 

@@ -100,7 +100,7 @@ class LibraryCache(_Cache):
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         return (
             super()._index_key(signature, codegen),
-            _digest(_PACKAGE / "methods/scalar"),
+            _digest(_PACKAGE / "methods/rule_compiler"),
             _digest(_PACKAGE / "methods"),
         )
 

@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from mogstudio.experiments.snippets import command_line
+from mogstudio.publishing.snippets import command_line
 
 
 def shell_words(line):

@@ -10,8 +10,8 @@ import pytest
 
 from mogstudio import windowed
 from mogstudio.cli import main
-from mogstudio.experiments.snippets import command_line
 from mogstudio.native_imports import import_quietly
+from mogstudio.publishing.snippets import command_line
 from scripts.install import check_platform, step
 from tests.shell import shell_words
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import Case, choose_panes, find_cases
-from mogstudio.experiments.exports.destinations import protect_inputs
 from mogstudio.experiments.presets import apply_preset
+from mogstudio.publishing.exports.destinations import protect_inputs
 
 
 def clip_cases(options: Namespace) -> list[Case]:

@@ -8,9 +8,9 @@ from mogstudio.clips.fingerprints import fingerprint
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.pane_names import value_text
-from mogstudio.experiments.tables import Row, Table
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import find_method, method_names
+from mogstudio.publishing.tables import Row, Table
 
 
 def info(options: Namespace) -> None:

@@ -13,7 +13,7 @@ from pkgutil import resolve_name
 from mogstudio.cli.interrupts import INTERRUPTED, prompt_interrupts
 from mogstudio.cli.parsers import COMMANDS, UsageError, command_parser, window_parser
 from mogstudio.errors import InputError, unknown_name
-from mogstudio.experiments.exports.destinations import AlreadyExists
+from mogstudio.publishing.exports.destinations import AlreadyExists
 
 FAILED, MISUSED = 1, 2
 
@@ -96,7 +96,7 @@ def _run_command(name: str, options: Namespace) -> int | None:
 
 def _function(command: str, options: Namespace) -> str:
     if command in ("pack", "export"):
-        from mogstudio.experiments.lessons.file import is_lesson
+        from mogstudio.lessons.file import is_lesson
 
         if any(map(is_lesson, options.paths)):
             return "lessons:hand_out_lesson"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from mogstudio.cli.output import progress_bar, tell
 from mogstudio.cli.parsers import UsageError
-from mogstudio.experiments.lessons.file import check_clips, load_lesson
-from mogstudio.experiments.lessons.handout import hand_out
+from mogstudio.lessons.file import check_clips, load_lesson
+from mogstudio.lessons.handout import hand_out
 
 
 def hand_out_lesson(options: Namespace) -> None:

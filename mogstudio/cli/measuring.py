@@ -10,13 +10,13 @@ from mogstudio.errors import InputError, unknown_name
 from mogstudio.evaluation.sweeps import values_from_text
 from mogstudio.evaluation.tuning import TRIALS
 from mogstudio.experiments.cases import combined
-from mogstudio.experiments.exports.destinations import check_format, check_free
-from mogstudio.experiments.exports.printing import check_figure_paths
-from mogstudio.experiments.exports.sweep_plots import check_plottable, export_sweep_plot
-from mogstudio.experiments.exports.text import check_table_path, export_table
 from mogstudio.experiments.file import save_experiment
 from mogstudio.experiments.studies import Results, brief, score_cases, sweep_cases
 from mogstudio.experiments.tuning_study import Tuning, tune_cases
+from mogstudio.publishing.exports.destinations import check_format, check_free
+from mogstudio.publishing.exports.printing import check_figure_paths
+from mogstudio.publishing.exports.sweep_plots import check_plottable, export_sweep_plot
+from mogstudio.publishing.exports.text import check_table_path, export_table
 
 
 def score(options: Namespace) -> None:

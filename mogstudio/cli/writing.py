@@ -8,18 +8,18 @@ from mogstudio.cli.output import progress_bar, tell
 from mogstudio.cli.parsers import UsageError
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.cases import Case, combined
-from mogstudio.experiments.exports.comparison import export_comparison
-from mogstudio.experiments.exports.destinations import check_format, check_free
-from mogstudio.experiments.exports.masks import export_masks, region_notices
-from mogstudio.experiments.exports.objects import export_objects
-from mogstudio.experiments.exports.printing import FIGURE_FORMATS, Look
-from mogstudio.experiments.exports.traces import TRACE_FORMATS, export_trace
-from mogstudio.experiments.exports.video import VIDEO_FORMATS, export_video
 from mogstudio.experiments.file import save_experiment
 from mogstudio.experiments.packing import pack_experiment
 from mogstudio.experiments.pictures import views_of
 from mogstudio.experiments.studies import clip_notices
 from mogstudio.inspection.pixel_trace import trace
+from mogstudio.publishing.exports.comparison import export_comparison
+from mogstudio.publishing.exports.destinations import check_format, check_free
+from mogstudio.publishing.exports.masks import export_masks, region_notices
+from mogstudio.publishing.exports.objects import export_objects
+from mogstudio.publishing.exports.printing import FIGURE_FORMATS, Look
+from mogstudio.publishing.exports.traces import TRACE_FORMATS, export_trace
+from mogstudio.publishing.exports.video import VIDEO_FORMATS, export_video
 
 
 def run(options: Namespace) -> None:
@@ -77,8 +77,8 @@ def pack(options: Namespace) -> None:
 
 
 def report(options: Namespace) -> None:
-    from mogstudio.experiments.reports.options import ReportOptions
-    from mogstudio.experiments.reports.report import write_report
+    from mogstudio.publishing.reports.options import ReportOptions
+    from mogstudio.publishing.reports.report import write_report
 
     vary = {name.strip(): values for name, _, values in (text.partition("=") for text in options.vary)}
     chosen = ReportOptions(
@@ -112,7 +112,7 @@ def report(options: Namespace) -> None:
 
 
 def reproduce(options: Namespace) -> None:
-    from mogstudio.experiments import reproduction  # here, since SciPy is slow to import
+    from mogstudio.publishing.reports import reproduction  # here, since SciPy is slow to import
 
     with progress_bar("Reproducing") as progress:
         tables, notices = reproduction.reproduce(

@@ -1,1 +1,1 @@
-"""The experiment file, lessons and exports."""
+"""The experiment as a value, its file and packs, and the studies that run on it."""

@@ -1,9 +1,9 @@
 """Comparing two methods, for scripts and the command line."""
 
+from mogstudio.api import Values, cases_for
 from mogstudio.clips.scope import Scope
 from mogstudio.common import Progress, no_progress
 from mogstudio.errors import InputError
-from mogstudio.experiments.api import Values, cases_for
 from mogstudio.experiments.cases import Case, Choice, Target
 from mogstudio.inspection.comparison import Comparison, compare_recipes
 

@@ -25,9 +25,6 @@ from mogstudio.errors import InputError
 from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case, combined, open_source
 from mogstudio.experiments.experiment import ClipSetup, Experiment, Pane
-from mogstudio.experiments.exports.destinations import check_format, check_free
-from mogstudio.experiments.exports.masks import mask_name, png_bytes
-from mogstudio.experiments.exports.record import clip_record
 from mogstudio.experiments.fields import located
 from mogstudio.experiments.file import toml_text
 from mogstudio.experiments.pane_names import pane_folders
@@ -38,6 +35,9 @@ from mogstudio.experiments.unpacking import FILE_NAME, MOST_BYTES, MOST_FILES
 from mogstudio.files import atomic_path
 from mogstudio.methods.threads import thread_count
 from mogstudio.names import distinct, folder_name
+from mogstudio.publishing.exports.destinations import check_format, check_free
+from mogstudio.publishing.exports.masks import mask_name, png_bytes
+from mogstudio.publishing.exports.record import clip_record
 from mogstudio.replay.sources import ImportedMasks
 
 _TOO_LARGE = f"A pack holds at most {MOST_BYTES >> 30} GiB in {MOST_FILES:,} files: shorten the range."

@@ -7,7 +7,7 @@ from pathlib import Path
 from mogstudio.clips.scope import CleanStart
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import ClipSetup
-from mogstudio.experiments.notebooks import counted
+from mogstudio.publishing.notebooks import counted
 
 _MOST_IN_A_NOTE = 3
 

@@ -14,11 +14,11 @@ from mogstudio.evaluation.scores import Score, category_means, frames_covered, o
 from mogstudio.evaluation.sweeps import grid
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane
-from mogstudio.experiments.notebooks import counted, notebook_html
 from mogstudio.experiments.pane_names import method_name, pane_titles
 from mogstudio.experiments.scored_part import scored_notices
-from mogstudio.experiments.tables import Row, Table
 from mogstudio.methods.recipe import Recipe
+from mogstudio.publishing.notebooks import counted, notebook_html
+from mogstudio.publishing.tables import Row, Table
 from mogstudio.replay.sources import ImportedMasks
 
 if TYPE_CHECKING:
@@ -66,8 +66,8 @@ class Results:
 
     def plot(self, metric: str = "f_measure") -> "Figure":
         """A Matplotlib figure: `metric` for each clip and method, or a sweep's curves or heat map."""
-        from mogstudio.experiments.exports.plots import scores_figure
-        from mogstudio.experiments.exports.sweep_plots import sweep_figure
+        from mogstudio.publishing.exports.plots import scores_figure
+        from mogstudio.publishing.exports.sweep_plots import sweep_figure
 
         if metric not in _MEASURES:
             raise unknown_name("metric", metric, _MEASURES)

@@ -15,12 +15,12 @@ from mogstudio.evaluation.tuning import Tuned, tune_recipes
 from mogstudio.experiments.cases import Case, combined
 from mogstudio.experiments.evidence import Evidence
 from mogstudio.experiments.experiment import Experiment, Pane, named_entry
-from mogstudio.experiments.notebooks import counted, notebook_html
 from mogstudio.experiments.pane_names import pane_titles, setting_text
 from mogstudio.experiments.studies import Results, clip_notices, method_panes, with_truth
-from mogstudio.experiments.tables import Row, Table
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.recipe import Recipe
+from mogstudio.publishing.notebooks import counted, notebook_html
+from mogstudio.publishing.tables import Row, Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,7 +8,6 @@ from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMainWindow, QMenu, QWidget
 
 from mogstudio.experiments.cases import find_cases
-from mogstudio.experiments.exports.destinations import protect_inputs
 from mogstudio.gui.commands import Commands
 from mogstudio.gui.common.messages import confirm
 from mogstudio.gui.common.theme import THEMES, apply_theme
@@ -38,6 +37,7 @@ from mogstudio.gui.tools import bind_tool_commands
 from mogstudio.gui.view import CODE, MEASURE
 from mogstudio.gui.workspaces import Parts, Workspaces
 from mogstudio.gui.writer import Writer
+from mogstudio.publishing.exports.destinations import protect_inputs
 
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 

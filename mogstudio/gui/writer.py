@@ -8,11 +8,11 @@ from pathlib import Path
 from PyQt6.QtWidgets import QWidget
 
 from mogstudio.common import Progress
-from mogstudio.experiments.exports.destinations import AlreadyExists, protect_inputs
-from mogstudio.experiments.exports.record import sidecar
 from mogstudio.gui.common.messages import ask_folder, ask_save, confirm
 from mogstudio.gui.session import Session
 from mogstudio.names import folder_name
+from mogstudio.publishing.exports.destinations import AlreadyExists, protect_inputs
+from mogstudio.publishing.exports.record import sidecar
 
 Write = Callable[[Path, bool, Progress], list[str] | None]
 """Called on a working thread with (path, force, progress). It may return notices for the user."""

@@ -10,9 +10,9 @@ from mogstudio.methods.guard import blaming
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.rule import Rule, rule_of
-from mogstudio.methods.scalar.history import History, oldest_first
-from mogstudio.methods.scalar.lines import LineRun, show
-from mogstudio.methods.scalar.state import Record
+from mogstudio.methods.rule_compiler.history import History, oldest_first
+from mogstudio.methods.rule_compiler.lines import LineRun, show
+from mogstudio.methods.rule_compiler.state import Record
 
 __all__ = ["LineRun", "LineTrace", "State", "has_code", "trace_lines"]
 

@@ -16,7 +16,7 @@ from mogstudio.methods.method import Method
 from mogstudio.methods.plugins import check_name, methods_of, resolve
 from mogstudio.methods.registry import find_method, method_names
 from mogstudio.methods.rule import Rule, rule_of
-from mogstudio.methods.scalar.syntax import source_lines
+from mogstudio.methods.rule_compiler.syntax import source_lines
 
 
 @lru_cache(16)

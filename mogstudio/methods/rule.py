@@ -17,10 +17,10 @@ from mogstudio.methods.model import check_pixel
 from mogstudio.methods.parameters import Parameter, Params, Stage
 from mogstudio.methods.readings import Map, Mixture, Reading, Trace
 from mogstudio.methods.registry import find_method
-from mogstudio.methods.scalar import reading
-from mogstudio.methods.scalar.colour import Colour
-from mogstudio.methods.scalar.history import History, label_words
-from mogstudio.methods.scalar.runner import (
+from mogstudio.methods.rule_compiler import reading
+from mogstudio.methods.rule_compiler.colour import Colour
+from mogstudio.methods.rule_compiler.history import History, label_words
+from mogstudio.methods.rule_compiler.runner import (
     Runner,
     as_values,
     check_capacity,
@@ -28,8 +28,8 @@ from mogstudio.methods.scalar.runner import (
     one_pixel,
     program_of,
 )
-from mogstudio.methods.scalar.state import declared_state
-from mogstudio.methods.scalar.tiles import Tile
+from mogstudio.methods.rule_compiler.state import declared_state
+from mogstudio.methods.rule_compiler.tiles import Tile
 from mogstudio.methods.threads import for_each
 
 _TILE = 4096

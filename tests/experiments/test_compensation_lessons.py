@@ -6,7 +6,7 @@ import numpy as np
 
 import mogstudio
 from mogstudio.evaluation.metrics import count
-from mogstudio.experiments.lessons.file import lesson_for, load_lesson
+from mogstudio.lessons.file import lesson_for, load_lesson
 
 
 @dataclass

@@ -9,8 +9,8 @@ import mogstudio
 from mogstudio import Experiment, InputError, Scope
 from mogstudio.cli import main
 from mogstudio.experiments.cases import find_cases
-from mogstudio.experiments.exports.masks import export_masks
-from mogstudio.experiments.exports.objects import export_objects
+from mogstudio.publishing.exports.masks import export_masks
+from mogstudio.publishing.exports.objects import export_objects
 from tests.file_locks import denied_folder, held_open
 
 

@@ -21,20 +21,20 @@ from mogstudio.cli import main
 from mogstudio.clips.fingerprints import fingerprint
 from mogstudio.common import no_progress
 from mogstudio.experiments.cases import Case, find_cases
-from mogstudio.experiments.exports.comparison import comparison_rows, export_comparison
-from mogstudio.experiments.exports.destinations import AlreadyExists
-from mogstudio.experiments.exports.fonts import USUAL_FONT, font_for
-from mogstudio.experiments.exports.masks import export_masks
-from mogstudio.experiments.exports.objects import export_objects
-from mogstudio.experiments.exports.pane_images import pane_pixels
-from mogstudio.experiments.exports.printing import Look
-from mogstudio.experiments.exports.text import export_table
-from mogstudio.experiments.exports.tiles import tiles_at
-from mogstudio.experiments.exports.traces import export_trace, pixel_figure
-from mogstudio.experiments.exports.video import export_video
 from mogstudio.experiments.packing import pack_experiment
 from mogstudio.experiments.pictures import colour_bar
-from mogstudio.experiments.tables import Table
+from mogstudio.publishing.exports.comparison import comparison_rows, export_comparison
+from mogstudio.publishing.exports.destinations import AlreadyExists
+from mogstudio.publishing.exports.fonts import USUAL_FONT, font_for
+from mogstudio.publishing.exports.masks import export_masks
+from mogstudio.publishing.exports.objects import export_objects
+from mogstudio.publishing.exports.pane_images import pane_pixels
+from mogstudio.publishing.exports.printing import Look
+from mogstudio.publishing.exports.text import export_table
+from mogstudio.publishing.exports.tiles import tiles_at
+from mogstudio.publishing.exports.traces import export_trace, pixel_figure
+from mogstudio.publishing.exports.video import export_video
+from mogstudio.publishing.tables import Table
 from tests.footage import SIDE, corner, read_masks, same_masks, square_clip, square_scene
 
 PANE = Pane(Recipe.of("proposed", {"S": 21}), "$x_{ <b>α</b>")

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from mogstudio.errors import InputError
-from mogstudio.experiments.lessons.answers import StepResult, asked_view, check_prediction, check_task
-from mogstudio.experiments.lessons.file import FIRST_COURSE, load_lesson
+from mogstudio.lessons.answers import StepResult, asked_view, check_prediction, check_task
+from mogstudio.lessons.file import FIRST_COURSE, load_lesson
 
 STEPS = {step.title: step for step in load_lesson(FIRST_COURSE).steps}
 PREDICTIONS = {

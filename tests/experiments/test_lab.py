@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import mogstudio
-from mogstudio.experiments.lessons.answers import check_task
-from mogstudio.experiments.lessons.file import load_lesson
-from mogstudio.experiments.lessons.handout import hand_out
-from mogstudio.experiments.lessons.lab import RULE, start_lab
+from mogstudio.lessons.answers import check_task
+from mogstudio.lessons.file import load_lesson
+from mogstudio.lessons.handout import hand_out
+from mogstudio.lessons.lab import RULE, start_lab
 from mogstudio.methods import plugins, registry
 
 SOLUTION = {

@@ -11,7 +11,7 @@ from mogstudio.clips.clip import FOREGROUND, SHADOW
 from mogstudio.clips.scenes import SCENES
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.evaluation.metrics import count
-from mogstudio.experiments.lessons.file import lesson_for, load_lesson
+from mogstudio.lessons.file import lesson_for, load_lesson
 
 PIXELS = 320 * 240
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from mogstudio.clips.scope import Scope
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.experiments.lessons.file import is_lesson, load_lesson, save_lesson
-from mogstudio.experiments.lessons.lesson import Lesson, LessonStep, Question
 from mogstudio.inspection.inspector_state import CHANNELS, PLOTS, TABS, InspectorState
+from mogstudio.lessons.file import is_lesson, load_lesson, save_lesson
+from mogstudio.lessons.lesson import Lesson, LessonStep, Question
 
 HEAD = 'version = 1\ntitle = "Dusk"\nclip = "demo:shadows"\npixel = [3, 4]\n'
 WORDS = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), max_size=30)

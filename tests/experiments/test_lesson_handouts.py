@@ -9,8 +9,8 @@ import pytest
 import mogstudio
 from mogstudio.cli import main
 from mogstudio.experiments.cases import open_scoped
-from mogstudio.experiments.lessons.answers import check_prediction
-from mogstudio.experiments.lessons.file import is_lesson, load_lesson
+from mogstudio.lessons.answers import check_prediction
+from mogstudio.lessons.file import is_lesson, load_lesson
 from tests.clips.making import video
 from tests.footage import write_cdnet
 

@@ -5,7 +5,7 @@ import pytest
 import mogstudio
 from mogstudio import ArrayClip, Recipe, Scope
 from mogstudio.experiments.experiment import ClipSetup
-from mogstudio.experiments.snippets import as_opencv
+from mogstudio.publishing.snippets import as_opencv
 from tests.footage import square_scene
 
 STEPS = {"grey": True, "blur": 1.5, "temporal": 3, "median": 4, "opening": 3, "closing": 6, "min_blob": 30}

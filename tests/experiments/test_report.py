@@ -13,10 +13,10 @@ import mogstudio
 from mogstudio import Cancelled, CleanStart, Experiment, InputError, Pane, Recipe, Scope
 from mogstudio.cli import main
 from mogstudio.experiments.evidence import Evidence, SeenClip
-from mogstudio.experiments.exports.destinations import AlreadyExists
-from mogstudio.experiments.latex import latex_text
-from mogstudio.experiments.reports.paper_table import Cell, Line, PaperTable
 from mogstudio.methods import plugins, registry
+from mogstudio.publishing.exports.destinations import AlreadyExists
+from mogstudio.publishing.latex import latex_text
+from mogstudio.publishing.reports.paper_table import Cell, Line, PaperTable
 from tests.evaluation.test_batches import LOOPBACK
 from tests.file_locks import held_open
 from tests.footage import counts_of, write_cdnet

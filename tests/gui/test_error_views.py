@@ -11,9 +11,9 @@ from PyQt6.QtTest import QTest
 
 from mogstudio import colours
 from mogstudio.evaluation.frame_metrics import total
-from mogstudio.experiments.exports.pane_images import pane_pixels
-from mogstudio.experiments.exports.printing import Look
-from mogstudio.experiments.exports.sheet import pane_image
+from mogstudio.publishing.exports.pane_images import pane_pixels
+from mogstudio.publishing.exports.printing import Look
+from mogstudio.publishing.exports.sheet import pane_image
 from tests.gui.driver import LEFT
 
 

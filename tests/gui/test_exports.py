@@ -14,10 +14,10 @@ from PyQt6.QtWidgets import QApplication, QMessageBox
 
 import mogstudio
 from mogstudio.experiments.cases import find_cases
-from mogstudio.experiments.exports.frame_curves import frame_curves
 from mogstudio.gui.common.marks import as_image
 from mogstudio.gui.features.exports.dialog import ExportDialog
 from mogstudio.gui.jobs import Task
+from mogstudio.publishing.exports.frame_curves import frame_curves
 from tests.gui.driver import LEFT
 from tests.gui.research_steps import agree, make_dataset
 

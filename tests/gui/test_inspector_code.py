@@ -12,7 +12,7 @@ from mogstudio.experiments.experiment import Experiment
 from mogstudio.gui.view import CODE, CODE_PAGES, EQUATIONS, LINES, WHOLE_FILE
 from mogstudio.inspection.inspector_state import PLOTS, TABS, InspectorState
 from mogstudio.methods import plugins, registry
-from mogstudio.methods.scalar.history import History
+from mogstudio.methods.rule_compiler.history import History
 from tests.gui.rule_steps import RULE
 
 

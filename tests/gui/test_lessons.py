@@ -8,7 +8,6 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QToolButton
 
 from mogstudio.clips.scenes import SCENES
-from mogstudio.experiments.lessons.file import FIRST_COURSE, lesson_for, lesson_from_dict, load_lesson
 from mogstudio.gui.features.help.manual import Manual, manual_pages
 from mogstudio.gui.features.inspector.bells import BellPlot
 from mogstudio.gui.features.inspector.pages import ComponentsPage, MixturePage, SideBySide
@@ -20,6 +19,7 @@ from mogstudio.gui.features.lessons.question_dialog import QuestionDialog
 from mogstudio.gui.features.lessons.staging import check_views
 from mogstudio.gui.pixel.history import HistoryPlot
 from mogstudio.inspection.inspector_state import PLOTS, TABS
+from mogstudio.lessons.file import FIRST_COURSE, lesson_for, lesson_from_dict, load_lesson
 from tests.gui.driver import LEFT
 from tests.gui.research_steps import agree, menu_named
 

@@ -9,8 +9,8 @@ import tifffile
 import mogstudio
 from mogstudio import CleanStart, Experiment, Pane, Recipe, Scope
 from mogstudio.cli import main
-from mogstudio.experiments.snippets import as_command
 from mogstudio.methods.registry import method_names
+from mogstudio.publishing.snippets import as_command
 from tests.clips import making
 from tests.footage import HEIGHT, WIDTH, read_masks, same_masks, square_scene, write_cdnet
 from tests.shell import shell_words

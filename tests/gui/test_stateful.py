@@ -16,8 +16,8 @@ from PyQt6.QtCore import Qt
 
 import mogstudio
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.experiments.lessons.file import save_lesson
-from mogstudio.experiments.lessons.lesson import Lesson, LessonStep
+from mogstudio.lessons.file import save_lesson
+from mogstudio.lessons.lesson import Lesson, LessonStep
 from mogstudio.methods.registry import PAPER_METHODS
 from tests.gui.commands import COUNTS, Commands
 from tests.gui.work_model import (

@@ -13,8 +13,8 @@ import pytest
 
 import mogstudio
 from mogstudio import Cancelled, InputError, Recipe
+from mogstudio.api import cases_for
 from mogstudio.cli import main
-from mogstudio.experiments.api import cases_for
 from mogstudio.experiments.packing import pack_experiment
 from mogstudio.experiments.unpacking import unpack
 from mogstudio.methods import plugins, registry

@@ -14,8 +14,8 @@ from mogstudio.clips.truth import label_folders
 from mogstudio.clips.truth.label_store import LabelStore
 from mogstudio.experiments import presets
 from mogstudio.experiments.cases import open_scoped
-from mogstudio.experiments.lessons.file import load_lesson
 from mogstudio.gui.clip_store import ClipStore
+from mogstudio.lessons.file import load_lesson
 from tests.footage import counts_of, plugin, workplace  # noqa: F401
 
 LAST_STATE = "config/mogstudio/last-state.toml"

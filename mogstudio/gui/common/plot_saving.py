@@ -12,10 +12,10 @@ from PyQt6.QtWidgets import QMenu, QWidget
 
 from mogstudio.common import Array
 from mogstudio.errors import InputError
-from mogstudio.experiments.tables import CsvWriter
 from mogstudio.files import atomic_path
 from mogstudio.gui.common.messages import ask_save
 from mogstudio.gui.common.widgets import add_item
+from mogstudio.publishing.tables import CsvWriter
 
 Columns = Mapping[str, Sequence[Any] | Array]
 

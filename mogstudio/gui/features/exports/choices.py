@@ -7,8 +7,8 @@ from mogstudio.errors import InputError
 from mogstudio.evaluation.frame_metrics import F_MEASURE
 from mogstudio.experiments.cases import Case, find_cases
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.experiments.exports.printing import USUAL_LOOK, Look
-from mogstudio.experiments.reports.options import ReportOptions
+from mogstudio.publishing.exports.printing import USUAL_LOOK, Look
+from mogstudio.publishing.reports.options import ReportOptions
 from mogstudio.replay.engine.requests import FrameResult
 
 

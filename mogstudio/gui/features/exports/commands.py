@@ -6,7 +6,6 @@ from functools import partial
 
 from mogstudio.common import Array
 from mogstudio.evaluation.frame_metrics import DIAGNOSTICS, F_MEASURE, curve
-from mogstudio.experiments.exports.printing import Look
 from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.gui.common.messages import present
 from mogstudio.gui.features.exports.choices import Choices
@@ -14,6 +13,7 @@ from mogstudio.gui.features.exports.dialog import REMEMBERED, ExportDialog, copy
 from mogstudio.gui.features.exports.kinds import KINDS
 from mogstudio.gui.session import Session
 from mogstudio.gui.writer import Writer
+from mogstudio.publishing.exports.printing import Look
 
 
 def on_screen(session: Session, column: int) -> Choices:

@@ -16,31 +16,31 @@ from mogstudio.common import Array, Progress
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane, Pixel
-from mogstudio.experiments.exports.comparison import (
+from mogstudio.experiments.studies import score_cases
+from mogstudio.gui.features.exports.choices import Choices
+from mogstudio.gui.writer import CSV, FIGURES
+from mogstudio.inspection.pixel_trace import trace
+from mogstudio.methods.readings import Trace
+from mogstudio.publishing.exports.comparison import (
     comparison_figure,
     comparison_rows,
     export_comparison,
     without_unmoved_playhead,
 )
-from mogstudio.experiments.exports.frame_curves import curves_figure, export_curves, frame_curves
-from mogstudio.experiments.exports.masks import export_masks, mask_folders, mask_name, region_notices
-from mogstudio.experiments.exports.objects import OBJECT_COLUMNS, export_objects, object_rows
-from mogstudio.experiments.exports.pane_images import export_pane, pane_pixels
-from mogstudio.experiments.exports.printing import FONT_SIZE, PAGE_WIDTH
-from mogstudio.experiments.exports.tiles import tile_titles
-from mogstudio.experiments.exports.traces import export_trace, pixel_figure
-from mogstudio.experiments.exports.video import export_video, video_frames
-from mogstudio.experiments.reports import methods
-from mogstudio.experiments.reports.held_out import held_out_note, held_out_part
-from mogstudio.experiments.studies import score_cases
-from mogstudio.experiments.tables import Table
-from mogstudio.gui.features.exports.choices import Choices
-from mogstudio.gui.writer import CSV, FIGURES
-from mogstudio.inspection.pixel_trace import trace
-from mogstudio.methods.readings import Trace
+from mogstudio.publishing.exports.frame_curves import curves_figure, export_curves, frame_curves
+from mogstudio.publishing.exports.masks import export_masks, mask_folders, mask_name, region_notices
+from mogstudio.publishing.exports.objects import OBJECT_COLUMNS, export_objects, object_rows
+from mogstudio.publishing.exports.pane_images import export_pane, pane_pixels
+from mogstudio.publishing.exports.printing import FONT_SIZE, PAGE_WIDTH
+from mogstudio.publishing.exports.tiles import tile_titles
+from mogstudio.publishing.exports.traces import export_trace, pixel_figure
+from mogstudio.publishing.exports.video import export_video, video_frames
+from mogstudio.publishing.reports import methods
+from mogstudio.publishing.reports.held_out import held_out_note, held_out_part
+from mogstudio.publishing.tables import Table
 
 if TYPE_CHECKING:
-    from mogstudio.experiments.exports.figure import PrintFigure
+    from mogstudio.publishing.exports.figure import PrintFigure
 
 PREVIEW_CLIPS = 3
 _PREVIEW_LINES = 20
@@ -192,7 +192,7 @@ def _write_objects(choices: Choices, path: Path, force: bool, progress: Progress
 
 def _show_report(choices: Choices, progress: Progress) -> str:
     """Its main table, and the curves that it will draw."""
-    from mogstudio.experiments.reports.score_tables import ScoreTables
+    from mogstudio.publishing.reports.score_tables import ScoreTables
 
     options = choices.report
     cases, notices = methods.chosen(choices.cases(), options)
@@ -211,7 +211,7 @@ def _show_report(choices: Choices, progress: Progress) -> str:
 
 
 def _write_report(choices: Choices, folder: Path, force: bool, progress: Progress) -> list[str]:
-    from mogstudio.experiments.reports.report import write_report
+    from mogstudio.publishing.reports.report import write_report
 
     options = replace(choices.report, look=replace(choices.look, zoom=None, truth=True))
     made = write_report(choices.cases(), folder, options, force=force, progress=progress)

@@ -12,13 +12,13 @@ from mogstudio.clips.truth.imported_masks import open_masks
 from mogstudio.common import Progress
 from mogstudio.experiments.cases import choose_panes
 from mogstudio.experiments.experiment import Experiment, Pane
-from mogstudio.experiments.snippets import as_command, as_python
 from mogstudio.gui.common.messages import ask_file, ask_folder
 from mogstudio.gui.common.widgets import add_item
 from mogstudio.gui.features.files.disk_watch import DiskWatch
 from mogstudio.gui.features.files.documents import Documents
 from mogstudio.gui.session import Session
 from mogstudio.gui.studio import Studio
+from mogstudio.publishing.snippets import as_command, as_python
 from mogstudio.replay.sources import ImportedMasks
 
 

@@ -11,14 +11,14 @@ from mogstudio.common import Progress
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import Case, find_cases
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.experiments.exports.destinations import check_format
 from mogstudio.experiments.file import ClipMissing, is_experiment, load_experiment, save_experiment
-from mogstudio.experiments.lessons.file import is_lesson
 from mogstudio.gui.common.messages import ask_for_clip, ask_which
 from mogstudio.gui.consent import Opening
 from mogstudio.gui.opener import Adjust, Opener
 from mogstudio.gui.session import Session
 from mogstudio.gui.writer import Writer
+from mogstudio.lessons.file import is_lesson
+from mogstudio.publishing.exports.destinations import check_format
 
 
 class Documents(QObject):

@@ -22,11 +22,11 @@ from mogstudio.clips.truth.label_store import WithLabels
 from mogstudio.errors import InputError
 from mogstudio.evaluation.label_book import LabelBook
 from mogstudio.evaluation.painting import Sheet
-from mogstudio.experiments.notebooks import counted
 from mogstudio.experiments.unpacking import own_labels
 from mogstudio.gui.common.messages import ask_folder, ask_which, describe
 from mogstudio.gui.opener import Opener
 from mogstudio.gui.session import Session
+from mogstudio.publishing.notebooks import counted
 
 _TOPIC = "labels"
 _FINDING, _CHECKING = "finding labels", "checking labels"

@@ -9,13 +9,13 @@ from PyQt6.QtWidgets import QMenu
 from mogstudio.clips.scenes.catalogue import DEFAULT, SCENES
 from mogstudio.clips.source import Source
 from mogstudio.common import Progress
-from mogstudio.experiments.lessons.file import SUFFIX, lesson_for
-from mogstudio.experiments.lessons.lab import start_lab
 from mogstudio.gui.common.messages import ask_file, ask_folder
 from mogstudio.gui.common.widgets import add_item
 from mogstudio.gui.features.lessons.course import Course
 from mogstudio.gui.session import Session
 from mogstudio.gui.studio import Studio
+from mogstudio.lessons.file import SUFFIX, lesson_for
+from mogstudio.lessons.lab import start_lab
 
 _LAB_FOLDER = "Choose a folder for the lab's two files"
 _HANDOUTS = "Pack (*.zip);;Web page to print (*.html)"
@@ -45,7 +45,7 @@ def bind_lesson_commands(studio: Studio, course: Course, add_step: Callable[[], 
         assert lesson is not None
 
         def write(path: Path, force: bool, progress: Progress) -> None:
-            from mogstudio.experiments.lessons.handout import hand_out
+            from mogstudio.lessons.handout import hand_out
 
             hand_out(lesson, path, force=force, progress=progress)
 

@@ -11,8 +11,14 @@ from PyQt6.QtWidgets import QWidget
 from mogstudio.common import Progress
 from mogstudio.experiments.fields import located
 from mogstudio.experiments.file import ClipMissing
-from mogstudio.experiments.lessons.answers import Feedback, check_prediction, check_task
-from mogstudio.experiments.lessons.file import (
+from mogstudio.gui.common.messages import ask_for_clip, confirm, describe
+from mogstudio.gui.consent import Opening
+from mogstudio.gui.features.lessons.drafts import Drafts
+from mogstudio.gui.features.lessons.staging import Staging, check_views
+from mogstudio.gui.opener import Adjust, Opener, Then, unchanged
+from mogstudio.gui.session import Session
+from mogstudio.lessons.answers import Feedback, check_prediction, check_task
+from mogstudio.lessons.file import (
     FIRST_COURSE,
     check_clips,
     is_lesson,
@@ -22,13 +28,7 @@ from mogstudio.experiments.lessons.file import (
     save_lesson,
     with_clip_moved,
 )
-from mogstudio.experiments.lessons.lesson import Lesson, LessonStep
-from mogstudio.gui.common.messages import ask_for_clip, confirm, describe
-from mogstudio.gui.consent import Opening
-from mogstudio.gui.features.lessons.drafts import Drafts
-from mogstudio.gui.features.lessons.staging import Staging, check_views
-from mogstudio.gui.opener import Adjust, Opener, Then, unchanged
-from mogstudio.gui.session import Session
+from mogstudio.lessons.lesson import Lesson, LessonStep
 
 _POSITION = "first-course-step"
 _CHECKING = "checking an answer"

@@ -6,9 +6,9 @@ from typing import Any
 from PyQt6.QtCore import QObject, QSettings, pyqtSignal
 
 from mogstudio.errors import InputError
-from mogstudio.experiments.lessons.file import lesson_to_dict
-from mogstudio.experiments.lessons.lesson import Lesson
 from mogstudio.gui.common.widgets import once
+from mogstudio.lessons.file import lesson_to_dict
+from mogstudio.lessons.lesson import Lesson
 
 _GROUP = "lesson-drafts/"
 _DELAY_MS = 500

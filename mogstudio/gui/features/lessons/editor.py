@@ -8,13 +8,13 @@ from PyQt6.QtCore import QSignalBlocker
 from PyQt6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from mogstudio.errors import InputError
-from mogstudio.experiments.lessons.file import SUFFIX, is_lesson
-from mogstudio.experiments.lessons.lesson import Lesson, LessonStep, Question
 from mogstudio.gui.common.messages import ask_save, confirm, present
 from mogstudio.gui.common.widgets import Text, button, column
 from mogstudio.gui.features.lessons.course import Course
 from mogstudio.gui.features.lessons.question_dialog import QuestionDialog
 from mogstudio.gui.session import Session
+from mogstudio.lessons.file import SUFFIX, is_lesson
+from mogstudio.lessons.lesson import Lesson, LessonStep, Question
 from mogstudio.names import folder_name
 
 

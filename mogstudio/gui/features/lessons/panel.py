@@ -7,8 +7,6 @@ from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QWIDGETSIZE_MAX, QBoxLayout, QListWidget, QSizePolicy, QToolButton, QWidget
 
 from mogstudio.errors import InputError
-from mogstudio.experiments.lessons.file import MOST_STEPS
-from mogstudio.experiments.lessons.lesson import Lesson
 from mogstudio.gui.common.glossary_tips import glossary_tip
 from mogstudio.gui.common.widgets import (
     STRETCH,
@@ -27,6 +25,8 @@ from mogstudio.gui.features.lessons.course import Course
 from mogstudio.gui.features.lessons.editor import StepEditor
 from mogstudio.gui.features.lessons.question_box import QuestionBox, unbroken
 from mogstudio.gui.studio import Studio
+from mogstudio.lessons.file import MOST_STEPS
+from mogstudio.lessons.lesson import Lesson
 
 _MOST_ROWS = 5
 _WIDTH_LINES, _MOST_LINES = 19, 10

@@ -6,11 +6,11 @@ from PyQt6.QtGui import QColor, QPalette, QResizeEvent
 from PyQt6.QtWidgets import QLineEdit, QWidget
 
 from mogstudio.colours import GREEN, WRONG
-from mogstudio.experiments.lessons.answers import LABELS
-from mogstudio.experiments.lessons.lesson import Question
 from mogstudio.gui.common.glossary_tips import glossary_tip
 from mogstudio.gui.common.widgets import STRETCH, Text, button, column, row
 from mogstudio.gui.features.lessons.course import Course
+from mogstudio.lessons.answers import LABELS
+from mogstudio.lessons.lesson import Question
 
 
 def unbroken(text: str) -> str:

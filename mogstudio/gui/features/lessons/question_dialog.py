@@ -6,10 +6,10 @@ from typing import Any
 from PyQt6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from mogstudio.errors import InputError
-from mogstudio.experiments.lessons.answers import LABELS, MEASURES, typed_number
-from mogstudio.experiments.lessons.file import question_from_dict
-from mogstudio.experiments.lessons.lesson import LessonStep, Question
 from mogstudio.gui.common.widgets import Text, choice, column, dialog_buttons
+from mogstudio.lessons.answers import LABELS, MEASURES, typed_number
+from mogstudio.lessons.file import question_from_dict
+from mogstudio.lessons.lesson import LessonStep, Question
 
 _NUMBERS = {
     "frame": ("At frame", "the step's frame"),

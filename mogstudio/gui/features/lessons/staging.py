@@ -6,11 +6,11 @@ from PyQt6.QtCore import QPointF
 
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.fields import located
-from mogstudio.experiments.lessons.lesson import Lesson, LessonStep, reading_of
 from mogstudio.experiments.pictures import views_of
 from mogstudio.gui.opener import OPENING, Opener
 from mogstudio.gui.session import Session
 from mogstudio.gui.view import View
+from mogstudio.lessons.lesson import Lesson, LessonStep, reading_of
 from mogstudio.methods.model import check_pixel
 
 

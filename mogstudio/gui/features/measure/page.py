@@ -11,12 +11,12 @@ from mogstudio.common import Progress
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import files_of
 from mogstudio.experiments.experiment import Pane
-from mogstudio.experiments.notebooks import counted
 from mogstudio.experiments.plugin_files import on_newest_code
 from mogstudio.gui.common.widgets import STRETCH, Text, button, column, plain_tip, row
 from mogstudio.gui.features.measure.subject import Subject
 from mogstudio.gui.jobs import Job
 from mogstudio.gui.studio import Studio
+from mogstudio.publishing.notebooks import counted
 
 T = TypeVar("T")
 

@@ -13,10 +13,8 @@ from mogstudio.evaluation.frame_metrics import total
 from mogstudio.evaluation.metrics import METRICS
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane
-from mogstudio.experiments.notebooks import counted
 from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.experiments.studies import Results, score_cases
-from mogstudio.experiments.tables import Row, Table
 from mogstudio.gui.common.messages import describe
 from mogstudio.gui.common.widgets import button, column, menu_button
 from mogstudio.gui.features.measure.page import Page
@@ -31,6 +29,8 @@ from mogstudio.gui.features.measure.tables import (
 )
 from mogstudio.gui.jobs import Job
 from mogstudio.gui.studio import Studio
+from mogstudio.publishing.notebooks import counted
+from mogstudio.publishing.tables import Row, Table
 from mogstudio.replay.sources import MaskSource
 
 Scored = dict[MaskSource, Row | str]

@@ -10,7 +10,6 @@ from mogstudio.common import Progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.sweeps import grid
 from mogstudio.experiments.experiment import Pane
-from mogstudio.experiments.exports.sweep_plots import export_sweep_plot
 from mogstudio.experiments.pane_names import setting_text
 from mogstudio.experiments.studies import Results, sweep_cases
 from mogstudio.gui.applying import find_pane, with_sliders_at
@@ -35,6 +34,7 @@ from mogstudio.gui.studio import Studio
 from mogstudio.gui.view import MASKS
 from mogstudio.gui.writer import FIGURES
 from mogstudio.methods.recipe import Recipe
+from mogstudio.publishing.exports.sweep_plots import export_sweep_plot
 from mogstudio.replay.sources import MaskSource
 
 _CURVE_VALUES, _MAP_VALUES, _MOST_MASKS = 11, 6, 12

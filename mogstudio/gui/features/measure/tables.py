@@ -13,11 +13,11 @@ from PyQt6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence, QResize
 from PyQt6.QtWidgets import QMenu, QTableView
 
 from mogstudio.experiments.cases import Case
-from mogstudio.experiments.exports.text import export_table
-from mogstudio.experiments.tables import CsvWriter, Row, Table
 from mogstudio.gui.common.widgets import add_item, plain_tip
 from mogstudio.gui.session import Session
 from mogstudio.gui.writer import TABLES, Writer
+from mogstudio.publishing.exports.text import export_table
+from mogstudio.publishing.tables import CsvWriter, Row, Table
 
 _Role = Qt.ItemDataRole
 _NO_PARENT = QModelIndex()

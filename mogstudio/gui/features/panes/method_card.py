@@ -9,10 +9,8 @@ from PyQt6.QtWidgets import QMenu
 from mogstudio.colours import series_colour
 from mogstudio.evaluation.frame_metrics import total, wrong_pixels
 from mogstudio.experiments.experiment import Pane
-from mogstudio.experiments.notebooks import counted
 from mogstudio.experiments.pane_names import differences, short_title
 from mogstudio.experiments.pictures import compared_position, view_of, views_of, wanted_by
-from mogstudio.experiments.snippets import as_opencv
 from mogstudio.gui.common.glossary_tips import glossary_tip
 from mogstudio.gui.common.messages import ask_text, describe
 from mogstudio.gui.common.widgets import Tags, add_item, score_text
@@ -20,6 +18,8 @@ from mogstudio.gui.display import PaneDisplay
 from mogstudio.gui.features.panes.card import Card
 from mogstudio.gui.studio import Studio
 from mogstudio.gui.view import METHODS
+from mogstudio.publishing.notebooks import counted
+from mogstudio.publishing.snippets import as_opencv
 
 _OPENCV = "Python for OpenCV, with this pane's values and filters"
 _CODE_COMMANDS = ("Edit a copy of this method…", "Edit its file")

@@ -1,0 +1,304 @@
+"""A rule's state: its declared fields, how they are stored, and one pixel's as Python objects."""
+
+import math
+from collections.abc import Callable, Iterator
+from ctypes import c_float
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Generic, TypeVar, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+from mogstudio.common import Array
+from mogstudio.errors import InputError, unknown_name
+from mogstudio.methods.rule_compiler.colour import Colour
+
+C = TypeVar("C")
+
+HUGE = 3e38
+"""float32's limit."""
+SMALL = 2.0**-60
+"""Adding this and taking it away rounds to about 1e-34, so that no colour turns denormal, and slow."""
+ALIVE = 2**62
+"""The frame of removal of a component that is still there."""
+_MOST_SORTS = 10_000
+"""For one pixel in one frame."""
+
+KINDS = {float: "a number", int: "a whole number", bool: "True or False", Colour: "a colour"}
+# A colour's fourth number repeats its third, so that it fills a vector register.
+_FORMATS = {Colour: ("f4", (4,)), float: ("f8", ()), int: ("i4", ()), bool: ("?", ())}
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    name: str
+    kind: type
+    default: Any
+    length: int = 0
+    """Of a list. 0 for a single value."""
+
+    def checked(self, value: Any) -> Any:
+        """One value as it is stored."""
+        value = value.item() if isinstance(value, np.generic) else value
+        if self.kind is Colour and isinstance(value, Colour | Real):
+            levels = map(self._finite, value if isinstance(value, Colour) else (value,))
+            return Colour(*(c_float(level + SMALL - SMALL).value for level in levels))
+        if self.kind is float and isinstance(value, Real):
+            return self._finite(value)
+        if self.kind is int and isinstance(value, Integral):
+            if not -(2**31) <= int(value) < 2**31:
+                raise ValueError(f"{self.name} can't hold {value}, which needs more than 32 bits")
+            return int(value)
+        if self.kind is bool and isinstance(value, bool):
+            return bool(value)
+        raise TypeError(f"{self.name} holds {KINDS[self.kind]}, not {value!r}")
+
+    def _finite(self, number: Any) -> float:
+        if not abs(number) < HUGE:
+            raise ValueError(f"{self.name} would become {'NaN' if number != number else number}")
+        return float(number)
+
+
+class Fields(dict[str, Field]):
+    """The fields of a rule's `Pixel` or `Component` class."""
+
+    def __init__(self, what: str, declaration: type | None) -> None:
+        self.what = what
+        kinds = get_type_hints(declaration) if declaration else {}
+        for name in [*kinds, *(name for name in dir(declaration) if name[0] != "_")]:
+            if name[0] == "_":
+                raise InputError(f"{what}.{name}: a field's name can't begin with _")
+            if name != "components" or what != "Pixel":
+                self[name] = _declared(
+                    f"{what}.{name}", name, kinds.get(name), getattr(declaration, name, None)
+                )
+        if what == "Component":
+            self["born"] = Field("born", int, 0)
+        formats = [
+            (name, _FORMATS[kind][0], (each.length,) * bool(each.length) + shape)
+            for kind, (_, shape) in _FORMATS.items()
+            for name, each in self.items()
+            if each.kind is kind
+        ]
+        size = np.dtype(formats).itemsize
+        self.words = size // 8 + 1 if size % 8 or not size else size // 8
+        self.dtype = np.dtype([*formats, ("_padding", "u1", (8 * self.words - size,))])
+
+    def find(self, name: str) -> Field:
+        if name not in self:
+            hint = unknown_name("field", name, self) if self else f"It has no field {name!r}."
+            raise InputError(f"{hint} Fields are declared in `class {self.what}`")
+        return self[name]
+
+    def pack(self, records: list["Record"]) -> Array:
+        """(n, words) int64, as the kernels take it."""
+        packed = np.zeros(len(records), self.dtype)
+        for name, field in self.items() if records else ():
+            values = np.array([vars(record)[name] for record in records])
+            packed[name] = values[..., [0, 1, 2, 2]] if field.kind is Colour else values
+        return packed.view(np.int64).reshape(-1, self.words)
+
+    def view(self, words: Array) -> Array:
+        """Packed records, by field."""
+        return words.reshape(-1).view(self.dtype)
+
+    def unpack(self, words: Array) -> Iterator["Record"]:
+        for row in self.view(words):
+            record = Record(self)
+            for name, field in self.items():
+                value = row[name].tolist()
+                values = value if field.length else [value]
+                values = [Colour(*each[:3]) for each in values] if field.kind is Colour else values
+                vars(record)[name] = Row(field, values) if field.length else values[0]
+            yield record
+
+
+def declared_state(update: Callable[..., Any]) -> tuple[Fields, Fields | None]:
+    """The fields of the class that annotates `update`'s pixel, and those of its components if it has any."""
+    names = update.__code__.co_varnames[: update.__code__.co_argcount]
+    pixel = get_type_hints(update).get(names[1]) if len(names) == 4 else None
+    if not isinstance(pixel, type):
+        raise InputError(
+            "update must take (self, pixel: Pixel, x, t), where the class Pixel declares the state"
+        )
+    components = get_type_hints(pixel).get("components")
+    if components and get_origin(components) not in (Components, list):
+        raise InputError(
+            "write `components: Components[Component]`, where the class Component has the fields"
+        )
+    return Fields("Pixel", pixel), components and Fields("Component", get_args(components)[0])
+
+
+def _declared(title: str, name: str, kind: Any, default: Any) -> Field:
+    if get_origin(kind) is list and get_args(kind)[0] in KINDS and isinstance(default, list) and default:
+        field = Field(name, get_args(kind)[0], None)
+        return Field(name, field.kind, tuple(map(field.checked, default)), len(default))
+    if kind not in KINDS:
+        raise InputError(
+            f"{title} must be declared as float, int, bool or Colour, as in `{name}: float`, "
+            f"or as a list of a fixed length, as in `{name}: list[float] = [0.0] * 8`"
+        )
+    zero = False if kind is bool else 0
+    return Field(name, kind, Field(name, kind, None).checked(zero if default is None else default))
+
+
+class Row(list[Any]):
+    """A field that is a list."""
+
+    def __init__(self, field: Field, values: Any) -> None:
+        super().__init__(values)
+        self._field = field
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        super().__setitem__(index, self._field.checked(value))
+
+
+class Record:
+    """A pixel or a component, with each field as an attribute."""
+
+    def __init__(self, fields: Fields) -> None:
+        defaults = {name: Row(f, f.default) if f.length else f.default for name, f in fields.items()}
+        vars(self).update(defaults, _fields=fields)
+
+    def __getattr__(self, name: str) -> Any:
+        if name[0] == "_":
+            raise AttributeError(name)
+        return self._fields.find(name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name[0] == "_":
+            vars(self)[name] = value
+        elif not (field := self._fields.find(name)).length:
+            vars(self)[name] = field.checked(value)
+        else:
+            for index, each in zip(range(field.length), value, strict=True):
+                vars(self)[name][index] = each
+
+    def __repr__(self) -> str:
+        values = ", ".join(f"{name}={vars(self)[name]}" for name in self._fields)
+        return f"{self._fields.what}({values})"
+
+
+class Components(Generic[C]):
+    """A pixel's components, as a linked list, so that removing one disturbs no loop and no variable.
+
+    The compiler compiles these same methods, except the first five.
+    """
+
+    def __init__(self, fields: Fields, capacity: int, records: list[Record]) -> None:
+        self._fields, self._capacity, self._count, self._now = fields, capacity, len(records), 0
+        self._slots, self._used = list(records), len(records)
+        self._sorts = 0
+        self._first: Any = None
+        for record in reversed(records):
+            record._next, self._first = self._first, record
+
+    def _slot(self, index: int) -> Any:
+        return self._slots[index]
+
+    def __iter__(self) -> Iterator[C]:
+        component = self._first
+        while component is not None:
+            yield component
+            component = component._next
+
+    def add(self, **values: Any) -> C:
+        """Put a new component at the end. Fields that aren't given start at their defaults."""
+        new: Any = Record(self._fields)
+        for name, value in values.items():
+            setattr(new, name, value)
+        self._append(new)
+        self._slots.append(new)
+        self._used += 1
+        if self._used > 2 * self._capacity + 2:
+            raise IndexError("too many components were added and removed in one frame")
+        return new
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, index: int) -> C:
+        place = index + self._count if index < 0 else index
+        for component in self:
+            if place == 0:
+                return component
+            place -= 1
+        raise IndexError(f"there is no component [{index}], since the pixel has {self._count}")
+
+    def __contains__(self, component: object) -> bool:
+        return any(each is component for each in self)
+
+    def remove(self, component: Any) -> None:
+        each: Any
+        for each in self:
+            if each is component:
+                if self._first is each:
+                    self._first = each._next
+                # A loop may stand at a component that was removed before, so those are linked anew too.
+                for index in range(self._used):
+                    if self._slot(index)._next is each:
+                        self._slot(index)._next = each._next
+                each._removed_at = self._now
+                self._count -= 1
+                return
+        raise ValueError("that component is not among the pixel's: it is None, or was removed before")
+
+    def sort(self, key: Callable[[C], float], reverse: bool = False) -> None:
+        """Of two with the same key, the older comes first."""
+        previous, in_order = -math.inf, True
+        component: Any
+        for component in self:
+            component._key = key(component) * (-1 if reverse else 1)
+            in_order &= previous < component._key
+            previous = component._key
+        if not in_order:
+            self._insertion_sort()
+
+    def _insertion_sort(self) -> None:
+        self._sorts = max(self._sorts, self._now * 2 * _MOST_SORTS) + 1
+        if self._sorts > (self._now * 2 + 1) * _MOST_SORTS:
+            raise RuntimeError("a loop over the components never ends, because it keeps sorting them")
+        waiting, self._first = self._first, None
+        while waiting is not None:
+            previous, following, rest = None, self._first, waiting._next
+            while following is not None and not _precedes(waiting, following):
+                previous, following = following, following._next
+            waiting._next = following
+            self._link(previous, waiting)
+            waiting = rest
+
+    def _append(self, new: Any) -> None:
+        if self._count == self._capacity:
+            raise IndexError(
+                f"the pixel already has {self._count} components, its capacity: remove one first"
+            )
+        last = None
+        for last in self:  # noqa: B007
+            pass
+        new.born, new._next, new._removed_at = self._now, None, ALIVE
+        self._link(last, new)
+        self._count += 1
+
+    def _link(self, previous: Any, component: Any) -> None:
+        if previous is None:
+            self._first = component
+        else:
+            previous._next = component
+
+
+def _precedes(first: Any, second: Any) -> bool:
+    return first._key < second._key or (first._key == second._key and first.born < second.born)
+
+
+def free_slot(components: Any) -> Any:
+    """Room for a new component, when compiled. One removed in this frame may still be in a variable."""
+    for index in range(components._used):
+        if components._slot(index)._removed_at < components._now:
+            return components._slot(index)
+    if components._used == 2 * components._capacity + 2:
+        raise IndexError
+    components._used += 1
+    return components._slot(components._used - 1)

@@ -1,0 +1,1 @@
+"""Results for other people: tables, figures, exports and reports."""

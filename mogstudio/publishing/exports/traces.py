@@ -1,0 +1,196 @@
+"""One pixel's trace, as CSV or as the inspector's plots."""
+
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mogstudio.colours import BLUE, COMPONENTS, FOREGROUND
+from mogstudio.common import GREY, Array, Progress, no_progress
+from mogstudio.experiments.cases import Case
+from mogstudio.experiments.experiment import Pane, Pixel
+from mogstudio.inspection.component_tracks import ComponentTracks
+from mogstudio.methods.readings import Mixture, Trace
+from mogstudio.publishing.exports.destinations import check_format
+from mogstudio.publishing.exports.printing import (
+    FIGURE_FORMATS,
+    USUAL_LOOK,
+    Look,
+    check_figure_paths,
+    new_figure,
+    save_figure,
+)
+from mogstudio.publishing.exports.record import csv_export
+from mogstudio.publishing.tables import Row
+
+if TYPE_CHECKING:
+    from mogstudio.publishing.exports.figure import PrintFigure
+
+TRACE_FORMATS = (".csv", *FIGURE_FORMATS)
+
+_CHANNELS = ("red", "green", "blue")
+_FRAME_COLUMNS = ("frame", *_CHANNELS, "foreground", "learning", "k")
+_COMPONENT_COLUMNS = (
+    *("component", "born", "in_background", "weight", "count"),
+    *(f"{part}_{channel}" for part in ("mean", "sigma", "gate") for channel in _CHANNELS),
+)
+_LUMA = np.array(GREY)
+_OTHER_COLOUR = "0.6"
+
+
+def export_trace(
+    case: Case,
+    pane: Pane,
+    pixel: Pixel,
+    trace: Trace,
+    path: Path,
+    *,
+    look: Look = USUAL_LOOK,
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> None:
+    """`trace` is that of the source's `pixel` in `pane`, from the first frame of the case's range.
+
+    The plots show the Gaussians that labelled the experiment's frame, or the trace's last.
+    """
+    numbers = np.array(case.scoped.numbers[: len(trace)])
+    recorded, where = [case.with_panes([pane])], list(map(int, pixel))
+    if check_format(path, TRACE_FORMATS) == ".csv":
+        with csv_export(path, _FRAME_COLUMNS + _COMPONENT_COLUMNS, recorded, force, pixel=where) as writer:
+            for index, number in enumerate(numbers.tolist()):
+                progress(index, len(trace))
+                writer.write(_rows(trace, index, number))
+        return
+    check_figure_paths([path], force, recorded)
+    save_figure(pixel_figure(case, pane, pixel, trace, look), [path], recorded, progress, pixel=where)
+
+
+def pixel_figure(case: Case, pane: Pane, pixel: Pixel, trace: Trace, look: Look) -> "PrintFigure":
+    frame = case.experiment.frame
+    now = len(trace) - 1 if frame is None else min(case.scoped.index(frame), len(trace) - 1)
+    heading = f"{pane.title} at pixel ({pixel[0]}, {pixel[1]}) of {case.name}"
+    return trace_figure(trace, now, np.array(case.scoped.numbers[: len(trace)]), heading, look)
+
+
+def trace_figure(
+    trace: Trace,
+    now: int = -1,
+    numbers: Array | None = None,
+    heading: str = "The pixel",
+    look: Look = USUAL_LOOK,
+) -> "PrintFigure":
+    """The Gaussians that labelled row `now`, above the history. `numbers` are the rows' frame numbers."""
+    now %= len(trace)
+    standing = ComponentTracks(trace).judging(now)
+    side = "before" if standing.before else "after"
+    numbers = trace.start + np.arange(len(trace)) if numbers is None else numbers
+    with new_figure(look.width, 5.2, look.font_size) as figure:
+        axes = figure.subplot_mosaic([list(_CHANNELS), ["time"] * 3, ["k"] * 3], height_ratios=(3, 4, 2))
+        lines = f"{heading}: the model {side} frame {numbers[now]}", trace.why(now)
+        letters = int(130 * look.width / look.font_size)
+        figure.suptitle("\n".join(textwrap.fill(line, letters) for line in lines), fontsize="medium")
+        colours = component_colours(trace)
+        for channel, name in enumerate(_CHANNELS):
+            plot_gaussians(axes[name], standing.mixture, trace.values[now], channel, colours)
+        axes["red"].set_ylabel("Weighted density")
+        plot_history(axes["time"], trace, numbers, colours)
+        _plot_counts(axes["k"], trace, numbers)
+        axes["time"].sharex(axes["k"])
+        for name in ("time", "k"):
+            axes[name].axvline(numbers[now], color="black", linewidth=0.6)
+            axes[name].margins(x=0.005)
+            columns = 3 if look.width >= 0.65 * look.font_size else 1
+            axes[name].legend(
+                loc="lower left", bbox_to_anchor=(0, 0.98), ncols=columns, borderaxespad=0, markerscale=1.5
+            )
+    return figure
+
+
+def _rows(trace: Trace, index: int, number: int) -> Iterator[Row]:
+    """One for each component."""
+    flags = int(trace.foreground[index]), int(trace.learning[index]), int(trace.k[index])
+    frame = dict(zip(_FRAME_COLUMNS, (number, *trace.values[index].tolist(), *flags), strict=True))
+    mixture = trace.mixture(index)
+    if not len(mixture):
+        yield frame
+    for slot in range(len(mixture)):
+        state = (slot + 1, mixture.born[slot], int(mixture.in_background[slot]), mixture.weights[slot])
+        shape = (mixture.counts[slot], *mixture.means[slot], *mixture.sigmas[slot], *mixture.gates[slot])
+        yield frame | dict(zip(_COMPONENT_COLUMNS, state + shape, strict=True))
+
+
+def _used(trace: Trace) -> Array:
+    return np.arange(trace.born.shape[1]) < trace.k[:, None]
+
+
+def component_colours(trace: Trace) -> dict[int, str]:
+    """By `born`. The components that carry the most weight over time have a colour, and the rest are grey."""
+    used = _used(trace)
+    births, which = np.unique(trace.born[used], return_inverse=True)
+    heaviest = births[np.argsort(-np.bincount(which, trace.weights[used]), kind="stable")]
+    return dict(zip(heaviest.tolist(), COMPONENTS, strict=False))
+
+
+def plot_gaussians(axes: Any, mixture: Mixture, value: Array, channel: int, colours: dict[int, str]) -> None:
+    """Components of the background set are filled, with their gates as bars under the curves."""
+    reach = np.maximum(mixture.gates[:, channel], 3 * mixture.sigmas[:, channel])
+    ends = [int(value[channel]), *(mixture.means[:, channel] - reach), *(mixture.means[:, channel] + reach)]
+    low, high = max(min(ends) - 5, 0), min(max(ends) + 5, 255)
+    levels = np.linspace(low, high, 800)
+    for slot in range(len(mixture)):
+        centre, sigma = mixture.means[slot, channel], max(mixture.sigmas[slot, channel], 0.5)
+        density = (
+            mixture.weights[slot]
+            * np.exp(-(((levels - centre) / sigma) ** 2) / 2)
+            / (sigma * np.sqrt(2 * np.pi))
+        )
+        colour = colours.get(mixture.born[slot], _OTHER_COLOUR)
+        axes.plot(levels, density, color=colour, linestyle="-" if mixture.in_background[slot] else "--")
+        if mixture.in_background[slot]:
+            axes.fill_between(levels, density, color=colour, alpha=0.25, linewidth=0)
+            gate = centre + mixture.gates[slot, channel] * np.array([-1, 1])
+            axes.plot(gate, [0, 0], color=colour, linewidth=5, solid_capstyle="butt")
+    axes.axvline(value[channel], color="black", linewidth=0.8)
+    axes.set(
+        xlim=(low, high), ylim=(0, None), xlabel=f"{_CHANNELS[channel].capitalize()} (now {value[channel]})"
+    )
+
+
+def plot_history(axes: Any, trace: Trace, numbers: Array, colours: dict[int, str]) -> None:
+    grey, means, used = trace.values @ _LUMA, trace.means @ _LUMA, _used(trace)
+    dots = {"linestyle": "none", "marker": ".", "markeredgewidth": 0, "rasterized": len(trace) > 5000}
+    axes.plot(
+        numbers[~trace.foreground],
+        grey[~trace.foreground],
+        color="0.35",
+        markersize=3,
+        label="Background",
+        **dots,
+    )
+    axes.plot(
+        numbers[trace.foreground],
+        grey[trace.foreground],
+        color=FOREGROUND,
+        markersize=5,
+        label="Foreground",
+        **dots,
+    )
+    for position, (born, colour) in enumerate(colours.items()):
+        own = used & (trace.born == born)
+        course = np.where(own.any(axis=1), (means * own).sum(axis=1), np.nan)
+        axes.plot(
+            numbers, course, color=colour, label=None if position else "Means of the heaviest components"
+        )
+    axes.set_ylabel("Grey level")
+    axes.tick_params(labelbottom=False)
+
+
+def _plot_counts(axes: Any, trace: Trace, numbers: Array) -> None:
+    top = int(trace.k.max()) + 0.5
+    axes.step(numbers, trace.k, where="post", color="black", label="Components")
+    axes.step(numbers, trace.b, where="post", color=BLUE, linestyle="--", label="In the background set")
+    axes.fill_between(numbers, top * trace.learning, step="post", color="0.92", linewidth=0, label="Learning")
+    axes.set(xlabel="Frame", ylabel="K", ylim=(0, top))
+    axes.locator_params(integer=True)

@@ -1,0 +1,73 @@
+"""A report's scores are held out: no pane is scored on truth that steered the values it has there."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mogstudio.errors import InputError
+from mogstudio.experiments.cases import Case
+from mogstudio.experiments.experiment import Pane, qualified_name
+from mogstudio.experiments.studies import Results
+from mogstudio.publishing.exports.plots import Curve
+from mogstudio.publishing.tables import Row
+
+_HOW = "Cross-validate with tune --folds, or give clips that the tuning didn't see."
+
+
+def held_out_part(cases: Sequence[Case]) -> tuple[list[Case], list[Case], list[str]]:
+    """The cases without any pane that has no held-out clip; of those, the ones that every pane has held-out
+    values for, each with these values; and notices."""
+    if not any(pane.evidence for case in cases for pane in case.experiment.panes):
+        return list(cases), list(cases), []
+    with_truth = [case for case in cases if case.has_truth] or cases
+    panes = dict.fromkeys(pane for case in cases for pane in case.experiment.panes if pane.evidence)
+    usable = {pane.title for case in with_truth for pane in case.experiment.panes if case.held_out(pane)}
+    notices = [
+        f"{title} is left out, since it has no values that were tuned without these clips. {_HOW}"
+        for title in dict.fromkeys(pane.title for pane in panes)
+        if title not in usable
+    ]
+    cases = [
+        case.with_panes(pane for pane in case.experiment.panes if pane.title in usable) for case in cases
+    ]
+    scored, dropped = [], []
+    for case in cases:
+        held_out = [case.held_out(pane) for pane in case.experiment.panes]
+        if usable and all(held_out):
+            scored.append(case.with_panes(filter(None, held_out)))
+        else:
+            dropped.append(qualified_name(case.entry))
+    if not scored:
+        raise InputError(f"No clip here was held out from the tuning of these methods. {_HOW}")
+    if dropped:
+        notices.append(
+            f"Left out for all methods, since a method was tuned on their truth: {', '.join(dropped)}."
+        )
+    return cases, scored, notices
+
+
+def held_out_note(cases: Sequence[Case]) -> str:
+    """What the dagger means, for the cases that are scored. Empty if no pane has one."""
+    tuned = [(case, pane) for case in cases for pane in case.experiment.panes if pane.evidence]
+    if any(pane.evidence.of(case.as_seen) for case, pane in tuned):
+        return "† Cross-validated: each video is scored with values that were tuned without it."
+    return "† Tuned on other videos than these." if tuned else ""
+
+
+def with_daggers(results: Results, curves: Sequence[Curve]) -> tuple[Results, list[Curve]]:
+    """For figures: with a dagger after each tuned pane's title, as the tables have."""
+    tuned = {pane.title for pane in results.cases[0].experiment.panes if pane.evidence}
+
+    def marked(title: str) -> str:
+        return f"{title}†" if title in tuned else title
+
+    def rows(own: list[Row]) -> list[Row]:
+        return [row | {"title": marked(row["title"])} for row in own]
+
+    def pane(own: Pane) -> Pane:
+        return replace(own, label=marked(own.title)) if own.evidence else own
+
+    cases = [case.with_panes(map(pane, case.experiment.panes)) for case in results.cases]
+    return (
+        replace(results, cases=cases, rows=rows(results.rows), overall=rows(results.overall)),
+        [replace(curve, title=marked(curve.title)) for curve in curves],
+    )

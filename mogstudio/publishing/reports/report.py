@@ -1,0 +1,225 @@
+"""Measuring an experiment, and writing its report into a folder."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mogstudio.clips.readers.file_series import RESULTS_RECORD
+from mogstudio.common import Progress, no_progress
+from mogstudio.errors import InputError
+from mogstudio.evaluation.journal import resumable
+from mogstudio.evaluation.progress import share_of
+from mogstudio.experiments.cases import Case, combined
+from mogstudio.experiments.file import toml_text
+from mogstudio.experiments.plugin_files import carry_plugins, is_packed
+from mogstudio.experiments.schema import experiment_to_dict
+from mogstudio.experiments.scored_part import scored_note
+from mogstudio.experiments.studies import RESUMED, Results, counted, score_cases, sweep_cases
+from mogstudio.experiments.unpacking import with_packed_paths
+from mogstudio.files import replace_files, staging_folder
+from mogstudio.methods.code import Code
+from mogstudio.methods.recipe import Recipe
+from mogstudio.publishing.exports.comparison import without_unmoved_playhead
+from mogstudio.publishing.exports.destinations import check_free, protect_inputs
+from mogstudio.publishing.exports.plots import Curve, curve_of
+from mogstudio.publishing.exports.record import record_of
+from mogstudio.publishing.latex import needs_unicode_engine
+from mogstudio.publishing.reports import methods, sections
+from mogstudio.publishing.reports.documents import Cover, latex_document, web_page
+from mogstudio.publishing.reports.draft import Draft
+from mogstudio.publishing.reports.held_out import held_out_note, held_out_part, with_daggers
+from mogstudio.publishing.reports.options import ReportOptions
+from mogstudio.publishing.reports.score_tables import ScoreTables
+from mogstudio.publishing.snippets import command_line
+from mogstudio.publishing.tables import MEASURE_NAMES
+
+PAGE_NAME, EXPERIMENT_NAME = "index.html", "report.toml"
+_OWN_FILES = re.compile(
+    r"index\.html|mogstudio\.json|report\.(toml|tex)|(scores|statistics|curves)\.csv"
+    rf"|table-(overall|significance|({'|'.join(MEASURE_NAMES)})-by-(video|category))(-\d+)?\.tex"
+    r"|(scores|precision-recall|sensitivity|comparison)(-\d+)?\.(pdf|svg)"
+)
+"""A new report replaces these, and nothing else in its folder."""
+_PLUGIN_FOLDERS = "plugins/" + "[0-9a-f]" * 12
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    page: Path
+    results: Results
+    """What `score` gives."""
+    verdicts: list[str]
+    """Whether the best method's lead over each other one is real."""
+    notices: list[str]
+
+    def __repr__(self) -> str:
+        return f"<Report: {self.page}>"
+
+
+@dataclass(frozen=True)
+class Edition:
+    """A report with a section of its own in place of the comparison figure, as `reproduce` makes."""
+
+    command: str
+    files: Sequence[str]
+    add_section: Callable[[Draft, Results, Progress], None]
+
+
+def write_report(
+    cases: Sequence[Case],
+    folder: Path,
+    options: ReportOptions,
+    *,
+    edition: Edition | None = None,
+    read: Iterable[str | Path] = (),
+    scheduler: str | None = None,
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> Report:
+    """The report appears whole or not at all. `read` names the files that the cases came from."""
+    folder = folder.absolute()
+    cases, notices = methods.chosen(cases, options)
+    # What would fail at the end is refused now: a frame that isn't there, or a clip that is there twice.
+    cases = [without_unmoved_playhead(case) for case in cases]
+    if all(case.experiment.clip for case in cases):
+        combined(cases)
+    cases, scored, left_out = held_out_part(cases)
+    options = replace(options, against=methods.centre(cases[0].experiment.panes, options.against))
+    plan = methods.curve_plan(cases[0].experiment.panes, options)
+    own = [folder / name for name in (PAGE_NAME, RESULTS_RECORD, *(edition.files if edition else ()))]
+    protect_inputs([*own, *_earlier_files(folder)], cases, read)
+    check_free([*own, *_earlier_files(folder)], force)
+    steps = len(plan) + 3
+    try:
+        with resumable():
+            stored = [methods.with_stored_masks(case, folder) for case in scored]
+            once = methods.run_once(scored, stored, force, share_of(progress, 0, steps))
+            results = score_cases(stored, scheduler, share_of(progress, 1, steps), held_out=True)
+            curves: list[Curve] = []
+            for step, (pane, name, values) in enumerate(plan, 2):
+                alone = [case.with_panes([case.held_out(pane) or pane]) for case in results.cases]
+                swept = sweep_cases(alone, {name: values}, scheduler, share_of(progress, step, steps))
+                curve = curve_of(pane.title, name, swept.overall, swept.rows)
+                crossed = name in (pane.evidence.values or {}) and any(case.steered(pane) for case in alone)
+                curves.append(replace(curve, cross_validated=crossed))
+            notices += [*left_out, *once, *results.notices]
+            with staging_folder(folder) as stage:
+                draft = Draft(
+                    stage, record_of(results.cases), scored_note(results.cases), held_out_note(results.cases)
+                )
+                last = share_of(progress, steps - 1, steps)
+                verdicts = _write_sections(draft, results, curves, options, edition, last)
+                notices += _latex_notices(stage)
+                saved = [methods.with_stored_masks(case, folder) for case in cases]
+                command = _write_experiment(
+                    draft, saved, cases[0].recipes, folder.resolve(), options, edition
+                )
+                lasting = [each for each in notices if not each.startswith(RESUMED)]
+                _write_documents(draft, cases, results, lasting, command)
+                progress(1, 1)
+                replace_files(stage, folder, _earlier_files(folder))
+                _remove_empty(folder.glob(f"{_PLUGIN_FOLDERS}/**"))
+    except OSError as error:
+        raise InputError(f"Can't write {folder}: {error.strerror or error}.") from error
+    return Report(folder / PAGE_NAME, results, verdicts, notices)
+
+
+def _earlier_files(folder: Path) -> list[Path]:
+    named = (path for path in folder.glob("*") if _OWN_FILES.fullmatch(path.name))
+    return sorted([*named, *_plugin_files(folder)])
+
+
+def _plugin_files(folder: Path) -> list[Path]:
+    """The copies that are as a report wrote them. One that the user has edited is theirs."""
+    codes = map(Code.read, filter(Path.is_file, folder.glob(f"{_PLUGIN_FOLDERS}/*")))
+    return sorted(path for code in codes if is_packed(code) for path in code.paths)
+
+
+def _remove_empty(folders: Iterable[Path]) -> None:
+    for folder in sorted(folders, reverse=True):
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def _write_sections(
+    draft: Draft,
+    results: Results,
+    curves: Sequence[Curve],
+    options: ReportOptions,
+    edition: Edition | None,
+    progress: Progress,
+) -> list[str]:
+    """Returns the verdicts."""
+    tables = ScoreTables(results, methods.printed_names(results.cases[0].experiment.panes), options)
+    draft.csv("scores.csv", results.table())
+    if edition:
+        edition.add_section(draft, results, progress)
+    sections.add_scores(draft, tables, options)
+    marked, curves = with_daggers(results, curves)
+    verdicts = sections.add_statistics(draft, tables, marked, options)
+    sections.add_curves(draft, curves, marked, options)
+    if not edition:
+        sections.add_comparison(draft, marked.cases, options.look, progress)
+    return verdicts
+
+
+def _write_documents(
+    draft: Draft, cases: Sequence[Case], results: Results, notices: list[str], command: str
+) -> None:
+    draft.write(RESULTS_RECORD, json.dumps(json.loads(draft.record), indent=2))
+    roots = {Path(case.root).name for case in cases}
+    name = cases[0].name if len(cases) == 1 else roots.pop() if len(roots) == 1 else ""
+    how = "with the settings below" if draft.scored else "by CDnet's protocol"
+    cover = Cover(
+        f"Results on {name}" if name else "Results",
+        f"{counted(len(results.overall), 'method')} on {counted(len(results.cases), 'video')}, "
+        f"scored {how}. {draft.held_out}".strip(),
+        notices,
+        sections.settings_tables(cases, results, json.loads(draft.record)["clips"]),
+        command,
+        [
+            *sorted(path.name for path in draft.folder.glob("*.csv")),
+            "report.tex",
+            *[EXPERIMENT_NAME] * bool(command),
+            RESULTS_RECORD,
+            *(path.relative_to(draft.folder).as_posix() for path in _plugin_files(draft.folder)),
+        ],
+    )
+    draft.write("report.tex", latex_document(cover, draft.sections))
+    draft.write(PAGE_NAME, web_page(cover, draft.sections))
+
+
+def _write_experiment(
+    draft: Draft,
+    cases: Sequence[Case],
+    used: Sequence[Recipe],
+    folder: Path,
+    options: ReportOptions,
+    edition: Edition | None,
+) -> str:
+    """Write it with the code of the `used` plugins, and return the command that remakes the report.
+
+    Clips in memory have no experiment file and no command.
+    """
+    has_paths = all(case.experiment.clip for case in cases)
+    table = with_packed_paths(experiment_to_dict(combined(cases), folder), folder) if has_paths else {}
+    for name, source in carry_plugins(table, used):
+        (draft.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (draft.folder / name).write_bytes(source)
+    if not has_paths:
+        return ""
+    draft.write(EXPERIMENT_NAME, toml_text(table))
+    words = ["mogstudio", edition.command if edition else "report", EXPERIMENT_NAME, "--out", "remade"]
+    words += ["--run-code"] * any("plugin" in pane for pane in table["pane"])
+    return command_line(words if edition else [*words, *options.words()])
+
+
+def _latex_notices(folder: Path) -> list[str]:
+    lacking = any(needs_unicode_engine(path.read_text("utf-8")) for path in folder.glob("*.tex"))
+    return [
+        "pdflatex prints some letters of the names as Unicode numbers. XeLaTeX and LuaLaTeX print the "
+        "letters, with a font that has them."
+    ] * lacking
