@@ -1,4 +1,10 @@
 # For type checkers and editors: the names that `__init__.py` loads on first use.
+from mogstudio.api import masks as masks
+from mogstudio.api import objects as objects
+from mogstudio.api import score as score
+from mogstudio.api import sweep as sweep
+from mogstudio.api import trace as trace
+from mogstudio.api import tune as tune
 from mogstudio.clips.clip import Clip as Clip
 from mogstudio.clips.opening import open_clip as open_clip
 from mogstudio.clips.readers.arrays import ArrayClip as ArrayClip
@@ -9,18 +15,11 @@ from mogstudio.errors import InputError as InputError
 from mogstudio.evaluation.metrics import Counts as Counts
 from mogstudio.evaluation.metrics import count as count
 from mogstudio.evaluation.objects import find_objects as find_objects
-from mogstudio.experiments.api import masks as masks
-from mogstudio.experiments.api import objects as objects
-from mogstudio.experiments.api import score as score
-from mogstudio.experiments.api import sweep as sweep
-from mogstudio.experiments.api import trace as trace
-from mogstudio.experiments.api import tune as tune
 from mogstudio.experiments.comparing import compare as compare
 from mogstudio.experiments.experiment import Experiment as Experiment
 from mogstudio.experiments.experiment import Pane as Pane
 from mogstudio.experiments.file import load_experiment as load_experiment
 from mogstudio.experiments.file import save_experiment as save_experiment
-from mogstudio.experiments.reports.api import report as report
 from mogstudio.inspection.line_trace import trace_lines as trace_lines
 from mogstudio.methods.method import SHADOW as SHADOW
 from mogstudio.methods.method import Method as Method
@@ -38,14 +37,15 @@ from mogstudio.methods.readings import Trace as Trace
 from mogstudio.methods.recipe import Recipe as Recipe
 from mogstudio.methods.registry import find_method as find_method
 from mogstudio.methods.rule import Rule as Rule
-from mogstudio.methods.scalar.colour import Colour as Colour
-from mogstudio.methods.scalar.colour import exp as exp
-from mogstudio.methods.scalar.colour import grey as grey
-from mogstudio.methods.scalar.colour import log as log
-from mogstudio.methods.scalar.colour import maximum as maximum
-from mogstudio.methods.scalar.colour import minimum as minimum
-from mogstudio.methods.scalar.colour import noise as noise
-from mogstudio.methods.scalar.colour import sqrt as sqrt
-from mogstudio.methods.scalar.state import Components as Components
+from mogstudio.methods.rule_compiler.colour import Colour as Colour
+from mogstudio.methods.rule_compiler.colour import exp as exp
+from mogstudio.methods.rule_compiler.colour import grey as grey
+from mogstudio.methods.rule_compiler.colour import log as log
+from mogstudio.methods.rule_compiler.colour import maximum as maximum
+from mogstudio.methods.rule_compiler.colour import minimum as minimum
+from mogstudio.methods.rule_compiler.colour import noise as noise
+from mogstudio.methods.rule_compiler.colour import sqrt as sqrt
+from mogstudio.methods.rule_compiler.state import Components as Components
+from mogstudio.publishing.reports.api import report as report
 
 __version__: str
