@@ -20,7 +20,8 @@ import mogstudio
 from mogstudio.clips.datasets.listing import find_clips
 from mogstudio.clips.scenes.catalogue import SCENES
 from mogstudio.common import Array
-from mogstudio.evaluation.metrics import Counts, count
+from mogstudio.evaluation.counting import count
+from mogstudio.evaluation.metrics import Counts
 from mogstudio.methods.registry import method_names
 from mogstudio.methods.scene_aware.declarations import INGREDIENTS
 from mogstudio.methods.threads import set_thread_count

@@ -22,7 +22,7 @@ from mogstudio.evaluation.slider_curves import SliderCurves
 from mogstudio.gui.features.sliders.hint_slider import HintSlider
 from mogstudio.inspection.what_if import with_value
 from mogstudio.methods.recipe import Recipe
-from mogstudio.replay.engine.replay import Replay
+from mogstudio.replay.engine.engine import Engine
 from mogstudio.replay.engine.requests import PaneRequest, Request
 from mogstudio.replay.stream import passes
 from tests.gui.driver import pause
@@ -55,7 +55,7 @@ def timing(path):
         driver.open(path)
         session.seek(len(session.clip) - 1)
         driver.settle()
-        rerun = rerun_seconds(session.replay.cached(session.clip).read(0, len(session.clip)), runs=1)
+        rerun = rerun_seconds(session.engine.cached(session.clip).read(0, len(session.clip)), runs=1)
         row = {"Clip": session.clip.name, "R": f"{rerun:.1f} s"}
         in_sight = [
             each for each in driver.window.findChildren(HintSlider) if not each.visibleRegion().isEmpty()
@@ -93,13 +93,13 @@ def delay(path):
 def accuracy(path):
     """Of each curve, the best point and two others, which move along from curve to curve."""
     clip = ScopedClip(mogstudio.open_clip(path), mogstudio.Scope())
-    replay = Replay(clip, 2**30, measure, lambda _: None, print, synchronous=True)
-    source, rows = SliderCurves(replay, clip), []
+    engine = Engine(clip, 2**30, measure, lambda _: None, print, synchronous=True)
+    source, rows = SliderCurves(engine, clip), []
     for kind, settings in CURVES.items():
         points, curves, refined = {}, [], 0
         for method, values, names in settings:
             recipe = Recipe.of(method, values)
-            replay.show(Request(clip, 0, (PaneRequest(recipe),)))
+            engine.show(Request(clip, 0, (PaneRequest(recipe),)))
             for parameter in map(recipe.parameters.get, names):
                 curve = source.along(recipe, parameter)
                 refined += curve.rough
@@ -111,7 +111,7 @@ def accuracy(path):
                         curve.scores[place],
                         curve.rough,
                     )
-        stream, exact = scoring_stream(replay.cached(clip), 2**28), {}
+        stream, exact = scoring_stream(engine.cached(clip), 2**28), {}
         for group in passes(list(points), clip):
             exact |= dict(zip(group, score_sources(stream, group), strict=True))
         errors = np.array([abs(exact[each].counts.f_measure - found) for each, (found, _) in points.items()])
@@ -128,7 +128,7 @@ def accuracy(path):
                 "Largest on a solid curve": f"{errors[solid].max():.4f}" if solid.any() else "–",
             }
         )
-    replay.close()
+    engine.close()
     return rows
 
 

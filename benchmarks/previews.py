@@ -11,10 +11,11 @@ import numpy as np
 import mogstudio
 from benchmarks.report import CANOE, HIGHWAY, VTEST, clip_paths, show
 from mogstudio.clips.scoped import ScopedClip
+from mogstudio.evaluation.counting import count
 from mogstudio.evaluation.frame_metrics import measure
-from mogstudio.evaluation.metrics import count, mean
+from mogstudio.evaluation.metrics import mean
 from mogstudio.methods.registry import PAPER_METHODS
-from mogstudio.replay.engine.replay import Replay
+from mogstudio.replay.engine.engine import Engine
 from mogstudio.replay.engine.requests import PaneRequest, Request
 
 PLACES = (0.6, 0.8, 1)
@@ -24,11 +25,11 @@ class Settled(Exception):
     """Stops the engine before it scores the clip."""
 
 
-def raw_masks(replay, shown, request):
+def raw_masks(engine, shown, request):
     """Each pane's raw masks, from the first preview to the exact one."""
     shown.clear()
     with suppress(Settled):
-        replay.show(request)
+        engine.show(request)
     return [[result.raw for result in pane] for pane in zip(*(each.results for each in shown), strict=True)]
 
 
@@ -42,16 +43,16 @@ def row(path):
         if result.final:
             raise Settled
 
-    replay = Replay(clip, 2**31, measure, take, print, synchronous=True)
+    engine = Engine(clip, 2**31, measure, take, print, synchronous=True)
     recipes = [mogstudio.Recipe.of(name) for name in PAPER_METHODS]
-    raw_masks(replay, shown, Request(clip, len(clip) - 1, tuple(map(PaneRequest, recipes))))
+    raw_masks(engine, shown, Request(clip, len(clip) - 1, tuple(map(PaneRequest, recipes))))
     agreement = {"whole history, 1 pixel in 16": [], "first preview": [], "last preview": []}
     for step, place in enumerate(PLACES, 1):
         index, moved = (
             round(place * (len(clip) - 1)),
             [each.with_values({"V0": 10 + step}) for each in recipes],
         )
-        panes = raw_masks(replay, shown, Request(clip, index, tuple(map(PaneRequest, moved))))
+        panes = raw_masks(engine, shown, Request(clip, index, tuple(map(PaneRequest, moved))))
         sparse = np.ascontiguousarray(frames[: index + 1, ::4, ::4])
         for recipe, masks in zip(moved, panes, strict=True):
             exact, small = masks[-1], recipe.start(*sparse.shape[1:3]).apply_many(sparse)[-1]
@@ -59,7 +60,7 @@ def row(path):
             previews = [mask for mask in masks if mask is not None and mask is not exact] or [exact]
             for scores, mask in zip(agreement.values(), (yardstick, previews[0], previews[-1]), strict=True):
                 scores.append(count(mask, exact).f_measure)
-    replay.close()
+    engine.close()
     return {"clip": source.name} | {name: f"{mean(scores):.2f}" for name, scores in agreement.items()}
 
 

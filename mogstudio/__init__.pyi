@@ -12,8 +12,8 @@ from mogstudio.clips.scope import CleanStart as CleanStart
 from mogstudio.clips.scope import Scope as Scope
 from mogstudio.errors import Cancelled as Cancelled
 from mogstudio.errors import InputError as InputError
+from mogstudio.evaluation.counting import count as count
 from mogstudio.evaluation.metrics import Counts as Counts
-from mogstudio.evaluation.metrics import count as count
 from mogstudio.evaluation.objects import find_objects as find_objects
 from mogstudio.experiments.comparing import compare as compare
 from mogstudio.experiments.experiment import Experiment as Experiment

@@ -16,3 +16,9 @@ Progress = Callable[[int, int], None]
 
 def no_progress(done: int, total: int) -> None:
     """The `Progress` of callers that show none."""
+
+
+def share_of(progress: Progress, part: int, parts: int) -> Progress:
+    """The `Progress` of one of several equal parts, numbered from 0, which reports on the whole."""
+    steps = 1000
+    return lambda done, total: progress(steps * part + steps * done // max(total, 1), steps * parts)

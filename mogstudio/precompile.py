@@ -6,7 +6,7 @@ from pathlib import Path
 import av
 
 from mogstudio.clips.readers.yuv import yuv_to_rgb
-from mogstudio.evaluation.metrics import count
+from mogstudio.evaluation.counting import count
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import PAPER_METHODS, method_names
 from mogstudio.replay.engine.sample import compile_upsampling

@@ -4,6 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from mogstudio.cli import values
+from mogstudio.evaluation.metrics import MEASURE_NAMES
 
 
 def export_options(parser: ArgumentParser) -> None:
@@ -22,7 +23,8 @@ def report_options(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the report's folder")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on a Dask cluster")
     add = parser.add_argument_group("tables and curves").add_argument
-    metric = "f_measure (default), precision, recall, accuracy, specificity, fpr, fnr, pwc or ms_per_frame"
+    default, *others, last = MEASURE_NAMES
+    metric = f"{default} (default), {', '.join(others)} or {last}"
     add("--metric", action="append", default=[], metavar="NAME", help=f"{metric} (repeatable)")
     add("--decimals", type=int, default=3, metavar="N", help="in the tables (default: 3)")
     add("--by", choices=("video", "category"), default="", help="only this kind of table")

@@ -2,18 +2,17 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack, closing, nullcontext
 from threading import Event
 from typing import Any, Self
 
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.common import Progress, no_progress
+from mogstudio.common import Progress, no_progress, share_of
 from mogstudio.errors import Cancelled
 from mogstudio.evaluation.cluster import Cluster
 from mogstudio.evaluation.journal import Journal, resumable
-from mogstudio.evaluation.progress import share_of
-from mogstudio.evaluation.sampling import PixelSample
 from mogstudio.evaluation.scores import Score, ScoredClip, check_scorable, score_sources, scoring_stream
+from mogstudio.evaluation.screening import GridSample
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.threads import thread_count
 from mogstudio.replay.sources import MaskSource
@@ -46,7 +45,7 @@ class Batch:
         self._keeps = repeated and len(clips) <= _MOST_KEPT_CLIPS
         self._journals: dict[int, Journal] = {}
         self._streams: dict[int, Stream] = {}
-        self._samples: dict[int, PixelSample] = {}
+        self._samples: dict[int, GridSample] = {}
         self._width = max(1, min(thread_count() // _CORES_PER_CLIP, len(clips)))
 
     @property
@@ -57,7 +56,9 @@ class Batch:
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             self._entries = stack.enter_context(resumable())
-            self._cluster = stack.enter_context(Cluster(self._scheduler)) if self._scheduler else None
+            self._cluster = (
+                stack.enter_context(closing(Cluster(self._scheduler))) if self._scheduler else None
+            )
             self._stack = stack.pop_all()
         return self
 
@@ -107,15 +108,12 @@ class Batch:
     def _score_clip(
         self, position: int, sources: Sequence[MaskSource], pixels: int, progress: Progress
     ) -> list[Score]:
-        def preparing(done: int, total: int) -> None:
-            progress(0, 1)
-
         progress(0, 1)
         holder = self._streams.get(position) or self._samples.get(position)
         with nullcontext(holder.scoped) if holder else self.clips[position].opened() as scoped:
             check_scorable(scoped)
             if position not in self._journals:
-                self._journals[position] = Journal(scoped, self._entries, preparing)
+                self._journals[position] = Journal(scoped, self._entries, lambda *_: progress(0, 1))
             journal = self._journals[position]
             scores: dict[MaskSource, Score] = {}
             for source in sources:
@@ -154,5 +152,5 @@ class Batch:
         if recipes:
             if position not in self._samples:
                 stream = self._streams.get(position) or scoring_stream(scoped)
-                self._samples[position] = PixelSample(scoped, pixels, stream)
+                self._samples[position] = GridSample(stream, pixels)
             yield recipes, self._samples[position].score(recipes, progress)

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from time import monotonic, sleep
-from typing import Self
 
 import mogstudio
 from mogstudio.common import Progress
@@ -40,10 +39,7 @@ class Cluster:
         except (OSError, ValueError) as error:
             raise InputError(f"Can't reach a Dask scheduler at {address}: {error}.") from error
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *details: object) -> None:
+    def close(self) -> None:
         self._client.close()
 
     def threads(self) -> int:

@@ -10,7 +10,7 @@ from mogstudio.clips.clip import FOREGROUND, SHADOW
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.evaluation.scores import scoring_stream
-from mogstudio.replay.engine.replay import Replay
+from mogstudio.replay.engine.engine import Engine
 from mogstudio.replay.memory import Reservation
 from mogstudio.replay.sources import MaskSource
 
@@ -46,7 +46,7 @@ class ErrorMap:
         self.false_positives.ravel()[false_positives] += 1
         self.misses.ravel()[misses] += 1
         wrong = np.concatenate([false_positives, misses])
-        run = self._run[wrong] = self._run[wrong] * (self._run_end[wrong] == len(self.indices)) + 1
+        run = self._run[wrong] = np.where(self._run_end[wrong] == len(self.indices), self._run[wrong] + 1, 1)
         self.indices.append(index)
         self._run_end[wrong] = len(self.indices)
         record = wrong[run > self._longest[wrong]]
@@ -96,12 +96,12 @@ def error_maps(
     return maps
 
 
-def shown_error_map(replay: Replay, clip: ScopedClip, source: MaskSource, progress: Progress) -> ErrorMap:
-    """The map of a pane's source, from the masks that the replay holds if it has them all."""
+def shown_error_map(engine: Engine, clip: ScopedClip, source: MaskSource, progress: Progress) -> ErrorMap:
+    """The map of a pane's source, from the masks that the engine holds if it has them all."""
     progress(0, 0)
-    score_pass, masks = replay.score_pass(source, clip), replay.final_masks(source, clip)
-    if score_pass is None or masks is None:
-        return error_maps(replay.cached(clip), [source], progress)[source]
+    score_pass = engine.score_pass(source, clip)
+    if score_pass is None or (masks := score_pass.masks()) is None:
+        return error_maps(engine.cached(clip), [source], progress)[source]
     found = ErrorMap(clip.height, clip.width)
     for index, mask in enumerate(masks):
         progress(index, len(clip))

@@ -27,7 +27,7 @@ _ROUNDING = 1e-6
 """A model and its readings round differently, so a value this near to a gate is taken as its label says."""
 
 
-class Reason(Enum):
+class ErrorReason(Enum):
     """Whether it is a false positive (or else a miss), its title, and its meaning."""
 
     NO_MATCH = True, "Nothing matched", "The colour lay outside the gate of every component."
@@ -69,9 +69,9 @@ class Example:
 class Breakdown:
     """Every wrong pixel of every frame with truth is counted once, so the sums are the score's FP and FN."""
 
-    counts: dict[Reason, int]
-    """In the order of `Reason`. A usual reason for this method is listed even with a count of 0."""
-    examples: dict[Reason, list[Example]]
+    counts: dict[ErrorReason, int]
+    """In the order of `ErrorReason`. A usual reason for this method is listed even with a count of 0."""
+    examples: dict[ErrorReason, list[Example]]
     """From different parts of the clip, beginning with the frame that has most errors of the kind."""
 
     def total(self, false_positive: bool) -> int:
@@ -84,7 +84,7 @@ def error_breakdown(scoped: ScopedClip, recipe: Recipe, progress: Progress = no_
     rows = {index: row for row, index in enumerate(scoped.truth_indices)}
     gated = _has_gates(recipe)
     counts = dict.fromkeys(_usual_reasons(recipe, gated), 0)
-    worst: dict[Reason, dict[int, tuple[int, Example]]] = {reason: {} for reason in Reason}
+    worst: dict[ErrorReason, dict[int, tuple[int, Example]]] = {reason: {} for reason in ErrorReason}
     background = scoped.starting_background(progress)
     # This model stays one frame behind the stream's, so it is the one that labelled the frame.
     model = recipe.start(scoped.height, scoped.width, background) if gated else None
@@ -107,7 +107,7 @@ def error_breakdown(scoped: ScopedClip, recipe: Recipe, progress: Progress = no_
             if model:
                 model.apply(result.seen)
                 memory.resize(model.nbytes)
-    listed = [reason for reason in Reason if reason in counts]
+    listed = [reason for reason in ErrorReason if reason in counts]
     ranked = {reason: sorted(worst[reason].values(), key=lambda each: -each[0]) for reason in listed}
     examples = {reason: [example for _, example in found] for reason, found in ranked.items()}
     return Breakdown({reason: counts[reason] for reason in listed}, examples)
@@ -116,44 +116,51 @@ def error_breakdown(scoped: ScopedClip, recipe: Recipe, progress: Progress = no_
 def _has_gates(recipe: Recipe) -> bool:
     """Whether a pixel's label follows from components that have gates."""
     method, values = recipe.method, np.full((3, 3), 128, np.uint8)
-    return (
-        method.pixelwise and method.readable and bool(method.trace_pixel(values, recipe.params).gates.any())
+    if not (method.pixelwise and method.readable):
+        return False
+    return bool(method.trace_pixel(values, recipe.params).gates.any())
+
+
+def _usual_reasons(recipe: Recipe, gated: bool) -> list[ErrorReason]:
+    usual = (
+        [ErrorReason.NO_MATCH, ErrorReason.ABSORBED]
+        if gated
+        else [ErrorReason.OWN_FOREGROUND, ErrorReason.OWN_BACKGROUND]
     )
-
-
-def _usual_reasons(recipe: Recipe, gated: bool) -> list[Reason]:
-    own = [Reason.NO_MATCH, Reason.ABSORBED] if gated else [Reason.OWN_FOREGROUND, Reason.OWN_BACKGROUND]
-    several = gated and bool(recipe.method.count_map)
-    return [*own, *[Reason.OUTSIDE_B] * several, *[Reason.SMOOTHING] * recipe.method.smooths]
+    if gated and recipe.method.count_map:
+        usual.append(ErrorReason.OUTSIDE_B)
+    if recipe.method.smooths:
+        usual.append(ErrorReason.SMOOTHING)
+    return usual
 
 
 def _by_reason(
     recipe: Recipe, result: PaneResult, truth: Array, ignored: Array | None, matches: _Matches | None
-) -> dict[Reason, Array]:
+) -> dict[ErrorReason, Array]:
     """One frame's wrong places. Each reason in turn takes its own from those that are left."""
     assert result.mask is not None and result.raw is not None and result.seen is not None
     filtered = recipe.through(Stage.REFINE) != recipe
     refined = (recipe.refine(result.seen, result.raw, ignored) if filtered else result.mask).ravel()
     raw, found = result.raw.ravel(), {}
 
-    def take(reason: Reason, places: Array, chosen: Array) -> Array:
+    def take(reason: ErrorReason, places: Array, chosen: Array) -> Array:
         found[reason] = places[chosen]
         return places[~chosen]
 
     extra, missed = wrong_places(result.mask, truth)
-    extra = take(Reason.TRUE_SHADOW, extra, truth.ravel()[extra] == SHADOW)
-    extra = take(Reason.FILTER_FILLED, extra, refined[extra] == 0)
-    extra = take(Reason.SMOOTHING, extra, raw[extra] != FOREGROUND)
+    extra = take(ErrorReason.TRUE_SHADOW, extra, truth.ravel()[extra] == SHADOW)
+    extra = take(ErrorReason.FILTER_FILLED, extra, refined[extra] == 0)
+    extra = take(ErrorReason.SMOOTHING, extra, raw[extra] != FOREGROUND)
     if matches and len(extra):
         in_b, outside_b = matches(extra)
-        found[Reason.NO_MATCH] = extra[~(in_b | outside_b)]
-        found[Reason.OUTSIDE_B] = extra[outside_b]
+        found[ErrorReason.NO_MATCH] = extra[~(in_b | outside_b)]
+        found[ErrorReason.OUTSIDE_B] = extra[outside_b]
         extra = extra[in_b & ~outside_b]
-    found[Reason.OWN_FOREGROUND] = extra
-    missed = take(Reason.FILTER_REMOVED, missed, refined[missed] != 0)
-    missed = take(Reason.REFINED_AWAY, missed, raw[missed] == FOREGROUND)
-    missed = take(Reason.TAKEN_FOR_SHADOW, missed, raw[missed] == SHADOW)
-    found[Reason.ABSORBED if matches else Reason.OWN_BACKGROUND] = missed
+    found[ErrorReason.OWN_FOREGROUND] = extra
+    missed = take(ErrorReason.FILTER_REMOVED, missed, refined[missed] != 0)
+    missed = take(ErrorReason.REFINED_AWAY, missed, raw[missed] == FOREGROUND)
+    missed = take(ErrorReason.TAKEN_FOR_SHADOW, missed, raw[missed] == SHADOW)
+    found[ErrorReason.ABSORBED if matches else ErrorReason.OWN_BACKGROUND] = missed
     return found
 
 

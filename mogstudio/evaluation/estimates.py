@@ -16,16 +16,13 @@ import numpy as np
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, SHADOW
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress
+from mogstudio.evaluation.counting import count_labels
 from mogstudio.evaluation.frame_metrics import F_MEASURE, curve, wrong_pixels
-from mogstudio.evaluation.metrics import count_labels
-from mogstudio.evaluation.sampling import for_grid, pixels_at, start_at
-from mogstudio.methods.filters import Preprocessor
-from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.threads import for_each
-from mogstudio.replay.engine.budget import block_length
 from mogstudio.replay.memory import Reservation, allowance
+from mogstudio.replay.subset import for_grid, gather
 
 TruthAt = Callable[[int], Array]
 """The truth of one of the frames that have some."""
@@ -97,7 +94,7 @@ def _spread(indices: Sequence[int], count: int) -> list[int]:
 
 
 class PixelEstimator:
-    """For the parameters of a pixelwise model: it replays some pixels through all frames.
+    """For the parameters of a model: it replays some pixels through all frames.
 
     Pixels that are often foreground or often active are drawn more often. Smoothing needs neighbours, so its
     effect is measured on some frames of a small image that is made from the sample. `scale` enlarges
@@ -107,81 +104,66 @@ class PixelEstimator:
     def __init__(
         self, clip: ScopedClip, truth_at: TruthAt, pre: Params, scale: int, progress: Progress
     ) -> None:
-        self._clip, self._has_truth = clip, bool(len(clip.truth_indices))
+        self._area, self._has_truth = clip.height * clip.width, bool(len(clip.truth_indices))
         indices, truth_at = _scored(clip, truth_at)
-        area, length = clip.height * clip.width, indices[-1] + 1
+        area, length = self._area, indices[-1] + 1
         least = _PIXELS[0] * (2 if len(indices) < _FEW_TRUTHS else 1)
         wanted = scale * min(max(area // 16, least), _PIXELS[1])
         # All pixels take little longer than most of them, and leave no doubt.
         count = min(area if 2 * wanted > area else wanted, max(allowance() // (10 * length), _FEWEST_PIXELS))
         order = _z_order(clip.height, clip.width)
         drawn, self._weights, strata = _draw(_importance(clip, indices, truth_at, progress)[order], count)
-        self._places, self._frames = order[drawn], len(indices)
+        self.size, self._frames = len(drawn), len(indices)
         self._memory = Reservation(5 * length * len(drawn) + scale**2 * _SMOOTHED_FRAMES * _GRID_PIXELS)
-        self._values = np.empty((length, 1, len(drawn), 3), np.uint8)
+        (self._subset,) = gather(clip, order[drawn][None], [pre], length, progress)
         self._classes = np.zeros((2, length, len(drawn)), np.uint8)
         """1 where the truth is foreground, and 1 where it is background."""
         self._stride = max(round(math.sqrt(area / (scale * _GRID_PIXELS))), 1)
         cells = np.empty(area, np.int32)
         cells[order] = strata
-        self._grid = cells.reshape(clip.height, clip.width)[:: self._stride, :: self._stride].copy()
+        small = np.s_[:: self._stride, :: self._stride]
+        self._grid = cells.reshape(clip.height, clip.width)[small].copy()
         """For each pixel of the small image, the sampled pixel that stands for it."""
-        self._ignored = (
-            None if clip.ignored is None else clip.ignored[:: self._stride, :: self._stride].copy()
-        )
+        self._ignored = None if clip.ignored is None else clip.ignored[small].copy()
         self._small_truths: dict[int, Array] = {}
-        self._read(indices, _spread(indices, scale * _SMOOTHED_FRAMES), truth_at, pre, progress)
-        self._positives = self._classes[0].sum(axis=0, dtype=np.int64)
-
-    @property
-    def size(self) -> int:
-        return len(self._places)
-
-    def estimates(self, recipes: Sequence[Recipe], progress: Progress) -> list[Estimate]:
-        runs = [
-            _PixelRun(
-                for_grid(recipe, self._stride), start_at(recipe, self._clip, self._places[None]), self.size
-            )
-            for recipe in recipes
-        ]
-        for start in range(0, len(self._values), _STEP):
-            progress(start, len(self._values))
-            for_each(partial(self._advance, start), runs)
-        return [self._estimate(run) for run in runs]
-
-    def _read(
-        self, indices: Sequence[int], smoothed: list[int], truth_at: TruthAt, pre: Params, progress: Progress
-    ) -> None:
-        clip, length, preprocess = self._clip, len(self._values), Preprocessor(pre)
-        step = block_length(clip.height * clip.width)
-        for start in range(0, length, step):
-            progress(start, length)
-            frames = preprocess(clip.read(start, min(start + step, length)))
-            self._values[start : start + step] = pixels_at(frames, self._places[None])
+        smoothed = _spread(indices, scale * _SMOOTHED_FRAMES)
         for index in indices:
             progress(index, length)
-            labels = truth_at(index).ravel()[self._places]
+            labels = truth_at(index).ravel()[self._subset.places[0]]
             self._classes[:, index] = labels == FOREGROUND, labels <= SHADOW
             if index in smoothed:
                 self._small_truths[index] = labels[self._grid]
+        self._positives = self._classes[0].sum(axis=0, dtype=np.int64)
 
-    def _advance(self, start: int, run: "_PixelRun") -> None:
-        span = slice(start, start + _STEP)
-        raws = run.model.apply_many(self._values[span])[:, 0]
-        # Of the raw labels, only foreground is odd.
-        run.marked += np.add.reduce(raws & self._classes[:, span], axis=1, dtype=np.uint8)
-        for index, truth in self._small_truths.items() if run.recipe.method.smooths else ():
-            if start <= index < span.stop:
-                raw = (raws[index - start] == FOREGROUND).view(np.uint8).take(self._grid) * np.uint8(255)
-                frame = self._values[index, 0].take(self._grid, axis=0)
-                filled = count_labels(run.recipe.refine(frame, raw, self._ignored) & ~raw, truth)
-                run.filled += filled.tp, filled.fp
+    def estimates(self, recipes: Sequence[Recipe], progress: Progress) -> list[Estimate]:
+        small = [for_grid(recipe, self._stride) for recipe in recipes]
+        marked = np.zeros((len(recipes), 2, self.size), np.int64)
+        filled = np.zeros((len(recipes), 2), np.int64)
 
-    def _estimate(self, run: "_PixelRun") -> Estimate:
-        (tp, fp), area = run.marked, self._clip.height * self._clip.width
-        more_tp, more_fp = run.filled * area / self._grid.size * self._frames / len(self._small_truths)
+        def count(position: int, first: int, raws: Array) -> None:
+            raws, stop = raws[:, 0], first + len(raws)
+            # Of the raw labels, only foreground is odd.
+            marked[position] += np.add.reduce(raws & self._classes[:, first:stop], axis=1, dtype=np.uint8)
+            if small[position].method.smooths:
+                for index in self._small_truths.keys() & range(first, stop):
+                    filled[position] += self._filled(small[position], index, raws[index - first])
+
+        self._subset.replay(recipes, _STEP, count, progress)
+        return list(map(self._estimate, marked, filled))
+
+    def _filled(self, recipe: Recipe, index: int, labels: Array) -> tuple[int, int]:
+        """The true and false positives that smoothing adds to one small image."""
+        raw = (labels == FOREGROUND).view(np.uint8).take(self._grid) * np.uint8(255)
+        frame = self._subset.values[index, 0].take(self._grid, axis=0)
+        added = count_labels(recipe.refine(frame, raw, self._ignored) & ~raw, self._small_truths[index])
+        return added.tp, added.fp
+
+    def _estimate(self, marked: Array, filled: Array) -> Estimate:
+        """From each pixel's true and false positives by its raw labels, and those of all the smoothing."""
+        (tp, fp), area = marked, self._area
+        more_tp, more_fp = filled * area / self._grid.size * self._frames / len(self._small_truths)
         if not self._has_truth:
-            return _ratio(fp, 0 * fp, self._weights, (more_fp, area * self._frames))
+            return _ratio(fp, np.zeros_like(fp), self._weights, (more_fp, area * self._frames))
         if not self._positives.any():
             return Estimate(math.nan)
         f_measure = partial(_ratio, 2 * tp, tp + fp + self._positives, self._weights)
@@ -190,16 +172,6 @@ class PixelEstimator:
             return found  # the small images are the frames themselves
         share = _SMOOTHING_DOUBT + _DOUBT_A_STEP * (self._stride - 1)
         return replace(found, margin=found.margin + share * abs(found.value - f_measure().value))
-
-
-class _PixelRun:
-    def __init__(self, recipe: Recipe, model: Method, pixels: int) -> None:
-        self.recipe, self.model = recipe, model
-        """The recipe is for the small image."""
-        self.marked = np.zeros((2, pixels), np.int64)
-        """Each pixel's true and false positives, by its raw labels."""
-        self.filled = np.zeros(2, np.int64)
-        """The true and false positives that smoothing added to the small images."""
 
 
 def _z_order(height: int, width: int) -> Array:
@@ -241,19 +213,15 @@ class FrameEstimator:
         indices, self._truth_at = _scored(clip, truth_at)
         rows = rows[np.asarray(indices)]
         if self._has_truth:
-            sizes, order = (
-                2 * rows[:, 0] + wrong_pixels(rows),
-                np.argsort(curve(rows, F_MEASURE), kind="stable"),
-            )
+            sizes = 2 * rows[:, 0] + wrong_pixels(rows)
+            order = np.argsort(curve(rows, F_MEASURE), kind="stable")
         else:
             sizes, order = curve(rows, "Foreground share"), np.arange(len(rows))
         drawn, self._weights, _ = _draw(sizes[order] + (sizes.mean() / 4 or 1), scale * _FRAMES)
         self._drawn, self._frames = np.asarray(indices)[order[drawn]], len(indices)
 
-    @property
-    def indices(self) -> list[int]:
+        self.indices: list[int] = np.unique(self._drawn).tolist()
         """The frames that it needs, ascending."""
-        return np.unique(self._drawn).tolist()
 
     def estimates(
         self, recipes: Sequence[Recipe], frame_at: Callable[[int], tuple[Array, Array]], progress: Progress
@@ -270,7 +238,7 @@ class FrameEstimator:
             for_each(partial(count, index, *frame_at(index), self._truth_at(index)), range(len(recipes)))
         if not self._has_truth:
             whole = self._clip.height * self._clip.width * self._frames
-            return [_ratio(fp, 0 * fp, self._weights, (0, whole)) for _, fp, _ in counts]
+            return [_ratio(fp, np.zeros_like(fp), self._weights, (0, whole)) for _, fp, _ in counts]
         return [
             _ratio(2 * tp, 2 * tp + fp + fn, self._weights) if (tp + fn).any() else Estimate(math.nan)
             for tp, fp, fn in counts

@@ -1,12 +1,13 @@
 """Figures for each frame of a clip: scores where there is truth, and diagnostics that need none."""
 
-from dataclasses import astuple, fields
+from dataclasses import fields
 
 import cv2
 import numpy as np
 
 from mogstudio.common import GREY, Array
-from mogstudio.evaluation.metrics import Counts, count_labels
+from mogstudio.evaluation.counting import count_labels
+from mogstudio.evaluation.metrics import Counts
 
 F_MEASURE = "F-measure"
 DIAGNOSTICS = ("Foreground share", "Blob count", "Flicker", "Brightness")
@@ -17,7 +18,7 @@ _COUNTS = len(fields(Counts))
 
 def measure(frame: Array, mask: Array, before: Array | None, truth: Array | None) -> tuple[float, ...]:
     """One frame's row: its counts, then its diagnostics. Flicker is the share of labels that changed."""
-    counts = (np.nan,) * _COUNTS if truth is None else astuple(count_labels(mask, truth))
+    counts = (np.nan,) * _COUNTS if truth is None else count_labels(mask, truth).as_tuple()
     foreground = cv2.countNonZero(mask)
     blobs = cv2.connectedComponents(mask)[0] - 1 if foreground else 0
     changed = 0 if before is None else cv2.norm(mask, before, cv2.NORM_L1) / 255

@@ -107,15 +107,9 @@ def _folder() -> Path:
 
 def _clip_key(scoped: ScopedClip, progress: Progress) -> str:
     background = scoped.starting_background(progress)
-    return repr(
-        (
-            local_key(scoped.clip),
-            scoped.scope,
-            scoped.source_indices,
-            short_digest(scoped[0].tobytes()),  # a program may wrap a clip, and change its frames
-            background is not None and short_digest(background.tobytes()),
-        )
-    )
+    first = short_digest(scoped[0].tobytes())  # a program may wrap a clip, and change its frames
+    start = background is not None and short_digest(background.tobytes())
+    return repr((local_key(scoped.clip), scoped.scope, scoped.source_indices, first, start))
 
 
 @cache

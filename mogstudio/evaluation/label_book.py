@@ -9,7 +9,7 @@ from threading import Lock
 from mogstudio.clips.clip import BACKGROUND, OUTSIDE, Clip
 from mogstudio.clips.truth.label_store import UNPAINTED, LabelStore, with_labels
 from mogstudio.errors import InputError
-from mogstudio.evaluation.painting import Sheet
+from mogstudio.evaluation.painting import FrameLabels
 
 
 class LabelBook:
@@ -22,39 +22,40 @@ class LabelBook:
     def __init__(self, folder: str | Path, width: int, height: int, clip: Clip | None = None) -> None:
         self._store, self._clip = LabelStore(folder, width, height, clip), clip
         self.folder = self._store.folder
-        self.blank = Sheet.blank(width, height)
+        self.blank = FrameLabels.blank(width, height)
         self.done = {number: self._store.is_done(number) for number in self._store.numbers}
         """Every frame that has labels, and whether it is done."""
         self.revision = 0
         """Goes up with each change that alters scores."""
-        self._sheets: dict[int, Sheet] = {}
-        self._unsaved: dict[int, Sheet] = {}
+        self._sheets: dict[int, FrameLabels] = {}
+        self._unsaved: dict[int, FrameLabels] = {}
         self._store_lock, self._unsaved_lock = Lock(), Lock()
 
     @property
     def saved(self) -> bool:
         return not self._unsaved
 
-    def held(self, number: int) -> Sheet | None:
+    def held(self, number: int) -> FrameLabels | None:
         """A frame's labels, or None if they have to be `read` first."""
         return self._sheets.get(number, None if number in self.done else self.blank)
 
-    def read(self, number: int) -> Sheet:
+    def read(self, number: int) -> FrameLabels:
         if sheet := self.held(number):
             return sheet
         with self._store_lock:
             labels, done = self._store.get(number), self._store.is_done(number)
-        sheet = self.blank if labels is None else Sheet.of(labels, done)
+        sheet = self.blank if labels is None else FrameLabels.of(labels, done)
         if labels is not None and done and set(sheet.values) <= {BACKGROUND, OUTSIDE}:
             labels[labels == BACKGROUND] = UNPAINTED  # an empty frame has no draft to say so
-            sheet = Sheet.of(labels, done)
+            sheet = FrameLabels.of(labels, done)
         return self._sheets.setdefault(number, sheet)
 
-    def write(self, sheets: Mapping[int, Sheet]) -> None:
+    def write(self, sheets: Mapping[int, FrameLabels]) -> None:
         self._sheets.update(sheets)
         with self._unsaved_lock:
             self._unsaved.update(sheets)
-        self.revision += any(sheet.done or self.done.get(number) for number, sheet in sheets.items())
+        if any(sheet.done or self.done.get(number) for number, sheet in sheets.items()):
+            self.revision += 1
         for sheet, numbers in _by_sheet(sheets).items():
             if sheet.done or sheet.painted:
                 self.done.update(dict.fromkeys(numbers, sheet.done))
@@ -99,11 +100,10 @@ class LabelBook:
 
     def hand_over(self, twin: "LabelBook") -> None:
         """Make a `copy` answerable for all that was written here, before it was made or since."""
-        twin.write(
-            {number: sheet for number, sheet in self._sheets.copy().items() if sheet != twin.held(number)}
-        )
+        sheets = self._sheets.copy()
+        twin.write({number: sheet for number, sheet in sheets.items() if sheet != twin.held(number)})
 
-    def _put(self, sheet: Sheet, numbers: list[int]) -> None:
+    def _put(self, sheet: FrameLabels, numbers: list[int]) -> None:
         store, labels = self._store, sheet.labels()
         if not sheet.painted:
             for number in numbers:
@@ -115,7 +115,7 @@ class LabelBook:
             store.put(number, labels, sheet.done)
 
 
-def _by_sheet(sheets: Mapping[int, Sheet]) -> dict[Sheet, list[int]]:
+def _by_sheet(sheets: Mapping[int, FrameLabels]) -> dict[FrameLabels, list[int]]:
     groups = defaultdict(list)
     for number, sheet in sheets.items():
         groups[sheet].append(number)

@@ -19,7 +19,7 @@ _PIECE = 48
 
 
 @dataclass(frozen=True)
-class Sheet:
+class FrameLabels:
     """One frame's labels as runs of equal values, which makes every step of undo small enough to keep."""
 
     shape: tuple[int, int]
@@ -28,14 +28,14 @@ class Sheet:
     done: bool = False
 
     @classmethod
-    def of(cls, labels: Array, done: bool = False) -> "Sheet":
+    def of(cls, labels: Array, done: bool = False) -> "FrameLabels":
         flat = labels.ravel()
         starts = np.append(0, np.flatnonzero(flat[1:] != flat[:-1]) + 1)
         lengths = np.diff(starts, append=flat.size).astype(np.int32)
         return cls((labels.shape[0], labels.shape[1]), flat[starts].tobytes(), lengths.tobytes(), done)
 
     @classmethod
-    def blank(cls, width: int, height: int) -> "Sheet":
+    def blank(cls, width: int, height: int) -> "FrameLabels":
         return cls((height, width), bytes([UNPAINTED]), np.int32(width * height).tobytes())
 
     @property
@@ -47,27 +47,24 @@ class Sheet:
         values, lengths = np.frombuffer(self.values, np.uint8), np.frombuffer(self.lengths, np.int32)
         return np.repeat(values, lengths).reshape(self.shape)
 
-    def finished(self, seen: Box) -> "Sheet":
+    def finished(self, seen: Box) -> "FrameLabels":
         """Marked as done. What the crop hid is left out of the scores, since nobody has looked at it."""
         labels = self.labels()
         hidden = labels == UNPAINTED
         _part(hidden, seen)[:] = False
         labels[hidden] = OUTSIDE
-        return Sheet.of(labels, done=True)
+        return FrameLabels.of(labels, done=True)
 
-    def reopened(self) -> "Sheet":
+    def reopened(self) -> "FrameLabels":
         labels = self.labels()
         labels[labels == OUTSIDE] = UNPAINTED
-        return Sheet.of(labels)
+        return FrameLabels.of(labels)
 
 
 def brush(labels: Array, within: Box, start: Point, end: Point, size: float, value: int) -> None:
     """Drag a round brush `size` pixels across from one point to the other."""
     if size <= 1:  # so fine a brush could pass between the pixels' centres
-        start, end = (
-            (floor(start[0]) + 0.5, floor(start[1]) + 0.5),
-            (floor(end[0]) + 0.5, floor(end[1]) + 0.5),
-        )
+        start, end = ((floor(x) + 0.5, floor(y) + 0.5) for x, y in (start, end))
     # Piece by piece, since the box around a long diagonal is mostly far from it.
     points = np.linspace(start, end, 2 + int(dist(start, end) / max(size, _PIECE))).tolist()
     for first, second in pairwise(points):

@@ -13,7 +13,8 @@ from mogstudio.clips.scoped import ScopedClip
 from mogstudio.clips.truth.imported_masks import open_masks
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
-from mogstudio.evaluation.metrics import METRICS, Counts, count_labels, mean
+from mogstudio.evaluation.counting import count_labels
+from mogstudio.evaluation.metrics import METRICS, Counts, mean
 from mogstudio.replay.sources import ImportedMasks, MaskSource
 from mogstudio.replay.stream import Stream
 
@@ -72,7 +73,7 @@ def score_sources(
     for row, moment in enumerate(stream.run(sources, count_labels, progress)):
         for tally, each in zip(tallies, moment.results, strict=True):
             if each is not None:
-                tally[row] = each.tp, each.fp, each.fn, each.tn, each.shadow_errors
+                tally[row] = each.as_tuple()
     times = [None if isinstance(each, ImportedMasks) else stream.ms_per_frame[each] for each in sources]
     notices = tuple(stream.scoped.clip.notices)
     return [Score(frames, ms, notices) for frames, ms in zip(tallies, times, strict=True)]

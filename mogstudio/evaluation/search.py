@@ -18,11 +18,8 @@ Space = dict[str, Parameter]
 def tunable(recipe: Recipe, hold: Collection[str] = ()) -> list[str]:
     """The parameters that are searched unless others are named: the method's own numbers."""
     numbers = [each for each in recipe.method.parameters if each.numeric and each.default is not None]
-    return [
-        each.name
-        for each in numbers
-        if each.tunable and not {each.name, f"{recipe.name}.{each.name}"} & {*hold}
-    ]
+    held = {name.removeprefix(f"{recipe.name}.") for name in hold}
+    return [each.name for each in numbers if each.tunable and each.name not in held]
 
 
 def spaces(recipes: Sequence[Recipe], vary: Vary, hold: Collection[str]) -> list[Space]:
@@ -64,9 +61,8 @@ class Search:
 
     def __init__(self, start: Recipe, space: Space, seed: int) -> None:
         self._space = space
-        self._first = start.with_values(
-            {name: _inside(each, start.params[name]) for name, each in space.items()}
-        )
+        inside = {name: _inside(each, start.params[name]) for name, each in space.items()}
+        self._first = start.with_values(inside)
         self.trials: list[tuple[Recipe, float]] = []
         self._asked: list[tuple[Any, Recipe]] = []
         with warnings.catch_warnings():
@@ -77,9 +73,8 @@ class Search:
             optuna.logging.set_verbosity(optuna.logging.ERROR)
             sampler = optuna.samplers.TPESampler(seed=seed, multivariate=True, constant_liar=True)
         self._study = optuna.create_study(direction="maximize", sampler=sampler)
-        self._study.enqueue_trial(
-            {name: _encoded(each, self._first.params[name]) for name, each in space.items()}
-        )
+        first = {name: _encoded(each, self._first.params[name]) for name, each in space.items()}
+        self._study.enqueue_trial(first)
 
     def ask(self, count: int) -> list[Recipe]:
         for _ in range(count):
@@ -97,9 +92,9 @@ class Search:
 
 
 def _inside(parameter: Parameter, value: Any) -> Value:
-    return (
-        min(max(value, parameter.low), parameter.high) if parameter.numeric and value is not None else value
-    )
+    if not parameter.numeric or value is None:
+        return value
+    return min(max(value, parameter.low), parameter.high)
 
 
 def _suggest(trial: Any, parameter: Parameter) -> Value:

@@ -12,14 +12,14 @@ from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.estimates import Estimate, FrameEstimator, PixelEstimator
 from mogstudio.evaluation.frame_metrics import curve, total
-from mogstudio.evaluation.sampling import why_no_sample
 from mogstudio.inspection.what_if import with_value
 from mogstudio.methods.filters import preprocessing
 from mogstudio.methods.parameters import Parameter, Params, Stage
 from mogstudio.methods.recipe import Recipe
+from mogstudio.replay.engine.engine import Engine
 from mogstudio.replay.engine.masks_at_frames import RawMasks
-from mogstudio.replay.engine.replay import Replay
 from mogstudio.replay.engine.score_pass import ScorePass
+from mogstudio.replay.subset import why_no_sample
 
 TOLERANCE = 0.01
 _FIRST_POINTS = 6
@@ -77,13 +77,13 @@ def obstacle(recipe: Recipe, parameter: Parameter) -> str:
 
 
 class SliderCurves:
-    """For the panes of a replay, once their score passes are complete. One thread at a time may use it."""
+    """For the panes of an engine, once their score passes are complete. One thread at a time may use it."""
 
-    def __init__(self, replay: Replay, clip: ScopedClip) -> None:
-        self._replay, self.clip = replay, clip
+    def __init__(self, engine: Engine, clip: ScopedClip) -> None:
+        self._engine, self.clip = engine, clip
         self._samples: dict[tuple[Params, int], PixelEstimator] = {}
         self._known: dict[tuple[Recipe, int], Estimate] = {}
-        replay.frames.workers.on_close(self._release)
+        engine.frames.workers.on_close(self._release)
 
     def along(
         self,
@@ -99,7 +99,7 @@ class SliderCurves:
         progress(0, 0)
         if why := obstacle(recipe, parameter):
             return SliderCurve(note=why)
-        score_pass = self._replay.score_pass(recipe, self.clip)
+        score_pass = self._engine.score_pass(recipe, self.clip)
         if not (score_pass and score_pass.complete):
             return SliderCurve(note="the pane has no score for the whole clip")
         if math.isnan(exact := self._exact(score_pass)):
@@ -120,9 +120,8 @@ class SliderCurves:
             return SliderCurve(note=str(error).rstrip("."))
         if not found:
             return SliderCurve(note="the sample has no true foreground")
-        return SliderCurve(
-            tuple(found.items()), bias, f"up to {note}" if rough else note, refined=bool(rough)
-        )
+        note = f"up to {note}" if rough else note
+        return SliderCurve(tuple(found.items()), bias, note, refined=bool(rough))
 
     def _release(self) -> None:
         self._samples = {}
@@ -140,16 +139,15 @@ class SliderCurves:
         sample = self._samples.pop((pre, scale), None)
         self._samples = dict(list(self._samples.items())[1 - _SAMPLES_KEPT :])
         if sample is None:
-            sample = PixelEstimator(self._replay.cached(self.clip), score_pass.truth.at, pre, scale, progress)
+            sample = PixelEstimator(self._engine.cached(self.clip), score_pass.truth.at, pre, scale, progress)
         self._samples[pre, scale] = sample
         if len(self._known) > _ESTIMATES_KEPT:
             self._known.clear()
 
         def estimate(recipes: Sequence[Recipe]) -> list[Estimate]:
             if new := [each for each in recipes if (each, scale) not in self._known]:
-                self._known |= zip(
-                    [(each, scale) for each in new], sample.estimates(new, progress), strict=True
-                )
+                for each, found in zip(new, sample.estimates(new, progress), strict=True):
+                    self._known[each, scale] = found
             return [self._known[each, scale] for each in recipes]
 
         return estimate, f"{sample.size:,} pixels"
@@ -159,13 +157,13 @@ class SliderCurves:
     ) -> tuple[Callable[[Sequence[Recipe]], list[Estimate]], str]:
         sample = FrameEstimator(self.clip, score_pass.truth.at, score_pass.rows, scale)
         assert score_pass.run is not None
-        raws = RawMasks(self._replay.cached(self.clip), score_pass.run, sample.indices, progress)
+        raws = RawMasks(self._engine.cached(self.clip), score_pass.run, sample.indices, progress)
         pre = preprocessing(recipe.params)
 
         def frame_at(index: int) -> tuple[Array, Array]:
-            return self._replay.frames.frame(index, pre), raws[index]
+            return self._engine.frames.frame(index, pre), raws[index]
 
-        note = f"{len(sample.indices):,} frame{'s' * (len(sample.indices) != 1)}"
+        note = "1 frame" if len(sample.indices) == 1 else f"{len(sample.indices):,} frames"
         return partial(sample.estimates, frame_at=frame_at, progress=progress), note
 
 
@@ -175,7 +173,8 @@ def _explore(
     """Estimates by ascending value: evenly spaced at first, then where it is steep, then beside the best."""
     last = 1 if parameter.default is not None else 0.999
     values = [parameter.at(last * step / (_FIRST_POINTS - 1)) for step in range(_FIRST_POINTS)]
-    values += [parameter.default] if isinstance(parameter.default, int | float) else []
+    if isinstance(parameter.default, int | float):
+        values.append(parameter.default)
     found: dict[float, Estimate] = {}
     for done in range(1 + _ROUNDS):
         values = list(dict.fromkeys(values))
@@ -188,7 +187,9 @@ def _explore(
         steps, beside_best = np.abs(np.diff(scores)), np.maximum(scores[1:], scores[:-1]) == scores.max()
         if done > 1 and steps[beside_best].max() < 2 * TOLERANCE:
             break
-        worth = np.diff(positions) * (steps + beside_best * np.ptp(scores) / 2) + (beside_best & (done > 0))
+        worth = np.diff(positions) * np.where(beside_best, steps + np.ptp(scores) / 2, steps)
+        if done:
+            worth[beside_best] += 1
         middles = [parameter.at(float(positions[gap : gap + 2].mean())) for gap in np.argsort(-worth)]
         if not (values := [each for each in middles if each not in found][:_POINTS_A_ROUND]):
             break

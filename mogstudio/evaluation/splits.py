@@ -19,7 +19,7 @@ _STRETCHES = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class TruthPart:
     """Truth frames of one clip that are always on the same side of a split."""
 
     clip: int
@@ -30,8 +30,8 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    parts: list[Part]
-    folds: list[list[Part]]
+    parts: list[TruthPart]
+    folds: list[list[TruthPart]]
     """What each search may not see. In cross-validation, each part is in exactly one."""
     description: str
 
@@ -39,7 +39,12 @@ class Split:
     def cross_validated(self) -> bool:
         return len(self.folds) > 1
 
-    def without(self, held_out: Collection[Part]) -> list[Part]:
+    @property
+    def held_out_by_search(self) -> list[list[TruthPart]]:
+        """Cross-validation ends with one more search, which sees all the truth."""
+        return [*self.folds, []] if self.cross_validated else self.folds
+
+    def without(self, held_out: Collection[TruthPart]) -> list[TruthPart]:
         return [part for part in self.parts if part not in held_out]
 
 
@@ -59,7 +64,7 @@ def split(
     usable = {position: flags for position, flags in enumerate(occupied) if flags.any()}
     if not usable:
         raise Refusal("Tuning needs truth with some foreground in it, and this has none.")
-    whole = [Part(position, np.arange(len(flags))) for position, flags in usable.items()]
+    whole = [TruthPart(position, np.arange(len(flags))) for position, flags in usable.items()]
     unseen = [position for position in usable if position not in seen]
     if spoilt := [clips[each].label for each in (usable if folds else hold_out) if each in seen]:
         raise Refusal(
@@ -79,9 +84,11 @@ def split(
         return _held_clips(clips, whole, [part for part in whole if part.clip in held])
     if fewest == 1:
         return Split(whole, [[]], "Nothing is held out, since only one truth frame has foreground.")
-    held_out = [Part(clip, _rows_in(flags, _STRETCHES, slice(1, None, 3))) for clip, flags in usable.items()]
+    held_out = [
+        TruthPart(clip, _rows_in(flags, _STRETCHES, slice(1, None, 3))) for clip, flags in usable.items()
+    ]
     tuning = [
-        Part(held.clip, np.setdiff1d(each.rows, held.rows))
+        TruthPart(held.clip, np.setdiff1d(each.rows, held.rows))
         for each, held in zip(whole, held_out, strict=True)
     ]
     sizes = [sum(len(part.rows) for part in parts) for parts in (tuning, whole, held_out)]
@@ -99,18 +106,17 @@ def parse_folds(folds: object) -> Folds:
     return int(text)
 
 
-def _held_clips(clips: Sequence[ScoredClip], whole: list[Part], held: list[Part]) -> Split:
+def _held_clips(clips: Sequence[ScoredClip], whole: list[TruthPart], held: list[TruthPart]) -> Split:
     if not held:
         raise Refusal("The clips to hold out have no truth with foreground.")
     if len(held) == len(whole):
         raise Refusal("Every clip is held out, so none is left to tune on.")
     names = ", ".join(clips[part.clip].label for part in held)
-    return Split(
-        whole, [held], f"Tuned on {len(whole) - len(held)} of {len(whole)} clips; held out: {names}."
-    )
+    description = f"Tuned on {len(whole) - len(held)} of {len(whole)} clips; held out: {names}."
+    return Split(whole, [held], description)
 
 
-def _clip_folds(clips: Sequence[ScoredClip], whole: list[Part], folds: int | str, seed: int) -> Split:
+def _clip_folds(clips: Sequence[ScoredClip], whole: list[TruthPart], folds: int | str, seed: int) -> Split:
     """Stratified: each category's clips are dealt round the folds, in an order drawn by the seed."""
     count = len(whole) if folds == LEAVE_ONE_OUT else int(folds)
     if len(whole) < max(count, 2):
@@ -129,7 +135,7 @@ def _frame_folds(usable: Mapping[int, Array], count: int) -> Split:
     ((clip, flags),) = usable.items()
     if flags.sum() < count:
         raise Refusal(f"{count} folds need {count} truth frames with foreground, and this has {flags.sum()}.")
-    parts = [Part(clip, _rows_in(flags, count, slice(fold, fold + 1))) for fold in range(count)]
+    parts = [TruthPart(clip, _rows_in(flags, count, slice(fold, fold + 1))) for fold in range(count)]
     description = f"{count}-fold cross-validation over stretches of one clip's {len(flags)} truth frames."
     return Split(parts, [[part] for part in parts], description)
 

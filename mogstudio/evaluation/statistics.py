@@ -8,8 +8,10 @@ from itertools import combinations
 import numpy as np
 from scipy import stats
 
+from mogstudio.evaluation.metrics import MEASURES
+
 LEVEL = 0.05
-LOWER_IS_BETTER = frozenset({"fpr", "fnr", "pwc", "ms_per_frame"})
+LOWER_IS_BETTER = frozenset(name for name, each in MEASURES.items() if each.lower_is_better)
 RANKED_METRICS = ("recall", "specificity", "fpr", "fnr", "pwc", "f_measure", "precision")
 """The seven that CDnet ranks by."""
 
@@ -28,7 +30,7 @@ class Interval:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PairedTest:
     """`first` is the method with the better mean, on the videos where both have a value."""
 
     first: str
@@ -67,11 +69,11 @@ class Comparison:
             return f"{first} and {second} can't be compared: no video gives both a value of {metric}."
         if self.p_adjusted is None:
             return f"{first} and {second} have the same {metric} on every video."
-        unlike = " (Overall is the mean of the categories)" * has_categories
+        unlike = " (Overall is the mean of the categories)" if has_categories else ""
         lead = (
             f"{first} leads {second} by {abs(self.difference.mean):.{decimals}f} in {metric}, "
             f"as a mean of the videos{unlike}, "
-            f"and is better on {self.wins} of {videos} video{'s' * (videos > 1)}."
+            f"and is better on {self.wins} of {videos} {'videos' if videos > 1 else 'video'}."
         )
         if self.too_few:
             needs = f"the test needs at least {self.videos_needed} on which they differ"
@@ -95,7 +97,7 @@ def mean_interval(values: Values) -> Interval:
 
 def compare_all(
     values: Mapping[str, Values], lower_is_better: bool = False, against: str = ""
-) -> list[Comparison]:
+) -> list[PairedTest]:
     """Every pair of methods, or only those that have the method `against`.
 
     The methods' values are on the same videos in the same order.
@@ -112,7 +114,7 @@ def compare_all(
     return pairs
 
 
-def _compare(first: str, second: str, values: Mapping[str, Values], sign: int) -> Comparison:
+def _compare(first: str, second: str, values: Mapping[str, Values], sign: int) -> PairedTest:
     paired = zip(values[first], values[second], strict=True)
     differences = np.array([a - b for a, b in paired if a is not None and b is not None])
     if sign * differences.sum() < 0:
@@ -120,7 +122,7 @@ def _compare(first: str, second: str, values: Mapping[str, Values], sign: int) -
     # Given ties, SciPy may switch to an approximation that is wrong for few videos.
     p = float(stats.wilcoxon(differences[differences != 0]).pvalue) if differences.any() else None
     wins, losses = int((sign * differences > 0).sum()), int((sign * differences < 0).sum())
-    return Comparison(first, second, mean_interval(differences.tolist()), wins, losses, p)
+    return PairedTest(first, second, mean_interval(differences.tolist()), wins, losses, p)
 
 
 def average_ranks(methods: Sequence[Mapping[str, float | None]]) -> list[float]:

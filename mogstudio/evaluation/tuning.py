@@ -5,17 +5,17 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import product
 from statistics import fmean, stdev
 
-from mogstudio.common import Array, Progress, no_progress
+from mogstudio.common import Array, Progress, no_progress, share_of
 from mogstudio.errors import InputError
 from mogstudio.evaluation.batch import Batch
 from mogstudio.evaluation.metrics import Counts
-from mogstudio.evaluation.progress import share_of
 from mogstudio.evaluation.scores import Score, ScoredClip, overall_means
 from mogstudio.evaluation.screening import can_screen, finalists, sample_sizes
 from mogstudio.evaluation.search import Search, Space, Vary, spaces
-from mogstudio.evaluation.splits import Folds, Part, Split, parse_folds, split
+from mogstudio.evaluation.splits import Folds, Split, TruthPart, parse_folds, split
 from mogstudio.methods.filters import FILTERS
 from mogstudio.methods.recipe import Recipe
 
@@ -27,7 +27,7 @@ _ROUND = 4
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ScoredRecipe:
     recipe: Recipe
     tuning_f: float
     held_out_f: float | None
@@ -51,8 +51,8 @@ class ClipOutcome:
 class Tuned:
     """One method, before and after."""
 
-    start: Outcome
-    best: Outcome
+    start: ScoredRecipe
+    best: ScoredRecipe
     """Of the seed with the best tuning F. After cross-validation, from one more search on all the truth."""
     varied: tuple[str, ...]
     history: tuple[float, ...] = field(repr=False)
@@ -80,9 +80,9 @@ class Tuned:
         if before is None or after is None:
             return "Nothing was held out, so the gain may not hold on other frames."
         seeds = self.by_seed
-        spread = (
-            f" Over {len(seeds)} seeds: {fmean(seeds):.4f} ± {stdev(seeds):.4f} (SD)." if seeds[1:] else ""
-        )
+        spread = ""
+        if len(seeds) > 1:
+            spread = f" Over {len(seeds)} seeds: {fmean(seeds):.4f} ± {stdev(seeds):.4f} (SD)."
         if after > before:
             return f"Held-out F rose from {before:.4f} to {after:.4f}.{spread}"
         change = f"fell from {before:.4f} to {after:.4f}" if self.fell else f"stayed at {before:.4f}"
@@ -124,21 +124,16 @@ def tune_recipes(
     with Batch(clips, scheduler, repeated=True) as batch:
         divide = partial(split, clips, seed=seed, folds=folds, hold_out=hold_out, seen=seen)
         tally = _Tally(batch, starts, next(steps), divide)
-        held_parts = tally.split.folds + [[]] * tally.split.cross_validated
+        searches = list(product(range(seed, seed + seeds), tally.split.held_out_by_search))
         methods = [
-            [
-                _Run(tally, start, space, each, held, trials)
-                for each in range(seed, seed + seeds)
-                for held in held_parts
-            ]
+            [_SearchRun(tally, start, space, each, held, trials) for each, held in searches]
             for start, space in zip(starts, searched, strict=True)
         ]
         runs = [run for method in methods for run in method]
         for size in rounds:
             asked = [(run, run.search.ask(size)) for run in runs]
-            tally.measure(
-                [(each, run.tuning, run.screened) for run, some in asked for each in some], next(steps)
-            )
+            wanted = [(each, run.tuning, run.screened) for run, candidates in asked for each in candidates]
+            tally.measure(wanted, next(steps))
             for run, candidates in asked:
                 run.search.tell([tally.f(each, run.tuning, run.screened) or 0.0 for each in candidates])
         tally.measure([(each, run.tuning, False) for run in runs for each in run.finalists], next(steps))
@@ -150,11 +145,7 @@ class _Tally:
     """Each recipe's counts on each part of the truth. Searches that try the same values share them."""
 
     def __init__(
-        self,
-        batch: Batch,
-        starts: list[Recipe],
-        progress: Progress,
-        divide: Callable[[list[Array]], Split],
+        self, batch: Batch, starts: list[Recipe], progress: Progress, divide: Callable[[list[Array]], Split]
     ) -> None:
         self._batch = batch
         scores: dict[int, list[Score]] = {}
@@ -162,11 +153,11 @@ class _Tally:
         foreground = [scores[clip][0].frames[:, [0, 2]].sum(axis=1) for clip in range(len(batch.clips))]
         self.split = divide([each > 0 for each in foreground])
         self.samples = sample_sizes(batch.clips, self.split, foreground)
-        self._counts: dict[tuple[Recipe, Part, bool], Counts] = {}
+        self._counts: dict[tuple[Recipe, TruthPart, bool], Counts] = {}
         for clip, each in scores.items():
             self._record(starts, clip, each, False)
 
-    def measure(self, wanted: Iterable[tuple[Recipe, list[Part], bool]], progress: Progress) -> None:
+    def measure(self, wanted: Iterable[tuple[Recipe, list[TruthPart], bool]], progress: Progress) -> None:
         """Score each recipe on its parts: exactly, or on a sample of pixels if its flag is set."""
         plans: dict[bool, dict[int, dict[Recipe, None]]] = defaultdict(lambda: defaultdict(dict))
         for recipe, parts, screened in wanted:
@@ -182,14 +173,14 @@ class _Tally:
                 self.samples if sampled else None,
             )
 
-    def counts(self, recipe: Recipe, parts: Iterable[Part], screened: bool = False) -> dict[int, Counts]:
+    def counts(self, recipe: Recipe, parts: Iterable[TruthPart], screened: bool = False) -> dict[int, Counts]:
         """By the clip's position."""
         by_clip: dict[int, Counts] = defaultdict(Counts)
         for part in parts:
             by_clip[part.clip] += self._counts[self._key(recipe, part, screened)]
         return by_clip
 
-    def f(self, recipe: Recipe, parts: list[Part], screened: bool = False) -> float | None:
+    def f(self, recipe: Recipe, parts: list[TruthPart], screened: bool = False) -> float | None:
         return self.overall(self.counts(recipe, parts, screened))
 
     def overall(self, by_clip: Mapping[int, Counts]) -> float | None:
@@ -197,7 +188,7 @@ class _Tally:
         videos = [(clips[clip].category, {"f": by_clip[clip].f_measure}) for clip in sorted(by_clip)]
         return overall_means(videos)["f"] if videos else None
 
-    def _key(self, recipe: Recipe, part: Part, screened: bool) -> tuple[Recipe, Part, bool]:
+    def _key(self, recipe: Recipe, part: TruthPart, screened: bool) -> tuple[Recipe, TruthPart, bool]:
         return recipe, part, screened and part.clip in self.samples
 
     def _record(self, recipes: list[Recipe], clip: int, scores: list[Score], sampled: bool) -> None:
@@ -206,18 +197,17 @@ class _Tally:
             self._counts |= {(recipe, part, sampled): score.counts_in(part.rows) for part in parts}
 
 
-class _Run:
+class _SearchRun:
     """One search: a method, a seed and the truth that it may not see."""
 
     def __init__(
-        self, tally: _Tally, start: Recipe, space: Space, seed: int, held_out: list[Part], trials: int
+        self, tally: _Tally, start: Recipe, space: Space, seed: int, held_out: list[TruthPart], trials: int
     ) -> None:
         self._tally, self.start, self.space, self.seed, self.held_out = tally, start, space, seed, held_out
         self.tuning = tally.split.without(held_out)
         self.search = Search(start, space, seed)
-        self.screened = can_screen(start, space, trials) and any(
-            part.clip in tally.samples for part in self.tuning
-        )
+        sampled = any(part.clip in tally.samples for part in self.tuning)
+        self.screened = sampled and can_screen(start, space, trials)
 
     @property
     def finalists(self) -> list[Recipe]:
@@ -232,15 +222,14 @@ class _Run:
         return self._tally.f(recipe, self.tuning) or 0.0
 
 
-def _summary(tally: _Tally, runs: list[_Run]) -> Tuned:
+def _summary(tally: _Tally, runs: list[_SearchRun]) -> Tuned:
     crossed, start = tally.split.cross_validated, runs[0].start
-    final = max(
-        (run for run in runs if not (crossed and run.held_out)), key=lambda run: run.tuning_f(run.best)
-    )
+    candidates = [run for run in runs if not (crossed and run.held_out)]
+    final = max(candidates, key=lambda run: run.tuning_f(run.best))
     clips = []
     pooled: dict[int, dict[int, Counts]] = defaultdict(lambda: defaultdict(Counts))
     for position, run in enumerate(runs):
-        fold, best = position % (len(tally.split.folds) + crossed) + 1, run.best
+        fold, best = position % len(tally.split.held_out_by_search) + 1, run.best
         for held_out, parts in ((True, run.held_out), (False, [] if crossed else run.tuning)):
             before = tally.counts(start, parts)
             for clip, after in tally.counts(best, parts).items():
@@ -251,8 +240,8 @@ def _summary(tally: _Tally, runs: list[_Run]) -> Tuned:
     held = [part for fold in tally.split.folds for part in fold]
     exact, best = set(final.finalists), final.best
     return Tuned(
-        Outcome(start, final.tuning_f(start), tally.f(start, held)),
-        Outcome(best, final.tuning_f(best), fmean(by_seed) if crossed else tally.f(best, held)),
+        ScoredRecipe(start, final.tuning_f(start), tally.f(start, held)),
+        ScoredRecipe(best, final.tuning_f(best), fmean(by_seed) if crossed else tally.f(best, held)),
         tuple(final.space),
         tuple(final.tuning_f(recipe) if recipe in exact else math.nan for recipe, _ in final.search.trials),
         tally.split.description,

@@ -20,9 +20,8 @@ from mogstudio.clips.scoped import ScopedClip
 from mogstudio.clips.truth.imported_masks import open_masks
 from mogstudio.clips.truth.label_folders import named_folder
 from mogstudio.clips.truth.label_store import LabelStore
-from mogstudio.common import Array, Progress, no_progress
+from mogstudio.common import Array, Progress, no_progress, share_of
 from mogstudio.errors import InputError
-from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case, combined, open_source
 from mogstudio.experiments.experiment import ClipSetup, Experiment, Pane
 from mogstudio.experiments.fields import located

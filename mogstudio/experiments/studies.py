@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from mogstudio.common import Progress, no_progress
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.evaluation.batch import Batch
-from mogstudio.evaluation.metrics import METRICS
+from mogstudio.evaluation.metrics import DETAIL_METRICS, MEASURES
 from mogstudio.evaluation.scores import Score, category_means, frames_covered, overall_means
 from mogstudio.evaluation.sweeps import grid
 from mogstudio.experiments.cases import Case
@@ -27,9 +27,9 @@ if TYPE_CHECKING:
 OnRows = Callable[[list[Row]], object]
 """Is given each clip's rows when that clip is finished."""
 
-_MEASURES = METRICS | {"ms_per_frame": "ms/frame"}
+_MEASURES = {name: each.short_title or each.title for name, each in MEASURES.items()}
 _COUNTS = {"tp": "TP", "fp": "FP", "fn": "FN", "tn": "TN", "errors": "FP+FN", "shadow_errors": "Shadow FP"}
-_DETAILS = ("tp", "tn", "shadow_errors", "specificity", "fpr", "fnr")
+_DETAILS = ("tp", "tn", "shadow_errors", *DETAIL_METRICS)
 
 RESUMED = "Resumed an unfinished batch"
 """Begins a notice that is about the run, and not about its results."""

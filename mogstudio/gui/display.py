@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 import cv2
 
+from mogstudio.evaluation.counting import count_labels
 from mogstudio.evaluation.error_map import ErrorMap
-from mogstudio.evaluation.metrics import Counts, count_labels
+from mogstudio.evaluation.metrics import Counts
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.pictures import Context, Picture, filled_pixels, pane_picture
 from mogstudio.replay.engine.requests import FrameResult, PaneResult, Request

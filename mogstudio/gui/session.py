@@ -33,8 +33,8 @@ from mogstudio.gui.view import View
 from mogstudio.gui.viewport import Viewport
 from mogstudio.inspection.trace_worker import TraceRequest, Traces, TraceWorker
 from mogstudio.replay.engine.budget import DEFAULT_BUDGET, cache_capacity
+from mogstudio.replay.engine.engine import Engine, PaneStatus
 from mogstudio.replay.engine.frames import FrameStore
-from mogstudio.replay.engine.replay import PaneStatus, Replay
 from mogstudio.replay.engine.score_pass import ScorePass
 from mogstudio.replay.sources import MaskSource
 
@@ -61,7 +61,7 @@ class Notice:
 class Session(QObject):
     """For the GUI thread only. Widgets call its methods, and draw what its signals announce.
 
-    `source` is the clip as opened and `clip` the part in scope. `index` and the replay's pixels are `clip`'s.
+    `source` is the clip as opened and `clip` the part in scope. `index` and the engine's pixels are `clip`'s.
     """
 
     clip_changed = pyqtSignal()
@@ -101,7 +101,7 @@ class Session(QObject):
         self._compared: int | None = None
         self.source: Clip | None = None
         self.clip: ScopedClip | None = None
-        self._replay: Replay | None = None
+        self._engine: Engine | None = None
         self.index = 0
         self.playing = False
         self.boxes = False
@@ -134,23 +134,23 @@ class Session(QObject):
         return bool(self.replaying or self.tasks.active)
 
     @property
-    def replay(self) -> Replay | None:
-        return self._replay
+    def engine(self) -> Engine | None:
+        return self._engine
 
     @property
     def replaying(self) -> bool:
         """Whether the panes' models are running."""
-        return bool(self._replay and self._replay.busy)
+        return bool(self._engine and self._engine.busy)
 
     @property
     def frames(self) -> FrameStore | None:
         """The open clip's decoded frames, for tasks to read."""
-        return self._replay.frames if self._replay else None
+        return self._engine.frames if self._engine else None
 
     @property
     def streams(self) -> bool:
         """Whether the open clip is too large to be held in memory."""
-        return bool(self._replay and not self._replay.fits)
+        return bool(self._engine and not self._engine.fits)
 
     @property
     def exact(self) -> bool:
@@ -252,11 +252,11 @@ class Session(QObject):
 
     def case(self) -> Case:
         """The open clip with the present settings and frame. There must be one."""
-        assert self.clip is not None and self._replay is not None
-        return Case(self.snapshot(), self._replay.cached(self.clip))
+        assert self.clip is not None and self._engine is not None
+        return Case(self.snapshot(), self._engine.cached(self.clip))
 
     def status(self, pane: Pane) -> PaneStatus:
-        return self._replay.status(pane.source) if self._replay else PaneStatus(compiling=False)
+        return self._engine.status(pane.source) if self._engine else PaneStatus(compiling=False)
 
     def say(self, text: str) -> None:
         """Something that needs no answer, and may soon go."""
@@ -285,7 +285,7 @@ class Session(QObject):
 
     def score_pass(self, pane: Pane) -> ScorePass | None:
         """This pane's figures for each frame under the present settings, as far as they have come."""
-        return self._replay.score_pass(pane.source, self.clip) if self._replay and self.clip else None
+        return self._engine.score_pass(pane.source, self.clip) if self._engine and self.clip else None
 
     def load(self, source: Clip, experiment: Experiment, fitted: Scope | None = None) -> None:
         """Show an opened clip. If the experiment doesn't suit it, this raises and nothing changes.
@@ -434,14 +434,14 @@ class Session(QObject):
         self.index = 0 if number is None else min(bisect_left(clip.numbers, number), len(clip) - 1)
         if new_frames:
             self._stop_engine()
-            self._replay = Replay(
+            self._engine = Engine(
                 clip,
                 cache_capacity(clip, len(experiment.panes), self.budget),
                 measure,
                 lambda view: self._display_made.emit(compose(view)),
                 self.failed.emit,
             )
-            self._trace_worker = TraceWorker(self._replay.frames, self._traces_made.emit)
+            self._trace_worker = TraceWorker(self._engine.frames, self._traces_made.emit)
         self.viewport.fit_to(clip)
         self._request()
         self._announce_clip()
@@ -453,16 +453,16 @@ class Session(QObject):
         self.index_changed.emit()
 
     def _stop_engine(self) -> None:
-        if self._replay:
-            self._replay.close()
-        self._replay = self._trace_worker = self.display = self.traces = None
+        if self._engine:
+            self._engine.close()
+        self._engine = self._trace_worker = self.display = self.traces = None
 
     def _request(self, masks: bool = True) -> None:
-        if not (self.clip and self._replay and self._trace_worker):
+        if not (self.clip and self._engine and self._trace_worker):
             return
         panes = self.experiment.panes
         if masks:
-            self._replay.set_capacity(cache_capacity(self.clip, len(panes), self.budget))
+            self._engine.set_capacity(cache_capacity(self.clip, len(panes), self.budget))
             wanted = tuple(map(wanted_by, panes))
             self.order = DisplayRequest(
                 self.clip,
@@ -474,7 +474,7 @@ class Session(QObject):
                 self.boxes,
                 self.error_maps,
             )
-            self._replay.show(self.order)
+            self._engine.show(self.order)
         recipes = tuple(pane.recipe for pane in panes if pane.recipe and pane.recipe.method.readable)
         pixels = tuple(pixel for pixel in dict.fromkeys([self.pixel, *self.pins]) if pixel)
         self._trace_worker.follow(TraceRequest(self.clip, recipes, pixels), self.index)

@@ -30,9 +30,15 @@ def first_look(clip: Clip, progress: Progress) -> FirstLook:
     index = min(index for index, mask in masks.items() if mask.mean() >= 0.7 * most)
     if not most:
         return FirstLook(index, (clip.width // 2, clip.height // 2))
-    depth = cv2.distanceTransform(np.pad(masks[index], 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    y, x = divmod(int(depth.argmax()), depth.shape[1])
+    x, y = deepest_pixel(masks[index])
     return FirstLook(index, (x * step, y * step))
+
+
+def deepest_pixel(region: Array) -> tuple[int, int]:
+    """The (x, y) furthest inside a mask, which is the most typical and the easiest to see."""
+    depth = cv2.distanceTransform(np.pad(region, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    y, x = divmod(int(depth.argmax()), depth.shape[1])
+    return x, y
 
 
 def _true_objects(clip: Clip, step: int, progress: Progress) -> dict[int, Array]:

@@ -128,7 +128,7 @@ def find_terms(text: str) -> list[tuple[int, int, Term]]:
 def _finder() -> re.Pattern[str]:
     def bounded(term: Term) -> str:
         """Greek letters may touch their neighbours, as in 3σ and ρx. Latin ones may not."""
-        before = "(?<![A-Za-z_])" * term.symbol.isascii()
+        before = "(?<![A-Za-z_])" if term.symbol.isascii() else ""
         after = "(?![A-Za-z0-9_])" if term.symbol[-1].isascii() and term.symbol[-1].isalnum() else ""
         return f"{before}({term.pattern or re.escape(term.symbol)}){after}"
 

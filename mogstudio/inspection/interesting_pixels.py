@@ -3,16 +3,17 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, SHADOW
 from mogstudio.common import Array, Progress, no_progress
+from mogstudio.inspection.first_look import deepest_pixel
 from mogstudio.inspection.pixel_trace import Pixel
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.frames import FrameStore
 from mogstudio.replay.engine.requests import FrameResult
 from mogstudio.replay.engine.run import Run
+from mogstudio.replay.subset import exact_on_subsets
 
 _CANDIDATES = 1500
 _APART = 0.04
@@ -63,10 +64,7 @@ def _disputed(view: FrameResult, allowed: Array) -> Find | None:
 
 
 def _deepest(region: Array, reason: str) -> Find | None:
-    """The pixel furthest inside, which is the most typical and the easiest to see."""
-    depth = cv2.distanceTransform(np.pad(region, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    y, x = np.unravel_index(depth.argmax(), depth.shape)
-    return Find((int(x), int(y)), reason) if region.any() else None
+    return Find(deepest_pixel(region), reason) if region.any() else None
 
 
 def _many_modes(
@@ -75,7 +73,7 @@ def _many_modes(
     """It replays a grid of pixels, with the pane's method or else with the first that allows that."""
     request = view.request
     sources = [wanted.source for wanted in (request.panes[position], *request.panes)]
-    recipes = (each for each in sources if isinstance(each, Recipe) and each.method.pixelwise)
+    recipes = (each for each in sources if isinstance(each, Recipe) and exact_on_subsets(each.method))
     recipe = next((each for each in recipes if each.method.count_map), None)
     if recipe is None:
         return None
@@ -89,9 +87,8 @@ def _many_modes(
     frames.cache.forget(run)
     model = run.model
     assert model is not None
-    places = np.argwhere(
-        (model.maps()[recipe.method.count_map].values > 1) & allowed[np.ix_(grid.rows, grid.columns)]
-    )
+    several = model.maps()[recipe.method.count_map].values > 1
+    places = np.argwhere(several & allowed[np.ix_(grid.rows, grid.columns)])
     places = places[:: len(places) // _CANDIDATES + 1]
     mixtures = [model.mixture(column, row) for row, column in places]
     modes = [each.weights[each.in_background] for each in mixtures]

@@ -20,7 +20,7 @@ _POST_FILTERS = [each for each in FILTERS if each.stage is Stage.POST]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FinalLabel:
     """What became of a pixel once the whole mask was finished."""
 
     foreground: bool
@@ -49,7 +49,7 @@ class LabelExplanation:
         return f"{self.label}: {self.reason} {self.remark}".rstrip()
 
 
-def explain(trace: Trace, index: int, outcome: Outcome | None, why: str = "") -> LabelExplanation:
+def explain(trace: Trace, index: int, outcome: FinalLabel | None, why: str = "") -> LabelExplanation:
     """Without an outcome the verdict is the model's own, and says so. `why` stands in for the trace's."""
     raw = bool(trace.foreground[index])
     why = why or trace.why(index)
@@ -73,7 +73,7 @@ def explain(trace: Trace, index: int, outcome: Outcome | None, why: str = "") ->
 
 def outcome_at(
     recipe: Recipe, result: PaneResult, truth: Array | None, pixel: Pixel, ignored: Array | None
-) -> Outcome | None:
+) -> FinalLabel | None:
     """None until the masks are final. It only looks up one pixel, so the GUI thread may call it."""
     if not result.final or result.mask is None or result.raw is None:
         return None
@@ -83,7 +83,7 @@ def outcome_at(
         cause = IGNORED
     elif foreground != (result.raw[y, x] == FOREGROUND) and _filters_in_use(recipe):
         cause = SOME_STEP
-    return Outcome(foreground, None if truth is None else int(truth[y, x]), cause)
+    return FinalLabel(foreground, None if truth is None else int(truth[y, x]), cause)
 
 
 def find_cause(recipe: Recipe, result: PaneResult, pixel: Pixel, ignored: Array | None) -> str:
@@ -102,7 +102,7 @@ def _filters_in_use(recipe: Recipe) -> list[Parameter]:
     return [each for each in _POST_FILTERS if recipe.params[each.name] != each.default]
 
 
-def _change(outcome: Outcome) -> str:
+def _change(outcome: FinalLabel) -> str:
     if outcome.cause == IGNORED:
         return f"the pixel is in {IGNORED}"
     return f"{'filled in' if outcome.foreground else 'removed'} by {outcome.cause}"

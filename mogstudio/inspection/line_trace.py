@@ -54,12 +54,22 @@ def has_code(method: type[Method]) -> bool:
 
 
 def trace_lines(method: type[Method], params: Params, values: Array, start: Array | None = None) -> LineTrace:
-    """Follow the last of a pixel's (n, 3) values through the rule, after a clean `start` colour if any."""
+    """Follow the last of a pixel's values through a method's rule, line by line.
+
+    Args:
+        method: A `Rule` class, or a method that names one as its `reference_rule`.
+        params: All the method's values, as in `Recipe.params`.
+        values: The pixel's RGB values, (n, 3) uint8. The rule first learns all but the last.
+        start: The pixel's colour in a clean background, which is learnt before them.
+
+    Returns:
+        The lines that ran with their values, the state before and after, and the label.
+    """
     rule = rule_of(method)
-    if rule is None or not len(values):
-        raise InputError(
-            "There is no value to follow." if rule else f"{method.title} is not written as a rule."
-        )
+    if rule is None:
+        raise InputError(f"{method.title} is not written as a rule.")
+    if not len(values):
+        raise InputError("There is no value to follow.")
     code = rule.update.__code__
     file = Path(code.co_filename).name
     with blaming(f"The rule {rule.name} ({file}) failed", [code.co_filename]):

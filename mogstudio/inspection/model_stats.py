@@ -37,9 +37,9 @@ def measure_model(
     single, learning, seen = [], [], 0
     with Reservation(model.nbytes) as held:
         for index in indices:
-            while seen <= index:
+            for block in frames.between(feed, seen, index + 1):
                 progress(seen, len(clip))
-                seen += len(model.apply_many(frames.following(feed, seen)[: index + 1 - seen]))
+                seen += len(model.apply_many(block))
             held.resize(model.nbytes)
             maps = model.maps()
             single.append(_share(maps[method.count_map].values[counted] == 1))

@@ -10,11 +10,10 @@ from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
-from mogstudio.methods.filters import Preprocessor
 from mogstudio.methods.model import check_pixel
 from mogstudio.methods.readings import Reading, Trace
 from mogstudio.methods.recipe import Recipe
-from mogstudio.replay.engine.budget import block_length
+from mogstudio.replay.subset import Subset, exact_on_subsets, seen_blocks
 
 Pixel = tuple[int, int]
 
@@ -41,36 +40,42 @@ def trace(
 
 def scoped_trace(scoped: ScopedClip, recipe: Recipe, pixel: Pixel, progress: Progress = no_progress) -> Trace:
     """The same for a readable method and a working pixel. Row i is `scoped`'s frame at index i."""
-    recorder, preprocess = Recorder(recipe, scoped, [pixel]), Preprocessor(recipe.params)
-    length = block_length(scoped.width * scoped.height)
-    for start in range(0, len(scoped), length):
-        progress(start, len(scoped))
-        recorder.feed(preprocess(scoped.read(start, min(start + length, len(scoped)))))
-    return recorder.trace(pixel)
+    return traces_at(scoped, [recipe], pixel, len(scoped), progress)[0]
+
+
+def traces_at(
+    clip: ScopedClip, recipes: Sequence[Recipe], pixel: Pixel, stop: int, progress: Progress = no_progress
+) -> list[Trace]:
+    """Each recipe's trace, from one pass over the frames before `stop`."""
+    recorders = [Recorder(recipe, clip, [pixel]) for recipe in recipes]
+    for _, seen in seen_blocks(clip, [recipe.params for recipe in recipes], stop, progress):
+        for recorder, frames in zip(recorders, seen, strict=True):
+            recorder.feed(frames)
+    return [recorder.trace(pixel) for recorder in recorders]
 
 
 class Recorder:
     """Takes pre-processed frames in order, and gives traces of some pixels through those seen so far.
 
-    A pixelwise method needs only their values. Any other has to be run whole, and read after each frame.
+    A method that is exact on a subset needs only their values. Any other is run whole, and read each frame.
     """
 
     def __init__(self, recipe: Recipe, clip: ScopedClip, pixels: Sequence[Pixel]) -> None:
         self.recipe = recipe
         self.length = 0
-        self._start = clip.starting_background()
-        self._values: dict[Pixel, list[Array]] = {pixel: [] for pixel in pixels}
+        places = np.array([[y * clip.width + x for x, y in pixels]])
+        self._pixels, self._subset = pixels, Subset.empty(clip, places, recipe.params, len(clip))
         self._readings: dict[Pixel, list[tuple[int, Reading]]] = {pixel: [] for pixel in pixels}
-        self._model = None if recipe.method.pixelwise else recipe.start(clip.height, clip.width, self._start)
+        self._model = None
+        if not exact_on_subsets(recipe.method):
+            self._model = recipe.start(clip.height, clip.width, clip.starting_background())
 
     def take_values(self, other: "Recorder") -> None:
-        """For a pixelwise method: go on from another's recording of the same frames and pixels."""
-        self._values = {pixel: [np.concatenate(values)] for pixel, values in other._values.items()}
-        self.length = other.length
+        """If it runs no model: go on from another's recording of the same frames and pixels."""
+        self._subset.values[:], self.length = other._subset.values, other.length
 
     def feed(self, frames: Array) -> None:
-        for (x, y), values in self._values.items():
-            values.append(frames[:, y, x].copy())
+        self._subset.fill(self.length, frames)
         if self._model is not None:
             for frame in frames:
                 raw = self._model.apply(frame)
@@ -79,10 +84,10 @@ class Recorder:
         self.length += len(frames)
 
     def trace(self, pixel: Pixel) -> Trace:
-        values = np.concatenate(self._values[pixel])
+        subset, column = self._subset, self._pixels.index(pixel)
+        values = subset.values[:, 0, column]
         if self._model is not None:
             labels, readings = zip(*self._readings[pixel], strict=True)
-            return Trace.of_readings(values, np.array(labels), readings)
-        x, y = pixel
-        start = None if self._start is None else self.recipe.seen_alone(self._start)[y, x]
-        return self.recipe.method.trace_pixel(values, self.recipe.params, start)
+            return Trace.of_readings(values[: len(labels)].copy(), np.array(labels), readings)
+        start = None if subset.start is None else subset.start[0, column]
+        return self.recipe.method.trace_pixel(values[: self.length].copy(), self.recipe.params, start)

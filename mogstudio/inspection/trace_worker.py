@@ -15,6 +15,7 @@ from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.frames import FrameStore
 from mogstudio.replay.engine.run import Run, RunKey
 from mogstudio.replay.memory import Reservation
+from mogstudio.replay.subset import exact_on_subsets
 
 _REPORT_SECONDS = 0.25
 _QUICK_SECONDS = 0.03
@@ -53,7 +54,7 @@ class _Follower:
     """One model's history at the inspected pixels and, unless it is pixelwise, its state at the playhead."""
 
     def __init__(self, recipe: Recipe, clip: ScopedClip, frames: FrameStore) -> None:
-        self.pixelwise = recipe.method.pixelwise
+        self.pixelwise = exact_on_subsets(recipe.method)
         self.head = Run(recipe, clip, frames)
         """It starts from the checkpoints of the pane's run."""
         self.traces: dict[Pixel, Trace] = {}
@@ -98,9 +99,13 @@ class _Follower:
         self.head.advance(index, stop_there=True)
         self._frames.cache.forget(self.head)  # the pane's run has the same masks
 
+    def only_head_at(self, index: int) -> bool:
+        """Whether the head stands at this frame, which the history hasn't reached."""
+        return self.length <= index and self.head.position == index + 1
+
     def present(self, index: int) -> dict[Pixel, Trace]:
         model, raw = self.head.model, self.head.raw(index)
-        if self.length > index or self.head.position != index + 1 or model is None or raw is None:
+        if not self.only_head_at(index) or model is None or raw is None:
             return {}
         seen = self._frames.frame(index, self.head.feed.pre)
         rows = {
@@ -111,7 +116,7 @@ class _Follower:
 
 
 class TraceWorker:
-    """One of a replay's workers, which ends with it. Any thread may call; `on_traces` runs on its own."""
+    """One of an engine's workers, which ends with it. Any thread may call; `on_traces` runs on its own."""
 
     def __init__(self, frames: FrameStore, on_traces: Callable[[Traces], None]) -> None:
         self._frames = frames
@@ -138,7 +143,7 @@ class TraceWorker:
         if request != before:
             self._request = request
             self.worker.wake()
-        elif moved and request.pixels and not all(each.method.pixelwise for each in request.recipes):
+        elif moved and request.pixels and not all(exact_on_subsets(each.method) for each in request.recipes):
             self.worker.wake()
 
     def _step(self) -> bool:
@@ -156,9 +161,8 @@ class TraceWorker:
             self._record(quick, request)
         if self._report(request, followers, index) or quick:
             return True
-        if due := [
-            each for each in behind if each.head_is_due(index) and each.head.resume_point(index) > each.length
-        ]:
+        due = [each for each in behind if each.head_is_due(index)]
+        if due := [each for each in due if each.head.resume_point(index) > each.length]:
             due[0].move_head(index)
         elif behind and (rest := self._seconds_until(self._changed_at + _REST_SECONDS)):
             self.worker.pause(rest)
@@ -229,22 +233,14 @@ class TraceWorker:
 
     def _report(self, request: TraceRequest, followers: dict[Recipe, _Follower], index: int) -> bool:
         """Send the traces, if they are news."""
-        heads = [
-            index if each.length <= index == each.head.position - 1 else None for each in followers.values()
-        ]
+        heads = [index if each.only_head_at(index) else None for each in followers.values()]
         news = request, [each.length for each in followers.values()], heads
         if news == self._reported:
             return False
         self._reported = news
-        found = {
-            (recipe, pixel): trace
-            for recipe, each in followers.items()
-            for pixel, trace in each.traces.items()
-        }
-        present = {
-            (recipe, pixel): trace
-            for recipe, each in followers.items()
-            for pixel, trace in each.present(index).items()
-        }
-        self._on_traces(Traces(request, found, present))
+        traces = Traces(request, {})
+        for recipe, each in followers.items():
+            traces.found.update({(recipe, pixel): trace for pixel, trace in each.traces.items()})
+            traces.present.update({(recipe, pixel): row for pixel, row in each.present(index).items()})
+        self._on_traces(traces)
         return True

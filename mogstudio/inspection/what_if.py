@@ -1,6 +1,5 @@
 """What would change a pixel's label: its label at other values of each parameter, from exact replays."""
 
-import inspect
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,11 +10,10 @@ import numpy as np
 from mogstudio.clips.clip import FOREGROUND
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.inspection.pixel_trace import Pixel
-from mogstudio.methods.code import is_ours
-from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Parameter, Params, Stage, Value
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.requests import PaneResult
+from mogstudio.replay.subset import Subset, SubsetRun, refines_whole_frames, replays_pixels
 
 POSITIONS = 1000
 """A slider's steps from end to end."""
@@ -51,6 +49,11 @@ class Change:
     caveat: str = ""
 
     @property
+    def open_ended(self) -> bool:
+        """Whether it holds to an end of the slider."""
+        return self.first == self.parameter.at(0) or self.last == self.parameter.at(1)
+
+    @property
     def sentence(self) -> str:
         parameter, first, last = self.parameter, f"{self.first:.10g}", f"{self.last:.10g}"
         if self.first == self.last:
@@ -67,27 +70,13 @@ class Change:
 @cache
 def slider_values(parameter: Parameter, stride: int = 1) -> tuple[float, ...]:
     """Ascending. The top of a slider that may be unset stands for "none", and is left out."""
-    end = POSITIONS + (parameter.default is not None)
+    end = POSITIONS if parameter.default is None else POSITIONS + 1
     return tuple(dict.fromkeys(parameter.at(step / POSITIONS) for step in range(0, end, stride)))
 
 
 def with_value(recipe: Recipe, parameter: Parameter, value: Value) -> Recipe:
     """For a value from the parameter's own scale, which needs no checks."""
     return replace(recipe, params=Params({**recipe.params, parameter.name: value}))
-
-
-def replays_pixels(method: type[Method]) -> bool:
-    """Not for an uncompiled rule, which would print, or stop in the debugger, on each replay."""
-    return method.pixelwise and getattr(method, "compiled", True)
-
-
-def refines_whole_frames(method: type[Method]) -> bool:
-    """Whether it has a step after the model other than our smoothing, which works on a sample too."""
-    refine = inspect.unwrap(inspect.getattr_static(method, "refine"))
-    if refine is inspect.unwrap(vars(Method)["refine"]):
-        return False
-    # A plugin inherits `smooths` even if it replaces the step.
-    return not (method.smooths and is_ours(refine))
 
 
 class WhatIf:
@@ -108,8 +97,8 @@ class WhatIf:
         ignored: Array | None = None,
     ) -> None:
         assert result.mask is not None and result.raw is not None
-        self._recipe, self._result, self._start, self._ignored = recipe, result, start, ignored
-        self._history = None if history is None else np.ascontiguousarray(history).reshape(-1, 1, 1, 3)
+        self._recipe, self._result, self._ignored = recipe, result, ignored
+        self._history = None if history is None else Subset.of_pixel(history, start)
         self._at = pixel[::-1]
         self._final, self._raw = bool(result.mask[self._at]), bool(result.raw[self._at] == FOREGROUND)
         self._known: dict[tuple[str, float], bool] = {}
@@ -117,8 +106,8 @@ class WhatIf:
     @property
     def parameters(self) -> list[Parameter]:
         """Those that can be replayed. Filters before the model, and most other methods, need whole frames."""
-        method, stages = self._recipe.method, {Stage.REFINE, Stage.POST}
-        if self._history is not None and replays_pixels(method):
+        stages = {Stage.REFINE, Stage.POST}
+        if self._history is not None and replays_pixels(self._recipe.method):
             stages.add(Stage.MODEL)
         if self._ignored is not None and self._ignored[self._at]:
             return []
@@ -146,7 +135,7 @@ class WhatIf:
             track = self._labels(parameter, slider_values(parameter), progress, deadline)
             if len(track.values) == len(slider_values(parameter)) and (change := self._change(track)):
                 exact.append(change)
-                if self._open_ended(change):
+                if change.open_ended:
                     break
         return min(exact, key=self._rank, default=None)
 
@@ -173,10 +162,7 @@ class WhatIf:
 
     def _run_model(self, recipe: Recipe) -> bool:
         assert self._history is not None
-        model = recipe.start(1, 1)
-        if self._start is not None:
-            model.start_from(self._start.reshape(1, 1, 3))
-        return bool(model.apply_many(self._history)[-1, 0, 0] == FOREGROUND)
+        return bool(SubsetRun(self._history, recipe).foreground(len(self._history.values) - 1)[0])
 
     def _finish(self, recipe: Recipe) -> bool:
         assert self._result.seen is not None and self._result.raw is not None
@@ -191,26 +177,20 @@ class WhatIf:
             for start, stop in edges.reshape(-1, 2)
         ]
         now = self._recipe.params[track.parameter.name]
-        return min(
-            (each for each in changes if not each.first <= now <= each.last), key=self._rank, default=None
-        )
+        elsewhere = [each for each in changes if not each.first <= now <= each.last]
+        return min(elsewhere, key=self._rank, default=None)
 
     def _rank(self, change: Change) -> tuple[bool, bool, float]:
         parameter = change.parameter
         now = parameter.position(self._recipe.params[parameter.name])
         distance = min(abs(parameter.position(end) - now) for end in (change.first, change.last))
-        return not self._open_ended(change), not parameter.slider, distance
-
-    @staticmethod
-    def _open_ended(change: Change) -> bool:
-        return change.first == change.parameter.at(0) or change.last == change.parameter.at(1)
+        return not change.open_ended, not parameter.slider, distance
 
     def _caveat(self) -> str:
         """Later steps depend on the neighbours' new labels, which a replay of one pixel can't give."""
         recipe, result = self._recipe, self._result
         assert result.seen is not None and result.raw is not None
-        method = recipe.method
-        if refines_whole_frames(method) or recipe.through(Stage.REFINE) != recipe:
+        if refines_whole_frames(recipe.method) or recipe.through(Stage.REFINE) != recipe:
             return ", before the steps after the model"
-        fills = self._final and method.smoothing(result.seen, result.raw, recipe.params) is not None
+        fills = self._final and recipe.method.smoothing(result.seen, result.raw, recipe.params) is not None
         return ", unless smoothing fills it" if fills else ""

@@ -10,7 +10,8 @@ import numpy as np
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import GREY, Array, Progress, no_progress
 from mogstudio.errors import InputError
-from mogstudio.evaluation.metrics import Counts, count
+from mogstudio.evaluation.counting import count
+from mogstudio.evaluation.metrics import Counts
 from mogstudio.experiments.cases import Case, open_scoped
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.inspection.pixel_trace import scoped_trace

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from mogstudio.common import Progress, no_progress
-from mogstudio.evaluation.progress import share_of
+from mogstudio.common import Progress, no_progress, share_of
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import ClipSetup, Experiment
 from mogstudio.experiments.file import toml_text

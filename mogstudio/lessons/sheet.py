@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mogstudio.common import Progress, no_progress
-from mogstudio.evaluation.progress import share_of
+from mogstudio.common import Progress, no_progress, share_of
 from mogstudio.experiments.fields import located
 from mogstudio.lessons.answers import StepResult
 from mogstudio.lessons.lesson import PANE_GROUPS, Lesson, LessonStep

@@ -12,18 +12,6 @@ from mogstudio.publishing.latex import latex_text
 
 Row = dict[str, Any]
 
-MEASURE_NAMES = {
-    "f_measure": "F-measure",
-    "precision": "Precision",
-    "recall": "Recall",
-    "accuracy": "Accuracy",
-    "specificity": "Specificity",
-    "fpr": "FPR",
-    "fnr": "FNR",
-    "pwc": "PWC",
-    "ms_per_frame": "ms/frame",
-}
-"""As figures and printed tables call them."""
 
 _MARKDOWN = {sign: "\\" + sign for sign in "\\`*_[]|~$"} | {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 

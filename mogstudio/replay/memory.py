@@ -1,5 +1,7 @@
 """How passes over a clip share the memory budget with the window's cache. Any thread may call."""
 
+import ctypes
+import platform
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,6 +10,7 @@ from typing import Protocol, Self
 
 _MOST = 1536 * 2**20
 """What batches may hold when no window is open."""
+_WORTH_RETURNING = 64 * 2**20
 
 
 class Lender(Protocol):
@@ -22,7 +25,7 @@ class Lender(Protocol):
 
 
 lenders: set[Lender] = set()
-_reserved = 0
+_reserved = _freed = 0
 _lock = RLock()  # the garbage collector may release a reservation while this thread holds it
 _threads_in_passes: list[int] = []
 _admitting = Lock()
@@ -81,3 +84,20 @@ def turn(nbytes: int, waiting: Callable[[], object]) -> Iterator[Reservation]:
             yield reservation
     finally:
         _threads_in_passes.remove(thread)
+
+
+def note_freed(size: int) -> None:
+    global _freed
+    _freed += size
+
+
+def return_freed() -> None:
+    """Hand freed memory back to the system. Left alone, glibc keeps it for the thread that once used it.
+
+    It can take tens of milliseconds, so it isn't for the GUI thread.
+    """
+    global _freed
+    if _freed >= _WORTH_RETURNING:
+        _freed = 0
+        if platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).malloc_trim(0)

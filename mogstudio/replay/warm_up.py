@@ -41,6 +41,7 @@ def warm_up(recipe: Recipe) -> None:
 def trial_frames() -> Array:
     """It takes a textured scene, a ghost, an object and a jump of the camera to reach every kernel."""
     world = np.random.default_rng(0).integers(40, 216, (48, 54), np.uint8).repeat(2, 0).repeat(2, 1)
-    frames = np.array([world[:, 12 * (index > 7) :][:, :96, None].repeat(3, 2) for index in range(10)])
+    lefts = [0] * 8 + [12] * 2
+    frames = np.array([world[:, left : left + 96, None].repeat(3, 2) for left in lefts])
     frames[0, 56:72, 56:72] = frames[-1, 8:24, 8:24] = 255, 0, 0
     return frames

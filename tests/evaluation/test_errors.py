@@ -12,7 +12,7 @@ from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.errors import InputError
 from mogstudio.evaluation.error_map import ErrorMap, error_maps
-from mogstudio.evaluation.error_reasons import Reason, error_breakdown
+from mogstudio.evaluation.error_reasons import ErrorReason, error_breakdown
 from mogstudio.evaluation.scores import score_sources, scoring_stream
 from mogstudio.inspection.pixel_trace import scoped_trace
 from mogstudio.methods.recipe import Recipe
@@ -51,8 +51,8 @@ def test_the_reasons_and_the_map_add_up_to_the_score(clip, method, values, scope
     assert counts.fp and counts.fn
     assert (breakdown.total(True), breakdown.total(False)) == (counts.fp, counts.fn)
     assert (found.false_positives.sum(), found.misses.sum()) == (counts.fp, counts.fn)
-    assert breakdown.counts.get(Reason.TRUE_SHADOW, 0) == counts.shadow_errors
-    assert (Reason.NO_MATCH in breakdown.counts) == (method != "mog2")
+    assert breakdown.counts.get(ErrorReason.TRUE_SHADOW, 0) == counts.shadow_errors
+    assert (ErrorReason.NO_MATCH in breakdown.counts) == (method != "mog2")
     masks = mogstudio.create(method, **values).apply_many(scoped.read(0, len(scoped)))
     for reason, examples in breakdown.examples.items() if not scope.ignore else ():
         assert bool(examples) == bool(breakdown.counts[reason])
@@ -70,7 +70,9 @@ def test_nothing_matched_exactly_where_a_component_is_born(clip, method):
         trace = scoped_trace(scoped, recipe, (x, y))
         for index in scoped.truth_indices:
             if trace.foreground[index]:
-                expected[Reason.NO_MATCH if index in trace.mixture(index).born else Reason.OUTSIDE_B] += 1
+                expected[
+                    ErrorReason.NO_MATCH if index in trace.mixture(index).born else ErrorReason.OUTSIDE_B
+                ] += 1
     assert len(expected) == 2
     assert +Counter(error_breakdown(scoped, recipe).counts) == expected
 
@@ -86,10 +88,10 @@ def test_each_step_after_the_model_gets_the_errors_that_it_made(clip):
         reasons(th=3000),
         reasons(smoothing=False, opening=15),
     )
-    assert plain[Reason.SMOOTHING] == 0 < smoothed[Reason.SMOOTHING]
-    assert smoothed[Reason.NO_MATCH] == plain[Reason.NO_MATCH]
-    assert smoothed[Reason.ABSORBED] < plain[Reason.ABSORBED] == filtered[Reason.ABSORBED]
-    assert plain[Reason.FILTER_REMOVED] == 0 < filtered[Reason.FILTER_REMOVED]
+    assert plain[ErrorReason.SMOOTHING] == 0 < smoothed[ErrorReason.SMOOTHING]
+    assert smoothed[ErrorReason.NO_MATCH] == plain[ErrorReason.NO_MATCH]
+    assert smoothed[ErrorReason.ABSORBED] < plain[ErrorReason.ABSORBED] == filtered[ErrorReason.ABSORBED]
+    assert plain[ErrorReason.FILTER_REMOVED] == 0 < filtered[ErrorReason.FILTER_REMOVED]
 
 
 def test_a_breakdown_needs_truth():

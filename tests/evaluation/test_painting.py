@@ -8,11 +8,11 @@ from mogstudio.clips.polygons import inside_polygon
 from mogstudio.clips.truth.label_store import UNPAINTED, LabelStore
 from mogstudio.errors import InputError
 from mogstudio.evaluation.label_book import LabelBook
-from mogstudio.evaluation.painting import Sheet, brush, fill
+from mogstudio.evaluation.painting import FrameLabels, brush, fill
 from mogstudio.evaluation.suggestions import disagreement, stretches, suggest
 
 WIDTH, HEIGHT, CROP = 40, 30, (5, 3, 28, 22)
-BLANK = Sheet.blank(WIDTH, HEIGHT)
+BLANK = FrameLabels.blank(WIDTH, HEIGHT)
 
 
 def in_crop():
@@ -24,7 +24,7 @@ def in_crop():
 def dot(x, value=FOREGROUND, done=False):
     labels = BLANK.labels()
     labels[10, x] = value
-    return Sheet.of(labels, done)
+    return FrameLabels.of(labels, done)
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -6,9 +6,8 @@ import pytest
 import mogstudio
 from mogstudio import CleanStart, Recipe, Scope
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.evaluation.sampling import PixelSample
 from mogstudio.evaluation.scores import score_sources, scoring_stream
-from mogstudio.evaluation.screening import can_screen
+from mogstudio.evaluation.screening import GridSample, can_screen
 from mogstudio.evaluation.slider_curves import obstacle
 from tests.footage import square_clip
 
@@ -23,7 +22,7 @@ RECIPES = [
 
 def test_a_sample_of_every_pixel_gives_the_exact_figures():
     clip = ScopedClip(square_clip(300), SCOPE)
-    sample = PixelSample(clip, clip.width * clip.height)
+    sample = GridSample(scoring_stream(clip), clip.width * clip.height)
     for estimate, exact in zip(
         sample.score(RECIPES), score_sources(scoring_stream(clip), RECIPES), strict=True
     ):
@@ -32,7 +31,7 @@ def test_a_sample_of_every_pixel_gives_the_exact_figures():
 
 def test_a_sparse_sample_comes_close():
     clip = ScopedClip(square_clip(), SCOPE)
-    (estimate,) = PixelSample(clip, clip.width * clip.height // 4).score(RECIPES[1:2])
+    (estimate,) = GridSample(scoring_stream(clip), clip.width * clip.height // 4).score(RECIPES[1:2])
     (exact,) = score_sources(scoring_stream(clip), RECIPES[1:2])
     assert estimate.counts.total < exact.counts.total / 3
     assert estimate.counts.f_measure == pytest.approx(exact.counts.f_measure, abs=0.03)
@@ -40,7 +39,7 @@ def test_a_sparse_sample_comes_close():
 
 @pytest.mark.parametrize("recipe", [Recipe.of("scene-aware"), Recipe.of("haque", {"median": 3})])
 def test_what_needs_neighbours_is_refused(recipe):
-    sample = PixelSample(ScopedClip(square_clip(), Scope()))
+    sample = GridSample(scoring_stream(ScopedClip(square_clip(), Scope())), 4800)
     with pytest.raises(ValueError, match="can't score"):
         sample.score([recipe])
 

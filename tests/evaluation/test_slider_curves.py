@@ -14,20 +14,20 @@ from mogstudio.evaluation.frame_metrics import measure
 from mogstudio.evaluation.scores import score_sources, scoring_stream
 from mogstudio.evaluation.slider_curves import TOLERANCE, SliderCurves
 from mogstudio.methods.recipe import Recipe
-from mogstudio.replay.engine.replay import Replay
+from mogstudio.replay.engine.engine import Engine
 from mogstudio.replay.engine.requests import PaneRequest, Request
 from tests.footage import square_clip, square_scene
 
 
 @contextmanager
 def curves_of(clip, recipe):
-    replay = Replay(clip, 2**29, measure, lambda _: None, print, synchronous=True)
+    engine = Engine(clip, 2**29, measure, lambda _: None, print, synchronous=True)
     try:
-        replay.show(Request(clip, 0, (PaneRequest(recipe),)))
-        source = SliderCurves(replay, clip)
+        engine.show(Request(clip, 0, (PaneRequest(recipe),)))
+        source = SliderCurves(engine, clip)
         yield lambda name, *more, **named: source.along(recipe, recipe.parameters[name], *more, **named)
     finally:
-        replay.close()
+        engine.close()
 
 
 def exact_scores(clip, recipe, name, values):

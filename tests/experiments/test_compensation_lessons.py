@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import mogstudio
-from mogstudio.evaluation.metrics import count
+from mogstudio.evaluation.counting import count
 from mogstudio.lessons.file import lesson_for, load_lesson
 
 

@@ -10,7 +10,7 @@ import mogstudio
 from mogstudio.clips.clip import FOREGROUND, SHADOW
 from mogstudio.clips.scenes import SCENES
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.evaluation.metrics import count
+from mogstudio.evaluation.counting import count
 from mogstudio.lessons.file import lesson_for, load_lesson
 
 PIXELS = 320 * 240

@@ -17,7 +17,7 @@ from mogstudio.experiments.experiment import Experiment
 from mogstudio.gui.view import CODE, CODE_PAGES, MEASURE_PAGES, View
 from mogstudio.inspection.inspector_state import TABS, InspectorState
 from mogstudio.methods.registry import find_method
-from mogstudio.replay.engine.replay import Replay
+from mogstudio.replay.engine.engine import Engine
 from mogstudio.replay.stream import Stream
 from tests.gui.monkey import Monkey
 
@@ -95,7 +95,7 @@ def footprint(studio, path):
     return {
         "threads": threading.active_count(),
         "widgets": len(QApplication.allWidgets()),
-        "engines": sum(type(each) is Replay for each in gc.get_objects()),
+        "engines": sum(type(each) is Engine for each in gc.get_objects()),
         "MiB": psutil.Process().memory_info().rss >> 20,
     }
 
@@ -133,7 +133,7 @@ def test_the_same_actions_again_leave_nothing_behind(studio, monkey, leaks):
     def act():
         for path in (monkey.paths[0], monkey.paths[-3]):
             studio.open(path)
-            kept.append(leaks and studio.session._replay)
+            kept.append(leaks and studio.session._engine)
             studio.pick(studio.window.grid.methods[2].menu, "Duplicate, to compare A with B")
             studio.pick(studio.window.grid.methods[3].menu, "Remove")
             studio.action("Range, size and start…").trigger()

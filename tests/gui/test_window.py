@@ -23,7 +23,7 @@ from PyQt6.QtWidgets import (
 
 import mogstudio
 from mogstudio.clips.readers.sequence import ImageSequence
-from mogstudio.evaluation.metrics import count
+from mogstudio.evaluation.counting import count
 from mogstudio.experiments.pictures import views_of
 from mogstudio.gui.command_table import MENUS, OTHERS
 from mogstudio.gui.commands import keys_of, keys_text

@@ -10,7 +10,7 @@ from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.errors import InputError
 from mogstudio.inspection.component_tracks import COLOURS, ComponentTracks
-from mogstudio.inspection.label_explanation import SOME_STEP, Outcome, explain, find_cause, outcome_at
+from mogstudio.inspection.label_explanation import SOME_STEP, FinalLabel, explain, find_cause, outcome_at
 from mogstudio.inspection.pixel_trace import Recorder
 from mogstudio.inspection.practice_pixel import parse_values, practise
 from mogstudio.methods.recipe import Recipe
@@ -96,7 +96,7 @@ def test_an_ignored_pixel_is_background_and_unscored():
 
 @pytest.mark.parametrize(("truth", "correct", "words"), [(50, False, "shadow"), (170, None, "unscored")])
 def test_shadow_counts_as_background_and_unknown_truth_not_at_all(truth, correct, words):
-    verdict = explain(practise(Recipe.of("haque"), parse_values("90 90 200")), 2, Outcome(True, truth))
+    verdict = explain(practise(Recipe.of("haque"), parse_values("90 90 200")), 2, FinalLabel(True, truth))
     assert verdict.correct is correct and words in verdict.remark
 
 

@@ -79,7 +79,7 @@ def test_short_blocks_give_the_same_comparison_without_reading_the_models_more_o
     name = copy("haque", "c.weight / grey(c.sigma)", "c.weight")
     usual = mogstudio.compare(CLIP, "haque", name, {"alpha": 0.1})
     reads, read = [], comparison.states_differ
-    monkeypatch.setattr(comparison, "block_length", lambda pixels: 1)
+    monkeypatch.setattr("mogstudio.replay.subset.block_length", lambda pixels: 1)
     monkeypatch.setattr(comparison, "states_differ", lambda *models: reads.append(1) or read(*models))
     assert str(mogstudio.compare(CLIP, "haque", name, {"alpha": 0.1})) == str(usual)
     assert len(reads) == 8  # after 1, 2, 4, 8, 16, 32, 64 and 70 frames

@@ -11,7 +11,8 @@ import pytest
 import mogstudio
 from mogstudio import Recipe
 from mogstudio.errors import InputError
-from mogstudio.evaluation.metrics import Counts, count
+from mogstudio.evaluation.counting import count
+from mogstudio.evaluation.metrics import Counts
 from mogstudio.experiments.setup_schema import pane_from_dict
 from mogstudio.methods import threads
 from mogstudio.methods.method import SHADOW

@@ -9,7 +9,7 @@ from mogstudio.clips.readers.arrays import ArrayClip
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.evaluation.frame_metrics import measure
-from mogstudio.replay.engine.replay import Replay
+from mogstudio.replay.engine.engine import Engine
 from mogstudio.replay.engine.requests import PaneRequest
 
 LENGTH, HEIGHT, WIDTH = 60, 21, 37
@@ -45,7 +45,7 @@ def wait(condition):
 class Bench:
     def __init__(self, clip=CLIP, capacity=10**8, block=8, synchronous=False):
         self.views, self.errors = [], []
-        self.replay = Replay(
+        self.engine = Engine(
             clip, capacity, measure, self._take, self.errors.append, block, synchronous=synchronous
         )
 
@@ -60,13 +60,13 @@ class Bench:
         return self
 
     def __exit__(self, *details):
-        self.replay.close()
-        self.replay.join()
+        self.engine.close()
+        self.engine.join()
         assert not self.errors
 
     def settle(self, request):
-        self.replay.show(request)
-        wait(lambda: not self.replay.busy)
+        self.engine.show(request)
+        wait(lambda: not self.engine.busy)
         view = self.views[-1]
         assert view.request is request and view.final
         return view

@@ -13,13 +13,14 @@ from mogstudio.clips.readers.arrays import ArrayClip
 from mogstudio.clips.scope import CleanStart, Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.errors import InputError
+from mogstudio.evaluation.counting import count
 from mogstudio.evaluation.frame_metrics import total
-from mogstudio.evaluation.metrics import Counts, count
+from mogstudio.evaluation.metrics import Counts
 from mogstudio.inspection.trace_worker import TraceRequest, TraceWorker
 from mogstudio.methods import registry, threads
 from mogstudio.methods.method import Method
 from mogstudio.methods.recipe import Recipe
-from mogstudio.replay.engine import presenter as engine
+from mogstudio.replay.engine import presenter
 from mogstudio.replay.engine.requests import BACKGROUND_VIEW, PaneRequest, Request
 from tests.replay.bench import CLIP, LENGTH, Bench, fresh, panes_of
 
@@ -64,13 +65,13 @@ def test_after_any_history_the_settled_view_equals_a_fresh_run(steps, capacity, 
     try:
         with Bench(capacity=capacity, block=block) as bench:
             for request, then_index, delay in steps:
-                bench.replay.show(request)
+                bench.engine.show(request)
                 time.sleep(delay)
                 last = Request(CLIP, then_index, request.panes, request.playing)
-                bench.replay.show(last)
+                bench.engine.show(last)
                 time.sleep(delay)
             bench.settle(last)
-            assert bench.replay.cache.used <= capacity
+            assert bench.engine.cache.used <= capacity
     finally:
         threads.set_thread_count(usual)
     for view in bench.views:
@@ -85,7 +86,7 @@ def test_after_any_history_the_settled_view_equals_a_fresh_run(steps, capacity, 
 @pytest.mark.parametrize("visible", [None, (range(3, 10), range(5, 20))])
 @pytest.mark.parametrize("name", registry.PAPER_METHODS)
 def test_a_preview_is_marked_and_exact_at_its_pixels(name, visible, monkeypatch):
-    monkeypatch.setattr(engine, "_WORTH_WAITING", 0)
+    monkeypatch.setattr(presenter, "_WORTH_WAITING", 0)
     clip = ScopedClip(CLIP.clip, Scope(start_from=CleanStart("median")))
     with Bench(clip, block=1) as bench:
         bench.settle(Request(clip, 50, panes_of(Recipe.of(name))))
@@ -110,7 +111,7 @@ def test_playback_waits_for_a_run_that_is_just_starting(monkeypatch):
     monkeypatch.setitem(registry._METHODS, "late", Late)
     first, second = (Request(CLIP, index, panes_of(Recipe.of("late")), playing=True) for index in (0, 1))
     with Bench() as bench:
-        bench.replay.show(first)
+        bench.engine.show(first)
         while not bench.views:
             time.sleep(0.001)
         threading.Timer(0.3, may_start.set).start()
@@ -125,7 +126,7 @@ def test_only_the_stages_after_a_change_are_redone():
 
         def runs_for(values):
             bench.settle(Request(CLIP, 40, panes_of(baseline, proposed.with_values(values))))
-            return list(bench.replay.run_registry.runs.values())
+            return list(bench.engine.run_registry.runs.values())
 
         first = runs_for({})
         assert runs_for({"th": 900, "median": 5}) == first
@@ -138,7 +139,7 @@ def test_the_score_pass_scores_every_frame_that_has_truth():
     with Bench() as bench:
         bench.settle(Request(CLIP, 5, panes_of(recipe)))
         score_pass, masks = (
-            bench.replay.run_registry.score_passes[recipe],
+            bench.engine.run_registry.score_passes[recipe],
             fresh(recipe, LENGTH - 1)[1],
         )
         expected = sum((count(masks[index], CLIP.truth(index)) for index in CLIP.truth_indices), Counts())
@@ -193,7 +194,7 @@ def test_the_tracer_agrees_with_python_and_with_the_raw_masks(name):
             whole.set()
 
     with Bench() as bench:
-        trace_worker = TraceWorker(bench.replay.frames, take)
+        trace_worker = TraceWorker(bench.engine.frames, take)
         trace_worker.follow(TraceRequest(CLIP, (recipe,), ((12, 10),)), 0)
         assert whole.wait(120)
         raws = [

@@ -22,7 +22,7 @@ from mogstudio.methods.method import Method
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay import memory, warm_up
 from mogstudio.replay.engine import presenter
-from mogstudio.replay.engine.replay import Replay
+from mogstudio.replay.engine.engine import Engine
 from mogstudio.replay.engine.requests import BACKGROUND_VIEW, PaneRequest, Request
 from mogstudio.replay.stream import Stream, passes
 from tests.replay.bench import CLIP, LENGTH, Bench, fresh, panes_of, wait
@@ -71,13 +71,13 @@ def test_a_read_that_failed_is_tried_again(failing, index, asked_again):
     source.failing = {failing}
     with Bench(clip) as bench:
         bench.settle(Request(clip, index, panes_of(recipe)))
-        score_pass = bench.replay.score_pass(recipe, clip)
+        score_pass = bench.engine.score_pass(recipe, clip)
         wait(lambda: "offline" in str(score_pass.error))
         source.failing = ()
         if asked_again:
             bench.settle(Request(clip, index, panes_of(recipe)))
         else:
-            wait(lambda: score_pass.complete and not bench.replay.busy)
+            wait(lambda: score_pass.complete and not bench.engine.busy)
         assert score_pass.complete and not bench.views[-1].error
         np.testing.assert_array_equal(bench.views[-1].results[0].mask, fresh(recipe, index)[1][-1])
 
@@ -126,7 +126,7 @@ def test_status_and_scores_share_a_measure_of_time_that_leaves_out_compiling(rec
     recipe = recipe_of(Compiled)
     with Bench() as bench:
         bench.settle(Request(CLIP, 5, panes_of(recipe)))
-        in_window = bench.replay.status(recipe).ms_per_frame
+        in_window = bench.engine.status(recipe).ms_per_frame
     assert in_window == pytest.approx(score_sources(scoring_stream(CLIP), [recipe])[0].ms_per_frame, rel=1e-4)
     assert in_window == pytest.approx(3, rel=0.01)
 
@@ -138,10 +138,10 @@ def test_a_pass_takes_its_memory_from_the_cache():
     with Bench(clip, capacity + memory.reserved()) as bench:
         for recipe in recipes:
             bench.settle(Request(clip, 39, panes_of(recipe.with_values({"blur": recipe.params["S"] / 9}))))
-        cache, before = bench.replay.cache, memory.reserved()
+        cache, before = bench.engine.cache, memory.reserved()
         assert cache.used > 0.8 * capacity
         for group in passes(recipes, clip):
-            for _ in Stream(bench.replay.cached(clip), keep_bytes=1 << 30).run(group):
+            for _ in Stream(bench.engine.cached(clip), keep_bytes=1 << 30).run(group):
                 assert memory.reserved() - before > len(group) * group[0].start(240, 320).nbytes
                 assert cache.used + memory.reserved() <= cache.capacity
         assert memory.reserved() <= before
@@ -150,13 +150,13 @@ def test_a_pass_takes_its_memory_from_the_cache():
 @pytest.mark.parametrize("synchronous", [False, True])
 def test_a_closed_engine_reserves_nothing_though_it_is_still_held(synchronous, monkeypatch):
     monkeypatch.setattr(presenter, "_WORTH_WAITING", 0)
-    monkeypatch.setattr("mogstudio.replay.engine.runner.model_bytes", lambda clip, panes: 0)
+    monkeypatch.setattr("mogstudio.replay.engine.dispatcher.model_bytes", lambda clip, panes: 0)
     gc.collect()
     before = memory.reserved()
     with Bench(synchronous=synchronous) as bench:
         for recipe in (Recipe.of("haque"), Recipe.of("haque", {"V0": 30})):
             bench.settle(Request(CLIP, 50, (PaneRequest(recipe),)))
-        curves = SliderCurves(bench.replay, CLIP)
+        curves = SliderCurves(bench.engine, CLIP)
         assert curves.along(recipe, recipe.parameters["S"]).points and memory.reserved() > before
     assert memory.reserved() == before
 
@@ -188,7 +188,7 @@ def test_a_slow_method_holds_no_other_pane_at_its_preview(recipe_of):
     progress = []
     with Bench(synchronous=True) as bench:
         bench.on_view = lambda view: (
-            view.results[1].final and progress.append(bench.replay.status(slow).progress)
+            view.results[1].final and progress.append(bench.engine.status(slow).progress)
         )
         bench.settle(Request(CLIP, 59, panes_of(slow, quick)))
     assert progress[0] < 0.5
@@ -209,13 +209,13 @@ def test_the_video_and_the_other_panes_play_while_a_method_compiles(recipe_of):
     with Bench() as bench:
         for index in range(5):
             request = Request(CLIP, index, panes_of(compiling, ready), playing=True)
-            bench.replay.show(request)
+            bench.engine.show(request)
             wait(
                 lambda r=request: (
                     bench.views and bench.views[-1].request is r and bench.views[-1].results[1].final
                 )
             )
-        assert bench.replay.status(compiling).compiling and bench.views[-1].results[0].mask is None
+        assert bench.engine.status(compiling).compiling and bench.views[-1].results[0].mask is None
         compiled.set()
         wait(lambda: bench.views[-1].final)
 
@@ -223,13 +223,13 @@ def test_the_video_and_the_other_panes_play_while_a_method_compiles(recipe_of):
 def test_synchronous_mode_has_no_threads_and_logs(caplog):
     views, recipe, before = [], Recipe.of("proposed"), set(threading.enumerate())
     with caplog.at_level(logging.DEBUG, "mogstudio.replay"):
-        replay = Replay(CLIP, 10**8, measure, views.append, print, synchronous=True)
-        replay.show(Request(CLIP, 40, (PaneRequest(recipe, BACKGROUND_VIEW),)))
-    assert not replay.busy and replay.score_pass(recipe, CLIP).complete
+        engine = Engine(CLIP, 10**8, measure, views.append, print, synchronous=True)
+        engine.show(Request(CLIP, 40, (PaneRequest(recipe, BACKGROUND_VIEW),)))
+    assert not engine.busy and engine.score_pass(recipe, CLIP).complete
     assert all(thread.name.startswith("kernel") for thread in set(threading.enumerate()) - before)
     np.testing.assert_array_equal(views[-1].results[0].model, fresh(recipe, 40)[0].background())
     assert "Frame index 40" in caplog.text
-    replay.close()
+    engine.close()
 
 
 def frames_learnt(monkeypatch, method):
@@ -297,7 +297,7 @@ def test_a_new_method_gets_a_preview_before_its_exact_mask(recipe_of, monkeypatc
 def test_another_pixel_of_a_whole_model_is_read_at_once_and_its_history_follows():
     recipe, reports = Recipe.of("scene-aware"), []
     with Bench(synchronous=True) as bench:
-        tracer = TraceWorker(bench.replay.frames, reports.append)
+        tracer = TraceWorker(bench.engine.frames, reports.append)
         bench.settle(Request(CLIP, 45, panes_of(recipe)))
         tracer.follow(TraceRequest(CLIP, (recipe,), ((3, 3),)), 45)
         del reports[:]
@@ -312,9 +312,9 @@ def test_new_settings_are_traced_without_reading_the_clip_again(monkeypatch):
     first, second, reports = Recipe.of("haque"), Recipe.of("haque", {"S": 40}), []
     expected = mogstudio.trace(CLIP.clip, second, 12, 10)
     with Bench(synchronous=True) as bench:
-        tracer = TraceWorker(bench.replay.frames, reports.append)
+        tracer = TraceWorker(bench.engine.frames, reports.append)
         tracer.follow(TraceRequest(CLIP, (first,), ((12, 10),)), 0)
-        monkeypatch.setattr(bench.replay.frames, "following", None)
+        monkeypatch.setattr(bench.engine.frames, "following", None)
         tracer.follow(TraceRequest(CLIP, (second,), ((12, 10),)), 0)
     np.testing.assert_array_equal(reports[-1].found[second, (12, 10)].gates, expected.gates)
 
@@ -328,8 +328,8 @@ def test_low_priority_work_waits_for_the_panes(recipe_of):
             return super().apply(frame)
 
     with Bench() as bench:
-        bench.replay.show(Request(CLIP, 5, panes_of(recipe_of(Held))))
-        progress = bench.replay.low_priority()
+        bench.engine.show(Request(CLIP, 5, panes_of(recipe_of(Held))))
+        progress = bench.engine.low_priority()
         threading.Thread(target=lambda: (progress(0, 1), went_on.set())).start()
         assert not went_on.wait(0.1)
         may_end.set()

@@ -29,7 +29,7 @@ def clip():
 def streaming(clip, **options):
     """It has room for a fifth of the frames, and not for all the masks or samples."""
     bench = Bench(clip, capacity=len(clip) * clip.width * clip.height * 3 // 5, block=32, **options)
-    assert not bench.replay.fits
+    assert not bench.engine.fits
     return bench
 
 
@@ -38,7 +38,7 @@ def test_every_frame_is_scored(clip):
     for bench in (Bench(clip), streaming(clip)):
         with bench:
             bench.settle(Request(clip, 700, panes_of(*RECIPES)))
-            passes = [bench.replay.score_pass(recipe, clip) for recipe in RECIPES]
+            passes = [bench.engine.score_pass(recipe, clip) for recipe in RECIPES]
             assert all(each.complete for each in passes)
             found.append([each.rows for each in passes])
     np.testing.assert_array_equal(*found)
@@ -51,15 +51,15 @@ def test_a_slider_gets_its_curve(clip, name, monkeypatch):
     for make in (Bench, streaming):
         with make(clip, synchronous=True) as bench:
             bench.settle(Request(clip, 0, panes_of(recipe)))
-            found.append(SliderCurves(bench.replay, clip).along(recipe, recipe.parameters[name]).points)
+            found.append(SliderCurves(bench.engine, clip).along(recipe, recipe.parameters[name]).points)
     assert found[0] and found[0] == found[1]
 
 
 def test_a_pixel_is_traced_to_the_end(clip):
     reports = []
     with streaming(clip) as bench:
-        TraceWorker(bench.replay.frames, reports.append).follow(TraceRequest(clip, RECIPES, ((9, 12),)), 3)
-        wait(lambda: not bench.replay.busy)
+        TraceWorker(bench.engine.frames, reports.append).follow(TraceRequest(clip, RECIPES, ((9, 12),)), 3)
+        wait(lambda: not bench.engine.busy)
     for recipe in RECIPES:
         found, expected = reports[-1].found[recipe, (9, 12)], scoped_trace(clip, recipe, (9, 12))
         np.testing.assert_array_equal(found.foreground, expected.foreground)
@@ -79,7 +79,7 @@ def test_a_slider_has_a_preview_without_decoding_after_the_passes_have_gone_by(c
 
 def test_a_jump_to_masks_that_are_kept_makes_ready_for_previews(clip):
     with streaming(clip, synchronous=True) as bench:
-        frames = bench.replay.frames
+        frames = bench.engine.frames
         for index in (0, 500):
             bench.settle(Request(clip, index, ()))
         assert frames.at_hand(Feed(sample=frames.coarse), 390, 500)

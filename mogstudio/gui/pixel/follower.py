@@ -9,7 +9,7 @@ from mogstudio.experiments.experiment import Pane, Pixel
 from mogstudio.gui.jobs import Job
 from mogstudio.gui.pixel.inspected_pixel import InspectedPixel, Look
 from mogstudio.gui.session import Session
-from mogstudio.inspection.label_explanation import SOME_STEP, Outcome, explain, find_cause, outcome_at
+from mogstudio.inspection.label_explanation import SOME_STEP, FinalLabel, explain, find_cause, outcome_at
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.rule import Rule
 from mogstudio.replay.engine.requests import PaneResult
@@ -155,7 +155,7 @@ class Follower:
             else None
         )
 
-    def _outcome(self, position: int, pane: Pane, pixel: Pixel) -> Outcome | None:
+    def _outcome(self, position: int, pane: Pane, pixel: Pixel) -> FinalLabel | None:
         result, display = self._result(position), self._session.display
         if not (result and display and pane.recipe):
             return None

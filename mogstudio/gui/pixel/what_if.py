@@ -11,6 +11,7 @@ from mogstudio.gui.session import Session
 from mogstudio.inspection.what_if import LabelTrack, WhatIf, with_value
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.recipe import Recipe
+from mogstudio.replay.subset import exact_on_subsets
 
 _SLOT = "what if"
 
@@ -40,7 +41,7 @@ class WhatIfFollower(QObject):
         session, panes = self._session, self._session.experiment.panes
         active = position is not None and position < len(panes) and not session.playing and session.pixel
         recipe = panes[position].recipe if position is not None and active else None
-        place = (position, session.replay, session.clip, session.pixel, session.index) if recipe else None
+        place = (position, session.engine, session.clip, session.pixel, session.index) if recipe else None
         if (place, recipe) != (self._place, self._recipe):
             tracks = self.tracks.items() if place == self._place else ()
             kept = {name: each for name, each in tracks if self._holds(each, recipe)}
@@ -60,13 +61,13 @@ class WhatIfFollower(QObject):
 
     def _ask(self, position: int, recipe: Recipe, pixel: Pixel) -> None:
         session, traces = self._session, self._session.traces
-        clip, replay, display, index = session.clip, session.replay, session.display, session.index
-        if not (clip and replay and display and session.exact):
+        clip, engine, display, index = session.clip, session.engine, session.display, session.index
+        if not (clip and engine and display and session.exact):
             return
         result, history = display.view.results[position], None
         if result.mask is None:
             return
-        if recipe.method.pixelwise and recipe.method.readable:
+        if exact_on_subsets(recipe.method) and recipe.method.readable:
             trace = traces.found.get((recipe, pixel)) if traces and traces.request.clip is clip else None
             if trace is None or len(trace) <= index:
                 return
@@ -74,7 +75,7 @@ class WhatIfFollower(QObject):
         asked = self._asked = object()
 
         def work(progress: Progress) -> str:
-            progress = replay.low_priority(progress)
+            progress = engine.low_priority(progress)
             progress(0, 0)
             background = clip.starting_background(progress)
             start = None if background is None else recipe.seen_alone(background)[pixel[::-1]]

@@ -12,9 +12,8 @@ import numpy as np
 from mogstudio.clips.clip import FOREGROUND
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.colours import BOX
-from mogstudio.common import Progress, no_progress
+from mogstudio.common import Progress, no_progress, share_of
 from mogstudio.errors import InputError
-from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.pictures import Picture, colour_bar
 from mogstudio.experiments.scored_part import scored_note

@@ -9,9 +9,8 @@ import cv2
 
 from mogstudio.clips.readers.file_series import RESULTS_RECORD
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.common import Array, Progress, no_progress
+from mogstudio.common import Array, Progress, no_progress, share_of
 from mogstudio.errors import InputError
-from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.pane_names import pane_folders
 from mogstudio.files import check_writable, replace_files, staging_folder

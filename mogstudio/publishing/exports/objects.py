@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.common import Array, Progress, no_progress
+from mogstudio.common import Array, Progress, no_progress, share_of
 from mogstudio.evaluation.objects import Blob, blob_table
-from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.pane_names import pane_folders
 from mogstudio.methods.compiling import kernel, lane_piece

@@ -8,6 +8,7 @@ import numpy as np
 
 from mogstudio.colours import series_colour
 from mogstudio.common import Array
+from mogstudio.evaluation.metrics import MEASURE_NAMES, MEASURES
 from mogstudio.experiments.pane_names import value_text
 from mogstudio.experiments.scored_part import scored_note
 from mogstudio.methods.parameters import Parameter
@@ -19,7 +20,7 @@ from mogstudio.publishing.exports.printing import (
     new_figure,
     pane_styles,
 )
-from mogstudio.publishing.tables import MEASURE_NAMES, Row
+from mogstudio.publishing.tables import Row
 
 if TYPE_CHECKING:
     from mogstudio.experiments.studies import Results
@@ -209,4 +210,4 @@ def column_of(rows: Sequence[Row], metric: str) -> Array:
 
 
 def _limits(metric: str) -> tuple[float, float | None]:
-    return 0, None if metric in ("fpr", "pwc", "ms_per_frame") else 1
+    return 0, MEASURES[metric].axis_top

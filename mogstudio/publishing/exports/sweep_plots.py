@@ -8,6 +8,7 @@ import numpy as np
 
 from mogstudio.common import Progress, no_progress
 from mogstudio.errors import InputError
+from mogstudio.evaluation.metrics import MEASURE_NAMES
 from mogstudio.experiments.pane_names import value_text
 from mogstudio.experiments.scored_part import scored_note
 from mogstudio.methods.recipe import Recipe
@@ -26,7 +27,7 @@ from mogstudio.publishing.exports.printing import (
     pane_styles,
     save_figure,
 )
-from mogstudio.publishing.tables import MEASURE_NAMES, Row
+from mogstudio.publishing.tables import Row
 
 if TYPE_CHECKING:
     from mogstudio.experiments.studies import Results

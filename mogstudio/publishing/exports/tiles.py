@@ -9,8 +9,8 @@ import cv2
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress
 from mogstudio.errors import InputError
+from mogstudio.evaluation.counting import count
 from mogstudio.evaluation.error_map import error_maps
-from mogstudio.evaluation.metrics import count
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.experiments.pictures import ERROR_MAP, Context, Picture, pane_picture, wanted_by

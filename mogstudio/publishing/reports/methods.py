@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from mogstudio.clips.readers.file_series import RESULTS_RECORD
-from mogstudio.common import Progress
+from mogstudio.common import Progress, share_of
 from mogstudio.errors import InputError, unknown_name
-from mogstudio.evaluation.progress import share_of
 from mogstudio.evaluation.sweeps import spread, values_from_text
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from mogstudio.errors import InputError, unknown_name
+from mogstudio.evaluation.metrics import MEASURE_NAMES
 from mogstudio.experiments.pane_names import value_text
 from mogstudio.publishing.exports.printing import USUAL_LOOK, Look
-from mogstudio.publishing.tables import MEASURE_NAMES
 
 GROUPINGS = ("video", "category")
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mogstudio.clips.readers.file_series import RESULTS_RECORD
-from mogstudio.common import Progress, no_progress
+from mogstudio.common import Progress, no_progress, share_of
 from mogstudio.errors import InputError
 from mogstudio.evaluation.journal import resumable
-from mogstudio.evaluation.progress import share_of
+from mogstudio.evaluation.metrics import MEASURE_NAMES
 from mogstudio.experiments.cases import Case, combined
 from mogstudio.experiments.file import toml_text
 from mogstudio.experiments.plugin_files import carry_plugins, is_packed
@@ -34,7 +34,6 @@ from mogstudio.publishing.reports.held_out import held_out_note, held_out_part, 
 from mogstudio.publishing.reports.options import ReportOptions
 from mogstudio.publishing.reports.score_tables import ScoreTables
 from mogstudio.publishing.snippets import command_line
-from mogstudio.publishing.tables import MEASURE_NAMES
 
 PAGE_NAME, EXPERIMENT_NAME = "index.html", "report.toml"
 _OWN_FILES = re.compile(

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from mogstudio.common import Progress, no_progress
+from mogstudio.common import Progress, no_progress, share_of
 from mogstudio.evaluation.metrics import mean
-from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.experiments.studies import Results

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from mogstudio.evaluation.metrics import MEASURE_NAMES
 from mogstudio.evaluation.statistics import (
     LOWER_IS_BETTER,
     RANKED_METRICS,
-    Comparison,
     Interval,
+    PairedTest,
     average_ranks,
     compare_all,
     mean_interval,
@@ -17,7 +18,7 @@ from mogstudio.experiments.studies import Results
 from mogstudio.publishing.exports.plots import by_video
 from mogstudio.publishing.reports.options import ReportOptions
 from mogstudio.publishing.reports.paper_table import Cell, Line, PaperTable
-from mogstudio.publishing.tables import MEASURE_NAMES, Row, Table
+from mogstudio.publishing.tables import Row, Table
 
 _WIDE = 55
 """Ems. Up to this width, methods are rows, as most papers have them."""
@@ -100,7 +101,7 @@ class ScoreTables:
         return self._options.against or max(self._names, key=[pair.first for pair in self.comparisons].count)
 
     @property
-    def with_centre(self) -> list[Comparison]:
+    def with_centre(self) -> list[PairedTest]:
         centre = self.centre
         if self._options.against:
             return self.comparisons

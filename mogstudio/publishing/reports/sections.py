@@ -4,8 +4,8 @@ import gc
 from collections.abc import Iterator, Sequence
 from itertools import starmap
 
-from mogstudio.common import Progress
-from mogstudio.evaluation.progress import share_of
+from mogstudio.common import Progress, share_of
+from mogstudio.evaluation.metrics import MEASURE_NAMES
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import qualified_name
 from mogstudio.experiments.pane_names import pane_titles, setting_text
@@ -22,7 +22,7 @@ from mogstudio.publishing.exports.printing import Look
 from mogstudio.publishing.reports.draft import Draft, numbered
 from mogstudio.publishing.reports.options import ReportOptions
 from mogstudio.publishing.reports.score_tables import ScoreTables
-from mogstudio.publishing.tables import MEASURE_NAMES, Row, Table
+from mogstudio.publishing.tables import Row, Table
 
 _PAGE_HEIGHT = 8.0
 """Inches of pictures."""

@@ -9,8 +9,7 @@ from itertools import islice
 from typing import Any
 from weakref import WeakValueDictionary
 
-from mogstudio.replay.engine.allocator import note_freed, return_freed
-from mogstudio.replay.memory import lenders, reserved
+from mogstudio.replay.memory import lenders, note_freed, reserved, return_freed
 
 _PASSING_FRAMES = 192 << 20
 """Eight blocks, in bytes. A pass over a clip that streams has no use for older frames."""

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mogstudio.clips.clip import Clip
-from mogstudio.common import Array
+from mogstudio.clips.scoped import ScopedClip
+from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.methods.filters import FILTERS, Preprocessor, preprocessing
 from mogstudio.methods.parameters import Params
@@ -60,11 +61,9 @@ class FrameStore:
 
     def follow(self, index: int) -> None:
         """The playhead is at this frame now."""
-        first, block, last = (
-            (index + step) // self.block_length for step in (-_NEAR_FRAMES, 0, _NEAR_FRAMES)
-        )
+        first, last = (index - _NEAR_FRAMES) // self.block_length, (index + _NEAR_FRAMES) // self.block_length
         self.cache.near = range(first, last + 1)
-        self._before_playhead = iter(range(max(first, 0), block + 1))
+        self._before_playhead = iter(range(max(first, 0), index // self.block_length + 1))
 
     def prepare_previews(self) -> bool:
         """Decode one block that previews at the playhead would lack. False if there is none."""
@@ -114,6 +113,13 @@ class FrameStore:
         for each in (feed, Feed(feed.pre), Feed(), Feed(sample=self.coarse)):
             self.cache.discard(self._shelf(each), each, block)
         return self._cut(feed, frame[None])
+
+    def between(self, feed: Feed, start: int, stop: int) -> Iterator[Array]:
+        """The frames from `start` to the one before `stop`, block by block."""
+        while start < stop:
+            frames = self.following(feed, start)[: stop - start]
+            start += len(frames)
+            yield frames
 
     def frame(self, index: int, pre: Params = UNPROCESSED) -> Array:
         """One frame, without decoding its whole block."""
@@ -166,10 +172,8 @@ class FrameStore:
         return np.array(readable, np.uint8).reshape(-1, self.clip.height, self.clip.width, 3)
 
     def _preprocessed(self, pre: Params, block: int) -> Array:
-        preprocess, frames = (
-            Preprocessor(pre).seek(self.span(block).start, self.frame),
-            self._block(Feed(), block),
-        )
+        preprocess = Preprocessor(pre).seek(self.span(block).start, self.frame)
+        frames = self._block(Feed(), block)
         with self.preprocessing[pre].lap(len(frames)):
             return preprocess(frames)
 
@@ -182,3 +186,21 @@ class FrameStore:
         if block is not None:
             self._block(Feed(), block)
         return block is not None
+
+
+class CachedClip(ScopedClip):
+    """A clip that takes the frames which are decoded already. It still works after they are evicted."""
+
+    def __init__(self, shown: ScopedClip, frames: FrameStore) -> None:
+        super().__init__(shown.clip, shown.scope)
+        self._shown, self._store = shown, frames
+        if frames.fits:
+            self.resident_bytes = len(self) * self.width * self.height * 3
+
+    def read(self, start: int, stop: int) -> Array:
+        if not (start < stop and self._store.at_hand(Feed(), start, stop - 1)):
+            return super().read(start, stop)
+        return np.concatenate(list(self._store.between(Feed(), start, stop)))
+
+    def starting_background(self, progress: Progress = no_progress) -> Array | None:
+        return self._shown.starting_background(progress)

@@ -11,8 +11,8 @@ from mogstudio.replay.engine.requests import PaneRequest, PaneResult, Request
 from mogstudio.replay.engine.run import Run
 
 
-class Job:
-    """Shared by the presenter, which makes it, and the runner, which fills it."""
+class FrameJob:
+    """Shared by the presenter, which makes it, and the dispatcher, which fills it."""
 
     def __init__(self, request: Request, runs: dict[PaneRequest, Run]) -> None:
         self.request = request
@@ -24,7 +24,7 @@ class Job:
         self.awaited: Collection[Run] = ()
         """The runs that are due so soon that the first result waits for them."""
         self.held_until = math.inf
-        """Until this time the runner works on `awaited` only, and leaves the cores to the previews."""
+        """Until this time the dispatcher works on `awaited` only, and leaves the cores to the previews."""
         self.unreadable = False
         """Whether the frame, its truth or an imported mask couldn't be read."""
         self.arrived = threading.Event()

@@ -1,38 +1,33 @@
-"""Exact masks of a few frames, taken from a replay where it has them and otherwise run from its frames."""
+"""Exact masks of a few frames, taken from an engine where it has them and otherwise run from its frames."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.common import Array, Progress, no_progress
+from mogstudio.common import Array, Progress, share_of
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.threads import thread_count
-from mogstudio.replay.engine.cached_clip import CachedClip
-from mogstudio.replay.engine.frames import FrameStore
+from mogstudio.replay.engine.engine import Engine
 from mogstudio.replay.engine.packed_labels import PackedLabels
 from mogstudio.replay.engine.requests import PaneRequest
 from mogstudio.replay.engine.run import Run
-from mogstudio.replay.engine.run_registry import RunRegistry
 from mogstudio.replay.memory import Reservation
 from mogstudio.replay.sources import MaskSource
 from mogstudio.replay.stream import Stream, passes
 
 FrameMask = tuple[MaskSource, int, Array | None]
-"""A source, a frame's index, and its mask; None if imported masks lack it, or the replay failed."""
-_STEPS = 1000
+"""A source, a frame's index, and its mask; None if imported masks lack it, or the run failed."""
 _SHARE_OF_MEMORY = 4
-"""These models run beside the replay's own, so they get one part in so many of a pass's allowance."""
+"""These models run beside the engine's own, so they get one part in so many of a pass's allowance."""
 
 
 def masks_at(
-    frames: FrameStore,
-    registry: RunRegistry,
+    engine: Engine,
     clip: ScopedClip,
     sources: Sequence[MaskSource],
     indices: Sequence[int],
-    progress: Progress = no_progress,
+    progress: Progress,
 ) -> Iterator[FrameMask]:
     """Each source's mask at each frame, as they become known. Not for the GUI thread."""
     lacking: dict[Recipe, list[int]] = defaultdict(list)
@@ -43,22 +38,19 @@ def masks_at(
             continue
         for index in indices:
             progress(0, 0)
-            run = registry.run_of(source, clip)
+            run = engine.run_registry.run_of(source, clip)
             if run and (raw := run.raw(index)) is not None:
-                yield (
-                    source,
-                    index,
-                    source.finish(frames.frame(index, run.feed.pre), raw, clip.ignored),
-                )
+                seen = engine.frames.frame(index, run.feed.pre)
+                yield source, index, source.finish(seen, raw, clip.ignored)
             elif run and run.failed_at <= index:
                 yield source, index, None
             else:
                 lacking[source].append(index)
-    batches = _batches(list(lacking), clip, frames.fits)
+    batches = _batches(list(lacking), clip, engine.fits)
     for place, batch in enumerate(batches):
         wanted = sorted({index for recipe in batch for index in lacking[recipe]})
-        report = partial(_report, progress, place, len(batches))
-        for moment in Stream(CachedClip(clip, frames), wanted).run(batch, progress=report):
+        report = share_of(progress, place, len(batches))
+        for moment in Stream(engine.cached(clip), wanted).run(batch, progress=report):
             for recipe, mask in zip(batch, moment.results, strict=True):
                 if moment.index in lacking[recipe]:
                     yield recipe, moment.index, mask
@@ -97,7 +89,3 @@ def _batches(recipes: list[Recipe], clip: ScopedClip, in_memory: bool) -> list[l
         for first in range(0, len(models), size):
             batches.append([each for each in model_of if model_of[each] in models[first : first + size]])
     return batches
-
-
-def _report(progress: Progress, batch: int, batches: int, done: int, total: int) -> None:
-    progress(batch * _STEPS + done * _STEPS // total, batches * _STEPS)

@@ -9,13 +9,13 @@ from dataclasses import replace
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 from mogstudio.methods.recipe import Recipe
+from mogstudio.replay.engine.dispatcher import Dispatcher
 from mogstudio.replay.engine.frames import FrameStore
-from mogstudio.replay.engine.job import Job
+from mogstudio.replay.engine.job import FrameJob
 from mogstudio.replay.engine.previews import Previews
 from mogstudio.replay.engine.requests import FrameResult, PaneRequest, PaneResult, Request
 from mogstudio.replay.engine.run import Run
 from mogstudio.replay.engine.run_registry import RunRegistry
-from mogstudio.replay.engine.runner import Runner
 
 _log = logging.getLogger(__name__)
 
@@ -38,12 +38,12 @@ class Presenter:
     ) -> None:
         self.request: Request | None = None
         self._frames, self._registry, self._on_result = frames, registry, on_result
-        self._job: Job | None = None
+        self._job: FrameJob | None = None
         self._shown: FrameResult | None = None
         self._changed_at = -math.inf
         self._previews = Previews(frames)
         self.worker = frames.workers.add("present", self._step)
-        self.runner = Runner(frames, registry, self.worker.wake)
+        self.dispatcher = Dispatcher(frames, registry, self.worker.wake)
         frames.workers.on_close(self._release)
 
     @property
@@ -58,7 +58,7 @@ class Presenter:
             return False
         if job is None or job.request is not request:
             self._begin(request)
-        elif not (shown and shown.final and not _errors(shown)):
+        elif not (shown and shown.final and not any(shown.errors)):
             if not request.playing:
                 # A method that has only now been compiled, or timed, can have previews too.
                 lacking = [run for run in job.lacking() if run.warm]
@@ -74,16 +74,15 @@ class Presenter:
     def _begin(self, request: Request) -> None:
         started, before = time.perf_counter(), self._job
         changed = before is not None and before.request.panes != request.panes
-        dragging = changed and started - self._changed_at < _DRAG_SECONDS and not request.playing
         self._frames.follow(request.index)
         self._registry.follow(request)
-        job = Job(request, self._registry.runs)
+        job = FrameJob(request, self._registry.runs)
         lacking = [run for run in job.lacking() if run.warm]
         job.awaited = self._due_soon(request, lacking)
-        self._job = self.runner.job = job
+        self._job = self.dispatcher.job = job
         try:
             if job.awaited:
-                self.runner.worker.wake()
+                self.dispatcher.worker.wake()
             job.ladders = self._previews.ladders(request, [run for run in lacking if run not in job.awaited])
             if not job.ladders:
                 job.held_until = 0
@@ -91,22 +90,25 @@ class Presenter:
             self._show(job, self._result(job))
         finally:
             now = time.perf_counter()
-            rest = _REST_SECONDS if dragging else _PAINT_SECONDS if changed and not request.playing else 0
+            rest = 0.0
+            if changed and not request.playing:
+                rest = _REST_SECONDS if started - self._changed_at < _DRAG_SECONDS else _PAINT_SECONDS
             job.held_until = 0 if self._frames.workers.synchronous else now + rest
             if changed:
                 self._changed_at = now
-            self.runner.worker.wake()
+            self.dispatcher.worker.wake()
         _log.debug("Frame index %d: first result in %.1f ms", request.index, 1000 * (now - started))
 
-    def _show(self, job: Job, result: FrameResult) -> None:
+    def _show(self, job: FrameJob, result: FrameResult) -> None:
         self._shown = result
-        errors = [result.error, *(pane.error for pane in result.results)]
         run_errors = [run.error for run in job.runs.values()]
-        job.unreadable = any(isinstance(error, InputError) and error not in run_errors for error in errors)
+        job.unreadable = any(
+            isinstance(each, InputError) and each not in run_errors for each in result.errors
+        )
         self._on_result(result)
         self._frames.reader.wake()
         if job.unreadable:
-            self.runner.worker.wake()
+            self.dispatcher.worker.wake()
 
     def _due_soon(self, request: Request, runs: list[Run]) -> set[Run]:
         """The quickest runs that together are worth waiting for, and those that keep up with playback."""
@@ -117,25 +119,27 @@ class Presenter:
             # A plugin's first step may compile, and the first picture mustn't wait for that.
             if just_behind and (run.pace or self._shown):
                 due.add(run)
-            elif run.pace and (seconds := seconds + run.seconds_to(index)) < _WORTH_WAITING:
-                due |= {run} if self._frames.at_hand(run.feed, start, index) else set()
+            elif run.pace:
+                seconds += run.seconds_to(index)
+                if seconds < _WORTH_WAITING and self._frames.at_hand(run.feed, start, index):
+                    due.add(run)
         return due
 
-    def _await(self, job: Job) -> None:
+    def _await(self, job: FrameJob) -> None:
         """Playback waits for runs that are just behind it; else they might never catch up."""
-        deadline, runner = time.perf_counter() + _LONGEST_WAIT, self.runner
+        deadline, dispatcher = time.perf_counter() + _LONGEST_WAIT, self.dispatcher
         while any(run in job.awaited for run in job.lacking()) and not self.worker.closed:
-            runner.last_awaited = time.perf_counter()
+            dispatcher.last_awaited = time.perf_counter()
             if self._frames.workers.synchronous:
-                runner.worker.step_here()
+                dispatcher.worker.step_here()
                 continue
             holds_playback = job.request.playing and self.request is job.request
-            if time.perf_counter() > deadline and not (holds_playback and runner.worker.busy):
+            if time.perf_counter() > deadline and not (holds_playback and dispatcher.worker.busy):
                 return
             job.arrived.wait(0.02)
             job.arrived.clear()
 
-    def _result(self, job: Job) -> FrameResult:
+    def _result(self, job: FrameJob) -> FrameResult:
         request = job.request
         try:
             frame = self._frames.frame(request.index)
@@ -153,7 +157,7 @@ class Presenter:
         same = shown and shown.request.clip is request.clip and shown.request.index == request.index
         return shown.truth if shown and same and not shown.error else request.clip.truth(request.index)
 
-    def _pane_result(self, job: Job, wanted: PaneRequest) -> PaneResult:
+    def _pane_result(self, job: FrameJob, wanted: PaneRequest) -> PaneResult:
         try:
             result = job.results.get(wanted) or self._finish(job, wanted)
         except Exception as error:
@@ -171,7 +175,7 @@ class Presenter:
         preview = ladder.best if (ladder := job.ladders.get(run)) else None
         return replace(result, model=preview.views.get(wanted.model_view) if preview else None, final=False)
 
-    def _finish(self, job: Job, wanted: PaneRequest) -> PaneResult:
+    def _finish(self, job: FrameJob, wanted: PaneRequest) -> PaneResult:
         request, source = job.request, wanted.source
         score_pass = self._registry.score_passes[source]
         if not isinstance(source, Recipe):
@@ -195,9 +199,8 @@ class Presenter:
 def _says_the_same(shown: FrameResult, new: FrameResult) -> bool:
     pairs = zip(shown.results, new.results, strict=False)
     same_panes = all(a.raw is b.raw and a.model is b.model and a.final == b.final for a, b in pairs)
-    return shown.request is new.request and same_panes and _errors(shown) == _errors(new)
+    return shown.request is new.request and same_panes and _messages(shown) == _messages(new)
 
 
-def _errors(result: FrameResult) -> list[str | None]:
-    errors = [result.error, *(pane.error for pane in result.results)]
-    return [str(error) if error else None for error in errors] if any(errors) else []
+def _messages(result: FrameResult) -> list[str | None]:
+    return [str(error) if error else None for error in result.errors]

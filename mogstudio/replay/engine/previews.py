@@ -25,6 +25,7 @@ from mogstudio.replay.engine.requests import Request, read_view
 from mogstudio.replay.engine.run import STEP_SECONDS, Run
 from mogstudio.replay.engine.sample import Sample
 from mogstudio.replay.memory import Reservation, allowance
+from mogstudio.replay.subset import exact_on_subsets
 
 _log = logging.getLogger(__name__)
 
@@ -121,7 +122,7 @@ class Preview:
 
 
 class Ladder:
-    """One run's previews of one frame, from coarse to fine. Only the runner's thread calls `climb`."""
+    """One run's previews of one frame, from coarse to fine. Only the dispatcher's thread calls `climb`."""
 
     def __init__(self, request: Request, first: Preview | None, finer: list[Preview]) -> None:
         self.request = request
@@ -157,9 +158,7 @@ class Previews:
 
     def ladders(self, request: Request, runs: list[Run]) -> dict[Run, Ladder]:
         """Make the first preview of each run for which that is quick, and plan the finer ones."""
-        runs = [
-            run for run in runs if run.pace and (run.recipe.method.pixelwise or run.recipe.method.any_size)
-        ]
+        runs = [run for run in runs if run.pace and _has_previews(run.recipe.method)]
         seconds = self._seconds / math.ceil(max(len(runs), 1) / thread_count())
         most = _SLOWEST_LONE_SECONDS if len(runs) == 1 and not request.playing else _FIRST_SECONDS
         self._ladders = {run: self._ladder(run, request, seconds, most) for run in runs}
@@ -218,9 +217,8 @@ class Previews:
             pixels = self._frames.gather(feed, indices)
             if feed.sample != sample:
                 pixels = Sample.every(2, *self.coarse.shape).take(pixels)
-            if (size := self._pixels_memory.nbytes + pixels.nbytes) <= min(
-                _KEPT_BYTES, allowance()
-            ) or not kept:
+            size = self._pixels_memory.nbytes + pixels.nbytes
+            if not kept or size <= min(_KEPT_BYTES, allowance()):
                 kept[key] = pixels
                 self._pixels_memory.resize(size)
         return pixels
@@ -254,21 +252,24 @@ class Previews:
         """The choices for a first preview, best first, and the finer previews in order."""
         coarse = self.coarse
         # A method that looks at regions loses small objects on a sparser grid, so it only gets fewer frames.
-        fewer = _sparse(coarse) if run.recipe.method.pixelwise else coarse
+        fewer = _sparse(coarse) if exact_on_subsets(run.recipe.method) else coarse
         quick = [Level(coarse, each) for each in (200, 150, 110)]
         quick += [Level(fewer, each) for each in (200, 110, 70, 40)]
-        if request.visible and run.recipe.method.pixelwise:
+        if request.visible and exact_on_subsets(run.recipe.method):
             region = Sample(*request.visible)
             if 0 < region.size <= coarse.size and self._at_hand(request.index, Level(region, 200)):
                 return [Level(region, 200), *quick], [Level(region, 10_000)]
         stride = coarse.rows.step
         strides = sorted({max(stride // 2, 1), max(stride // 4, 1)}, reverse=True)
-        return quick, [
-            Level(Sample.every(each, *self.shape), 400 * (1 + n)) for n, each in enumerate(strides)
-        ]
+        samples = [Sample.every(each, *self.shape) for each in strides]
+        return quick, list(map(Level, samples, (400, 800)))
 
     def _at_hand(self, index: int, level: Level) -> bool:
         return self._frames.at_hand(self._feed(level.sample), _recent(index, level).start, index)
+
+
+def _has_previews(method: type[Method]) -> bool:
+    return exact_on_subsets(method) or method.any_size
 
 
 def _recent(index: int, level: Level) -> range:

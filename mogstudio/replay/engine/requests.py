@@ -1,4 +1,4 @@
-"""What the window asks of a replay, and what it gets back. All are frozen values."""
+"""What the window asks of an engine, and what it gets back. All are frozen values."""
 
 from dataclasses import dataclass, field
 
@@ -69,6 +69,11 @@ class FrameResult:
     results: tuple[PaneResult, ...]
     error: Exception | None = None
     """Why the frame or its truth can't be read."""
+
+    @property
+    def errors(self) -> list[Exception | None]:
+        """The frame's, and then each pane's."""
+        return [self.error, *(result.error for result in self.results)]
 
     @property
     def final(self) -> bool:

@@ -19,6 +19,7 @@ from mogstudio.replay.engine.frames import Feed, FrameStore
 from mogstudio.replay.engine.packed_labels import PackedLabels
 from mogstudio.replay.engine.sample import Sample
 from mogstudio.replay.sources import MaskSource
+from mogstudio.replay.subset import clean_start, start_model
 from mogstudio.replay.timing import Stopwatch
 from mogstudio.replay.warm_up import is_warm
 
@@ -153,10 +154,9 @@ class Run:
         self.model, self.position, self._open = None, 0, None
 
     def sampled_model(self, sample: Sample) -> Method:
-        model = self.recipe.start(*sample.shape)
-        if (background := self._clip.starting_background()) is not None:
-            model.start_from(sample.take(self.recipe.seen_alone(background)[None])[0])
-        return model
+        return start_model(
+            self.recipe, sample.shape, clean_start(self._clip, self.recipe.params, sample.take)
+        )
 
     def _read(self, start: int) -> Array:
         self._clip.starting_background()
@@ -167,9 +167,8 @@ class Run:
             return
         self.park()
         if saved := self._cache.get(Shelf.CHECKPOINTS, self.checkpoints, start // self._frames.block_length):
-            self.model = (
-                saved.copy() if saved.params == self.recipe.params else saved.relabelled(self.recipe.params)
-            )
+            params = self.recipe.params
+            self.model = saved.copy() if saved.params == params else saved.relabelled(params)
             self.position = start
         elif self.feed.sample:
             self.model = self.sampled_model(self.feed.sample)

@@ -9,7 +9,7 @@ from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.frames import FrameStore
 from mogstudio.replay.engine.requests import PaneRequest, Request
 from mogstudio.replay.engine.run import Run, RunKey
-from mogstudio.replay.engine.score_pass import Measure, ScorePass, TruthStore
+from mogstudio.replay.engine.score_pass import FrameMeasure, ScorePass, TruthStore
 from mogstudio.replay.sources import MaskSource
 
 K = TypeVar("K")
@@ -20,7 +20,7 @@ _RECENT = 6
 class RunRegistry:
     """The presenter's thread updates it. `runs` and `score_passes` are replaced whole, so any may read."""
 
-    def __init__(self, frames: FrameStore, measure: Measure) -> None:
+    def __init__(self, frames: FrameStore, measure: FrameMeasure) -> None:
         self.runs: dict[PaneRequest, Run] = {}
         self.score_passes: dict[MaskSource, ScorePass] = {}
         self.truth: TruthStore | None = None

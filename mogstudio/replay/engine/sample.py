@@ -57,9 +57,8 @@ class Sample:
         """A full-size image in which each sampled value fills its square. The rest is 0."""
         whole = np.zeros((height, width, *values.shape[2:]), values.dtype)
         top, left = (max(each.start - (each.step - 1) // 2, 0) for each in (self.rows, self.columns))
-        enlarged = values.repeat(self.columns.step, 1).repeat(self.rows.step, 0)[
-            : height - top, : width - left
-        ]
+        enlarged = values.repeat(self.columns.step, 1).repeat(self.rows.step, 0)
+        enlarged = enlarged[: height - top, : width - left]
         whole[top : top + len(enlarged), left : left + enlarged.shape[1]] = enlarged
         return whole
 

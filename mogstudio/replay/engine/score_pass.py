@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from mogstudio.replay.engine.run import Run
 from mogstudio.replay.sources import MaskSource
 from mogstudio.replay.timing import Stopwatch
 
-Measure = Callable[[Array, Array, Array | None, Array | None], Sequence[float]]
+FrameMeasure = Callable[[Array, Array, Array | None, Array | None], Sequence[float]]
 """A row of figures from a frame, its mask, the mask before and the truth."""
 
 NOT_YET = -1
@@ -65,10 +64,15 @@ class TruthStore:
 
 
 class ScorePass:
-    """The runner's thread steps it; any thread may read `rows` and `history`."""
+    """The dispatcher's thread steps it; any thread may read `rows` and `history`."""
 
     def __init__(
-        self, source: MaskSource, run: Run | None, truth: TruthStore, frames: FrameStore, measure: Measure
+        self,
+        source: MaskSource,
+        run: Run | None,
+        truth: TruthStore,
+        frames: FrameStore,
+        measure: FrameMeasure,
     ) -> None:
         self.source = source
         self.run = run
@@ -86,7 +90,7 @@ class ScorePass:
 
     @property
     def rows(self) -> Array:
-        """What `Measure` gave for each frame so far. A frame that has no mask has a row of NaN."""
+        """What `FrameMeasure` gave for each frame so far. A frame that has no mask has a row of NaN."""
         done = self.done
         return self._rows[:done]
 
@@ -118,7 +122,7 @@ class ScorePass:
         lacking = np.isnan(self.rows[:, -1]).tolist()
         return (
             None if gap else blocks[block].image(offset)
-            for (block, offset), gap in zip(places, lacking, strict=True)
+            for gap, (block, offset) in zip(lacking, places, strict=True)
         )
 
     def retry(self) -> None:
@@ -156,30 +160,27 @@ class ScorePass:
         rows: dict[int, Sequence[float]] = {}
 
         def finish(offset: int) -> None:
-            raw = raws[offset]
-            if raw is not None and self.run and isinstance(self.source, Recipe):
+            mask = raws[offset]
+            if mask is None or overtaken():
+                return
+            if self.run and isinstance(self.source, Recipe):
                 seen = self._frames.frame(span[offset], self.run.feed.pre)
                 with self.finishing.lap():
-                    mask = self.source.finish(seen, raw, clip.ignored)
-                masks[offset] = mask
-            elif raw is not None:
-                masks[offset] = raw
+                    mask = self.source.finish(seen, mask, clip.ignored)
+            masks[offset] = mask
 
         def measure(offset: int) -> None:
-            before = masks[offset - 1] if offset else self._previous
-            frame = self._frames.frame(span[offset])
-            rows[span[offset]] = self._measure(frame, masks[offset], before, truths[offset])
-
-        def unless_overtaken(stage: Callable[[int], None], offset: int) -> None:
             if not overtaken():
-                stage(offset)
+                before = masks[offset - 1] if offset else self._previous
+                frame = self._frames.frame(span[offset])
+                rows[span[offset]] = self._measure(frame, masks[offset], before, truths[offset])
 
         offsets = [offset for offset, raw in enumerate(raws) if raw is not None]
         if offsets:
             # Frames that have been evicted are decoded as one block, and not one by one for each stage.
             self._frames.following(self.run.feed if self.run else Feed(), span[offsets[0]])
-        for stage in (finish, measure):
-            for_each(partial(unless_overtaken, stage), offsets)
+        for_each(finish, offsets)
+        for_each(measure, offsets)
         if overtaken():
             return
         packed = PackedLabels(*masks.shape)

@@ -126,14 +126,14 @@ class CodePage(QWidget):
         """Each change, such as a save of a rule, compares again."""
         session, job = self._session, self.comparison
         pair = [pane for pane in (session.compared, session.selected) if pane and pane.recipe]
-        if not (session.replay and len(pair) == 2):
+        if not (session.engine and len(pair) == 2):
             job.clear()
             return "This takes a clip and two methods. Select one, and choose the other under Compare with."
         first, second = (pane.recipe for pane in pair if pane.recipe)
-        scoped, replay = session.case().scoped, session.replay
+        scoped, engine = session.case().scoped, session.engine
         job.ask(
             (first, second),
-            lambda progress: compare_recipes(scoped, first, second, replay.low_priority(progress)),
+            lambda progress: compare_recipes(scoped, first, second, engine.low_priority(progress)),
         )
         if not (job.current and job.value):
             return escape(job.status(f"Comparing: {job.fraction:.0%}"))

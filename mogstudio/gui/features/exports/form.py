@@ -7,13 +7,13 @@ from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QWidget
 
 from mogstudio.evaluation.frame_metrics import DIAGNOSTICS, F_MEASURE
+from mogstudio.evaluation.metrics import MEASURE_NAMES
 from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.gui.common.widgets import choice
 from mogstudio.gui.features.exports.choices import Choices
 from mogstudio.publishing.exports.printing import COLUMN_WIDTH, PAGE_WIDTH
 from mogstudio.publishing.exports.tiles import tile_titles
 from mogstudio.publishing.reports.options import ReportOptions
-from mogstudio.publishing.tables import MEASURE_NAMES
 
 _WIDTHS = {"Whole page": PAGE_WIDTH, "One column": COLUMN_WIDTH, "Another width": 0.0}
 

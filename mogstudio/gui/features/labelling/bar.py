@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QMenu, QSlider, QToolButton
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, UNKNOWN
 from mogstudio.clips.truth.attach import contains
 from mogstudio.common import Progress
-from mogstudio.evaluation.painting import Sheet
+from mogstudio.evaluation.painting import FrameLabels
 from mogstudio.gui.common.messages import present
 from mogstudio.gui.common.widgets import (
     STRETCH,
@@ -249,7 +249,7 @@ class LabelBar(ToolBar):
 
         def clear(_: None) -> None:
             if book is self.label_sync.book:
-                before: dict[int, Sheet] = {number: book.read(number) for number in numbers}
+                before: dict[int, FrameLabels] = {number: book.read(number) for number in numbers}
                 self.label_editor.edit(book, base, before, dict.fromkeys(numbers, book.blank))
 
         self.session.tasks.run("Clearing labels", read, clear)

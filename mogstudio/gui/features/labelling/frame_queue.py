@@ -7,6 +7,7 @@ from mogstudio.clips.truth.attach import contains
 from mogstudio.common import Array, Progress
 from mogstudio.evaluation.suggestions import disagreement, stretches, suggest
 from mogstudio.gui.session import Session
+from mogstudio.replay.engine.masks_at_frames import masks_at
 
 SUGGESTING = "suggesting"
 _AT_A_TIME = 5
@@ -30,7 +31,7 @@ class FrameQueue:
     def suggest_more(self, labelled: Collection[int]) -> None:
         """Add frames from the stretches that are furthest from any stop. Each is offered once it is known."""
         session, clip, frames = self._session, self._session.clip, self._session.frames
-        if not (clip and (replay := session.replay)):
+        if not (clip and (engine := session.engine)):
             return
         stops = self.stops(labelled)
         candidates = stretches(len(clip), len(stops) + _AT_A_TIME)
@@ -46,9 +47,9 @@ class FrameQueue:
             stretch = candidates.pop(0)
 
             def work(progress: Progress) -> list[int]:
-                replay.wait_for(clip, sources, stretch[-1], progress)
+                engine.wait_for(clip, sources, stretch[-1], progress)
                 masks: dict[int, list[Array]] = defaultdict(list)
-                for _, index, mask in replay.masks_at(clip, sources, stretch, progress):
+                for _, index, mask in masks_at(engine, clip, sources, stretch, progress):
                     masks[index] += [] if mask is None else [mask]
                 return suggest([stretch], {index: disagreement(each) for index, each in masks.items()})
 

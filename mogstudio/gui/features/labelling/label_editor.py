@@ -15,7 +15,7 @@ from mogstudio.common import Array
 from mogstudio.errors import InputError
 from mogstudio.evaluation import painting
 from mogstudio.evaluation.label_book import LabelBook
-from mogstudio.evaluation.painting import Box, Point, Sheet
+from mogstudio.evaluation.painting import Box, FrameLabels, Point
 from mogstudio.gui.canvas import Canvas
 from mogstudio.gui.common import marks
 from mogstudio.gui.features.labelling.label_sync import LabelSync
@@ -34,7 +34,7 @@ class _Page(NamedTuple):
     book: LabelBook
     clip: Clip
     number: int
-    sheet: Sheet
+    sheet: FrameLabels
     labels: Array
     """The sheet, and on it the stroke under way."""
 
@@ -86,13 +86,15 @@ class LabelEditor(Tool):
         if page and stroking:
             self._commit(page)
 
-    def edit(self, book: LabelBook, clip: Clip, before: dict[int, Sheet], after: dict[int, Sheet]) -> None:
+    def edit(
+        self, book: LabelBook, clip: Clip, before: dict[int, FrameLabels], after: dict[int, FrameLabels]
+    ) -> None:
         if before != after:
             self._label_sync.write(book, clip, after)
             if book is self._label_sync.book:  # or the history is another clip's by now
                 self._session.history.push(Step(self._put_back, (after, before), (before, after)))
 
-    def replace_sheet(self, sheet: Callable[[Sheet], Sheet]) -> None:
+    def replace_sheet(self, sheet: Callable[[FrameLabels], FrameLabels]) -> None:
         self._end_stroke()
         if page := self.page:
             self.edit(page.book, page.clip, {page.number: page.sheet}, {page.number: sheet(page.sheet)})
@@ -206,12 +208,12 @@ class LabelEditor(Tool):
             self._commit(self.page)
 
     def _commit(self, page: _Page) -> None:
-        sheet = Sheet.of(page.labels, page.sheet.done)
+        sheet = FrameLabels.of(page.labels, page.sheet.done)
         if page is self.page:
             self.page = page._replace(sheet=sheet)
         self.edit(page.book, page.clip, {page.number: page.sheet}, {page.number: sheet})
 
-    def _put_back(self, change: tuple[dict[int, Sheet], dict[int, Sheet]]) -> None:
+    def _put_back(self, change: tuple[dict[int, FrameLabels], dict[int, FrameLabels]]) -> None:
         """It puts back whole frames, so it spares those on which another window or a lesson has painted."""
         book, base, (left, sheets) = self._label_sync.book, self._label_sync.base, change
         try:

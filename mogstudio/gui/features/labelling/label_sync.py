@@ -21,7 +21,7 @@ from mogstudio.clips.truth.label_folders import (
 from mogstudio.clips.truth.label_store import WithLabels
 from mogstudio.errors import InputError
 from mogstudio.evaluation.label_book import LabelBook
-from mogstudio.evaluation.painting import Sheet
+from mogstudio.evaluation.painting import FrameLabels
 from mogstudio.experiments.unpacking import own_labels
 from mogstudio.gui.common.messages import ask_folder, ask_which, describe
 from mogstudio.gui.opener import Opener
@@ -163,7 +163,7 @@ class LabelSync(QObject):
         )
         ask_which(self._parent, question, {"Use those labels": use, "It is another clip": decline})
 
-    def write(self, book: LabelBook, clip: Clip, sheets: Mapping[int, Sheet]) -> None:
+    def write(self, book: LabelBook, clip: Clip, sheets: Mapping[int, FrameLabels]) -> None:
         book.write(sheets)
         self._edited[book] = clip
         if self._opener.in_lesson:

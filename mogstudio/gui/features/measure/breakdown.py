@@ -12,7 +12,7 @@ from PyQt6.QtWidgets import (
 )
 
 from mogstudio.colours import FALSE_NEGATIVE, FALSE_POSITIVE
-from mogstudio.evaluation.error_reasons import Breakdown, Reason, error_breakdown
+from mogstudio.evaluation.error_reasons import Breakdown, ErrorReason, error_breakdown
 from mogstudio.gui.common.widgets import Text, column, plain_tip
 from mogstudio.gui.jobs import Job
 from mogstudio.gui.session import Session
@@ -40,7 +40,7 @@ class ErrorsPage(QWidget):
         super().__init__()
         self._session = session
         self.job = Job[Breakdown](session.tasks, self._show, "Finding the errors' reasons")
-        self._visit: tuple[Reason | None, int] = None, 0
+        self._visit: tuple[ErrorReason | None, int] = None, 0
         self.note, self.table = Text(dim=True, wrap=True), QTreeWidget()
         self._build_table()
         self.setLayout(column(self.table, self.note))
@@ -73,17 +73,17 @@ class ErrorsPage(QWidget):
 
     def _refresh(self) -> None:
         session, job, pane = self._session, self.job, self._session.selected
-        clip, replay, recipe = session.clip, session.replay, pane.recipe if pane else None
+        clip, engine, recipe = session.clip, session.engine, pane.recipe if pane else None
         if not self.isVisible():
             return
-        if not (clip and replay and pane and recipe and len(clip.truth_indices)):
+        if not (clip and engine and pane and recipe and len(clip.truth_indices)):
             job.clear()
             self.table.clear()
             self.note.setText("It needs a clip with ground truth, and a pane with a method. Click that pane.")
             return
         job.ask(
             recipe,
-            lambda progress: error_breakdown(replay.cached(clip), recipe, replay.low_priority(progress)),
+            lambda progress: error_breakdown(engine.cached(clip), recipe, engine.low_priority(progress)),
         )
         self.table.setHeaderLabels([f"Why {pane.title} is wrong", *_HEADINGS])
         self.table.setEnabled(job.current)
@@ -125,7 +125,7 @@ class ErrorsPage(QWidget):
         name = item.data(0, _DATA) if item else ""
         if not (name and self.job.value):
             return
-        reason = Reason[name]
+        reason = ErrorReason[name]
         if not (examples := self.job.value.examples[reason]):
             self.note.setText("No error has this reason.")
             return

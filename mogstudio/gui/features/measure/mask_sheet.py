@@ -9,13 +9,14 @@ from PyQt6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEv
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
 from mogstudio.common import Array, Progress
-from mogstudio.evaluation.metrics import count_labels
+from mogstudio.evaluation.counting import count_labels
 from mogstudio.experiments.pane_names import pane_titles, short_title
 from mogstudio.gui.common.widgets import Text, column, score_text, stretched
 from mogstudio.gui.features.measure.thumbnail import Thumbnail
 from mogstudio.gui.jobs import Job
 from mogstudio.gui.session import Session
 from mogstudio.publishing.notebooks import counted
+from mogstudio.replay.engine.masks_at_frames import masks_at
 from mogstudio.replay.sources import MaskSource
 
 _GAP = 4
@@ -57,16 +58,16 @@ class MaskSheet(QWidget):
         down: Sequence[str],
     ) -> None:
         """Each source at each frame. The masks that still hold are kept."""
-        clip, replay, cells = self._session.clip, self._session.replay, list(product(sources, indices))
-        assert clip and replay
+        clip, engine, cells = self._session.clip, self._session.engine, list(product(sources, indices))
+        assert clip and engine
         self._label(across, down)
         if cells != self.job.asked:
             masks = self._masks = {cell: found for cell, found in self._masks.copy().items() if cell in cells}
             lacking = [source for source in sources if any((source, index) not in masks for index in indices)]
 
             def work(progress: Progress) -> None:
-                for source, index, mask in replay.masks_at(
-                    clip, lacking, indices, replay.low_priority(progress)
+                for source, index, mask in masks_at(
+                    engine, clip, lacking, indices, engine.low_priority(progress)
                 ):
                     truth = clip.truth(index)
                     counts = None if mask is None or truth is None else count_labels(mask, truth)

@@ -10,7 +10,7 @@ from PyQt6.QtGui import QHideEvent
 from mogstudio.common import Progress
 from mogstudio.errors import Cancelled
 from mogstudio.evaluation.frame_metrics import total
-from mogstudio.evaluation.metrics import METRICS
+from mogstudio.evaluation.metrics import DETAIL_METRICS, METRICS
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.pane_names import pane_titles
@@ -50,7 +50,7 @@ class ScoresPage(Page[Results]):
         self._started_on: Paths = ()
         self._so_far: list[Row] = []
         """Of a dataset. The working thread adds each clip's rows when that clip is finished."""
-        self.view = TableView("Scores", (*_COUNTS, "specificity", "fpr", "fnr"))
+        self.view = TableView("Scores", (*_COUNTS, *DETAIL_METRICS))
         self.export_button = button(
             "Export…", self._export, tip="As CSV, LaTeX or Markdown, with the columns and order shown"
         )

@@ -33,8 +33,8 @@ class ErrorMaps(QObject):
 
     def _ask(self) -> None:
         """One map at a time, each when its pane has been scored."""
-        session, clip, replay = self._session, self._session.clip, self._session.replay
-        if not (clip and replay and len(clip.truth_indices)):
+        session, clip, engine = self._session, self._session.clip, self._session.engine
+        if not (clip and engine and len(clip.truth_indices)):
             return
         panes = {pane.source: pane for pane in session.experiment.panes if pane.view == ERROR_MAP}
         if session.error_maps.keys() - panes.keys():
@@ -52,7 +52,7 @@ class ErrorMaps(QObject):
             return
 
         def work(progress: Progress) -> ErrorMap:
-            return shown_error_map(replay, clip, source, replay.low_priority(progress))
+            return shown_error_map(engine, clip, source, engine.low_priority(progress))
 
         def take(found: ErrorMap) -> None:
             session.set_error_maps({**session.error_maps, source: found})

@@ -59,8 +59,8 @@ class SliderHints(QObject):
         session = self._session
         self._source, self._curves, self._shown, self._asked = None, {}, {}, set()
         session.tasks.cancel(_SLOT)
-        if self.enabled and session.clip and session.replay:
-            self._source = SliderCurves(session.replay, session.clip)
+        if self.enabled and session.clip and session.engine:
+            self._source = SliderCurves(session.engine, session.clip)
         self.soon.start()
 
     def _rows(self) -> Iterator[tuple[HintSlider, list[tuple[int, Pane, Parameter]]]]:
@@ -95,8 +95,8 @@ class SliderHints(QObject):
             slider.show_hints(tuple(curves), scored, labels)
 
     def _ask(self) -> None:
-        session, source, replay = self._session, self._source, self._session.replay
-        if not (source and replay and source.clip is session.clip):
+        session, source, engine = self._session, self._source, self._session.engine
+        if not (source and engine and source.clip is session.clip):
             return
         seen: dict[_Key, tuple[Recipe, Parameter]] = {}
         for slider, driven in self._rows():
@@ -116,7 +116,7 @@ class SliderHints(QObject):
         self._asked = set(wanted)
 
         def work(progress: Progress) -> None:
-            progress = replay.low_priority(progress)
+            progress = engine.low_priority(progress)
             for key, rough in wanted.items():
                 curve = source.along(*seen[key], progress, rough)
                 progress(0, 0)  # raises if the window has closed, and taken the signal with it

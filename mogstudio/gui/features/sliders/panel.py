@@ -38,6 +38,7 @@ from mogstudio.methods.parameters import Parameter, Stage, Value
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import find_method, method_names
 from mogstudio.publishing.notebooks import counted
+from mogstudio.replay.subset import exact_on_subsets
 
 _HEADINGS = {
     Stage.MODEL: "Model",
@@ -233,6 +234,6 @@ def _absorption_text(models: list[tuple[str, Recipe]], fps: float | None) -> str
     waits = [
         f"{badge} {wait(recipe)}".replace(" ", "\N{NO-BREAK SPACE}")
         for badge, recipe in models
-        if recipe.method.pixelwise and recipe.method.readable
+        if exact_on_subsets(recipe.method) and recipe.method.readable
     ]
     return f"Time to absorb a stopped object: {'; '.join(waits)}." if waits else ""

@@ -3,25 +3,23 @@
 import logging
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.common import Array, Progress, no_progress
+from mogstudio.common import Progress, no_progress
 from mogstudio.errors import Cancelled
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.budget import block_length
 from mogstudio.replay.engine.cache import Cache
-from mogstudio.replay.engine.cached_clip import CachedClip
-from mogstudio.replay.engine.frames import FrameStore
-from mogstudio.replay.engine.masks_at_frames import FrameMask, masks_at
+from mogstudio.replay.engine.frames import CachedClip, FrameStore
 from mogstudio.replay.engine.presenter import Presenter
 from mogstudio.replay.engine.requests import FrameResult, PaneStatus, Request
 from mogstudio.replay.engine.run_registry import RunRegistry
 from mogstudio.replay.engine.sample import compile_upsampling
-from mogstudio.replay.engine.score_pass import Measure, ScorePass
+from mogstudio.replay.engine.score_pass import FrameMeasure, ScorePass
 from mogstudio.replay.engine.worker import OnError, Workers
 from mogstudio.replay.memory import lenders
 from mogstudio.replay.sources import MaskSource
@@ -32,7 +30,7 @@ _log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.02
 
 
-class Replay:
+class Engine:
     """All work on one clip's frames. Any thread may call; only the methods that take a `Progress` wait.
 
     `on_view` and `on_error` are called on the engine's threads. If `synchronous`, or if MOGSTUDIO_SYNC is 1,
@@ -43,7 +41,7 @@ class Replay:
         self,
         clip: Clip,
         capacity: int,
-        measure: Measure,
+        measure: FrameMeasure,
         on_view: Callable[[FrameResult], None],
         on_error: OnError,
         frames_per_block: int | None = None,
@@ -59,9 +57,7 @@ class Replay:
         self.frames = FrameStore(clip, self.cache, length, self._workers)
         self.run_registry = RunRegistry(self.frames, measure)
         self._presenter = Presenter(self.frames, self.run_registry, on_view)
-        _log.debug(
-            "%s: %d frames, a cache of %d MiB, fits: %s", clip.name, len(clip), capacity >> 20, self.fits
-        )
+        _log.debug("%s: %d frames, cache %d MiB, fits: %s", clip.name, len(clip), capacity >> 20, self.fits)
 
     def show(self, request: Request) -> None:
         """Ask for a frame's results. The newest request wins."""
@@ -99,24 +95,9 @@ class Replay:
         score_pass = self.run_registry.score_passes.get(source)
         return score_pass if score_pass and score_pass.truth.clip is clip else None
 
-    def final_masks(self, source: MaskSource, clip: ScopedClip) -> Iterator[Array | None] | None:
-        """Every frame's final mask in order, if the score pass holds them all. Not for the GUI thread."""
-        score_pass = self.score_pass(source, clip)
-        return score_pass.masks() if score_pass else None
-
     def cached(self, clip: ScopedClip) -> ScopedClip:
         """The same clip, reading the frames that are decoded already."""
         return CachedClip(clip, self.frames)
-
-    def masks_at(
-        self,
-        clip: ScopedClip,
-        sources: Sequence[MaskSource],
-        indices: Sequence[int],
-        progress: Progress = no_progress,
-    ) -> Iterator[FrameMask]:
-        """Each source's exact mask at each frame, as they become known."""
-        return masks_at(self.frames, self.run_registry, clip, sources, indices, progress)
 
     def wait_for(
         self, clip: ScopedClip, sources: Sequence[MaskSource], index: int, progress: Progress
@@ -160,7 +141,7 @@ class Replay:
         request = self._presenter.request
         # Passes over a clip that streams can take minutes, so there only the shown frame goes first.
         busy = self.busy and (self.fits or not self._presenter.settled)
-        return busy or bool(request and request.playing and not self._presenter.runner.calm)
+        return busy or bool(request and request.playing and not self._presenter.dispatcher.calm)
 
     def _cold(self) -> list[Recipe]:
         request = self._presenter.request
@@ -176,5 +157,5 @@ class Replay:
             self._measure(np.zeros((1, 1, 3), np.uint8), blank, None, blank)
             compile_upsampling()
             warm_up(cold[0])
-        self._presenter.runner.worker.wake()
+        self._presenter.dispatcher.worker.wake()
         return bool(cold)

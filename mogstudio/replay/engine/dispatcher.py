@@ -5,15 +5,14 @@ import math
 import time
 from collections.abc import Callable
 
-from mogstudio.replay.engine.allocator import return_freed
 from mogstudio.replay.engine.budget import model_bytes
 from mogstudio.replay.engine.frames import FrameStore
-from mogstudio.replay.engine.job import Job
+from mogstudio.replay.engine.job import FrameJob
 from mogstudio.replay.engine.requests import read_view
 from mogstudio.replay.engine.run import Run
 from mogstudio.replay.engine.run_registry import RunRegistry
 from mogstudio.replay.engine.score_pass import ScorePass
-from mogstudio.replay.memory import Reservation
+from mogstudio.replay.memory import Reservation, return_freed
 
 _log = logging.getLogger(__name__)
 
@@ -24,9 +23,9 @@ _FIRST_RETRY, _LAST_RETRY = 0.5, 8.0
 """Seconds between tries of a read that failed. They double from the first to the last."""
 
 
-class Runner:
+class Dispatcher:
     def __init__(self, frames: FrameStore, registry: RunRegistry, on_arrival: Callable[[], None]) -> None:
-        self.job: Job | None = None
+        self.job: FrameJob | None = None
         self.last_awaited = 0.0
         """When playback last had to wait for this thread."""
         self._frames = frames
@@ -34,7 +33,7 @@ class Runner:
         self._on_arrival = on_arrival
         self._active: set[Run] = set()
         self._excess = Reservation()
-        self._retried: Job | None = None
+        self._retried: FrameJob | None = None
         self._retry_at, self._retry_delay = 0.0, _FIRST_RETRY
         self.worker = frames.workers.add("replay", self._step)
         frames.workers.on_close(self._release)
@@ -74,7 +73,7 @@ class Runner:
             run.park()
         self._excess.resize(0)
 
-    def _follow(self, job: Job) -> None:
+    def _follow(self, job: FrameJob) -> None:
         runs = set(job.runs.values())
         for run in self._active - runs:
             run.park()
@@ -83,11 +82,11 @@ class Runner:
         held = sum(run.model.nbytes for run in runs if run.model)
         self._excess.resize(max(held - model_bytes(self._frames.clip, len(job.request.panes)), 0))
 
-    def _announce(self, job: Job) -> None:
+    def _announce(self, job: FrameJob) -> None:
         job.arrived.set()
         self._on_arrival()
 
-    def _urgent_step(self, job: Job, lacking: list[Run]) -> None:
+    def _urgent_step(self, job: FrameJob, lacking: list[Run]) -> None:
         """Shortest job first, among the exact runs and their finer previews."""
         index = job.request.index
         run = self._next_of(lacking, index)
@@ -98,13 +97,11 @@ class Runner:
         elif ladder.climb():
             self._announce(job)
 
-    def _exact_step(self, job: Job, run: Run) -> None:
+    def _exact_step(self, job: FrameJob, run: Run) -> None:
         request, views = job.request, job.lacking_models(run)
         if views and run.model and run.position == request.index + 1:
             try:
-                job.models |= {
-                    each: read_view(run.model, each.model_view) for each in views if each.model_view
-                }
+                job.models |= {pane: read_view(run.model, str(pane.model_view)) for pane in views}
             except Exception as error:
                 run.fail(error, request.index)
             self._announce(job)
@@ -123,24 +120,24 @@ class Runner:
         if self._frames.fits and self._frames.at_hand(first.feed, start, start):
             return first
         slowest = _SIMILAR_PACE * max(first.pace or 0, self._frames.decoding.seconds)
-        return min(
-            (run for run in runs if (run.pace or 0) <= slowest), key=lambda run: run.resume_point(index)
-        )
+        similar = [run for run in runs if (run.pace or 0) <= slowest]
+        return min(similar, key=lambda run: run.resume_point(index))
 
-    def _prepare(self, job: Job) -> bool:
+    def _prepare(self, job: FrameJob) -> bool:
         """For what comes next: the frames ahead of playback, or else a slider's first preview."""
         if not job.request.playing:
             return self._frames.prepare_previews()
         index = min(job.request.index + 2 * self._frames.block_length, len(self._frames.clip) - 1)
         runs = [run for run in self._active if run.failed_at > index and not job.showing_model(run)]
+        ahead = index > job.request.index
         # Masks may be evicted as fast as they are made, so a run that has passed the frame is left alone.
-        lacking = [run for run in runs if not job.request.index < index < run.position and not run.has(index)]
+        lacking = [run for run in runs if not (ahead and index < run.position) and not run.has(index)]
         if run := min((run for run in lacking if run.warm), key=lambda run: run.position, default=None):
             run.advance(index)
             self._registry.note_pace(run)
         return run is not None
 
-    def _score_step(self, job: Job) -> bool:
+    def _score_step(self, job: FrameJob) -> bool:
         passes = self._registry.score_passes.values()
         pending = [each for each in passes if each.pending and (each.run is None or each.run.warm)]
         if job.request.playing:
@@ -160,21 +157,19 @@ class Runner:
             time.sleep(min(2 * (time.perf_counter() - started), 0.05))  # leaves the cores to the playback
         return True
 
-    def _spares_playback(self, job: Job, score_pass: ScorePass) -> bool:
+    def _spares_playback(self, job: FrameJob, score_pass: ScorePass) -> bool:
         """A model has to stay at the playhead if a pane shows it, or if its masks may not all be kept."""
         if score_pass.run and job.showing_model(score_pass.run):
             return False
         return self._frames.fits or score_pass.at_hand
 
-    def _reads_failed(self, job: Job) -> bool:
-        passes = self._registry.score_passes.values()
-        return (
-            job.unreadable
-            or any(each.unreadable for each in self._active)
-            or any(each.unreadable for each in passes)
-        )
+    def _reads_failed(self, job: FrameJob) -> bool:
+        return job.unreadable or any(each.unreadable for each in self._readers())
 
-    def _retry_reads(self, job: Job) -> None:
+    def _readers(self) -> list[Run | ScorePass]:
+        return [*self._active, *self._registry.score_passes.values()]
+
+    def _retry_reads(self, job: FrameJob) -> None:
         """The cause may have passed: try again with each request while paused, and else now and then."""
         now, new = time.perf_counter(), job is not self._retried
         self._retried = job
@@ -184,8 +179,6 @@ class Runner:
             _log.debug("Trying the failed reads again")
             self._retry_delay = min(2 * self._retry_delay, _LAST_RETRY)
             self._retry_at = now + self._retry_delay
-            for run in self._active:
-                run.retry()
-            for score_pass in self._registry.score_passes.values():
-                score_pass.retry()
+            for each in self._readers():
+                each.retry()
             self._announce(job)

@@ -1,0 +1,73 @@
+"""Counting right and wrong pixels as CDnet does."""
+
+import numpy as np
+
+from mogstudio.clips.clip import BACKGROUND, FOREGROUND, SHADOW
+from mogstudio.clips.truth.mask_values import to_labels
+from mogstudio.common import Array
+from mogstudio.errors import InputError
+from mogstudio.evaluation.metrics import Counts
+from mogstudio.methods.compiling import kernel
+
+
+def count(mask: Array, truth: Array) -> Counts:
+    """Compare a mask with its truth, pixel by pixel.
+
+    Args:
+        mask: (H, W) of bool, of 0 and 1, or of 0 and 255.
+        truth: Labels of the same size, in any form that a truth file may have. Shadow counts as
+            background, and pixels marked as unknown or as outside the region aren't counted.
+
+    Returns:
+        The `Counts`, which have the metrics as properties.
+    """
+    mask, labels = np.asarray(mask), to_labels(np.asarray(truth))
+    if mask.shape != labels.shape:
+        raise InputError(
+            f"A mask and its truth must be arrays of one shape, not {mask.shape} and {labels.shape}."
+        )
+    if mask.dtype != np.uint8 or mask.max(initial=0) == 1:
+        mask = (mask >= (0.5 if mask.max(initial=0) <= 1 else 128)) * np.uint8(255)
+    return count_labels(mask, labels)
+
+
+def count_labels(mask: Array, labels: Array) -> Counts:
+    """Compare an (H, W) uint8 mask, foreground from 128 up, with CDnet labels. Releases the GIL."""
+    if mask.shape != labels.shape:
+        raise ValueError(f"A mask of shape {mask.shape} doesn't fit labels of shape {labels.shape}.")
+    return Counts(*_tally(_flat(mask), _flat(labels)))
+
+
+def _flat(image: Array) -> Array:
+    """Always read-only, so that the kernel is compiled for one signature."""
+    flat = image.ravel()
+    flat.flags.writeable = False
+    return flat
+
+
+_RUN = 224
+"""Pixels summed in bytes before widening: few enough not to overflow, and a multiple of a vector."""
+
+
+@kernel
+def _tally(mask: Array, truth: Array) -> tuple[int, int, int, int, int]:
+    """tp, fp, fn, tn and shadow errors of two flat images."""
+    tp = fp = shadow_errors = positives = negatives = 0
+    for start in range(0, mask.size, _RUN):
+        marks, labels = mask[start : start + _RUN], truth[start : start + _RUN]
+        run_tp = run_fp = run_shadow = run_positives = run_negatives = np.uint8(0)
+        for i in range(marks.size):
+            marked = marks[i] >= 128
+            positive, shadow = labels[i] == FOREGROUND, labels[i] == SHADOW
+            negative = (labels[i] == BACKGROUND) | shadow
+            run_tp = np.uint8(run_tp + (marked & positive))
+            run_fp = np.uint8(run_fp + (marked & negative))
+            run_shadow = np.uint8(run_shadow + (marked & shadow))
+            run_positives = np.uint8(run_positives + positive)
+            run_negatives = np.uint8(run_negatives + negative)
+        tp += int(run_tp)
+        fp += int(run_fp)
+        shadow_errors += int(run_shadow)
+        positives += int(run_positives)
+        negatives += int(run_negatives)
+    return tp, fp, positives - tp, negatives - fp, shadow_errors
