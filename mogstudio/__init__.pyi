@@ -44,6 +44,7 @@ from mogstudio.methods.rule_compiler.colour import log as log
 from mogstudio.methods.rule_compiler.colour import maximum as maximum
 from mogstudio.methods.rule_compiler.colour import minimum as minimum
 from mogstudio.methods.rule_compiler.colour import noise as noise
+from mogstudio.methods.rule_compiler.colour import single as single
 from mogstudio.methods.rule_compiler.colour import sqrt as sqrt
 from mogstudio.methods.rule_compiler.state import Components as Components
 from mogstudio.publishing.reports.api import report as report

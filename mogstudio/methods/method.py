@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from mogstudio.common import Array
-from mogstudio.errors import InputError
+from mogstudio.errors import InputError, unknown_name
 from mogstudio.methods.code import Code
 from mogstudio.methods.parameters import Parameter, Params
 from mogstudio.methods.readings import Map, Mixture, Reading, Smoothing, Trace
@@ -22,6 +22,11 @@ class Method(ABC):
     """One background model over frames of one size. One thread at a time may use an instance.
 
     Frames arrive checked: contiguous uint8 RGB of the right size, possibly read-only.
+
+    Args:
+        params: The parameters' values, by name.
+        height: Of the frames, in pixels.
+        width: Of the frames, in pixels.
     """
 
     name: ClassVar[str]
@@ -75,6 +80,14 @@ class Method(ABC):
     """False if two runs can differ, as when its random numbers can't be seeded."""
 
     @classmethod
+    def parameter(cls, name: str) -> Parameter:
+        """Returns the declaration of the parameter called `name`, for another method to share."""
+        declared = {each.name: each for each in cls.parameters}
+        if name not in declared:
+            raise unknown_name(f"{cls.name} parameter", name, declared)
+        return declared[name]
+
+    @classmethod
     def map_title(cls, name: str) -> str:
         usual = {cls.count_map: "Components K_j", cls.learning_map: "Who is learning", "sigma": "Spread σ"}
         return {**usual, **cls.map_titles}.get(name, name.replace("_", " ").capitalize())
@@ -106,22 +119,22 @@ class Method(ABC):
 
     @abstractmethod
     def apply(self, frame: Array) -> Array:
-        """Label one frame, then learn from it. Returns a new (H, W) uint8 array of 0, 255 or SHADOW."""
+        """Label one (H, W, 3) `frame`, then learn from it. Returns a new (H, W) mask of 0, 255 or SHADOW."""
 
     def apply_many(self, frames: Array) -> Array:
-        """The same as `apply` on each of (n, H, W, 3) frames."""
+        """The same as `apply` on each of the (n, H, W, 3) `frames`. Returns (n, H, W)."""
         masks = np.empty(frames.shape[:3], np.uint8)
         for index, frame in enumerate(frames):
             masks[index] = self.apply(frame)
         return masks
 
     def start_from(self, background: Array) -> None:
-        """Learn a clean background before the first frame."""
+        """Learn a clean (H, W, 3) `background` before the first frame."""
         self.apply(background)
 
     @classmethod
     def refine(cls, frame: Array, mask: Array, params: Params) -> Array:
-        """A stateless step after the model, such as smoothing. It leaves `mask` as it is."""
+        """A step without state after the model. Returns a new `mask` for this `frame` and these `params`."""
         return mask
 
     @classmethod
@@ -130,6 +143,7 @@ class Method(ABC):
         return None
 
     def copy(self) -> Self:
+        """Returns a model that goes on from here by itself."""
         return copy.deepcopy(self)
 
     def relabelled(self, params: Params) -> Self:
@@ -144,7 +158,7 @@ class Method(ABC):
         return sum(value.nbytes for value in vars(self).values() if isinstance(value, np.ndarray))
 
     def read(self, x: int, y: int) -> Reading:
-        """One pixel's model now, and why the last frame got its raw label there."""
+        """Returns the model of column `x` and row `y`, and why the last frame got its raw label there."""
         raise self._unreadable()
 
     def mixture(self, x: int, y: int) -> Mixture:
@@ -165,6 +179,7 @@ class Method(ABC):
         raise self._unreadable()
 
     def maps(self) -> dict[str, Map]:
+        """Returns a map for each of `map_names`."""
         return {}
 
     def counters(self) -> dict[str, int]:

@@ -33,7 +33,17 @@ def _has_rule_file(method: type[Method]) -> bool:
 
 
 def new_method(name: str, parent: str | type[Method], out: str | Path, *, force: bool = False) -> Path:
-    """Write a copy of a method's rule to edit. Unedited, it gives its parent's masks. It isn't loaded."""
+    """Write a copy of a method's rule to edit. Unedited, it gives its parent's masks. It isn't loaded.
+
+    Args:
+        name: The copy's name.
+        parent: The method to copy, or its name.
+        out: The Python file to write.
+        force: Whether to replace a file that is there.
+
+    Returns:
+        The file's path.
+    """
     out, method = Path(out).expanduser(), resolve(parent)
     try:
         check_name(name)

@@ -27,8 +27,25 @@ class Stage(IntEnum):
 
 @dataclass(frozen=True)
 class Parameter:
-    """The type of `default` gives the kind: float, int, bool, str (one of `choices`), or None,
-    which stands for a whole number that may be left unset."""
+    """One setting of a method. Sliders, `--set`, files and tuning all read this declaration.
+
+    Args:
+        name: What code and files call it.
+        default: Its type gives the kind: float, int, bool, str (one of `choices`), or None, which stands
+            for a whole number that may be left unset.
+        low: The smallest number allowed.
+        high: The largest number allowed.
+        label: What the window calls it.
+        help: One sentence for its tip.
+        symbol: Its letter in formulas.
+        unit: Such as "levels" or "frames".
+        log: Whether its slider is logarithmic.
+        choices: The words that a str may be.
+        stage: Where it acts.
+        slider: The shared slider that drives it in the window; empty if only its own pane sets it.
+        tunable: False for a limit on memory or a seed, which auto-tuning leaves alone.
+        note: A line below its shared slider: text, or a function that makes it from the value.
+    """
 
     name: str
     default: Value
@@ -42,11 +59,8 @@ class Parameter:
     choices: tuple[str, ...] = ()
     stage: Stage = Stage.MODEL
     slider: str = ""
-    """The shared slider that drives it in the window; empty if only its own pane sets it."""
     tunable: bool = True
-    """False for a limit on memory or a seed, which auto-tuning leaves alone."""
     note: str | Callable[[Any], str] = ""
-    """A line below its shared slider: text, or a function that makes it from the value."""
 
     @property
     def numeric(self) -> bool:
@@ -66,7 +80,7 @@ class Parameter:
         return span + (", or none" if self.default is None else "")
 
     def parse(self, given: object) -> Value:
-        """Check a value from Python, a file or the keyboard, and return it in this parameter's type."""
+        """Returns `given`, from Python, a file or the keyboard, checked and in this parameter's type."""
         text = str(given).strip().lower()
         if isinstance(self.default, bool):
             if text in _SWITCH_WORDS:
@@ -87,7 +101,7 @@ class Parameter:
         raise InputError(f"{self.name} must be {self.expected}, not {given!r}.")
 
     def at(self, position: float) -> float:
-        """The value at a position from 0 to 1 along this parameter's scale, to three significant digits."""
+        """Returns the value at a `position` from 0 to 1 along the scale, to three significant digits."""
         if self.log:
             low, high = self.low + self._log_offset, self.high + self._log_offset
             value = low * (high / low) ** position - self._log_offset
@@ -97,7 +111,7 @@ class Parameter:
         return round(value) if self.whole else value
 
     def position(self, value: float) -> float:
-        """The inverse of `at`."""
+        """Returns where `value` lies along the scale, from 0 to 1."""
         if self.log:
             low, high = self.low + self._log_offset, self.high + self._log_offset
             return math.log((value + self._log_offset) / low) / math.log(high / low)

@@ -30,9 +30,14 @@ _loading = RLock()
 
 
 def load_plugin(path: str | Path, trial: Array | None = None) -> list[str]:
-    """Register the methods that a file defines now, and return their names.
+    """Run a plugin's file afresh, and register the methods that it defines.
 
-    If that fails, or one of them fails on the (n, H, W, 3) `trial` frames, the version before stays.
+    Args:
+        path: The Python file.
+        trial: (n, H, W, 3) frames to try each method on first.
+
+    Returns:
+        The methods' names. If the file or a trial fails, the version before stays in use.
     """
     with _loading:
         code = Code.read(path)
@@ -40,7 +45,14 @@ def load_plugin(path: str | Path, trial: Array | None = None) -> list[str]:
 
 
 def register(method: M) -> M:
-    """Register a class from a notebook or a script, in place of an earlier one of its name. A decorator."""
+    """Register a class from a notebook or a script, in place of an earlier one of its name. A decorator.
+
+    Args:
+        method: A subclass of `Rule` or `Method`, with a `name` of its own.
+
+    Returns:
+        The same class.
+    """
     if not (isinstance(method, type) and issubclass(method, Method) and "name" in vars(method)):
         raise InputError(f"{method!r} is not a subclass of mogstudio.Method or Rule with a name of its own.")
     with _loading:

@@ -11,16 +11,24 @@ from mogstudio.common import Array
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """One pixel's components, oldest first. Colours and spreads are (k, 3), in grey levels."""
+    """One pixel's k components, oldest first. Colours and spreads are (k, 3), in grey levels.
+
+    Args:
+        weights: Each one's share of the weight.
+        means: Their colours.
+        sigmas: Their standard deviations.
+        gates: How far from the mean, in each channel, a value still matches.
+        counts: How many values each has learnt.
+        born: How many frames the model had seen when it made each. It tells components apart.
+        in_background: Whether each is in the background set.
+    """
 
     weights: Array
     means: Array
     sigmas: Array
     gates: Array
-    """How far from the mean, in each channel, a value still matches."""
     counts: Array
     born: Array
-    """How many frames the model had seen when it made the component. It tells components apart."""
     in_background: Array
 
     def __len__(self) -> int:
@@ -29,15 +37,22 @@ class Mixture:
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """One pixel's model at one frame.
+
+    Args:
+        mixture: Its components.
+        reason: One sentence, with the numbers, that begins "Foreground: " or "Background: ".
+        learning: Whether it learnt that frame.
+    """
+
     mixture: Mixture
     reason: str
-    """One sentence, with the numbers, that begins with the raw label: "Foreground: ..."."""
     learning: bool = True
 
 
 @dataclass(frozen=True, eq=False)
 class Map:
-    """A number for each pixel, to show with a colour bar from `low` to `high`."""
+    """A number for each pixel: (H, W) `values`, to show with a colour bar from `low` to `high`."""
 
     values: Array
     low: float
@@ -66,7 +81,7 @@ class Smoothing:
 
 @dataclass(frozen=True)
 class Step:
-    """One line of an update's arithmetic."""
+    """One line of an update's arithmetic: its `title`, its `formula`, and that with the `numbers` put in."""
 
     title: str
     formula: str
@@ -88,12 +103,21 @@ class Why(str):
 class Trace:
     """One pixel through n frames. Row i is the model after frame i.
 
-    Component arrays are `Mixture`'s, stacked to (n, K, ...) and valid in the first `k[i]` slots of row i.
+    `weights`, `means`, `sigmas`, `gates`, `counts`, `born` and `in_background` are those of `Mixture`,
+    stacked to (n, K, ...) and valid in the first `k[i]` slots of row i.
+
+    Args:
+        values: The pixel's (n, 3) colours.
+        foreground: The raw labels, before smoothing and filters.
+        learning: Whether each frame was learnt.
+        k: The number of components.
+        why: From a row to the sentence that explains its label.
+        arithmetic: From a row to the steps of its update.
+        start: The clip's index of row 0.
     """
 
     values: Array
     foreground: Array
-    """The raw label, before smoothing and filters."""
     learning: Array
     k: Array
     weights: Array
@@ -106,7 +130,6 @@ class Trace:
     why: Callable[[int], str] = field(repr=False)
     arithmetic: Callable[[int], Sequence[Step]] = field(default=lambda index: (), repr=False)
     start: int = 0
-    """The clip's index of row 0."""
 
     def __len__(self) -> int:
         return len(self.k)
@@ -117,6 +140,7 @@ class Trace:
         return self.in_background.sum(axis=1)
 
     def mixture(self, index: int) -> Mixture:
+        """Returns the components in row `index`."""
         return Mixture(*(getattr(self, part.name)[index, : self.k[index]] for part in fields(Mixture)))
 
     @cached_property

@@ -18,14 +18,21 @@ from mogstudio.methods.plugins import method_of, resolve
 
 @dataclass(frozen=True)
 class Recipe:
+    """A method with all its values. It is frozen: make one with `Recipe.of`.
+
+    Args:
+        name: The method's name.
+        params: A value for each of its parameters, and for each filter.
+        code: A plugin's version. A recipe keeps it when the plugin is loaded again.
+    """
+
     name: str
     params: Params
     code: Code | None = None
-    """A plugin's version. A recipe keeps it when the plugin is loaded again."""
 
     @classmethod
     def of(cls, name: str | type[Method], values: Mapping[str, object] | None = None) -> "Recipe":
-        """The method's defaults, with `values` checked and laid over them."""
+        """Returns the defaults of the method called `name`, with `values` checked and laid over them."""
         method = resolve(name)
         defaults = Params({each.name: each.default for each in (*method.parameters, *FILTERS)})
         return cls(method.name, defaults, method.code).with_values(values or {})
@@ -60,6 +67,7 @@ class Recipe:
         return {name: value for name, value in self.params.items() if value != parameters[name].default}
 
     def with_values(self, values: Mapping[str, object]) -> "Recipe":
+        """Returns a copy with these `values`, by name. An unknown name or a bad value is an error."""
         parameters = self.parameters
         for name in values:
             if name not in parameters:

@@ -18,12 +18,12 @@ _METHODS: dict[str, str | type[Method]] = {
     "kde": "rules.kde:Kde",
     "mog2": "opencv:Mog2",
     "knn": "opencv:Knn",
-    "frame-difference": "simple.differences:FrameDifference",
-    "static-background": "simple.differences:StaticBackground",
-    "running-average": "simple.differences:RunningAverage",
-    "normalised-threshold": "simple.normalised_threshold:NormalisedThreshold",
-    "single-gaussian": "simple.single_gaussian:SingleGaussian",
-    "codebook": "simple.codebook:Codebook",
+    "frame-difference": "rules.frame_difference:FrameDifference",
+    "static-background": "rules.static_background:StaticBackground",
+    "running-average": "rules.running_average:RunningAverage",
+    "normalised-threshold": "normalised_threshold:NormalisedThreshold",
+    "single-gaussian": "rules.single_gaussian:SingleGaussian",
+    "codebook": "rules.codebook:Codebook",
 }
 
 PAPER_METHODS = ("stauffer-grimson", "haque", "proposed")
@@ -36,6 +36,7 @@ def method_names() -> list[str]:
 
 
 def find_method(name: str) -> type[Method]:
+    """Returns the class of the built-in or loaded method called `name`."""
     if name not in _METHODS:
         raise unknown_name("method", name, _METHODS)
     entry = _METHODS[name]

@@ -59,16 +59,41 @@ class Rule(Method):
     """The most components that a pixel may have, or the name of the parameter that says so."""
     totals: ClassVar[Mapping[str, str]] = {}
     """Counters to show: for each label, the field of `Pixel` that is summed over the frame."""
+    map_ranges: ClassVar[Mapping[str, tuple[float, float]]] = {}
+    """The ends of a map's colour bar, where they shouldn't follow its values."""
     compiled: ClassVar[bool] = True
     """False runs the rule as ordinary Python, so that `print` and a debugger work."""
 
     @abstractmethod
     def update(self, pixel: Any, x: Colour, t: int) -> bool | int:
-        """Label the colour x, then learn from it. t counts the frames before. True means foreground."""
+        """Label a colour, then learn from it.
+
+        Args:
+            pixel: This pixel's state. Annotate it with the class that lists its fields.
+            x: The pixel's colour, from 0 to 255.
+            t: The number of frames before this one.
+
+        Returns:
+            True for foreground, False for background or, with `marks_shadows`, SHADOW.
+        """
 
     def gate(self, component: Any) -> Colour | float:
-        """How far from a component's mean a value still matches, for the inspector to draw."""
+        """Returns how far from `component`'s mean a value still matches, for the inspector to draw."""
         return 0.0
+
+    def explain_label(self, before: Any, after: Any, x: Colour, foreground: bool) -> str:
+        """Word the inspector's sentence. It runs as ordinary Python, from the second frame on.
+
+        Args:
+            before: The pixel as it was before `update`.
+            after: The pixel as `update` left it.
+            x: The pixel's colour.
+            foreground: What `update` returned.
+
+        Returns:
+            The words that follow "Foreground:" or "Background:".
+        """
+        return ""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -93,11 +118,13 @@ class Rule(Method):
     def _declare_maps(cls) -> None:
         pixel, component = declared_state(cls.update)
         numbers = [name for name, each in pixel.items() if each.kind is not Colour and not each.length]
-        spread = ["sigma"] * bool({"variance", "sigma"} & {*pixel, *(component or ())})
+        has_spread = {"variance", "sigma"} & {*pixel, *(component or ())}
         shown = [name for name in numbers if name not in ("variance", "count", *cls.totals.values())]
-        cls.count_map, cls.learning_map = "K" * bool(component), "learning" * ("learning" in numbers)
+        cls.count_map = "K" if component else ""
+        cls.learning_map = "learning" if "learning" in numbers else ""
         if "map_names" not in vars(cls):
-            cls.map_names = tuple(dict.fromkeys(["K"] * bool(component) + spread + shown))
+            names = [cls.count_map, "sigma" if has_spread else "", *shown]
+            cls.map_names = tuple(dict.fromkeys(filter(None, names)))
 
     @classmethod
     def _take_from(cls, base: type[Method]) -> None:
@@ -109,7 +136,7 @@ class Rule(Method):
         taken = [replace(each, stage=Stage.MODEL) if each.name in used else each for each in base.parameters]
         cls.parameters = tuple({each.name: each for each in (*taken, *own)}.values())
         # An edited copy no longer has OpenCV's masks.
-        for name in (*_FROM_BASE, *["opencv_call"] * is_ours(cls)):
+        for name in (*_FROM_BASE, "opencv_call") if is_ours(cls) else _FROM_BASE:
             if name not in vars(cls):
                 setattr(cls, name, inspect.getattr_static(base, name))
 
@@ -125,6 +152,10 @@ class Rule(Method):
     @classmethod
     def has_gate(cls) -> bool:
         return cls.gate is not Rule.gate
+
+    @classmethod
+    def has_own_words(cls) -> bool:
+        return cls.explain_label is not Rule.explain_label
 
     @classmethod
     def compile(cls) -> None:
@@ -215,17 +246,15 @@ class Rule(Method):
         maps = {}
         for name in self.map_names:
             if name == self.count_map:
-                values, low, high = (
-                    np.concatenate([tile.counts for tile in self._tiles]),
-                    1,
-                    min(max(self._runner.capacity, 2), 8),
-                )
+                values = np.concatenate([tile.counts for tile in self._tiles])
+                ends = 1, min(max(self._runner.capacity, 2), 8)
             elif name == "sigma":
-                values, low, high = np.concatenate([each[1] for each in self._leaders()]), 0, 30
+                values, ends = np.concatenate([each[1] for each in self._leaders()]), (0, 30)
             else:
                 values = self._field(name)
                 values = values.view(np.uint8) if values.dtype == bool else values
-                low, high = min(values.min(), 0), values.max() if values.max() > 0 else 1
+                ends = min(values.min(), 0), values.max() if values.max() > 0 else 1
+            low, high = self.map_ranges.get(name, ends)
             maps[name] = Map(values.reshape(self.height, self.width), float(low), float(high))
         return maps
 

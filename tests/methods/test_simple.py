@@ -1,5 +1,6 @@
 """The five simple methods, against plain references."""
 
+import hashlib
 import math
 
 import numpy as np
@@ -8,9 +9,15 @@ import pytest
 import mogstudio
 from mogstudio import Recipe
 from mogstudio.methods import threads
-from mogstudio.methods.rule import rule_of
 
 NAMES = ["frame-difference", "static-background", "running-average", "single-gaussian", "codebook"]
+RELEASED = {
+    "frame-difference": "dd85291b9f8e",
+    "static-background": "6cb23d0f2948",
+    "running-average": "4c550a54d4b9",
+    "single-gaussian": "b86e51cac9d1",
+    "codebook": "e50b9f6d24e5",
+}
 
 
 def footage(count=60, height=5, width=7, surprises=0.15):
@@ -135,12 +142,10 @@ def test_a_trace_gives_the_reason_for_every_label(name):
 
 
 def test_a_reason_has_the_numbers():
-    model = Recipe.of("frame-difference").start(1, 1)
-    model.apply_many(np.array([[10, 20, 30], [12, 61, 30]], np.uint8).reshape(2, 1, 1, 3))
-    assert (
-        "green differs most from the previous frame, by 41, which is more than S = 15"
-        in model.read(0, 0).reason
-    )
+    recipe = Recipe.of("frame-difference")
+    trace = recipe.method.trace_pixel(np.array([[10, 20, 30], [12, 61, 30]], np.uint8), recipe.params)
+    assert "green differs most from the previous frame, by 41, which is more than S = 15" in trace.why(1)
+    assert trace.why(1).channel == 1
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -158,13 +163,12 @@ def test_a_clean_start_shows_an_object_in_the_first_frame(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize("clean", [False, True])
-def test_the_rule_file_gives_the_kernels_masks(name, clean):
-    frames = footage(surprises=0.5)
-    recipe = Recipe.of(name, {"N": 10, "absorb_after": 12} if name == "codebook" else {})
-    rule = rule_of(recipe.method)(recipe.params, 5, 7)
-    if clean:
-        rule.start_from(frames[3])
-    model = recipe.start(5, 7, frames[3] if clean else None)
-    assert np.array_equal(rule.apply_many(frames), model.apply_many(frames))
-    assert rule.map_names == model.map_names
+def test_the_masks_are_those_of_release_0_2_0(name):
+    """Long runs with many near ties, so that one rounding in another place would show."""
+    frames = footage(300, 48, 48, surprises=0.05)
+    frames[100:, :8] = frames[100, :8] + 15 * (np.arange(200) % 50 == 49)[:, None, None, None]
+    frames[20:, 8] = 0
+    digest = hashlib.sha256()
+    for values in ({}, {"S": 0, "alpha": 0.5, "epsilon": 3.3, "D": 1}, {"S": 7.1, "alpha": 0.2, "N": 10}):
+        digest.update(Recipe.of(name).with_fitting(values).start(48, 48).apply_many(frames).tobytes())
+    assert digest.hexdigest()[:12] == RELEASED[name]

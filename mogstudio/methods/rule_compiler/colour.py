@@ -4,12 +4,14 @@ import math
 import operator
 import struct
 from collections.abc import Callable
+from ctypes import c_float
 from typing import Any, Self
 
 import numpy as np
 
 from mogstudio.common import GREY
 
+CHANNELS = ("red", "green", "blue")
 AMBIGUOUS = "comparing colours gives an answer for each channel: put all(...) or any(...) round it"
 NOISE_STEPS = (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
 """The constants of the SplitMix64 generator."""
@@ -50,13 +52,15 @@ def _known(number: float) -> float:
 
 
 class Colour(tuple[float, float, float]):
-    """Red, green and blue. Arithmetic and comparisons work channel by channel, also with a plain number."""
+    """Red, green and blue, from three `levels` or from one for all three.
+
+    Arithmetic and comparisons work channel by channel, also with a plain number.
+    """
 
     __slots__ = ()
     __array_priority__ = 1  # so that a NumPy number times a colour is a colour
 
     def __new__(cls, *levels: float) -> Self:
-        """From three levels, or from one for all three channels."""
         if len(levels) not in (1, 3):
             raise TypeError("Colour takes one number or three")
         return tuple.__new__(cls, map(float, levels * (3 // len(levels))))
@@ -65,6 +69,12 @@ class Colour(tuple[float, float, float]):
         return tuple(self)
 
     red, green, blue = (property(operator.itemgetter(channel)) for channel in range(3))
+
+    @property
+    def largest(self) -> str:
+        """The name of the largest channel, for a sentence."""
+        return CHANNELS[self.index(max(self))]
+
     __add__, __radd__ = _arithmetic(operator.add)
     __sub__, __rsub__ = _arithmetic(operator.sub)
     __mul__, __rmul__ = _arithmetic(operator.mul)
@@ -83,41 +93,46 @@ class Colour(tuple[float, float, float]):
 
 
 def sqrt(value: Any) -> Any:
-    """The square root of a number, or of each channel."""
+    """Returns the square root of `value`: of a number, or of each channel."""
     if (lowest := min(value) if isinstance(value, Colour) else value) < 0:
         raise ValueError(f"the square root of {lowest:g} is not a number")
     return _each(math.sqrt, value)
 
 
 def log(value: Any) -> Any:
-    """The natural logarithm of a number, or of each channel."""
+    """Returns the natural logarithm of `value`: of a number, or of each channel."""
     if (lowest := min(value) if isinstance(value, Colour) else value) <= 0:
         raise ValueError(f"{lowest:g} has no logarithm")
     return _each(math.log, value)
 
 
 def exp(value: Any) -> Any:
-    """e to the power of a number, or of each channel."""
+    """Returns e to the power of `value`: of a number, or of each channel."""
     return _each(math.exp, value)
 
 
+def single(value: Any) -> Any:
+    """Returns `value`, a number or a colour, rounded to 32 bits as a program in float32 would have it."""
+    return _each(lambda number: c_float(number).value, value)
+
+
 def maximum(first: Any, second: Any) -> Any:
-    """The larger of two numbers or colours, channel by channel."""
+    """Returns the larger of `first` and `second`, which are numbers or colours, channel by channel."""
     return _each(lambda a, b: float(max(_known(a), _known(b))), first, second)
 
 
 def minimum(first: Any, second: Any) -> Any:
-    """The smaller of two numbers or colours, channel by channel."""
+    """Returns the smaller of `first` and `second`, which are numbers or colours, channel by channel."""
     return _each(lambda a, b: float(min(_known(a), _known(b))), first, second)
 
 
 def grey(colour: Colour) -> float:
-    """0.2989 R + 0.5870 G + 0.1140 B."""
+    """Returns the grey level of `colour`: 0.2989 R + 0.5870 G + 0.1140 B."""
     return GREY[0] * colour[0] + GREY[1] * colour[1] + GREY[2] * colour[2]
 
 
 def noise(*keys: Any) -> float:
-    """A random number from 0 up to 1 that depends only on these numbers and colours (a SplitMix64 hash)."""
+    """Returns a random number from 0 up to 1 that depends only on `keys`, which are numbers and colours."""
     state, wrap = 0, 2**64
     for number in (each for key in keys for each in (key if isinstance(key, Colour) else (key,))):
         state = (state + NOISE_STEPS[0] + int.from_bytes(struct.pack(">d", number))) % wrap

@@ -26,6 +26,7 @@ from mogstudio.methods.guard import SourceError
 from mogstudio.methods.method import SHADOW
 from mogstudio.methods.parameters import Parameter
 from mogstudio.methods.rule_compiler import access, builtin, state
+from mogstudio.methods.rule_compiler.colour import CHANNELS
 from mogstudio.methods.rule_compiler.inference import Typed, as_callee, infer, is_internal, typing_context
 from mogstudio.methods.rule_compiler.lowering import UNPLACED, Faults, Lowering
 from mogstudio.methods.rule_compiler.numba_types import (
@@ -62,7 +63,6 @@ LABELS = "update must return True for foreground or False for background, on eve
 _BYTE = ir.IntType(8)
 _SEQUENCES = RowType | types.UniTuple | types.Array | types.RangeType
 _ON_SEQUENCES = {max: builtin.largest, min: builtin.smallest, operator.contains: builtin.contains}
-_CHANNELS = ("red", "green", "blue")
 
 
 @dataclass(frozen=True)
@@ -257,8 +257,8 @@ class _Compiler:
         if isinstance(kind, types.Module):
             callee = as_callee(getattr(kind.pymod, name, None))
             return callee and Value(callee, POINTER(None))
-        if kind == COLOUR and name in _CHANNELS:
-            return Value(types.float64, emit.channels(emit.present(owner).ir)[_CHANNELS.index(name)])
+        if kind == COLOUR and name in CHANNELS:
+            return Value(types.float64, emit.channels(emit.present(owner).ir)[CHANNELS.index(name)])
         if isinstance(kind, SettingsType):
             return self._setting(emit, owner, name)
         if kind == self._list.pixel and name == "components":

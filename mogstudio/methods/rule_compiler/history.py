@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from mogstudio.common import Array
+from mogstudio.methods.guard import blaming
 from mogstudio.methods.method import SHADOW
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.readings import Step, Trace, Why
 from mogstudio.methods.rule_compiler import reading
+from mogstudio.methods.rule_compiler.colour import Colour
 from mogstudio.methods.rule_compiler.lines import LineRun, Watcher, as_steps
 from mogstudio.methods.rule_compiler.runner import Runner, as_values, one_pixel
 from mogstudio.methods.rule_compiler.state import Record
@@ -69,14 +71,18 @@ class History:
     def _why(self, index: int) -> str:
         index, rule = range(len(self.values))[index], self._runner.rule
         opening = label_words(self.labels[index])
-        if rule.has_gate() and self._seen + index:
-            before, after = (reading.mixtures(self._runner, self._before(at))[1] for at in (index, index + 1))
-            reason = reading.against_gates(
-                self.values[index], before, after, rule.spherical, self.labels[index] > 0
-            )
-            return Why(f"{opening} {reason}", reason.channel)
+        if not self._seen + index and (rule.has_gate() or rule.has_own_words()):
+            return f"{opening} this is the first frame, so there is nothing to compare it with."
+        foreground, states = bool(self.labels[index]), (self._before(index), self._before(index + 1))
+        before, after = (reading.mixtures(self._runner, state)[1] for state in states)
+        reason = reading.against_gates(self.values[index], before, after, rule.spherical, foreground)
+        if rule.has_own_words():
+            pixels, x = (self._runner.unpack(state)[0] for state in states), Colour(*self.values[index])
+            with blaming(f"{rule.name} can't explain this label", [rule.update.__code__.co_filename]):
+                words = rule.explain_label(self._runner.settings, *pixels, x, foreground)
+            return Why(f"{opening} {words}", reason.channel)
         if rule.has_gate():
-            return f"{opening} the first frame only starts the model."
+            return Why(f"{opening} {reason}", reason.channel)
         runs = [run for run in self.watch(index).runs if run.depth == 0]
         return f"{opening} the rule says so." + "".join(f" Line {run.line} {run.text}." for run in runs[-1:])
 
@@ -89,6 +95,6 @@ def oldest_first(pixel: Record) -> list[Record]:
 
 
 def label_words(label: int) -> str:
-    return {0: "Background:", 255: "Foreground:", SHADOW: "Background: it is taken for a shadow. Otherwise"}[
-        label
-    ]
+    if label == SHADOW:
+        return "Background: it is taken for a shadow. Otherwise"
+    return "Foreground:" if label else "Background:"

@@ -98,7 +98,7 @@ class Emitter:
 
     def intrinsic(self, name: str, *operands: Any) -> Any:
         kind = operands[0].type
-        name = f"llvm.{name}.{'v4' * (kind == DOUBLES)}f64"
+        name = f"llvm.{name}.{'v4f64' if kind == DOUBLES else 'f64'}"
         signature = ir.FunctionType(kind, [kind] * len(operands))
         return self.builder.call(
             cgutils.get_or_insert_function(self.builder.module, signature, name), operands
@@ -203,6 +203,12 @@ def _function(name: str, emit: Emitter, value: Value) -> Value:
     return Value(kind, emit.finite(result) if name == "exp" else result)
 
 
+def _single(emit: Emitter, value: Value) -> Value:
+    kind, (wide,) = emit.alike(value)
+    narrow = ir.VectorType(ir.FloatType(), 4) if kind == COLOUR else ir.FloatType()
+    return Value(kind, emit.builder.fpext(emit.builder.fptrunc(wide, narrow), wide.type))
+
+
 def _for_colours(function: Callable[[Emitter, Any], Value]) -> Callable[..., Value | None]:
     return lambda emit, value: function(emit, value.ir) if value.type == COLOUR else None
 
@@ -289,6 +295,7 @@ _ON_EITHER: dict[Any, Callable[..., Value | None]] = {
     colour.maximum: partial(_channelwise_extreme, ">"),
     colour.minimum: partial(_channelwise_extreme, "<"),
     **{getattr(colour, name): partial(_function, name) for name in ("sqrt", "exp", "log")},
+    colour.single: _single,
     colour.Colour: _colour,
     colour.noise: _noise,
     builtin.lost_in_sum: _lost_in_sum,

@@ -9,12 +9,10 @@ import numpy as np
 
 from mogstudio.common import GREY, Array
 from mogstudio.methods.readings import Mixture, Why
-from mogstudio.methods.rule_compiler.colour import Colour
+from mogstudio.methods.rule_compiler.colour import CHANNELS, Colour
 from mogstudio.methods.rule_compiler.loops import COUNTED_EVERY, counting_turns
 from mogstudio.methods.rule_compiler.runner import Runner
 from mogstudio.methods.rule_compiler.tiles import Tile
-
-_CHANNELS = ("red", "green", "blue")
 
 
 def mixtures(runner: Runner, tile: Tile, with_gates: bool = True) -> tuple[Array, Mixture]:
@@ -127,7 +125,7 @@ def against_gates(value: Array, before: Mixture, after: Mixture, spherical: bool
         opening = f"this colour is usual here. It matches {name} of the background set"
     else:
         opening = f"this colour is known here, but not as background. It matches {name}"
-    subject, side = "the colour" if spherical else _CHANNELS[channel], "beyond" if missed[slot] else "within"
+    subject, side = "the colour" if spherical else CHANNELS[channel], "beyond" if missed[slot] else "within"
     gap = (
         f"{distances[slot, channel]:.1f} from its mean, {side} the gate of {before.gates[slot, channel]:.1f}"
     )

@@ -125,7 +125,7 @@ class Runner:
         allowed = {0: 0, 1: 255, 255: 255} | ({SHADOW: SHADOW} if self.rule.marks_shadows else {})
         if not isinstance(label, Integral | np.bool_) or int(label) not in allowed:
             code = self.rule.update.__code__
-            hint = ". For SHADOW, add `marks_shadows = True`" * (isinstance(label, int) and label == SHADOW)
+            hint = ". For SHADOW, add `marks_shadows = True`" if str(label) == str(SHADOW) else ""
             raise SourceError(
                 f"{LABELS}, and it returned {label}{hint}", code.co_filename, code.co_firstlineno
             )

@@ -75,7 +75,7 @@ class Fields(dict[str, Field]):
         if what == "Component":
             self["born"] = Field("born", int, 0)
         formats = [
-            (name, _FORMATS[kind][0], (each.length,) * bool(each.length) + shape)
+            (name, _FORMATS[kind][0], (each.length, *shape) if each.length else shape)
             for kind, (_, shape) in _FORMATS.items()
             for name, each in self.items()
             if each.kind is kind
@@ -180,9 +180,10 @@ class Record:
 
 
 class Components(Generic[C]):
-    """A pixel's components, as a linked list, so that removing one disturbs no loop and no variable.
+    """A pixel's components. Declare them in a rule's state as `components: Components[Component]`.
 
-    The compiler compiles these same methods, except the first five.
+    It is a linked list, so that removing one disturbs no loop and no variable. The compiler compiles these
+    same methods, except the first five.
     """
 
     def __init__(self, fields: Fields, capacity: int, records: list[Record]) -> None:
@@ -203,7 +204,7 @@ class Components(Generic[C]):
             component = component._next
 
     def add(self, **values: Any) -> C:
-        """Put a new component at the end. Fields that aren't given start at their defaults."""
+        """Put a new component with these `values` at the end, and return it. Other fields get defaults."""
         new: Any = Record(self._fields)
         for name, value in values.items():
             setattr(new, name, value)
@@ -232,6 +233,7 @@ class Components(Generic[C]):
         return any(each is component for each in self)
 
     def remove(self, component: Any) -> None:
+        """Drop this `component`. That is safe inside a loop over them."""
         each: Any
         for each in self:
             if each is component:
@@ -247,7 +249,7 @@ class Components(Generic[C]):
         raise ValueError("that component is not among the pixel's: it is None, or was removed before")
 
     def sort(self, key: Callable[[C], float], reverse: bool = False) -> None:
-        """Of two with the same key, the older comes first."""
+        """Order them by the function `key`, largest first if `reverse`. In a tie the older comes first."""
         previous, in_order = -math.inf, True
         component: Any
         for component in self:

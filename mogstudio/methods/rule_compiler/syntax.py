@@ -63,7 +63,7 @@ def definition(code: CodeType, namespace: dict[str, Any]) -> ast.FunctionDef | N
     if not lines or code.co_name.startswith("<"):
         return None
     indented = lines[0][0].isspace()
-    node: Any = ast.parse("if True:\n" * indented + "".join(inspect.getblock(lines))).body[0]
+    node: Any = ast.parse(("if True:\n" if indented else "") + "".join(inspect.getblock(lines))).body[0]
     return ast.increment_lineno(node.body[0] if indented else node, code.co_firstlineno - 1 - indented)
 
 
@@ -117,9 +117,8 @@ class _Rewriter(ast.NodeTransformer):
             tests = " or ".join(
                 f"({ast.unparse(node.left)}) == ({ast.unparse(each)})" for each in options.elts
             )
-            return self.visit(
-                _at(node, f"{'not ' * isinstance(relation, ast.NotIn)}({tests or False})")[0].value
-            )
+            negation = "not " if isinstance(relation, ast.NotIn) else ""
+            return self.visit(_at(node, f"{negation}({tests or False})")[0].value)
         return self.generic_visit(node)
 
     def visit_Assert(self, node: ast.Assert) -> Any:

@@ -1,6 +1,6 @@
-"""One Gaussian for one pixel, after Wren et al."""
+"""One Gaussian for one pixel, after Wren et al. `single` rounds to 32 bits, as the mean is stored."""
 
-from mogstudio import Colour, Rule, sqrt
+from mogstudio import Colour, Parameter, Rule, find_method, single, sqrt
 
 
 class Pixel:
@@ -11,19 +11,41 @@ class Pixel:
 
 class SingleGaussian(Rule):
     name = "single-gaussian"
-    based_on = "single-gaussian"  # gives the parameters: self.alpha, self.D, ...
+    title = "Single Gaussian"
+    summary = "One running mean and σ for each pixel; foreground beyond D·σ."
+    parameters = (
+        find_method("haque").parameter("alpha"),
+        find_method("haque").parameter("V0"),
+        Parameter("D", 2.5, 0.5, 10, "Gate", "How many σ from the mean are still background.", "D", "σ"),
+        Parameter("sigma_min", 4.0, 0.5, 30, "Smallest σ", "σ never falls below this.", unit="levels"),
+    )
+    spherical = True
+    map_ranges = {"sigma": (0, 40), "distance": (0, 5)}
 
     def update(self, pixel: Pixel, x: Colour, t: int) -> bool:
         """Label the colour x, then learn from it. t counts the frames before this one."""
         if t == 0:
-            pixel.mean, pixel.variance = x, self.V0**2               # Start: μ = x, σ = V0
+            pixel.mean, pixel.variance = x, single(self.V0**2)       # Start: μ = x, σ = V0
             return False
-        spread = sum((x - pixel.mean) ** 2) / 3
-        pixel.distance = sqrt(spread / pixel.variance)               # Distance: ‖x − μ‖ / (√3·σ)
-        pixel.variance += self.alpha * (spread - pixel.variance)     # Variance: σ² ← σ² + α(‖x − μ‖²/3 − σ²)
-        pixel.variance = max(pixel.variance, self.sigma_min**2)      # Floor: σ ≥ σ_min
-        pixel.mean += self.alpha * (x - pixel.mean)                  # Mean: μ ← μ + α(x − μ)
-        return pixel.distance > self.D                               # Label: foreground beyond D·σ
+        alpha, gap = single(self.alpha), single(x - pixel.mean)
+        spread = mean_square(gap)
+        score = single(spread / pixel.variance)
+        pixel.distance = sqrt(score)                                 # Distance: ‖x − μ‖ / (√3·σ)
+        pixel.variance += single(alpha * single(spread - pixel.variance))  # Variance: σ² += α(‖x−μ‖²/3 − σ²)
+        pixel.variance = single(max(pixel.variance, self.sigma_min**2))    # Floor: σ ≥ σ_min
+        pixel.mean += single(alpha * gap)                            # Mean: μ ← μ + α(x − μ)
+        return score > single(self.D**2)                             # Label: foreground beyond D·σ
 
     def gate(self, pixel: Pixel) -> float:
         return self.D * sqrt(3 * pixel.variance)
+
+    def explain_label(self, before: Pixel, after: Pixel, x: Colour, foreground: bool) -> str:
+        return (
+            f"the value was {after.distance:.2f}σ from the mean, {'beyond' if foreground else 'within'} "
+            f"the gate of {self.D:g}σ, and σ is now {sqrt(after.variance):.1f}."
+        )
+
+
+def mean_square(gap: Colour) -> float:
+    squares = single(gap * gap)
+    return single(single(single(squares.red + squares.green) + squares.blue) / 3)

@@ -1,8 +1,9 @@
-"""Zivkovic's adaptive mixture, for one pixel, with the details and the masks of OpenCV's MOG2."""
+"""Zivkovic's adaptive mixture, for one pixel, with the details and the masks of OpenCV's MOG2.
 
-from numpy import float32
+`single` rounds as OpenCV does. That decides exact ties, such as weights that sum to 0.9.
+"""
 
-from mogstudio import SHADOW, Colour, Components, Rule, sqrt
+from mogstudio import SHADOW, Colour, Components, Rule, single, sqrt
 
 FIRST_VARIANCE, LEAST_VARIANCE, MOST_VARIANCE = 15, 4, 75
 LEARNS_WITHIN = 9                 # a squared distance, in units of σ²
@@ -95,8 +96,3 @@ class Zivkovic(Rule):
                 if sum((light * c.mean - x) ** 2) < self.var_threshold * c.variance * light**2:
                     return True                                      # Shadow: x is close to a·μ
         return False
-
-
-def single(number: float) -> float:
-    """Rounded as OpenCV rounds. That decides exact ties, such as weights that sum to 0.9."""
-    return float(float32(number))

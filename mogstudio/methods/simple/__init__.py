@@ -1,1 +1,0 @@
-"""The methods that lead up to the mixture, from the frame difference on."""
