@@ -13,6 +13,7 @@ from mogstudio.errors import InputError
 from mogstudio.files import atomic_path
 from mogstudio.methods.code import Code
 from mogstudio.methods.method import Method
+from mogstudio.methods.parsing import parse
 from mogstudio.methods.plugins import check_name, methods_of, resolve
 from mogstudio.methods.registry import find_method, method_names
 from mogstudio.methods.rule import Rule, rule_of
@@ -70,7 +71,7 @@ def new_method(name: str, parent: str | type[Method], out: str | Path, *, force:
 def write_renamed(code: Code, names: Mapping[str, str], out: Path) -> None:
     """Write a version of a plugin under new names, so that it can be loaded beside the original."""
     lines, found = decode_source(code.source).split("\n"), set()
-    classes = [node for node in ast.parse("\n".join(lines)).body if isinstance(node, ast.ClassDef)]
+    classes = [node for node in parse("\n".join(lines)).body if isinstance(node, ast.ClassDef)]
     for settings in map(_settings, classes):
         name = getattr(settings["name"].value, "value", None) if "name" in settings else None
         if isinstance(name, str) and name in names:
@@ -108,7 +109,7 @@ def write_code(code: Code | None, out: Path, source: bytes) -> None:
 def _class_in_file(rule: type[Method]) -> tuple[list[str], ast.ClassDef] | None:
     update = rule.update  # type: ignore[attr-defined]
     lines = source_lines(update.__code__, update.__globals__)
-    classes = [node for node in ast.parse("".join(lines)).body if isinstance(node, ast.ClassDef)]
+    classes = [node for node in parse("".join(lines)).body if isinstance(node, ast.ClassDef)]
     named = [node for node in classes if _settings(node).get("name")]
     return (list(lines), named[0]) if [node.name for node in named] == [rule.__name__] else None
 

@@ -16,6 +16,8 @@ from typing import Any
 import numba
 from platformdirs import user_cache_path
 
+from mogstudio.methods.parsing import parse
+
 
 @dataclass(frozen=True)
 class Module:
@@ -71,7 +73,7 @@ def _is_importable(place: Path) -> bool:
 def _imported(source: bytes) -> frozenset[str]:
     """The top-level names in a file's imports."""
     try:
-        nodes = list(ast.walk(ast.parse(source)))
+        nodes = list(ast.walk(parse(source)))
     except (SyntaxError, ValueError):  # running it will say so
         return frozenset()
     names = []

@@ -121,10 +121,11 @@ def test_only_what_differs_is_marked(small_clip):
     panes = [Pane(Recipe.of("haque", {"alpha": alpha})) for alpha in (0.01, 0.3)]
     clip = ScopedClip(mogstudio.open_clip(small_clip), mogstudio.Scope(last=5))
     result = compare_recipes(clip, *(pane.recipe for pane in panes))
-    rows = comparison_html(result, panes, ["<a>", "b"]).split("Before this frame")
-    after = rows[0].split("<tr>")[1:]
+    html = comparison_html(result, panes, ["<a>", "b"])
+    before, after = html.split("Before this frame")[1].split("After this frame")
+    after = after.split("<tr>")[1:]
     marked = {row.split("</td>")[0].rpartition(">")[2].strip() for row in after if "background-color" in row}
-    assert marked == {"μ", "σ"} and "background-color" not in rows[1] and "&lt;a&gt;" in rows[0]
+    assert marked == {"μ", "σ"} and "background-color" not in before and "&lt;a&gt;" in html
 
 
 def test_the_pane_follows_every_way_of_saving(studio, bright):

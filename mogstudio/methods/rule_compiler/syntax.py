@@ -8,6 +8,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from mogstudio.methods.guard import SourceError
+from mogstudio.methods.parsing import parse
 from mogstudio.methods.rule_compiler.builtin import lost_in_sum, with_lost
 
 _EXTREME = """
@@ -63,7 +64,7 @@ def definition(code: CodeType, namespace: dict[str, Any]) -> ast.FunctionDef | N
     if not lines or code.co_name.startswith("<"):
         return None
     indented = lines[0][0].isspace()
-    node: Any = ast.parse(("if True:\n" if indented else "") + "".join(inspect.getblock(lines))).body[0]
+    node: Any = parse(("if True:\n" if indented else "") + "".join(inspect.getblock(lines))).body[0]
     return ast.increment_lineno(node.body[0] if indented else node, code.co_firstlineno - 1 - indented)
 
 
@@ -206,7 +207,7 @@ def _arguments(tree: ast.AST) -> set[str]:
 
 def _at(place: Any, source: str) -> list[Any]:
     """Statements that seem to stand on the line of `place`."""
-    module = ast.parse(source)
+    module = parse(source)
     for node in ast.walk(module):
         vars(node).update(lineno=place.lineno, end_lineno=place.lineno, col_offset=0, end_col_offset=0)
     return module.body
