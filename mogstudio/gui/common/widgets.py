@@ -331,13 +331,6 @@ def tabs(name: str, titles: Iterable[str], chosen: Callable[[int], object]) -> Q
     return bar
 
 
-def set_options(box: QComboBox, options: list[str], current: int) -> None:
-    if options != [box.itemText(place) for place in range(box.count())]:
-        box.clear()
-        box.addItems(options)
-    box.setCurrentIndex(current)
-
-
 def dialog_buttons(dialog: QDialog, accept: Callable[[], object], verb: str = "OK") -> QDialogButtonBox:
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
     buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
