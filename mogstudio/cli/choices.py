@@ -1,12 +1,14 @@
 """From the options that commands share to the cases that they work on."""
 
 from argparse import Namespace
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import cycle
 from typing import Any
 
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import Case, choose_panes, find_cases
+from mogstudio.experiments.clip_options import OWN_KEYS, READING_OPTIONS, SCOPE_OPTIONS, ClipOption
 from mogstudio.experiments.presets import apply_preset
 from mogstudio.publishing.exports.destinations import protect_inputs
 
@@ -14,19 +16,14 @@ from mogstudio.publishing.exports.destinations import protect_inputs
 def clip_cases(options: Namespace) -> list[Case]:
     """Options are laid over what an experiment file says."""
     cases = find_cases(options.paths)
-    given = {name: value for name, value in vars(options).items() if value is not None}
-    names = ("truth", "labels", "levels", "fps", "channel", "truth_background")
-    own = {name: given[name] for name in names if name in given}
-    if len(cases) > 1 and own.keys() & {"truth", "labels"}:
+    own, scope = _given(options, READING_OPTIONS), _given(options, SCOPE_OPTIONS)
+    if len(cases) > 1 and own.keys() & OWN_KEYS:
         raise InputError(f"--truth and --labels are for one clip, and here are {len(cases)}.")
-    scope: dict[str, Any] = {
-        name: given[name] for name in ("step", "crop", "scale", "start_from") if name in given
-    }
+    if options.interval:
+        own["fps"] = 1 / options.interval
     if options.range:
         scope["first"], scope["last"] = options.range
-    if options.ignore:
-        scope["ignore"] = tuple(options.ignore)
-    frames = given.get("frame") or [None]
+    frames = getattr(options, "frame", None) or [None]
     if len(frames) > 1 and len(cases) == 1:
         own["bookmarks"], frames = tuple(frames[1:]), frames[:1]
     if len(frames) not in (1, len(cases)):
@@ -41,6 +38,11 @@ def clip_cases(options: Namespace) -> list[Case]:
         )
         for case, frame in zip(cases, cycle(frames))
     ]
+
+
+def _given(options: Namespace, declared: Iterable[ClipOption]) -> dict[str, Any]:
+    values = {each: value for each in declared if (value := getattr(options, each.key)) not in (None, [])}
+    return {each.key: tuple(value) if each.repeatable else value for each, value in values.items()}
 
 
 def chosen_cases(options: Namespace) -> list[Case]:

@@ -57,20 +57,18 @@ def _description(case: Case, scoped: ScopedClip) -> Row:
 
 
 def methods(options: Namespace) -> None:
+    recipe = Recipe.of(options.name) if options.name else None
     rows: list[Row]
-    if options.name:
-        declared = Recipe.of(options.name).parameters.values()
-        rows = [
-            {"name": p.name, "default": p.default, "values": p.expected, "help": p.help} for p in declared
-        ]
+    if recipe:
+        found = recipe.parameters.values()
+        rows = [{"name": p.name, "default": p.default, "values": p.expected, "help": p.help} for p in found]
     else:
-        rows = [
-            {"name": m.name, "title": m.title, "summary": m.summary} for m in map(find_method, method_names())
-        ]
+        known = map(find_method, method_names())
+        rows = [{"name": each.name, "title": each.title, "summary": each.summary} for each in known]
     if options.json:
-        print_json({"parameters" if options.name else "methods": rows})
-    else:
-        shown = [{key: value_text(value) for key, value in row.items()} for row in rows]
-        print(Table({key: key.capitalize() for key in rows[0]}, shown).text(), end="")
-        if options.name and (call := (recipe := Recipe.of(options.name)).method.opencv_call(recipe.params)):
-            print(f"\nIn OpenCV: {call}\n# Its masks have 127 for shadows, which count as background here.")
+        print_json({"parameters" if recipe else "methods": rows})
+        return
+    shown = [{key: value_text(value) for key, value in row.items()} for row in rows]
+    print(Table({key: key.capitalize() for key in rows[0]}, shown).text(), end="")
+    if recipe and (call := recipe.method.opencv_call(recipe.params)):
+        print(f"\nIn OpenCV: {call}\n# Its masks have 127 for shadows, which count as background here.")

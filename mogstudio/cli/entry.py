@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 
+from mogstudio.cli.commands import COMMANDS, UsageError, command_parser, window_parser
 from mogstudio.cli.interrupts import INTERRUPTED, prompt_interrupts
-from mogstudio.cli.parsers import COMMANDS, UsageError, command_parser, window_parser
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.publishing.exports.destinations import AlreadyExists
 
@@ -85,22 +85,13 @@ def _dispatch(words: list[str]) -> int:
 
 
 def _run_command(name: str, options: Namespace) -> int | None:
-    command = resolve_name(f"mogstudio.cli.{_function(name, options)}")
+    command = resolve_name(f"mogstudio.cli.{COMMANDS[name].function}")
     if not getattr(options, "run_code", False):
         return command(options)
     from mogstudio.experiments.plugin_files import running_code
 
     # Each command reads its files before it does anything else, so it can safely start again.
     return running_code(lambda: command(options))
-
-
-def _function(command: str, options: Namespace) -> str:
-    if command in ("pack", "export"):
-        from mogstudio.lessons.file import is_lesson
-
-        if any(map(is_lesson, options.paths)):
-            return "lessons:hand_out_lesson"
-    return COMMANDS[command].function
 
 
 def _load_plugins(paths: list[str]) -> None:

@@ -1,15 +1,16 @@
-"""`score`, `sweep` and `tune`."""
+"""`score`, `sweep`, `tune` and `compare`."""
 
 from argparse import Namespace
 from collections.abc import Sequence
 
 from mogstudio.cli.choices import chosen_cases
+from mogstudio.cli.commands import UsageError
 from mogstudio.cli.output import print_json, progress_bar, tell
-from mogstudio.cli.parsers import UsageError
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.evaluation.sweeps import values_from_text
 from mogstudio.evaluation.tuning import TRIALS
 from mogstudio.experiments.cases import combined
+from mogstudio.experiments.comparing import compare_case
 from mogstudio.experiments.file import save_experiment
 from mogstudio.experiments.studies import Results, brief, score_cases, sweep_cases
 from mogstudio.experiments.tuning_study import Tuning, tune_cases
@@ -17,6 +18,9 @@ from mogstudio.publishing.exports.destinations import check_format, check_free
 from mogstudio.publishing.exports.printing import check_figure_paths
 from mogstudio.publishing.exports.sweep_plots import check_plottable, export_sweep_plot
 from mogstudio.publishing.exports.text import check_table_path, export_table
+
+DIFFERENT = 3
+"""The exit code of `compare` for methods that differ."""
 
 
 def score(options: Namespace) -> None:
@@ -77,9 +81,21 @@ def tune(options: Namespace) -> None:
     if options.out:
         save_experiment(tuning.beside if options.beside else tuning.experiment, options.out)
     if options.video_table:
-        export_table(
-            tuning.video_table(), tuning.cases, options.video_table, force=options.force, **tuning.protocol
-        )
+        table = tuning.video_table()
+        export_table(table, tuning.cases, options.video_table, force=options.force, **tuning.protocol)
+
+
+def compare(options: Namespace) -> int:
+    cases = chosen_cases(options)
+    with progress_bar("Comparing") as progress:
+        results = [compare_case(case, progress) for case in cases]
+    pairs = list(zip(cases, results, strict=True))
+    if options.json:
+        print_json([{"clip": case.label, **result.as_dict()} for case, result in pairs])
+    else:
+        print("\n\n".join(f"{case.label}: {result}" for case, result in pairs))
+    tell(notice for case in cases for notice in case.notices)
+    return 0 if all(result.agree for result in results) else DIFFERENT
 
 
 def _bounds(text: str) -> list[tuple[str, list[str] | None]]:

@@ -1,11 +1,12 @@
-"""`run`, `export`, `pack`, `report` and `reproduce`."""
+"""`run`, `export`, `pack`, `report`, `reproduce` and `new-method`."""
 
 from argparse import Namespace
 from dataclasses import replace
+from pathlib import Path
 
 from mogstudio.cli.choices import chosen_cases, only
+from mogstudio.cli.commands import UsageError
 from mogstudio.cli.output import progress_bar, tell
-from mogstudio.cli.parsers import UsageError
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.cases import Case, combined
 from mogstudio.experiments.file import save_experiment
@@ -36,6 +37,8 @@ def run(options: Namespace) -> None:
 
 
 def export(options: Namespace) -> None:
+    if _handed_out_lesson(options):
+        return
     formats = TRACE_FORMATS if options.pixel else (*VIDEO_FORMATS, *FIGURE_FORMATS, ".toml")
     suffix = check_format(options.out, formats)
     cases, look = _viewed_cases(options), _look(options)
@@ -46,9 +49,8 @@ def export(options: Namespace) -> None:
         elif suffix in FIGURE_FORMATS:
             export_comparison(cases, options.out, look=look, force=options.force, progress=progress)
         elif suffix in VIDEO_FORMATS:
-            export_video(
-                only(cases, "A video"), options.out, look=look, force=options.force, progress=progress
-            )
+            case = only(cases, "A video")
+            export_video(case, options.out, look=look, force=options.force, progress=progress)
         else:
             for case in cases:
                 with case.opened() as scoped:
@@ -68,12 +70,33 @@ def _export_trace(case: Case, options: Namespace) -> None:
 
 
 def pack(options: Namespace) -> None:
+    if _handed_out_lesson(options):
+        return
     cases = chosen_cases(options)
     with progress_bar("Packing") as progress:
         pack_experiment(
             cases, options.out, code=not options.without_code, force=options.force, progress=progress
         )
     _finished(cases, options.out)
+
+
+def _handed_out_lesson(options: Namespace) -> bool:
+    """If the path is a lesson, write it as a pack or a sheet."""
+    from mogstudio.lessons.file import check_clips, is_lesson, load_lesson
+
+    if not any(map(is_lesson, options.paths)):
+        return False
+    from mogstudio.lessons.handout import hand_out
+
+    if len(options.paths) > 1:
+        raise UsageError("A lesson is handed out alone: give no other path with it.")
+    path = Path(options.paths[0])
+    lesson = load_lesson(path)
+    check_clips(lesson, path)
+    with progress_bar("Writing") as progress:
+        hand_out(lesson, options.out, read=[path], force=options.force, progress=progress)
+    _finished([], options.out)
+    return True
 
 
 def report(options: Namespace) -> None:
@@ -121,6 +144,13 @@ def reproduce(options: Namespace) -> None:
     for number, table in enumerate(tables, 1):
         print(f"Table {number}\n{table.text()}")
     tell([*notices, f"Wrote {options.out}."])
+
+
+def copy_method(options: Namespace) -> None:
+    from mogstudio.methods.new_method import new_method
+
+    out = new_method(options.name, options.parent, options.out or f"{options.name}.py", force=options.force)
+    tell([f'Wrote {out}. Open it in the window with: mogstudio --plugin "{out}"'])
 
 
 def _look(options: Namespace) -> Look:

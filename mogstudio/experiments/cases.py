@@ -18,6 +18,7 @@ from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.clips.source import Source
 from mogstudio.errors import InputError, unknown_name
+from mogstudio.experiments.clip_options import SHARED_KEYS
 from mogstudio.experiments.evidence import SeenClip
 from mogstudio.experiments.experiment import ClipSetup, Dataset, Experiment, Pane, qualified_name
 from mogstudio.experiments.file import is_experiment, load_experiment
@@ -35,15 +36,7 @@ T = TypeVar("T", Scope, ClipSetup)
 
 def open_source(values: ClipSetup) -> Clip:
     """The whole clip, with its truth and labels."""
-    return open_clip(
-        values.clip,
-        values.truth,
-        levels=values.levels,
-        labels=values.labels,
-        fps=values.fps,
-        channel=values.channel,
-        truth_background=values.truth_background,
-    )
+    return open_clip(values.clip, **values.reading)
 
 
 def files_of(setup: ClipSetup) -> dict[str, Files]:
@@ -85,13 +78,6 @@ class Case:
         """What was learnt while the clip was open. Copies for other panes share it."""
         if scoped is not None:
             self.scoped = scoped
-
-    @classmethod
-    def member(cls, experiment: Experiment, entry: DatasetEntry, root: str) -> "Case":
-        """A clip of a dataset, whose name is known without opening it."""
-        case = cls(experiment, category=entry.category)
-        case.root, case._known["entry"] = root, entry
-        return case
 
     @cached_property
     def scoped(self) -> ScopedClip:
@@ -143,12 +129,10 @@ class Case:
     def as_seen(self) -> SeenClip:
         """How a tuned pane knows this clip. The first use opens it."""
         if "seen" not in self._known:
-            path, is_path = (
-                Path(self.experiment.clip),
-                self.experiment.clip and self.experiment.source.is_path,
-            )
+            clip = self.experiment.clip
             with self.opened() as scoped:
-                name = f"{path.parent.name}/{scoped.name}" if is_path else scoped.name
+                is_path = clip and self.experiment.source.is_path
+                name = f"{Path(clip).parent.name}/{scoped.name}" if is_path else scoped.name
                 self._known["seen"] = SeenClip(name, origin(scoped.clip))
         return self._known["seen"]
 
@@ -172,33 +156,28 @@ class Case:
         return [pane.recipe for pane in self.experiment.panes if pane.recipe]
 
     def with_panes(self, panes: Iterable[Pane]) -> "Case":
-        case = self._copy()
-        case.experiment = replace(self.experiment, panes=tuple(panes))
-        return case
-
-    def without_frame(self) -> "Case":
-        case = self._copy()
-        case.experiment = replace(self.experiment, frame=None)
-        return case
+        return self._with(panes=tuple(panes))
 
     def with_scope(self, scope: Scope) -> "Case":
-        case = self._copy()
-        case.experiment = replace(self.experiment, scope=scope)
+        case = self._with(scope=scope)
         if "scoped" in vars(self) and scope != self.scoped.scope:
             case.scoped = ScopedClip(self.scoped.clip, scope)
         return case
 
     def with_setup(self, **values: Any) -> "Case":
         """With other fields of `ClipSetup`, for which the clip is opened again."""
-        case = self._copy()
-        case.experiment = replace(self.experiment, **values)
+        case = self._with(**values)
         vars(case).pop("scoped", None)
         case._known = {key: value for key, value in self._known.items() if key != "identity"}
         return case
 
-    def _copy(self) -> "Case":
+    def without_frame(self) -> "Case":
+        return self._with(frame=None)
+
+    def _with(self, **values: Any) -> "Case":
+        """A copy with other values in its experiment. It shares the open clip, which `copy.copy` wouldn't."""
         case = Case.__new__(Case)
-        vars(case).update(vars(self))
+        vars(case).update(vars(self), experiment=replace(self.experiment, **values))
         return case
 
     def __reduce__(self) -> Any:
@@ -229,26 +208,30 @@ def _cases_of(target: Target) -> list[Case]:
         experiment = target
     elif not Source.parse(target).is_path:
         experiment = Experiment(os.fspath(target))
+    elif is_experiment(target):
+        experiment = load_experiment(target)
     else:
-        experiment = (
-            load_experiment(target) if is_experiment(target) else Experiment(str(existing(Path(target))))
-        )
+        experiment = Experiment(str(existing(Path(target))))
     dataset = experiment.whole_dataset
     if dataset is None and experiment.clip and (dataset := dataset_at(experiment.clip)):
         dataset = replace(dataset, shared=replace(experiment.setup, clip="", panes=()))
         experiment = replace(experiment, panes=tuple(map(as_tree, experiment.panes)))
         if experiment.truth or experiment.labels:
             raise InputError(f"Truth and labels belong to one clip, and {experiment.clip} is a dataset.")
-    cases = (
-        [_member(experiment, dataset, entry) for entry in dataset.entries] if dataset else [Case(experiment)]
-    )
+    cases = _members(experiment, dataset) if dataset else [Case(experiment)]
     cases[0].note(experiment.notices)
     return cases
 
 
-def _member(experiment: Experiment, dataset: Dataset, entry: DatasetEntry) -> Case:
-    root = next(path for path in dataset.paths if Path(entry.path).is_relative_to(path))
-    return Case.member(experiment.on(dataset.setup_of(entry.path), entry), entry, root)
+def _members(experiment: Experiment, dataset: Dataset) -> list[Case]:
+    """The clips of a dataset, whose names are known without opening them."""
+    cases = []
+    for entry in dataset.entries:
+        case = Case(experiment.on(dataset.setup_of(entry.path), entry), category=entry.category)
+        case.root = next(path for path in dataset.paths if Path(entry.path).is_relative_to(path))
+        case._known["entry"] = entry
+        cases.append(case)
+    return cases
 
 
 def combined(cases: Sequence[Case]) -> Experiment:
@@ -261,22 +244,20 @@ def combined(cases: Sequence[Case]) -> Experiment:
     setups = [case.experiment.setup for case in cases]
     if len({setup.clip for setup in setups}) < len(setups):
         raise InputError("An experiment holds each clip once, and here is one twice.")
-    shared = _usual(ClipSetup(""), setups, ("levels", "fps", "channel", "truth_background"))
+    shared = _usual(ClipSetup(""), setups, SHARED_KEYS)
     scope = _usual(Scope(), [setup.scope for setup in setups], [each.name for each in fields(Scope)])
     shared = replace(shared, scope=scope)
     own = sorted((setup for setup in setups if replace(setup, clip="") != shared), key=lambda each: each.clip)
     roots = tuple(dict.fromkeys(case.root for case in cases))
-    return replace(
-        first.experiment, dataset=Dataset(roots, tuple(case.entry for case in cases), shared, tuple(own))
-    )
+    dataset = Dataset(roots, tuple(case.entry for case in cases), shared, tuple(own))
+    return replace(first.experiment, dataset=dataset)
 
 
 def _usual(default: T, values: Sequence[T], names: Sequence[str]) -> T:
     """Each field's value in more than half of the values, if there is one."""
     commonest = {name: Counter(getattr(each, name) for each in values).most_common(1)[0] for name in names}
-    return replace(
-        default, **{name: each for name, (each, uses) in commonest.items() if 2 * uses > len(values)}
-    )
+    usual = {name: value for name, (value, uses) in commonest.items() if 2 * uses > len(values)}
+    return replace(default, **usual)
 
 
 def choose_panes(
@@ -310,11 +291,8 @@ def _panes_for(choice: Choice, present: Sequence[Pane]) -> list[Pane]:
     if isinstance(choice, Recipe):
         return [next((pane for pane in present if pane.recipe == choice), Pane(choice))]
     named = [pane for pane in present if pane.recipe and pane.recipe.name == choice]
-    return (
-        named
-        or [pane for pane in present if pane.label and pane.label == choice]
-        or [Pane(Recipe.of(choice))]
-    )
+    labelled = [pane for pane in present if pane.label and pane.label == choice]
+    return named or labelled or [Pane(Recipe.of(choice))]
 
 
 def _is_there(pane: Pane) -> bool:

@@ -9,6 +9,7 @@ from mogstudio.clips.datasets.listing import DatasetEntry, existing, find_clips,
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.source import Source
 from mogstudio.errors import InputError, unknown_name
+from mogstudio.experiments.clip_options import READING_OPTIONS
 from mogstudio.experiments.evidence import Evidence, SeenClip
 from mogstudio.methods.parameters import Parameter, Value
 from mogstudio.methods.recipe import Recipe
@@ -60,9 +61,8 @@ class Pane:
 
     def at_defaults(self) -> "Pane":
         declared = self.recipe.parameters if self.recipe else {}
-        return replace(
-            self.with_values({name: each.default for name, each in declared.items()}), evidence=Evidence()
-        )
+        defaults = {name: each.default for name, each in declared.items()}
+        return replace(self.with_values(defaults), evidence=Evidence())
 
     def for_clip(self, entry: DatasetEntry) -> "Pane":
         """With the part of `tree` for this clip. CDnet's layout is CATEGORY/VIDEO/bin000001.png."""
@@ -119,6 +119,12 @@ class ClipSetup:
     @property
     def source(self) -> Source:
         return Source.parse(self.clip)
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The keywords of `open_clip` that aren't at their defaults."""
+        values = {option.key: getattr(self, option.key) for option in READING_OPTIONS}
+        return {key: value for key, value in values.items() if value is not None}
 
     def with_scope(self, **changes: Any) -> Self:
         return replace(self, scope=replace(self.scope, **changes))
@@ -224,10 +230,8 @@ class Experiment(ClipSetup):
 
     def on(self, setup: ClipSetup, entry: DatasetEntry | None = None) -> "Experiment":
         """For this one clip alone. Masks of a whole dataset need its `entry`, and are left out without it."""
-        if entry:
-            panes = [pane.for_clip(entry) for pane in self.panes if pane.recipe or pane.tree]
-        else:
-            panes = [pane for pane in self.panes if pane.recipe]
+        kept = [pane for pane in self.panes if pane.recipe or (entry and pane.tree)]
+        panes = [pane.for_clip(entry) for pane in kept] if entry else kept
         return replace(self, **_values(setup, (*panes, *setup.panes)), dataset=None)
 
     def slider_value(self, slider: str) -> Value:

@@ -24,6 +24,9 @@ class Fields:
             if key not in keys:
                 raise unknown_name("key", key, keys)
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._table
+
     def get(self, key: str, read: Callable[[Any], T]) -> T | None:
         with located(key):
             return read(self._table[key]) if key in self._table else None

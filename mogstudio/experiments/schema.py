@@ -9,6 +9,7 @@ from typing import Any
 from mogstudio.clips.datasets.listing import find_clips
 from mogstudio.clips.source import Source
 from mogstudio.errors import InputError
+from mogstudio.experiments.clip_options import OWN_KEYS
 from mogstudio.experiments.experiment import (
     ClipSetup,
     Dataset,
@@ -28,7 +29,6 @@ from mogstudio.experiments.fields import (
 )
 from mogstudio.experiments.setup_schema import (
     SETUP_KEYS,
-    TRUTH_KEYS,
     pane_from_dict,
     pane_to_dict,
     present,
@@ -43,6 +43,7 @@ VERSION = 3
 EXPERIMENT_KEYS = ("version", *SETUP_KEYS)
 """Those of an experiment on one clip."""
 _DATASET_KEYS = ("shown", "per_clip")
+_RATE_KEYS = ("fps", "interval")
 _UNSET = "none"
 """TOML has no null. A clip says this to go without a value that the dataset has."""
 
@@ -102,17 +103,15 @@ def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
     if "clip" not in table:
         raise InputError('The key clip is missing: it names the video or folder, as in clip = "highway".')
     revision = 1 if table.get("version") == 1 else None  # such files name none
-    panes = (
-        fields.each("pane", lambda pane: pane_from_dict(pane, folder, revision))
-        if "pane" in table
-        else paper_panes()
-    )
+    panes = fields.each("pane", lambda pane: pane_from_dict(pane, folder, revision))
+    if "pane" not in table:
+        panes = paper_panes()
     shared = {key: value for key, value in table.items() if key in SETUP_KEYS and key != "pane"}
     dataset = fields.get("clip", lambda clip: _dataset(clip, folder, bool(table.keys() & _DATASET_KEYS)))
     if dataset is None:
         experiment = replace(Experiment().on(setup_from_dict(shared, folder)), panes=panes)
         return upgraded(experiment) if table.get("version") == 1 else experiment
-    for key in table.keys() & TRUTH_KEYS:
+    for key in table.keys() & OWN_KEYS:
         raise InputError(f"{key} belongs to one clip, so with several it goes under [[per_clip]].")
     dataset = replace(dataset, shared=replace(setup_from_dict(shared | {"clip": "."}, folder), clip=""))
 
@@ -124,10 +123,9 @@ def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
         clip = Fields(changes, SETUP_KEYS).get("clip", clip_named)
         if clip is None:
             raise InputError('The key clip is missing: it names one of the clips, as in clip = "highway".')
-        timed = (
-            as_table(changes).keys() & {"fps", "interval"} and {"fps", "interval"} - as_table(changes).keys()
-        )
-        base = {key: value for key, value in shared.items() if key not in timed}
+        base = shared
+        if as_table(changes).keys() & _RATE_KEYS:  # A clip's rate replaces the dataset's, in either form.
+            base = {key: value for key, value in shared.items() if key not in _RATE_KEYS}
         return replace(setup_from_dict(_overlaid(base, as_table(changes)), folder), clip=clip)
 
     setups = fields.each("per_clip", own_setup)

@@ -2,11 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mogstudio.clips.scope import CleanStart, Polygon, Scope
+from mogstudio.clips.scope import Scope
 from mogstudio.errors import InputError, unknown_name
+from mogstudio.experiments.clip_options import (
+    INTERVAL,
+    OWN_KEYS,
+    READING_OPTIONS,
+    SCOPE_OPTIONS,
+    SHARED_KEYS,
+    read_span,
+)
 from mogstudio.experiments.evidence import EVIDENCE_KEYS, evidence_from, evidence_to_dict
 from mogstudio.experiments.experiment import (
     ClipSetup,
@@ -14,10 +23,7 @@ from mogstudio.experiments.experiment import (
 )
 from mogstudio.experiments.fields import (
     Fields,
-    as_list,
-    as_number,
     as_pixel,
-    as_several,
     as_table,
     as_text,
     as_whole,
@@ -28,10 +34,8 @@ from mogstudio.experiments.plugin_files import PLUGIN_KEYS, plugin_keys, saved_m
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.sources import ImportedMasks
 
-TRUTH_KEYS = ("truth", "labels")
-_VALUE_KEYS = ("levels", "fps", "channel", "truth_background", "frame", "pixel", "pins", "bookmarks")
-SETUP_KEYS = ("clip", *TRUTH_KEYS, *_VALUE_KEYS, "interval", "scope", "pane")
-_START_KINDS = ("median", "frames", "image")
+_VALUE_KEYS = (*SHARED_KEYS, "frame", "pixel", "pins", "bookmarks")
+SETUP_KEYS = ("clip", *OWN_KEYS, *_VALUE_KEYS, "interval", "scope", "pane")
 
 
 def setup_to_dict(setup: ClipSetup, folder: Path | None = None) -> dict[str, Any]:
@@ -40,7 +44,7 @@ def setup_to_dict(setup: ClipSetup, folder: Path | None = None) -> dict[str, Any
         scope["start_from"] = present(start | {"image": relative_path(start["image"], folder)})
     return present(
         {
-            **{key: relative_path(getattr(setup, key), folder) for key in ("clip", *TRUTH_KEYS)},
+            **{key: relative_path(getattr(setup, key), folder) for key in ("clip", *OWN_KEYS)},
             **{key: getattr(setup, key) for key in _VALUE_KEYS},
             "scope": present(scope),
             "pane": [pane_to_dict(pane, folder) for pane in setup.panes] or None,
@@ -73,15 +77,12 @@ def setup_from_dict(table: Mapping[str, Any], folder: Path) -> ClipSetup:
     fields = Fields(table, SETUP_KEYS)
     if "fps" in table and "interval" in table:
         raise InputError("Give fps or interval, not both.")
-    interval = fields.get("interval", _positive)
+    reading = {option.key: option.read(fields, folder) for option in READING_OPTIONS}
+    if interval := INTERVAL.read(fields, folder):
+        reading["fps"] = 1 / interval
     return ClipSetup(
         clip=fields.path("clip", folder) or "",
-        truth=fields.path("truth", folder),
-        labels=fields.path("labels", folder),
-        levels=fields.get("levels", _levels),
-        fps=1 / interval if interval else fields.get("fps", _positive),
-        channel=fields.get("channel", lambda channel: as_whole(channel, 1)),
-        truth_background=fields.get("truth_background", _colour),
+        **reading,
         scope=fields.get("scope", lambda scope: _scope(scope, folder)) or Scope(),
         panes=fields.each("pane", lambda pane: _masks_pane(pane, folder)),
         frame=fields.get("frame", as_whole),
@@ -105,10 +106,9 @@ def pane_from_dict(table: Mapping[str, Any], folder: Path, revision: int | None 
     method, masks = fields.get("method", as_text), fields.path("masks", folder)
     label, view = fields.get("label", as_text) or "", fields.get("view", as_text) or "mask"
     number, badge = fields.get("number", as_whole), fields.get("badge", _badge) or ""
+    shown = partial(Pane, label=label, view=view, evidence=evidence_from(fields), number=number, badge=badge)
     if masks and not method and "params" not in table:
-        return Pane(
-            ImportedMasks(masks), label, view, evidence=evidence_from(fields), number=number, badge=badge
-        )
+        return shown(ImportedMasks(masks))
     if masks or not method:
         raise InputError("A pane needs either a method, with its params, or masks.")
     found, values = saved_method(method, fields, folder), fields.get("params", as_table) or {}
@@ -121,69 +121,14 @@ def pane_from_dict(table: Mapping[str, Any], folder: Path, revision: int | None 
     for name in own:
         if name not in recipe.params:
             raise unknown_name(f"{method} parameter", name, recipe.params)
-    return Pane(
-        recipe,
-        label,
-        view,
-        frozenset(own),
-        evidence=evidence_from(fields),
-        number=number,
-        badge=badge,
-        saved_revision=fields.get("revision", as_whole) or revision,
-    )
+    return shown(recipe, own=frozenset(own), saved_revision=fields.get("revision", as_whole) or revision)
 
 
 def _scope(table: object, folder: Path) -> Scope:
     fields = Fields(table, tuple(asdict(Scope())))
-    return Scope(
-        first=fields.get("first", as_whole),
-        last=fields.get("last", as_whole),
-        step=fields.get("step", lambda step: as_whole(step, 1)) or 1,
-        crop=fields.get("crop", _crop),
-        scale=fields.get("scale", _scale) or 1.0,
-        ignore=fields.each("ignore", _polygon),
-        start_from=fields.get("start_from", lambda start: _clean_start(start, folder)),
-    )
-
-
-def _clean_start(table: Mapping[str, Any], folder: Path) -> CleanStart:
-    fields = Fields(table, ("kind", "first", "last", "image"))
-    kind: Any = (fields.get("kind", as_text) or "").lower()
-    if kind not in _START_KINDS:
-        raise unknown_name("kind", kind, _START_KINDS)
-    if (kind == "image") != ("image" in table):
-        raise InputError('kind = "image" and the key image go together.')
-    return CleanStart(
-        kind, fields.get("first", as_whole), fields.get("last", as_whole), fields.path("image", folder)
-    )
-
-
-def _crop(value: object) -> tuple[int, int, int, int]:
-    crop = as_several(value, as_whole, "x", "y", "width", "height")
-    return crop if min(crop[2:]) else refuse("a width and a height from 1 up", value)
-
-
-def _levels(value: object) -> tuple[float, float]:
-    low, high = as_several(value, as_number, "low", "high")
-    return (low, high) if low < high else refuse("[low, high] with low below high", value)
-
-
-def _scale(value: object) -> float:
-    return as_number(value) if 0 < as_number(value) <= 1 else refuse("a number above 0 and up to 1", value)
-
-
-def _polygon(value: object) -> Polygon:
-    corners = tuple(as_several(corner, as_number, "x", "y") for corner in as_list(value))
-    return corners if len(corners) >= 3 else refuse("at least three [x, y] corners", value)
+    given = {option.key: option.read(fields, folder) for option in SCOPE_OPTIONS if option.key in fields}
+    return Scope(*read_span(fields), **given)
 
 
 def _badge(value: object) -> str:
     return as_text(value) if len(as_text(value)) <= 3 else refuse("up to three letters", value)
-
-
-def _positive(value: object) -> float:
-    return as_number(value) if as_number(value) > 0 else refuse("a number above 0", value)
-
-
-def _colour(value: object) -> int | tuple[int, int, int]:
-    return as_several(value, as_whole, "red", "green", "blue") if isinstance(value, list) else as_whole(value)

@@ -10,8 +10,9 @@ from typing import Literal
 from mogstudio.clips.scope import CleanStart, Scope
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import find_cases
+from mogstudio.experiments.clip_options import clip_flags
 from mogstudio.experiments.experiment import ClipSetup, Experiment
-from mogstudio.experiments.pane_names import pane_folders, setting_text, value_text
+from mogstudio.experiments.pane_names import pane_folders, setting_text
 from mogstudio.experiments.scored_part import scored_part
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.recipe import Recipe
@@ -28,9 +29,11 @@ def as_command(experiment: Experiment, verb: Literal["run", "score"] = "run") ->
         words = ["mogstudio", verb, *paths, "--method", recipe.name]
         for name, value in recipe.changes.items():
             words += ["--set", setting_text(name, value)]
-        flags = _clip_flags(setup) + [("plugin", path) for path in _plugins([recipe])]
-        for flag, text in flags + ([("out", f"masks/{folder}{below}")] if verb == "run" else []):
-            words += [f"--{flag}={text}"] if text.startswith("-") else [f"--{flag}", text]
+        flags = _clip_flags(setup) + [("--plugin", path) for path in _plugins([recipe])]
+        if verb == "run":
+            flags.append(("--out", f"masks/{folder}{below}"))
+        for flag, text in flags:
+            words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
         lines.append(command_line(words))
     return "\n".join(lines)
 
@@ -63,33 +66,20 @@ def _windows_word(word: str) -> str:
 
 def as_python(experiment: Experiment) -> str:
     recipes = _recipes(experiment)
-    given = {
-        name: getattr(experiment, name)
-        for name in ("truth", "levels", "labels", "fps", "channel", "truth_background")
-    }
-    opening = [
-        repr(experiment.clip),
-        *(f"{name}={value!r}" for name, value in given.items() if value is not None),
+    keywords = "".join(f", {name}={value!r}" for name, value in experiment.reading.items())
+    lines = [
+        "import mogstudio\n",
+        *(f"mogstudio.load_plugin({path!r})" for path in _plugins(list(recipes.values()))),
+        f"clip = mogstudio.open_clip({experiment.clip!r}{keywords})",
+        f"scope = {_constructor(experiment.scope)}",
+        "recipes = {",
+        *(f"    {key!r}: mogstudio.Recipe.of({r.name!r}, {r.changes!r})," for key, r in recipes.items()),
+        "}",
+        "for name, recipe in recipes.items():",
+        "    for number, mask in mogstudio.masks(clip, recipe, scope=scope):",
+        '        print(name, number, (mask > 0).sum(), "foreground pixels")\n',
     ]
-    return "\n".join(
-        [
-            "import mogstudio",
-            "",
-            *(f"mogstudio.load_plugin({path!r})" for path in _plugins(list(recipes.values()))),
-            f"clip = mogstudio.open_clip({', '.join(opening)})",
-            f"scope = {_constructor(experiment.scope)}",
-            "recipes = {",
-            *(
-                f"    {name!r}: mogstudio.Recipe.of({each.name!r}, {each.changes!r}),"
-                for name, each in recipes.items()
-            ),
-            "}",
-            "for name, recipe in recipes.items():",
-            "    for number, mask in mogstudio.masks(clip, recipe, scope=scope):",
-            '        print(name, number, (mask > 0).sum(), "foreground pixels")',
-            "",
-        ]
-    )
+    return "\n".join(lines)
 
 
 def as_opencv(recipe: Recipe, setup: ClipSetup) -> str:
@@ -173,34 +163,5 @@ def _constructor(value: object) -> str:
     return f"mogstudio.{type(value).__name__}({arguments})"
 
 
-def _clip_flags(experiment: ClipSetup) -> list[tuple[str, str]]:
-    scope, background = experiment.scope, experiment.truth_background
-    flags = [
-        ("truth", experiment.truth),
-        ("labels", experiment.labels),
-        ("levels", _listed(experiment.levels)),
-        ("fps", experiment.fps and value_text(experiment.fps)),
-        ("channel", experiment.channel and str(experiment.channel)),
-        ("truth-background", _listed((background,) if isinstance(background, int) else background)),
-        ("range", _span(scope.first, scope.last)),
-        ("step", str(scope.step) if scope.step != 1 else None),
-        ("crop", _listed(scope.crop)),
-        ("scale", value_text(scope.scale) if scope.scale != 1 else None),
-        *(("ignore", _listed(sum(polygon, ()))) for polygon in scope.ignore),
-        ("start-from", scope.start_from and _start(scope.start_from)),
-    ]
-    return [(flag, str(text)) for flag, text in flags if text]
-
-
-def _listed(values: tuple[float, ...] | None) -> str:
-    return ",".join(map(value_text, values or ()))
-
-
-def _span(first: int | None, last: int | None) -> str:
-    return "" if first is last is None else ":".join("" if end is None else str(end) for end in (first, last))
-
-
-def _start(start: CleanStart) -> str:
-    if start.kind == "image":
-        return str(start.image)
-    return _span(start.first, start.last) or ("median" if start.kind == "median" else ":")
+def _clip_flags(setup: ClipSetup) -> list[tuple[str, str]]:
+    return clip_flags(setup.reading, setup.scope)

@@ -13,7 +13,7 @@ import pytest
 import mogstudio
 from mogstudio import Experiment, Pane, Recipe, Scope, load_experiment, save_experiment
 from mogstudio.cli import main
-from mogstudio.cli.parsers import COMMANDS
+from mogstudio.cli.commands import COMMANDS
 from tests.footage import counts_of, read_masks, same_masks
 
 
