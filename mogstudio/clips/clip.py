@@ -24,8 +24,8 @@ class Clip(ABC):
     Any thread may read frames and truth. Attributes never decode, so the GUI thread may use them.
     """
 
-    source: str
-    """What `open_clip` takes to open this clip again."""
+    source: str = ""
+    """What `open_clip` takes to open this clip again. Empty for a clip in memory."""
     name: str
     width: int
     height: int
@@ -54,8 +54,8 @@ class Clip(ABC):
     """The one channel that is shown, from 1, if one was chosen."""
     channels: int = 1
     """How many there are to choose from."""
-    former = FormerReading()
-    identity = Identity()
+    former: FormerReading = FormerReading()
+    identity: Identity = Identity()
     suggested_pixel: tuple[int, int] | None = None
     """For generated scenes, an (x, y) worth inspecting."""
     resident_bytes: int = 0
@@ -67,36 +67,47 @@ class Clip(ABC):
         """The frame at an index that is known to be in range."""
 
     def truth(self, index: int) -> Array | None:
-        """(H, W) uint8 CDnet labels, or None if this frame has none."""
+        """A frame's ground truth.
+
+        Args:
+            index: The frame's position, from 0.
+
+        Returns:
+            (H, W) uint8 CDnet labels, or None if this frame has none.
+        """
         return None
 
     def release(self) -> None:
         """Close any decoder now, and not in a few seconds. The next read opens it again."""
         return
 
-    def take_description(self, clip: "Clip") -> None:
-        """For clips that wrap another: start as a copy of its attributes, other than its truth and start."""
-        self.source, self.name, self.notices = getattr(clip, "source", ""), clip.name, clip.notices
-        self.width, self.height, self.fps = clip.width, clip.height, clip.fps
-        self.numbers, self.numbered, self.files = clip.numbers, clip.numbered, clip.files
-        self.levels, self.suggested_pixel = clip.levels, clip.suggested_pixel
-        self.resident_bytes, self.inputs, self.former = clip.resident_bytes, clip.inputs, clip.former
-        self.pixel_aspect, self.timed = clip.pixel_aspect, clip.timed
-        self.channel, self.channels, self.identity = clip.channel, clip.channels, clip.identity
-
     def add_notices(self, *texts: str) -> None:
-        """The list is shared with the clips that wrap this one, since reading may add to it."""
+        """Add to `notices`. Clips that wrap this one share the list, since reading may add to it.
+
+        Args:
+            texts: Sentences for the user. Any that is already there is left out.
+        """
         if not isinstance(self.notices, list):
             self.notices = list(self.notices)
         self.notices += [text for text in texts if text not in self.notices]
 
     def set_rate(self, fps: float) -> None:
-        """Time the frames by their numbers, in place of any times in the file."""
+        """Time the frames by their numbers, in place of any times in the file.
+
+        Args:
+            fps: Frames a second, above 0.
+        """
         if not 0 < fps < inf:
             raise InputError(f"The frame rate is a number above 0, not {fps}.")
         self.fps, self.timed, self._seconds = float(fps), True, None
 
     def set_times(self, seconds: Array, timed: bool = True) -> None:
+        """Give each frame its time, and set `fps` to their mean rate.
+
+        Args:
+            seconds: Each frame's time from the first.
+            timed: False if the times are only assumed.
+        """
         self._seconds, self.timed = seconds, timed
         if (duration := float(seconds[-1] - seconds[0])) > 0:
             self.fps = float(f"{(len(seconds) - 1) / duration:.5g}")
@@ -107,11 +118,10 @@ class Clip(ABC):
     def __getitem__(self, index: int | slice) -> Array:
         """One frame or, for a slice, an (n, H, W, 3) array."""
         if isinstance(index, slice):
-            chosen = range(len(self))[index]
-            frames = self.read_view(
-                chosen[:: 1 if chosen.step > 0 else -1], Crop.whole(self.width, self.height)
-            )
-            return frames if chosen.step > 0 else frames[::-1].copy()
+            chosen, whole = range(len(self))[index], Crop.whole(self.width, self.height)
+            if chosen.step > 0:
+                return self.read_view(chosen, whole)
+            return self.read_view(chosen[::-1], whole)[::-1].copy()
         if not -len(self) <= index < len(self):
             raise IndexError(f"{self.name} has {len(self)} frames, so there is none at index {index}.")
         return self._frame(index % len(self))
@@ -120,7 +130,15 @@ class Clip(ABC):
         return map(self._frame, range(len(self)))
 
     def read(self, start: int, stop: int) -> Array:
-        """Frames `start` to `stop - 1` as one contiguous (n, H, W, 3) array."""
+        """Read consecutive frames.
+
+        Args:
+            start: The index of the first.
+            stop: The index after the last.
+
+        Returns:
+            One contiguous (n, H, W, 3) uint8 array.
+        """
         if not 0 <= start <= stop <= len(self):
             raise IndexError(
                 f"{self.name} has {len(self)} frames, so it has none from {start} to {stop - 1}."
@@ -128,7 +146,15 @@ class Clip(ABC):
         return self.read_view(range(start, stop), Crop.whole(self.width, self.height))
 
     def read_view(self, indices: range, view: Crop) -> Array:
-        """The frames at these indices, which are in range, cropped and scaled."""
+        """Read frames, cropped and scaled.
+
+        Args:
+            indices: Their positions, which must be in range.
+            view: The part of each frame to take, and the size to bring it to.
+
+        Returns:
+            An (n, height, width, 3) uint8 array at the view's size.
+        """
         frames = np.empty((len(indices), view.height, view.width, 3), np.uint8)
         self._fill(frames, indices, view)
         return frames
@@ -138,29 +164,59 @@ class Clip(ABC):
             view.draw(self._frame(index), frame)
 
     def number(self, index: int) -> int:
+        """A frame's own number.
+
+        Args:
+            index: The frame's position, from 0.
+
+        Returns:
+            The number that its file gives it, such as 470 for `in000470.jpg`.
+        """
         return int(self.numbers[index])
 
     def index(self, number: int) -> int:
-        """The index of the frame with this number."""
+        """The reverse of `number`. It raises `InputError` if there is no such frame.
+
+        Args:
+            number: A frame's own number.
+
+        Returns:
+            Its position, from 0.
+        """
         index = bisect_left(self.numbers, number)
         if index == len(self) or self.numbers[index] != number:
-            first, last = self.numbers[0], self.numbers[-1]
-            raise InputError(f"{self.name} has no frame {number}: its frames run from {first} to {last}.")
+            raise no_frame(self, number)
         return index
 
     def timestamp(self, index: int) -> float:
-        """Seconds from the source's first frame. It means nothing unless the clip is `timed`."""
+        """A frame's time. It means nothing unless the clip is `timed`.
+
+        Args:
+            index: The frame's position, from 0.
+
+        Returns:
+            Seconds from the source's first frame.
+        """
         if self._seconds is not None:
             return float(self._seconds[index])
         return (self.numbers[index] - self.numbers[0]) / self.fps
 
 
+def no_frame(clip: Clip, number: int) -> InputError:
+    first, last = clip.numbers[0], clip.numbers[-1]
+    return InputError(f"{clip.name} has no frame {number}: its frames run from {first} to {last}.")
+
+
+_DESCRIPTION = Clip.__annotations__.keys() - {"truth_indices", "default_start", "_seconds"}
+
+
 class WrappedClip(Clip):
-    """A clip that takes its frames from another."""
+    """A clip that takes its frames from another. It starts with its attributes, but for truth and start."""
 
     def __init__(self, clip: Clip) -> None:
         self.clip = clip
-        self.take_description(clip)
+        for name in _DESCRIPTION:
+            setattr(self, name, getattr(clip, name))
 
     def release(self) -> None:
         self.clip.release()

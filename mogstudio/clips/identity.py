@@ -5,13 +5,13 @@ from all their bytes, and holds anywhere.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import file_digest, sha256
 from pathlib import Path
 
-from mogstudio.clips.limits import unreadable
+from mogstudio.clips.limits import reading_file
 from mogstudio.clips.readers.file_series import Series
 from mogstudio.errors import InputError
 
@@ -76,8 +76,12 @@ def changed(name: str) -> InputError:
     return InputError(f"The files of {name} changed after it was opened. Open the clip again.")
 
 
-def short_digest(data: bytes) -> str:
-    return sha256(data).hexdigest()[:16]
+def short_digest(data: bytes | Iterable[bytes]) -> str:
+    """Sixteen hex digits for some bytes, which may come in pieces."""
+    digest = sha256()
+    for piece in [data] if isinstance(data, bytes) else data:
+        digest.update(piece)
+    return digest.hexdigest()[:16]
 
 
 def _files_at(place: str | Path | Series) -> Iterator[tuple[str, str, os.stat_result]]:
@@ -106,8 +110,5 @@ def _files_in(folder: str | Path, names: set[str] | None = None) -> Iterator[tup
 
 
 def _file_digest(path: str) -> bytes:
-    try:
-        with Path(path).open("rb", buffering=0) as file:
-            return file_digest(file, sha256).digest()
-    except OSError as error:
-        raise unreadable(path, error) from error
+    with reading_file(path), Path(path).open("rb", buffering=0) as file:
+        return file_digest(file, sha256).digest()

@@ -6,10 +6,11 @@ They come from a sample, so they never show that a clip is unchanged: `identity.
 import json
 from collections.abc import Container, Iterator
 from contextlib import suppress
-from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 
 from mogstudio.clips.clip import Clip
+from mogstudio.clips.identity import short_digest
 from mogstudio.clips.limits import unreadable
 from mogstudio.clips.readers.sequence import DESCRIPTION
 from mogstudio.clips.readers.stored import spread
@@ -26,10 +27,8 @@ def likeness(clip: Clip, former_count: int = 0) -> str:
     Files are hashed as stored, so the result outlives any change in how they are decoded.
     """
     count, last = (former_count, former_count - 1) if former_count else (len(clip), clip.number(-1))
-    digest = sha256(f"{clip.width} {clip.height} {count} {clip.number(0)} {last}".encode())
-    for piece in _content(clip):
-        digest.update(piece)
-    return digest.hexdigest()[:16]
+    header = f"{clip.width} {clip.height} {count} {clip.number(0)} {last}".encode()
+    return short_digest(chain([header], _content(clip)))
 
 
 def origin(clip: Clip) -> str:
@@ -51,7 +50,7 @@ def file_digests(clip: Clip, names: Container[str] | None = None) -> dict[str, s
     digests = {}
     for path in files:
         with suppress(OSError):
-            digests[path.name] = sha256(b"".join(_pieces(path, 4))).hexdigest()[:16]
+            digests[path.name] = short_digest(_pieces(path, 4))
     return digests
 
 
@@ -60,9 +59,8 @@ def _content(clip: Clip) -> Iterator[bytes]:
         yield from (clip[index].tobytes() for index in spread(len(clip), SAMPLED_FRAMES))
         return
     try:
-        yield str(
-            [clip.files[index].stat().st_size for index in spread(len(clip.files), SIZED_FILES)]
-        ).encode()
+        sizes = [clip.files[index].stat().st_size for index in spread(len(clip.files), SIZED_FILES)]
+        yield str(sizes).encode()
         sample = spread(len(clip.files), SAMPLED_FRAMES)
         for index in sample:
             yield from _pieces(clip.files[index], PIECES // len(sample))

@@ -30,6 +30,15 @@ def unreadable(path: object, error: Exception) -> InputError:
     return InputError(f"Can't read {path}: {getattr(error, 'strerror', None) or error}.")
 
 
+@contextmanager
+def reading_file(path: object) -> Iterator[None]:
+    """Report an `OSError` as an `InputError` that names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
 class Watch:
     """Notices that files differ from when it was made, so that no run mixes two versions."""
 
@@ -54,9 +63,8 @@ class Watch:
             try:
                 self.check(index)
             except InputError as change:
-                raise InputError(
-                    f"{change} {error}" if Path(self._paths[index]).exists() else str(change)
-                ) from error
+                is_there = Path(self._paths[index]).exists()
+                raise InputError(f"{change} {error}" if is_there else str(change)) from error
             raise
         self.check(index)
 

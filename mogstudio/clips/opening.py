@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from mogstudio.clips.clip import Clip
-from mogstudio.clips.datasets.layouts import FRAME_FOLDERS, Layout, locate
+from mogstudio.clips.datasets.layouts import FRAME_FOLDERS, ClipLayout, locate
 from mogstudio.clips.datasets.listing import DatasetRoot, existing, find_clips
 from mogstudio.clips.identity import Files, Identity, Place
 from mogstudio.clips.readers.file_series import Listing, Series, series
+from mogstudio.clips.readers.formats import is_frame, open_file
 from mogstudio.clips.readers.images import read_image
 from mogstudio.clips.readers.levels import Levels
 from mogstudio.clips.readers.sequence import DESCRIPTION, ImageSequence
-from mogstudio.clips.readers.single_files import is_frame, open_file
-from mogstudio.clips.scenes import open_scene
+from mogstudio.clips.scenes.catalogue import open_scene
 from mogstudio.clips.source import Source
 from mogstudio.clips.truth.attach import WithTruthFiles
 from mogstudio.clips.truth.label_folders import named_folder
@@ -34,10 +34,17 @@ def open_clip(
 ) -> Clip:
     """Open a video, an image folder or one of its frames, a stack, or a `demo:` scene.
 
-    `truth` replaces any truth found beside the frames, and `truth_background` is the grey or the RGB colour
-    of its background. `levels` are the values that become 0 and 255 in a 16-bit or float clip. `labels` is
-    a folder of painted labels, which take precedence over the truth. `fps` replaces any times in the file.
-    `channel` shows one channel alone, counted from 1.
+    Args:
+        path: The file or folder, or `demo:NAME`.
+        truth: A folder, video or stack of masks, in place of any truth found beside the frames.
+        levels: The values that become 0 and 255 in a 16-bit or float clip. By default they are estimated.
+        labels: A folder of painted labels, which take precedence over the truth.
+        fps: Frames a second, in place of any times in the file.
+        channel: The one channel to show, counted from 1.
+        truth_background: The grey value or RGB colour that is background in the truth.
+
+    Returns:
+        The clip with its truth. Frames are decoded when they are read.
     """
     source = Source.parse(path)
     if source.is_camera:
@@ -76,7 +83,7 @@ def clip_name(path: str) -> str:
     return _layout_of(existing(path)).name if source.is_path else open_scene(source.name).name
 
 
-def _identity(layout: Layout | None, truth: str | Path | None) -> Identity:
+def _identity(layout: ClipLayout | None, truth: str | Path | None) -> Identity:
     given = existing(truth) if truth else None
     if layout is None:
         return Identity(truth=Files(given))
@@ -86,7 +93,7 @@ def _identity(layout: Layout | None, truth: str | Path | None) -> Identity:
     return Identity(Files(frames), Files(given or layout.truth, layout.region, *layout.notes))
 
 
-def _layout_of(path: Path) -> Layout:
+def _layout_of(path: Path) -> ClipLayout:
     layout = locate(path, is_frame=path.is_file() and is_frame(path))
     if path.is_dir() and (layout is None or (isinstance(layout.frames, Path) and not layout.truth)):
         entries = find_clips(path)
@@ -108,7 +115,7 @@ def _holds_masks(truth: Path | Series) -> bool:
     return bool(listing.images or listing.videos)
 
 
-def _open_frames(layout: Layout, levels: Levels | None, channel: int | None) -> Clip:
+def _open_frames(layout: ClipLayout, levels: Levels | None, channel: int | None) -> Clip:
     if isinstance(layout.frames, Path):
         clip = open_file(layout.frames, levels, channel)
         clip.inputs = (layout.frames,)

@@ -12,15 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from mogstudio.clips.clip import OUTSIDE, Clip, WrappedClip
+from mogstudio.clips.clip import OUTSIDE, Clip, WrappedClip, no_frame
 from mogstudio.clips.crop import Crop
 from mogstudio.clips.datasets.listing import existing
 from mogstudio.clips.identity import Identity
 from mogstudio.clips.opening import open_clip
 from mogstudio.clips.polygons import inside_polygon
 from mogstudio.clips.readers.file_series import series
+from mogstudio.clips.readers.formats import is_frame
 from mogstudio.clips.readers.sequence import ImageSequence
-from mogstudio.clips.readers.single_files import is_frame
 from mogstudio.clips.readers.stored import spread
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.truth.mask_files import wrong_size
@@ -129,22 +129,21 @@ class ScopedClip(WrappedClip):
         if start is None:
             return None
         with self._background_lock:
-            if self._background is None:
-                self._background = (
-                    self._given(str(start.image), progress)
-                    if start.kind == "image"
-                    else self._median(progress)
-                )
+            if self._background is None and start.kind == "image":
+                self._background = self._given(str(start.image), progress)
+            elif self._background is None:
+                self._background = self._median(progress)
             return self._background
 
     def _given(self, path: str, progress: Progress) -> Array:
         """The picture in a file, or the median of another clip."""
         found = existing(path)
         if found.is_file() and is_frame(found):
-            other: Clip = ImageSequence(series(found.parent, [found.name]), self.levels)
+            picture = series(found.parent, [found.name])
+            other: Clip = ImageSequence(picture, self.levels)
             if self.channel:
                 with suppress(InputError):  # A picture may hold the chosen channel alone.
-                    other = ImageSequence(series(found.parent, [found.name]), self.levels, self.channel)
+                    other = ImageSequence(picture, self.levels, self.channel)
         else:
             other = open_clip(found, levels=self.levels, channel=self.channel)
         if other.levels and not self.levels and other.levels[0] != 0:
@@ -177,14 +176,13 @@ class ScopedClip(WrappedClip):
 
 
 def _frame_range(clip: Clip, first: int | None, last: int | None, step: int, default_start: int) -> range:
-    lowest, highest = clip.numbers[0], clip.numbers[-1]
     for number in (first, last):
-        if number is not None and not lowest <= number <= highest:
-            raise InputError(f"{clip.name} has no frame {number}: its frames run from {lowest} to {highest}.")
+        if number is not None and not clip.number(0) <= number <= clip.number(-1):
+            raise no_frame(clip, number)
     if step < 1:
         raise InputError(f"The step between frames is 1 or more, not {step}.")
     first = clip.number(default_start) if first is None else first
-    last = highest if last is None else last
+    last = clip.number(-1) if last is None else last
     indices = range(bisect_left(clip.numbers, first), bisect_right(clip.numbers, last), step)
     if not indices:
         raise InputError(f"The range from frame {first} to frame {last} of {clip.name} is empty.")
@@ -200,9 +198,8 @@ def _view(clip: Clip, scope: Scope) -> Crop:
         )
     if not 0 < scope.scale <= 1:
         raise InputError(f"The scale is above 0 and at most 1, not {scope.scale}.")
-    return Crop(
-        (x, y, width, height), max(1, round(width * scope.scale)), max(1, round(height * scope.scale))
-    )
+    size = max(1, round(width * scope.scale)), max(1, round(height * scope.scale))
+    return Crop((x, y, width, height), *size)
 
 
 def _within(indices: Sequence[int], chosen: range) -> Sequence[int]:

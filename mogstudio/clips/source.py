@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 Kind = Literal["path", "demo", "camera"]
 
@@ -20,10 +20,8 @@ class Source:
         if isinstance(text, Source):
             return text
         prefix, colon, name = os.fspath(text).partition(":")
-        if colon and prefix == "demo":
-            return cls("demo", name)
-        if colon and prefix == "camera":
-            return cls("camera", name)
+        if colon and prefix in ("demo", "camera"):
+            return cls(cast(Kind, prefix), name)
         return cls("path", os.fspath(text))
 
     @property

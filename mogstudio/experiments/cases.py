@@ -79,14 +79,24 @@ class Case:
         if scoped is not None:
             self.scoped = scoped
 
+    @classmethod
+    def member(cls, experiment: Experiment, entry: DatasetEntry, root: str) -> "Case":
+        """A clip of a dataset, whose name is known without opening it."""
+        case = cls(experiment, category=entry.category)
+        case.root, case._known["entry"] = root, entry
+        return case
+
     @cached_property
     def scoped(self) -> ScopedClip:
         return open_scoped(self.experiment)
 
+    @property
+    def _is_open(self) -> bool:
+        return "scoped" in vars(self)
+
     @contextmanager
     def opened(self) -> Iterator[ScopedClip]:
-        keep = self.alone or "scoped" in vars(self)
-        scoped = self.scoped if keep else open_scoped(self.experiment)
+        scoped = self.scoped if self.alone or self._is_open else open_scoped(self.experiment)
         if self._known.setdefault("identity", scoped.clip.identity) != scoped.clip.identity:
             raise changed(self.label)
         try:
@@ -110,13 +120,13 @@ class Case:
     @property
     def notices(self) -> list[str]:
         """What the clip has had to say so far. It isn't opened for this."""
-        present = self.scoped.clip.notices if "scoped" in vars(self) else ()
+        present = self.scoped.clip.notices if self._is_open else ()
         return list(dict.fromkeys([*self._known.get("notices", ()), *present]))
 
     @property
     def entry(self) -> DatasetEntry:
         if "entry" not in self._known:
-            name = self.scoped.name if "scoped" in vars(self) else clip_name(self.experiment.clip)
+            name = self.scoped.name if self._is_open else clip_name(self.experiment.clip)
             self._known["entry"] = DatasetEntry(self.experiment.clip, name, self.category)
         return self._known["entry"]
 
@@ -160,7 +170,7 @@ class Case:
 
     def with_scope(self, scope: Scope) -> "Case":
         case = self._with(scope=scope)
-        if "scoped" in vars(self) and scope != self.scoped.scope:
+        if self._is_open and scope != self.scoped.scope:
             case.scoped = ScopedClip(self.scoped.clip, scope)
         return case
 
@@ -218,20 +228,15 @@ def _cases_of(target: Target) -> list[Case]:
         experiment = replace(experiment, panes=tuple(map(as_tree, experiment.panes)))
         if experiment.truth or experiment.labels:
             raise InputError(f"Truth and labels belong to one clip, and {experiment.clip} is a dataset.")
-    cases = _members(experiment, dataset) if dataset else [Case(experiment)]
+    cases = list(_members(experiment, dataset)) if dataset else [Case(experiment)]
     cases[0].note(experiment.notices)
     return cases
 
 
-def _members(experiment: Experiment, dataset: Dataset) -> list[Case]:
-    """The clips of a dataset, whose names are known without opening them."""
-    cases = []
+def _members(experiment: Experiment, dataset: Dataset) -> Iterator[Case]:
     for entry in dataset.entries:
-        case = Case(experiment.on(dataset.setup_of(entry.path), entry), category=entry.category)
-        case.root = next(path for path in dataset.paths if Path(entry.path).is_relative_to(path))
-        case._known["entry"] = entry
-        cases.append(case)
-    return cases
+        root = next(path for path in dataset.paths if Path(entry.path).is_relative_to(path))
+        yield Case.member(experiment.on(dataset.setup_of(entry.path), entry), entry, root)
 
 
 def combined(cases: Sequence[Case]) -> Experiment:

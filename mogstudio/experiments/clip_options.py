@@ -17,7 +17,7 @@ from typing import Any
 from mogstudio.clips.scope import CleanStart, Polygon, Scope
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.fields import (
-    Fields,
+    TomlTable,
     as_list,
     as_number,
     as_path,
@@ -123,7 +123,7 @@ def _as_polygon(value: object) -> Polygon:
 
 
 def _as_start(table: Any, folder: Path) -> CleanStart:
-    fields = Fields(table, ("kind", "first", "last", "image"))
+    fields = TomlTable(table, ("kind", "first", "last", "image"))
     kind: Any = (fields.get("kind", as_text) or "").lower()
     if kind not in _START_KINDS:
         raise unknown_name("kind", kind, _START_KINDS)
@@ -132,7 +132,7 @@ def _as_start(table: Any, folder: Path) -> CleanStart:
     return CleanStart(kind, *read_span(fields), fields.path("image", folder))
 
 
-def read_span(fields: Fields) -> tuple[int | None, int | None]:
+def read_span(fields: TomlTable) -> tuple[int | None, int | None]:
     return fields.get("first", as_whole), fields.get("last", as_whole)
 
 
@@ -176,7 +176,7 @@ class ClipOption:
     def flag(self) -> str:
         return "--" + self.key.replace("_", "-")
 
-    def read(self, fields: Fields, folder: Path) -> Any:
+    def read(self, fields: TomlTable, folder: Path) -> Any:
         """Its value in a file's table, or None."""
         check = partial(self.check, folder=folder) if self.has_path else self.check
         return fields.each(self.key, check) if self.repeatable else fields.get(self.key, check)

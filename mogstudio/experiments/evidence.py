@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mogstudio.experiments.fields import Fields, as_table, as_text, refuse
+from mogstudio.experiments.fields import TomlTable, as_table, as_text, refuse
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.recipe import Recipe
 
@@ -66,14 +66,14 @@ def evidence_to_dict(evidence: Evidence) -> dict[str, Any]:
     return clips | ({"tuned": _values_to_dict(evidence.values)} if evidence.values else {})
 
 
-def evidence_from(fields: Fields) -> Evidence:
+def evidence_from(fields: TomlTable) -> Evidence:
     return Evidence(fields.each("tuned_on", _seen_clip), fields.get("tuned", _values))
 
 
 def _seen_clip(value: object) -> SeenClip:
     if isinstance(value, str):
         return SeenClip(value)
-    fields = Fields(value, ("clip", "likeness", "held_out"))
+    fields = TomlTable(value, ("clip", "likeness", "held_out"))
     name, likeness = (fields.get(key, as_text) or "" for key in ("clip", "likeness"))
     return SeenClip(name, likeness, fields.get("held_out", _values))
 

@@ -21,51 +21,91 @@ Pixel = tuple[int, int]
 
 @dataclass(frozen=True)
 class Pane:
+    """One source of masks in an experiment, and how it is shown.
+
+    Args:
+        source: A `Recipe`, or a folder of masks that another program made.
+        label: The user's name for it; empty for the usual one.
+        view: What it shows, such as "mask", "overlay" or "errors".
+        own: The parameters that the shared sliders leave alone.
+        tree: A folder with masks for a whole dataset. `source` is then the part for one clip.
+        evidence: The truth that has steered its values.
+        number: Which colour it has, from 0. None goes by its position.
+        badge: One to three letters that stand for it; empty for the usual ones.
+        saved_revision: The method's revision in the file that it came from.
+    """
+
     source: MaskSource
     label: str = ""
-    """The user's name for it; empty for the usual one."""
     view: str = "mask"
     own: frozenset[str] = frozenset()
-    """The parameters that the shared sliders leave alone."""
     tree: str = ""
-    """A folder with masks for a whole dataset. `source` is then the part for one clip."""
     evidence: Evidence = field(default_factory=Evidence)
-    """The truth that has steered its values."""
     number: int | None = field(default=None, compare=False)
-    """Which colour it has, from 0. None goes by its position."""
     badge: str = field(default="", compare=False)
-    """One to three letters that stand for it; empty for the usual ones."""
     saved_revision: int | None = field(default=None, compare=False)
-    """The method's revision in the file that it came from."""
 
     @property
     def recipe(self) -> Recipe | None:
+        """Its method with the values, or None for imported masks."""
         return self.source if isinstance(self.source, Recipe) else None
 
     @property
     def title(self) -> str:
+        """Its label, or else the name of its method or folder."""
         if self.label:
             return self.label
         return self.source.name if isinstance(self.source, ImportedMasks) else self.source.method.title
 
     def driven_by(self, slider: str) -> Parameter | None:
-        """The parameter of this pane that a shared slider moves, if any."""
+        """Find the parameter of this pane that a shared slider moves.
+
+        Args:
+            slider: The shared slider's name.
+
+        Returns:
+            The parameter, or None.
+        """
         declared = self.recipe.method.parameters if self.recipe else ()
         return next((each for each in declared if each.slider == slider and each.name not in self.own), None)
 
     def with_values(self, values: Mapping[str, object]) -> "Pane":
+        """Change parameters. A pane of imported masks stays as it is.
+
+        Args:
+            values: The new values by parameter name.
+
+        Returns:
+            The changed pane.
+        """
         return replace(self, source=self.recipe.with_values(values)) if self.recipe else self
 
     def steered_by(self, clips: Iterable[SeenClip]) -> "Pane":
+        """Record that truth had a part in its values.
+
+        Args:
+            clips: The clips whose truth was used.
+
+        Returns:
+            The pane with more `evidence`.
+        """
         return replace(self, evidence=self.evidence.adding(clips))
 
     def at_defaults(self) -> "Pane":
+        """The pane with its method's default values, and no evidence."""
         declared = self.recipe.parameters if self.recipe else {}
         defaults = {name: each.default for name, each in declared.items()}
         return replace(self.with_values(defaults), evidence=Evidence())
 
     def for_clip(self, entry: DatasetEntry) -> "Pane":
-        """With the part of `tree` for this clip. CDnet's layout is CATEGORY/VIDEO/bin000001.png."""
+        """Choose one clip's masks from `tree`. CDnet's layout is CATEGORY/VIDEO/bin000001.png.
+
+        Args:
+            entry: The clip of the dataset.
+
+        Returns:
+            The pane with that folder as its source. Without a `tree`, the pane itself.
+        """
         if not self.tree:
             return self
         return replace(self, source=ImportedMasks(str(_masks_of(entry, Path(self.tree)))))
@@ -118,6 +158,7 @@ class ClipSetup:
 
     @property
     def source(self) -> Source:
+        """What kind of source `clip` names: a path, a scene or a camera."""
         return Source.parse(self.clip)
 
     @property
@@ -127,6 +168,14 @@ class ClipSetup:
         return {key: value for key, value in values.items() if value is not None}
 
     def with_scope(self, **changes: Any) -> Self:
+        """Change the scope.
+
+        Args:
+            changes: New values for fields of `Scope`.
+
+        Returns:
+            A copy with that scope.
+        """
         return replace(self, scope=replace(self.scope, **changes))
 
 
@@ -196,13 +245,31 @@ def named_entry(name: str, entries: Iterable[DatasetEntry]) -> DatasetEntry:
 
 @dataclass(frozen=True)
 class Experiment(ClipSetup):
-    """A clip's setup, whose panes also have methods. With a `dataset`, it is that of the clip on show."""
+    """A clip with the methods to run on it, as one frozen value.
+
+    Args:
+        clip: The absolute path of the clip, or `demo:NAME`. With a `dataset`, it is the clip on show.
+        truth: The path of truth to use in place of any that is found.
+        labels: The folder of the labels that the user painted.
+        levels: The values of a 16-bit or float clip that become 0 and 255.
+        scope: The part of the clip that methods see.
+        panes: The methods and imported masks. By default, the paper's three methods.
+        frame: The number of the frame on show.
+        pixel: The (x, y) that is inspected, in the source's pixels.
+        pins: Other pixels that are kept for inspection.
+        bookmarks: The numbers of marked frames.
+        fps: Frames a second, in place of the file's.
+        channel: The one channel to show, from 1.
+        truth_background: The grey value or RGB colour that is background in the truth.
+        dataset: All the clips that it covers, if there are several.
+    """
 
     panes: tuple[Pane, ...] = field(default_factory=paper_panes)
     dataset: Dataset | None = field(default=None, kw_only=True)
 
     @property
     def setup(self) -> ClipSetup:
+        """The part that belongs to the clip: all but the methods and the dataset."""
         masks = tuple(pane for pane in self.panes if not (pane.recipe or pane.tree))
         return ClipSetup(**_values(self, masks))
 
@@ -224,24 +291,56 @@ class Experiment(ClipSetup):
         return dataset.with_setup(self.setup) if dataset and self.clip in dataset else dataset
 
     def showing(self, setup: ClipSetup) -> "Experiment":
-        """The same methods on another clip. The dataset stays if the clip is one of it."""
+        """Show another clip with the same methods.
+
+        Args:
+            setup: The other clip, with its settings.
+
+        Returns:
+            The new experiment. It keeps the dataset if the clip is one of it.
+        """
         dataset = self.whole_dataset if self.dataset and setup.clip in self.dataset else None
         return replace(self.on(setup, dataset.entry(setup.clip) if dataset else None), dataset=dataset)
 
     def on(self, setup: ClipSetup, entry: DatasetEntry | None = None) -> "Experiment":
-        """For this one clip alone. Masks of a whole dataset need its `entry`, and are left out without it."""
+        """Apply the same methods to one clip alone.
+
+        Args:
+            setup: The clip, with its settings.
+            entry: The clip's place in a dataset. Without it, masks of a whole dataset are left out.
+
+        Returns:
+            The new experiment, without a dataset.
+        """
         kept = [pane for pane in self.panes if pane.recipe or (entry and pane.tree)]
         panes = [pane.for_clip(entry) for pane in kept] if entry else kept
         return replace(self, **_values(setup, (*panes, *setup.panes)), dataset=None)
 
     def slider_value(self, slider: str) -> Value:
-        """The value in the first pane that this shared slider drives; None if it drives none."""
+        """Read a shared slider.
+
+        Args:
+            slider: The shared slider's name.
+
+        Returns:
+            The value in the first pane that it drives, or None if it drives none.
+        """
         for pane in self.panes:
             if pane.recipe and (parameter := pane.driven_by(slider)):
                 return pane.recipe.params[parameter.name]
         return None
 
     def with_slider(self, slider: str, value: Value) -> "Experiment":
+        """Move a shared slider.
+
+        Args:
+            slider: The shared slider's name.
+            value: Its new value.
+
+        Returns:
+            A copy with the value in each pane that the slider drives.
+        """
+
         def moved(pane: Pane) -> Pane:
             parameter = pane.driven_by(slider)
             return pane.with_values({parameter.name: value}) if parameter else pane
@@ -249,7 +348,14 @@ class Experiment(ClipSetup):
         return replace(self, panes=tuple(map(moved, self.panes)))
 
     def with_method(self, name: str) -> "Experiment":
-        """One more pane, whose values agree with the shared sliders."""
+        """Add a pane, whose values agree with the shared sliders.
+
+        Args:
+            name: The method's name.
+
+        Returns:
+            A copy with the new pane last.
+        """
         recipe = Recipe.of(name)
         shared = {
             each.name: self.slider_value(each.slider) for each in recipe.method.parameters if each.slider
@@ -264,6 +370,15 @@ class Experiment(ClipSetup):
         return replace(self, panes=(*self.panes, pane))
 
     def with_pane(self, position: int, pane: Pane) -> "Experiment":
+        """Replace a pane.
+
+        Args:
+            position: Its place in `panes`, from 0.
+            pane: The new pane.
+
+        Returns:
+            A copy with that pane.
+        """
         return replace(self, panes=(*self.panes[:position], pane, *self.panes[position + 1 :]))
 
 

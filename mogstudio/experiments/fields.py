@@ -15,7 +15,7 @@ PATH_KEYS = ("clip", "truth", "labels", "masks", "image", "plugin")
 T = TypeVar("T")
 
 
-class Fields:
+class TomlTable:
     """A table whose keys are all known. An error in a value names its key."""
 
     def __init__(self, table: object, keys: tuple[str, ...]) -> None:

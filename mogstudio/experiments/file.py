@@ -40,8 +40,14 @@ def load_experiment(
 ) -> Experiment:
     """Read an experiment file, or a pack, which is unpacked into the user's data folder.
 
-    The panes of the methods named in `without` are left out. `run_code` agrees to run the plugins that
-    the file names. `moved_to` is where its clip or dataset is now.
+    Args:
+        path: The `.toml` file or the `.zip` pack.
+        without: The names of methods whose panes are left out.
+        run_code: True agrees to run the plugins that the file names.
+        moved_to: Where its clip or dataset is now, if that has moved.
+
+    Returns:
+        The experiment, with absolute paths.
     """
     path = Path(path)
     packed = path.suffix.lower() == ".zip"
@@ -66,7 +72,12 @@ def load_experiment(
 
 
 def save_experiment(experiment: Experiment, path: str | os.PathLike[str]) -> None:
-    """Atomic, and it replaces an earlier file."""
+    """Write an experiment file, with every parameter's value and with relative paths.
+
+    Args:
+        experiment: What to save. Its clip must have a path.
+        path: The `.toml` file. An earlier one is replaced only when the new one is complete.
+    """
     if not experiment.clip:
         raise InputError("This clip exists only in memory: save it first, or pack the experiment.")
     if Path(path).suffix.lower() == ".zip":

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.experiment import Pane
-from mogstudio.experiments.fields import Fields, as_text, relative_path
+from mogstudio.experiments.fields import TomlTable, as_text, relative_path
 from mogstudio.methods.code import Code
 from mogstudio.methods.method import Method
 from mogstudio.methods.plugins import approve, has_run, methods_of, newest_version
@@ -64,7 +64,7 @@ def plugin_keys(recipe: Recipe, folder: Path | None) -> dict[str, Any]:
     return ({"plugin": relative_path(str(code.path), folder)} if code.path else {}) | {"sha256": code.digest}
 
 
-def saved_method(name: str, pane: Fields, folder: Path) -> type[Method]:
+def saved_method(name: str, pane: TomlTable, folder: Path) -> type[Method]:
     """The method of a saved pane. An experiment follows its plugin's edits, and a pack keeps its own copy."""
     path, digest = pane.path("plugin", folder), pane.get("sha256", as_text)
     exact, loaded = pane.get("exact", bool), find_method(name) if name in method_names() else None
@@ -86,7 +86,7 @@ def saved_method(name: str, pane: Fields, folder: Path) -> type[Method]:
     return methods_of(code)[name]
 
 
-def was_edited(method: type[Method], pane: Fields) -> bool:
+def was_edited(method: type[Method], pane: TomlTable) -> bool:
     """Whether a plugin has changed since the pane was saved, and so may have other parameters."""
     return bool(method.code and pane.get("sha256", as_text) not in (None, method.code.digest))
 

@@ -10,7 +10,7 @@ from platformdirs import user_config_path
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.evidence import EVIDENCE_KEYS, evidence_from, evidence_to_dict
 from mogstudio.experiments.experiment import Experiment, Pane
-from mogstudio.experiments.fields import Fields, located
+from mogstudio.experiments.fields import TomlTable, located
 from mogstudio.experiments.file import read_toml, write_toml
 from mogstudio.experiments.schema import VERSION, check_version
 from mogstudio.experiments.setup_schema import pane_to_dict
@@ -49,7 +49,7 @@ def apply_preset(experiment: Experiment, name: str) -> Experiment:
             return pane
         with located(f"The preset {name}"):
             saved = dict(values.pop(0) if values[1:] else values[0])
-            evidence = evidence_from(Fields(saved.pop(_EVIDENCE, {}), EVIDENCE_KEYS))
+            evidence = evidence_from(TomlTable(saved.pop(_EVIDENCE, {}), EVIDENCE_KEYS))
             defaults = pane.at_defaults().recipe
             assert defaults is not None
             return replace(pane, source=defaults.with_saved(saved), evidence=evidence)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from mogstudio.experiments.experiment import ClipSetup, Experiment
+from mogstudio.experiments.experiment import ClipSetup, Experiment, Pane
 from mogstudio.replay.sources import ImportedMasks
 
 Setup = TypeVar("Setup", bound=ClipSetup)
@@ -49,6 +49,11 @@ def moved(setup: Setup, clip: str) -> Setup:
         beside = os.path.normpath(Path(clip, os.path.relpath(path, setup.clip)))
         return beside if Path(beside).exists() else path
 
+    def follow_masks(pane: Pane) -> Pane:
+        if not isinstance(pane.source, ImportedMasks):
+            return pane
+        return replace(pane, source=ImportedMasks(follow(pane.source.path)))
+
     start = setup.scope.start_from
     if start and start.image:
         start = replace(start, image=follow(start.image))
@@ -57,10 +62,5 @@ def moved(setup: Setup, clip: str) -> Setup:
         clip=os.path.normpath(clip),
         truth=setup.truth and follow(setup.truth),
         labels=setup.labels and follow(setup.labels),
-        panes=tuple(
-            replace(pane, source=ImportedMasks(follow(pane.source.path)))
-            if isinstance(pane.source, ImportedMasks)
-            else pane
-            for pane in setup.panes
-        ),
+        panes=tuple(map(follow_masks, setup.panes)),
     )

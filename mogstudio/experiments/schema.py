@@ -21,7 +21,7 @@ from mogstudio.experiments.experiment import (
 )
 from mogstudio.experiments.fields import (
     PATH_KEYS,
-    Fields,
+    TomlTable,
     as_path,
     as_table,
     as_text,
@@ -99,7 +99,7 @@ def _overlaid(shared: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str
 def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
     """Relative paths start from `folder`. What is left out takes its default. A dataset is listed."""
     check_version(table)
-    fields = Fields(table, (*EXPERIMENT_KEYS, *_DATASET_KEYS))
+    fields = TomlTable(table, (*EXPERIMENT_KEYS, *_DATASET_KEYS))
     if "clip" not in table:
         raise InputError('The key clip is missing: it names the video or folder, as in clip = "highway".')
     revision = 1 if table.get("version") == 1 else None  # such files name none
@@ -111,8 +111,8 @@ def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
     if dataset is None:
         experiment = replace(Experiment().on(setup_from_dict(shared, folder)), panes=panes)
         return upgraded(experiment) if table.get("version") == 1 else experiment
-    for key in table.keys() & OWN_KEYS:
-        raise InputError(f"{key} belongs to one clip, so with several it goes under [[per_clip]].")
+    if own_keys := table.keys() & OWN_KEYS:
+        raise InputError(f"{max(own_keys)} belongs to one clip, so with several it goes under [[per_clip]].")
     dataset = replace(dataset, shared=replace(setup_from_dict(shared | {"clip": "."}, folder), clip=""))
 
     def clip_named(value: object) -> str:
@@ -120,7 +120,7 @@ def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
         return path if path in dataset else str(named_entry(as_text(value), dataset.entries).path)
 
     def own_setup(changes: object) -> ClipSetup:
-        clip = Fields(changes, SETUP_KEYS).get("clip", clip_named)
+        clip = TomlTable(changes, SETUP_KEYS).get("clip", clip_named)
         if clip is None:
             raise InputError('The key clip is missing: it names one of the clips, as in clip = "highway".')
         base = shared

@@ -22,7 +22,7 @@ from mogstudio.experiments.experiment import (
     Pane,
 )
 from mogstudio.experiments.fields import (
-    Fields,
+    TomlTable,
     as_pixel,
     as_table,
     as_text,
@@ -74,7 +74,7 @@ def _plain(value: Any) -> Any:
 
 
 def setup_from_dict(table: Mapping[str, Any], folder: Path) -> ClipSetup:
-    fields = Fields(table, SETUP_KEYS)
+    fields = TomlTable(table, SETUP_KEYS)
     if "fps" in table and "interval" in table:
         raise InputError("Give fps or interval, not both.")
     reading = {option.key: option.read(fields, folder) for option in READING_OPTIONS}
@@ -102,7 +102,7 @@ def _masks_pane(table: Mapping[str, Any], folder: Path) -> Pane:
 def pane_from_dict(table: Mapping[str, Any], folder: Path, revision: int | None = None) -> Pane:
     """`revision` is the method's, if the table names none."""
     keys = ("method", "revision", "masks", "label", "view", "own", "number", "badge", "params")
-    fields = Fields(table, (*keys, *PLUGIN_KEYS, *EVIDENCE_KEYS))
+    fields = TomlTable(table, (*keys, *PLUGIN_KEYS, *EVIDENCE_KEYS))
     method, masks = fields.get("method", as_text), fields.path("masks", folder)
     label, view = fields.get("label", as_text) or "", fields.get("view", as_text) or "mask"
     number, badge = fields.get("number", as_whole), fields.get("badge", _badge) or ""
@@ -125,7 +125,7 @@ def pane_from_dict(table: Mapping[str, Any], folder: Path, revision: int | None 
 
 
 def _scope(table: object, folder: Path) -> Scope:
-    fields = Fields(table, tuple(asdict(Scope())))
+    fields = TomlTable(table, tuple(asdict(Scope())))
     given = {option.key: option.read(fields, folder) for option in SCOPE_OPTIONS if option.key in fields}
     return Scope(*read_span(fields), **given)
 

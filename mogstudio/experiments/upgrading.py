@@ -59,10 +59,8 @@ def _turned(setup: Setup, clip: Clip) -> Setup:
         return clip.width - x if turn.flip_columns else x, clip.height - y if turn.flip_rows else y
 
     def box(x: int, y: int, width: int = 1, height: int = 1) -> tuple[int, int, int, int]:
-        (left, right), (top, bottom) = map(
-            sorted, zip(point(x, y), point(x + width, y + height), strict=True)
-        )
-        return int(left), int(top), int(right - left), int(bottom - top)
+        (x0, y0), (x1, y1) = point(x, y), point(x + width, y + height)
+        return int(min(x0, x1)), int(min(y0, y1)), int(abs(x1 - x0)), int(abs(y1 - y0))
 
     pixel, pins = setup.pixel and box(*setup.pixel)[:2], tuple(box(*pin)[:2] for pin in setup.pins)
     return replace(setup, pixel=pixel, pins=pins).with_scope(

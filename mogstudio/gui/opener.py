@@ -16,6 +16,7 @@ from mogstudio.clips.scoped import ScopedClip
 from mogstudio.clips.truth.label_folders import has_named_labels, labels_home
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import open_source
+from mogstudio.experiments.clip_options import SHARED_KEYS
 from mogstudio.experiments.experiment import ClipSetup, Dataset, Experiment, paper_panes
 from mogstudio.experiments.painted import painted_labels, with_labels_found
 from mogstudio.gui.clip_store import ClipStore, Kept
@@ -367,13 +368,7 @@ def _open_checked(setup: ClipSetup) -> Clip:
 
 def _as_opened(setup: ClipSetup) -> ClipSetup:
     """Only the values that say how to read the files."""
-    return ClipSetup(
-        setup.clip,
-        levels=setup.levels,
-        fps=setup.fps,
-        channel=setup.channel,
-        truth_background=setup.truth_background,
-    )
+    return ClipSetup(setup.clip, **{key: getattr(setup, key) for key in SHARED_KEYS})
 
 
 def _with_frame_in_range(source: Clip, experiment: Experiment, number: int) -> Experiment:

@@ -13,7 +13,7 @@ from mogstudio.clips.source import Source
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.experiments.fields import (
-    Fields,
+    TomlTable,
     as_list,
     as_number,
     as_pixel,
@@ -139,7 +139,7 @@ def _changed(value: Any, default: Any) -> dict[str, Any]:
 def lesson_from_dict(table: Mapping[str, Any], folder: Path) -> Lesson:
     """Relative paths start from `folder`."""
     check_version(table)
-    fields = Fields(table, ("version", "title", "step", *_SHARED_KEYS))
+    fields = TomlTable(table, ("version", "title", "step", *_SHARED_KEYS))
     shared = {key: table[key] for key in EXPERIMENT_KEYS if key in table}
     # Read once alone, so that an error up here isn't blamed on the first step.
     experiment_from_dict({"clip": "demo:"} | shared, folder)
@@ -151,7 +151,7 @@ def lesson_from_dict(table: Mapping[str, Any], folder: Path) -> Lesson:
 
 
 def _step(table: Mapping[str, Any], shared: dict[str, Any], folder: Path) -> LessonStep:
-    fields = Fields(table, _STEP_KEYS)
+    fields = TomlTable(table, _STEP_KEYS)
     plain = experiment_from_dict(
         shared | {key: table[_in_step(key)] for key in _SHARED_KEYS if _in_step(key) in table}, folder
     )
@@ -173,7 +173,7 @@ def _step(table: Mapping[str, Any], shared: dict[str, Any], folder: Path) -> Les
     return replace(step, question=fields.get("question", lambda question: question_from_dict(question, step)))
 
 
-def _inspector(fields: Fields) -> InspectorState:
+def _inspector(fields: TomlTable) -> InspectorState:
     def practice(value: object) -> str:
         parse_values(as_text(value))
         return as_text(value)
@@ -189,7 +189,7 @@ def _inspector(fields: Fields) -> InspectorState:
 
 
 def question_from_dict(table: object, step: LessonStep) -> Question:
-    fields = Fields(table, tuple(asdict(Question("", ""))))
+    fields = TomlTable(table, tuple(asdict(Question("", ""))))
     sliders = fields.get("sliders", as_table) or {}
     with located("sliders"):
         _with_sliders(step.experiment, sliders)

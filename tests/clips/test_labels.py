@@ -33,9 +33,14 @@ def test_a_draft_is_saved_at_once_but_does_not_count(tmp_path, store):
     assert np.array_equal(open_clip(cdnet(tmp_path / "a"), labels=store.folder).truth(1), mask(2))
 
 
+def set_done(store, number, done=True):
+    labels = store.get(number)
+    store.put(number, store.blank() if labels is None else labels, done)
+
+
 def test_a_done_frame_is_a_plain_cdnet_file_that_takes_precedence(tmp_path, store):
     store.put(2, DRAFT)
-    store.set_done(2)
+    set_done(store, 2)
     with Image.open(store.folder / "gt000002.png") as image:
         assert np.array_equal(image, DONE)
     clip = open_clip(cdnet(tmp_path / "a", span=b"4 5"), labels=store.folder)
@@ -45,10 +50,10 @@ def test_a_done_frame_is_a_plain_cdnet_file_that_takes_precedence(tmp_path, stor
 
 
 def test_a_frame_can_be_reopened_and_removed(store):
-    store.set_done(2)
+    set_done(store, 2)
     store.put(2, DRAFT)
     assert reopened(store).is_done(2)
-    store.set_done(2, False)
+    set_done(store, 2, False)
     assert not reopened(store).is_done(2)
     assert np.array_equal(reopened(store).get(2), DRAFT)
     store.remove(2)
@@ -57,7 +62,7 @@ def test_a_frame_can_be_reopened_and_removed(store):
 
 def test_a_clip_keeps_the_labels_that_it_was_made_with(tmp_path, store):
     store.put(2, DRAFT)
-    store.set_done(2)
+    set_done(store, 2)
     clip = with_labels(open_clip(cdnet(tmp_path / "a")), store)
     opened = open_clip(tmp_path / "a", labels=store.folder)
     store.remove(2)
@@ -80,7 +85,7 @@ def test_a_datasets_own_truth_is_never_written_over(tmp_path, store):
         LabelStore(cdnet(tmp_path / "a") / "groundtruth", 96, 64)
     (tmp_path / "a" / "groundtruth").rename(store.folder)
     with pytest.raises(InputError, match="holds other files"):
-        store.set_done(1)
+        set_done(store, 1)
 
 
 def test_labels_that_do_not_fit_are_refused(store):
@@ -114,7 +119,7 @@ def test_two_windows_keep_each_others_work(store):
     for row in (60, 61):
         stroke[row] = 170
         other.put(30, stroke)
-    store.set_done(30)
+    set_done(store, 30)
     merged = reopened(store)
     assert np.array_equal(merged.get(30), np.where(stroke == 170, 170, DRAFT)) and merged.is_done(30)
     assert store.is_stale() and not merged.is_stale()

@@ -5,7 +5,7 @@ import pytest
 
 import mogstudio
 from mogstudio import InputError, open_clip
-from mogstudio.clips.scenes import SCENES
+from mogstudio.clips.scenes.catalogue import SCENES
 from mogstudio.clips.scenes.scene import Scene
 
 
@@ -21,7 +21,7 @@ def test_frames_do_not_depend_on_the_order_of_reading(name):
 
 @pytest.mark.parametrize("name", SCENES)
 def test_truth_is_exactly_what_the_actors_change(name):
-    script = SCENES[name].script
+    script = SCENES[name]
     furniture = tuple(actor for actor in script.actors if actor.is_furniture)
     clip, empty = open_clip(f"demo:{name}"), Scene(name, "", replace(script, actors=furniture))
     for index in range(0, len(clip), 45):

@@ -8,7 +8,7 @@ import pytest
 
 import mogstudio
 from mogstudio.clips.clip import FOREGROUND, SHADOW
-from mogstudio.clips.scenes import SCENES
+from mogstudio.clips.scenes.catalogue import SCENES
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.evaluation.metrics import count
 from mogstudio.lessons.file import lesson_for, load_lesson

@@ -32,8 +32,7 @@ PANES = (
 def test_a_pack_gives_the_same_masks_and_scores_on_its_own(tmp_path, suffix):
     work = tmp_path / "work"
     labels = LabelStore(work / "labels", 64, 48)
-    labels.put(12, np.full((48, 64), 255, np.uint8))
-    labels.set_done(12)
+    labels.put(12, np.full((48, 64), 255, np.uint8), done=True)
     clip = str(write_cdnet(work / "it's", suffix=suffix))
     export_masks([Case(Experiment(clip, panes=PANES[:1]))], work / "theirs")
     panes = (*PANES, Pane(ImportedMasks(str(work / "theirs"))))

@@ -7,7 +7,7 @@ from PyQt6.QtGui import QDropEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QToolButton
 
-from mogstudio.clips.scenes import SCENES
+from mogstudio.clips.scenes.catalogue import SCENES
 from mogstudio.gui.features.help.manual import Manual, manual_pages
 from mogstudio.gui.features.inspector.bells import BellPlot
 from mogstudio.gui.features.inspector.pages import ComponentsPage, MixturePage, SideBySide

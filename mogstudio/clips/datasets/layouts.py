@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mogstudio.clips.limits import unreadable
+from mogstudio.clips.limits import reading_file
 from mogstudio.clips.readers.file_series import (
     DIGITS,
     RESULT_NAME,
@@ -17,7 +17,7 @@ from mogstudio.clips.readers.file_series import (
     series,
     stem,
 )
-from mogstudio.clips.readers.single_files import is_stack
+from mogstudio.clips.readers.formats import is_stack
 from mogstudio.errors import InputError
 
 FRAME_FOLDERS = ("input", "in", "inputs", "frames", "images", "img")
@@ -29,7 +29,7 @@ PROBED_GROUPS = 50
 
 
 @dataclass(frozen=True)
-class Layout:
+class ClipLayout:
     name: str
     frames: Path | list[str]
     """A video or stack, or the names of images in `folder`."""
@@ -93,21 +93,17 @@ def is_truth_name(name: str) -> bool:
     return name.lower() in TRUTH_FOLDERS or name.lower().endswith(TRUTH_ENDINGS)
 
 
-def _only_clip(listing: Listing) -> Layout | None:
+def _only_clip(listing: Listing) -> ClipLayout | None:
     found = members(listing)
     return _layout(listing, found[0]) if len(found) == 1 else None
 
 
-def _layout(listing: Listing, frames: Path | list[str]) -> Layout:
+def _layout(listing: Listing, frames: Path | list[str]) -> ClipLayout:
     if isinstance(frames, Path):
-        return Layout(frames.stem, frames, listing.folder, _truth_named_after(frames.stem, listing))
+        return ClipLayout(frames.stem, frames, listing.folder, _truth_named_after(frames.stem, listing))
     known = sum(len(group) for group in listing.groups if _is_annotation(group[0]))
-    return Layout(
-        listing.folder.name,
-        frames,
-        listing.folder,
-        left_out=max(0, len(listing.images) - known - len(frames)),
-    )
+    left_out = max(0, len(listing.images) - known - len(frames))
+    return ClipLayout(listing.folder.name, frames, listing.folder, left_out=left_out)
 
 
 def _truth_beside(listing: Listing) -> Path | Series | None:
@@ -128,7 +124,7 @@ def _truth_named_after(name: str, listing: Listing) -> Path | None:
     return listing.find(listing.folders, *wanted) or (listing.folder / min(files) if files else None)
 
 
-def _with_cdnet_regions(layout: Layout, listing: Listing) -> Layout:
+def _with_cdnet_regions(layout: ClipLayout, listing: Listing) -> ClipLayout:
     span = None
     if path := listing.find(listing.others, "temporalroi.txt"):
         numbers = [int(digits) for digits in DIGITS.findall(_text(path))]
@@ -139,19 +135,16 @@ def _with_cdnet_regions(layout: Layout, listing: Listing) -> Layout:
 
 
 def _text(path: Path) -> str:
-    try:
+    with reading_file(path):
         return path.read_text(encoding="latin-1").replace("\0", "")  # which makes UTF-16 digits plain
-    except OSError as error:
-        raise unreadable(path, error) from error
 
 
-def cdnet(listing: Listing) -> Layout | None:
+def cdnet(listing: Listing) -> ClipLayout | None:
     """`input/` beside `groundtruth/`, or the same under other names: CDnet, SBI and UCSD."""
     folder = listing.find(listing.folders, *FRAME_FOLDERS) or _only_folder_beside_truth(listing)
     truth = _truth_beside(listing) if folder else None
-    if not folder or (
-        not truth and len(listing.folders) + len(listing.videos) > 1 and folder.name != "input"
-    ):
+    has_others = len(listing.folders) + len(listing.videos) > 1
+    if not folder or (has_others and not truth and folder.name != "input"):
         return None
     layout = _only_clip(Listing(folder))
     return layout and _with_cdnet_regions(replace(layout, name=listing.folder.name, truth=truth), listing)
@@ -167,7 +160,7 @@ def _only_folder_beside_truth(listing: Listing) -> Path | None:
     return found[0] if len(found) == 1 else None
 
 
-def lasiesta(listing: Listing) -> Layout | None:
+def lasiesta(listing: Listing) -> ClipLayout | None:
     """A folder that holds `X/` and `X-GT/` alone."""
     if len(listing.folders) != 2:
         return None
@@ -177,7 +170,7 @@ def lasiesta(listing: Listing) -> Layout | None:
     return replace(layout, truth=truth) if layout else None
 
 
-def flat(listing: Listing) -> Layout | None:
+def flat(listing: Listing) -> ClipLayout | None:
     """Frames or one video, with any truth beside them: Wallflower, and plain folders."""
     layout = _only_clip(listing)
     if not layout:
@@ -188,7 +181,7 @@ def flat(listing: Listing) -> Layout | None:
     return _with_cdnet_regions(_with_script(replace(layout, truth=truth), listing), listing)
 
 
-def _with_script(layout: Layout, listing: Listing) -> Layout:
+def _with_script(layout: ClipLayout, listing: Listing) -> ClipLayout:
     """Wallflower's `script.txt` says where training starts. Beside other clips it may be any note."""
     script = listing.find(listing.others, "script.txt")
     if not script:
@@ -201,10 +194,10 @@ def _with_script(layout: Layout, listing: Listing) -> Layout:
     return replace(layout, notices=(f"{problem} They start at the first frame.",))
 
 
-LAYOUTS: tuple[Callable[[Listing], Layout | None], ...] = (cdnet, lasiesta, flat)
+LAYOUTS: tuple[Callable[[Listing], ClipLayout | None], ...] = (cdnet, lasiesta, flat)
 
 
-def recognise(listing: Listing) -> Layout | None:
+def recognise(listing: Listing) -> ClipLayout | None:
     """The one clip that this folder is, if it is one."""
     return next(filter(None, (layout(listing) for layout in LAYOUTS)), None)
 
@@ -216,7 +209,7 @@ def _neighbours(folder: Path) -> Listing | None:
         return None
 
 
-def locate(path: Path, is_frame: bool) -> Layout | None:
+def locate(path: Path, is_frame: bool) -> ClipLayout | None:
     """The clip that a folder, a video or one frame belongs to. None for a folder that is not one clip."""
     layout = recognise(Listing(path)) if path.is_dir() else _locate_file(path, is_frame)
     if layout is None or layout.truth or not (around := _neighbours(layout.folder.parent)):
@@ -233,14 +226,14 @@ def locate(path: Path, is_frame: bool) -> Layout | None:
     return layout
 
 
-def _same(one: Layout, other: Layout) -> bool:
+def _same(one: ClipLayout, other: ClipLayout) -> bool:
     return (one.folder, one.frames) == (other.folder, other.frames)
 
 
-def _locate_file(path: Path, is_frame: bool) -> Layout:
+def _locate_file(path: Path, is_frame: bool) -> ClipLayout:
     listing = _neighbours(path.parent)
     if listing is None:
-        return Layout(path.stem, [path.name] if is_frame else path, path.parent)
+        return ClipLayout(path.stem, [path.name] if is_frame else path, path.parent)
     frames: Path | list[str] = path
     if is_frame:
         name = path.name

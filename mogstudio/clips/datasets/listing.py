@@ -9,7 +9,7 @@ from pathlib import Path
 from natsort import natsorted, ns
 
 from mogstudio.clips.datasets.layouts import is_truth_name, members, recognise
-from mogstudio.clips.limits import unreadable
+from mogstudio.clips.limits import reading_file
 from mogstudio.clips.readers.file_series import Listing, natural
 from mogstudio.clips.source import Source
 from mogstudio.errors import InputError
@@ -43,8 +43,8 @@ class DatasetRoot(InputError):
         self.root, self.entries = root, entries
 
     def __str__(self) -> str:
-        count = len(self.entries)
-        return f"{self.root} holds {count} clip{'s' * (count > 1)}. Open one, such as {self.entries[0].path}."
+        clips = f"{len(self.entries)} clips" if len(self.entries) > 1 else "1 clip"
+        return f"{self.root} holds {clips}. Open one, such as {self.entries[0].path}."
 
 
 def find_clips(root: str | Path) -> list[DatasetEntry]:
@@ -108,9 +108,8 @@ def _look_in(folder: Path, depth: int) -> tuple[list[DatasetEntry], list[str]]:
         return [], []
     below = [name for name in natural(listing.folders) if not is_truth_name(name)]
     layout = recognise(listing)
-    if layout and (
-        layout.truth or isinstance(layout.frames, list) or layout.folder != folder or not depth + len(below)
-    ):
+    is_alone = not depth and not below
+    if layout and (layout.truth or isinstance(layout.frames, list) or layout.folder != folder or is_alone):
         return [DatasetEntry(folder, layout.name, folder.parent.name if depth > 1 else "")], []
     paths = [clip if isinstance(clip, Path) else folder / min(clip) for clip in members(listing)]
     return [DatasetEntry(path, path.stem, folder.name if depth else "") for path in paths], below
@@ -120,12 +119,10 @@ def existing(path: str | Path) -> Path:
     """The absolute form of a path that the user gave, which must be there."""
     if not str(path):
         raise InputError("The path is empty.")
-    try:
+    with reading_file(path):
         full = Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111
         if not full.exists():
             raise InputError(f"{path} does not exist.")
-    except OSError as error:
-        raise unreadable(path, error) from error
     if not (full.is_dir() or full.is_file()):
         raise InputError(f"{path} is neither a file nor a folder.")
     return full

@@ -1,5 +1,6 @@
 """Animated PNG and WebP."""
 
+from contextlib import nullcontext
 from io import BufferedReader
 from pathlib import Path
 
@@ -7,12 +8,11 @@ import numpy as np
 from PIL.ExifTags import Base
 
 from mogstudio.clips.former import RENUMBERED, FormerReading
-from mogstudio.clips.limits import Watch, check_size
+from mogstudio.clips.limits import check_size
 from mogstudio.clips.readers.images import PILLOW_ERRORS, open_header, parse_exif
-from mogstudio.clips.readers.levels import Levels
 from mogstudio.clips.readers.orientation import Orientation
 from mogstudio.clips.readers.pool import POOL
-from mogstudio.clips.readers.stored import StoredClip
+from mogstudio.clips.readers.stored import ClipFile
 from mogstudio.clips.readers.unheld_file import UnheldFile
 from mogstudio.common import Array
 from mogstudio.errors import InputError
@@ -51,24 +51,26 @@ def _damaged(path: Path) -> InputError:
     return InputError(f"Can't read {path}: it is damaged or cut short.")
 
 
-class Animation(StoredClip):
-    def __init__(self, path: Path, levels: Levels | None = None, channel: int | None = None) -> None:
-        self.name, self.files, self.notices = path.stem, [path], []
-        self._watch, self._key = Watch(self.files), object()
-        player = _Player(path)
-        self.numbers = range(getattr(player.image, "n_frames", 1) - player.covers)
+class Animation(ClipFile):
+    @staticmethod
+    def is_stack(path: Path) -> bool:
+        with open_header(path) or nullcontext() as image:
+            return bool(getattr(image, "is_animated", False))
+
+    def _open(self, path: Path) -> int:
+        self._key, player = object(), _Player(path)
+        count = getattr(player.image, "n_frames", 1) - player.covers
         exif = parse_exif(player.image.info.get("exif", b""))
         self._orientation = Orientation.of_exif(exif.get(Base.Orientation))
         self.former = FormerReading(self._orientation)
         if player.covers:
-            self.former = FormerReading(changed="this file's cover was frame 0", count=len(self) + 1)
+            self.former = FormerReading(changed="this file's cover was frame 0", count=count + 1)
             self.notices.append(f"{path.name} has a cover picture, which is left out. {RENUMBERED}")
-        durations = [player.seek(index) for index in self.numbers[:-1]]
+        durations = [player.seek(index) for index in range(count - 1)]
         player.close()
         if durations and all(durations):
             self.set_times(np.cumsum([0.0, *durations]))
-        self._describe(self._read(0), levels, channel)
-        self.release()
+        return count
 
     def release(self) -> None:
         POOL.release(self._key)

@@ -28,12 +28,13 @@ MEMORY = 800 * 2**20
 FAILED_READS = 5
 """Cameras miss a frame now and then, above all as they start. This many in a row mean that it is gone."""
 SILENT_SECONDS = 10
+BUSY = "It may be busy: close other programs that use it."
 PERMISSION = "Allow camera access in the system's privacy settings or, on Linux, join the video group."
 
 
 class Recording(Clip):
     def __init__(self, name: str, frames: Sequence[tuple[float, Array]]) -> None:
-        self.source, self.name, self._frames = "", name, frames
+        self.name, self._frames = name, frames
         self.height, self.width = frames[0][1].shape[:2]
         self.numbers = range(len(frames))
         self.resident_bytes = len(frames) * frames[0][1].nbytes
@@ -76,14 +77,11 @@ class Camera:
         first = self._read()
         if first is None:
             self._device.release()
-            raise InputError(
-                f"{self.name} gives no picture. It may be busy: close other programs that use it."
-            )
+            raise InputError(f"{self.name} gives no picture. {BUSY}")
         shrink = min(1, sqrt(MOST_PIXELS / (first.shape[0] * first.shape[1])))
         self.height, self.width = (max(1, int(side * shrink)) for side in first.shape[:2])
-        self._ring: deque[tuple[float, Array]] = deque(
-            maxlen=max(1, memory // (3 * self.width * self.height))
-        )
+        most_frames = max(1, memory // (3 * self.width * self.height))
+        self._ring: deque[tuple[float, Array]] = deque(maxlen=most_frames)
         self._keep(first)
         self._thread = Thread(target=self._capture, name="camera", daemon=True)
         self._thread.start()
@@ -178,4 +176,4 @@ def _why_closed(index: int) -> str:
         return f"Camera {index} was not found. Check that it is plugged in."
     if not os.access(node, os.R_OK | os.W_OK):
         return f"Using camera {index} is not permitted. {PERMISSION}"
-    return f"Camera {index} won't open. It may be busy: close other programs that use it."
+    return f"Camera {index} won't open. {BUSY}"

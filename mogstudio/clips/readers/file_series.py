@@ -13,14 +13,10 @@ from typing import Any
 
 from natsort import natsorted, ns
 
-from mogstudio.clips.limits import Watch, check_count, unreadable
-from mogstudio.clips.readers.images import IMAGE_SUFFIXES
+from mogstudio.clips.limits import Watch, check_count, reading_file
+from mogstudio.clips.readers.formats import BY_SUFFIX, is_image
 from mogstudio.errors import InputError
 
-VIDEO_SUFFIXES = frozenset(
-    ".264 .265 .3gp .asf .avi .dav .dv .flv .gif .h264 .h265 .hevc .m2ts .m2v .m4v .mjpeg .mjpg .mkv .mov "  # noqa: SIM905
-    ".mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv .y4m".split()
-)
 LABEL_MARKER = "mogstudio-labels.json"
 """The file that makes a folder a store of painted labels, which is neither a clip nor part of one."""
 RESULTS_RECORD = "mogstudio.json"
@@ -76,15 +72,12 @@ class Listing:
         self.images: list[str] = []
         self.videos: list[str] = []
         self.others: list[str] = []
-        kinds = dict.fromkeys(IMAGE_SUFFIXES, self.images) | dict.fromkeys(VIDEO_SUFFIXES, self.videos)
-        try:
-            with os.scandir(folder) as entries:
-                for entry in entries:
-                    if not entry.name.startswith(".") and entry.name != "__MACOSX":
-                        kind = self.folders if entry.is_dir() else kinds.get(suffix(entry.name), self.others)
-                        kind.append(entry.name)
-        except OSError as error:
-            raise unreadable(folder, error) from error
+        kinds = {ending: self.images if each.is_image else self.videos for ending, each in BY_SUFFIX.items()}
+        with reading_file(folder), os.scandir(folder) as entries:
+            for entry in entries:
+                if not entry.name.startswith(".") and entry.name != "__MACOSX":
+                    kind = self.folders if entry.is_dir() else kinds.get(suffix(entry.name), self.others)
+                    kind.append(entry.name)
         check_count(folder, len(self.images))
         self.folders = [name for name in self.folders if not _is_output(folder / name)]
 
@@ -97,9 +90,8 @@ class Listing:
     def groups(self) -> list[list[str]]:
         """The images whose names differ only in their numbers, the largest group first."""
         groups = _split(self.images, lambda name: DIGITS.sub("0", stem(name)))
-        return sorted(
-            (part for group in groups for part in _untangle(group)), key=lambda g: (-len(g), min(g))
-        )
+        parts = [part for group in groups for part in _untangle(group)]
+        return sorted(parts, key=lambda part: (-len(part), min(part)))
 
 
 def _is_output(folder: Path, within_results: bool = False) -> bool:
@@ -112,15 +104,15 @@ def _is_output(folder: Path, within_results: bool = False) -> bool:
         listing = Listing(folder)
     except InputError:
         return False
-    return all(
-        RESULT_NAME.fullmatch(name) or is_export(folder / name) for name in listing.images + listing.videos
-    ) and all(_is_output(folder / name, True) for name in listing.folders)
+    files = listing.images + listing.videos
+    only_results = all(RESULT_NAME.fullmatch(name) or is_export(folder / name) for name in files)
+    return only_results and all(_is_output(folder / name, True) for name in listing.folders)
 
 
 def is_export(path: Path) -> bool:
     """Whether a file is one of our figures, which begin with their record, or our marked videos."""
     with suppress(OSError), path.open("rb") as file:
-        if suffix(path.name) in IMAGE_SUFFIXES:
+        if is_image(path):
             return b'{"mogstudio"' in file.read(200)
         file.seek(-32, os.SEEK_END)
         return EXPORT_MARK in file.read()

@@ -126,7 +126,8 @@ def read_index(path: Path) -> tuple[FrameIndex, av.VideoFrame]:
     else:
         index.left_out = before_key if packets.shown[0] else 0
         _end_at_uncounted_loss(path, index, stamps, tick)
-    index.restored += packets.by_index
+    if packets.by_index:
+        index.restored += 1
     return index, decoded.first
 
 
@@ -237,9 +238,8 @@ def _restore_slots(index: FrameIndex, frames_a_tick: float, rate: float) -> None
 
 def _is_near(places: Array, damaged: Array) -> Array:
     damaged = np.sort(damaged)
-    return np.asarray(
-        damaged.searchsorted(places + MOST_REORDERED) > damaged.searchsorted(places - MOST_REORDERED)
-    )
+    before = damaged.searchsorted(places - MOST_REORDERED)
+    return np.asarray(damaged.searchsorted(places + MOST_REORDERED) > before)
 
 
 def _counted_seconds(dts: Array, tick: float, rate: float) -> Array:

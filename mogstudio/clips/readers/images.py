@@ -12,29 +12,11 @@ import numpy as np
 from PIL import Image
 from PIL.ExifTags import Base
 
-from mogstudio.clips.limits import SIZE_LIMIT, check_size, unreadable
+from mogstudio.clips.limits import SIZE_LIMIT, check_size, reading_file, unreadable
 from mogstudio.clips.readers.orientation import Orientation
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 
-IMAGE_SUFFIXES = frozenset(
-    {
-        ".bmp",
-        ".jp2",
-        ".jpeg",
-        ".jpg",
-        ".npy",
-        ".pbm",
-        ".pfm",
-        ".pgm",
-        ".png",
-        ".pnm",
-        ".ppm",
-        ".tif",
-        ".tiff",
-        ".webp",
-    }
-)
 WITHOUT_ALPHA = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR | cv2.IMREAD_IGNORE_ORIENTATION
 PILLOW_ERRORS = (OSError, ValueError, EOFError, SyntaxError, TypeError, KeyError, struct.error)
 
@@ -59,10 +41,8 @@ class ImageReader:
 
             if (image := read_single_sample(path)) is not None:
                 return image
-        try:
+        with reading_file(path):
             data = path.read_bytes()
-        except OSError as error:
-            raise unreadable(path, error) from error
         return self.decode(path, data)
 
     def decode(self, path: Path, data: bytes) -> Array:
@@ -82,7 +62,8 @@ class ImageReader:
             check_size(path, *header.size)
             if header.format in ("JPEG", "BMP", "PNG"):
                 # PNG's header is followed by the length of its pixel data, which differs from file to file.
-                self._approved = data[: stream.tell() - 8 * (header.format == "PNG")], flags
+                end = stream.tell() - 8 if header.format == "PNG" else stream.tell()
+                self._approved = data[:end], flags
         return flags
 
 

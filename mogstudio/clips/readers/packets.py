@@ -30,6 +30,7 @@ NEARBY = 4
 LENIENT_TEXT: dict[str, Any] = (
     {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 )
+START_CODE_CODECS = ("h264", "mpeg1video", "mpeg2video", "mpeg4")
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")
 PLAYLISTS = ("concat", "hls", "dash")
 
@@ -127,9 +128,7 @@ def scan(path: Path, by_index: bool = False) -> Packets:
         indexed = len(stream.index_entries)
         check_count(path, indexed)
         codec, is_bare = stream.codec_context.name, container.format.flags & NO_TIMESTAMPS
-        escapes_zeros = codec == "hevc" or (
-            is_bare and codec in ("h264", "mpeg1video", "mpeg2video", "mpeg4")
-        )
+        escapes_zeros = codec == "hevc" or (is_bare and codec in START_CODE_CODECS)
         previous = None
         for ordinal, (packet, after_loss) in enumerate(demux_checked(path, container, stream)):
             check_count(path, ordinal + 1)
@@ -150,7 +149,7 @@ def scan(path: Path, by_index: bool = False) -> Packets:
                 keys.append(Key(ordinal, packet.pos, pts[-1], dts[-1]))
                 last_key = [packet]
         cut = len(pts) > 0 and packet.is_corrupt
-        count = len(pts) - cut
+        count = len(pts) - 1 if cut else len(pts)
         packets = Packets(np.array(pts[:count]), np.array(dts[:count]), np.array(shown[:count], bool), keys)
         packets.cut_short = cut or (count > 0 and _ends_early(container, stream, packets))
         packets.damaged, packets.by_index = sorted(damaged - {count}), by_index
@@ -213,9 +212,8 @@ def _ends_early(container: InputContainer, stream: VideoStream, packets: Packets
         return bool(packets.dts[-1] + 2 < 0.98 * stream.frames)
     if "matroska" in container.format.name and container.duration and len(container.streams) == 1:
         step = np.diff(np.sort(packets.pts[packets.pts != NO_TIME])).max(initial=0)
-        return bool(
-            (packets.pts.max() + 2 * step) * stream.time_base < 0.98 * container.duration / av.time_base
-        )
+        end = (packets.pts.max() + 2 * step) * stream.time_base
+        return bool(end < 0.98 * container.duration / av.time_base)
     return False
 
 

@@ -43,12 +43,9 @@ def rolled_over(series: Series, times: Array | None) -> int:
     steps, counter = np.diff(series.numbers), _counter(series)
     if times is None:
         # Without times, only a counter that stands at both of its ends, with a wide gap, is evidence.
-        at_ends = series.numbers[0] <= 1 and series.numbers[-1] == counter - 1 >= 9999
-        return (
-            int(steps.argmax()) + 1
-            if at_ends and np.sort(steps)[:-1].max(initial=1) == 1 < steps.max() - counter / 2
-            else 0
-        )
+        at_ends = counter >= 10_000 and series.numbers[0] <= 1 and series.numbers[-1] == counter - 1
+        has_one_gap = np.count_nonzero(steps > 1) == 1 and steps.max() > counter / 2 + 1
+        return int(steps.argmax()) + 1 if at_ends and has_one_gap else 0
     back = np.flatnonzero(np.diff(times) < 0)
     # A clock that is put back by an hour also makes a step back, but the last photo is then not the earlier.
     is_rollover = len(back) == 1 and times[-1] <= times[0] and series.numbers[-1] >= 0.9 * counter

@@ -39,20 +39,12 @@ class ImageSequence(StoredClip):
             )
         self.files, self.numbers, self.numbered = series, series.numbers, series.numbered
         self._watch, self._reader = series.watch(), ImageReader()
-        count = self._tiff_channels()
-        self._channels = None
-        if count > 1:
-            from mogstudio.clips.readers.tiff import choose_channels
-
-            self._channels = choose_channels(self.name, count, channel, self.notices)
-        self._describe(self._read(0), levels, None if self._channels else channel)
-        self.channel, self.channels = channel, max(count, self.channels)
+        self._page_count = self._tiff_channels()
+        self._describe_pages(self.name, self._page_count, levels, channel)
         if described:
             self._read_description(series.folder / DESCRIPTION)
         elif times is not None and (np.diff(times) < 0).any():
-            self.notices.append(
-                "The photos' times are not in the order of their names, so they are not used."
-            )
+            self.add_notices("The photos' times are not in the order of their names, so they are not used.")
         elif times is not None and times[-1] > times[0]:
             self.set_times(times - times[0])
 
@@ -78,10 +70,10 @@ class ImageSequence(StoredClip):
 
     def _read(self, index: int) -> Array:
         path = self.files[index]
-        if self._channels:
+        if self._page_count > 1:
             from mogstudio.clips.readers.tiff import read_layout, read_planes
 
-            return read_planes(path, read_layout(path), 0, self._channels)
+            return read_planes(path, read_layout(path), 0, self._pages)
         return self._reader.read(path)
 
     def _frame_name(self, index: int) -> str:
@@ -94,9 +86,8 @@ class ImageSequence(StoredClip):
             fill(frames, indices, view)
             return
         with ThreadPoolExecutor(threads - 1, "decode") as pool:
-            shares = [
-                pool.submit(fill, frames[n::threads], indices[n::threads], view) for n in range(1, threads)
-            ]
+            others = range(1, threads)
+            shares = [pool.submit(fill, frames[n::threads], indices[n::threads], view) for n in others]
             fill(frames[::threads], indices[::threads], view)
             for share in shares:
                 share.result()

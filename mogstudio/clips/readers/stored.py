@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from contextlib import nullcontext
+from pathlib import Path
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from mogstudio.common import Array
 from mogstudio.errors import InputError
 
 LEVEL_SAMPLE = 12
+HOW_TO_CHOOSE = "Choose one with --channel, or in Edit › Range, size and start."
 
 
 def spread(count: int, most: int) -> list[int]:
@@ -40,10 +42,23 @@ class StoredClip(Clip):
         self._depth, self._pick = first.dtype, channel
         self.channel, self.channels = channel, min(3, np.atleast_3d(first).shape[2])
         if channel is not None:
-            check_channel(self.name, channel, self.channels)
+            _check_channel(self.name, channel, self.channels)
         if first.dtype != np.uint8:
             sample = map(self._chosen, spread(len(self), LEVEL_SAMPLE))
             self.levels = choose_levels(sample, self.ceiling) if levels is None else checked_levels(levels)
+
+    def _describe_pages(self, name: str, count: int, levels: Levels | None, channel: int | None) -> None:
+        """`_describe`, where each frame has a page for each of `count` channels. `_read` takes `_pages`."""
+        self._pages = [0]
+        if count > 1 and channel is not None:
+            _check_channel(name, channel, count)
+            self._pages = [channel - 1]
+        elif count > 1:
+            shown = "They are shown as red, green and blue" if count == 3 else "Channel 1 is shown"
+            self.notices.append(f"{name} has {count} channels. {shown}. {HOW_TO_CHOOSE}")
+            self._pages = [0, 1, 2] if count == 3 else [0]
+        self._describe(self._read(0), levels, channel if count == 1 else None)
+        self.channel, self.channels = channel, max(count, self.channels)
 
     def _frame_name(self, index: int) -> str:
         return f"Frame {self.number(index)} of {self.name}"
@@ -72,6 +87,24 @@ class StoredClip(Clip):
         return to_rgb(self._chosen(index), self.levels)
 
 
-def check_channel(name: str, channel: int, channels: int) -> None:
+class ClipFile(StoredClip):
+    """A clip that is one file. A reader defines `_open` and `_read`, and holds no file open."""
+
+    def __init__(self, path: Path, levels: Levels | None = None, channel: int | None = None) -> None:
+        self.name, self.files, self.notices = path.stem, [path], []
+        self._watch = Watch(self.files)
+        self.numbers = range(self._open(path))
+        self._describe_pages(path.name, self.channels, levels, channel)
+        self.release()
+
+    @abstractmethod
+    def _open(self, path: Path) -> int:
+        """Read the header, and return the number of frames. It may call `set_times` and add notices.
+
+        If each channel is a page of its own, it sets `channels`.
+        """
+
+
+def _check_channel(name: str, channel: int, channels: int) -> None:
     if channel not in range(1, channels + 1):
         raise InputError(f"{name} has no channel {channel}: it has {channels}, counted from 1.")

@@ -8,50 +8,35 @@ import numpy as np
 from tifffile import PHOTOMETRIC, TIFF, TiffPage
 
 from mogstudio.clips.former import FormerReading
-from mogstudio.clips.limits import Watch, check_size
-from mogstudio.clips.readers.images import decode_image
-from mogstudio.clips.readers.levels import Levels
+from mogstudio.clips.limits import check_size
+from mogstudio.clips.readers.images import decode_image, is_tiff
 from mogstudio.clips.readers.orientation import Orientation
-from mogstudio.clips.readers.stored import StoredClip, check_channel
+from mogstudio.clips.readers.stored import ClipFile
 from mogstudio.clips.readers.tiff_layout import PLAIN, TiffLayout, open_tiff, read_layout
 from mogstudio.common import Array
 
-HOW_TO_CHOOSE = "Choose one with --channel, or in Edit › Range, size and start."
 SIMPLE_COLOURS = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.RGB, PHOTOMETRIC.PALETTE)
 
 
-class TiffStack(StoredClip):
-    def __init__(self, path: Path, levels: Levels | None = None, channel: int | None = None) -> None:
-        self.name, self.files = path.stem, [path]
-        self._watch = Watch(self.files)
+class TiffStack(ClipFile):
+    @staticmethod
+    def is_stack(path: Path) -> bool:
+        return is_tiff(path) and len(read_layout(path).planes) > 1
+
+    def _open(self, path: Path) -> int:
         self._layout = layout = read_layout(path)
         self.notices = layout.notices
-        count, channels = layout.planes.shape
-        self.numbers = range(count)
+        count, self.channels = layout.planes.shape
         if layout.seconds is not None:
             self.set_times(layout.seconds)
         if not np.array_equal(layout.planes.ravel(), np.arange(count)):
             self.former = FormerReading(renumbered="each channel and slice of this stack counted as a frame")
         if layout.outgrew_description:
             self.former = FormerReading(changed="only this file's first frame was read", count=1)
-        self._channels = choose_channels(path.name, channels, channel, self.notices)
-        self._describe(self._read(0), levels, channel if channels == 1 else None)
-        self.channel, self.channels = channel, max(channels, self.channels)
+        return int(count)
 
     def _read(self, index: int) -> Array:
-        return read_planes(self.files[0], self._layout, index, self._channels)
-
-
-def choose_channels(name: str, count: int, channel: int | None, notices: list[str]) -> list[int]:
-    """The channels to read, from 0. Three are a colour picture."""
-    if count == 1:
-        return [0]
-    if channel is not None:
-        check_channel(name, channel, count)
-        return [channel - 1]
-    shown = "They are shown as red, green and blue" if count == 3 else "Channel 1 is shown"
-    notices.append(f"{name} has {count} channels. {shown}. {HOW_TO_CHOOSE}")
-    return [0, 1, 2] if count == 3 else [0]
+        return read_planes(self.files[0], self._layout, index, self._pages)
 
 
 def read_planes(path: Path, layout: TiffLayout, index: int, channels: list[int]) -> Array:

@@ -80,19 +80,16 @@ def read_layout(path: Path) -> TiffLayout:
         if len(tiff.series) > 1 and not layout.outgrew_description:
             layout.notices.append(f"{path.name} holds {len(tiff.series)} recordings. The first is shown.")
         if axis == "T" or tiff.is_imagej or layout.outgrew_description:
-            layout.seconds = (
-                _ome_times(tiff, len(layout.planes)) if tiff.is_ome else _imagej_times(tiff, layout)
-            )
+            read_times = _ome_times if tiff.is_ome else _imagej_times
+            layout.seconds = read_times(tiff, len(layout.planes))
         return layout
 
 
 def _add_following_frames(layout: TiffLayout, path: Path) -> None:
     """A program that writes frame by frame may describe only the first, or each as an image of its own."""
     with open_tiff(path, **PLAIN) as tiff:
-        first = tiff.pages.first
-        offsets = [
-            page.offset for page in tiff.pages if (page.shape, page.dtype) == (first.shape, first.dtype)
-        ]
+        kind = tiff.pages.first.shape, tiff.pages.first.dtype
+        offsets = [page.offset for page in tiff.pages if (page.shape, page.dtype) == kind]
     channels = layout.planes.size
     if len(offsets) >= 2 * channels:
         layout.planes = np.arange(len(offsets) // channels * channels).reshape(-1, channels)
@@ -122,13 +119,13 @@ def _arrange(layout: TiffLayout, axes: str, name: str) -> str:
     return axes.replace("C", "")
 
 
-def _imagej_times(tiff: Any, layout: TiffLayout) -> Array | None:
+def _imagej_times(tiff: Any, count: int) -> Array | None:
     described = tiff.imagej_metadata or {}
     unit = SECONDS.get(str(described.get("tunit", "s")).lower())
     unit = unit or SECONDS.get(str(described.get("tunit")).lower().removesuffix("s"), 0)
     interval, fps = float(described.get("finterval", 0)) * unit, float(described.get("fps", 0))
     interval = interval or (1 / fps if fps else 0)
-    return np.arange(len(layout.planes)) * interval if 0 < interval < math.inf else None
+    return np.arange(count) * interval if 0 < interval < math.inf else None
 
 
 def _ome(tiff: Any) -> ElementTree.Element:

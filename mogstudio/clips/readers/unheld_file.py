@@ -4,7 +4,7 @@ import io
 from pathlib import Path
 from typing import Any
 
-from mogstudio.clips.limits import unreadable
+from mogstudio.clips.limits import reading_file
 
 
 class UnheldFile(io.RawIOBase):
@@ -12,10 +12,8 @@ class UnheldFile(io.RawIOBase):
 
     def __init__(self, path: Path) -> None:
         self.name, self._position = str(path), 0
-        try:
+        with reading_file(path):
             self.size = path.stat().st_size
-        except OSError as error:
-            raise unreadable(path, error) from error
 
     def readable(self) -> bool:
         return True
@@ -24,17 +22,15 @@ class UnheldFile(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._position = max(0, offset + (0, self._position, self.size)[whence])
+        origin = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self.size}[whence]
+        self._position = max(0, origin + offset)
         return self._position
 
     def readinto(self, buffer: Any) -> int:
         if self._position >= self.size:
             return 0
-        try:
-            with io.FileIO(self.name) as file:
-                file.seek(self._position)
-                count = file.readinto(buffer)
-        except OSError as error:
-            raise unreadable(self.name, error) from error
+        with reading_file(self.name), io.FileIO(self.name) as file:
+            file.seek(self._position)
+            count = file.readinto(buffer)
         self._position += count
         return count

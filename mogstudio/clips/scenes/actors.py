@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import cv2
 import numpy as np
 
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, SHADOW
-from mogstudio.clips.scenes.canvas import lay_over, overlap
+from mogstudio.clips.scenes.canvas import dim, lay_over, overlap, shadow_gains
 from mogstudio.clips.scenes.figures import POSES, Figure
 from mogstudio.common import Array
 
@@ -42,9 +43,7 @@ def _shadow(figure: Figure, pose: int | None, leftward: bool, sun: Sun) -> Array
     flat = cv2.resize(slanted, None, fx=1, fy=sun.down, interpolation=cv2.INTER_AREA)
     flat = cv2.dilate(flat, np.ones((2, 2), np.uint8))
     flat[flat < LEAST_COVER] = 0
-    return cv2.merge(
-        [cv2.convertScaleAbs(flat, alpha=-sun.depth * tint, beta=255) for tint in (1.08, 1, 0.8)]
-    )
+    return shadow_gains(flat, sun.depth)
 
 
 @dataclass(frozen=True)
@@ -69,9 +68,7 @@ class Actor:
     def _state(self, index: int) -> tuple[int, int | None, bool]:
         """Its column, its pose, and whether it faces left."""
         x = self._x(index)
-        legs = [
-            (start, b - a) for (start, a), (_, b) in zip(self.track, self.track[1:], strict=False) if a != b
-        ]
+        legs = [(start, b - a) for (start, a), (_, b) in pairwise(self.track) if a != b]
         heading = next((way for start, way in reversed(legs) if start < index), legs[0][1])
         pose = round((-x if heading < 0 else x) / self.figure.stride * POSES) % POSES
         return round(x), pose if x != self._x(index - 1) else None, heading < 0
@@ -102,7 +99,7 @@ class Placed:
 
     def cast_shadow(self, picture: Array) -> None:
         if parts := self._under_shadow(picture):
-            parts[0][...] = cv2.multiply(*parts, scale=1 / 255)
+            dim(*parts)
 
     def draw(self, picture: Array) -> None:
         if parts := self._under_sprite(picture):

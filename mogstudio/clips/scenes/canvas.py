@@ -69,9 +69,8 @@ class Canvas:
         """A rod with round ends whose radius tapers from `first` to `last`."""
         along = np.subtract(end, start)
         side = np.array([-along[1], along[0]]) / hypot(*along)
-        self.polygon(
-            [start + side * first, end + side * last, end - side * last, start - side * first], colour
-        )
+        corners = [start + side * first, end + side * last, end - side * last, start - side * first]
+        self.polygon(corners, colour)
         self.oval(*start, first, first, colour)
         self.oval(*end, last, last, colour)
 
@@ -90,21 +89,29 @@ class Canvas:
         part = self._pixels[top:bottom, left:right]
         cover: Array = np.zeros(part.shape[:2], np.uint8)
         cv2.fillPoly(cover, [outline - (left, top)], (255,))
-        cover = cv2.blur(cover, (margin, margin))
-        gains = [cv2.convertScaleAbs(cover, alpha=-depth * tint, beta=255) for tint in (1.08, 1.0, 0.8, 0)]
-        part[...] = cv2.multiply(part, cv2.merge(gains), scale=1 / 255)
+        dim(part, shadow_gains(cv2.blur(cover, (margin, margin)), depth, with_alpha=True))
 
     def finished(self) -> Array:
         """(H, W, 4) uint8 RGBA, with the colours already multiplied by alpha."""
         return cv2.resize(self._pixels, (self.width, self.height), interpolation=cv2.INTER_AREA)
 
 
+def shadow_gains(cover: Array, depth: float, with_alpha: bool = False) -> Array:
+    """Gains of 255 for a slightly blue shadow, which takes the share `depth` of the light at full cover."""
+    tints = (1.08, 1.0, 0.8, 0) if with_alpha else (1.08, 1.0, 0.8)
+    return cv2.merge([cv2.convertScaleAbs(cover, alpha=-depth * tint, beta=255) for tint in tints])
+
+
+def dim(picture: Array, gains: Array) -> None:
+    """Multiply by gains of 255, in place."""
+    picture[...] = cv2.multiply(picture, gains, scale=1 / 255)
+
+
 def lay_over(picture: Array, sprite: Array) -> None:
     """Blend finished RGBA onto RGB of the same size, in place."""
     clear = cv2.cvtColor(~sprite[..., 3], cv2.COLOR_GRAY2RGB)
-    picture[...] = cv2.add(
-        cv2.multiply(picture, clear, scale=1 / 255), cv2.cvtColor(sprite, cv2.COLOR_RGBA2RGB)
-    )
+    dim(picture, clear)
+    picture[...] = cv2.add(picture, cv2.cvtColor(sprite, cv2.COLOR_RGBA2RGB))
 
 
 def overlap(image: Array, sprite: Array, left: int, top: int) -> tuple[Array, Array] | None:

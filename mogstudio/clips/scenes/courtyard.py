@@ -45,9 +45,8 @@ def courtyard() -> Array:
 def _sky() -> Array:
     depth = np.linspace(0, 1.9, HEIGHT).clip(0, 1)[:, None, None]
     sky = (1 - depth) * (84, 148, 220) + depth * (214, 230, 238)
-    billows = 2 * mottle(12, WIDTH, HEIGHT, 22, stretch=3) + mottle(
-        3, WIDTH, HEIGHT, 10, 10, 10, 4, stretch=2
-    )
+    billows = 2 * mottle(12, WIDTH, HEIGHT, 22, stretch=3)
+    billows += mottle(3, WIDTH, HEIGHT, 10, 10, 10, 4, stretch=2)
     cloud = 0.85 * np.clip((billows - 0.6) / 3, 0, 1)[..., None]
     return ((1 - cloud) * sky + cloud * (250, 248, 244)).astype(np.uint8)
 
@@ -88,9 +87,8 @@ def _ground(canvas: Canvas, random: np.random.Generator) -> None:
         for column in np.arange(-16, 15) + 0.5 * (row % 2):
             colour = shade(mix((214, 198, 172), (206, 178, 152), random.random()), random.uniform(0.94, 1.05))
             far, near, left, right = top + 0.7, bottom - 0.1, column + 0.03, column + 0.96
-            canvas.polygon(
-                [corner(left, far), corner(right, far), corner(right, near), corner(left, near)], colour
-            )
+            slab = [corner(left, far), corner(right, far), corner(right, near), corner(left, near)]
+            canvas.polygon(slab, colour)
     canvas.fade(0, KERB, WIDTH, HEIGHT - KERB, (96, 98, 106), (112, 113, 118))
     for x in range(-8, WIDTH, 26):
         canvas.box(x, KERB - 1, 25, 3, shade((216, 212, 204), random.uniform(0.95, 1.03)))
@@ -101,9 +99,8 @@ def _ground(canvas: Canvas, random: np.random.Generator) -> None:
     canvas.darken([(0, WALL_FOOT), (WIDTH, WALL_FOOT), (WIDTH, WALL_FOOT + 2), (0, WALL_FOOT + 5)], 0.26, 1.2)
     turn = np.linspace(0, 2 * np.pi, 48)
     reach = random.uniform(0.78, 1.1, len(turn))
-    canvas.darken(
-        np.column_stack([238 + 46 * reach * np.cos(turn), 170 + 8 * reach * np.sin(turn)]), 0.24, 0.8
-    )
+    under_tree = np.column_stack([238 + 46 * reach * np.cos(turn), 170 + 8 * reach * np.sin(turn)])
+    canvas.darken(under_tree, 0.24, 0.8)
 
 
 def _house(canvas: Canvas, random: np.random.Generator) -> None:

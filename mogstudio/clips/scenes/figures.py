@@ -50,10 +50,8 @@ class Person:
         canvas = Canvas(width, self.height + 2, (width / 2, self.height + 2), self.height / 100)
         phase, swing = 2 * pi * (pose or 0) / POSES, 0.0 if pose is None else 1.0
         # The body rides on whichever leg reaches lower, so a foot is always on the ground.
-        reach = max(
-            24 * cos(thigh) + 23 * cos(shin)
-            for thigh, shin in (_bend(phase, swing), _bend(phase + pi, swing))
-        )
+        legs = _bend(phase, swing), _bend(phase + pi, swing)
+        reach = max(24 * cos(thigh) + 23 * cos(shin) for thigh, shin in legs)
         hip = (0.0, -reach - 2.8)
         shoulder = (1.0 + swing, hip[1] - 28)
         far = 1.0 if self.plain else 0.72
@@ -86,9 +84,8 @@ class Person:
         canvas.limb((x, y), (x + 1.2, y - 9), 2.8, 2.6, shade(self.skin, 0.82))
         if self.plain:
             canvas.oval(x - 1, y + 6, 11, 10.5, self.top)
-            canvas.polygon(
-                [(x - 12, y + 6), (x + 10, y + 6), (14, hip[1] + 22), (-15, hip[1] + 22)], self.top
-            )
+            coat = [(x - 12, y + 6), (x + 10, y + 6), (14, hip[1] + 22), (-15, hip[1] + 22)]
+            canvas.polygon(coat, self.top)
         else:
             canvas.limb((x - 0.5, y + 3), (hip[0], hip[1] - 5), 8, 7.2, self.top)
             canvas.box(-7.4, hip[1] - 6, 14.8, 8, self.top)

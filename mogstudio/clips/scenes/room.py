@@ -38,9 +38,8 @@ def _floor(canvas: Canvas, random: np.random.Generator) -> None:
         length = 12 * (bottom - top)
         for x in np.arange(-length * random.random(), WIDTH, length):
             canvas.box(x, top + 0.6, length - 0.8, bottom - top - 0.8, shade(OAK, random.uniform(0.92, 1.12)))
-    canvas.darken(
-        [(0, FLOOR_LINE), (WIDTH, FLOOR_LINE), (WIDTH, FLOOR_LINE + 3), (0, FLOOR_LINE + 3)], 0.25, 1.2
-    )
+    along_wall = [(0, FLOOR_LINE), (WIDTH, FLOOR_LINE), (WIDTH, FLOOR_LINE + 3), (0, FLOOR_LINE + 3)]
+    canvas.darken(along_wall, 0.25, 1.2)
 
 
 def _door(canvas: Canvas) -> None:
@@ -60,9 +59,8 @@ def _picture(canvas: Canvas) -> None:
     canvas.box(120, 27, 54, 35, PAINT)
     canvas.fade(124, 31, 46, 27, (244, 176, 110), (250, 224, 170))
     canvas.oval(156, 42, 5, 5, (226, 92, 62))
-    canvas.polygon(
-        [(124, 58), (124, 52), (137, 40), (149, 53), (158, 48), (170, 55), (170, 58)], (62, 84, 112)
-    )
+    hills = [(124, 58), (124, 52), (137, 40), (149, 53), (158, 48), (170, 55), (170, 58)]
+    canvas.polygon(hills, (62, 84, 112))
 
 
 def _shelf(canvas: Canvas, random: np.random.Generator) -> None:

@@ -20,6 +20,8 @@ FRAME_BYTES = HEIGHT * WIDTH * 3
 
 @dataclass(frozen=True)
 class Script:
+    title: str
+    summary: str
     frames: int
     backdrop: Callable[[], Array]
     scenery: tuple[Scenery, ...]
@@ -37,9 +39,8 @@ class Script:
 @cache
 def _noise() -> Array:
     """Two frames' worth, of which each frame takes a run from its own offset."""
-    return np.rint(NOISE * np.random.default_rng(0).standard_normal(2 * FRAME_BYTES, np.float32)).astype(
-        np.int8
-    )
+    normal = np.random.default_rng(0).standard_normal(2 * FRAME_BYTES, np.float32)
+    return np.rint(NOISE * normal).astype(np.int8)
 
 
 class Scene(Clip):
@@ -72,9 +73,8 @@ class Scene(Clip):
         picture = self._in_view(picture, index)
         if script.light:
             frames, gains = zip(*script.light, strict=True)
-            picture = cv2.transform(
-                picture, np.diag([np.interp(index, frames, gain) for gain in np.transpose(gains)])
-            )
+            now = [np.interp(index, frames, gain) for gain in np.transpose(gains)]
+            picture = cv2.transform(picture, np.diag(now))
         noise = _noise()[self._noise_offsets[index] :][:FRAME_BYTES].reshape(picture.shape)
         return cv2.add(picture, noise, dtype=cv2.CV_8U)
 

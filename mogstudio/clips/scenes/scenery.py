@@ -8,7 +8,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from mogstudio.clips.scenes.canvas import HEIGHT, WIDTH, Canvas, lay_over, mix, mottle, overlap
+from mogstudio.clips.scenes.canvas import HEIGHT, WIDTH, Canvas, dim, lay_over, mix, mottle, overlap
 from mogstudio.common import Array
 
 DEEP_GREEN, SUNLIT_GREEN = (24, 62, 40), (158, 192, 74)
@@ -26,9 +26,8 @@ def foliage(
     for turn, reach, chance, tilt in random.random((int(0.62 * radius**2) + 4, 4)).tolist():
         across, down = sqrt(reach) * cos(2 * pi * turn), sqrt(reach) * sin(2 * pi * turn)
         lit = min(1, max(0, light + 0.16 * across - 0.3 * down + 0.36 * (chance - 0.5)))
-        canvas.oval(
-            x + radius * across, y + 0.8 * radius * down, 2, 1, mix(DEEP_GREEN, SUNLIT_GREEN, lit), 180 * tilt
-        )
+        green = mix(DEEP_GREEN, SUNLIT_GREEN, lit)
+        canvas.oval(x + radius * across, y + 0.8 * radius * down, 2, 1, green, 180 * tilt)
 
 
 @dataclass(frozen=True)
@@ -55,14 +54,8 @@ class Tree:
         for x, y in clumps[::2]:
             canvas.limb(fork, (x, y), 0.04 * radius, 0.4, BARK)
         for x, y in clumps[::-1]:
-            foliage(
-                canvas,
-                random,
-                x,
-                y,
-                radius * random.uniform(0.19, 0.27),
-                0.48 + (0.2 * x - 0.24 * y) / radius,
-            )
+            light = 0.48 + (0.2 * x - 0.24 * y) / radius
+            foliage(canvas, random, x, y, radius * random.uniform(0.19, 0.27), light)
         return canvas.finished()
 
     @cached_property
@@ -81,9 +74,8 @@ class Tree:
         time = index + self.x
         sway = 0.75 * sin(time / 4.7) + 0.35 * sin(time / 11.3)
         grid = self._motions[0]
-        for motion, amount in zip(
-            self._motions[1:], (sway, sin(time / 1.7), cos(time / 2.3), sin(time / 3.1)), strict=True
-        ):
+        amounts = sway, sin(time / 1.7), cos(time / 2.3), sin(time / 3.1)
+        for motion, amount in zip(self._motions[1:], amounts, strict=True):
             grid = cv2.scaleAdd(motion, amount, grid)
         bent = cv2.remap(self._sprite, grid[..., 0], grid[..., 1], cv2.INTER_LINEAR)
         if parts := overlap(picture, bent, self.x - bent.shape[1] // 2, self.ground - bent.shape[0]):
@@ -113,18 +105,16 @@ class Screen:
 
     def draw(self, picture: Array, index: int) -> None:
         in_bar = ((np.arange(self.height) - 3 * index) % 24 < 12) & self.flickers
-        bright, dim = self._pictures
-        picture[self.y : self.y + self.height, self.x : self.x + self.width] = np.where(
-            in_bar[:, None, None], dim, bright
-        )
+        bright, dark = self._pictures
+        part = picture[self.y : self.y + self.height, self.x : self.x + self.width]
+        part[...] = np.where(in_bar[:, None, None], dark, bright)
 
 
 @cache
 def _cloud_shadows() -> Array:
     """Gains of 255 over three widths of the frame. They fade in, so the first clouds have soft edges too."""
-    cover = np.clip(0.6 + 0.7 * mottle(11, 3 * WIDTH, HEIGHT, 110), 0, 1) * np.minimum(
-        np.arange(3 * WIDTH) / 90, 1
-    )
+    fade = np.minimum(np.arange(3 * WIDTH) / 90, 1)
+    cover = np.clip(0.6 + 0.7 * mottle(11, 3 * WIDTH, HEIGHT, 110), 0, 1) * fade
     return np.rint(255 * (1 - cover[..., None] * (0.48, 0.45, 0.38))).astype(np.uint8)
 
 
@@ -136,4 +126,4 @@ class Clouds:
 
     def draw(self, picture: Array, index: int) -> None:
         if parts := overlap(picture, _cloud_shadows(), WIDTH - 3 * (index - self.arrival), 0):
-            parts[0][...] = cv2.multiply(*parts, scale=1 / 255)
+            dim(*parts)

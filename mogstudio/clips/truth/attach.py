@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mogstudio.clips.clip import OUTSIDE, Clip, WrappedClip
 from mogstudio.clips.crop import Crop
-from mogstudio.clips.datasets.layouts import Layout
+from mogstudio.clips.datasets.layouts import ClipLayout
 from mogstudio.clips.readers.file_series import Series
 from mogstudio.clips.readers.images import read_image
 from mogstudio.clips.truth.mask_files import MaskFiles, wrong_size
@@ -33,7 +33,7 @@ class WithTruth(WrappedClip):
         """The truth at one of `truth_indices`."""
 
     def truth(self, index: int) -> Array | None:
-        index += len(self) * (index < 0)
+        index = index + len(self) if index < 0 else index
         return self._labels(index) if contains(self.truth_indices, index) else None
 
     def _frame(self, index: int) -> Array:
@@ -50,11 +50,10 @@ class WithTruthFiles(WithTruth):
     """Only the pixels in the layout's region count, and only the frames in its span."""
 
     def __init__(
-        self, clip: Clip, where: str | Path | Series, layout: Layout | None, background: Colour | None
+        self, clip: Clip, where: str | Path | Series, layout: ClipLayout | None, background: Colour | None
     ) -> None:
         self._masks = masks = MaskFiles(where, clip)
-        region, span = (layout.region, layout.span) if layout else (None, None)
-        beside = [*layout.notes, *filter(None, [region])] if layout else []
+        region, span, notes = (layout.region, layout.span, layout.notes) if layout else (None, None, ())
         self._outside = _outside(region, clip) if region else None
         indices, notices = masks.indices, masks.notices
         if span:
@@ -65,11 +64,10 @@ class WithTruthFiles(WithTruth):
                     f"No truth lies in frames {span[0]} to {span[1]}, which temporalROI.txt names."
                 )
         super().__init__(clip, indices)
-        self.inputs += (*masks.inputs, *beside)
-        self._style, oddities = examine_truth(
-            f"The truth in {masks.path.name}", masks.stored, indices or masks.indices, masks.greys, background
-        )
-        self._labels((indices or masks.indices)[0])
+        self.inputs += (*masks.inputs, *notes, *filter(None, [region]))
+        name, examined = f"The truth in {masks.path.name}", indices or masks.indices
+        self._style, oddities = examine_truth(name, masks.stored, examined, masks.greys, background)
+        self._labels(examined[0])
         masks.release()
         self.add_notices(*notices, *oddities)
 

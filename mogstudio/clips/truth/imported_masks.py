@@ -31,14 +31,14 @@ class Masks:
 
     def mask(self, index: int) -> Array | None:
         """(H, W) uint8 at working size, 0 or 255. A grey that marks shadow is background."""
-        clip, source = self._clip, self._clip.clip
-        if not self._files.has(clip.source_indices[index]):
+        clip, source, at = self._clip, self._clip.clip, self._clip.source_indices[index]
+        if not self._files.has(at):
             return None
-        labels = self._style.labels(self._files.stored(clip.source_indices[index]))
+        labels = self._style.labels(self._files.stored(at))
         if labels.shape == (source.height, source.width):
             labels = clip.fit(labels)
         elif labels.shape != (clip.height, clip.width):
-            raise wrong_size("mask", self._files.file(clip.source_indices[index]), labels.shape, source)
+            raise wrong_size("mask", self._files.file(at), labels.shape, source)
         return cv2.threshold(labels, 127, FOREGROUND, cv2.THRESH_BINARY)[1]
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -25,12 +25,11 @@ def default_folder(clip: Clip) -> Path:
     ending = f"-{likeness(clip)}"
     if exact := min(labels_home().glob(f"*{ending}"), default=None):
         return exact
-    if clip.former.count and (
-        former := min(labels_home().glob(f"*-{likeness(clip, clip.former.count)}"), default=None)
-    ):
-        return former
+    former = labels_home().glob(f"*-{likeness(clip, clip.former.count)}") if clip.former.count else ()
+    if found := min(former, default=None):
+        return found
     same = (folder for folder, digests in _of_this_size(clip) if _same_frames(clip, digests))
-    return next(same, labels_home() / f"{_file_name(clip)}{ending}")
+    return next(same, labels_home() / f"{_folder_start(clip.name)}{ending}")
 
 
 def own_folder(clip: Clip, moved: Mapping[str, str]) -> Path:
@@ -51,7 +50,7 @@ def likely_folder(clip: Clip) -> Path | None:
     named = (
         folder
         for folder, digests in _of_this_size(clip)
-        if folder.name.rpartition("-")[0] == _file_name(clip) and _may_be_same(clip, digests)
+        if folder.name.rpartition("-")[0] == _folder_start(clip.name) and _may_be_same(clip, digests)
     )
     return next(named, None) if clip.files else None
 
@@ -66,7 +65,8 @@ def named_folder(folder: str | Path, clip: Clip) -> Path:
 
 def new_folder(parent: str | Path, clip: Clip) -> Path:
     """A name in `parent` that nothing has yet."""
-    names = (f"{_file_name(clip)}-labels{f'-{number}' * (number > 1)}" for number in count(1))
+    first = f"{_folder_start(clip.name)}-labels"
+    names = chain([first], (f"{first}-{number}" for number in count(2)))
     return next(folder for name in names if not (folder := Path(parent).absolute() / name).exists())
 
 
@@ -91,10 +91,6 @@ def _may_be_same(clip: Clip, digests: dict[str, str]) -> bool:
     """Of a sequence, some file must be as it was."""
     is_sequence = digests and len(clip.files) > 1
     return not is_sequence or bool(file_digests(clip, digests).items() & digests.items())
-
-
-def _file_name(clip: Clip) -> str:
-    return _folder_start(clip.name)
 
 
 def _folder_start(name: str) -> str:

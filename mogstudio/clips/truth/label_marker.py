@@ -93,9 +93,9 @@ class LabelMarker:
         """None if that frame's file has gone."""
         if self._places:
             return next(map(self._numbers.get, self._saved["names"][stored : stored + 1]), None)
-        return (
-            self._clip.former.number(stored, self._clip.number(0)) if self._clip and self._counter else stored
-        )
+        if self._clip and self._counter:
+            return self._clip.former.number(stored, self._clip.number(0))
+        return stored
 
     def check_size(self, path: Path, width: int, height: int) -> None:
         if (width, height) != self._size:

@@ -30,7 +30,7 @@ VALUES = (UNPAINTED, BACKGROUND, SHADOW, OUTSIDE, UNKNOWN, FOREGROUND)
 FILE_NAME = re.compile(r"(gt|draft)([0-9]{6,})\.png")
 
 
-Files = tuple[bytes | None, bytes | None]
+FrameFiles = tuple[bytes | None, bytes | None]
 """A frame's done file and its draft."""
 
 
@@ -46,26 +46,28 @@ class LabelStore:
     def __init__(self, folder: str | Path, width: int, height: int, clip: Clip | None = None) -> None:
         self.folder, self.width, self.height = Path(folder).expanduser().absolute(), width, height
         self._marker = LabelMarker(self.folder, width, height, clip)
-        self._done, self._drafts = self._load(self.folder), self._load(self.folder / "drafts")
+        self._files = self._load()
 
     @property
     def numbers(self) -> list[int]:
         """The frames with any labels, done or not, ascending."""
-        return sorted(self._done.keys() | self._drafts.keys())
+        return sorted(self._files)
 
     def is_done(self, number: int) -> bool:
-        return number in self._done
+        return self._known(number)[0] is not None
 
     def blank(self) -> Array:
         return np.full((self.height, self.width), UNPAINTED, np.uint8)
 
     def get(self, number: int) -> Array | None:
         """(H, W) uint8 CDnet labels, and `UNPAINTED` where there are none. The caller may change it."""
-        known = self._known(number)
-        return None if known == (None, None) else self._labels(number, known)
+        return self._labels(number, self._files[number]) if number in self._files else None
 
     def put(self, number: int, labels: Array, done: bool | None = None) -> None:
-        """Save a frame's labels. Unless told otherwise, a frame that is done stays done."""
+        """Save a frame's labels. Unless told otherwise, a frame that is done stays done.
+
+        Only a done frame counts toward scores, and its unpainted pixels then count as background.
+        """
         if labels.shape != (self.height, self.width) or labels.dtype != np.uint8:
             raise InputError(
                 f"Labels are uint8 {(self.height, self.width)}, not {labels.dtype} {labels.shape}."
@@ -74,14 +76,9 @@ class LabelStore:
             raise InputError(f"Labels may only have the values {', '.join(map(str, sorted(VALUES)))}.")
         self._save(number, labels, self.is_done(number) if done is None else done)
 
-    def set_done(self, number: int, done: bool = True) -> None:
-        """Only a done frame counts toward scores, and its unpainted pixels then count as background."""
-        if done != self.is_done(number):
-            self._save(number, self._as_painted(number, self._known(number)), done)
-
     def mark_empty(self, numbers: Iterable[int], labels: Array | None = None) -> list[int]:
         """Say that nothing moves in these frames. Frames with labels keep them; the rest are returned."""
-        fresh = sorted(set(map(int, numbers)) - self._done.keys() - self._drafts.keys())
+        fresh = sorted(set(map(int, numbers)) - self._files.keys())
         if not fresh:
             return []
         self._marker.write()
@@ -95,19 +92,17 @@ class LabelStore:
             for number in fresh:
                 temporary.write_bytes(data)
                 temporary.replace(self._paths(number)[0])
-                self._done[number] = data
+                self._files[number] = data, None
         return fresh
 
     def remove(self, number: int) -> None:
-        if self._known(number) != (None, None):
+        if number in self._files:
             self._save(number, self.blank(), done=False, keep_blank=False)
 
     def files(self, numbers: Container[int]) -> Iterator[tuple[str, bytes]]:
         """The names and bytes of a new store that holds these frames, numbered and turned as they are now."""
-        yield (
-            LABEL_MARKER,
-            json.dumps({"version": VERSION, "width": self.width, "height": self.height}).encode(),
-        )
+        marker = {"version": VERSION, "width": self.width, "height": self.height}
+        yield LABEL_MARKER, json.dumps(marker).encode()
         for number in filter(numbers.__contains__, self.numbers):
             for name, data in zip(_names(number), self._known(number), strict=True):
                 if data and any(self._marker.turn):
@@ -118,8 +113,7 @@ class LabelStore:
     def is_stale(self) -> bool:
         """Whether the folder holds anything that this store didn't read or write."""
         self._marker.read()
-        on_disk = self._load(self.folder), self._load(self.folder / "drafts")
-        return self.folder.exists() and on_disk != (self._done, self._drafts)
+        return self.folder.exists() and self._load() != self._files
 
     def _save(self, number: int, labels: Array, done: bool, keep_blank: bool = True) -> None:
         """A three-way merge, if the files are no longer as this store knew them."""
@@ -128,10 +122,10 @@ class LabelStore:
         found = _read(paths[0]), _read(paths[1])
         files = own = self._encoded(labels, done) if keep_blank else (None, None)
         if found not in (known, (None, None)):
-            merged = np.where(
-                labels != self._as_painted(number, known), labels, self._as_painted(number, found)
-            )
-            done = done if done != (known[0] is not None) else found[0] is not None
+            changed = labels != self._as_painted(number, known)
+            merged = np.where(changed, labels, self._as_painted(number, found))
+            if done == self.is_done(number):  # Unchanged here, so the other store decides.
+                done = found[0] is not None
             if keep_blank or not np.isin(merged, (UNPAINTED, OUTSIDE)).all():
                 files = self._encoded(merged, done)
         # The done file comes first, because it has the last word. A frame that is reopened loses it last.
@@ -142,25 +136,24 @@ class LabelStore:
             else:
                 with atomic_path(path) as temporary:
                     temporary.write_bytes(data)
-        for held, data in zip((self._done, self._drafts), own, strict=True):
-            if data is None:
-                held.pop(number, None)
-            else:
-                held[number] = data
+        if keep_blank:
+            self._files[number] = own
+        else:
+            del self._files[number]
 
-    def _known(self, number: int) -> Files:
-        return self._done.get(number), self._drafts.get(number)
+    def _known(self, number: int) -> FrameFiles:
+        return self._files.get(number, (None, None))
 
     def _paths(self, number: int) -> tuple[Path, Path]:
         done, draft = _names(self._marker.stored_number(number))
         return self.folder / done, self.folder / draft
 
-    def _encoded(self, labels: Array, done: bool) -> Files:
+    def _encoded(self, labels: Array, done: bool) -> FrameFiles:
         stored = self._marker.turn.undo(labels)
         plain = np.where(stored == UNPAINTED, np.uint8(BACKGROUND), stored)
         return _png(plain) if done else None, _png(stored)
 
-    def _labels(self, number: int, files: Files) -> Array:
+    def _labels(self, number: int, files: FrameFiles) -> Array:
         done, draft = files
         painted = None if draft is None else self._decoded(self._paths(number)[1], draft)
         if done is None:
@@ -171,7 +164,7 @@ class LabelStore:
             labels[(painted == UNPAINTED) & (labels == BACKGROUND)] = UNPAINTED
         return labels
 
-    def _as_painted(self, number: int, files: Files) -> Array:
+    def _as_painted(self, number: int, files: FrameFiles) -> Array:
         """A frame where nothing moves has no draft to say that its background was never painted."""
         labels = self._labels(number, files)
         if files[1] is None and np.isin(labels, (BACKGROUND, OUTSIDE)).all():
@@ -188,7 +181,11 @@ class LabelStore:
             return np.zeros((self.height, self.width), np.uint8)
         return MaskStyle().labels(self._decoded(self._paths(number)[0], data))
 
-    def _load(self, folder: Path) -> dict[int, bytes]:
+    def _load(self) -> dict[int, FrameFiles]:
+        done, drafts = self._load_folder(self.folder), self._load_folder(self.folder / "drafts")
+        return {number: (done.get(number), drafts.get(number)) for number in done | drafts}
+
+    def _load_folder(self, folder: Path) -> dict[int, bytes]:
         """Each frame's PNG. They are small, and the many empty frames share one copy."""
         files: dict[int, bytes] = {}
         shared: dict[bytes, bytes] = {}
@@ -227,8 +224,9 @@ def _read(path: Path) -> bytes | None:
 class WithLabels(WithTruth):
     def __init__(self, clip: Clip, store: LabelStore) -> None:
         self._store = store
+        done = {number: data for number, (data, _) in store._files.items() if data is not None}
         self._painted = {
-            clip.index(number): data for number, data in store._done.items() if contains(clip.numbers, number)
+            clip.index(number): done[number] for number in done if contains(clip.numbers, number)
         }
         super().__init__(clip, sorted({*clip.truth_indices, *self._painted}))
         self.inputs += (store.folder,)

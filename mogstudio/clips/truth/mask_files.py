@@ -10,10 +10,9 @@ import numpy as np
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.datasets.layouts import TRUTH_FILE, TRUTH_FOLDERS, is_truth_name
 from mogstudio.clips.datasets.listing import existing
-from mogstudio.clips.limits import Watch
 from mogstudio.clips.readers.file_series import Listing, Series, series, stem, suffix
+from mogstudio.clips.readers.formats import is_frame, open_file
 from mogstudio.clips.readers.images import ImageReader
-from mogstudio.clips.readers.single_files import is_frame, open_file
 from mogstudio.clips.readers.stored import StoredClip
 from mogstudio.clips.truth.mask_values import Greys
 from mogstudio.common import Array
@@ -33,16 +32,14 @@ class MaskFiles:
         self.notices: list[str] = []
         self._reader = ImageReader(alpha=True)
         self._stack: StoredClip | None = None
-        self._files: Sequence[Path] = found if isinstance(found, Series) else [found]
-        self._watch = found.watch() if isinstance(found, Series) else Watch([found])
-        self.path = found.folder if isinstance(found, Series) else found
-        in_own_folder = (
-            isinstance(found, Series) and not isinstance(where, Series) and existing(where).is_dir()
-        )
-        self.inputs = (self.path,) if in_own_folder else tuple(self._files)
         if isinstance(found, Series):
+            self._files: Sequence[Path] = found
+            self.path, self._watch = found.folder, found.watch()
+            in_own_folder = not isinstance(where, Series) and existing(where).is_dir()
+            self.inputs = (self.path,) if in_own_folder else tuple(found)
             numbers = self._file_numbers(found, clip)
         else:
+            self.path, self._files, self.inputs = found, [found], (found,)
             self._stack = open_file(found, levels=(0, 255))
             numbers = self._stack_numbers(len(self._stack), clip, part)
         _, indices, self._places = np.intersect1d(
@@ -141,7 +138,7 @@ def _find(path: Path) -> Series | Path:
         return _find(inner)
     groups = [group for group in listing.groups if stem(group[0]) != "roi"]
     groups = [group for group in groups if TRUTH_FILE.match(group[0])] or groups
-    if len(groups) > 1 and 1 < len(groups[1]) >= len(groups[0]) / 2:
+    if len(groups) > 1 and len(groups[1]) >= max(2, len(groups[0]) / 2):
         raise InputError(f"{path} holds two sets of masks, such as {min(groups[0])} and {min(groups[1])}.")
     if groups:
         return _find(path / groups[0][0]) if len(groups[0]) == 1 else series(path, groups[0])

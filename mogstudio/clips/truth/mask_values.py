@@ -46,7 +46,7 @@ class MaskStyle:
         if self.background == WHITE and not _is_coloured(image):
             image = cv2.bitwise_not(image)
         elif self.background != BLACK:
-            return cv2.bitwise_not(_matches(image, self.background, TINT * lossy))
+            return cv2.bitwise_not(_matches(image, self.background, TINT if lossy else 0))
         if self.greys == "colours" or (self.greys != "soft" and _is_coloured(image)):
             return _lossy_colours(image) if lossy else _colours(image)
         grey = _as_grey(image)
@@ -76,7 +76,7 @@ def style_of(
     if background is None and greys == "colours":
         background = BLACK
     if background is None:
-        background = _background(images, TINT * (greys == "lossy"))
+        background = _background(images, TINT if greys == "lossy" else 0)
         if background == WHITE and not any(map(_is_coloured, images)):
             background = WHITE if may_be_inverted and sample[0].dtype != bool else BLACK
     if greys is None and background == BLACK:
