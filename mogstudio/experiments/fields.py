@@ -15,7 +15,7 @@ PATH_KEYS = ("clip", "truth", "labels", "masks", "image", "plugin")
 T = TypeVar("T")
 
 
-class Fields:
+class TomlTable:
     """A table whose keys are all known. An error in a value names its key."""
 
     def __init__(self, table: object, keys: tuple[str, ...]) -> None:
@@ -23,6 +23,9 @@ class Fields:
         for key in self._table:
             if key not in keys:
                 raise unknown_name("key", key, keys)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._table
 
     def get(self, key: str, read: Callable[[Any], T]) -> T | None:
         with located(key):

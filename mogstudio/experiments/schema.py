@@ -9,6 +9,7 @@ from typing import Any
 from mogstudio.clips.datasets.listing import find_clips
 from mogstudio.clips.source import Source
 from mogstudio.errors import InputError
+from mogstudio.experiments.clip_options import OWN_KEYS
 from mogstudio.experiments.experiment import (
     ClipSetup,
     Dataset,
@@ -20,7 +21,7 @@ from mogstudio.experiments.experiment import (
 )
 from mogstudio.experiments.fields import (
     PATH_KEYS,
-    Fields,
+    TomlTable,
     as_path,
     as_table,
     as_text,
@@ -28,7 +29,6 @@ from mogstudio.experiments.fields import (
 )
 from mogstudio.experiments.setup_schema import (
     SETUP_KEYS,
-    TRUTH_KEYS,
     pane_from_dict,
     pane_to_dict,
     present,
@@ -43,6 +43,7 @@ VERSION = 3
 EXPERIMENT_KEYS = ("version", *SETUP_KEYS)
 """Those of an experiment on one clip."""
 _DATASET_KEYS = ("shown", "per_clip")
+_RATE_KEYS = ("fps", "interval")
 _UNSET = "none"
 """TOML has no null. A clip says this to go without a value that the dataset has."""
 
@@ -98,22 +99,20 @@ def _overlaid(shared: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str
 def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
     """Relative paths start from `folder`. What is left out takes its default. A dataset is listed."""
     check_version(table)
-    fields = Fields(table, (*EXPERIMENT_KEYS, *_DATASET_KEYS))
+    fields = TomlTable(table, (*EXPERIMENT_KEYS, *_DATASET_KEYS))
     if "clip" not in table:
         raise InputError('The key clip is missing: it names the video or folder, as in clip = "highway".')
     revision = 1 if table.get("version") == 1 else None  # such files name none
-    panes = (
-        fields.each("pane", lambda pane: pane_from_dict(pane, folder, revision))
-        if "pane" in table
-        else paper_panes()
-    )
+    panes = fields.each("pane", lambda pane: pane_from_dict(pane, folder, revision))
+    if "pane" not in table:
+        panes = paper_panes()
     shared = {key: value for key, value in table.items() if key in SETUP_KEYS and key != "pane"}
     dataset = fields.get("clip", lambda clip: _dataset(clip, folder, bool(table.keys() & _DATASET_KEYS)))
     if dataset is None:
         experiment = replace(Experiment().on(setup_from_dict(shared, folder)), panes=panes)
         return upgraded(experiment) if table.get("version") == 1 else experiment
-    for key in table.keys() & TRUTH_KEYS:
-        raise InputError(f"{key} belongs to one clip, so with several it goes under [[per_clip]].")
+    if own_keys := table.keys() & OWN_KEYS:
+        raise InputError(f"{max(own_keys)} belongs to one clip, so with several it goes under [[per_clip]].")
     dataset = replace(dataset, shared=replace(setup_from_dict(shared | {"clip": "."}, folder), clip=""))
 
     def clip_named(value: object) -> str:
@@ -121,13 +120,12 @@ def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
         return path if path in dataset else str(named_entry(as_text(value), dataset.entries).path)
 
     def own_setup(changes: object) -> ClipSetup:
-        clip = Fields(changes, SETUP_KEYS).get("clip", clip_named)
+        clip = TomlTable(changes, SETUP_KEYS).get("clip", clip_named)
         if clip is None:
             raise InputError('The key clip is missing: it names one of the clips, as in clip = "highway".')
-        timed = (
-            as_table(changes).keys() & {"fps", "interval"} and {"fps", "interval"} - as_table(changes).keys()
-        )
-        base = {key: value for key, value in shared.items() if key not in timed}
+        base = shared
+        if as_table(changes).keys() & _RATE_KEYS:  # A clip's rate replaces the dataset's, in either form.
+            base = {key: value for key, value in shared.items() if key not in _RATE_KEYS}
         return replace(setup_from_dict(_overlaid(base, as_table(changes)), folder), clip=clip)
 
     setups = fields.each("per_clip", own_setup)
