@@ -23,6 +23,7 @@ PARTS = (
     "sweeps",
     "tuning",
     "exports",
+    "file_to_masks",
     "scale",
     "rules",
 )

@@ -9,6 +9,7 @@ from mogstudio.clips.readers.yuv import yuv_to_rgb
 from mogstudio.evaluation.metrics import count
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import PAPER_METHODS, method_names
+from mogstudio.publishing.exports.mask_png import mask_png
 from mogstudio.replay.engine.sample import compile_upsampling
 from mogstudio.replay.warm_up import trial_frames, warm_up
 
@@ -18,6 +19,7 @@ def precompile() -> None:
     frames = trial_frames()
     count(frames[0, ..., 0], frames[0, ..., 0])
     compile_upsampling()
+    mask_png(frames[0, ..., 0])
     yuv_to_rgb(av.VideoFrame(2, 2, "yuv420p"), 0.3, 0.1, full_range=True)
     for name in dict.fromkeys([*PAPER_METHODS, *method_names()]):
         recipe = Recipe.of(name)

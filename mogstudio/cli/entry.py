@@ -1,5 +1,7 @@
 """Choosing the command, and turning whatever goes wrong into one line and an exit code."""
 
+import atexit
+import gc
 import glob
 import io
 import logging
@@ -85,7 +87,13 @@ def _dispatch(words: list[str]) -> int:
 
 
 def _run_command(name: str, options: Namespace) -> int | None:
-    command = resolve_name(f"mogstudio.cli.{_function(name, options)}")
+    # Looking for garbage among the libraries' objects, as they load and at exit, takes a fifth of a second.
+    gc.disable()
+    try:
+        command = resolve_name(f"mogstudio.cli.{_function(name, options)}")
+    finally:
+        gc.enable()
+    atexit.register(gc.freeze)
     if not getattr(options, "run_code", False):
         return command(options)
     from mogstudio.experiments.plugin_files import running_code

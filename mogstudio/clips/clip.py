@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from math import inf
 from pathlib import Path
 
-import numpy as np
-
+from mogstudio.clips.block_memory import empty_block
 from mogstudio.clips.crop import Crop
 from mogstudio.clips.former import FormerReading
 from mogstudio.clips.identity import Identity
@@ -129,7 +128,7 @@ class Clip(ABC):
 
     def read_view(self, indices: range, view: Crop) -> Array:
         """The frames at these indices, which are in range, cropped and scaled."""
-        frames = np.empty((len(indices), view.height, view.width, 3), np.uint8)
+        frames = empty_block((len(indices), view.height, view.width, 3))
         self._fill(frames, indices, view)
         return frames
 

@@ -90,7 +90,9 @@ def preprocess(frames: Array, params: Params, context: int = 0) -> Array:
 
 def postprocess(mask: Array, params: Params, ignored: Array | None = None) -> Array:
     """The mask after `postprocess_steps`, or the same array when there are none."""
-    return [mask, *(after for _, after in postprocess_steps(mask, params, ignored))][-1]
+    for _, after in postprocess_steps(mask, params, ignored):
+        mask = after
+    return mask
 
 
 def postprocess_steps(mask: Array, params: Params, ignored: Array | None) -> Iterator[tuple[str, Array]]:
@@ -108,7 +110,7 @@ def postprocess_steps(mask: Array, params: Params, ignored: Array | None) -> Ite
         inside = mask > 0
         labels = blobs[inside]
         mask = mask.copy()
-        mask[inside] *= (np.bincount(labels) >= params["min_blob"])[labels]
+        mask[inside] = np.where(np.bincount(labels)[labels] >= params["min_blob"], mask[inside], 0)
         yield "min_blob", mask
     if ignored is not None:
         yield "ignored", clear_ignored(mask, ignored)

@@ -19,7 +19,15 @@ from mogstudio.methods.threads import for_each
 
 
 def create(method: str, **params: object) -> "Model":
-    """A fresh model of the named method. It takes its size from the first frame."""
+    """A fresh model of the named method. It takes its size from the first frame.
+
+    Args:
+        method: A method's name, such as "proposed".
+        **params: Values for the method's parameters and the filters. The others keep their defaults.
+
+    Returns:
+        A `Model`. Give it frames in order, with `apply` or `apply_many`.
+    """
     return Model(Recipe.of(method, params))
 
 
@@ -42,17 +50,32 @@ class Model:
 
     @property
     def params(self) -> dict[str, object]:
+        """Every parameter's value by its name, with the defaults."""
         return dict(self.recipe.params)
 
     def apply(self, frame: Array) -> Array:
-        """Label an (H, W, 3) RGB or (H, W) grey uint8 frame, then learn it. Returns (H, W) of 0 or 255."""
+        """Label a frame, then learn it.
+
+        Args:
+            frame: An (H, W, 3) RGB or (H, W) grey uint8 image, of the same size as the first.
+
+        Returns:
+            The (H, W) uint8 mask, with 255 for foreground and 0 for background.
+        """
         with self._lock:
             seen = self._admit(np.asarray(frame)[None])[0]
             raw = self._started.apply(seen)
         return self.recipe.finish(seen, raw)
 
     def apply_many(self, frames: Array | Iterable[Array]) -> Array:
-        """The same as `apply` on each frame, but faster. Returns (n, H, W)."""
+        """The same as `apply` on each frame, but faster.
+
+        Args:
+            frames: An (n, H, W, 3) or (n, H, W) uint8 array, or any iterable of frames.
+
+        Returns:
+            The (n, H, W) masks.
+        """
         if not isinstance(frames, np.ndarray):
             frames = list(frames)
             if len({np.shape(frame) for frame in frames}) > 1:
@@ -79,7 +102,15 @@ class Model:
         return masks
 
     def mixture(self, x: int, y: int) -> Mixture:
-        """The components that this pixel has learnt."""
+        """The components that a pixel has learnt.
+
+        Args:
+            x: The pixel's column, from 0.
+            y: Its row, from 0.
+
+        Returns:
+            The components' weights, means and spreads, and which of them are background.
+        """
         method = self._started
         check_pixel(x, y, method.width, method.height)
         with self._lock:

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import numba
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 _count: int = numba.config.NUMBA_NUM_THREADS
 _helpers: list[Thread]
@@ -29,14 +30,15 @@ def set_thread_count(count: int) -> None:
     _count = max(1, count)
 
 
-def for_each(work: Callable[[T], object], items: Sequence[T]) -> None:
-    """Call `work` on every item, on all cores. The caller works too, so a busy pool never stalls it."""
-    waiting = iter(items)
+def for_each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """Map `work` over the items, on all cores. The caller works too, so a busy pool never stalls it."""
+    waiting = enumerate(items)
+    results: list[Any] = [None] * len(items)
     errors: list[BaseException] = []
 
     def drain() -> None:
-        for item in waiting:
-            work(item)
+        for place, item in waiting:
+            results[place] = work(item)
 
     # A call for help may wait in the queue long after the work is done, and mustn't keep its frames alive.
     unfinished = [drain]
@@ -65,6 +67,7 @@ def for_each(work: Callable[[T], object], items: Sequence[T]) -> None:
         unfinished.clear()
     if errors:
         raise errors[0]
+    return results
 
 
 def _serve() -> None:

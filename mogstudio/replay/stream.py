@@ -61,9 +61,8 @@ class Stream:
         self.length = len(scoped) if wanted is None else max(wanted, default=-1) + 1
         self._with_truth = with_truth
         pixels = scoped.height * scoped.width
-        self._block_length = min(
-            max(min(BLOCK_BYTES, max(allowance() // 24, _LEAST_BLOCK_BYTES)) // (3 * pixels), 1), BLOCK_FRAMES
-        )
+        block_bytes = min(BLOCK_BYTES, max(allowance() // 24, _LEAST_BLOCK_BYTES))
+        self._block_length = min(max(block_bytes // (3 * pixels), 1), BLOCK_FRAMES)
         self._keep_until = min(keep_bytes, allowance() // 2) // (4 * pixels) - self._block_length
         self._kept: dict[int, Block] = {}
         self._kept_memory = Reservation()
@@ -93,7 +92,7 @@ class Stream:
         with turn(buffers + count * pixels * _LEAST_BYTES_PER_PIXEL, waiting) as memory:
             models = StreamModels(panes, self.scoped, waiting)
             files = {
-                each: each.source.open(self.scoped) for each in panes if not isinstance(each.source, Recipe)
+                pane: pane.source.open(self.scoped) for pane in panes if not isinstance(pane.source, Recipe)
             }
             for block in self.blocks(decode=bool(models.runs)):
                 results = models.advance(block, keep, partial(progress, block.start, self.length))
@@ -129,7 +128,7 @@ class Stream:
             block = replace(block, frames=self.scoped.read(start, stop))
         if start <= self._keep_until:
             self._kept[start] = replace(block, frames=None) if self.scoped.resident_bytes else block
-            channels = self._with_truth + (0 if self.scoped.resident_bytes else 3)
+            channels = (1 if self._with_truth else 0) + (0 if self.scoped.resident_bytes else 3)
             frames = len(self._kept) * self._block_length
             self._kept_memory.resize(frames * channels * self.scoped.height * self.scoped.width)
         return block

@@ -22,6 +22,8 @@ from mogstudio.replay.warm_up import warm_up
 
 T = TypeVar("T")
 _Results = dict[PaneRequest, dict[int, Any]]
+_Views = dict[tuple[int, str | None], Array | Map]
+"""By the frame's index and the view's name."""
 Keep = Callable[[PaneResult, Array | None], Any]
 """Turns a result and its truth into what the caller wants to keep."""
 
@@ -40,12 +42,7 @@ class StreamModels:
     def __init__(self, panes: Sequence[PaneRequest], scoped: ScopedClip, report: Callable[[], None]) -> None:
         groups = by_model([pane.source for pane in panes])
         background = scoped.starting_background(lambda done, total: report()) if groups else None
-        self.runs = [
-            _Run(
-                [pane for pane in dict.fromkeys(panes) if pane.source in recipes], recipes, scoped, background
-            )
-            for recipes in groups
-        ]
+        self.runs = [_SharedModel(panes, recipes, scoped, background) for recipes in groups]
         alike = _grouped(self.runs, lambda run: preprocessing(run.recipe.params))
         self._feeds = [(Preprocessor(runs[0].recipe.params), Stopwatch(), runs) for runs in alike]
 
@@ -57,7 +54,7 @@ class StreamModels:
         for preprocess, stopwatch, alike in self._feeds:
             with stopwatch.lap(len(block.frames)):
                 seen = preprocess(block.frames)
-            advance = partial(_Run.advance, block=block, seen=seen, keep=keep, out=results)
+            advance = partial(_SharedModel.advance, block=block, seen=seen, keep=keep, out=results)
             # Methods take turns, so that their times compare. The settings of one method run side by side.
             for settings in _grouped(alike, lambda run: run.recipe.method):
                 for first in range(0, len(settings), between_reports):
@@ -82,11 +79,15 @@ class _Output(NamedTuple):
     """For each pane of the recipe, its view of the model and where its results go."""
 
 
-class _Run:
+class _SharedModel:
     """One model, and the panes whose recipes differ only after it."""
 
     def __init__(
-        self, panes: list[PaneRequest], recipes: list[Recipe], scoped: ScopedClip, background: Array | None
+        self,
+        panes: Sequence[PaneRequest],
+        recipes: list[Recipe],
+        scoped: ScopedClip,
+        background: Array | None,
     ) -> None:
         self.recipe = recipes[0]
         self.learning = Stopwatch()
@@ -96,6 +97,7 @@ class _Run:
         for alike in self._refined_alike:
             refining = Stopwatch()
             self.finishing |= {recipe: (refining, Stopwatch()) for recipe in alike}
+        panes = [pane for pane in dict.fromkeys(panes) if pane.source in recipes]
         self._panes = {recipe: [pane for pane in panes if pane.source == recipe] for recipe in recipes}
         self._views = {pane.model_view for pane in panes if pane.model_view}
         self._ignored = scoped.ignored
@@ -119,23 +121,19 @@ class _Run:
                     column[index] = keep(PaneResult(mask, raw, frame, views.get((index, view)), True), truth)
 
         for recipes in self._refined_alike:
-            alike = [
-                _Output(
-                    each, *self.finishing[each], [(pane.model_view, out[pane]) for pane in self._panes[each]]
-                )
-                for each in recipes
-            ]
+            alike = []
+            for recipe in recipes:
+                columns = [(pane.model_view, out[pane]) for pane in self._panes[recipe]]
+                alike.append(_Output(recipe, *self.finishing[recipe], columns))
             for_each(partial(finish, alike), list(block.truths))
 
-    def _learn(
-        self, block: Block, seen: Array
-    ) -> tuple[list[Array], dict[tuple[int, str | None], Array | Map]]:
+    def _learn(self, block: Block, seen: Array) -> tuple[list[Array], _Views]:
         """Each frame's raw mask, and the views of the model at the wanted frames."""
         stops = {index + 1 - block.start for index in block.truths if self._views} | {len(seen)}
         if block.start == 0 and not self.recipe.method.any_size:
             stops |= set(range(1, len(seen)))  # it wasn't warmed up, and the median must leave compiling out
         raws: list[Array] = []
-        views: dict[tuple[int, str | None], Array | Map] = {}
+        views: _Views = {}
         for start, stop in pairwise([0, *sorted(stops)]):
             with self.learning.lap(stop - start):
                 masks = self.model.apply_many(seen[start:stop])

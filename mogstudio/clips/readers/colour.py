@@ -30,10 +30,17 @@ def stored_format(layout: av.VideoFormat) -> str:
     return "grayf32le" if layout.name.startswith(("grayf", "yaf")) else f"gray{min(bits, 16)}le"
 
 
-def pixels_of(frame: av.VideoFrame, converter: VideoReformatter, size: tuple[int, int], wanted: str) -> Array:
+def pixels_of(
+    frame: av.VideoFrame,
+    converter: VideoReformatter,
+    size: tuple[int, int],
+    wanted: str,
+    space: Array | None = None,
+) -> Array:
+    """`space` is a contiguous RGB image of this size. The commonest formats are converted into it."""
     same_size = (frame.width, frame.height) == size
     if same_size and wanted == "rgb24" and frame.format.name in _COMMON and frame.colorspace in _MATRICES:
-        return _common_pixels(frame)
+        return _common_pixels(frame, space)
     flags = (NEAREST if same_size else AREA) | ACCURATE_ROUNDING | BIT_EXACT
     if not frame.format.name.startswith("yuvj"):
         flags |= FULL_CHROMA
@@ -43,12 +50,12 @@ def pixels_of(frame: av.VideoFrame, converter: VideoReformatter, size: tuple[int
     return np.array(converted.to_ndarray(), copy=converted is frame or None)
 
 
-def _common_pixels(frame: av.VideoFrame) -> Array:
+def _common_pixels(frame: av.VideoFrame, space: Array | None) -> Array:
     """OpenCV has one matrix and range. It is used where it can be, since Numba is slow to load."""
     matrix = _MATRICES[frame.colorspace]
     full_range = frame.color_range == FULL_RANGE or frame.format.name == "yuvj420p"
-    if matrix == _BT_601 and not full_range and frame.width % 2 == frame.height % 2 == 0:
-        return cv2.cvtColor(frame.to_ndarray(), cv2.COLOR_YUV2RGB_I420)
+    if matrix == _BT_601 and not full_range and frame.width % 2 == 0 and frame.height % 2 == 0:
+        return cv2.cvtColor(frame.to_ndarray(), cv2.COLOR_YUV2RGB_I420, space)
     from mogstudio.clips.readers.yuv import yuv_to_rgb
 
-    return yuv_to_rgb(frame, *matrix, full_range)
+    return yuv_to_rgb(frame, *matrix, full_range, space)

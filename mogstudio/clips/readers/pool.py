@@ -17,7 +17,7 @@ SECONDS_A_FRAME = 0.05
 """A decoder is kept longer by this for each frame that a new one would have to decode to replace it."""
 
 
-class Cursor(Protocol):
+class FrameCursor(Protocol):
     asked: int
     """The frame last asked for."""
 
@@ -29,11 +29,11 @@ class Cursor(Protocol):
 @dataclass(eq=False)
 class _Idle:
     owner: object
-    cursor: Cursor
+    cursor: FrameCursor
     deadline: float
 
 
-class Pool:
+class DecoderPool:
     def __init__(self) -> None:
         self._reset()
 
@@ -54,7 +54,7 @@ class Pool:
             self._idle.remove(chosen)
             return chosen.cursor
 
-    def give(self, owner: object, cursor: Cursor, frames_to_replace: int) -> None:
+    def give(self, owner: object, cursor: FrameCursor, frames_to_replace: int) -> None:
         deadline = monotonic() + IDLE_SECONDS + SECONDS_A_FRAME * frames_to_replace
         with self._changed:
             self._idle.append(_Idle(owner, cursor, deadline))
@@ -96,7 +96,7 @@ class Pool:
         self._changed.release()
 
 
-POOL = Pool()
+POOL = DecoderPool()
 atexit.register(POOL.close_all)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=POOL.before_fork, after_in_parent=POOL.after_fork, after_in_child=POOL._reset)

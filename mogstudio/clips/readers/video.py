@@ -6,6 +6,7 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
+from mogstudio.clips.crop import Crop
 from mogstudio.clips.former import RENUMBERED, FormerReading
 from mogstudio.clips.limits import Watch
 from mogstudio.clips.readers.colour import HDR_CURVES, pixels_of, stored_format
@@ -26,6 +27,8 @@ RESIZED = "changes size part way. Every frame is scaled to the size of the first
 
 
 class Video(StoredClip):
+    _watch: Watch
+
     def __init__(self, path: Path, levels: Levels | None = None, channel: int | None = None) -> None:
         self.name, self.files, self.notices = path.stem, [path], []
         self._watch = Watch(self.files)
@@ -50,13 +53,22 @@ class Video(StoredClip):
     def release(self) -> None:
         POOL.release(self._starts)
 
-    def _read(self, index: int) -> Array:
+    def _fill(self, frames: Array, indices: range, view: Crop) -> None:
+        """Frames that need only the conversion to RGB are converted in place, which saves a copy."""
+        as_stored = self._format == "rgb24" and self._orientation == Orientation() and not self.channel
+        if not as_stored or view != Crop.whole(self.width, self.height):
+            return super()._fill(frames, indices, view)
+        for frame, index in zip(frames, indices, strict=True):
+            with self._watch.reading(0):
+                frame[...] = self._read(index, frame)  # NumPy skips a copy of an array onto itself
+
+    def _read(self, index: int, space: Array | None = None) -> Array:
         decoder = POOL.take(self._starts, index) or Decoder(self.files[0], self._index, self._starts)
         try:
             frame = decoder.frame(index)
             if frame is None:
                 raise InputError(f"Can't read frame {index} of {self.files[0]}: the file is damaged.")
-            pixels = self._pixels(frame, decoder.converter)
+            pixels = self._pixels(frame, decoder.converter, space)
         except BaseException:
             decoder.close()
             raise
@@ -71,26 +83,20 @@ class Video(StoredClip):
             POOL.give(self._starts, decoder, index - self._starts.first_index(index))
         return pixels
 
-    def _pixels(self, frame: av.VideoFrame, converter: VideoReformatter) -> Array:
-        return self._orientation.apply(pixels_of(frame, converter, self._size, self._format))
+    def _pixels(self, frame: av.VideoFrame, converter: VideoReformatter, space: Array | None = None) -> Array:
+        return self._orientation.apply(pixels_of(frame, converter, self._size, self._format, space))
 
     def _former_reading(self, first: av.VideoFrame) -> FormerReading:
         """0.1.0 turned frames but didn't mirror them, and gave no number to frames that damage had taken."""
         corners = np.arange(4).reshape(2, 2)
         then, now = np.rot90(corners, round(first.rotation / 90)), self._orientation.apply(corners)
         turn = Orientation(False, np.array_equal(then[::-1], now), np.array_equal(then[:, ::-1], now))
-        lost, count = (
-            "the frames that this video has lost to damage were not counted",
-            self._index.former_count,
-        )
-        return FormerReading(
-            turn,
-            renumbered=lost if self._index.restored else "",
-            changed="its damage was counted another way"
-            if count != len(self) and self._index.restored
-            else "",
-            count=0 if count == len(self) else count,
-        )
+        count = 0 if self._index.former_count == len(self) else self._index.former_count
+        if not self._index.restored:
+            return FormerReading(turn, count=count)
+        lost = "the frames that this video has lost to damage were not counted"
+        changed = "" if self._index.former_count == len(self) else "its damage was counted another way"
+        return FormerReading(turn, renumbered=lost, changed=changed, count=count)
 
     def _notice_faults(self, first: av.VideoFrame) -> None:
         if self._index.packets.cut_short:

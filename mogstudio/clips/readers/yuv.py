@@ -10,13 +10,16 @@ from mogstudio.kernel_cache import cached
 _BITS = 16
 
 
-def yuv_to_rgb(frame: av.VideoFrame, red: float, blue: float, full_range: bool) -> Array:
+def yuv_to_rgb(
+    frame: av.VideoFrame, red: float, blue: float, full_range: bool, rgb: Array | None = None
+) -> Array:
     """`red` and `blue` are the matrix's K_R and K_B. Each chroma sample serves its 2×2 pixels."""
     luma, chroma = (1.0, 1.0) if full_range else (255 / 219, 255 / 224)
     to_red, to_blue, green = 2 * (1 - red) * chroma, 2 * (1 - blue) * chroma, 1 - red - blue
     factors = luma, to_red, to_red * red / green, to_blue * blue / green, to_blue
     y, cb, cr = (np.frombuffer(each, np.uint8).reshape(each.height, -1) for each in frame.planes)  # type: ignore[call-overload]
-    rgb = np.empty((frame.height, frame.width, 3), np.uint8)
+    if rgb is None:
+        rgb = np.empty((frame.height, frame.width, 3), np.uint8)
     fixed = np.rint(np.array(factors) * 2**_BITS).astype(np.int32)
     _convert(y, cb, cr, fixed, 0 if full_range else 16, rgb.reshape(frame.height, -1))
     return rgb

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -38,18 +38,20 @@ class Band:
     The last group ends at the last pixel, so it may repeat some pixels of the group before it.
     """
 
-    def __init__(self, first_pixel: int, pixels: int, rules: Array) -> None:
-        rule = rules[0]
-        self.first_pixel = first_pixel
-        self.groups = -(-pixels // WIDTH)
-        self.overlap = self.groups * WIDTH - pixels
-        self.capacity = int(rule["capacity"])
+    def __init__(self, pixels: range, configs: Array) -> None:
+        config = configs[0]
+        self.first_pixel = pixels.start
+        self.groups = math.ceil(len(pixels) / WIDTH)
+        self.overlap = self.groups * WIDTH - len(pixels)
+        self.capacity = int(config["capacity"])
         self.recent_replacements = np.zeros(0, np.int64)
         """In each frame of the last replay."""
-        slabs = _aligned((self.groups + 2 * TILE, VARIANCE + (1 if rule["spherical"] else 3), WIDTH))
+        # Free slabs cost no time until they are used, and most bands then never have to move.
+        size = self._slab_count(self.groups, room=0.5)
+        slabs = _aligned((size, VARIANCE + (1 if config["spherical"] else 3), WIDTH))
         slabs[: self.groups] = 1
         slabs[: self.groups, WEIGHT] = 0
-        episodic = self.groups if rule["episodic"] else 0
+        episodic = self.groups if config["episodic"] else 0
         self.pool = Pool(
             slabs=slabs,
             links=np.full(self.groups, END, np.uint32),
@@ -71,20 +73,12 @@ class Band:
         return sum(array.nbytes for array in self.pool)
 
     def replay(
-        self, rules: Array, frames: Array, masks: Array, notes: Array = NO_NOTES, log: Array = NO_LOG
+        self, configs: Array, frames: Array, masks: Array, notes: Array = NO_NOTES, log: Array = NO_LOG
     ) -> None:
         self.pool.header[LOGGED] = 0
-        self.recent_replacements = np.zeros(len(frames), np.int64)
+        self.recent_replacements = replaced = np.zeros(len(frames), np.int64)
         while not kernels.replay(
-            *self.pool,
-            rules,
-            frames,
-            masks,
-            self.recent_replacements,
-            self.first_pixel,
-            self.overlap,
-            notes,
-            log,
+            self.pool, configs, frames, masks, replaced, self.first_pixel, self.overlap, notes, log
         ):
             self._repack(room=1)
         if self.pool.header[FREE_COUNT] > 0.75 * len(self.pool.slabs) + 2 * TILE:
@@ -98,30 +92,33 @@ class Band:
             twin.pool = Pool(*map(_aligned_copy, self.pool))
         return twin
 
-    def place(self, pixel: int) -> tuple[int, int]:
-        """The group and lane of one of the band's pixels."""
-        return divmod(pixel + (self.overlap if pixel >= (self.groups - 1) * WIDTH else 0), WIDTH)
+    def places(self, pixels: Any) -> Array:
+        """Group × 16 + lane, for one of the band's pixels or an array of them."""
+        return np.where(pixels >= (self.groups - 1) * WIDTH, pixels + self.overlap, pixels)
 
-    def record(self, rules: Array, pixel: int) -> Array:
+    def record(self, configs: Array, pixel: int) -> Array:
         """The log's lines for one of the band's pixels."""
-        return self.record_many(rules, np.array([pixel]))[1]
+        return self.record_many(configs, np.array([pixel]))[1]
 
-    def record_many(self, rules: Array, pixels: Array) -> tuple[Array, Array]:
+    def record_many(self, configs: Array, pixels: Array) -> tuple[Array, Array]:
         """How many components each of these pixels has, and their lines, one pixel after another."""
-        places = pixels.astype(np.int64) + self.overlap * (pixels >= (self.groups - 1) * WIDTH)
+        places = self.places(pixels.astype(np.int64))
         most_lines = min(len(places) * self.capacity, (self.groups + self.load) * WIDTH)
         counts, log = np.empty(len(places), np.int64), np.zeros((most_lines, LOG_COLUMNS), np.float32)
-        kernels.record(*self.pool, rules, places, counts, log)
+        kernels.record(self.pool, configs, places, counts, log)
         return counts, log[: counts.sum()]
 
-    def summarise(self, rules: Array) -> Array:
+    def summarise(self, configs: Array) -> Array:
         found = np.zeros((self.groups, SUMMARY_ROWS, WIDTH), np.float32)
-        kernels.summarise(*self.pool, rules, found)
+        kernels.summarise(self.pool, configs, found)
         return found
 
     def by_pixel(self, lanes: Array) -> Array:
         """(groups, 16) values, as one for each pixel."""
         return np.concatenate([lanes[:-1].ravel(), lanes[-1, self.overlap :]])
+
+    def _slab_count(self, used: int, room: float) -> int:
+        return min(int(used * (1 + room)), self.groups * self.capacity) + 2 * TILE
 
     def _repack(self, room: float) -> None:
         """Move to new arrays, slot by slot, with free slabs in proportion to those in use."""
@@ -133,8 +130,7 @@ class Band:
         order = np.concatenate(layers)
         continues = old.links[order] != END
         links = np.where(continues, self.groups + np.cumsum(continues) - 1, END)
-        size = min(int(len(order) * (1 + room)), self.groups * self.capacity) + 2 * TILE
-        slabs = _aligned((size, *old.slabs.shape[1:]))
+        slabs = _aligned((self._slab_count(len(order), room), *old.slabs.shape[1:]))
         np.take(old.slabs, order, axis=0, out=slabs[: len(order)], mode="clip")
         self._adopt(slabs, links)
 
@@ -143,10 +139,8 @@ class Band:
         links = np.arange(1, len(slabs) + 1, dtype=np.uint32)
         links[: len(used_links)] = used_links
         self.pool = Pool(slabs, links, *map(_aligned_copy, self.pool[2:]))
-        self.pool.header[FIRST_FREE], self.pool.header[FREE_COUNT] = (
-            len(used_links),
-            len(slabs) - len(used_links),
-        )
+        self.pool.header[FIRST_FREE] = len(used_links)
+        self.pool.header[FREE_COUNT] = len(slabs) - len(used_links)
 
 
 def _aligned(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> Array:

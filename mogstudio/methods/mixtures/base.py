@@ -1,4 +1,4 @@
-"""What the three mixtures share: all but their parameters and the rule made from those."""
+"""What the three mixtures share: all but their parameters and the kernel's `CONFIG` made from those."""
 
 import copy
 from abc import abstractmethod
@@ -10,13 +10,12 @@ import numpy as np
 from mogstudio.common import Array
 from mogstudio.methods.method import Method
 from mogstudio.methods.mixtures.band import Band
-from mogstudio.methods.mixtures.explanation import Explanation
+from mogstudio.methods.mixtures.explanation import explained_trace
 from mogstudio.methods.mixtures.layout import (
+    CONFIG,
     LOG_COLUMNS,
     LOGGED,
     NOTE,
-    REPLACEMENTS,
-    RULE,
     SUMMARY_K,
     SUMMARY_MEAN,
     SUMMARY_SIGMA,
@@ -42,20 +41,21 @@ class GaussianMixture(Method):
 
     def __init__(self, params: Params, height: int, width: int) -> None:
         super().__init__(params, height, width)
-        self._rules = np.zeros(1, RULE)
-        for name, value in (self._shared_rule() | self._own_rule()).items():
-            self._rules[name] = value
+        self._configs = np.zeros(1, CONFIG)
+        for name, value in (self._shared_config() | self._own_config()).items():
+            self._configs[name] = value
         pixels, tile = height * width, TILE * WIDTH
         per_thread = min(max(pixels // (_LARGE_BAND * thread_count()), 2), 8)
         count = max(1, min(pixels // _SMALLEST_BAND, per_thread * thread_count()))
         edges = [pixels * index // count // tile * tile for index in range(count)]
-        self._bands = [Band(start, stop - start, self._rules) for start, stop in pairwise([*edges, pixels])]
+        spans = [range(start, stop) for start, stop in pairwise([*edges, pixels])]
+        self._bands = for_each(lambda span: Band(span, self._configs), spans)
 
     @abstractmethod
-    def _own_rule(self) -> dict[str, float]:
-        """The fields of `RULE` that set this method apart."""
+    def _own_config(self) -> dict[str, float]:
+        """The fields of `CONFIG` that set this method apart."""
 
-    def _shared_rule(self) -> dict[str, float]:
+    def _shared_config(self) -> dict[str, float]:
         threshold, freeze_after = self.params["T"], self.params["freeze_after"]
         return {
             "alpha": self.params["alpha"],
@@ -75,27 +75,21 @@ class GaussianMixture(Method):
         masks = np.empty(block.shape[:2], np.uint8)
         # The heaviest go first, so that the threads end together.
         bands = sorted(self._bands, key=lambda band: -band.load)
-        for_each(lambda band: band.replay(self._rules, block, masks), bands)
-        self._rules["seen"] += len(frames)
+        for_each(lambda band: band.replay(self._configs, block, masks), bands)
+        self._configs["seen"] += len(frames)
         return np.ascontiguousarray(masks[:, -pixels:]).reshape(len(frames), self.height, self.width)
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        twin._rules = self._rules.copy()
+        twin._configs = self._configs.copy()
         twin._bands = [band.copy() for band in self._bands]
         return twin
 
     def relabelled(self, params: Params) -> Self:
         twin = super().relabelled(params)
         for name in ("threshold", "surely_background"):
-            twin._rules[name] = twin._shared_rule()[name]
+            twin._configs[name] = twin._shared_config()[name]
         return twin
-
-    def _replacements_by_frame(self) -> Array:
-        """How many components had made room for a new one, after each frame of the last `apply_many`."""
-        recent = np.sum([band.recent_replacements for band in self._bands], axis=0)
-        total = sum(int(band.pool.header[REPLACEMENTS]) for band in self._bands)
-        return total - recent.sum() + recent.cumsum()
 
     @property
     def nbytes(self) -> int:
@@ -103,7 +97,7 @@ class GaussianMixture(Method):
 
     def mixture(self, x: int, y: int) -> Mixture:
         band, pixel = self._locate(x, y)
-        return as_mixture(band.record(self._rules, pixel), self._rules[0])
+        return as_mixture(band.record(self._configs, pixel), self._configs[0])
 
     def mixtures(self) -> tuple[Array, Mixture]:
         return self.mixtures_at(np.arange(self.height * self.width))
@@ -111,23 +105,22 @@ class GaussianMixture(Method):
     def mixtures_at(self, pixels: Array) -> tuple[Array, Mixture]:
         parts = np.split(pixels, np.searchsorted(pixels, [band.first_pixel for band in self._bands[1:]]))
         found = [
-            band.record_many(self._rules, part - band.first_pixel)
+            band.record_many(self._configs, part - band.first_pixel)
             for band, part in zip(self._bands, parts, strict=True)
         ]
         counts, lines = zip(*found, strict=True)
-        return np.concatenate(counts), as_mixture(np.concatenate(lines), self._rules[0])
+        return np.concatenate(counts), as_mixture(np.concatenate(lines), self._configs[0])
 
     def read(self, x: int, y: int) -> Reading:
         """The state keeps only the last label. `trace_pixel` gives the numbers behind it."""
         band, pixel = self._locate(x, y)
-        group, lane = band.place(pixel)
+        group, lane = divmod(int(band.places(pixel)), WIDTH)
         mixture = self.mixture(x, y)
-        members = (
-            f"background set, which now holds {mixture.in_background.sum()} of {len(mixture)} components"
-        )
+        members = f"{mixture.in_background.sum()} of {len(mixture)} components"
         foreground = int(band.pool.labels[group]) >> lane & 1
         verdict = "Foreground: the value missed" if foreground else "Background: the value matched"
-        return Reading(mixture, f"{verdict} the {members}.", bool(self._learning(band)[group, lane]))
+        why = f"{verdict} the background set, which now holds {members}."
+        return Reading(mixture, why, bool(self._learning(band)[group, lane]))
 
     def background(self) -> Array:
         found = self._summaries()
@@ -145,26 +138,24 @@ class GaussianMixture(Method):
         model = cls(params, 1, 1)
         if start is not None:
             model.start_from(start.reshape(1, 1, 3))
-        history = model._probe(values)
-        explanation = Explanation(history, params)
-        return history.as_trace(explanation.why, explanation.arithmetic)
+        return explained_trace(model._probe(values), params)
 
     def _probe(self, values: Array) -> PixelLog:
         """Run a model of one pixel, with the kernel noting what it does."""
         (band,) = self._bands
-        seen = int(self._rules["seen"][0])
-        lines = [band.record(self._rules, 0) if seen else np.empty((0, LOG_COLUMNS), np.float32)]
+        seen = int(self._configs["seen"][0])
+        lines = [band.record(self._configs, 0) if seen else np.empty((0, LOG_COLUMNS), np.float32)]
         notes, labels = np.zeros(len(values), NOTE), np.empty(len(values), np.uint8)
         log = np.empty((2 * band.capacity * min(len(values), _PROBE_BLOCK), LOG_COLUMNS), np.float32)
         for first in range(0, len(values), _PROBE_BLOCK):
             span = slice(first, first + _PROBE_BLOCK)
             block = _as_block(values[span, None])
             masks = np.empty(block.shape[:2], np.uint8)
-            band.replay(self._rules, block, masks, notes[span], log)
-            self._rules["seen"] += len(block)
+            band.replay(self._configs, block, masks, notes[span], log)
+            self._configs["seen"] += len(block)
             labels[span] = masks[:, 0]
             lines.append(log[: band.pool.header[LOGGED]].copy())
-        return PixelLog(values, labels == 255, notes, np.concatenate(lines), seen, self._rules[0])
+        return PixelLog(values, labels == 255, notes, np.concatenate(lines), seen, self._configs[0])
 
     def _locate(self, x: int, y: int) -> tuple[Band, int]:
         check_pixel(x, y, self.width, self.height)
@@ -174,12 +165,10 @@ class GaussianMixture(Method):
 
     def _learning(self, band: Band) -> Array:
         """(groups, 16): the pixels that are set to learn from the next frame."""
-        return np.full((band.groups, WIDTH), self._rules["seen"][0] < self._rules["learn_until"][0])
+        return np.full((band.groups, WIDTH), self._configs["seen"][0] < self._configs["learn_until"][0])
 
     def _summaries(self) -> list[Array]:
-        found: dict[Band, Array] = {}
-        for_each(lambda band: found.update({band: band.summarise(self._rules)}), self._bands)
-        return [found[band] for band in self._bands]
+        return for_each(lambda band: band.summarise(self._configs), self._bands)
 
     def _image(self, lanes: list[Array]) -> Array:
         """One (H, W) image from each band's (groups, 16) values."""

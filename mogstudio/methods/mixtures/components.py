@@ -14,21 +14,21 @@ from mogstudio.methods.mixtures.layout import (
     SHARE,
     VARIANCE,
     WEIGHT,
+    Config,
     Pool,
-    Rule,
 )
 from mogstudio.methods.simd.ops import Flags, Lanes, fill, rows, some, where
 
 
 @lane_piece
-def rank(pool: Pool, group: int, wanted: Flags, rule: Rule) -> int:
+def rank(pool: Pool, group: int, wanted: Flags, config: Config) -> int:
     """Fill in SCORE and AHEAD (Eq. 9) for the wanted lanes, and return how many slots those use."""
     depth, index = 0, group
     while index != END:
         slab, scratch = rows(pool.slabs, index), rows(pool.scratch, depth)
         if not some(wanted & (slab[WEIGHT] > 0)):
             break
-        scratch[SCORE], scratch[SHARE] = score(slab, rule), slab[WEIGHT]
+        scratch[SCORE], scratch[SHARE] = score(slab, config), slab[WEIGHT]
         ahead = fill(0)
         for slot in range(depth):
             older = rows(pool.scratch, slot)
@@ -79,7 +79,9 @@ def release_empty(pool: Pool, group: int) -> None:
 
 
 @lane_piece
-def append(pool: Pool, group: int, waiting: Flags, x: Colour, weight: Lanes, seen: int, rule: Rule) -> None:
+def append(
+    pool: Pool, group: int, waiting: Flags, x: Colour, weight: Lanes, seen: int, config: Config
+) -> None:
     """Give each waiting lane a new component at x, in its first empty slot."""
     index = group
     while True:
@@ -92,7 +94,7 @@ def append(pool: Pool, group: int, waiting: Flags, x: Colour, weight: Lanes, see
             for channel in range(3):
                 slab[MEAN + channel] = where(arriving, x[channel], slab[MEAN + channel])
             for row in range(VARIANCE, pool.slabs.shape[1]):
-                slab[row] = where(arriving, rule.new_variance, slab[row])
+                slab[row] = where(arriving, config.new_variance, slab[row])
             waiting &= ~arriving
             if not some(waiting):
                 return

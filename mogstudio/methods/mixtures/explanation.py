@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from mogstudio.methods.mixtures.gaussians import LIFT
 from mogstudio.methods.mixtures.layout import AHEAD, BORN, LOG_SCRATCH, MATCHED, MEAN, MERIT, SCORE
 from mogstudio.methods.mixtures.pixel_log import PixelLog, as_mixture
 from mogstudio.methods.parameters import Params
-from mogstudio.methods.readings import Step, Why
+from mogstudio.methods.readings import Step, Trace, Why
 
 _CHANNELS = ("red", "green", "blue")
 _RATE_FORMULAS = {"alpha": "ρ = α", "lee": "ρ = (1 − α)/C + α", "density": "ρ = α·η(x)"}
@@ -18,55 +19,50 @@ _MOST_TESTS = 3
 """With more components than this, the tests that fail share one line."""
 
 
-class Explanation:
-    def __init__(self, history: PixelLog, params: Params) -> None:
-        self._history = history
-        self._params = params
-
-    def why(self, index: int) -> str:
-        frame = _Frame(self._history, self._params, index)
-        return Why(frame.why(), frame.named_channel())
-
-    def arithmetic(self, index: int) -> list[Step]:
-        return list(_Frame(self._history, self._params, index).steps())
+def explained_trace(history: PixelLog, params: Params) -> Trace:
+    """Each frame is put into words only when it is asked for."""
+    return history.as_trace(partial(_why, history, params), partial(_arithmetic, history, params))
 
 
-class _Frame:
+def _why(history: PixelLog, params: Params, index: int) -> str:
+    frame = _LoggedFrame(history, params, index)
+    return Why(frame.why(), frame.named_channel())
+
+
+def _arithmetic(history: PixelLog, params: Params, index: int) -> list[Step]:
+    return list(_LoggedFrame(history, params, index).steps())
+
+
+class _LoggedFrame:
     """A slot is a place in the mixture as it stood before the frame."""
 
     def __init__(self, history: PixelLog, params: Params, index: int) -> None:
         index = range(len(history.notes))[index]
         self.params = params
         self.note = history.notes[index]
-        self.spherical = bool(history.rule["spherical"])
-        self.episodic = bool(history.rule["episodic"])
-        self.frozen = history.seen + index >= history.rule["learn_until"]
-        learnt_from = min(history.seen + index, history.rule["learn_until"])
-        self.ranked_before = not self.episodic or learnt_from < history.rule["rank_until"]
-        self.ranked_after = not self.episodic or learnt_from + 1 < history.rule["rank_until"]
+        self.spherical = bool(history.config["spherical"])
+        self.episodic = bool(history.config["episodic"])
+        self.frozen = history.seen + index >= history.config["learn_until"]
+        learnt_from = min(history.seen + index, history.config["learn_until"])
+        self.ranked_before = not self.episodic or learnt_from < history.config["rank_until"]
+        self.ranked_after = not self.episodic or learnt_from + 1 < history.config["rank_until"]
         self.foreground = bool(history.foreground[index])
         self.x = history.values[index].astype(np.float32)
         self.before_lines, self.learnt_lines = history.before(index), history.learnt(index)
-        self.before = as_mixture(self.before_lines, history.rule)
-        self.learnt = as_mixture(self.learnt_lines, history.rule)
-        self.after = as_mixture(history.after(index), history.rule)
+        self.before = as_mixture(self.before_lines, history.config)
+        self.learnt = as_mixture(self.learnt_lines, history.config)
+        self.after = as_mixture(history.after(index), history.config)
         self.matches = np.flatnonzero(self.learnt_lines[: len(self.before), LOG_SCRATCH + MATCHED]).tolist()
         offsets = np.abs(self.x - self.before.means)
         # A grey pixel's channels are equal, so one of them stands for all three, as in a hand calculation.
         colours = np.vstack([self.x, self.before.means, self.before.sigmas])
         self.grey = not np.ptp(colours, axis=1).any()
+        self.distances, self.gates = offsets, self.before.gates
         if self.grey:
-            self.distances, self.gates = (
-                offsets[:, :1],
-                self.before.gates[:, :1] / math.sqrt(3) ** self.spherical,
-            )
+            self.distances = offsets[:, :1]
+            self.gates = self.gates[:, :1] / (math.sqrt(3) if self.spherical else 1.0)
         elif self.spherical:
-            self.distances, self.gates = (
-                np.linalg.norm(offsets, axis=1, keepdims=True),
-                self.before.gates[:, :1],
-            )
-        else:
-            self.distances, self.gates = offsets, self.before.gates
+            self.distances, self.gates = np.linalg.norm(offsets, axis=1, keepdims=True), self.gates[:, :1]
         self.strain = self.distances / self.gates
 
     def why(self) -> str:
@@ -115,7 +111,7 @@ class _Frame:
         if self.frozen:
             return "learning stopped before its episode ended"
         remaining = int(self.note["remaining"])
-        when = f"in {remaining} frame{'s' * (remaining > 1)}" if remaining else "after this frame"
+        when = {0: "after this frame", 1: "in 1 frame"}.get(remaining, f"in {remaining} frames")
         return f"the background set is next chosen when the episode ends, {when}"
 
     def _gap(self, slot: int) -> str:
@@ -129,7 +125,7 @@ class _Frame:
         if self.spherical:
             return f"{gap} ({'' if self.grey else '√3·'}D·σ with σ = {sigma:.1f})"
         gap += f" set by {'S' if self.params['S'] >= 3 * sigma else '3σ'}"
-        return gap + ", and the other channels match too" * (slot in self.matches and not self.grey)
+        return f"{gap}, and the other channels match too" if slot in self.matches and not self.grey else gap
 
     def _colour(self, values: Array, style: str = ".5g") -> str:
         return _list(values[:1] if self.grey else values, style)
@@ -156,39 +152,37 @@ class _Frame:
     def steps(self) -> Iterator[Step]:
         yield from self._matching()
         if not self.note["learning"]:
-            cause = (
-                "Learning is frozen"
-                if self.frozen
-                else "The pixel is not in an episode and its value is background"
-            )
+            resting = "The pixel is not in an episode and its value is background"
+            cause = "Learning is frozen" if self.frozen else resting
             yield Step("No update", "", f"{cause}, so nothing changes.")
             return
         yield from self._update() if len(self.matches) else self._creation()
         yield from self._weights()
         if self.episodic:
-            length = self.params["N"]
-            yield Step(
-                "Episode", "N frames of learning", f"frame {length - self.note['remaining']} of {length}"
-            )
+            done = self.params["N"] - self.note["remaining"]
+            yield Step("Episode", "N frames of learning", f"frame {done} of {self.params['N']}")
         yield from self._background_set()
 
     def _matching(self) -> Iterator[Step]:
         bar = "‖" if self.spherical and not self.grey else "|"
         gate = "max(3σ, S)" if not self.spherical else "D·σ" if self.grey else "√3·D·σ"
-        formula, others = f"{bar}x − μ{bar} ≤ {gate}" + ", all channels" * (self.gates.shape[1] > 1), []
+        formula, others = f"{bar}x − μ{bar} ≤ {gate}", []
+        if self.gates.shape[1] > 1:
+            formula += ", all channels"
         for slot, (distances, gates) in enumerate(zip(self.distances, self.gates, strict=True)):
             if slot not in self.matches and len(self.before) > _MOST_TESTS:
                 worst = self.strain[slot].argmax()
                 others.append(f"{self._number(slot)}: {distances[worst]:.4g} > {gates[worst]:.4g}")
                 continue
-            gap = f"|{self._colour(self.x)} − {self._colour(self.before.means[slot])}| = " * self.grey
+            gap = (
+                f"|{self._colour(self.x)} − {self._colour(self.before.means[slot])}| = " if self.grey else ""
+            )
             verdict = "a match" if slot in self.matches else "no match"
             numbers = f"{gap}{_list(distances, '.4g')} against {_list(gates, '.4g')}: {verdict}"
             yield Step(self._cite(f"Test {self._number(slot)}", 2), formula, numbers)
         if others:
-            yield Step(
-                "Test the others" if self.matches else "Test all", formula, f"{'; '.join(others)}: no match"
-            )
+            title = "Test the others" if self.matches else "Test all"
+            yield Step(title, formula, f"{'; '.join(others)}: no match")
 
     def _number(self, slot: int, lines: Array | None = None) -> str:
         """As in the inspector's tables."""
@@ -201,12 +195,12 @@ class _Frame:
             formula, values = "the largest w/σ", np.sqrt(merits) / LIFT
         else:
             formula, values = "the largest w·η(x)", np.exp(merits / 2) / LIFT / (2 * math.pi) ** 1.5
-            formula += ", with η = N(x; μ, σ)³" * self.grey
+            if self.grey:
+                formula += ", with η = N(x; μ, σ)³"
         pairs = zip(self.matches, values, strict=True)
         listed = "; ".join(f"{self._number(slot)}: {value:.4g}" for slot, value in pairs)
-        return Step(
-            self._cite("Choose", 2), formula, f"{listed}; so {self._number(self.note['chosen'])} learns"
-        )
+        winner = self._number(self.note["chosen"])
+        return Step(self._cite("Choose", 2), formula, f"{listed}; so {winner} learns")
 
     def _update(self) -> Iterator[Step]:
         if len(self.matches) > 1:
@@ -227,14 +221,11 @@ class _Frame:
             yield Step("Rate", _RATE_FORMULAS[kind], {"lee": lee, "density": density}.get(kind, f"{alpha:g}"))
             yield Step("Mean", "μ ← (1 − ρ)μ + ρx", moved)
             squares = (self.x - new_mean) ** 2
-            square, term = (
-                (f"{squares[0]:.5g}", "(x − μ)²") if self.grey else (f"{squares.sum():.5g}/3", "‖x − μ‖²/3")
-            )
+            square = f"{squares[0]:.5g}" if self.grey else f"{squares.sum():.5g}/3"
+            term = "(x − μ)²" if self.grey else "‖x − μ‖²/3"
             blend = f"{old}·{variance[0]:.5g} + {rate:.5g}·{square}"
-            numbers = (
-                f"{_floored(blend, new_variance[:1], self.params['sigma_min'] ** 2)} = {new_variance[0]:.5g}"
-            )
-            yield Step("Variance", f"σ² ← (1 − ρ)σ² + ρ{term}, new μ", numbers)
+            blend = _floored(blend, new_variance[:1], self.params["sigma_min"] ** 2)
+            yield Step("Variance", f"σ² ← (1 − ρ)σ² + ρ{term}, new μ", f"{blend} = {new_variance[0]:.5g}")
         else:
             yield Step("Rate (Eq. 4)", "β ← (1 − α)/C + α", lee)
             blend = f"{old}·{text(variance)} + {rate:.5g}·{text((self.x - mean) ** 2)}"
@@ -249,19 +240,16 @@ class _Frame:
             numbers = f"{self._name(slot)}, of weight {self.before.weights[slot]:.5g}"
             yield Step("Make room", "remove the last by w/σ", numbers)
         formula = f"μ = x, σ = V0, w = {'α' if len(self.before) else '1'}, C = 1"
-        numbers = (
-            f"μ = {self._colour(self.x)}, σ = {self.params['V0']:g}, w = {self.note['gained']:.5g}, C = 1"
-        )
-        yield Step("New component", formula, numbers)
+        mean, sigma, weight = self._colour(self.x), self.params["V0"], self.note["gained"]
+        yield Step("New component", formula, f"μ = {mean}, σ = {sigma:g}, w = {weight:.5g}, C = 1")
 
     def _weights(self) -> Iterator[Step]:
         total, weights = self.note["total"], self.learnt.weights
         if self.spherical and len(weights) > 1:
             others = np.delete(self.before.weights, [s for s in self.note[["chosen", "replaced"]] if s >= 0])
             decay = 1 - self.params["alpha"]
-            yield Step(
-                "Other weights", "w ← (1 − α)w", f"{decay:g}·{_list(others)} = {_list(decay * others)}"
-            )
+            numbers = f"{decay:g}·{_list(others)} = {_list(decay * others)}"
+            yield Step("Other weights", "w ← (1 − α)w", numbers)
         divided = _list(weights * total) if len(weights) <= _MOST_TESTS else "w"
         numbers = f"{divided} / {total:.5g} = {_list(weights)}"
         yield Step(self._cite("Normalise", 8), "w ← w / Σw", numbers)

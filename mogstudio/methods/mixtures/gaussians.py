@@ -7,7 +7,7 @@ import math
 
 from mogstudio.common import GREY
 from mogstudio.methods.compiling import lane_piece
-from mogstudio.methods.mixtures.layout import COUNT, DENSITY_RATE, LEE_RATE, MEAN, VARIANCE, WEIGHT, Rule
+from mogstudio.methods.mixtures.layout import COUNT, DENSITY_RATE, LEE_RATE, MEAN, VARIANCE, WEIGHT, Config
 from mogstudio.methods.simd.ops import (
     Flags,
     Lanes,
@@ -40,22 +40,22 @@ def squared_distances(slab: Rows, x: Colour) -> Colour:
 
 
 @lane_piece
-def matches(slab: Rows, x: Colour, rule: Rule) -> Flags:
+def matches(slab: Rows, x: Colour, config: Config) -> Flags:
     """‖x − μ‖² ≤ 3·D²·σ², or else |x − μ| ≤ max(3σ, S) in every channel (Eq. 2), with both sides squared."""
     red, green, blue = squared_distances(slab, x)
-    if rule.spherical:
-        return red + green + blue <= rule.gate * slab[VARIANCE]
+    if config.spherical:
+        return red + green + blue <= config.gate * slab[VARIANCE]
     return (
-        (red <= larger(rule.gate * slab[VARIANCE], rule.least_gate))
-        & (green <= larger(rule.gate * slab[VARIANCE + 1], rule.least_gate))
-        & (blue <= larger(rule.gate * slab[VARIANCE + 2], rule.least_gate))
+        (red <= larger(config.gate * slab[VARIANCE], config.least_gate))
+        & (green <= larger(config.gate * slab[VARIANCE + 1], config.least_gate))
+        & (blue <= larger(config.gate * slab[VARIANCE + 2], config.least_gate))
     )
 
 
 @lane_piece
-def reach(mean: Lanes, variance: Lanes, rule: Rule) -> tuple[Lanes, Lanes]:
+def reach(mean: Lanes, variance: Lanes, config: Config) -> tuple[Lanes, Lanes]:
     """Two values that, rounded down, are the lowest and highest that one channel's gate surely admits."""
-    gate = sqrt(larger(rule.gate * variance, rule.least_gate)) - 0.01
+    gate = sqrt(larger(config.gate * variance, config.least_gate)) - 0.01
     return larger(mean - gate + 1, 0), smaller(mean + gate, 255)
 
 
@@ -66,9 +66,9 @@ def grey_sigma(slab: Rows) -> Lanes:
 
 
 @lane_piece
-def score(slab: Rows, rule: Rule) -> Lanes:
+def score(slab: Rows, config: Config) -> Lanes:
     """A number that orders components as w/σ does."""
-    if rule.spherical:
+    if config.spherical:
         lifted = slab[WEIGHT] * LIFT
         return lifted * lifted / slab[VARIANCE]
     return slab[WEIGHT] / grey_sigma(slab)
@@ -106,34 +106,34 @@ def log_likelihood(slab: Rows, x: Colour) -> Lanes:
 
 
 @lane_piece
-def learn(slab: Rows, x: Colour, chosen: Flags, rule: Rule) -> Lanes:
+def learn(slab: Rows, x: Colour, chosen: Flags, config: Config) -> Lanes:
     """Update the count, mean and variance in the chosen lanes. Returns the rate used."""
     count = slab[COUNT] + 1  # Eq. 3
     slab[COUNT] = where(chosen, count, slab[COUNT])
     red, green, blue = squared_distances(slab, x)
-    rate = fill(rule.alpha)
-    if rule.rate == LEE_RATE:
+    rate = fill(config.alpha)
+    if config.rate == LEE_RATE:
         rate = (1 - rate) / count + rate  # Eq. 4
-    elif rule.rate == DENSITY_RATE:
+    elif config.rate == DENSITY_RATE:
         rate = smaller(rate * _density(red + green + blue, slab[VARIANCE]), 1)
     for channel in range(3):
         mean = slab[MEAN + channel]
         moved = multiply_add(rate, x[channel] - mean, mean)  # Eq. 6
         slab[MEAN + channel] = where(chosen, larger(moved, LEAST_MEAN), mean)
-    if rule.spherical:
+    if config.spherical:
         red, green, blue = squared_distances(slab, x)  # from the new mean
         red = (red + green + blue) * (1 / 3)
     else:
-        slab[VARIANCE + 1] = _new_variance(slab[VARIANCE + 1], green, rate, chosen, rule)
-        slab[VARIANCE + 2] = _new_variance(slab[VARIANCE + 2], blue, rate, chosen, rule)
-    slab[VARIANCE] = _new_variance(slab[VARIANCE], red, rate, chosen, rule)
+        slab[VARIANCE + 1] = _new_variance(slab[VARIANCE + 1], green, rate, chosen, config)
+        slab[VARIANCE + 2] = _new_variance(slab[VARIANCE + 2], blue, rate, chosen, config)
+    slab[VARIANCE] = _new_variance(slab[VARIANCE], red, rate, chosen, config)
     return rate
 
 
 @lane_piece
-def _new_variance(old: Lanes, squared_distance: Lanes, rate: Lanes, chosen: Flags, rule: Rule) -> Lanes:
+def _new_variance(old: Lanes, squared_distance: Lanes, rate: Lanes, chosen: Flags, config: Config) -> Lanes:
     moved = multiply_add(rate, squared_distance - old, old)  # Eq. 5
-    return where(chosen, larger(moved, rule.least_variance), old)
+    return where(chosen, larger(moved, config.least_variance), old)
 
 
 @lane_piece

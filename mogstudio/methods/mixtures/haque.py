@@ -6,7 +6,7 @@ from mogstudio.methods.mixtures.layout import LEE_RATE
 from mogstudio.methods.parameters import Params
 
 
-def hybrid_rule(params: Params) -> dict[str, float]:
+def hybrid_config(params: Params) -> dict[str, float]:
     """The gate max(3σ, S), and the update of Eqs. 3 to 7."""
     return {"gate": 3**2, "least_gate": params["S"] ** 2, "least_variance": 1, "rate": LEE_RATE, "decay": 1}
 
@@ -20,5 +20,5 @@ class Haque(GaussianMixture):
     label_parameters = ("T",)
     parameters = (K, BASELINE_ALPHA, T, V0, S, FREEZE_AFTER)
 
-    def _own_rule(self) -> dict[str, float]:
-        return hybrid_rule(self.params) | {"capacity": self.params["K"]}
+    def _own_config(self) -> dict[str, float]:
+        return hybrid_config(self.params) | {"capacity": self.params["K"]}

@@ -26,8 +26,8 @@ from mogstudio.methods.mixtures.layout import (
     TILE,
     VARIANCE,
     WEIGHT,
+    Config,
     Pool,
-    Rule,
 )
 from mogstudio.methods.mixtures.update import follows_rank, prune, step
 from mogstudio.methods.simd.ops import (
@@ -52,14 +52,8 @@ _GROUPS_AHEAD = 8
 
 @kernel
 def replay(
-    slabs: Array,
-    links: Array,
-    episodes: Array,
-    bounds: Array,
-    labels: Array,
-    scratch: Array,
-    header: Array,
-    rules: Array,
+    pool: Pool,
+    configs: Array,
     frames: Array,
     masks: Array,
     replacements: Array,
@@ -74,14 +68,14 @@ def replay(
     repeats `overlap` pixels of the one before. Unless `notes` is empty, the band is one pixel, whose history
     goes there and into `log`. Returns False if it stopped for want of free slabs.
     """
-    pool, rule = Pool(slabs, links, episodes, bounds, labels, scratch, header), rules[0]
+    config, labels, header = configs[0], pool.labels, pool.header
     groups, (count, pixels) = len(labels), masks.shape
     for tile in range(header[NEXT_TILE], groups, TILE):
         for frame in range(header[NEXT_FRAME], count):
             if header[FREE_COUNT] < TILE:
                 header[NEXT_TILE], header[NEXT_FRAME] = tile, frame
                 return False
-            seen = rule.seen + frame
+            seen = config.seen + frame
             for group in range(tile, min(tile + TILE, groups)):
                 at = frame * pixels + min(first_pixel + group * WIDTH, pixels - WIDTH)
                 if frame + _FRAMES_AHEAD < count:
@@ -92,13 +86,13 @@ def replay(
                 if (
                     labels[group] == RESTING
                     and not len(notes)
-                    and between(frames, 3 * at, bounds, group * BOUNDS)
+                    and between(frames, 3 * at, pool.bounds, group * BOUNDS)
                 ):
                     store_mask(masks, at, fill(False))
                     continue
                 labels[group] = 0
                 foreground, full, ending = step(
-                    pool, group, load_rgb(frames, 3 * at), seen, rule, notes, frame
+                    pool, group, load_rgb(frames, 3 * at), seen, config, notes, frame
                 )
                 store_mask(masks, at, foreground)
                 labels[group] |= bits(foreground)
@@ -109,73 +103,50 @@ def replay(
                     replaced &= replaced - 1
                 if some(ending):
                     if len(notes):
-                        notes[frame].unpruned = _record(pool, group, 0, seen + 1, rule, log)
-                    prune(pool, group, ending, rule)
+                        notes[frame].unpruned = _record(pool, group, 0, seen + 1, config, log)
+                    prune(pool, group, ending, config)
                 if len(notes):
-                    notes[frame].k = _record(pool, group, 0, seen + 1, rule, log)
+                    notes[frame].k = _record(pool, group, 0, seen + 1, config, log)
         header[NEXT_FRAME] = 0
     header[NEXT_TILE] = 0
     return True
 
 
 @kernel
-def record(
-    slabs: Array,
-    links: Array,
-    episodes: Array,
-    bounds: Array,
-    labels: Array,
-    scratch: Array,
-    header: Array,
-    rules: Array,
-    places: Array,
-    counts: Array,
-    log: Array,
-) -> None:
+def record(pool: Pool, configs: Array, places: Array, counts: Array, log: Array) -> None:
     """Log the components of the pixels at these places (group × 16 + lane), and count each one's."""
-    pool, rule = Pool(slabs, links, episodes, bounds, labels, scratch, header), rules[0]
-    header[LOGGED] = 0
+    config = configs[0]
+    pool.header[LOGGED] = 0
     for index in range(len(places)):
-        counts[index] = _record(pool, places[index] // WIDTH, places[index] % WIDTH, rule.seen, rule, log)
+        counts[index] = _record(pool, places[index] // WIDTH, places[index] % WIDTH, config.seen, config, log)
 
 
 @kernel
-def summarise(
-    slabs: Array,
-    links: Array,
-    episodes: Array,
-    bounds: Array,
-    labels: Array,
-    scratch: Array,
-    header: Array,
-    rules: Array,
-    found: Array,
-) -> None:
+def summarise(pool: Pool, configs: Array, found: Array) -> None:
     """Fill (groups, SUMMARY_ROWS, 16) with each pixel's K and the first of its background components."""
-    pool, rule = Pool(slabs, links, episodes, bounds, labels, scratch, header), rules[0]
+    config = configs[0]
     for group in range(len(found)):
         result = rows(found, group)
         best, slot, index = fill(-1), 0, group
         while index != END:
-            slab = rows(slabs, index)
+            slab = rows(pool.slabs, index)
             present = slab[WEIGHT] > 0
-            eligible = follows_rank(pool, group, rule.seen, rule) | _was_kept(pool, group, slot, rule)
-            merit = where(eligible, score(slab, rule), 0)
+            eligible = follows_rank(pool, group, config.seen, config) | _was_kept(pool, group, slot, config)
+            merit = where(eligible, score(slab, config), 0)
             better = present & (merit > best)
             best = where(better, merit, best)
-            sigma = sqrt(slab[VARIANCE]) if rule.spherical else grey_sigma(slab)
+            sigma = sqrt(slab[VARIANCE]) if config.spherical else grey_sigma(slab)
             result[SUMMARY_K] += where(present, 1, 0)
             result[SUMMARY_SIGMA] = where(better, sigma, result[SUMMARY_SIGMA])
             for channel in range(3):
-                result[SUMMARY_MEAN + channel] = where(
-                    better, slab[MEAN + channel], result[SUMMARY_MEAN + channel]
-                )
-            slot, index = slot + 1, links[index]
+                row = SUMMARY_MEAN + channel
+                result[row] = where(better, slab[MEAN + channel], result[row])
+            slot, index = slot + 1, pool.links[index]
 
 
 @lane_piece
-def _was_kept(pool: Pool, group: int, slot: int, rule: Rule) -> Flags:
-    return rows(pool.episodes, group)[KEPT] > slot if rule.episodic else fill(False)
+def _was_kept(pool: Pool, group: int, slot: int, config: Config) -> Flags:
+    return rows(pool.episodes, group)[KEPT] > slot if config.episodic else fill(False)
 
 
 @lane_piece
@@ -190,9 +161,9 @@ def _prefetch_group(pool: Pool, index: int) -> None:
 
 
 @lane_piece
-def _record(pool: Pool, group: int, pixel: int, seen: int, rule: Rule, log: Array) -> int:
-    ranked, k, index = follows_rank(pool, group, seen, rule), 0, group
-    for slot in range(rank(pool, group, fill(True), rule)):
+def _record(pool: Pool, group: int, pixel: int, seen: int, config: Config, log: Array) -> int:
+    ranked, k, index = follows_rank(pool, group, seen, config), 0, group
+    for slot in range(rank(pool, group, fill(True), config)):
         if pool.slabs[index, WEIGHT, pixel] == 0:
             break
         line = pool.header[LOGGED] + slot
@@ -200,8 +171,8 @@ def _record(pool: Pool, group: int, pixel: int, seen: int, rule: Rule, log: Arra
             log[line, row] = pool.slabs[index, row, pixel]
         for row in range(SCRATCH_ROWS):
             log[line, LOG_SCRATCH + row] = pool.scratch[slot, row, pixel]
-        leading = rows(pool.scratch, slot)[AHEAD] <= rule.threshold
-        member = (ranked & leading) | (~ranked & _was_kept(pool, group, slot, rule))
+        leading = rows(pool.scratch, slot)[AHEAD] <= config.threshold
+        member = (ranked & leading) | (~ranked & _was_kept(pool, group, slot, config))
         log[line, LOG_MEMBER] = lane(where(member, 1, 0), pixel)
         k, index = k + 1, pool.links[index]
     pool.header[LOGGED] += k

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from mogstudio.common import Array
+from mogstudio.methods.blobs import ROW, START, STOP
 from mogstudio.methods.compiling import lane_piece, piece
-from mogstudio.methods.mixtures.blob_boxes import ROW, START, STOP
 from mogstudio.methods.simd.ops import WIDTH, Lanes, fill, lane, prefetch, rows, smaller, some, where
 
 SAMPLE = 512

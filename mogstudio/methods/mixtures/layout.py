@@ -51,7 +51,7 @@ END = 2**32 - 1
 RATES = ("alpha", "lee", "density")
 ALPHA_RATE, LEE_RATE, DENSITY_RATE = range(3)
 
-RULE = np.dtype(
+CONFIG = np.dtype(
     [
         ("seen", np.int64),  # frames before this block
         ("learn_until", np.int64),
@@ -73,7 +73,8 @@ RULE = np.dtype(
     ],
     align=True,
 )
-Rule = Any
+Config = Any
+"""One record of CONFIG: the numbers that make the kernel one of the three methods."""
 
 NOTE = np.dtype(
     [

@@ -8,7 +8,7 @@ from mogstudio.common import Array
 from mogstudio.methods.mixtures.band import Band
 from mogstudio.methods.mixtures.base import NEVER, GaussianMixture
 from mogstudio.methods.mixtures.declarations import BASELINE_ALPHA, FREEZE_AFTER, V0, S, T
-from mogstudio.methods.mixtures.haque import hybrid_rule
+from mogstudio.methods.mixtures.haque import hybrid_config
 from mogstudio.methods.mixtures.layout import KEPT, REMAINING, REPLACEMENTS
 from mogstudio.methods.mixtures.smoothing import SMOOTHING, smooth
 from mogstudio.methods.parameters import Parameter, Params
@@ -71,8 +71,8 @@ class Proposed(GaussianMixture):
         *SMOOTHING,
     )
 
-    def _own_rule(self) -> dict[str, float]:
-        return hybrid_rule(self.params) | {
+    def _own_config(self) -> dict[str, float]:
+        return hybrid_config(self.params) | {
             "capacity": self.params["K_max"],
             "episodic": True,
             "episode": self.params["N"],
@@ -84,7 +84,7 @@ class Proposed(GaussianMixture):
         """The background takes the opening episode's place as B, and an ordinary episode learns its noise."""
         super().start_from(background)
         if self.params["ranking"] == "episode-end":
-            self._rules["rank_until"] = 0
+            self._configs["rank_until"] = 0
         for band in self._bands:
             band.pool.episodes[:, KEPT] = 1
             band.pool.episodes[:, REMAINING] = self.params["N"]
@@ -109,7 +109,8 @@ class Proposed(GaussianMixture):
         return {"K_max hits": sum(int(band.pool.header[REPLACEMENTS]) for band in self._bands)}
 
     def recent_counters(self) -> dict[str, Array]:
-        return {"K_max hits": self._replacements_by_frame()}
+        recent = np.sum([band.recent_replacements for band in self._bands], axis=0)
+        return {"K_max hits": self.counters()["K_max hits"] - recent.sum() + recent.cumsum()}
 
     def _learning(self, band: Band) -> Array:
-        return super()._learning(band) & ((band.pool.episodes[:, REMAINING] > 0) | self._rules["restless"])
+        return super()._learning(band) & ((band.pool.episodes[:, REMAINING] > 0) | self._configs["restless"])

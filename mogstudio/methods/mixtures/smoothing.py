@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from mogstudio.common import Array
+from mogstudio.methods.blobs import BOTTOM, LEFT, RIGHT, TOP, find_runs, measure_blobs
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.mixtures.blob_boxes import blob_boxes, find_runs
 from mogstudio.methods.mixtures.kmeans import kmeans, sample_colours, squared_distance
 from mogstudio.methods.parameters import Parameter, Params, Stage
 from mogstudio.methods.readings import Smoothing
@@ -53,14 +53,14 @@ def smooth(frame: Array, mask: Array, params: Params) -> Smoothing:
         raise ValueError(f"A mask of shape {result.shape} doesn't fit a frame of shape {frame.shape}.")
     boxes, centres = _smooth(frame, result, params["K_sp"], params["min_area"], params["th"])
     kept = max(len(centres) - 1, 1)
-    return Smoothing(mask, result, boxes, centres[:kept], centres[kept:])
+    return Smoothing(mask, result, boxes[:, : BOTTOM + 1].astype(np.int32), centres[:kept], centres[kept:])
 
 
 @kernel
 def _smooth(frame: Array, mask: Array, clusters: int, min_area: int, th: float) -> tuple[Array, Array]:
-    """Fill `mask` in place. Returns the boxes, and the centres of the clusters from largest to smallest."""
+    """Fill `mask` in place. Returns the blobs, and the centres of the clusters from largest to smallest."""
     runs, area = find_runs(mask)
-    boxes = blob_boxes(runs, min_area)
+    boxes = measure_blobs(runs, min_area)
     if area < clusters or len(boxes) == 0:
         return boxes, np.empty((0, 3), np.float32)
     centres = kmeans(sample_colours(frame, runs, area), clusters)
@@ -71,11 +71,12 @@ def _smooth(frame: Array, mask: Array, clusters: int, min_area: int, th: float) 
     starts, count = np.empty(width // WIDTH + 1, np.int32), 0
     edges = np.zeros(height + 1, np.bool_)
     for box in range(len(boxes)):
-        edges[boxes[box, 1]] = edges[boxes[box, 3]] = True
+        edges[boxes[box, TOP]] = edges[boxes[box, BOTTOM]] = True
     opened = 0
-    for y in range(boxes[0, 1], height):
-        while opened < len(boxes) and boxes[opened, 1] == y:
-            columns, lowest = covered_to[boxes[opened, 0] : boxes[opened, 2]], boxes[opened, 3]
+    for y in range(boxes[0, TOP], height):
+        while opened < len(boxes) and boxes[opened, TOP] == y:
+            columns = covered_to[boxes[opened, LEFT] : boxes[opened, RIGHT]]
+            lowest = np.int32(boxes[opened, BOTTOM])
             for x in range(len(columns)):
                 columns[x] = max(columns[x], lowest)
             opened += 1

@@ -54,7 +54,7 @@ class StaufferGrimson(GaussianMixture):
         FREEZE_AFTER,
     )
 
-    def _own_rule(self) -> dict[str, float]:
+    def _own_config(self) -> dict[str, float]:
         return {
             "spherical": True,
             "capacity": self.params["K"],

@@ -29,8 +29,8 @@ from mogstudio.methods.mixtures.layout import (
     SHARE,
     VARIANCE,
     WEIGHT,
+    Config,
     Pool,
-    Rule,
 )
 from mogstudio.methods.simd.ops import (
     Flags,
@@ -53,35 +53,35 @@ NOWHERE = 1000.0
 
 @lane_piece
 def step(
-    pool: Pool, group: int, x: Colour, seen: int, rule: Rule, notes: Array, frame: int
+    pool: Pool, group: int, x: Colour, seen: int, config: Config, notes: Array, frame: int
 ) -> tuple[Flags, Flags, Flags]:
     """Returns which lanes are foreground, replaced a component, and end an episode.
 
     Work that no lane needs is skipped, and that never changes what another lane gets.
     """
     nobody = fill(False)
-    if pool.links[group] == END and seen < rule.learn_until and not len(notes):
+    if pool.links[group] == END and seen < config.learn_until and not len(notes):
         slab = rows(pool.slabs, group)
-        plain, learning = (slab[WEIGHT] == 1) & matches(slab, x, rule), fill(True)
-        if rule.episodic:
-            learning = (rows(pool.episodes, group)[REMAINING] > 0) | rule.restless
+        plain, learning = (slab[WEIGHT] == 1) & matches(slab, x, config), fill(True)
+        if config.episodic:
+            learning = (rows(pool.episodes, group)[REMAINING] > 0) | config.restless
             plain &= some(learning) & (len(pool.scratch) > 1)
         if not some(~plain):
-            learn(slab, x, learning, rule)
-            return nobody, nobody, learning & (_count_down(pool, group, learning, rule) == 0)
+            learn(slab, x, learning, config)
+            return nobody, nobody, learning & (_count_down(pool, group, learning, config) == 0)
 
-    total, weight, oldest, contested, crowded = _match(pool, group, x, rule)
+    total, weight, oldest, contested, crowded = _match(pool, group, x, config)
     matched = weight > 0
-    learning, background = fill(seen < rule.learn_until), weight > rule.surely_background
+    learning, background = fill(seen < config.learn_until), weight > config.surely_background
     unsure = matched & ~background
-    if rule.episodic:
+    if config.episodic:
         episodes = rows(pool.episodes, group)
-        learning &= (episodes[REMAINING] > 0) | ~matched | rule.restless
+        learning &= (episodes[REMAINING] > 0) | ~matched | config.restless
         if not some(learning | (episodes[REMAINING] > 0)):
             if not some(~matched):
-                _set_bounds(pool, group, oldest, rule)
+                _set_bounds(pool, group, oldest, config)
             return ~matched, nobody, nobody
-        ranked = follows_rank(pool, group, seen, rule)
+        ranked = follows_rank(pool, group, seen, config)
         background = (ranked & background) | (~ranked & (oldest < episodes[KEPT]))
         unsure &= ranked
 
@@ -90,9 +90,9 @@ def step(
     last = fill(NOWHERE)
     if some(unsure | full):
         lowest = fill(math.inf)
-        for slot in range(rank(pool, group, unsure | full, rule)):
+        for slot in range(rank(pool, group, unsure | full, config)):
             scratch = rows(pool.scratch, slot)
-            background |= unsure & (scratch[MATCHED] > 0) & (scratch[AHEAD] <= rule.threshold)
+            background |= unsure & (scratch[MATCHED] > 0) & (scratch[AHEAD] <= config.threshold)
             lower = full & (scratch[SCORE] <= lowest)
             lowest, last = where(lower, scratch[SCORE], lowest), where(lower, slot, last)
     foreground = ~background & (total > 0)
@@ -101,47 +101,46 @@ def step(
 
     chosen = oldest
     contested &= learning
-    rough = not (rule.spherical or len(notes))
+    rough = not (config.spherical or len(notes))
     while some(contested):
-        chosen, weight, lead = _choose(pool, group, x, contested, chosen, weight, rough, rule)
+        chosen, weight, lead = _choose(pool, group, x, contested, chosen, weight, rough, config)
         contested &= rough & (lead < ROUGHNESS)
         rough = False
     if some(full):
-        total = _drop(pool, group, last, rule)
-    gained = where(
-        fill(seen > 0), multiply_add(rule.alpha, 1 - weight, weight), 1
-    )  # Eq. 7, and α for a newcomer
-    total = multiply_add(total - weight, rule.decay, gained)
+        total = _drop(pool, group, last, config)
+    # Eq. 7, and α for a newcomer.
+    gained = where(fill(seen > 0), multiply_add(config.alpha, 1 - weight, weight), 1)
+    total = multiply_add(total - weight, config.decay, gained)
     scale = 1 / total  # Eq. 8
-    rate = _learn(pool, group, x, learning, chosen, gained * scale, rule.decay * scale, rule)
+    rate = _learn(pool, group, x, learning, chosen, gained * scale, config.decay * scale, config)
     if some(creating):
-        append(pool, group, creating, x, gained * scale, seen, rule)
+        append(pool, group, creating, x, gained * scale, seen, config)
 
-    remaining = _count_down(pool, group, learning, rule)
+    remaining = _count_down(pool, group, learning, config)
     if len(notes):
         note = notes[frame]
         note.learning = True
         note.chosen, note.replaced = lane(where(matched, chosen, -1), 0), lane(where(full, last, -1), 0)
         note.rate, note.gained, note.total = lane(rate, 0), lane(gained, 0), lane(total, 0)
-        note.remaining = lane(smaller(remaining, rule.episode), 0)
+        note.remaining = lane(smaller(remaining, config.episode), 0)
     return foreground, full, learning & (remaining == 0)
 
 
 @lane_piece
-def follows_rank(pool: Pool, group: int, seen: int, rule: Rule) -> Flags:
+def follows_rank(pool: Pool, group: int, seen: int, config: Config) -> Flags:
     """The lanes whose B is the present order's. In the others it is what the last episode kept."""
-    if not rule.episodic:
+    if not config.episodic:
         return fill(True)
-    return (rows(pool.episodes, group)[REMAINING] > 0) & (min(seen, rule.learn_until) < rule.rank_until)
+    return (rows(pool.episodes, group)[REMAINING] > 0) & (min(seen, config.learn_until) < config.rank_until)
 
 
 @lane_piece
-def prune(pool: Pool, group: int, ending: Flags, rule: Rule) -> None:
+def prune(pool: Pool, group: int, ending: Flags, config: Config) -> None:
     """At an episode's end, keep only B (Eq. 9) and normalise its weights."""
     kept, index = fill(0), group
-    for slot in range(rank(pool, group, ending, rule)):
+    for slot in range(rank(pool, group, ending, config)):
         slab, scratch = rows(pool.slabs, index), rows(pool.scratch, slot)
-        slab[WEIGHT] = where(ending & (scratch[AHEAD] > rule.threshold), 0, scratch[SHARE])
+        slab[WEIGHT] = where(ending & (scratch[AHEAD] > config.threshold), 0, scratch[SHARE])
         kept += where(slab[WEIGHT] > 0, 1, 0)
         index = pool.links[index]
     total = where(ending, compact(pool, group), 1)
@@ -155,18 +154,18 @@ def prune(pool: Pool, group: int, ending: Flags, rule: Rule) -> None:
 
 
 @lane_piece
-def _count_down(pool: Pool, group: int, learning: Flags, rule: Rule) -> Lanes:
+def _count_down(pool: Pool, group: int, learning: Flags, config: Config) -> Lanes:
     """Open or go on with the learning lanes' episodes. Returns the frames that those have left."""
-    if not rule.episodic:
+    if not config.episodic:
         return fill(math.inf)
     episodes = rows(pool.episodes, group)
-    remaining = where(episodes[REMAINING] > 0, episodes[REMAINING], rule.episode) - 1
+    remaining = where(episodes[REMAINING] > 0, episodes[REMAINING], config.episode) - 1
     episodes[REMAINING] = where(learning, remaining, 0)
     return remaining
 
 
 @lane_piece
-def _match(pool: Pool, group: int, x: Colour, rule: Rule) -> tuple[Lanes, Lanes, Lanes, Flags, Flags]:
+def _match(pool: Pool, group: int, x: Colour, config: Config) -> tuple[Lanes, Lanes, Lanes, Flags, Flags]:
     """The sums of all weights and of the matches', the oldest match's slot, who has several, who is full."""
     total, matching, oldest, weight = fill(0), fill(0), fill(NOWHERE), fill(0)
     matched, contested = fill(False), fill(False)
@@ -174,7 +173,7 @@ def _match(pool: Pool, group: int, x: Colour, rule: Rule) -> tuple[Lanes, Lanes,
     while index != END:
         slab = rows(pool.slabs, index)
         weight = slab[WEIGHT]
-        match = (weight > 0) & matches(slab, x, rule)
+        match = (weight > 0) & matches(slab, x, config)
         contested |= match & matched
         matched |= match
         oldest = where(match, smaller(oldest, place), oldest)
@@ -187,7 +186,14 @@ def _match(pool: Pool, group: int, x: Colour, rule: Rule) -> tuple[Lanes, Lanes,
 
 @lane_piece
 def _choose(
-    pool: Pool, group: int, x: Colour, contested: Flags, chosen: Lanes, weight: Lanes, rough: bool, rule: Rule
+    pool: Pool,
+    group: int,
+    x: Colour,
+    contested: Flags,
+    chosen: Lanes,
+    weight: Lanes,
+    rough: bool,
+    config: Config,
 ) -> tuple[Lanes, Lanes, Lanes]:
     """The best of several matches, by w/σ or else by w·η (Eq. 2): its slot, its weight and its lead."""
     best, second, slot, index = fill(-math.inf), fill(-math.inf), 0, group
@@ -198,7 +204,7 @@ def _choose(
             if rough:
                 merit = rough_log_likelihood(slab, x)
             else:
-                merit = scratch[MERIT] = score(slab, rule) if rule.spherical else log_likelihood(slab, x)
+                merit = scratch[MERIT] = score(slab, config) if config.spherical else log_likelihood(slab, x)
             second = where(rival, larger(second, smaller(best, merit)), second)
             better = rival & (merit > best)
             best, chosen = where(better, merit, best), where(better, slot, chosen)
@@ -208,7 +214,7 @@ def _choose(
 
 
 @lane_piece
-def _set_bounds(pool: Pool, group: int, chosen: Lanes, rule: Rule) -> None:
+def _set_bounds(pool: Pool, group: int, chosen: Lanes, config: Config) -> None:
     """Note the bytes that surely match the chosen components: a resting group need test only those."""
     red = green = blue = of_red = of_green = of_blue = fill(0)
     slot, index = 0, group
@@ -218,21 +224,25 @@ def _set_bounds(pool: Pool, group: int, chosen: Lanes, rule: Rule) -> None:
         green, of_green = where(here, slab[MEAN + 1], green), where(here, slab[VARIANCE + 1], of_green)
         blue, of_blue = where(here, slab[MEAN + 2], blue), where(here, slab[VARIANCE + 2], of_blue)
         slot, index = slot + 1, pool.links[index]
-    reds, greens, blues = reach(red, of_red, rule), reach(green, of_green, rule), reach(blue, of_blue, rule)
+    reds, greens, blues = (
+        reach(red, of_red, config),
+        reach(green, of_green, config),
+        reach(blue, of_blue, config),
+    )
     store_rgb(pool.bounds, group * BOUNDS, reds[0], greens[0], blues[0])
     store_rgb(pool.bounds, group * BOUNDS + BOUNDS // 2, reds[1], greens[1], blues[1])
     pool.labels[group] = RESTING
 
 
 @lane_piece
-def _drop(pool: Pool, group: int, dropped: Lanes, rule: Rule) -> Lanes:
+def _drop(pool: Pool, group: int, dropped: Lanes, config: Config) -> Lanes:
     """Remove the component in each lane's `dropped` slot. Returns the sum of the other weights."""
     slot, index = 0, group
     while index != END:
         slab = rows(pool.slabs, index)
         slab[WEIGHT] = where(dropped == slot, 0, slab[WEIGHT])
         slot, index = slot + 1, pool.links[index]
-    if rule.episodic:
+    if config.episodic:
         episodes = rows(pool.episodes, group)
         episodes[KEPT] -= where(dropped < episodes[KEPT], 1, 0)
     return compact(pool, group)
@@ -240,7 +250,14 @@ def _drop(pool: Pool, group: int, dropped: Lanes, rule: Rule) -> Lanes:
 
 @lane_piece
 def _learn(
-    pool: Pool, group: int, x: Colour, learning: Flags, chosen: Lanes, gained: Lanes, scale: Lanes, rule: Rule
+    pool: Pool,
+    group: int,
+    x: Colour,
+    learning: Flags,
+    chosen: Lanes,
+    gained: Lanes,
+    scale: Lanes,
+    config: Config,
 ) -> Lanes:
     """The chosen component learns x and gets the weight `gained`; the rest are scaled. Returns its rate."""
     rate, slot, index = fill(0), fill(0), group
@@ -250,6 +267,6 @@ def _learn(
         weight = where(learning & (weight > 0), larger(weight * scale, LEAST_WEIGHT), weight)
         slab[WEIGHT] = where(here, gained, weight)
         if some(here):
-            rate = where(here, learn(slab, x, here, rule), rate)
+            rate = where(here, learn(slab, x, here, config), rate)
         slot, index = slot + 1, pool.links[index]
     return rate

@@ -16,6 +16,7 @@ from mogstudio.experiments.cases import Case
 from mogstudio.experiments.pane_names import pane_folders
 from mogstudio.files import check_writable, replace_files, staging_folder
 from mogstudio.publishing.exports.destinations import check_free, protect_inputs
+from mogstudio.publishing.exports.mask_png import mask_png
 from mogstudio.publishing.exports.objects import ObjectLines, objects_file
 from mogstudio.publishing.exports.record import record_of
 from mogstudio.publishing.tables import CsvWriter
@@ -105,7 +106,7 @@ def _fill(
     case: Case, scoped: ScopedClip, places: list[Path], lines: ObjectLines | None, progress: Progress
 ) -> None:
     def encode(mask: Array, truth: Array | None) -> tuple[bytes, str]:
-        return png_bytes(mask), lines.of(mask) if lines else ""
+        return mask_png(mask), lines.of(mask) if lines else ""
 
     for moment in Stream(scoped).run([pane.source for pane in case.experiment.panes], encode, progress):
         for place, result in zip(places, moment.results, strict=True):

@@ -1,4 +1,4 @@
-"""The boxes of a mask's 8-connected blobs, found from its runs of foreground."""
+"""A mask's 8-connected blobs, found from its runs of foreground. These are pieces for kernels."""
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -9,7 +9,8 @@ from mogstudio.methods.simd.ops import WIDTH, bits, load_mask
 
 # Columns of a run. It ends just before STOP.
 ROW, START, STOP = range(3)
-_LEFT, _RIGHT, _BOTTOM, _AREA = range(4)
+# Columns of a blob. It ends just before RIGHT and BOTTOM. The sums are of its pixels' indices.
+LEFT, TOP, RIGHT, BOTTOM, SUM_X, SUM_Y, AREA = range(7)
 
 
 @piece
@@ -45,15 +46,39 @@ def _pattern(mask: Array, y: int, x: int) -> int:
 
 
 @piece
-def blob_boxes(runs: Array, min_area: int) -> Array:
-    """Left, top, right and bottom of each blob of at least `min_area` pixels, from the top down."""
-    parents, extents = np.empty(len(runs), np.int32), np.empty((len(runs), 4), np.int32)
-    above = 0
+def measure_blobs(runs: Array, min_area: int) -> Array:
+    """The (n, 7) blobs of at least `min_area` pixels, in the order of their first runs."""
+    parents = _join_runs(runs)
+    blobs, places, count = np.empty((len(runs), 7), np.int64), np.empty(len(runs), np.int32), 0
+    for run in range(len(runs)):
+        y, start, stop = runs[run, ROW], runs[run, START], runs[run, STOP]
+        if parents[run] == run:
+            places[run], blobs[count, LEFT], blobs[count, TOP] = count, start, y
+            for column in range(RIGHT, AREA + 1):
+                blobs[count, column] = 0
+            count += 1
+        at = places[run] = places[parents[run]]
+        blobs[at, LEFT], blobs[at, RIGHT] = min(blobs[at, LEFT], start), max(blobs[at, RIGHT], stop)
+        blobs[at, BOTTOM] = y + 1
+        blobs[at, SUM_X] += (stop - start) * (start + stop - 1) // 2
+        blobs[at, SUM_Y] += (stop - start) * y
+        blobs[at, AREA] += stop - start
+    kept = 0
+    for at in range(count):
+        if blobs[at, AREA] >= min_area:
+            for column in range(AREA + 1):
+                blobs[kept, column] = blobs[at, column]
+            kept += 1
+    return blobs[:kept]
+
+
+@piece
+def _join_runs(runs: Array) -> Array:
+    """Union-find. A run's parent is an earlier run of its blob, and a blob's first run is its own parent."""
+    parents, above = np.empty(len(runs), np.int32), 0
     for run in range(len(runs)):
         y, start, stop = runs[run, ROW], runs[run, START], runs[run, STOP]
         parents[run] = root = run
-        extents[run, _LEFT], extents[run, _RIGHT] = start, stop
-        extents[run, _BOTTOM], extents[run, _AREA] = y + 1, stop - start
         while runs[above, ROW] < y - 1 or (runs[above, ROW] == y - 1 and runs[above, STOP] < start):
             above += 1
         touching = above
@@ -62,19 +87,7 @@ def blob_boxes(runs: Array, min_area: int) -> Array:
             while parents[other] != other:
                 parents[other] = parents[parents[other]]
                 other = parents[other]
-            if other != root:
-                root, joined = min(root, other), max(root, other)
-                parents[joined] = parents[run] = root
-                extents[root, _LEFT] = min(extents[root, _LEFT], extents[joined, _LEFT])
-                extents[root, _RIGHT] = max(extents[root, _RIGHT], extents[joined, _RIGHT])
-                extents[root, _BOTTOM] = y + 1
-                extents[root, _AREA] += extents[joined, _AREA]
+            root, joined = min(root, other), max(root, other)
+            parents[joined] = parents[run] = root
             touching += 1
-
-    boxes, count = np.empty((len(runs), 4), np.int32), 0
-    for run in range(len(runs)):
-        if parents[run] == run and extents[run, _AREA] >= min_area:
-            boxes[count, 0], boxes[count, 1] = extents[run, _LEFT], runs[run, ROW]
-            boxes[count, 2], boxes[count, 3] = extents[run, _RIGHT], extents[run, _BOTTOM]
-            count += 1
-    return boxes[:count]
+    return parents
