@@ -47,7 +47,7 @@ class Band:
         self.recent_replacements = np.zeros(0, np.int64)
         """In each frame of the last replay."""
         # Free slabs cost no time until they are used, and most bands then never have to move.
-        size = self._slab_count(self.groups, room=0.5)
+        size = self._slab_count(self.groups, room=0.25)
         slabs = _aligned((size, VARIANCE + (1 if config["spherical"] else 3), WIDTH))
         slabs[: self.groups] = 1
         slabs[: self.groups, WEIGHT] = 0

@@ -78,9 +78,8 @@ def score(slab: Rows, config: Config) -> Lanes:
 def rough_log_likelihood(slab: Rows, x: Colour) -> Lanes:
     """Like `log_likelihood` and much quicker. The difference of two is right to within ROUGHNESS."""
     squared_weight, determinant, distance = _likelihood_terms(slab, x)
-    return multiply_add(
-        as_integer(squared_weight) - as_integer(determinant), math.log(2) / 2**23, 0 - distance
-    )
+    scaled_log = as_integer(squared_weight) - as_integer(determinant)
+    return multiply_add(scaled_log, math.log(2) / 2**23, 0 - distance)
 
 
 @lane_piece

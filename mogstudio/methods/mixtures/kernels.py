@@ -83,17 +83,13 @@ def replay(
                     prefetch(masks, at + _FRAMES_AHEAD * pixels)
                 if frame == 0 and group + _GROUPS_AHEAD < groups:
                     _prefetch_group(pool, group + _GROUPS_AHEAD)
-                if (
-                    labels[group] == RESTING
-                    and not len(notes)
-                    and between(frames, 3 * at, pool.bounds, group * BOUNDS)
-                ):
+                resting = labels[group] == RESTING and not len(notes)
+                if resting and between(frames, 3 * at, pool.bounds, group * BOUNDS):
                     store_mask(masks, at, fill(False))
                     continue
                 labels[group] = 0
-                foreground, full, ending = step(
-                    pool, group, load_rgb(frames, 3 * at), seen, config, notes, frame
-                )
+                colours = load_rgb(frames, 3 * at)
+                foreground, full, ending = step(pool, group, colours, seen, config, notes, frame)
                 store_mask(masks, at, foreground)
                 labels[group] |= bits(foreground)
                 replaced = bits(full) >> (overlap if group == groups - 1 else 0)

@@ -64,7 +64,7 @@ def _smooth(frame: Array, mask: Array, clusters: int, min_area: int, th: float) 
     if area < clusters or len(boxes) == 0:
         return boxes, np.empty((0, 3), np.float32)
     centres = kmeans(sample_colours(frame, runs, area), clusters)
-    kept = max(len(centres) - 1, 1)
+    kept = centres[: max(len(centres) - 1, 1)]
     # Boxes come sorted by their tops, so each column need only know how far down it is covered.
     height, width = mask.shape
     covered_to, inside = np.zeros(width, np.int32), np.zeros(width, np.uint8)
@@ -84,7 +84,7 @@ def _smooth(frame: Array, mask: Array, clusters: int, min_area: int, th: float) 
             for x in range(width):
                 inside[x] = covered_to[x] > np.int32(y)
             count = _groups_inside(inside, starts)
-        _fill_row(frame, mask, y, inside, starts, count, centres, kept, np.float32(th))
+        _fill_row(frame, mask, y, inside, starts[:count], kept, np.float32(th))
     return boxes, centres
 
 
@@ -100,25 +100,17 @@ def _groups_inside(inside: Array, starts: Array) -> int:
 
 @lane_piece
 def _fill_row(
-    frame: Array,
-    mask: Array,
-    y: int,
-    inside: Array,
-    starts: Array,
-    count: int,
-    centres: Array,
-    kept: int,
-    th: float,
+    frame: Array, mask: Array, y: int, inside: Array, starts: Array, kept: Array, th: float
 ) -> None:
     width = len(inside)
     if width < WIDTH:
         for x in range(width):
-            for index in range(kept if inside[x] else 0):
-                colour = np.float32(frame[y, x, 0]), np.float32(frame[y, x, 1]), np.float32(frame[y, x, 2])
-                if squared_distance(colour, centres, index) <= th:
+            colour = np.float32(frame[y, x, 0]), np.float32(frame[y, x, 1]), np.float32(frame[y, x, 2])
+            for index in range(len(kept)):
+                if inside[x] and squared_distance(colour, kept, index) <= th:
                     mask[y, x] = 255
         return
-    for group in range(count):
+    for group in range(len(starts)):
         x = starts[group]
         at = y * width + x
         prefetch(frame, 3 * (at + _ROWS_AHEAD * width))
@@ -126,6 +118,6 @@ def _fill_row(
         candidates = load_mask(inside, x) & ~foreground
         if some(candidates):
             colours, near = load_rgb(frame, 3 * at), fill(False)
-            for index in range(kept):
-                near |= squared_distance(colours, centres, index) <= th
+            for index in range(len(kept)):
+                near |= squared_distance(colours, kept, index) <= th
             store_mask(mask, at, foreground | (candidates & near))
