@@ -108,7 +108,7 @@ def postprocess_steps(mask: Array, params: Params, ignored: Array | None) -> Ite
     if params["min_blob"] > 1:
         _, blobs = cv2.connectedComponents(mask)
         inside = mask > 0
-        labels = blobs[inside]
+        labels = blobs[inside].astype(np.intp)
         mask = mask.copy()
         mask[inside] = np.where(np.bincount(labels)[labels] >= params["min_blob"], mask[inside], 0)
         yield "min_blob", mask
