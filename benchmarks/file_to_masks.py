@@ -39,7 +39,7 @@ def make_clip(source, path, size, count):
     frames = (frame for each in cycle([source]) for frame in decoded(each))
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", RATE, options={"preset": "veryfast"})
-        stream.width, stream.height = size
+        stream.codec_context.width, stream.codec_context.height = size
         stream.codec_context.colorspace = SIZES[size]
         for number, frame in enumerate(islice(frames, count)):
             scaled = frame.reformat(*size, "yuv420p")
@@ -70,10 +70,10 @@ def row(path, runs):
     return {
         "Clip": path.stem,
         "Script, s": script[0],
-        "`run`, s": ours[0],
+        "Ours, s": ours[0],
         "Speed (target 3)": script[0] / ours[0],
         "Script, CPU s": script[1],
-        "`run`, CPU s": ours[1],
+        "Ours, CPU s": ours[1],
     }
 
 
