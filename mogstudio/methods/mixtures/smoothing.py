@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from mogstudio.common import Array
+from mogstudio.methods.blobs import BOTTOM, LEFT, RIGHT, TOP, find_runs, measure_blobs
 from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.mixtures.blob_boxes import blob_boxes, find_runs
 from mogstudio.methods.mixtures.kmeans import kmeans, sample_colours, squared_distance
 from mogstudio.methods.parameters import Parameter, Params, Stage
 from mogstudio.methods.readings import Smoothing
@@ -53,29 +53,30 @@ def smooth(frame: Array, mask: Array, params: Params) -> Smoothing:
         raise ValueError(f"A mask of shape {result.shape} doesn't fit a frame of shape {frame.shape}.")
     boxes, centres = _smooth(frame, result, params["K_sp"], params["min_area"], params["th"])
     kept = max(len(centres) - 1, 1)
-    return Smoothing(mask, result, boxes, centres[:kept], centres[kept:])
+    return Smoothing(mask, result, boxes[:, : BOTTOM + 1].astype(np.int32), centres[:kept], centres[kept:])
 
 
 @kernel
 def _smooth(frame: Array, mask: Array, clusters: int, min_area: int, th: float) -> tuple[Array, Array]:
-    """Fill `mask` in place. Returns the boxes, and the centres of the clusters from largest to smallest."""
+    """Fill `mask` in place. Returns the blobs, and the centres of the clusters from largest to smallest."""
     runs, area = find_runs(mask)
-    boxes = blob_boxes(runs, min_area)
+    boxes = measure_blobs(runs, min_area)
     if area < clusters or len(boxes) == 0:
         return boxes, np.empty((0, 3), np.float32)
     centres = kmeans(sample_colours(frame, runs, area), clusters)
-    kept = max(len(centres) - 1, 1)
+    kept = centres[: max(len(centres) - 1, 1)]
     # Boxes come sorted by their tops, so each column need only know how far down it is covered.
     height, width = mask.shape
     covered_to, inside = np.zeros(width, np.int32), np.zeros(width, np.uint8)
     starts, count = np.empty(width // WIDTH + 1, np.int32), 0
     edges = np.zeros(height + 1, np.bool_)
     for box in range(len(boxes)):
-        edges[boxes[box, 1]] = edges[boxes[box, 3]] = True
+        edges[boxes[box, TOP]] = edges[boxes[box, BOTTOM]] = True
     opened = 0
-    for y in range(boxes[0, 1], height):
-        while opened < len(boxes) and boxes[opened, 1] == y:
-            columns, lowest = covered_to[boxes[opened, 0] : boxes[opened, 2]], boxes[opened, 3]
+    for y in range(boxes[0, TOP], height):
+        while opened < len(boxes) and boxes[opened, TOP] == y:
+            columns = covered_to[boxes[opened, LEFT] : boxes[opened, RIGHT]]
+            lowest = np.int32(boxes[opened, BOTTOM])
             for x in range(len(columns)):
                 columns[x] = max(columns[x], lowest)
             opened += 1
@@ -83,7 +84,7 @@ def _smooth(frame: Array, mask: Array, clusters: int, min_area: int, th: float) 
             for x in range(width):
                 inside[x] = covered_to[x] > np.int32(y)
             count = _groups_inside(inside, starts)
-        _fill_row(frame, mask, y, inside, starts, count, centres, kept, np.float32(th))
+        _fill_row(frame, mask, y, inside, starts[:count], kept, np.float32(th))
     return boxes, centres
 
 
@@ -99,25 +100,17 @@ def _groups_inside(inside: Array, starts: Array) -> int:
 
 @lane_piece
 def _fill_row(
-    frame: Array,
-    mask: Array,
-    y: int,
-    inside: Array,
-    starts: Array,
-    count: int,
-    centres: Array,
-    kept: int,
-    th: float,
+    frame: Array, mask: Array, y: int, inside: Array, starts: Array, kept: Array, th: float
 ) -> None:
     width = len(inside)
     if width < WIDTH:
         for x in range(width):
-            for index in range(kept if inside[x] else 0):
-                colour = np.float32(frame[y, x, 0]), np.float32(frame[y, x, 1]), np.float32(frame[y, x, 2])
-                if squared_distance(colour, centres, index) <= th:
+            colour = np.float32(frame[y, x, 0]), np.float32(frame[y, x, 1]), np.float32(frame[y, x, 2])
+            for index in range(len(kept)):
+                if inside[x] and squared_distance(colour, kept, index) <= th:
                     mask[y, x] = 255
         return
-    for group in range(count):
+    for group in range(len(starts)):
         x = starts[group]
         at = y * width + x
         prefetch(frame, 3 * (at + _ROWS_AHEAD * width))
@@ -125,6 +118,6 @@ def _fill_row(
         candidates = load_mask(inside, x) & ~foreground
         if some(candidates):
             colours, near = load_rgb(frame, 3 * at), fill(False)
-            for index in range(kept):
-                near |= squared_distance(colours, centres, index) <= th
+            for index in range(len(kept)):
+                near |= squared_distance(colours, kept, index) <= th
             store_mask(mask, at, foreground | (candidates & near))
