@@ -8,7 +8,7 @@ from time import perf_counter
 
 import mogstudio
 from benchmarks.report import clip_path, rerun_seconds, show
-from mogstudio.publishing.tables import Row
+from mogstudio.common import Row
 
 SETTINGS = 50
 SWEEPS = (

@@ -14,7 +14,7 @@ _NAMES = {
     "errors": ["Cancelled", "InputError"],
     "evaluation.metrics": ["Counts", "count"],
     "evaluation.objects": ["find_objects"],
-    "api": ["masks", "objects", "score", "sweep", "trace", "tune"],
+    "api": ["compare", "masks", "objects", "report", "score", "sweep", "trace", "tune"],
     "experiments.experiment": ["Experiment", "Pane"],
     "experiments.file": ["load_experiment", "save_experiment"],
     "methods.method": ["SHADOW", "Method"],
@@ -26,10 +26,8 @@ _NAMES = {
     "methods.rule": ["Rule"],
     "methods.rule_compiler.colour": ["Colour", "exp", "grey", "log", "maximum", "minimum", "noise", "sqrt"],
     "methods.rule_compiler.state": ["Components"],
-    "experiments.comparing": ["compare"],
     "methods.new_method": ["new_method"],
     "inspection.line_trace": ["trace_lines"],
-    "publishing.reports.api": ["report"],
     "methods.recipe": ["Recipe"],
 }
 _HOMES = {name: home for home, names in _NAMES.items() for name in names}

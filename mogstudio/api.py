@@ -1,32 +1,35 @@
-"""The short forms for scripts and notebooks.
-
-A target is a path, an open clip or an experiment. `methods` picks panes from an experiment, or starts from
-the defaults. `params` are laid over them: "S" goes to every method that has it, and "proposed.S" to one.
-"""
+"""The short forms for scripts and notebooks."""
 
 import os
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
-from typing import TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.common import Array, Progress, no_progress
+from mogstudio.common import Array, Progress, Row, no_progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.search import Vary
 from mogstudio.evaluation.splits import Folds
 from mogstudio.evaluation.tuning import TRIALS
 from mogstudio.experiments.cases import Case, Choice, Target, choose_panes, find_cases
-from mogstudio.experiments.studies import Results, clip_notices, score_cases, sweep_cases
-from mogstudio.experiments.tuning_study import Tuning, tune_cases
+from mogstudio.experiments.experiment import Experiment
+from mogstudio.experiments.studies import clip_notices, compare_case, score_cases, sweep_cases
+from mogstudio.experiments.tuning_study import tune_cases
 from mogstudio.inspection import pixel_trace
+from mogstudio.inspection.comparison import Comparison
 from mogstudio.methods.readings import Trace
 from mogstudio.publishing.exports.objects import object_rows
-from mogstudio.publishing.notebooks import PixelTrace
-from mogstudio.publishing.tables import Row
+from mogstudio.publishing.exports.printing import FONT_SIZE, PAGE_WIDTH, Look
+from mogstudio.publishing.notebooks import NotebookResults, NotebookTuning, PixelTrace
+from mogstudio.publishing.reports.options import ReportOptions
 from mogstudio.replay.stream import Stream
+
+if TYPE_CHECKING:
+    from mogstudio.publishing.reports.report import Report
 
 Methods = Choice | Sequence[Choice]
 Values = Mapping[str, object] | None
@@ -36,14 +39,34 @@ T = TypeVar("T")
 def masks(
     target: Target, method: Choice, params: Values = None, scope: Scope | None = None
 ) -> Iterator[tuple[int, Array]]:
-    """Each frame's own number and its mask at the working resolution, in flat memory."""
+    """Run a method over a clip, in flat memory.
+
+    Args:
+        target: A path, a `demo:` name, an open clip or an experiment, with one clip.
+        method: A method's name or class, a `Recipe`, a `Pane`, or the label of a pane in the experiment.
+        params: Values to lay over the methods' own. "S" goes to all that have it, and "proposed.S" to one.
+        scope: The range, crop, scale and ignored regions, in place of the clip's own.
+
+    Returns:
+        An iterator of each frame's own number and its mask, at the working resolution.
+    """
     case = _one_case(target, method, params, scope)
     moments = Stream(case.scoped).run(case.recipes)
     return _warning([case], ((case.scoped.number(moment.index), moment.results[0]) for moment in moments))
 
 
 def objects(target: Target, method: Choice, params: Values = None, scope: Scope | None = None) -> list[Row]:
-    """A row for each blob of each frame, in the source's coordinates."""
+    """Find the objects in a method's masks.
+
+    Args:
+        target: A path, a `demo:` name, an open clip or an experiment, with one clip.
+        method: A method's name or class, a `Recipe`, a `Pane`, or the label of a pane in the experiment.
+        params: Values to lay over the methods' own. "S" goes to all that have it, and "proposed.S" to one.
+        scope: The range, crop, scale and ignored regions, in place of the clip's own.
+
+    Returns:
+        A dictionary for each blob of each frame, in the source's coordinates.
+    """
     case = _one_case(target, method, params, scope)
     return _warning([case], [row for rows in object_rows(case) for row in rows])
 
@@ -51,7 +74,19 @@ def objects(target: Target, method: Choice, params: Values = None, scope: Scope 
 def trace(
     clip: Target, method: Choice, x: int, y: int, params: Values = None, scope: Scope | None = None
 ) -> PixelTrace:
-    """Follow the source's pixel (x, y) through the clip's default range, or through `scope`."""
+    """Follow one pixel's model through a clip.
+
+    Args:
+        clip: A path, a `demo:` name, an open clip or an experiment, with one clip.
+        method: A method's name or class, a `Recipe`, a `Pane`, or the label of a pane in the experiment.
+        x: The pixel's column in the source.
+        y: Its row.
+        params: Values to lay over the methods' own. "S" goes to all that have it, and "proposed.S" to one.
+        scope: The range, crop, scale and ignored regions, in place of the clip's own.
+
+    Returns:
+        The pixel's value, label and model after each frame, with `table()` and `plot()`.
+    """
     target = ScopedClip(clip, scope or Scope()) if isinstance(clip, Clip) else clip
     case = _one_case(target, method, params, scope)
     found = pixel_trace.trace(case.scoped.clip, case.recipes[0], x, y, scope=case.experiment.scope)
@@ -69,10 +104,23 @@ def score(
     masks: str | os.PathLike[str] | None = None,
     scheduler: str | None = None,
     progress: Progress = no_progress,
-) -> Results:
-    """Score methods, or the `masks` that another program made, on clips and dataset trees."""
-    cases = cases_for(targets, methods, params, scope, [masks] if masks else [])
-    return _warning(cases, score_cases(cases, scheduler, progress))
+) -> NotebookResults:
+    """Score methods against the truth, on clips and dataset trees.
+
+    Args:
+        targets: A path to a clip or a dataset, an open clip, an experiment, or several of these.
+        methods: One method or several. With none, the experiment's panes or the default methods.
+        params: Values to lay over the methods' own. "S" goes to all that have it, and "proposed.S" to one.
+        scope: The range, crop, scale and ignored regions, in place of the clip's own.
+        masks: A folder of masks that another program made, to score like a method.
+        scheduler: The address of a Dask scheduler that is to share the work.
+        progress: Called with (done, total). It may raise `Cancelled`.
+
+    Returns:
+        `rows` for each clip and method, their means in `categories` and `overall`, `table()` and `plot()`.
+    """
+    cases = cases_for(targets, methods, params, scope, masks)
+    return _warning(cases, NotebookResults(**vars(score_cases(cases, scheduler, progress))))
 
 
 def sweep(
@@ -84,10 +132,23 @@ def sweep(
     *,
     scheduler: str | None = None,
     progress: Progress = no_progress,
-) -> Results:
-    """Score each combination of the values in `vary`."""
+) -> NotebookResults:
+    """Score each combination of some parameters' values.
+
+    Args:
+        targets: A path to a clip or a dataset, an open clip, an experiment, or several of these.
+        methods: One method or several. With none, the experiment's panes or the default methods.
+        vary: Each parameter's values, by its name.
+        params: Values to lay over the methods' own. "S" goes to all that have it, and "proposed.S" to one.
+        scope: The range, crop, scale and ignored regions, in place of the clip's own.
+        scheduler: The address of a Dask scheduler that is to share the work.
+        progress: Called with (done, total). It may raise `Cancelled`.
+
+    Returns:
+        What `score` gives, with a row for each clip and combination.
+    """
     cases = cases_for(targets, methods, params, scope)
-    return _warning(cases, sweep_cases(cases, vary, scheduler, progress))
+    return _warning(cases, NotebookResults(**vars(sweep_cases(cases, vary, scheduler, progress))))
 
 
 def tune(
@@ -104,12 +165,26 @@ def tune(
     hold_out: Collection[str] = (),
     scheduler: str | None = None,
     progress: Progress = no_progress,
-) -> Tuning:
+) -> NotebookTuning:
     """Search for the best F, and report it also on frames or clips that the search didn't see.
 
-    It searches the parameters in `vary`, or else each of a method's numbers that `params` doesn't set. A
-    dictionary also gives bounds, as in {"S": (5, 40), "T": None}. `folds` is a number or "leave-one-out",
-    and `hold_out` names clips or categories.
+    Args:
+        targets: A path to a clip or a dataset, an open clip, an experiment, or several of these.
+        methods: One method or several. With none, the experiment's panes or the default methods.
+        params: Values to lay over the methods' own. "S" goes to all that have it, and "proposed.S" to one.
+        scope: The range, crop, scale and ignored regions, in place of the clip's own.
+        vary: The parameters to search, or else each number that `params` doesn't set. A dictionary also gives
+            bounds, as in {"S": (5, 40), "T": None}.
+        trials: How many settings a search tries.
+        seed: The first search's seed.
+        seeds: How many searches to make, each with its own seed.
+        folds: A number of folds or "leave-one-out", to cross-validate over the clips.
+        hold_out: The names of clips or categories that the search must not see.
+        scheduler: The address of a Dask scheduler that is to share the work.
+        progress: Called with (done, total). It may raise `Cancelled`.
+
+    Returns:
+        The tuned `panes` and `experiment`, the `verdicts`, `table()` and `plot()`.
     """
     cases = cases_for(targets, methods, params, scope)
     tuning = tune_cases(
@@ -120,11 +195,104 @@ def tune(
         seed=seed,
         seeds=seeds,
         folds=folds,
-        hold_out=[hold_out] if isinstance(hold_out, str) else hold_out,
+        hold_out=_names(hold_out),
         scheduler=scheduler,
         progress=progress,
     )
-    return _warning(cases, tuning)
+    return _warning(cases, NotebookTuning(**vars(tuning)))
+
+
+def compare(
+    target: Target,
+    first: Choice,
+    second: Choice,
+    params: Values = None,
+    scope: Scope | None = None,
+    *,
+    progress: Progress = no_progress,
+) -> Comparison:
+    """Compare two methods' labels on one clip.
+
+    Args:
+        target: A path, a `demo:` name, an open clip or an experiment, with one clip.
+        first: A method's name or class, a `Recipe`, a `Pane`, or the label of a pane in the experiment.
+        second: The other method.
+        params: Values to lay over the methods' own. "S" goes to all that have it, and "proposed.S" to one.
+        scope: The range, crop, scale and ignored regions, in place of the clip's own.
+        progress: Called with (done, total). It may raise `Cancelled`.
+
+    Returns:
+        The share of labels that differ, and where the two first part by more than rounding.
+    """
+    return compare_case(_only(cases_for(target, [first, second], params, scope), target), progress)
+
+
+def report(
+    targets: Target | Iterable[Target],
+    out: str | os.PathLike[str],
+    methods: Methods = (),
+    params: Values = None,
+    scope: Scope | None = None,
+    *,
+    masks: str | os.PathLike[str] | None = None,
+    metrics: str | Sequence[str] = (),
+    decimals: int = ReportOptions.decimals,
+    by: str = "",
+    vary: Mapping[str, Iterable[object] | None] | Sequence[str] = (),
+    curves: bool = True,
+    with_defaults: bool = False,
+    against: str = "",
+    width: float = PAGE_WIDTH,
+    font_size: float = FONT_SIZE,
+    boxes: bool = False,
+    show_f: bool = False,
+    scheduler: str | None = None,
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> "Report":
+    """Write tables, statistics, figures and `index.html` into a folder, as `mogstudio report` does.
+
+    Args:
+        targets: A path to a clip or a dataset, an open clip, an experiment, or several of these.
+        out: The report's folder.
+        methods: One method or several. With none, the experiment's panes or the default methods.
+        params: Values to lay over the methods' own. "S" goes to all that have it, and "proposed.S" to one.
+        scope: The range, crop, scale and ignored regions, in place of the clip's own.
+        masks: A folder of masks that another program made, to score like a method.
+        metrics: The scores that get tables. The first also gets the test and the plots. The default is F.
+        decimals: How many a table prints.
+        by: "video" or "category" for only those tables.
+        vary: The curves' parameters, with their values or None for the whole range.
+        curves: False leaves out the curves, which take most of the time.
+        with_defaults: Whether a method with changed values gets its defaults beside it.
+        against: The method, or the pane's title, that each of the others is tested against.
+        width: Of the figures, in inches.
+        font_size: Of the figures, in points.
+        boxes: Whether the masks' objects get boxes.
+        show_f: Whether each mask has its frame's F-measure.
+        scheduler: The address of a Dask scheduler that is to share the work.
+        force: Whether to replace an earlier report.
+        progress: Called with (done, total). It may raise `Cancelled`.
+
+    Returns:
+        The path of its `page`, its `results`, its `verdicts` and its `notices`.
+    """
+    from mogstudio.publishing.reports.report import write_report  # here, since SciPy is slow to import
+
+    several = [targets] if isinstance(targets, str | os.PathLike | Clip | Experiment) else list(targets)
+    axes = vary if isinstance(vary, Mapping) else dict.fromkeys(_names(vary))
+    texts = {name: "" if values is None else ",".join(map(str, values)) for name, values in axes.items()}
+    look = Look(width, font_size, boxes=boxes, scores=show_f)
+    options = ReportOptions(_names(metrics), decimals, by, texts, curves, with_defaults, look, against)
+    cases = cases_for(several, methods, params, scope, masks)
+    read = [os.fspath(each) for each in several if isinstance(each, str | os.PathLike)]
+    return write_report(
+        cases, Path(out), options, read=read, scheduler=scheduler, force=force, progress=progress
+    )
+
+
+def _names(given: str | Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def _warning(cases: Sequence[Case], result: T) -> T:
@@ -139,21 +307,25 @@ def cases_for(
     methods: Methods,
     params: Values,
     scope: Scope | None,
-    imported: Sequence[str | os.PathLike[str]] = (),
+    masks: str | os.PathLike[str] | None = None,
 ) -> list[Case]:
     cases = [case.with_scope(scope) if scope else case for case in find_cases(targets)]
     chosen = methods if isinstance(methods, Iterable) and not isinstance(methods, str) else [methods]
-    return choose_panes(cases, chosen, params, imported)
+    return choose_panes(cases, chosen, params, [masks] if masks else [])
+
+
+def _only(cases: Sequence[Case], target: Target) -> Case:
+    if len(cases) > 1:
+        raise InputError(f"{target} holds {len(cases)} clips: give one.")
+    return cases[0]
 
 
 def _one_case(target: Target, method: Choice, params: Values, scope: Scope | None) -> Case:
-    cases = cases_for(target, method, params, scope)
-    if len(cases) > 1:
-        raise InputError(f"{target} holds {len(cases)} clips: give one.")
-    if not cases[0].recipes:
-        raise InputError(f"{cases[0].experiment.panes[0].title} is a pane of imported masks: give a method.")
-    if len(cases[0].recipes) > 1:
+    case = _only(cases_for(target, method, params, scope), target)
+    if not case.recipes:
+        raise InputError(f"{case.experiment.panes[0].title} is a pane of imported masks: give a method.")
+    if len(case.recipes) > 1:
         raise InputError(
             f"The experiment has several panes of {method}: give one pane, or its label, as the method."
         )
-    return cases[0]
+    return case

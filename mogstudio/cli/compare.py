@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from mogstudio.cli.choices import chosen_cases
 from mogstudio.cli.output import print_json, progress_bar, tell
-from mogstudio.experiments.comparing import compare_case
+from mogstudio.experiments.studies import compare_case
 
 DIFFERENT = 3
 

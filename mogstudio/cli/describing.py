@@ -6,11 +6,12 @@ from mogstudio.cli.choices import clip_cases
 from mogstudio.cli.output import print_json, progress_bar
 from mogstudio.clips.fingerprints import fingerprint
 from mogstudio.clips.scoped import ScopedClip
+from mogstudio.common import Row
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.pane_names import value_text
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import find_method, method_names
-from mogstudio.publishing.tables import Row, Table
+from mogstudio.publishing.tables import Table
 
 
 def info(options: Namespace) -> None:

@@ -11,12 +11,13 @@ from mogstudio.evaluation.sweeps import values_from_text
 from mogstudio.evaluation.tuning import TRIALS
 from mogstudio.experiments.cases import combined
 from mogstudio.experiments.file import save_experiment
-from mogstudio.experiments.studies import Results, brief, score_cases, sweep_cases
+from mogstudio.experiments.studies import Results, score_cases, sweep_cases
 from mogstudio.experiments.tuning_study import Tuning, tune_cases
 from mogstudio.publishing.exports.destinations import check_format, check_free
+from mogstudio.publishing.exports.plots import check_plottable, export_sweep_plot
 from mogstudio.publishing.exports.printing import check_figure_paths
-from mogstudio.publishing.exports.sweep_plots import check_plottable, export_sweep_plot
 from mogstudio.publishing.exports.text import check_table_path, export_table
+from mogstudio.publishing.study_tables import brief, results_table, tuning_table, video_table
 
 
 def score(options: Namespace) -> None:
@@ -72,13 +73,13 @@ def tune(options: Namespace) -> None:
             progress=progress,
         )
     if len(tuning.cases) > 1 and not options.json:
-        print(tuning.video_table().text())
+        print(video_table(tuning).text())
     _report(tuning, options, tuning.verdicts, **tuning.protocol)
     if options.out:
         save_experiment(tuning.beside if options.beside else tuning.experiment, options.out)
     if options.video_table:
         export_table(
-            tuning.video_table(), tuning.cases, options.video_table, force=options.force, **tuning.protocol
+            video_table(tuning), tuning.cases, options.video_table, force=options.force, **tuning.protocol
         )
 
 
@@ -101,7 +102,7 @@ def _report(
     results: Results | Tuning, options: Namespace, verdicts: Sequence[str] = (), **details: object
 ) -> None:
     """Printed first, so that a file that can't be written doesn't lose the numbers."""
-    table = results.table()
+    table = tuning_table(results) if isinstance(results, Tuning) else results_table(results)
     if options.json:
         print_json(results.to_json())
     else:

@@ -9,7 +9,6 @@ from mogstudio.cli.parsers import UsageError
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.cases import Case, combined
 from mogstudio.experiments.file import save_experiment
-from mogstudio.experiments.packing import pack_experiment
 from mogstudio.experiments.pictures import views_of
 from mogstudio.experiments.studies import clip_notices
 from mogstudio.inspection.pixel_trace import trace
@@ -20,6 +19,7 @@ from mogstudio.publishing.exports.objects import export_objects
 from mogstudio.publishing.exports.printing import FIGURE_FORMATS, Look
 from mogstudio.publishing.exports.traces import TRACE_FORMATS, export_trace
 from mogstudio.publishing.exports.video import VIDEO_FORMATS, export_video
+from mogstudio.publishing.packing import pack_experiment
 
 
 def run(options: Namespace) -> None:

@@ -24,6 +24,11 @@ def pane_titles(panes: Sequence[Pane]) -> list[str]:
     return distinct(titles, " ")
 
 
+def by_title(panes: Sequence[Pane]) -> dict[str, Pane]:
+    """In order, under their `pane_titles`."""
+    return dict(zip(pane_titles(panes), panes, strict=True))
+
+
 def differences(pane: Pane, others: Iterable[Pane]) -> list[str]:
     """This pane's settings that differ in another pane of its method, such as "S=40"."""
     twins = [each.recipe for each in others if each.recipe and each.source.name == pane.source.name]
@@ -52,10 +57,6 @@ def with_badges(panes: Sequence[Pane]) -> tuple[Pane, ...]:
         pane if (pane.number, pane.badge) == (number, badge) else replace(pane, number=number, badge=badge)
         for pane, number, badge in zip(panes, numbers, badges, strict=True)
     )
-
-
-def pane_badges(panes: Sequence[Pane]) -> list[str]:
-    return [pane.badge for pane in with_badges(panes)]
 
 
 def pane_colours(panes: Sequence[Pane]) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from mogstudio import colours
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, OUTSIDE, SHADOW, UNKNOWN
-from mogstudio.common import Array
+from mogstudio.common import Array, counted
 from mogstudio.evaluation.error_map import Box, ErrorMap
 from mogstudio.evaluation.objects import find_objects
 from mogstudio.experiments.experiment import Pane
@@ -29,6 +29,7 @@ _MASK_VIEWS = {
     "errors": "Errors against the truth",
 }
 _MOST_BOXES = 2000
+_ERRORS_LEGEND = (colours.FALSE_POSITIVE, "FP"), (colours.FALSE_NEGATIVE, "FN")
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,9 +136,7 @@ def pane_picture(
         picture = replace(picture, caption=views_of(inputs.pane).get(view, ""))
     if picture and boxes and view != ERROR_MAP:
         found = [blob[:4] for blob in find_objects(result.mask)]
-        caption = " · ".join(
-            filter(None, (picture.caption, f"{len(found):,} object{'s' * (len(found) != 1)}"))
-        )
+        caption = " · ".join(filter(None, (picture.caption, counted(len(found), "object"))))
         picture = replace(picture, boxes=found[:_MOST_BOXES], caption=caption)
     return picture
 
@@ -185,12 +184,7 @@ def _errors(inputs: _Inputs) -> Picture:
     table = {true_positive: colours.TRUE_POSITIVE, FOREGROUND: colours.FALSE_NEGATIVE}
     table |= dict.fromkeys((BACKGROUND + 2, SHADOW + 2), colours.FALSE_POSITIVE)
     table |= dict.fromkeys((OUTSIDE, OUTSIDE + 2, UNKNOWN, UNKNOWN + 2), colours.IGNORED)
-    legend = (
-        (colours.TRUE_POSITIVE, "TP"),
-        (colours.FALSE_POSITIVE, "FP"),
-        (colours.FALSE_NEGATIVE, "FN"),
-        (colours.IGNORED, "ignored"),
-    )
+    legend = (colours.TRUE_POSITIVE, "TP"), *_ERRORS_LEGEND, (colours.IGNORED, "ignored")
     return Picture(_coloured(codes, table), legend)
 
 
@@ -201,12 +195,11 @@ def _error_map(inputs: _Inputs) -> Picture:
     grey = cv2.convertScaleAbs(cv2.cvtColor(inputs.frame, cv2.COLOR_BGRA2GRAY), alpha=0.2)
     backdrop = cv2.cvtColor(grey, cv2.COLOR_GRAY2BGRA)
     if (found := maps.get(inputs.pane.source)) is None:
-        legend = (colours.FALSE_POSITIVE, "FP"), (colours.FALSE_NEGATIVE, "FN")
-        return Picture(backdrop, legend, caption="Counting errors…", final=False)
+        return Picture(backdrop, _ERRORS_LEGEND, caption="Counting errors…", final=False)
     if found not in _error_layers:
         _error_layers[found] = _error_layer(found)
     layer, brightest = _error_layers[found]
-    scale = f" in 1 to {brightest:,}+ frames" * (brightest > 1)
+    scale = f" in 1 to {brightest:,}+ frames" if brightest > 1 else ""
     legend = (colours.FALSE_POSITIVE, "FP"), (colours.FALSE_NEGATIVE, f"FN{scale}")
     caption = "Whole clip" if brightest else "No errors"
     return Picture(cv2.max(backdrop, layer), legend, boxes=found.hot_spots, caption=caption)
@@ -217,10 +210,8 @@ def _error_layer(found: ErrorMap) -> tuple[Array, int]:
     errors = found.false_positives + found.misses
     brightest = int(np.quantile(errors[errors > 0], 0.99, method="higher")) if errors.any() else 0
     layer: Array = np.zeros((*errors.shape, 4), np.uint8)
-    for counts, colour in (
-        (found.false_positives, colours.FALSE_POSITIVE),
-        (found.misses, colours.FALSE_NEGATIVE),
-    ):
+    kinds = {colours.FALSE_POSITIVE: found.false_positives, colours.FALSE_NEGATIVE: found.misses}
+    for colour, counts in kinds.items():
         roots = np.sqrt(counts / max(brightest, 1), dtype=np.float32)
         levels = cv2.cvtColor(cv2.convertScaleAbs(roots, alpha=255), cv2.COLOR_GRAY2BGRA)
         tint = _coloured(np.zeros(errors.shape, np.uint8), {0: colour})

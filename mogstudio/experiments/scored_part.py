@@ -1,13 +1,12 @@
 """What was scored, in words, where that isn't each whole clip with its own truth."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from mogstudio.clips.scope import CleanStart
+from mogstudio.common import counted, grouped
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import ClipSetup
-from mogstudio.publishing.notebooks import counted
 
 _MOST_IN_A_NOTE = 3
 
@@ -43,11 +42,8 @@ def scored_part(setup: ClipSetup) -> str:
 
 def scored_notices(cases: Sequence[Case]) -> list[str]:
     """A sentence for each group of clips with the same `scored_part`."""
-    groups = defaultdict(list)
-    for case in cases:
-        if part := scored_part(case.experiment):
-            groups[part].append(case)
-    notices = []
+    groups, notices = grouped(cases, lambda case: scored_part(case.experiment)), []
+    groups.pop("", None)
     for part, group in groups.items():
         if len(group) == len(cases):
             notices.append(f"Scored with {part}.")

@@ -1,35 +1,29 @@
-"""Scores and sweeps of cases, as rows and tables."""
+"""Scoring, sweeping and comparing the panes of some cases."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import Any
 
-from mogstudio.common import Progress, no_progress
-from mogstudio.errors import InputError, unknown_name
+from mogstudio.common import Progress, Row, counted, no_progress
+from mogstudio.errors import InputError
 from mogstudio.evaluation.batch import Batch
 from mogstudio.evaluation.metrics import METRICS
 from mogstudio.evaluation.scores import Score, category_means, frames_covered, overall_means
 from mogstudio.evaluation.sweeps import grid
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane
-from mogstudio.experiments.pane_names import method_name, pane_titles
+from mogstudio.experiments.pane_names import by_title, method_name
 from mogstudio.experiments.scored_part import scored_notices
+from mogstudio.inspection.comparison import Comparison, compare_recipes
 from mogstudio.methods.recipe import Recipe
-from mogstudio.publishing.notebooks import counted, notebook_html
-from mogstudio.publishing.tables import Row, Table
 from mogstudio.replay.sources import ImportedMasks
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 OnRows = Callable[[list[Row]], object]
 """Is given each clip's rows when that clip is finished."""
 
-_MEASURES = METRICS | {"ms_per_frame": "ms/frame"}
-_COUNTS = {"tp": "TP", "fp": "FP", "fn": "FN", "tn": "TN", "errors": "FP+FN", "shadow_errors": "Shadow FP"}
-_DETAILS = ("tp", "tn", "shadow_errors", "specificity", "fpr", "fnr")
+SCORE_HEADINGS = METRICS | {"ms_per_frame": "ms/frame"}
 
 RESUMED = "Resumed an unfinished batch"
 """Begins a notice that is about the run, and not about its results."""
@@ -37,7 +31,7 @@ RESUMED = "Resumed an unfinished batch"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Results:
-    """Of `score_cases` or `sweep_cases`."""
+    """The scores of some panes on some clips. Each row has names, counts and metrics."""
 
     cases: list[Case]
     rows: list[Row]
@@ -49,53 +43,8 @@ class Results:
     notices: list[str]
 
     def to_json(self) -> dict[str, list[Row]]:
+        """Returns the rows and their means, as `--json` prints them."""
         return {"results": self.rows, "categories": self.categories, "overall": self.overall}
-
-    def table(self) -> Table:
-        """With several clips, the means of the categories and the overall means come last."""
-        rows = list(self.rows)
-        categorised = any(row["category"] for row in rows)
-        if len(self.cases) > 1:
-            rows += [row | {"clip": "(mean)"} for row in self.categories if categorised]
-            rows += [row | {"clip": "(overall)"} for row in self.overall]
-        swept = {f"params.{name}": name for name in self.varied}
-        rows = [row | {key: row["params"][name] for key, name in swept.items()} for row in rows]
-        rows = [row | {"title": _marked_title(row)} for row in rows]
-        naming = ({"category": "Category"} if categorised else {}) | {"clip": "Clip", "title": "Method"}
-        return Table(naming | swept | _MEASURES | _COUNTS, rows, frozenset(swept))
-
-    def plot(self, metric: str = "f_measure") -> "Figure":
-        """A Matplotlib figure: `metric` for each clip and method, or a sweep's curves or heat map."""
-        from mogstudio.publishing.exports.plots import scores_figure
-        from mogstudio.publishing.exports.sweep_plots import sweep_figure
-
-        if metric not in _MEASURES:
-            raise unknown_name("metric", metric, _MEASURES)
-        return sweep_figure(self) if self.varied else scores_figure(self, metric)
-
-    def __repr__(self) -> str:
-        kind = f"Sweep of {', '.join(self.varied)}" if self.varied else "Scores"
-        summary = f"{kind}: {counted(len(self.rows), 'row')} on {counted(len(self.cases), 'clip')}"
-        whole = [
-            row for row in self.overall if row["f_measure"] is not None and _marked_title(row) == row["title"]
-        ]
-        if best := max(whole, key=lambda row: row["f_measure"], default=None):
-            setting = "".join(f", {name}={best['params'][name]}" for name in self.varied)
-            summary += f"; best F {best['f_measure']:.4f} ({best['title']}{setting})"
-        return f"<{summary}>"
-
-    def _repr_html_(self) -> str:
-        return notebook_html([brief(self.table())], self.notices)
-
-
-def _marked_title(row: Row) -> str:
-    partial = f" (partial: {row['partial']})" if "partial" in row else ""
-    return row["title"] + partial + (" (not held out)" if row.get("tuned_on") else "")
-
-
-def brief(table: Table) -> Table:
-    """Without the columns that would make it too wide for a terminal or a notebook."""
-    return replace(table, columns={key: text for key, text in table.columns.items() if key not in _DETAILS})
 
 
 def score_cases(
@@ -111,9 +60,7 @@ def score_cases(
 
     `held_out` says that the panes came from `Case.held_out`, so that no row is marked as tuned on.
     """
-    entrants = [
-        list(zip(each.experiment.panes, pane_titles(each.experiment.panes), strict=True)) for each in cases
-    ]
+    entrants = [list(by_title(case.experiment.panes).items()) for case in cases]
     return _results(cases, entrants, (), scheduler, progress, on_rows, partial, held_out)
 
 
@@ -128,19 +75,22 @@ def sweep_cases(
     entrants, swept = [], []
     settings = cache(lambda start: grid(start, axes))
     for case in cases:
-        panes = [
-            pane for pane in method_panes(case) if pane.recipe and axes.keys() <= pane.recipe.params.keys()
-        ]
-        panes = panes or method_panes(case)  # for `grid` to say which name is wrong
-        swept.append(case.with_panes(panes))
+        methods = method_panes(case)
+        panes = [pane for pane in methods if pane.recipe and axes.keys() <= pane.recipe.params.keys()]
+        swept.append(case.with_panes(panes or methods))  # with none, `grid` says which name is wrong
+        titled = by_title(swept[-1].experiment.panes).items()
         entrants.append(
-            [
-                (replace(pane, source=recipe), title)
-                for pane, title, start in zip(panes, pane_titles(panes), swept[-1].recipes, strict=True)
-                for recipe in settings(start)
-            ]
+            [(title, replace(pane, source=each)) for title, pane in titled for each in settings(pane.recipe)]
         )
     return _results(swept, entrants, tuple(axes), scheduler, progress)
+
+
+def compare_case(case: Case, progress: Progress = no_progress) -> Comparison:
+    if len(case.recipes) != 2:
+        names = ", ".join(recipe.name for recipe in case.recipes)
+        raise InputError(f"A comparison takes two different methods or panes. These were chosen: {names}.")
+    with case.opened() as scoped:
+        return compare_recipes(scoped, case.recipes[0], case.recipes[1], progress)
 
 
 def method_panes(case: Case) -> list[Pane]:
@@ -176,7 +126,7 @@ def clip_notices(cases: Iterable[Case]) -> list[str]:
 
 def _results(
     given: Sequence[Case],
-    entrants: list[list[tuple[Pane, str]]],
+    entrants: list[list[tuple[str, Pane]]],
     varied: tuple[str, ...],
     scheduler: str | None,
     progress: Progress,
@@ -186,18 +136,18 @@ def _results(
 ) -> Results:
     usable, notices = with_truth(given, progress, partial)
     cases, entrants = [given[each] for each in usable], [entrants[each] for each in usable]
-    covered = list(usable.values())
+    covered: list[Mapping[Any, int]] = list(usable.values())
     by_clip: dict[int, list[Row]] = {}
 
     def finished(position: int, scores: list[Score]) -> None:
         case, rows = cases[position], by_clip.setdefault(position, [])
-        for (pane, title), score in zip(entrants[position], scores, strict=True):
+        for (title, pane), score in zip(entrants[position], scores, strict=True):
             case.note(score.notices)
-            row = {"clip": case.name, "category": case.category, **_identity(pane, title), **_measured(score)}
-            if (
-                isinstance(pane.source, ImportedMasks)
-                and (some := covered[position][pane.source]) < row["frames"]
-            ):
+            row: Row = {"clip": case.name, "category": case.category}
+            row |= {"method": method_name(pane), "title": title}
+            row |= {"params": dict(pane.recipe.params) if pane.recipe else {}, **asdict(score.counts)}
+            row |= {"errors": score.counts.errors, **score.metrics, "frames": len(score.frames)}
+            if (some := covered[position].get(pane.source, row["frames"])) < row["frames"]:
                 row |= {"frames": some, "partial": f"{some:,} of {row['frames']:,} frames"}
             if not (varied or held_out) and case.steered(pane):
                 row["tuned_on"] = True
@@ -206,7 +156,7 @@ def _results(
             on_rows(rows)
 
     with Batch(cases, scheduler) as batch:
-        plan = {position: [pane.source for pane, _ in each] for position, each in enumerate(entrants)}
+        plan = {position: [pane.source for _, pane in each] for position, each in enumerate(entrants)}
         batch.score(plan, finished, progress)
     notices = [*clip_notices(given), *notices]
     if batch.resumed:
@@ -217,7 +167,7 @@ def _results(
             f"{title}: its values were tuned on {seen} of the {counted(len(cases), 'clip')} here, "
             "so this is no held-out score. A report gives only held-out scores."
         )
-    settings = [(_setting(pane, varied), title) for each in entrants for pane, title in each]
+    settings = [(_setting(pane, varied), title) for each in entrants for title, pane in each]
     categories, overall = _means(rows, settings, len(cases))
     return Results(cases, rows, categories, overall, varied, notices)
 
@@ -244,37 +194,16 @@ def _means(
         groups[setting].append(row)
     categories, overall = [], []
     for (recipe, title), own in groups.items():
-        identity = {
-            "method": own[0]["method"],
-            "title": title,
-            "params": dict(recipe.params) if recipe else {},
-        }
+        params = dict(recipe.params) if recipe else {}
+        identity = {"method": own[0]["method"], "title": title, "params": params}
         if any(row.get("tuned_on") for row in own):
             identity["tuned_on"] = True
         if len(own) < clips:
             identity["partial"] = f"{len(own)} of {clips} clips"
         elif any("partial" in row for row in own):
             identity["partial"] = "some frames"
-        videos = [(row["category"], {name: row[name] for name in _MEASURES}) for row in own]
-        categories += [
-            {"category": name, **identity, **each} for name, each in category_means(videos).items()
-        ]
+        videos = [(row["category"], {name: row[name] for name in SCORE_HEADINGS}) for row in own]
+        for name, means in category_means(videos).items():
+            categories.append({"category": name, **identity, **means})
         overall.append(identity | overall_means(videos))
     return sorted(categories, key=lambda row: row["category"]), overall
-
-
-def _identity(pane: Pane, title: str) -> Row:
-    return {
-        "method": method_name(pane),
-        "title": title,
-        "params": dict(pane.recipe.params) if pane.recipe else {},
-    }
-
-
-def _measured(score: Score) -> Row:
-    return {
-        **asdict(score.counts),
-        "errors": score.counts.errors,
-        **score.metrics,
-        "frames": len(score.frames),
-    }

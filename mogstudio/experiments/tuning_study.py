@@ -1,13 +1,12 @@
-"""Tuning the methods of some cases: its tables, its verdicts and the tuned experiment."""
+"""Tuning the methods of some cases: its rows, its verdicts and the tuned experiment."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from statistics import fmean, stdev
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from mogstudio.common import Progress, no_progress
+from mogstudio.common import Progress, Row, grouped, no_progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.metrics import mean
 from mogstudio.evaluation.scores import overall_means
@@ -19,15 +18,12 @@ from mogstudio.experiments.pane_names import pane_titles, setting_text
 from mogstudio.experiments.studies import Results, clip_notices, method_panes, with_truth
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.recipe import Recipe
-from mogstudio.publishing.notebooks import counted, notebook_html
-from mogstudio.publishing.tables import Row, Table
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tuning:
+    """The values that a search found for each method, and how they scored."""
+
     cases: list[Case]
     """Those that have truth."""
     methods: list[Tuned]
@@ -56,17 +52,18 @@ class Tuning:
         whole, pairs = combined(self.given), zip(self.methods, self.panes, strict=True)
         panes = []
         for pane in whole.panes:
-            if pane.recipe:
-                tuned, after = next(pairs)
-                panes.append(_starting_pane(pane, tuned, method_panes(self.given[0])[0]))
-                if tuned.best.recipe != tuned.start.recipe:
-                    panes.append(as_new_pane(after))
-            else:
+            if not pane.recipe:
                 panes.append(pane)
+                continue
+            tuned, after = next(pairs)
+            panes.append(self._starting_pane(pane, tuned))
+            if tuned.best.recipe != tuned.start.recipe:
+                panes.append(as_new_pane(after))
         return replace(whole, panes=tuple(panes))
 
     @property
     def verdicts(self) -> list[str]:
+        """A sentence for each method on whether tuning helped."""
         return [f"{title}: {tuned.verdict}" for title, tuned in self._titled()]
 
     @property
@@ -108,42 +105,17 @@ class Tuning:
 
     @property
     def protocol(self) -> dict[str, Any]:
+        """How the search was made: what was held out, the trials, the seeds and the bounds."""
         first = self.methods[0]
-        bounds = {title: tuned.bounds for title, tuned in self._titled()}
-        return {
-            "split": first.split,
-            "trials": len(first.history),
-            "seed": self.seed,
-            "seeds": self.seeds,
-            "bounds": bounds,
-        }
+        search = {"split": first.split, "trials": len(first.history), "seed": self.seed, "seeds": self.seeds}
+        return search | {"bounds": {title: tuned.bounds for title, tuned in self._titled()}}
 
     def to_json(self) -> dict[str, object]:
+        """Returns the rows, the verdicts and the protocol, as `--json` prints them."""
         return {"results": self.rows, "videos": self.videos, "verdicts": self.verdicts, **self.protocol}
 
-    def table(self) -> Table:
-        columns = {
-            "title": "Method",
-            "stage": "Settings",
-            "tuning_f": "F, tuned on",
-            "held_out_f": "F, held out",
-        }
-        seeds = {"seeds_mean": "Mean of seeds", "seeds_sd": "SD"} if len(self.methods[0].by_seed) > 1 else {}
-        return Table(columns | seeds | {"change": "Verdict", "values": "Values"}, self.rows)
-
-    def video_table(self) -> Table:
-        rows = self.videos
-        columns = {"title": "Method", "category": "Category", "clip": "Clip", "seed": "Seed", "fold": "Fold"}
-        varying = {
-            key: text
-            for key, text in columns.items()
-            if key in ("title", "clip") or len({row[key] for row in rows}) > 1
-        }
-        scores = {"part": "Truth", "start_f": "F, start", "tuned_f": "F, tuned", "values": "Values"}
-        return Table(varying | scores, rows)
-
-    def plot(self) -> "Figure":
-        """A Matplotlib figure of each clip's held-out F, before and after, as a mean over the seeds."""
+    def _held_out_results(self) -> Results:
+        """Each clip's held-out F, before and after, as a mean over the seeds."""
         panes, overall = [], []
         rows: dict[int, list[Row]] = defaultdict(list)
         for (title, tuned), pane in zip(self._titled(), self.panes, strict=True):
@@ -151,32 +123,16 @@ class Tuning:
             for stage, label in (("start", title), ("tuned", f"{title}, tuned")):
                 panes.append(Pane(pane.source, label))
                 videos, names = [], {"title": label, "params": {}}
-                for clip, own in groupby(shown, key=lambda each: each.clip):
-                    case, f = (
-                        self.cases[clip],
-                        {"f_measure": mean(getattr(each, stage).f_measure for each in own)},
-                    )
-                    rows[clip].append({"clip": case.name, "category": case.category, **names, **f})
-                    videos.append((case.category, f))
+                for clip, own in grouped(shown, lambda each: each.clip).items():
+                    case, f = self.cases[clip], mean(getattr(each, stage).f_measure for each in own)
+                    rows[clip].append({"clip": case.name, "category": case.category, **names, "f_measure": f})
+                    videos.append((case.category, {"f_measure": f}))
                 overall.append(names | overall_means(videos))
         by_clip = [row for own in rows.values() for row in own]
-        return Results([self.cases[0].with_panes(panes)], by_clip, [], overall, (), []).plot()
-
-    def __repr__(self) -> str:
-        def change(tuned: Tuned) -> str:
-            if tuned.best.held_out_f is None:
-                return f"F {tuned.start.tuning_f:.4f} to {tuned.best.tuning_f:.4f}, nothing held out"
-            return f"held-out F {tuned.start.held_out_f:.4f} to {tuned.best.held_out_f:.4f}"
-
-        changes = "; ".join(f"{title}: {change(tuned)}" for title, tuned in self._titled())
-        return f"<Tuning on {counted(len(self.cases), 'clip')}. {changes}>"
-
-    def _repr_html_(self) -> str:
-        tables = [self.table(), self.video_table()] if len(self.cases) > 1 else [self.table()]
-        return notebook_html(tables, [*self.notices, *self.verdicts])
+        return Results([self.cases[0].with_panes(panes)], by_clip, [], overall, (), [])
 
     def _tuned_pane(self, pane: Pane, tuned: Tuned) -> Pane:
-        start, best = _starting_pane(pane, tuned, method_panes(self.given[0])[0]), tuned.best.recipe
+        start, best = self._starting_pane(pane, tuned), tuned.best.recipe
         if best == start.recipe:
             return start
 
@@ -193,12 +149,12 @@ class Tuning:
     def _titled(self) -> Iterator[tuple[str, Tuned]]:
         return zip(pane_titles(method_panes(self.cases[0])), self.methods, strict=True)
 
-
-def _starting_pane(pane: Pane, tuned: Tuned, first: Pane) -> Pane:
-    """With the filters of the `first` pane, which may have been tuned."""
-    if tuned.start.recipe == pane.recipe:
-        return pane
-    return replace(pane, source=tuned.start.recipe).steered_by(first.evidence.clips)
+    def _starting_pane(self, pane: Pane, tuned: Tuned) -> Pane:
+        """With the filters of the first pane, which may have been tuned."""
+        if tuned.start.recipe == pane.recipe:
+            return pane
+        first = method_panes(self.given[0])[0]
+        return replace(pane, source=tuned.start.recipe).steered_by(first.evidence.clips)
 
 
 def as_new_pane(tuned: Pane) -> Pane:

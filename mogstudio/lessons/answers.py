@@ -38,12 +38,10 @@ class StepResult:
     @cached_property
     def clip(self) -> ScopedClip:
         shown, wanted = self._shown, self._experiment
-        same = (
-            shown
-            and reading_of(shown.experiment) == reading_of(wanted)
-            and shown.scoped.scope == wanted.scope
-        )
-        return shown.scoped if shown and same else open_scoped(wanted)
+        same_frames = shown and reading_of(shown.experiment) == reading_of(wanted)
+        if shown and same_frames and shown.scoped.scope == wanted.scope:
+            return shown.scoped
+        return open_scoped(wanted)
 
     @cached_property
     def index(self) -> int:
@@ -62,9 +60,8 @@ class StepResult:
 
     @cached_property
     def mask(self) -> Array:
-        (moment,) = Stream(self.clip, [self.index]).run(
-            [self._step.inspected_pane.source], progress=self._progress
-        )
+        source = self._step.inspected_pane.source
+        (moment,) = Stream(self.clip, [self.index]).run([source], progress=self._progress)
         if moment.results[0] is None:
             raise InputError("The inspected pane has no mask for the question's frame.")
         return moment.results[0]
@@ -200,8 +197,9 @@ def check_task(
     else:
         low, high = question.at_least, question.at_most
         done = (-math.inf if low is None else low) <= result <= (math.inf if high is None else high)
-    words = ("Done." if done else "Not yet.", _sentence(question, result), question.explanation * done)
-    return Feedback(done, " ".join(words).strip(), view)
+    if not done:
+        return Feedback(False, f"Not yet. {_sentence(question, result)}", view)
+    return Feedback(True, f"Done. {_sentence(question, result)} {question.explanation}".strip(), view)
 
 
 def typed_number(text: str) -> float:

@@ -207,7 +207,8 @@ def question_from_dict(table: object, step: LessonStep) -> Question:
     if not (question.text and question.measure):
         raise InputError("A question needs text and a measure.")
     bounded = question.at_least is not None or question.at_most is not None
-    if bounded if question.measure == "label" else question.becomes:
+    wrong_goal = bounded if question.measure == "label" else question.becomes
+    if wrong_goal:
         raise InputError("A label's goal is becomes, and a number's goal is at_least or at_most.")
     if question.is_task and sliders:
         raise InputError("A task can't have sliders: the student moves them.")

@@ -9,17 +9,17 @@ from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import ClipSetup, Experiment
 from mogstudio.experiments.file import toml_text
-from mogstudio.experiments.packing import as_packed, clip_files, outline, write_pack
 from mogstudio.experiments.plugin_files import carry_plugins
 from mogstudio.experiments.schema import experiment_to_dict
 from mogstudio.experiments.unpacking import FILE_NAME
 from mogstudio.files import atomic_path
 from mogstudio.lessons.file import PACKED_NAME, lesson_to_dict
 from mogstudio.lessons.lesson import Lesson
-from mogstudio.lessons.sheet import lesson_html
 from mogstudio.lessons.video_copy import video_copy
+from mogstudio.lessons.worksheet import lesson_html
 from mogstudio.names import folder_name
 from mogstudio.publishing.exports.destinations import check_format, check_free, protect_inputs
+from mogstudio.publishing.packing import as_packed, clip_files, outline, write_pack
 
 
 def hand_out(

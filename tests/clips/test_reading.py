@@ -21,7 +21,7 @@ from mogstudio.clips import crop
 from mogstudio.clips.readers.colour import pixels_of
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.experiments.cases import Case, open_scoped
-from mogstudio.experiments.packing import pack_experiment
+from mogstudio.publishing.packing import pack_experiment
 from tests.clips.making import mask, numbered, save, save_all, shown, video
 from tests.footage import workplace  # noqa: F401
 

@@ -8,9 +8,9 @@ import pytest
 import mogstudio
 from mogstudio import Experiment, InputError, Scope, load_experiment, save_experiment
 from mogstudio.experiments.cases import choose_panes, combined, find_cases
-from mogstudio.experiments.packing import pack_experiment
 from mogstudio.experiments.studies import score_cases
 from mogstudio.publishing.exports.masks import export_masks
+from mogstudio.publishing.packing import pack_experiment
 from tests.footage import counts_of
 
 FILE = """

@@ -17,10 +17,10 @@ from mogstudio.cli import main
 from mogstudio.clips.truth.label_store import LabelStore
 from mogstudio.experiments import unpacking
 from mogstudio.experiments.cases import find_cases, open_scoped
-from mogstudio.experiments.packing import pack_experiment
 from mogstudio.lessons.file import load_lesson
 from mogstudio.lessons.handout import hand_out
 from mogstudio.lessons.lesson import Lesson, LessonStep
+from mogstudio.publishing.packing import pack_experiment
 from tests.footage import HEIGHT, WIDTH, counts_of, read_masks, same_masks, square_scene, write_cdnet
 
 METHOD = "frame-difference"

@@ -10,11 +10,11 @@ from PyQt6.QtWidgets import QMessageBox
 import mogstudio
 from mogstudio import Experiment, Pane, Recipe
 from mogstudio.experiments.cases import Case
-from mogstudio.experiments.packing import pack_experiment
 from mogstudio.gui.consent import ConsentDialog
 from mogstudio.lessons.file import save_lesson
 from mogstudio.lessons.handout import hand_out
 from mogstudio.lessons.lesson import Lesson, LessonStep
+from mogstudio.publishing.packing import pack_experiment
 from tests.footage import PLUGIN
 from tests.gui.driver import pause
 from tests.gui.rule_steps import forget_plugins, names, own_plugins, press, started  # noqa: F401

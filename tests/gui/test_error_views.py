@@ -11,9 +11,8 @@ from PyQt6.QtTest import QTest
 
 from mogstudio import colours
 from mogstudio.evaluation.frame_metrics import total
-from mogstudio.publishing.exports.pane_images import pane_pixels
+from mogstudio.publishing.exports.montage import pane_image, pane_pixels
 from mogstudio.publishing.exports.printing import Look
-from mogstudio.publishing.exports.sheet import pane_image
 from tests.gui.driver import LEFT
 
 

@@ -16,9 +16,9 @@ from mogstudio.clips.truth.label_store import LabelStore
 from mogstudio.errors import InputError
 from mogstudio.evaluation.frame_metrics import total
 from mogstudio.experiments.cases import find_cases
-from mogstudio.experiments.packing import pack_experiment
 from mogstudio.lessons.file import FIRST_COURSE
 from mogstudio.publishing.exports.masks import export_masks
+from mogstudio.publishing.packing import pack_experiment
 from mogstudio.replay.sources import ImportedMasks
 from tests.footage import counts_of, read_masks, same_masks, write_cdnet
 from tests.gui.research_steps import open_scores

@@ -12,12 +12,12 @@ from PyQt6.QtWidgets import QApplication
 import mogstudio
 from mogstudio import Pane, Recipe
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.experiments.packing import pack_experiment
 from mogstudio.gui import code_editor
 from mogstudio.gui.consent import ConsentDialog
 from mogstudio.gui.features.code.comparison_text import comparison_html
 from mogstudio.gui.features.rules.copies import CopyDialog
 from mogstudio.inspection.comparison import compare_recipes
+from mogstudio.publishing.packing import pack_experiment
 from tests.footage import PLUGIN, square_clip
 from tests.gui.driver import pause
 from tests.gui.rule_steps import RULE, forget_plugins, names, own_plugins, press, started  # noqa: F401

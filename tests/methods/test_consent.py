@@ -6,9 +6,9 @@ import pytest
 import mogstudio
 from mogstudio import Experiment, InputError, Pane, Recipe, Scope
 from mogstudio.experiments.cases import Case
-from mogstudio.experiments.packing import pack_experiment
 from mogstudio.experiments.plugin_files import plugin_needed
 from mogstudio.methods import plugins, registry
+from mogstudio.publishing.packing import pack_experiment
 
 SOURCE = """from pathlib import Path
 from mogstudio import Method

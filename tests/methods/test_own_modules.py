@@ -15,9 +15,9 @@ import mogstudio
 from mogstudio import Cancelled, InputError, Recipe
 from mogstudio.api import cases_for
 from mogstudio.cli import main
-from mogstudio.experiments.packing import pack_experiment
 from mogstudio.experiments.unpacking import unpack
 from mogstudio.methods import plugins, registry
+from mogstudio.publishing.packing import pack_experiment
 from tests.footage import counts_of, dataset, video, workplace  # noqa: F401
 
 RAMP = np.arange(256, dtype=np.uint8).repeat(3).reshape(1, 256, 3)

@@ -10,14 +10,13 @@ from PyQt6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from mogstudio.clips.datasets.listing import DatasetEntry
 from mogstudio.clips.opening import open_clip
-from mogstudio.common import Array
+from mogstudio.common import Array, counted
 from mogstudio.gui.common.marks import as_image
 from mogstudio.gui.common.messages import describe
 from mogstudio.gui.common.widgets import Header, Line, button, column, plain_tip
 from mogstudio.gui.opener import Opener
 from mogstudio.gui.session import Session
 from mogstudio.gui.studio import Studio
-from mogstudio.publishing.notebooks import counted
 
 _SLOT = "thumbnail"
 _PATH = Qt.ItemDataRole.UserRole

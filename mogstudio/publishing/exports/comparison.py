@@ -18,6 +18,7 @@ from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.pictures import Picture, colour_bar
 from mogstudio.experiments.scored_part import scored_note
+from mogstudio.publishing.exports.panels import TRUTH, Panel, panels_at, shown_size
 from mogstudio.publishing.exports.printing import (
     USUAL_LOOK,
     Look,
@@ -25,7 +26,6 @@ from mogstudio.publishing.exports.printing import (
     new_figure,
     save_figure,
 )
-from mogstudio.publishing.exports.tiles import TRUTH, Tile, shown_size, tile_titles, tiles_at
 from mogstudio.replay.engine.requests import FrameResult
 
 if TYPE_CHECKING:
@@ -43,8 +43,8 @@ class FigureRow:
     case: Case
     frame: int
     shape: float
-    """A tile's height over its width."""
-    tiles: dict[str, Tile]
+    """A panel's height over its width."""
+    panels: dict[str, Panel]
 
 
 def export_comparison(
@@ -79,64 +79,46 @@ def figure_rows(
     case: Case, look: Look, progress: Progress, ready: FrameResult | None = None
 ) -> list[FigureRow]:
     """Pictures are reduced to what a printer can show, so that a row takes little memory."""
-    panes = case.experiment.panes
-    titles = tile_titles(panes)
+    panes, rows = case.experiment.panes, []
     most = round(72 * look.width * _PIXELS_PER_POINT / (len(panes) + 1))
     with case.opened() as scoped:
         width, height = shown_size(scoped, look)
-        return [
-            FigureRow(
-                case,
-                scoped.number(index),
-                height / width,
-                {t: _reduced(tile, most) for t, tile in zip(titles, tiles, strict=True)},
-            )
-            for index, tiles in tiles_at(scoped, panes, _frames_to_show(case, scoped), look, progress, ready)
-        ]
+        for index, panels in panels_at(scoped, panes, _frames_to_show(case, scoped), look, progress, ready):
+            reduced = {title: _reduced(panel, most) for title, panel in panels.items()}
+            rows.append(FigureRow(case, scoped.number(index), height / width, reduced))
+    return rows
 
 
 def comparison_figure(rows: Sequence[FigureRow], look: Look) -> "PrintFigure":
     from mogstudio.publishing.exports.fonts import wrapped
 
-    columns = list(dict.fromkeys(title for row in rows for title in row.tiles))
-    if not any(row.tiles[TRUTH].picture for row in rows):
+    columns = list(dict.fromkeys(title for row in rows for title in row.panels))
+    if not any(row.panels[TRUTH].picture for row in rows):
         columns.remove(TRUTH)
     size, line = look.font_size, 1.25 * look.font_size
     left = 2 * line + _GAP
     step = (72 * look.width - left) / len(columns)
     if step < 3 * _GAP + size:
         raise InputError(f"{len(columns)} panes don't fit in {look.width:g} inches: make the figure wider.")
-    grid = [[row.tiles.get(title, Tile(None)) for title in columns] for row in rows]
+    grid = [[row.panels.get(title, Panel(None)) for title in columns] for row in rows]
     with new_figure(look.width, 1, size) as figure:
-        page = _Page(figure, size)
-        headings = [wrapped(title, step - _GAP, size) for title in columns]
+        page, width = _Page(figure, size), step - _GAP
+        lefts = [left + column * step for column in range(len(columns))]
+        headings = [wrapped(title, width, size) for title in columns]
         top = line * max(map(len, headings)) + _GAP
-        for column, heading in enumerate(headings):
-            page.text(left + (column + 0.5) * step - _GAP / 2, top - _GAP, "\n".join(heading), va="bottom")
-        for row, tiles, below in zip(rows, grid, [*grid[1:], []], strict=True):
-            height = (step - _GAP) * min(row.shape, 2)
+        for x, heading in zip(lefts, headings, strict=True):
+            page.text(x + width / 2, top - _GAP, "\n".join(heading), va="bottom")
+        for row, panels, below in zip(rows, grid, [*grid[1:], [Panel(None)] * len(columns)], strict=True):
+            height, most_lines = width * min(row.shape, 2), 0
             page.side_label(left - _GAP, top, height, row.case.label, f"frame {row.frame}")
-            for column, tile in enumerate(tiles):
-                page.tile(tile, left + column * step, top, step - _GAP, height, row.shape)
-            top += height + _GAP
-            notes = [
-                [
-                    part
-                    for note in _notes(tile, below[column : column + 1])
-                    for part in wrapped(note, step - _GAP, size)
-                ]
-                for column, tile in enumerate(tiles)
-            ]
-            for column, note in enumerate(notes):
-                page.text(left + (column + 0.5) * step - _GAP / 2, top, "\n".join(note), va="top")
-            top += line * max(map(len, notes))
-            top += max(
-                (
-                    page.key(picture, left + first * step, top, span * step)
-                    for first, span, picture in _keys(tiles, below)
-                ),
-                default=0,
-            )
+            for x, panel, under in zip(lefts, panels, below, strict=True):
+                page.panel(panel, x, top, width, height, row.shape)
+                lines = [part for note in _notes(panel, under) for part in wrapped(note, width, size)]
+                page.text(x + width / 2, top + height + _GAP, "\n".join(lines), va="top")
+                most_lines = max(most_lines, len(lines))
+            top += height + _GAP + line * most_lines
+            keys = [page.key(each, lefts[at], top, span * step) for at, span, each in _keys(panels, below)]
+            top += max(keys, default=0)
         if look.scores and (scored := scored_note(list(dict.fromkeys(row.case for row in rows)))):
             lines = wrapped(scored, 72 * look.width, size)
             page.text(36 * look.width, top, "\n".join(lines), va="top")
@@ -166,26 +148,23 @@ class _Page:
         from mogstudio.publishing.exports.fonts import text_width
 
         size = min(self._size, max(4, 0.92 * height / max(text_width(line, 1) for line in lines)))
-        letters = [round(len(line) * height / text_width(line or " ", size)) for line in lines]
-        cut = [
-            line if len(line) <= n else line[: max(n - 1, 1)] + "…"
-            for line, n in zip(lines, letters, strict=True)
-        ]
-        self.text(
-            right, top + height / 2, "\n".join(cut), ha="right", ma="center", rotation=90, fontsize=size
-        )
+        cut = []
+        for line in lines:
+            letters = round(len(line) * height / text_width(line or " ", size))
+            cut.append(line if len(line) <= letters else line[: max(letters - 1, 1)] + "…")
+        self.text(right, top + height / 2, "\n".join(cut), ha="right", ma="center", rotation=90, size=size)
 
-    def tile(self, tile: Tile, left: float, top: float, width: float, height: float, shape: float) -> None:
+    def panel(self, panel: Panel, left: float, top: float, width: float, height: float, shape: float) -> None:
         from matplotlib.collections import PolyCollection
 
-        if tile.picture is None:
-            self.text(left + width / 2, top + height / 2, tile.note, color="0.5", fontsize="small")
+        if panel.picture is None:
+            self.text(left + width / 2, top + height / 2, panel.note, color="0.5", fontsize="small")
             return
         left, width = left + (width - height / shape) / 2, height / shape
-        self._image(tile.picture.image, left, top, width, height)
-        if tile.picture.boxes:
-            extent = np.array(tile.picture.image.shape[1::-1])
-            boxes = np.array(tile.picture.boxes, float)[:, None]
+        self._image(panel.picture.image, left, top, width, height)
+        if panel.picture.boxes:
+            extent = np.array(panel.picture.image.shape[1::-1])
+            boxes = np.array(panel.picture.boxes, float)[:, None]
             corners = boxes[..., :2] + boxes[..., 2:] * [(0, 0), (1, 0), (1, 1), (0, 1)]
             corners = corners[(corners[:, 2] > 0).all(axis=1) & (corners[:, 0] < extent).all(axis=1)]
             placed = corners.clip(0, extent) / extent * (width, height) + (left, top)
@@ -201,10 +180,9 @@ class _Page:
         x, y, swatch = left, top + line / 2, 0.8 * size
         if picture.scale:
             self._image(colour_bar(), left, top, width - _GAP, swatch / 2)
-            for end, side, at in zip(
-                picture.scale, ("left", "right"), (left, left + width - _GAP), strict=True
-            ):
-                self.text(at, top + swatch / 2 + 1, f"{end:.3g}", ha=side, va="top")
+            (low, high), y = picture.scale, top + swatch / 2 + 1
+            self.text(left, y, f"{low:.3g}", ha="left", va="top")
+            self.text(left + width - _GAP, y, f"{high:.3g}", ha="right", va="top")
             return swatch / 2 + line
         for colour, label in picture.legend:
             needed = swatch + 0.3 * size + text_width(label, size)
@@ -212,7 +190,7 @@ class _Page:
                 x, y = left, y + line
             self._axes.add_patch(Rectangle((x, y - swatch / 2), swatch, swatch, fc=colour, ec="0.4", lw=0.4))
             self.text(x + swatch + 0.3 * size, y, label, ha="left", va="center_baseline")
-            x += needed + size * bool(label)
+            x += needed + size if label else needed
         return y + line / 2 - top
 
     def _image(self, bgra: Any, left: float, top: float, width: float, height: float) -> None:
@@ -221,41 +199,43 @@ class _Page:
         self._axes.imshow(bgra[..., 2::-1], extent=extent, aspect="auto", interpolation=crisp)
 
 
-def _notes(tile: Tile, below: Sequence[Tile]) -> list[str]:
+def _notes(panel: Panel, below: Panel) -> list[str]:
     """What stands under a picture. A caption is left to the next row if that has the same."""
-    if tile.picture is None:
+    if panel.picture is None:
         return []
-    repeated = any(each.picture and each.picture.caption == tile.picture.caption for each in below)
-    is_count = any(map(str.isdigit, tile.picture.caption))
-    return list(filter(None, (tile.note, tile.picture.caption * (is_count or not repeated))))
+    caption = panel.picture.caption
+    is_count = any(map(str.isdigit, caption))
+    if below.picture and below.picture.caption == caption and not is_count:
+        caption = ""
+    return [text for text in (panel.note, caption) if text]
 
 
-def _keys(tiles: Sequence[Tile], below: Sequence[Tile]) -> Iterator[tuple[int, int, Picture]]:
+def _keys(panels: Sequence[Panel], below: Sequence[Panel]) -> Iterator[tuple[int, int, Picture]]:
     """The first column, the span and a picture of each legend. Neighbours and the rows above share it."""
 
-    def key_of(tile: Tile) -> object:
-        picture = tile.picture
+    def key_of(panel: Panel) -> object:
+        picture = panel.picture
         return (picture.legend, picture.scale) if picture and (picture.legend or picture.scale) else None
 
     def needed(column: int) -> object:
-        return None if below and key_of(below[column]) == key_of(tiles[column]) else key_of(tiles[column])
+        return None if key_of(below[column]) == key_of(panels[column]) else key_of(panels[column])
 
-    for key, group in groupby(range(len(tiles)), needed):
+    for key, group in groupby(range(len(panels)), needed):
         first, *others = group
-        if key and (picture := tiles[first].picture):
+        if key and (picture := panels[first].picture):
             yield first, 1 + len(others), picture
 
 
-def _reduced(tile: Tile, most: int) -> Tile:
-    if tile.picture is None:
-        return tile
-    image, boxes = tile.picture.image, tile.picture.boxes
+def _reduced(panel: Panel, most: int) -> Panel:
+    if panel.picture is None:
+        return panel
+    image, boxes = panel.picture.image, panel.picture.boxes
     height, width = image.shape[:2]
     share = min(most / width, 2 * most / height, 1)
     size = max(1, round(width * share)), max(1, round(height * share))
     reduced: Any = [tuple(share * each for each in box) for box in boxes]
     image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
-    return replace(tile, picture=replace(tile.picture, image=image, boxes=reduced))
+    return replace(panel, picture=replace(panel.picture, image=image, boxes=reduced))
 
 
 def without_unmoved_playhead(case: Case) -> Case:

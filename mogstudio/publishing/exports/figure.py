@@ -1,6 +1,7 @@
 """Matplotlib's figure in one style for print. It needs no pyplot, so any thread may make one."""
 
 import io
+import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -61,7 +62,8 @@ class PrintFigure(Figure):
         """Above or below the plots, in as many columns as fit. The figure grows to hold it."""
         entry = 4.5 * self.font_size + max(text_width(label, self.font_size) for label in labels)
         columns = max(1, int(72 * self.get_figwidth() / entry))
-        self.set_figheight(self.get_figheight() + -(-len(labels) // columns) * 1.6 * self.font_size / 72)
+        rows = math.ceil(len(labels) / columns)
+        self.set_figheight(self.get_figheight() + rows * 1.6 * self.font_size / 72)
         place: Any = f"outside {side} center"
         self.legend(handles, labels, loc=place, ncols=columns)
 

@@ -2,7 +2,6 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -18,18 +17,15 @@ _UNSUITABLE = ("bold", "italic", "oblique", "light", "thin", "black", "mono", "s
 @cache
 def font_for(letter: str) -> str:
     """The file of a font that has this letter; the usual font if none has."""
-    return next((path for path in _candidates() if _has(path, letter)), USUAL_FONT)
+    if _has(USUAL_FONT, letter):
+        return USUAL_FONT
+    return next((path for path in _installed() if _has(path, letter)), USUAL_FONT)
 
 
 def fonts_for(text: str) -> list[str]:
     """The usual font's file, and then those of the fallbacks that this text needs."""
     letters = sorted(letter for letter in set(text) if letter.isprintable())
     return list(dict.fromkeys([USUAL_FONT, *map(font_for, letters)]))
-
-
-def _candidates() -> Iterator[str]:
-    yield USUAL_FONT
-    yield from _installed()
 
 
 @cache

@@ -15,7 +15,6 @@ from mogstudio.names import distinct
 from mogstudio.publishing.exports.destinations import check_format, check_free
 from mogstudio.publishing.exports.printing import (
     FIGURE_FORMATS,
-    USUAL_LOOK,
     Look,
     new_figure,
     pane_styles,
@@ -51,10 +50,8 @@ def frame_curves(case: Case, name: str, progress: Progress = no_progress) -> Cur
 def curves_table(case: Case, curves: Curves) -> Table:
     keys = distinct(["frame", *curves], " ")
     columns = [[None if np.isnan(value) else value for value in each.tolist()] for each in curves.values()]
-    rows = [
-        dict(zip(keys, row, strict=True)) for row in zip(map(int, case.scoped.numbers), *columns, strict=True)
-    ]
-    return Table({key: key for key in keys}, rows)
+    lines = zip(map(int, case.scoped.numbers), *columns, strict=True)
+    return Table.keyed(keys, [dict(zip(keys, line, strict=True)) for line in lines])
 
 
 def curves_figure(case: Case, name: str, curves: Curves, look: Look) -> "PrintFigure":
@@ -72,19 +69,11 @@ def curves_figure(case: Case, name: str, curves: Curves, look: Look) -> "PrintFi
 
 
 def export_curves(
-    case: Case,
-    name: str,
-    path: Path,
-    curves: Curves | None = None,
-    *,
-    look: Look = USUAL_LOOK,
-    force: bool = False,
-    progress: Progress = no_progress,
+    case: Case, name: str, path: Path, curves: Curves, *, look: Look, force: bool, progress: Progress
 ) -> None:
-    """`curves` are those of `frame_curves`, if the caller has them."""
+    """`curves` are those of `frame_curves`."""
     suffix = check_format(path, (".csv", *FIGURE_FORMATS))
     check_free([path], force, [case])
-    curves = curves or frame_curves(case, name, progress)
     if suffix == ".csv":
         export_table(curves_table(case, curves), [case], path, force=force, curve=name)
     else:

@@ -48,7 +48,7 @@ def mask_folders(cases: Sequence[Case], folder: Path) -> list[list[Path]]:
     videos = [case.entry.folder for case in cases] if len(cases) > 1 else [""]
     several_panes = any(len(case.experiment.panes) > 1 for case in cases)
     return [
-        [folder / (name * several_panes) / video for name in pane_folders(case.experiment.panes)]
+        [folder / (name if several_panes else "") / video for name in pane_folders(case.experiment.panes)]
         for case, video in zip(cases, videos, strict=True)
     ]
 

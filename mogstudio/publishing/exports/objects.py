@@ -1,20 +1,20 @@
 """Each frame's objects as rows, in the source's coordinates."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import numpy as np
 
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.common import Array, Progress, no_progress
+from mogstudio.common import Array, Progress, Row, no_progress
 from mogstudio.evaluation.objects import Blob, blob_table
 from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.pane_names import pane_folders
 from mogstudio.methods.compiling import kernel, lane_piece
 from mogstudio.publishing.exports.record import csv_export
-from mogstudio.publishing.tables import CsvWriter, Row, csv_line
+from mogstudio.publishing.tables import CsvWriter, csv_line
 from mogstudio.replay.stream import Stream
 
 OBJECT_COLUMNS = ("frame", "timestamp", "method", "object", *Blob._fields)
@@ -35,11 +35,10 @@ def export_objects(
                     lines.write(moment.index, moment.results)
 
 
-@contextmanager
-def objects_file(path: Path, cases: Sequence[Case], force: bool) -> Iterator[CsvWriter]:
+def objects_file(path: Path, cases: Sequence[Case], force: bool) -> AbstractContextManager[CsvWriter]:
     """With several clips, each row begins with its clip."""
-    with csv_export(path, ("category", "clip") * (len(cases) > 1) + OBJECT_COLUMNS, cases, force) as writer:
-        yield writer
+    keys = ("category", "clip", *OBJECT_COLUMNS) if len(cases) > 1 else OBJECT_COLUMNS
+    return csv_export(path, keys, cases, force)
 
 
 class ObjectLines:
@@ -47,7 +46,7 @@ class ObjectLines:
 
     def __init__(self, writer: CsvWriter, case: Case, scoped: ScopedClip, several: bool) -> None:
         self._file, self._scoped = writer.file, scoped
-        self._clip = [case.category, case.name] * several
+        self._clip = [case.category, case.name] if several else []
         self._methods = pane_folders(case.experiment.panes)
 
     def of(self, mask: Array, truth: Array | None = None) -> str:

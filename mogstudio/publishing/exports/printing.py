@@ -55,9 +55,8 @@ def pane_styles(cases: Sequence[Case]) -> dict[str, dict[str, Any]]:
     colours: dict[str, str] = {}
     for panes in (case.experiment.panes for case in cases):
         colours |= zip(pane_titles(panes), pane_colours(panes), strict=True)
-    return {
-        title: {"color": colours[title], "marker": marker} for title, marker in zip(colours, cycle("osD^vPX"))
-    }
+    markers = cycle("osD^vPX")
+    return {title: {"color": colour, "marker": next(markers)} for title, colour in colours.items()}
 
 
 def check_figure_paths(paths: Sequence[Path], force: bool, cases: Sequence[Case] = ()) -> None:

@@ -33,16 +33,14 @@ def _without_folders(table: object) -> object:
 
 
 def clip_record(case: Case) -> dict[str, object]:
+    record: dict[str, object] = {"name": case.name}
     with case.opened() as scoped:
-        record: dict[str, object] = {
-            "name": case.name,
-            "fingerprint": fingerprint(scoped.clip),
-            "truth_fingerprint": truth_fingerprint(scoped.clip),
-        }
+        record["fingerprint"] = fingerprint(scoped.clip)
+        record["truth_fingerprint"] = truth_fingerprint(scoped.clip)
     start = case.experiment.scope.start_from
-    return record | (
-        {"start_fingerprint": Files(start.image).digest(case.name)} if start and start.image else {}
-    )
+    if start and start.image:
+        record["start_fingerprint"] = Files(start.image).digest(case.name)
+    return record
 
 
 def sidecar(path: Path) -> Path:

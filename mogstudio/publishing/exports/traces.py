@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mogstudio.colours import BLUE, COMPONENTS, FOREGROUND
-from mogstudio.common import GREY, Array, Progress, no_progress
+from mogstudio.common import GREY, Array, Progress, Row, no_progress
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane, Pixel
 from mogstudio.inspection.component_tracks import ComponentTracks
@@ -23,18 +23,17 @@ from mogstudio.publishing.exports.printing import (
     save_figure,
 )
 from mogstudio.publishing.exports.record import csv_export
-from mogstudio.publishing.tables import Row
 
 if TYPE_CHECKING:
     from mogstudio.publishing.exports.figure import PrintFigure
 
 TRACE_FORMATS = (".csv", *FIGURE_FORMATS)
 
-_CHANNELS = ("red", "green", "blue")
-_FRAME_COLUMNS = ("frame", *_CHANNELS, "foreground", "learning", "k")
+RGB_NAMES = ("red", "green", "blue")
+_FRAME_COLUMNS = ("frame", *RGB_NAMES, "foreground", "learning", "k")
 _COMPONENT_COLUMNS = (
     *("component", "born", "in_background", "weight", "count"),
-    *(f"{part}_{channel}" for part in ("mean", "sigma", "gate") for channel in _CHANNELS),
+    *(f"{part}_{channel}" for part in ("mean", "sigma", "gate") for channel in RGB_NAMES),
 )
 _LUMA = np.array(GREY)
 _OTHER_COLOUR = "0.6"
@@ -75,24 +74,18 @@ def pixel_figure(case: Case, pane: Pane, pixel: Pixel, trace: Trace, look: Look)
 
 
 def trace_figure(
-    trace: Trace,
-    now: int = -1,
-    numbers: Array | None = None,
-    heading: str = "The pixel",
-    look: Look = USUAL_LOOK,
+    trace: Trace, now: int, numbers: Array, heading: str, look: Look = USUAL_LOOK
 ) -> "PrintFigure":
     """The Gaussians that labelled row `now`, above the history. `numbers` are the rows' frame numbers."""
-    now %= len(trace)
     standing = ComponentTracks(trace).judging(now)
     side = "before" if standing.before else "after"
-    numbers = trace.start + np.arange(len(trace)) if numbers is None else numbers
     with new_figure(look.width, 5.2, look.font_size) as figure:
-        axes = figure.subplot_mosaic([list(_CHANNELS), ["time"] * 3, ["k"] * 3], height_ratios=(3, 4, 2))
+        axes = figure.subplot_mosaic([list(RGB_NAMES), ["time"] * 3, ["k"] * 3], height_ratios=(3, 4, 2))
         lines = f"{heading}: the model {side} frame {numbers[now]}", trace.why(now)
         letters = int(130 * look.width / look.font_size)
         figure.suptitle("\n".join(textwrap.fill(line, letters) for line in lines), fontsize="medium")
         colours = component_colours(trace)
-        for channel, name in enumerate(_CHANNELS):
+        for channel, name in enumerate(RGB_NAMES):
             plot_gaussians(axes[name], standing.mixture, trace.values[now], channel, colours)
         axes["red"].set_ylabel("Weighted density")
         plot_history(axes["time"], trace, numbers, colours)
@@ -141,11 +134,8 @@ def plot_gaussians(axes: Any, mixture: Mixture, value: Array, channel: int, colo
     levels = np.linspace(low, high, 800)
     for slot in range(len(mixture)):
         centre, sigma = mixture.means[slot, channel], max(mixture.sigmas[slot, channel], 0.5)
-        density = (
-            mixture.weights[slot]
-            * np.exp(-(((levels - centre) / sigma) ** 2) / 2)
-            / (sigma * np.sqrt(2 * np.pi))
-        )
+        bell = np.exp(-(((levels - centre) / sigma) ** 2) / 2)
+        density = mixture.weights[slot] * bell / (sigma * np.sqrt(2 * np.pi))
         colour = colours.get(mixture.born[slot], _OTHER_COLOUR)
         axes.plot(levels, density, color=colour, linestyle="-" if mixture.in_background[slot] else "--")
         if mixture.in_background[slot]:
@@ -153,36 +143,21 @@ def plot_gaussians(axes: Any, mixture: Mixture, value: Array, channel: int, colo
             gate = centre + mixture.gates[slot, channel] * np.array([-1, 1])
             axes.plot(gate, [0, 0], color=colour, linewidth=5, solid_capstyle="butt")
     axes.axvline(value[channel], color="black", linewidth=0.8)
-    axes.set(
-        xlim=(low, high), ylim=(0, None), xlabel=f"{_CHANNELS[channel].capitalize()} (now {value[channel]})"
-    )
+    label = f"{RGB_NAMES[channel].capitalize()} (now {value[channel]})"
+    axes.set(xlim=(low, high), ylim=(0, None), xlabel=label)
 
 
 def plot_history(axes: Any, trace: Trace, numbers: Array, colours: dict[int, str]) -> None:
     grey, means, used = trace.values @ _LUMA, trace.means @ _LUMA, _used(trace)
     dots = {"linestyle": "none", "marker": ".", "markeredgewidth": 0, "rasterized": len(trace) > 5000}
-    axes.plot(
-        numbers[~trace.foreground],
-        grey[~trace.foreground],
-        color="0.35",
-        markersize=3,
-        label="Background",
-        **dots,
-    )
-    axes.plot(
-        numbers[trace.foreground],
-        grey[trace.foreground],
-        color=FOREGROUND,
-        markersize=5,
-        label="Foreground",
-        **dots,
-    )
+    back, fore = ~trace.foreground, trace.foreground
+    axes.plot(numbers[back], grey[back], color="0.35", markersize=3, label="Background", **dots)
+    axes.plot(numbers[fore], grey[fore], color=FOREGROUND, markersize=5, label="Foreground", **dots)
     for position, (born, colour) in enumerate(colours.items()):
         own = used & (trace.born == born)
         course = np.where(own.any(axis=1), (means * own).sum(axis=1), np.nan)
-        axes.plot(
-            numbers, course, color=colour, label=None if position else "Means of the heaviest components"
-        )
+        label = None if position else "Means of the heaviest components"
+        axes.plot(numbers, course, color=colour, label=label)
     axes.set_ylabel("Grey level")
     axes.tick_params(labelbottom=False)
 

@@ -16,15 +16,16 @@ from mogstudio.common import Array, Progress, no_progress
 from mogstudio.experiments.cases import Case
 from mogstudio.files import atomic_path
 from mogstudio.publishing.exports.destinations import check_format, check_free
+from mogstudio.publishing.exports.montage import Montage
+from mogstudio.publishing.exports.panels import TRUTH, panel_titles, panels_at, shown_size
 from mogstudio.publishing.exports.printing import USUAL_LOOK, Look
 from mogstudio.publishing.exports.record import record_of
-from mogstudio.publishing.exports.tiles import shown_size, tile_titles, tiles_at
 from mogstudio.replay.engine.requests import FrameResult
 from mogstudio.replay.memory import Reservation
 
 VIDEO_FORMATS = (".mp4", ".gif")
 _FRAMES_IN_FLIGHT = 8
-_SHEETS_HELD = 12
+_FRAMES_HELD = 12
 """The memory that a video takes while it is encoded, in BGRA frames."""
 _H264 = {"qp": "23", "preset": "ultrafast"}
 """A fixed quantiser needs no look-ahead, and takes under a third of the time of `crf` at `veryfast`."""
@@ -48,17 +49,16 @@ def video_frames(
     progress: Progress,
     ready: FrameResult | None = None,
 ) -> Iterator[Array]:
-    """BGRA pictures, each valid until the next. Truth on under a tenth of the frames gets no tile."""
-    from mogstudio.publishing.exports.sheet import Sheet
-
-    titles = tile_titles(case.experiment.panes)
+    """BGRA pictures, each valid until the next. Truth on under a tenth of the frames gets no panel."""
+    titles = panel_titles(case.experiment.panes)
     has_truth = look.truth and 10 * len(scoped.truth_indices) >= len(scoped)
-    shown = [at for at in range(len(titles)) if at != 1 or has_truth]
-    sheet = Sheet([titles[at] for at in shown], *shown_size(scoped, look))
-    with Reservation(_SHEETS_HELD * sheet.canvas.nbytes):
-        for index, tiles in tiles_at(scoped, case.experiment.panes, indices, look, progress, ready):
+    if not has_truth:
+        titles.remove(TRUTH)
+    montage = Montage(titles, *shown_size(scoped, look))
+    with Reservation(_FRAMES_HELD * montage.canvas.nbytes):
+        for index, panels in panels_at(scoped, case.experiment.panes, indices, look, progress, ready):
             progress(index, len(scoped))
-            yield sheet.draw([tiles[at] for at in shown], scoped.number(index))
+            yield montage.draw(panels, scoped.number(index))
 
 
 def _write_mp4(path: Path, pictures: Iterator[Array], fps: float, record: str) -> None:
@@ -69,9 +69,8 @@ def _write_mp4(path: Path, pictures: Iterator[Array], fps: float, record: str) -
 
     with av.open(str(path), "w", format="mp4") as container, ThreadPoolExecutor(1, "encode") as encoder:
         container.metadata["comment"] = record
-        video = container.add_stream(
-            "libx264", Fraction(fps).limit_denominator(1001) or Fraction(1, 1001), _H264
-        )
+        rate = Fraction(fps).limit_denominator(1001) or Fraction(1, 1001)
+        video = container.add_stream("libx264", rate, _H264)
         video.codec_context.colorspace = 6  # BT.601, as OpenCV converts; players assume BT.709 at this size
         waiting: deque[Future[None]] = deque()
         for picture in pictures:
@@ -95,8 +94,7 @@ def _write_gif(path: Path, pictures: Iterator[Array], fps: float, record: str) -
             image = Image.fromarray(cv2.cvtColor(picture, cv2.COLOR_BGRA2RGB))
             image = image.quantize(method=Image.Quantize.FASTOCTREE)
             if not position:
-                file.writelines(
-                    GifImagePlugin.getheader(image.copy(), info={"loop": 0, "comment": record})[0]
-                )
+                header, _ = GifImagePlugin.getheader(image.copy(), info={"loop": 0, "comment": record})
+                file.writelines(header)
             file.writelines(GifImagePlugin.getdata(image, duration=duration, include_color_table=True))
         file.write(b"!\xfe" + bytes([len(EXPORT_MARK)]) + EXPORT_MARK + b"\0;")  # a comment, and the trailer

@@ -1,11 +1,16 @@
 """A report while it is being written: its files in a hidden folder, and the parts that its page will show."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import mogstudio
-from mogstudio.publishing.reports.paper_table import PaperTable
+from mogstudio.experiments.scored_part import scored_note
+from mogstudio.experiments.studies import Results
+from mogstudio.publishing.exports.record import record_of
+from mogstudio.publishing.reports.held_out import held_out_note
+from mogstudio.publishing.reports.options import ReportOptions
 from mogstudio.publishing.tables import CsvWriter, Table
 
 if TYPE_CHECKING:
@@ -19,7 +24,7 @@ class Part:
     caption: str
     stems: list[str]
     """Its files' names without their suffix; several if it takes several pages."""
-    table: PaperTable | Table | None = None
+    table: Table | None = None
     width: float = 0
     """A figure's, in inches."""
 
@@ -27,29 +32,28 @@ class Part:
 @dataclass(frozen=True)
 class Section:
     heading: str
-    sentences: list[str] = field(default_factory=list)
+    sentences: Sequence[str]
     parts: list[Part] = field(default_factory=list)
 
 
 class Draft:
-    def __init__(self, folder: Path, record: str, scored: str, held_out: str) -> None:
-        """`scored` says what was scored, if not the whole clips, and `held_out` how any tuned methods were.
-
-        Each part repeats both.
-        """
-        self.folder, self.record, self.scored, self.held_out = folder, record, scored, held_out
-        self.note = f"{scored} {held_out}".strip()
+    def __init__(self, folder: Path, results: Results, options: ReportOptions) -> None:
+        self.folder, self.results, self.options = folder, results, options
+        self.record = record_of(results.cases)
+        self.scored, self.held_out = scored_note(results.cases), held_out_note(results.cases)
+        # Each part repeats what was scored, if not the whole clips, and how any tuned methods were.
+        self.note = f"{self.scored} {self.held_out}".strip()
         self.sections: list[Section] = []
 
     def section(self, heading: str, *sentences: str) -> None:
-        self.sections.append(Section(heading, list(sentences)))
+        self.sections.append(Section(heading, sentences))
 
-    def table(self, stem: str, caption: str, table: PaperTable) -> None:
+    def table(self, stem: str, caption: str, table: Table) -> None:
         pages = table.pages()
         stems = [numbered(stem, page) for page in range(len(pages))]
         for name, page in zip(stems, pages, strict=True):
             comment = f"% From a report of mogstudio {mogstudio.__version__}. Needs booktabs. {self.note}"
-            self.write(f"{name}.tex", f"{comment.strip()}\n{page.latex()}")
+            self.write(f"{name}.tex", f"{comment.strip()}\n{page.booktabs()}")
         self.add(Part(caption, stems, table))
 
     def figure(self, stem: str, caption: str, figure: "PrintFigure", note: str = "") -> None:

@@ -1,14 +1,13 @@
 """A report's scores are held out: no pane is scored on truth that steered the values it has there."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from mogstudio.common import Row
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane, qualified_name
 from mogstudio.experiments.studies import Results
-from mogstudio.publishing.exports.plots import Curve
-from mogstudio.publishing.tables import Row
 
 _HOW = "Cross-validate with tune --folds, or give clips that the tuning didn't see."
 
@@ -27,7 +26,7 @@ def held_out_part(cases: Sequence[Case]) -> tuple[list[Case], list[Case], list[s
         if title not in usable
     ]
     cases = [
-        case.with_panes(pane for pane in case.experiment.panes if pane.title in usable) for case in cases
+        case.with_panes(each for each in case.experiment.panes if each.title in usable) for case in cases
     ]
     scored, dropped = [], []
     for case in cases:
@@ -39,9 +38,8 @@ def held_out_part(cases: Sequence[Case]) -> tuple[list[Case], list[Case], list[s
     if not scored:
         raise InputError(f"No clip here was held out from the tuning of these methods. {_HOW}")
     if dropped:
-        notices.append(
-            f"Left out for all methods, since a method was tuned on their truth: {', '.join(dropped)}."
-        )
+        names = ", ".join(dropped)
+        notices.append(f"Left out for all methods, since a method was tuned on their truth: {names}.")
     return cases, scored, notices
 
 
@@ -53,21 +51,14 @@ def held_out_note(cases: Sequence[Case]) -> str:
     return "† Tuned on other videos than these." if tuned else ""
 
 
-def with_daggers(results: Results, curves: Sequence[Curve]) -> tuple[Results, list[Curve]]:
-    """For figures: with a dagger after each tuned pane's title, as the tables have."""
-    tuned = {pane.title for pane in results.cases[0].experiment.panes if pane.evidence}
-
-    def marked(title: str) -> str:
-        return f"{title}†" if title in tuned else title
+def with_daggers(results: Results, names: Mapping[str, str]) -> Results:
+    """For figures: with the tables' `names`, which have a dagger after each tuned pane's title."""
 
     def rows(own: list[Row]) -> list[Row]:
-        return [row | {"title": marked(row["title"])} for row in own]
+        return [row | {"title": names.get(row["title"], row["title"])} for row in own]
 
     def pane(own: Pane) -> Pane:
-        return replace(own, label=marked(own.title)) if own.evidence else own
+        return replace(own, label=f"{own.title}†") if own.evidence else own
 
     cases = [case.with_panes(map(pane, case.experiment.panes)) for case in results.cases]
-    return (
-        replace(results, cases=cases, rows=rows(results.rows), overall=rows(results.overall)),
-        [replace(curve, title=marked(curve.title)) for curve in curves],
-    )
+    return replace(results, cases=cases, rows=rows(results.rows), overall=rows(results.overall))

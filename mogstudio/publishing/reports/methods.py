@@ -14,7 +14,7 @@ from mogstudio.evaluation.progress import share_of
 from mogstudio.evaluation.sweeps import spread, values_from_text
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane
-from mogstudio.experiments.pane_names import method_name, pane_folders, pane_titles
+from mogstudio.experiments.pane_names import by_title, method_name, pane_folders, pane_titles
 from mogstudio.methods.parameters import Parameter, Value
 from mogstudio.methods.recipe import Recipe
 from mogstudio.publishing.exports.masks import check_mask_folders, write_masks
@@ -31,17 +31,15 @@ def chosen(cases: Sequence[Case], options: ReportOptions) -> tuple[list[Case], l
     """The cases with the panes that all of them have and any defaults that are asked for, and notices."""
     if any(set(case.recipes) != set(cases[0].recipes) for case in cases):
         raise InputError("A report compares the same methods and values on every clip, and these differ.")
-    titles = [pane_titles(case.experiment.panes) for case in cases]
-    shared = set(titles[0]).intersection(*titles)
+    titled = [by_title(case.experiment.panes) for case in cases]
+    shared = set(titled[0]).intersection(*titled)
     kept = [
-        case.with_panes(
-            pane for pane, title in zip(case.experiment.panes, own, strict=True) if title in shared
-        )
-        for case, own in zip(cases, titles, strict=True)
+        case.with_panes(pane for title, pane in own.items() if title in shared)
+        for case, own in zip(cases, titled, strict=True)
     ]
     if not shared:
         raise InputError("No pane has masks for every clip: name a method.")
-    partial = dict.fromkeys(title for own in titles for title in own if title not in shared)
+    partial = dict.fromkeys(title for own in titled for title in own if title not in shared)
     notices = [f"{title} is left out, since only some clips have it." for title in partial]
     kept = list(map(_with_defaults, kept)) if options.with_defaults else kept
     panes = kept[0].experiment.panes
@@ -60,9 +58,8 @@ def _is_repeat(panes: Sequence[Pane], place: int) -> bool:
 def _each_once(case: Case) -> Case:
     """A tuned pane gets a label of its own, which stays when the pane gets a fold's values."""
     given = case.experiment.panes
-    panes = [pane for place, pane in enumerate(given) if not _is_repeat(given, place)]
-    titled = zip(panes, pane_titles(panes), strict=True)
-    return case.with_panes(replace(pane, label=title) if pane.evidence else pane for pane, title in titled)
+    kept = by_title([pane for place, pane in enumerate(given) if not _is_repeat(given, place)]).items()
+    return case.with_panes(replace(pane, label=title) if pane.evidence else pane for title, pane in kept)
 
 
 def _with_defaults(case: Case) -> Case:
@@ -73,9 +70,8 @@ def _with_defaults(case: Case) -> Case:
             default = recipe.with_values({each.name: each.default for each in recipe.method.parameters})
             if default not in (*case.recipes, *(each.recipe for each in panes)):
                 panes.append(Pane(default, f"{recipe.method.title}, default", pane.view))
-                pane = replace(
-                    pane, label=pane.label or f"{pane.title}, {'tuned' if pane.evidence else 'changed'}"
-                )
+                how = "tuned" if pane.evidence else "changed"
+                pane = replace(pane, label=pane.label or f"{pane.title}, {how}")
         panes.append(pane)
     return case.with_panes(panes)
 
@@ -88,7 +84,7 @@ def printed_names(panes: Sequence[Pane]) -> dict[str, str]:
         pane = titled[1]
         return methods.index(method_name(pane)), bool(pane.recipe and pane.recipe.changes)
 
-    ordered = sorted(zip(pane_titles(panes), panes, strict=True), key=place)
+    ordered = sorted(by_title(panes).items(), key=place)
     return {title: f"{title}†" if pane.evidence else title for title, pane in ordered}
 
 
@@ -126,15 +122,9 @@ def with_stored_masks(case: Case, report: Path) -> Case:
 
 def curve_plan(panes: Sequence[Pane], options: ReportOptions) -> list[tuple[Pane, str, list[Value]]]:
     """Each curve's pane, parameter and values. A pane's first one is for the precision-recall plot."""
-    titled = zip(panes, pane_titles(panes), strict=True)
-    methods = [
-        (replace(pane, label=title), pane.recipe)
-        for pane, title in titled
-        if pane.recipe and _repeatable(pane)
-    ]
-    known = [
-        key for _, recipe in methods for name in recipe.params for key in (name, f"{recipe.name}.{name}")
-    ]
+    titled = [replace(pane, label=title) for title, pane in by_title(panes).items() if _repeatable(pane)]
+    methods = [(pane, pane.recipe) for pane in titled if pane.recipe]
+    known = [key for _, each in methods for name in each.params for key in (name, f"{each.name}.{name}")]
     for key in options.vary:
         if key not in known:
             raise unknown_name("parameter", key, known) if known else InputError(f"No method can vary {key}.")
@@ -185,7 +175,6 @@ def _is_stored(case: Case, folder: Path) -> bool:
         return record
 
     with suppress(OSError, ValueError, LookupError, TypeError):
-        return cause_of_masks((folder / RESULTS_RECORD).read_text("utf-8")) == cause_of_masks(
-            record_of([case])
-        )
+        stored = (folder / RESULTS_RECORD).read_text("utf-8")
+        return cause_of_masks(stored) == cause_of_masks(record_of([case]))
     return False

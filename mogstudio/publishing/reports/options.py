@@ -1,10 +1,11 @@
 """What a report holds, as a frozen value, and the command-line words that say the same."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.pane_names import value_text
+from mogstudio.methods.parameters import Value
 from mogstudio.publishing.exports.printing import USUAL_LOOK, Look
 from mogstudio.publishing.tables import MEASURE_NAMES
 
@@ -41,31 +42,29 @@ class ReportOptions:
         return self.metrics[0] if self.metrics else "f_measure"
 
     def words(self) -> list[str]:
-        look = self.look
-        flags: Iterable[tuple[str, object]] = [
-            *(("metric", metric) for metric in self.metrics),
-            ("decimals", self.decimals != ReportOptions.decimals and str(self.decimals)),
-            ("by", self.by),
-            ("against", self.against),
-            *(("vary", f"{name}={text}" if text else name) for name, text in self.vary.items()),
-            ("no-curves", not self.curves),
-            ("with-defaults", self.with_defaults),
-            ("width", look.width != USUAL_LOOK.width and value_text(look.width)),
-            ("font-size", look.font_size != USUAL_LOOK.font_size and value_text(look.font_size)),
-            ("boxes", look.boxes),
-            ("show-f", look.scores),
-        ]
-        words = []
-        for flag, value in flags:
-            if value:
-                words += [f"--{flag}"] if value is True else [f"--{flag}", str(value)]
+        words = [word for metric in self.metrics for word in ("--metric", metric)]
+        words += _changed("--decimals", self.decimals, ReportOptions.decimals)
+        words += _changed("--by", self.by, "") + _changed("--against", self.against, "")
+        for name, text in self.vary.items():
+            words += ["--vary", f"{name}={text}" if text else name]
+        words += _changed("--no-curves", self.curves, True)
+        words += _changed("--with-defaults", self.with_defaults, False)
+        words += _changed("--width", self.look.width, USUAL_LOOK.width)
+        words += _changed("--font-size", self.look.font_size, USUAL_LOOK.font_size)
+        words += _changed("--boxes", self.look.boxes, False) + _changed("--show-f", self.look.scores, False)
         return words
 
 
+def _changed(flag: str, value: Value, default: Value) -> list[str]:
+    """The words that set an option. A switch takes no value."""
+    if value == default:
+        return []
+    return [flag] if isinstance(default, bool) else [flag, value_text(value)]
+
+
 def _metric(name: str) -> str:
-    known = {"f": "f_measure"} | {
-        text.lower(): key for key, title in MEASURE_NAMES.items() for text in (key, title)
-    }
+    known = {text.lower(): key for key, title in MEASURE_NAMES.items() for text in (key, title)}
+    known["f"] = "f_measure"
     if name.lower() not in known:
         raise unknown_name("metric", name, MEASURE_NAMES)
     return known[name.lower()]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mogstudio.clips.readers.file_series import RESULTS_RECORD
-from mogstudio.common import Progress, no_progress
+from mogstudio.common import Progress, counted, no_progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.journal import resumable
 from mogstudio.evaluation.progress import share_of
@@ -16,25 +16,24 @@ from mogstudio.experiments.cases import Case, combined
 from mogstudio.experiments.file import toml_text
 from mogstudio.experiments.plugin_files import carry_plugins, is_packed
 from mogstudio.experiments.schema import experiment_to_dict
-from mogstudio.experiments.scored_part import scored_note
-from mogstudio.experiments.studies import RESUMED, Results, counted, score_cases, sweep_cases
+from mogstudio.experiments.studies import RESUMED, score_cases, sweep_cases
 from mogstudio.experiments.unpacking import with_packed_paths
 from mogstudio.files import replace_files, staging_folder
 from mogstudio.methods.code import Code
-from mogstudio.methods.recipe import Recipe
 from mogstudio.publishing.exports.comparison import without_unmoved_playhead
 from mogstudio.publishing.exports.destinations import check_free, protect_inputs
 from mogstudio.publishing.exports.plots import Curve, curve_of
-from mogstudio.publishing.exports.record import record_of
 from mogstudio.publishing.latex import needs_unicode_engine
+from mogstudio.publishing.notebooks import NotebookResults
 from mogstudio.publishing.reports import methods, sections
-from mogstudio.publishing.reports.documents import Cover, latex_document, web_page
 from mogstudio.publishing.reports.draft import Draft
-from mogstudio.publishing.reports.held_out import held_out_note, held_out_part, with_daggers
+from mogstudio.publishing.reports.held_out import held_out_part, with_daggers
 from mogstudio.publishing.reports.options import ReportOptions
 from mogstudio.publishing.reports.score_tables import ScoreTables
 from mogstudio.publishing.snippets import command_line
+from mogstudio.publishing.study_tables import results_table
 from mogstudio.publishing.tables import MEASURE_NAMES
+from mogstudio.publishing.templating import render
 
 PAGE_NAME, EXPERIMENT_NAME = "index.html", "report.toml"
 _OWN_FILES = re.compile(
@@ -44,12 +43,19 @@ _OWN_FILES = re.compile(
 )
 """A new report replaces these, and nothing else in its folder."""
 _PLUGIN_FOLDERS = "plugins/" + "[0-9a-f]" * 12
+_LACKING_LETTERS = (
+    "pdflatex prints some letters of the names as Unicode numbers. XeLaTeX and LuaLaTeX print the "
+    "letters, with a font that has them."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
+    """What `report` returns."""
+
     page: Path
-    results: Results
+    """Its `index.html`."""
+    results: NotebookResults
     """What `score` gives."""
     verdicts: list[str]
     """Whether the best method's lead over each other one is real."""
@@ -65,7 +71,7 @@ class Edition:
 
     command: str
     files: Sequence[str]
-    add_section: Callable[[Draft, Results, Progress], None]
+    add_section: Callable[[Draft, Progress], None]
 
 
 def write_report(
@@ -107,24 +113,19 @@ def write_report(
                 curves.append(replace(curve, cross_validated=crossed))
             notices += [*left_out, *once, *results.notices]
             with staging_folder(folder) as stage:
-                draft = Draft(
-                    stage, record_of(results.cases), scored_note(results.cases), held_out_note(results.cases)
-                )
-                last = share_of(progress, steps - 1, steps)
-                verdicts = _write_sections(draft, results, curves, options, edition, last)
-                notices += _latex_notices(stage)
-                saved = [methods.with_stored_masks(case, folder) for case in cases]
-                command = _write_experiment(
-                    draft, saved, cases[0].recipes, folder.resolve(), options, edition
-                )
+                draft = Draft(stage, results, options)
+                verdicts = _write_sections(draft, curves, edition, share_of(progress, steps - 1, steps))
+                if any(needs_unicode_engine(path.read_text("utf-8")) for path in stage.glob("*.tex")):
+                    notices.append(_LACKING_LETTERS)
+                command = _write_experiment(draft, cases, folder, edition)
                 lasting = [each for each in notices if not each.startswith(RESUMED)]
-                _write_documents(draft, cases, results, lasting, command)
+                _write_documents(draft, cases, lasting, command)
                 progress(1, 1)
                 replace_files(stage, folder, _earlier_files(folder))
                 _remove_empty(folder.glob(f"{_PLUGIN_FOLDERS}/**"))
     except OSError as error:
         raise InputError(f"Can't write {folder}: {error.strerror or error}.") from error
-    return Report(folder / PAGE_NAME, results, verdicts, notices)
+    return Report(folder / PAGE_NAME, NotebookResults(**vars(results)), verdicts, notices)
 
 
 def _earlier_files(folder: Path) -> list[Path]:
@@ -145,81 +146,60 @@ def _remove_empty(folders: Iterable[Path]) -> None:
 
 
 def _write_sections(
-    draft: Draft,
-    results: Results,
-    curves: Sequence[Curve],
-    options: ReportOptions,
-    edition: Edition | None,
-    progress: Progress,
+    draft: Draft, curves: list[Curve], edition: Edition | None, progress: Progress
 ) -> list[str]:
     """Returns the verdicts."""
-    tables = ScoreTables(results, methods.printed_names(results.cases[0].experiment.panes), options)
-    draft.csv("scores.csv", results.table())
+    names = methods.printed_names(draft.results.cases[0].experiment.panes)
+    tables, marked = ScoreTables(draft.results, names, draft.options), with_daggers(draft.results, names)
+    draft.csv("scores.csv", results_table(draft.results))
     if edition:
-        edition.add_section(draft, results, progress)
-    sections.add_scores(draft, tables, options)
-    marked, curves = with_daggers(results, curves)
-    verdicts = sections.add_statistics(draft, tables, marked, options)
-    sections.add_curves(draft, curves, marked, options)
+        edition.add_section(draft, progress)
+    sections.add_scores(draft, tables)
+    verdicts = sections.add_statistics(draft, tables, marked)
+    curves = [replace(curve, title=names.get(curve.title, curve.title)) for curve in curves]
+    sections.add_curves(draft, curves, marked)
     if not edition:
-        sections.add_comparison(draft, marked.cases, options.look, progress)
+        sections.add_comparison(draft, marked.cases, progress)
     return verdicts
 
 
-def _write_documents(
-    draft: Draft, cases: Sequence[Case], results: Results, notices: list[str], command: str
-) -> None:
-    draft.write(RESULTS_RECORD, json.dumps(json.loads(draft.record), indent=2))
+def _write_documents(draft: Draft, cases: Sequence[Case], notices: list[str], command: str) -> None:
+    record, results = json.loads(draft.record), draft.results
+    draft.write(RESULTS_RECORD, json.dumps(record, indent=2))
     roots = {Path(case.root).name for case in cases}
-    name = cases[0].name if len(cases) == 1 else roots.pop() if len(roots) == 1 else ""
+    shared_root = roots.pop() if len(roots) == 1 else ""
+    name = cases[0].name if len(cases) == 1 else shared_root
+    what = f"{counted(len(results.overall), 'method')} on {counted(len(results.cases), 'video')}"
     how = "with the settings below" if draft.scored else "by CDnet's protocol"
-    cover = Cover(
-        f"Results on {name}" if name else "Results",
-        f"{counted(len(results.overall), 'method')} on {counted(len(results.cases), 'video')}, "
-        f"scored {how}. {draft.held_out}".strip(),
-        notices,
-        sections.settings_tables(cases, results, json.loads(draft.record)["clips"]),
-        command,
-        [
-            *sorted(path.name for path in draft.folder.glob("*.csv")),
-            "report.tex",
-            *[EXPERIMENT_NAME] * bool(command),
-            RESULTS_RECORD,
-            *(path.relative_to(draft.folder).as_posix() for path in _plugin_files(draft.folder)),
-        ],
-    )
-    draft.write("report.tex", latex_document(cover, draft.sections))
-    draft.write(PAGE_NAME, web_page(cover, draft.sections))
+    files = [*sorted(path.name for path in draft.folder.glob("*.csv")), "report.tex"]
+    files += [EXPERIMENT_NAME, RESULTS_RECORD] if command else [RESULTS_RECORD]
+    files += [path.relative_to(draft.folder).as_posix() for path in _plugin_files(draft.folder)]
+    values = {
+        "title": f"Results on {name}" if name else "Results",
+        "summary": f"{what}, scored {how}. {draft.held_out}".strip(),
+        "notices": notices,
+        "sections": draft.sections,
+        "settings": sections.settings_tables(cases, results, record["clips"]),
+    }
+    draft.write("report.tex", render("report.tex", **values))
+    draft.write(PAGE_NAME, render("report.html", **values, command=command, data_files=files))
 
 
-def _write_experiment(
-    draft: Draft,
-    cases: Sequence[Case],
-    used: Sequence[Recipe],
-    folder: Path,
-    options: ReportOptions,
-    edition: Edition | None,
-) -> str:
-    """Write it with the code of the `used` plugins, and return the command that remakes the report.
+def _write_experiment(draft: Draft, given: Sequence[Case], report: Path, edition: Edition | None) -> str:
+    """Write it with the code of its plugins, and return the command that remakes the report.
 
     Clips in memory have no experiment file and no command.
     """
+    cases, folder = [methods.with_stored_masks(case, report) for case in given], report.resolve()
     has_paths = all(case.experiment.clip for case in cases)
     table = with_packed_paths(experiment_to_dict(combined(cases), folder), folder) if has_paths else {}
-    for name, source in carry_plugins(table, used):
+    for name, source in carry_plugins(table, given[0].recipes):
         (draft.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (draft.folder / name).write_bytes(source)
     if not has_paths:
         return ""
     draft.write(EXPERIMENT_NAME, toml_text(table))
     words = ["mogstudio", edition.command if edition else "report", EXPERIMENT_NAME, "--out", "remade"]
-    words += ["--run-code"] * any("plugin" in pane for pane in table["pane"])
-    return command_line(words if edition else [*words, *options.words()])
-
-
-def _latex_notices(folder: Path) -> list[str]:
-    lacking = any(needs_unicode_engine(path.read_text("utf-8")) for path in folder.glob("*.tex"))
-    return [
-        "pdflatex prints some letters of the names as Unicode numbers. XeLaTeX and LuaLaTeX print the "
-        "letters, with a font that has them."
-    ] * lacking
+    if any("plugin" in pane for pane in table["pane"]):
+        words.append("--run-code")
+    return command_line(words if edition else [*words, *draft.options.words()])

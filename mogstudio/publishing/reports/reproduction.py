@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from mogstudio.common import Progress, no_progress
+from mogstudio.common import Progress, Row, grouped, no_progress
 from mogstudio.evaluation.metrics import mean
 from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case
-from mogstudio.experiments.pane_names import pane_titles
+from mogstudio.experiments.pane_names import by_title
 from mogstudio.experiments.studies import Results
 from mogstudio.publishing.exports.comparison import comparison_figure, comparison_rows
 from mogstudio.publishing.exports.printing import USUAL_LOOK, save_figure
-from mogstudio.publishing.exports.text import export_table
+from mogstudio.publishing.exports.text import TABLE_FORMATS, export_table
 from mogstudio.publishing.reports.draft import Draft, Part
 from mogstudio.publishing.reports.options import ReportOptions
 from mogstudio.publishing.reports.report import Edition, write_report
-from mogstudio.publishing.tables import Row, Table
+from mogstudio.publishing.tables import Table
 from mogstudio.replay.stream import Stream, passes
 
 FIGURES = ("figure-2.png", "figure-2.pdf", "figure-2.svg")
@@ -34,16 +34,17 @@ def reproduce(
     """Write a report that begins with the figure and both tables, and return the tables and any notices."""
     tables: list[Table] = []
 
-    def add_section(draft: Draft, results: Results, progress: Progress) -> None:
+    def add_section(draft: Draft, progress: Progress) -> None:
+        results = draft.results
         draft.section("The paper's figure and tables")
         rows = comparison_rows(results.cases, USUAL_LOOK, share_of(progress, 0, 2))
         figure = comparison_figure(rows, USUAL_LOOK)
         draft.figure("figure-2", "Fig. 2: each method's mask at the frame that has truth.", figure)
         save_figure(figure, [draft.folder / FIGURES[0]], results.cases, frames=[[row.frame] for row in rows])
         tables.extend([_accuracy(results), _times(results.cases, share_of(progress, 1, 2))])
-        for name in TABLES:
-            export_table(tables[name.startswith("table-2")], results.cases, draft.folder / name)
         for number, (table, caption) in enumerate(zip(tables, _CAPTIONS, strict=True), 1):
+            for suffix in TABLE_FORMATS:
+                export_table(table, results.cases, draft.folder / f"table-{number}{suffix}")
             draft.add(Part(caption, [f"table-{number}"], table))
 
     edition = Edition("reproduce", (*FIGURES, *TABLES, "table-1.csv.json", "table-2.csv.json"), add_section)
@@ -57,8 +58,7 @@ def _accuracy(results: Results) -> Table:
     metrics = {"precision": "Precision", "recall": "Recall", "accuracy": "Accuracy"}
     counts = {"fn": "FN", "fp": "FP", "errors": "FN+FP"}
     rows = list(results.rows)
-    for title in dict.fromkeys(row["title"] for row in results.rows):
-        own = [row for row in results.rows if row["title"] == title]
+    for title, own in grouped(results.rows, lambda row: row["title"]).items():
         rows.append(
             {"clip": "Mean, total", "title": title}
             | {name: mean(row[name] for row in own) for name in metrics}
@@ -72,17 +72,13 @@ def _times(cases: Sequence[Case], progress: Progress) -> Table:
     rows: list[Row] = []
     for position, case in enumerate(cases):
         with case.opened() as scoped:
-            stream = Stream(scoped)
+            stream, share = Stream(scoped), share_of(progress, position, len(cases))
             for group in passes(case.recipes, scoped):
-                for _ in stream.run(
-                    group, lambda mask, truth: None, share_of(progress, position, len(cases))
-                ):
+                for _ in stream.run(group, lambda mask, truth: None, share):
                     pass
-        titled = zip(pane_titles(case.experiment.panes), case.experiment.panes, strict=True)
-        rows.append(
-            {"clip": case.name}
-            | {title: stream.ms_per_frame[pane.recipe] for title, pane in titled if pane.recipe}
-        )
+        titled = by_title(case.experiment.panes).items()
+        times = {title: stream.ms_per_frame[pane.recipe] for title, pane in titled if pane.recipe}
+        rows.append({"clip": case.name, **times})
     titles = list(dict.fromkeys(title for row in rows for title in row if title != "clip"))
     rows.append({"clip": "Mean"} | {title: mean(row.get(title) for row in rows) for title in titles})
     return Table({"clip": "Sequence (ms a frame)"} | {title: title for title in titles}, rows)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from mogstudio.common import Row
 from mogstudio.evaluation.statistics import (
     LOWER_IS_BETTER,
     RANKED_METRICS,
@@ -16,8 +17,7 @@ from mogstudio.evaluation.statistics import (
 from mogstudio.experiments.studies import Results
 from mogstudio.publishing.exports.plots import by_video
 from mogstudio.publishing.reports.options import ReportOptions
-from mogstudio.publishing.reports.paper_table import Cell, Line, PaperTable
-from mogstudio.publishing.tables import MEASURE_NAMES, Row, Table
+from mogstudio.publishing.tables import MEASURE_NAMES, Cell, Table, named_row
 
 _WIDE = 55
 """Ems. Up to this width, methods are rows, as most papers have them."""
@@ -44,55 +44,44 @@ class ScoreTables:
         self.intervals = {title: mean_interval(each) for title, each in values.items()}
         self.comparisons = compare_all(values, options.metric in LOWER_IS_BETTER, options.against)
 
-    def by_video(self, metric: str) -> PaperTable:
+    def by_video(self, metric: str) -> Table:
         if not self.has_categories:
-            return self._oriented(
-                "Video", [self._line(*video, metric) for video in self._videos.items()], metric
-            )
+            lines = [self._line(name, rows, metric) for name, rows in self._videos.items()]
+            return self._oriented("Video", lines, metric)
         lines = []
         for category, rows in self._categories.items():
             lines.append(self._line(category or _NO_CATEGORY, rows, metric, "group"))
             own = (rows for rows in self._videos.values() if rows[0]["category"] == category)
             lines += [self._line(rows[0]["clip"], rows, metric, "member") for rows in own]
-        return PaperTable("Video", list(self._names.values()), [*lines, *self._totals(metric)])
+        return self._with_totals("Video", lines, metric)
 
-    def by_category(self, metric: str) -> PaperTable:
+    def by_category(self, metric: str) -> Table:
         lines = [self._line(name or _NO_CATEGORY, rows, metric) for name, rows in self._categories.items()]
         return self._oriented("Category", lines, metric)
 
-    def summary(self) -> PaperTable:
+    def summary(self) -> Table:
         metrics = self._options.metrics or RANKED_METRICS
         lines = [self._line(MEASURE_NAMES[metric], self._overall, metric) for metric in metrics]
         if len(self._names) > 1:
-            lines.append(Line("Rank", _cells(average_ranks(self._overall), 2, lowest=True)))
+            lines.append(named_row("Rank", _cells(average_ranks(self._overall), 2, lowest=True)))
             if self.has_categories:
-                lines.append(Line("Avg. rank", _cells(self._ranks, 2, lowest=True)))
-        return PaperTable("", list(self._names.values()), lines).transposed("Method")
+                lines.append(named_row("Avg. rank", _cells(self._ranks, 2, lowest=True)))
+        return Table.headed(["", *self._names.values()], lines).transposed("Method")
 
-    def significance(self) -> PaperTable:
+    def significance(self) -> Table:
         """Each method's mean over videos, and its distance from the `centre`."""
-        centre = self.centre
+        centre, lines = self.centre, []
         against = {pair.second if pair.first == centre else pair.first: pair for pair in self.with_centre}
         is_ahead = bool(against) and all(pair.first == centre for pair in against.values())
-        lines = []
         for title, interval in self.intervals.items():
-            cells = [
-                Cell(self._number(interval.mean), title == centre and is_ahead),
-                Cell(self._span(interval)),
-            ]
+            cells = self._mean_and_span(interval, best=title == centre and is_ahead)
             if pair := against.get(title):
-                p = (
-                    "–"
-                    if pair.p_adjusted is None
-                    else "< 0.001"
-                    if pair.p_adjusted < 0.001
-                    else f"{pair.p_adjusted:.3f}"
-                )
-                lead = pair.lead_of(centre)
-                cells += map(Cell, (self._number(lead.mean), self._span(lead), p))
-            lines.append(Line(self._names[title], cells + [Cell("")] * (5 - len(cells)) * bool(against)))
+                cells += [*self._mean_and_span(pair.lead_of(centre)), Cell(_p_text(pair.p_adjusted))]
+            lines.append(named_row(self._names[title], cells))
         ahead = f"Lead of {self._names[centre] if self._options.against else 'the best'}"
-        return PaperTable("Method", ["Mean", "95 % CI", *([ahead, "95 % CI", "p"] if against else [])], lines)
+        return Table.headed(
+            ["Method", "Mean", "95 % CI", *([ahead, "95 % CI", "p"] if against else [])], lines
+        )
 
     @property
     def centre(self) -> str:
@@ -102,9 +91,7 @@ class ScoreTables:
     @property
     def with_centre(self) -> list[Comparison]:
         centre = self.centre
-        if self._options.against:
-            return self.comparisons
-        return [pair for pair in self.comparisons if pair.first == centre]
+        return [pair for pair in self.comparisons if self._options.against or pair.first == centre]
 
     def statistics(self) -> Table:
         """Every digit: a row for each method, and then one for each pair."""
@@ -114,40 +101,44 @@ class ScoreTables:
             test = {"wins": pair.wins, "losses": pair.losses, "p": pair.p, "p_holm": pair.p_adjusted}
             rows.append(metric | {"method": pair.first, "minus": pair.second} | vars(pair.difference) | test)
         keys = ["metric", "method", "minus", "videos", "mean", "low", "high", "wins", "losses", "p", "p_holm"]
-        return Table({key: key for key in keys}, rows)
+        return Table.keyed(keys, rows)
 
     def _in_order(self, rows: Sequence[Row]) -> list[Row]:
         titled = {row["title"]: row for row in rows}
         return [titled[title] for title in self._names]
 
-    def _oriented(self, corner: str, lines: list[Line], metric: str) -> PaperTable:
-        tall = PaperTable(corner, list(self._names.values()), [*lines, *self._totals(metric)])
+    def _oriented(self, corner: str, lines: list[Row], metric: str) -> Table:
+        tall = self._with_totals(corner, lines, metric)
         wide = tall.transposed("Method")
-        return wide if wide.width <= max(_WIDE, tall.width) else tall
+        return wide if sum(wide.widths()) <= max(_WIDE, sum(tall.widths())) else tall
 
-    def _totals(self, metric: str) -> list[Line]:
-        overall = self._line("Overall", self._overall, metric, "total")
-        rank = Line("Avg. rank", _cells(self._ranks, 2, lowest=True), "total")
-        return [overall] * (len(self._videos) > 1) + [rank] * (len(self._names) > 1)
+    def _with_totals(self, corner: str, lines: list[Row], metric: str) -> Table:
+        if len(self._videos) > 1:
+            lines = [*lines, self._line("Overall", self._overall, metric, "total")]
+        if len(self._names) > 1:
+            lines = [*lines, named_row("Avg. rank", _cells(self._ranks, 2, lowest=True), "total")]
+        return Table.headed([corner, *self._names.values()], lines)
 
-    def _line(self, name: str, rows: Sequence[Row], metric: str, kind: str = "") -> Line:
+    def _line(self, name: str, rows: Sequence[Row], metric: str, style: str = "") -> Row:
         values = [row[metric] for row in rows]
-        return Line(name, _cells(values, self._options.decimals, metric in LOWER_IS_BETTER), kind)
+        return named_row(name, _cells(values, self._options.decimals, metric in LOWER_IS_BETTER), style)
 
-    def _number(self, value: float | None) -> str:
-        return _text(value, self._options.decimals)
+    def _mean_and_span(self, interval: Interval, best: bool = False) -> list[Cell]:
+        numbers = interval.mean, interval.low, interval.high
+        mean, low, high = (_text(number, self._options.decimals) for number in numbers)
+        return [Cell(mean, best), Cell("–" if interval.low is None else f"[{low}, {high}]")]
 
-    def _span(self, interval: Interval) -> str:
-        return (
-            "–" if interval.low is None else f"[{self._number(interval.low)}, {self._number(interval.high)}]"
-        )
+
+def _p_text(p: float | None) -> str:
+    return "< 0.001" if p is not None and p < 0.001 else _text(p, 3)
 
 
 def _cells(values: Sequence[float | None], decimals: int, lowest: bool) -> list[Cell]:
     """Values that print the same as the best one share its bold."""
     best = (min if lowest else max)((value for value in values if value is not None), default=None)
     bold = _text(best, decimals) if best is not None and len(values) > 1 else None
-    return [Cell(text := _text(value, decimals), text == bold) for value in values]
+    texts = [_text(value, decimals) for value in values]
+    return [Cell(text, best=text == bold) for text in texts]
 
 
 def _text(value: float | None, decimals: int) -> str:

@@ -2,13 +2,13 @@
 
 import gc
 from collections.abc import Iterator, Sequence
-from itertools import starmap
+from itertools import chain, starmap
 
-from mogstudio.common import Progress
+from mogstudio.common import Progress, Row
 from mogstudio.evaluation.progress import share_of
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import qualified_name
-from mogstudio.experiments.pane_names import pane_titles, setting_text
+from mogstudio.experiments.pane_names import by_title, setting_text
 from mogstudio.experiments.scored_part import scored_part
 from mogstudio.experiments.studies import Results
 from mogstudio.publishing.exports.comparison import FigureRow, comparison_figure, figure_rows
@@ -20,9 +20,8 @@ from mogstudio.publishing.exports.plots import (
 )
 from mogstudio.publishing.exports.printing import Look
 from mogstudio.publishing.reports.draft import Draft, numbered
-from mogstudio.publishing.reports.options import ReportOptions
 from mogstudio.publishing.reports.score_tables import ScoreTables
-from mogstudio.publishing.tables import MEASURE_NAMES, Row, Table
+from mogstudio.publishing.tables import MEASURE_NAMES, Table
 
 _PAGE_HEIGHT = 8.0
 """Inches of pictures."""
@@ -34,8 +33,10 @@ _NOT_HELD_OUT = (
 )
 
 
-def add_scores(draft: Draft, tables: ScoreTables, options: ReportOptions) -> None:
+def add_scores(draft: Draft, tables: ScoreTables) -> None:
+    options = draft.options
     overall = f"Overall is the mean of the {'categories' if tables.has_categories else 'videos'}."
+    means = " A category's line is the mean of its videos." if tables.has_categories else ""
     rank = overall_rank = bold = ""
     if tables.comparisons:
         bold = " The best is in bold."
@@ -50,18 +51,15 @@ def add_scores(draft: Draft, tables: ScoreTables, options: ReportOptions) -> Non
             caption = f"{name} by category.{bold} {overall}{rank}"
             draft.table(f"table-{metric}-by-category", caption, tables.by_category(metric))
         if options.by != "category":
-            means = " A category's line is the mean of its videos." * tables.has_categories
-            draft.table(
-                f"table-{metric}-by-video",
-                f"{name} by video.{bold}{means} {overall}{rank}",
-                tables.by_video(metric),
-            )
+            caption = f"{name} by video.{bold}{means} {overall}{rank}"
+            draft.table(f"table-{metric}-by-video", caption, tables.by_video(metric))
     draft.table("table-overall", f"Overall scores.{bold}{overall_rank}", tables.summary())
 
 
-def add_statistics(draft: Draft, tables: ScoreTables, results: Results, options: ReportOptions) -> list[str]:
+def add_statistics(draft: Draft, tables: ScoreTables, results: Results) -> list[str]:
     """Returns the verdicts."""
-    name, pairs = MEASURE_NAMES[options.metric], len(tables.comparisons)
+    options, pairs = draft.options, len(tables.comparisons)
+    name = MEASURE_NAMES[options.metric]
     verdicts = [pair.sentence(name, options.decimals, tables.has_categories) for pair in tables.with_centre]
     caption = f"Mean {name} over the videos, each counted once, with Student's 95 % confidence interval."
     if pairs:
@@ -78,9 +76,9 @@ def add_statistics(draft: Draft, tables: ScoreTables, results: Results, options:
     return verdicts
 
 
-def add_curves(draft: Draft, curves: Sequence[Curve], results: Results, options: ReportOptions) -> None:
-    along = " Each curve follows one parameter, with the others held." * bool(curves)
-    note = draft.note
+def add_curves(draft: Draft, curves: Sequence[Curve], results: Results) -> None:
+    along = " Each curve follows one parameter, with the others held." if curves else ""
+    note, options = draft.note, draft.options
     if any(curve.cross_validated for curve in curves):
         note = f"{draft.scored} {_NOT_HELD_OUT}".strip()
     draft.section("Precision and recall")
@@ -95,27 +93,26 @@ def add_curves(draft: Draft, curves: Sequence[Curve], results: Results, options:
     in_use = {row["title"]: row for row in results.overall}
     caption = f"{MEASURE_NAMES[options.metric]} along one parameter, with the others held."
     for page, first in enumerate(range(0, len(curves), _PLOTS_PER_PAGE)):
-        figure = sensitivity_figure(
-            curves[first : first + _PLOTS_PER_PAGE], in_use, options.metric, options.look
-        )
+        some = curves[first : first + _PLOTS_PER_PAGE]
+        figure = sensitivity_figure(some, in_use, options.metric, options.look)
         figure.add_note(note, "upper")
         draft.figure(numbered("sensitivity", page), caption, figure, note)
-    rows = [
-        row | {"parameter": curve.parameter.name, "value": row["params"][curve.parameter.name]}
-        for curve in curves
-        for row in [*(row for rows in curve.videos.values() for row in rows), *_as_overall(curve.overall)]
-    ]
+    rows = []
+    for curve in curves:
+        name, overall = curve.parameter.name, [row | {"clip": "(overall)"} for row in curve.overall]
+        for row in chain(*curve.videos.values(), overall):
+            rows.append(row | {"parameter": name, "value": row["params"][name]})
     keys = ["category", "clip", "title", "parameter", "value", *MEASURE_NAMES]
-    draft.csv("curves.csv", Table({key: key for key in keys if key != "ms_per_frame"}, rows))
+    draft.csv("curves.csv", Table.keyed([key for key in keys if key != "ms_per_frame"], rows))
 
 
-def comparison_pages(cases: Sequence[Case], look: Look, progress: Progress) -> Iterator[list[FigureRow]]:
+def _comparison_pages(cases: Sequence[Case], look: Look, progress: Progress) -> Iterator[list[FigureRow]]:
     """The comparison figure's rows, a page at a time, so that memory doesn't grow with the clips."""
     page: list[FigureRow] = []
-    height = 0.0
+    height, notes = 0.0, look.font_size / 58 if look.scores else 0
     for position, case in enumerate(cases):
         for row in figure_rows(case, look, share_of(progress, position, len(cases))):
-            needed = look.width / len(row.tiles) * min(row.shape, 2) + look.scores * look.font_size / 58
+            needed = look.width / len(row.panels) * min(row.shape, 2) + notes
             if page and height + needed > _PAGE_HEIGHT:
                 yield page
                 page, height = [], 0.0
@@ -124,18 +121,18 @@ def comparison_pages(cases: Sequence[Case], look: Look, progress: Progress) -> I
     yield page
 
 
-def add_comparison(draft: Draft, cases: Sequence[Case], look: Look, progress: Progress) -> None:
+def add_comparison(draft: Draft, cases: Sequence[Case], progress: Progress) -> None:
     draft.section("Masks")
     caption = "Each clip at its chosen frames, or else at a frame whose truth has much foreground."
-    for page, rows in enumerate(comparison_pages(cases, look, progress)):
-        draft.figure(numbered("comparison", page), caption, comparison_figure(rows, look))
+    for page, rows in enumerate(_comparison_pages(cases, draft.options.look, progress)):
+        draft.figure(numbered("comparison", page), caption, comparison_figure(rows, draft.options.look))
         gc.collect()  # a figure is full of cycles, and holds its pictures until they are found
 
 
 def settings_tables(cases: Sequence[Case], results: Results, clips: Sequence[Row]) -> list[Table]:
     """`clips` are the record's, one for each of the results' cases."""
     panes, methods = cases[0].experiment.panes, []
-    for pane, title in zip(panes, pane_titles(panes), strict=True):
+    for title, pane in by_title(panes).items():
         row = {"title": title, "method": "masks from files", "changed": "", "values": ""}
         row["tuned_on"] = ", ".join(clip.name for clip in pane.evidence.clips)
         if recipe := pane.recipe:
@@ -149,43 +146,21 @@ def settings_tables(cases: Sequence[Case], results: Results, clips: Sequence[Row
         row | clip | {"scope": scored_part(case.experiment) or "all"}
         for row, case, clip in zip(results.rows[:: len(panes)], results.cases, clips, strict=True)
     ]
-    category = {"category": "Category"} if any(row["category"] for row in videos) else {}
-    tuned = {"tuned_on": "Tuned on"} if any(pane.evidence for pane in panes) else {}
-    return [
-        Table(
-            {"title": "Method", "method": "Code", "changed": "Changed", "values": "At their defaults"}
-            | tuned,
-            methods,
-        ),
-        Table(
-            category
-            | {"clip": "Clip", "frames": "Frames scored", "scope": "Part used"}
-            | {"fingerprint": "Fingerprint of frames", "truth_fingerprint": "Fingerprint of truth"},
-            videos,
-        ),
-        *_fold_values(results),
-    ]
+    of_methods = {"title": "Method", "method": "Code", "changed": "Changed", "values": "At their defaults"}
+    if any(pane.evidence for pane in panes):
+        of_methods["tuned_on"] = "Tuned on"
+    of_videos = {"category": "Category"} if any(row["category"] for row in videos) else {}
+    of_videos |= {"clip": "Clip", "frames": "Frames scored", "scope": "Part used"}
+    of_videos |= {"fingerprint": "Fingerprint of frames", "truth_fingerprint": "Fingerprint of truth"}
+    tables = [Table(of_methods, methods), Table(of_videos, videos)]
+    if folds := [row for case in results.cases for row in _fold_values(case)]:
+        tables.append(Table({"title": "Method", "clip": "Clip", "values": "Values tuned without it"}, folds))
+    return tables
 
 
-def _fold_values(results: Results) -> list[Table]:
-    rows = [
-        {
-            "title": pane.title,
-            "clip": qualified_name(case.entry),
-            "values": ", ".join(starmap(setting_text, seen.held_out.items())),
-        }
-        for case in results.cases
-        for pane in case.experiment.panes
-        if pane.evidence
-        for seen in pane.evidence.of(case.as_seen)
-        if seen.held_out
-    ]
-    return (
-        [Table({"title": "Method", "clip": "Clip", "values": "Values tuned without it"}, rows)]
-        if rows
-        else []
-    )
-
-
-def _as_overall(rows: Sequence[Row]) -> list[Row]:
-    return [row | {"clip": "(overall)"} for row in rows]
+def _fold_values(case: Case) -> Iterator[Row]:
+    for pane in case.experiment.panes:
+        for seen in pane.evidence.of(case.as_seen) if pane.evidence else ():
+            if seen.held_out:
+                values = ", ".join(starmap(setting_text, seen.held_out.items()))
+                yield {"title": pane.title, "clip": qualified_name(case.entry), "values": values}

@@ -7,13 +7,13 @@ from html import escape
 import numpy as np
 
 from mogstudio.colours import ON_COLOUR, SELECTION
+from mogstudio.common import counted
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.pane_names import short_title, value_text
 from mogstudio.gui.pixel.table import channels_text, heading_row
 from mogstudio.inspection.comparison import Comparison, Parting
 from mogstudio.inspection.partings import TOLERANCES
 from mogstudio.methods.readings import Mixture
-from mogstudio.publishing.notebooks import counted
 
 _PARTS = {"weights": "w", "means": "μ", "sigmas": "σ", "in_background": "in B"}
 

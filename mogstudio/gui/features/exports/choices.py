@@ -21,7 +21,7 @@ class Choices:
     look: Look = USUAL_LOOK
     dataset: bool = False
     column: int = 2
-    """The pane, counted as `tile_titles` does."""
+    """The pane, counted as `panel_titles` does."""
     only: int | None = None
     """The position of the one pane to export; None for all."""
     objects: bool = False

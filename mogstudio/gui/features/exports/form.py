@@ -10,8 +10,8 @@ from mogstudio.evaluation.frame_metrics import DIAGNOSTICS, F_MEASURE
 from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.gui.common.widgets import choice
 from mogstudio.gui.features.exports.choices import Choices
+from mogstudio.publishing.exports.panels import panel_titles
 from mogstudio.publishing.exports.printing import COLUMN_WIDTH, PAGE_WIDTH
-from mogstudio.publishing.exports.tiles import tile_titles
 from mogstudio.publishing.reports.options import ReportOptions
 from mogstudio.publishing.tables import MEASURE_NAMES
 
@@ -33,7 +33,7 @@ class ExportForm(QWidget):
         whole = [f"All {len(dataset.entries)} of {dataset.name}"] if dataset else []
         self.clips = self._list("clips", "Clips", ["This clip", *whole], int(start.dataset))
         self.clips.setEnabled(bool(dataset))
-        self.pane = self._list("pane", "Pane", tile_titles(start.case.experiment.panes), start.column)
+        self.pane = self._list("pane", "Pane", panel_titles(start.case.experiment.panes), start.column)
         titles = pane_titles(start.case.experiment.panes)
         self.masks_of = self._list("masks_of", "Panes", ["All panes", *titles])
         self.objects = self._switch("objects", "Also objects.csv", False)

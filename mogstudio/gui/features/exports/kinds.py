@@ -29,10 +29,10 @@ from mogstudio.publishing.exports.comparison import (
 )
 from mogstudio.publishing.exports.frame_curves import curves_figure, export_curves, frame_curves
 from mogstudio.publishing.exports.masks import export_masks, mask_folders, mask_name, region_notices
+from mogstudio.publishing.exports.montage import export_pane, pane_pixels
 from mogstudio.publishing.exports.objects import OBJECT_COLUMNS, export_objects, object_rows
-from mogstudio.publishing.exports.pane_images import export_pane, pane_pixels
+from mogstudio.publishing.exports.panels import panel_titles
 from mogstudio.publishing.exports.printing import FONT_SIZE, PAGE_WIDTH
-from mogstudio.publishing.exports.tiles import tile_titles
 from mogstudio.publishing.exports.traces import export_trace, pixel_figure
 from mogstudio.publishing.exports.video import export_video, video_frames
 from mogstudio.publishing.reports import methods
@@ -145,7 +145,7 @@ def _traced(choices: Choices) -> tuple[Case, Pane, Pixel, Trace]:
         raise InputError("No pixel is chosen. Close this, and click one in any pane.")
     recipe = pane.recipe
     if position < 0 or not (recipe and recipe.method.readable):
-        title = tile_titles(case.experiment.panes)[choices.column]
+        title = panel_titles(case.experiment.panes)[choices.column]
         raise InputError(f"{title} has no model to plot. Choose another pane.")
     whole = _known(
         choices, recipe, lambda: trace(case.scoped.clip, recipe, *pixel, scope=case.experiment.scope)

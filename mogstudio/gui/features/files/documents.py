@@ -57,7 +57,7 @@ class Documents(QObject):
 
         def pack(name: str, cases: Callable[[], list[Case]]) -> None:
             def write(path: Path, force: bool, progress: Progress) -> None:
-                from mogstudio.experiments.packing import pack_experiment
+                from mogstudio.publishing.packing import pack_experiment
 
                 pack_experiment(cases(), path, force=force, progress=progress)
 

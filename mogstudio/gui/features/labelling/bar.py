@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QMenu, QSlider, QToolButton
 
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, UNKNOWN
 from mogstudio.clips.truth.attach import contains
-from mogstudio.common import Progress
+from mogstudio.common import Progress, counted
 from mogstudio.evaluation.painting import Sheet
 from mogstudio.gui.common.messages import present
 from mogstudio.gui.common.widgets import (
@@ -28,7 +28,6 @@ from mogstudio.gui.features.labelling.label_sync import LabelSync
 from mogstudio.gui.features.labelling.ranges import RangeDialog
 from mogstudio.gui.studio import Studio
 from mogstudio.gui.tools import POLYGON_HINT, ToolBar
-from mogstudio.publishing.notebooks import counted
 
 _KINDS = {
     BRUSH: "Paint all that moves, then press Done. Wheel: zoom. Right button: pan. H: hide the paint.",

@@ -19,6 +19,7 @@ from mogstudio.clips.truth.label_folders import (
     own_folder,
 )
 from mogstudio.clips.truth.label_store import WithLabels
+from mogstudio.common import counted
 from mogstudio.errors import InputError
 from mogstudio.evaluation.label_book import LabelBook
 from mogstudio.evaluation.painting import Sheet
@@ -26,7 +27,6 @@ from mogstudio.experiments.unpacking import own_labels
 from mogstudio.gui.common.messages import ask_folder, ask_which, describe
 from mogstudio.gui.opener import Opener
 from mogstudio.gui.session import Session
-from mogstudio.publishing.notebooks import counted
 
 _TOPIC = "labels"
 _FINDING, _CHECKING = "finding labels", "checking labels"

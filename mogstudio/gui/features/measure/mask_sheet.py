@@ -8,14 +8,13 @@ from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
-from mogstudio.common import Array, Progress
+from mogstudio.common import Array, Progress, counted
 from mogstudio.evaluation.metrics import count_labels
 from mogstudio.experiments.pane_names import pane_titles, short_title
 from mogstudio.gui.common.widgets import Text, column, score_text, stretched
 from mogstudio.gui.features.measure.thumbnail import Thumbnail
 from mogstudio.gui.jobs import Job
 from mogstudio.gui.session import Session
-from mogstudio.publishing.notebooks import counted
 from mogstudio.replay.sources import MaskSource
 
 _GAP = 4

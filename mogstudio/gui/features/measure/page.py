@@ -7,7 +7,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import QWidget
 
-from mogstudio.common import Progress
+from mogstudio.common import Progress, counted
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import files_of
 from mogstudio.experiments.experiment import Pane
@@ -16,7 +16,6 @@ from mogstudio.gui.common.widgets import STRETCH, Text, button, column, plain_ti
 from mogstudio.gui.features.measure.subject import Subject
 from mogstudio.gui.jobs import Job
 from mogstudio.gui.studio import Studio
-from mogstudio.publishing.notebooks import counted
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from PyQt6.QtGui import QHideEvent
 
-from mogstudio.common import Progress
+from mogstudio.common import Progress, Row, counted
 from mogstudio.errors import Cancelled
 from mogstudio.evaluation.frame_metrics import total
 from mogstudio.evaluation.metrics import METRICS
@@ -29,8 +29,8 @@ from mogstudio.gui.features.measure.tables import (
 )
 from mogstudio.gui.jobs import Job
 from mogstudio.gui.studio import Studio
-from mogstudio.publishing.notebooks import counted
-from mogstudio.publishing.tables import Row, Table
+from mogstudio.publishing.study_tables import results_table
+from mogstudio.publishing.tables import Table
 from mogstudio.replay.sources import MaskSource
 
 Scored = dict[MaskSource, Row | str]
@@ -96,7 +96,7 @@ class ScoresPage(Page[Results]):
         panes, stale = self.measured.panes, self.outdated()
         if _entrants(panes) != _entrants(self._session.experiment.panes):
             stale = "Out of date: the panes have changed since."
-        table, means = results.table(), len(results.rows)
+        table, means = results_table(results), len(results.rows)
         overall = len(table.rows) - (len(results.overall) if len(results.cases) > 1 else 0)
         levels = [
             VIDEO if place < means else CATEGORY if place < overall else OVERALL
@@ -189,7 +189,7 @@ def _how_scored(cases: Sequence[Case]) -> str:
 
 def _table_of(rows: list[Row]) -> Table:
     """Without means."""
-    return Results([], rows, [], [], (), []).table()
+    return results_table(Results([], rows, [], [], (), []))
 
 
 def _entrants(panes: Sequence[Pane]) -> list[tuple[object, str]]:

@@ -10,7 +10,7 @@ from PyQt6.QtCore import QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QKeyEvent, QPainter, QPen
 
 from mogstudio import colours
-from mogstudio.common import Array
+from mogstudio.common import Array, Row
 from mogstudio.experiments.pane_names import value_text
 from mogstudio.gui.common.plot_axis import Axis
 from mogstudio.gui.common.plot_lanes import AREA, LINE, Lane
@@ -18,7 +18,6 @@ from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.common.plots import Plot
 from mogstudio.gui.common.widgets import full_label, score_text
 from mogstudio.methods.parameters import Parameter, Value
-from mogstudio.publishing.tables import Row
 
 Axes = dict[Parameter, list[Value]]
 """The swept values. There is a row for each combination, and the last parameter changes fastest."""

@@ -34,7 +34,8 @@ from mogstudio.gui.studio import Studio
 from mogstudio.gui.view import MASKS
 from mogstudio.gui.writer import FIGURES
 from mogstudio.methods.recipe import Recipe
-from mogstudio.publishing.exports.sweep_plots import export_sweep_plot
+from mogstudio.publishing.exports.plots import export_sweep_plot
+from mogstudio.publishing.study_tables import results_table
 from mogstudio.replay.sources import MaskSource
 
 _CURVE_VALUES, _MAP_VALUES, _MOST_MASKS = 11, 6, 12
@@ -243,4 +244,6 @@ class SweepPage(Page[_Sweep]):
                 ),
             ),
         )
-        add_item(menu, "The table…", lambda: ask_export(self._writer, name, results.table(), results.cases))
+        add_item(
+            menu, "The table…", lambda: ask_export(self._writer, name, results_table(results), results.cases)
+        )

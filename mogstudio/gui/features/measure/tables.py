@@ -12,12 +12,13 @@ from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PyQt6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PyQt6.QtWidgets import QMenu, QTableView
 
+from mogstudio.common import Row
 from mogstudio.experiments.cases import Case
 from mogstudio.gui.common.widgets import add_item, plain_tip
 from mogstudio.gui.session import Session
 from mogstudio.gui.writer import TABLES, Writer
 from mogstudio.publishing.exports.text import export_table
-from mogstudio.publishing.tables import CsvWriter, Row, Table
+from mogstudio.publishing.tables import CsvWriter, Table
 
 _Role = Qt.ItemDataRole
 _NO_PARENT = QModelIndex()

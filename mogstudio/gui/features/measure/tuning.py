@@ -31,6 +31,7 @@ from mogstudio.gui.features.measure.tables import TableView, ask_export, fill_co
 from mogstudio.gui.features.measure.tuning_fields import Bounds, BoundsDialog, HoldOutFields, bounds_for
 from mogstudio.gui.studio import Studio
 from mogstudio.methods.recipe import Recipe
+from mogstudio.publishing.study_tables import tuning_table, video_table
 
 _HINT = (
     "Each method gets the same trials and filters. Some truth is held out, to show whether a gain is real."
@@ -111,7 +112,7 @@ class TuningPage(Page[Tuning]):
         if tuning is None:
             self.say(obstacle or _HINT)
             return
-        self.view.show_table(tuning.video_table() if self.by_video.isChecked() else tuning.table())
+        self.view.show_table(video_table(tuning) if self.by_video.isChecked() else tuning_table(tuning))
         *notices, split = tuning.notices
         if warning := self.outdated():
             self.say(warning)

@@ -7,6 +7,7 @@ import numpy as np
 from PyQt6.QtWidgets import QMenu
 
 from mogstudio.colours import series_colour
+from mogstudio.common import counted
 from mogstudio.evaluation.frame_metrics import total, wrong_pixels
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.pane_names import differences, short_title
@@ -18,7 +19,6 @@ from mogstudio.gui.display import PaneDisplay
 from mogstudio.gui.features.panes.card import Card
 from mogstudio.gui.studio import Studio
 from mogstudio.gui.view import METHODS
-from mogstudio.publishing.notebooks import counted
 from mogstudio.publishing.snippets import as_opencv
 
 _OPENCV = "Python for OpenCV, with this pane's values and filters"

@@ -8,6 +8,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import QWIDGETSIZE_MAX, QMenu, QWidget
 
+from mogstudio.common import counted
 from mogstudio.gui.common.widgets import (
     Header,
     Line,
@@ -37,7 +38,6 @@ from mogstudio.methods.mixtures.absorption import frames_to_absorb
 from mogstudio.methods.parameters import Parameter, Stage, Value
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import find_method, method_names
-from mogstudio.publishing.notebooks import counted
 
 _HEADINGS = {
     Stage.MODEL: "Model",

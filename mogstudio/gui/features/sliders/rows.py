@@ -5,13 +5,13 @@ from collections.abc import Callable
 from PyQt6.QtWidgets import QWidget
 
 from mogstudio.colours import series_colour
+from mogstudio.common import counted
 from mogstudio.gui.common.glossary_tips import glossary_tip
 from mogstudio.gui.common.widgets import Header, Line, Tags, Text, button, column, full_label
 from mogstudio.gui.features.sliders.editors import Editor
 from mogstudio.gui.features.sliders.sliders import SharedSlider, Slider
 from mogstudio.gui.session import Session
 from mogstudio.methods.parameters import Stage, Value
-from mogstudio.publishing.notebooks import counted
 
 
 class SliderRow(QWidget):

@@ -15,7 +15,7 @@ from mogstudio import InputError, load_experiment, save_experiment
 from mogstudio.cli import main
 from mogstudio.experiments import presets
 from mogstudio.experiments.cases import find_cases
-from mogstudio.experiments.packing import pack_experiment
+from mogstudio.publishing.packing import pack_experiment
 from tests.footage import HEIGHT, SIDE, WIDTH, write_cdnet
 
 # Each clip has another best level, so values that were tuned without a clip do worse on it.

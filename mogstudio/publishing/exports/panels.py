@@ -23,7 +23,9 @@ ORIGINAL, TRUTH = "Original", "Ground truth"
 
 
 @dataclass(frozen=True, eq=False)
-class Tile:
+class Panel:
+    """One picture of a figure, a video or a worksheet: the frame, the truth or a pane."""
+
     picture: Picture | None
     """Cut to the zoom."""
     note: str = ""
@@ -32,46 +34,45 @@ class Tile:
     """Whether the picture is known to be grey, so that scaling one channel is enough."""
 
 
-def tile_titles(panes: Sequence[Pane]) -> list[str]:
+def panel_titles(panes: Sequence[Pane]) -> list[str]:
     return distinct([ORIGINAL, TRUTH, *pane_titles(panes)], " ")
 
 
-def tiles_at(
+def panels_at(
     scoped: ScopedClip,
     panes: Sequence[Pane],
     indices: Sequence[int] | None,
     look: Look,
     progress: Progress,
     ready: FrameResult | None = None,
-) -> Iterator[tuple[int, list[Tile]]]:
-    """Each frame's index and its tiles, in the order of `tile_titles`. With no `indices`, every frame's.
+) -> Iterator[tuple[int, dict[str, Panel]]]:
+    """Each frame's index and its panels, by their `panel_titles`. With no `indices`, every frame's.
 
     `ready` is a final result for this clip. If it is all that is needed, no model runs.
     """
-    region = zoomed_region(scoped, look)
+    region, titles = zoomed_region(scoped, look), panel_titles(panes)
 
-    def tile(pane: Pane, result: PaneResult, frame: Array, truth: Array | None, context: Context) -> Tile:
+    def panel(pane: Pane, result: PaneResult, frame: Array, truth: Array | None, context: Context) -> Panel:
         picture = pane_picture(pane, result, frame, truth, look.boxes, context)
         if picture is None or result.mask is None:
-            return Tile(None, "No mask")
+            return Panel(None, "No mask")
         note = ""
         if look.scores and truth is not None:
             f = count(result.mask, truth).f_measure
             note = "F –" if f is None else f"F {f:.2f}"
-        return Tile(_cut(picture, region), note, grey=pane.view == "mask" and not picture.legend)
+        return Panel(_cut(picture, region), note, grey=pane.view == "mask" and not picture.legend)
 
     mapped = [pane.source for pane in panes if pane.view == ERROR_MAP]
     maps = error_maps(scoped, mapped, progress) if len(scoped.truth_indices) else None
     for moment in _moments(scoped, [wanted_by(pane) for pane in panes], indices, progress, ready):
-        frame = cv2.cvtColor(
-            scoped[moment.index] if moment.frame is None else moment.frame, cv2.COLOR_RGB2BGRA
-        )
-        truth = Tile(None, "No truth")
+        rgb = scoped[moment.index] if moment.frame is None else moment.frame
+        frame = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGRA)
+        truth = Panel(None, "No truth")
         if moment.truth is not None and look.truth:
-            truth = Tile(_cut(Picture(cv2.cvtColor(moment.truth, cv2.COLOR_GRAY2BGRA)), region), grey=True)
+            truth = Panel(_cut(Picture(cv2.cvtColor(moment.truth, cv2.COLOR_GRAY2BGRA)), region), grey=True)
         context = Context(panes, moment.results, maps)
-        own = (tile(*each, frame, moment.truth, context) for each in zip(panes, moment.results, strict=True))
-        yield moment.index, [Tile(_cut(Picture(frame), region)), truth, *own]
+        own = (panel(*each, frame, moment.truth, context) for each in zip(panes, moment.results, strict=True))
+        yield moment.index, dict(zip(titles, [Panel(_cut(Picture(frame), region)), truth, *own], strict=True))
 
 
 def _moments(
@@ -103,7 +104,7 @@ def zoomed_region(scoped: ScopedClip, look: Look) -> tuple[int, int, int, int]:
 
 
 def shown_size(scoped: ScopedClip, look: Look) -> tuple[float, int]:
-    """A tile's width and height in square pixels."""
+    """A panel's width and height in square pixels."""
     _, _, width, height = zoomed_region(scoped, look)
     return width * scoped.pixel_aspect, height
 

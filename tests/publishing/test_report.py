@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import markupsafe
 import pytest
 from scipy import stats
 
@@ -16,7 +17,7 @@ from mogstudio.experiments.evidence import Evidence, SeenClip
 from mogstudio.methods import plugins, registry
 from mogstudio.publishing.exports.destinations import AlreadyExists
 from mogstudio.publishing.latex import latex_text
-from mogstudio.publishing.reports.paper_table import Cell, Line, PaperTable
+from mogstudio.publishing.tables import Cell, Table, named_row
 from tests.evaluation.test_batches import LOOPBACK
 from tests.file_locks import held_open
 from tests.footage import counts_of, write_cdnet
@@ -94,7 +95,7 @@ def test_names_stay_text_and_the_document_compiles(tmp_path):
     panes = Pane(Recipe.of("haque"), HOSTILE), Pane(Recipe.of("frame-difference"))
     report = mogstudio.report(Experiment(str(tmp_path / "set"), panes=panes), "r", curves=False)
     page = text_of(report.page)
-    assert html.escape(HOSTILE) in page and video.name in page and "<b>$" not in page
+    assert markupsafe.escape(HOSTILE) in page and video.name in page and "<b>$" not in page
     assert "Overfull" not in compile_latex(Path("r/report.tex").absolute())
     assert "Unicode numbers" in report.notices[-1]
 
@@ -103,11 +104,11 @@ def test_names_stay_text_and_the_document_compiles(tmp_path):
 @pytest.mark.parametrize(("lines", "columns", "pages"), [(66, 6, 1), (66, 25, 3), (150, 3, 3), (30, 9, 1)])
 def test_a_large_table_fits_its_pages(tmp_path, lines, columns, pages):
     headings = [f"Proposed (variable K), S={n}" for n in range(columns)]
-    body = [Line("intermittentObjectMotion", [Cell("0.123", True)] * columns)] * lines
-    parts = PaperTable("Video", headings, body).pages()
+    body = [named_row("intermittentObjectMotion", [Cell("0.123", True)] * columns)] * lines
+    parts = Table.headed(["Video", *headings], body).pages()
     assert len(parts) == pages
-    assert sum(len(part.lines) * len(part.headings) for part in parts) == lines * columns
-    tables = "".join(rf"\begin{{table}}[p]\caption{{F}}{part.latex()}\end{{table}}" for part in parts)
+    assert sum(len(part.rows) * (len(part.columns) - 1) for part in parts) == lines * columns
+    tables = "".join(rf"\begin{{table}}[p]\caption{{F}}{part.booktabs()}\end{{table}}" for part in parts)
     start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     letters = latex_text("".join(map(chr, range(32, 0x500))))
     (tmp_path / "a.tex").write_text(rf"{start}\sbox0{{{letters}}}{tables}\end{{document}}", encoding="utf-8")

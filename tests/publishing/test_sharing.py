@@ -14,8 +14,8 @@ from mogstudio.cli import main
 from mogstudio.clips.truth.label_store import LabelStore
 from mogstudio.experiments import unpacking
 from mogstudio.experiments.cases import Case, open_scoped
-from mogstudio.experiments.packing import pack_experiment
 from mogstudio.publishing.exports.masks import export_masks
+from mogstudio.publishing.packing import pack_experiment
 from mogstudio.publishing.snippets import as_command, as_python
 from mogstudio.replay.sources import ImportedMasks
 from tests.footage import counts_of, read_masks, same_masks, square_clip, write_cdnet

@@ -21,19 +21,19 @@ from mogstudio.cli import main
 from mogstudio.clips.fingerprints import fingerprint
 from mogstudio.common import no_progress
 from mogstudio.experiments.cases import Case, find_cases
-from mogstudio.experiments.packing import pack_experiment
 from mogstudio.experiments.pictures import colour_bar
 from mogstudio.publishing.exports.comparison import comparison_rows, export_comparison
 from mogstudio.publishing.exports.destinations import AlreadyExists
 from mogstudio.publishing.exports.fonts import USUAL_FONT, font_for
 from mogstudio.publishing.exports.masks import export_masks
+from mogstudio.publishing.exports.montage import pane_pixels
 from mogstudio.publishing.exports.objects import export_objects
-from mogstudio.publishing.exports.pane_images import pane_pixels
+from mogstudio.publishing.exports.panels import panels_at
 from mogstudio.publishing.exports.printing import Look
 from mogstudio.publishing.exports.text import export_table
-from mogstudio.publishing.exports.tiles import tiles_at
 from mogstudio.publishing.exports.traces import export_trace, pixel_figure
 from mogstudio.publishing.exports.video import export_video
+from mogstudio.publishing.packing import pack_experiment
 from mogstudio.publishing.tables import Table
 from tests.footage import SIDE, corner, read_masks, same_masks, square_clip, square_scene
 
@@ -245,14 +245,14 @@ def test_a_figure_has_the_views_zoom_legend_and_scores_and_no_empty_truth(case):
 def test_maps_side_by_side_have_one_scale(case):
     panes = [Pane(Recipe.of(name), view="K") for name in ("stauffer-grimson", "proposed")]
     panes.append(Pane(Recipe.of("haque"), view="sigma"))
-    ((_, tiles),) = tiles_at(case.scoped, panes, [0], Look(), no_progress)
-    three, many, sigma = (tile.picture for tile in tiles[2:])
+    ((_, panels),) = panels_at(case.scoped, panes, [0], Look(), no_progress)
+    three, many, sigma = (panel.picture for panel in list(panels.values())[2:])
     assert three.scale == many.scale == (1, 8) and sigma.scale == (0, 30)
-    ((_, tiles),) = tiles_at(case.scoped, panes[:2], [9], Look(), no_progress)
+    ((_, panels),) = panels_at(case.scoped, panes[:2], [9], Look(), no_progress)
     model = mogstudio.create("stauffer-grimson")
     model.apply_many(case.scoped.read(0, 10))
     levels = (model.maps()["K"].values.astype(int) - 1) * 255 // 7
-    assert levels.any() and np.array_equal(tiles[2].picture.image, colour_bar()[0, levels])
+    assert levels.any() and np.array_equal(list(panels.values())[2].picture.image, colour_bar()[0, levels])
 
 
 def test_wide_pixels_are_exported_at_their_display_aspect():

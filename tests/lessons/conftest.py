@@ -1,0 +1,1 @@
+from tests.footage import dataset, plugin, video, workplace  # noqa: F401
