@@ -236,7 +236,7 @@ def test_a_report_on_part_of_the_clips_says_what_was_scored(dataset):
     assert all(scored in caption for caption in re.findall("<figcaption>(.*?)</figcaption>", page))
     for path in [*Path("r").glob("table-*.tex"), *Path("r").glob("[ps]*.svg")]:
         assert scored in text_of(path), path
-    assert "CDnet&#x27;s protocol" in text_of(mogstudio.report(dataset, "whole", "haque", curves=False).page)
+    assert "CDnet&#39;s protocol" in text_of(mogstudio.report(dataset, "whole", "haque", curves=False).page)
 
 
 @pytest.mark.parametrize(

@@ -97,9 +97,8 @@ def scores_figure(results: Results, metric: str = "f_measure", look: Look = USUA
         axes = figure.subplots()
         marks, styles = [], pane_styles(results.cases)
         for title in titles:
-            own = [each.get(title) for each in scores]
-            style = styles[title] | {"ls": "none", "ms": 4.5, "clip_on": False}
-            marks += axes.plot(np.array(own, float), range(len(own)), **style)
+            own = np.array([each.get(title) for each in scores], float)
+            marks += axes.plot(own, range(len(own)), ls="none", ms=4.5, clip_on=False, **styles[title])
         axes.set_yticks(range(len(videos)), list(videos), fontsize=min(font_size, 0.9 * 72 * line))
         axes.set(xlabel=MEASURE_NAMES[metric], ylim=(len(videos) - 0.5, -0.5), xlim=_limits(metric))
         axes.grid()
@@ -240,7 +239,7 @@ def export_sweep_plot(
     results: Results, path: Path, *, force: bool = False, progress: Progress = no_progress
 ) -> None:
     check_figure_paths([path], force, results.cases)
-    values = {name: _distinct_values(results.overall, name) for name in results.varied}
+    values = _varied_values(results.overall, results.varied)
     save_figure(sweep_figure(results), [path], results.cases, progress, vary=values)
 
 
@@ -255,7 +254,7 @@ def _three_metrics(axes: Any, curve: Curve, colour: str) -> None:
 
 def _heat_map(axes: Any, rows: list[Row], varied: Sequence[str]) -> None:
     declared = Recipe.of(rows[0]["method"]).parameters
-    values = {name: _distinct_values(rows, name) for name in varied}
+    values = _varied_values(rows, varied)
     scores = _column_of(rows, "f_measure").reshape([len(each) for each in values.values()])
     image = axes.imshow(scores, origin="lower", aspect="auto", cmap="viridis")
     axes.figure.colorbar(image, ax=axes, label="F")
@@ -270,5 +269,5 @@ def _heat_map(axes: Any, rows: list[Row], varied: Sequence[str]) -> None:
                 axes.text(x, y, f"{f:.2f}", ha="center", va="center", color=ink, fontsize=7)
 
 
-def _distinct_values(rows: Sequence[Row], name: str) -> list[Any]:
-    return list(dict.fromkeys(row["params"][name] for row in rows))
+def _varied_values(rows: Sequence[Row], varied: Sequence[str]) -> dict[str, list[Any]]:
+    return {name: list(dict.fromkeys(row["params"][name] for row in rows)) for name in varied}

@@ -150,9 +150,9 @@ def plot_gaussians(axes: Any, mixture: Mixture, value: Array, channel: int, colo
 def plot_history(axes: Any, trace: Trace, numbers: Array, colours: dict[int, str]) -> None:
     grey, means, used = trace.values @ _LUMA, trace.means @ _LUMA, _used(trace)
     dots = {"linestyle": "none", "marker": ".", "markeredgewidth": 0, "rasterized": len(trace) > 5000}
-    back, fore = ~trace.foreground, trace.foreground
-    axes.plot(numbers[back], grey[back], color="0.35", markersize=3, label="Background", **dots)
-    axes.plot(numbers[fore], grey[fore], color=FOREGROUND, markersize=5, label="Foreground", **dots)
+    flags = trace.foreground
+    axes.plot(numbers[~flags], grey[~flags], color="0.35", markersize=3, label="Background", **dots)
+    axes.plot(numbers[flags], grey[flags], color=FOREGROUND, markersize=5, label="Foreground", **dots)
     for position, (born, colour) in enumerate(colours.items()):
         own = used & (trace.born == born)
         course = np.where(own.any(axis=1), (means * own).sum(axis=1), np.nan)

@@ -16,7 +16,6 @@ from mogstudio.common import Array, Progress, no_progress
 from mogstudio.experiments.cases import Case
 from mogstudio.files import atomic_path
 from mogstudio.publishing.exports.destinations import check_format, check_free
-from mogstudio.publishing.exports.montage import Montage
 from mogstudio.publishing.exports.panels import TRUTH, panel_titles, panels_at, shown_size
 from mogstudio.publishing.exports.printing import USUAL_LOOK, Look
 from mogstudio.publishing.exports.record import record_of
@@ -50,6 +49,8 @@ def video_frames(
     ready: FrameResult | None = None,
 ) -> Iterator[Array]:
     """BGRA pictures, each valid until the next. Truth on under a tenth of the frames gets no panel."""
+    from mogstudio.publishing.exports.montage import Montage  # here, to keep the start of `run` quick
+
     titles = panel_titles(case.experiment.panes)
     has_truth = look.truth and 10 * len(scoped.truth_indices) >= len(scoped)
     if not has_truth:

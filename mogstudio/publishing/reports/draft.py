@@ -1,4 +1,4 @@
-"""A report while it is being written: its files in a hidden folder, and the parts that its page will show."""
+"""A report while it is being written: its files in a hidden folder, and what its page will show."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Part:
+class Exhibit:
     """A table or a figure."""
 
     caption: str
@@ -33,7 +33,7 @@ class Part:
 class Section:
     heading: str
     sentences: Sequence[str]
-    parts: list[Part] = field(default_factory=list)
+    exhibits: list[Exhibit] = field(default_factory=list)
 
 
 class Draft:
@@ -41,7 +41,7 @@ class Draft:
         self.folder, self.results, self.options = folder, results, options
         self.record = record_of(results.cases)
         self.scored, self.held_out = scored_note(results.cases), held_out_note(results.cases)
-        # Each part repeats what was scored, if not the whole clips, and how any tuned methods were.
+        # Each exhibit repeats what was scored, if not the whole clips, and how any tuned methods were.
         self.note = f"{self.scored} {self.held_out}".strip()
         self.sections: list[Section] = []
 
@@ -54,16 +54,18 @@ class Draft:
         for name, page in zip(stems, pages, strict=True):
             comment = f"% From a report of mogstudio {mogstudio.__version__}. Needs booktabs. {self.note}"
             self.write(f"{name}.tex", f"{comment.strip()}\n{page.booktabs()}")
-        self.add(Part(caption, stems, table))
+        self.add(Exhibit(caption, stems, table))
 
     def figure(self, stem: str, caption: str, figure: "PrintFigure", note: str = "") -> None:
         """Its caption ends with `note` if the usual one isn't true of it."""
         (self.folder / f"{stem}.pdf").write_bytes(figure.to_bytes("pdf", record=self.record))
         (self.folder / f"{stem}.svg").write_bytes(figure.to_bytes("svg", 200, self.record))
-        self.add(Part(caption, [stem], width=figure.get_figwidth()), note)
+        self.add(Exhibit(caption, [stem], width=figure.get_figwidth()), note)
 
-    def add(self, part: Part, note: str = "") -> None:
-        self.sections[-1].parts.append(replace(part, caption=f"{part.caption} {note or self.note}".strip()))
+    def add(self, exhibit: Exhibit, note: str = "") -> None:
+        self.sections[-1].exhibits.append(
+            replace(exhibit, caption=f"{exhibit.caption} {note or self.note}".strip())
+        )
 
     def csv(self, name: str, table: Table) -> None:
         with (self.folder / name).open("w", encoding="utf-8", newline="", errors="backslashreplace") as file:

@@ -96,8 +96,9 @@ def write_report(
     options = replace(options, against=methods.centre(cases[0].experiment.panes, options.against))
     plan = methods.curve_plan(cases[0].experiment.panes, options)
     own = [folder / name for name in (PAGE_NAME, RESULTS_RECORD, *(edition.files if edition else ()))]
-    protect_inputs([*own, *_earlier_files(folder)], cases, read)
-    check_free([*own, *_earlier_files(folder)], force)
+    own += _earlier_files(folder)
+    protect_inputs(own, cases, read)
+    check_free(own, force)
     steps = len(plan) + 3
     try:
         with resumable():

@@ -12,7 +12,7 @@ from mogstudio.experiments.studies import Results
 from mogstudio.publishing.exports.comparison import comparison_figure, comparison_rows
 from mogstudio.publishing.exports.printing import USUAL_LOOK, save_figure
 from mogstudio.publishing.exports.text import TABLE_FORMATS, export_table
-from mogstudio.publishing.reports.draft import Draft, Part
+from mogstudio.publishing.reports.draft import Draft, Exhibit
 from mogstudio.publishing.reports.options import ReportOptions
 from mogstudio.publishing.reports.report import Edition, write_report
 from mogstudio.publishing.tables import Table
@@ -45,7 +45,7 @@ def reproduce(
         for number, (table, caption) in enumerate(zip(tables, _CAPTIONS, strict=True), 1):
             for suffix in TABLE_FORMATS:
                 export_table(table, results.cases, draft.folder / f"table-{number}{suffix}")
-            draft.add(Part(caption, [f"table-{number}"], table))
+            draft.add(Exhibit(caption, [f"table-{number}"], table))
 
     edition = Edition("reproduce", (*FIGURES, *TABLES, "table-1.csv.json", "table-2.csv.json"), add_section)
     options = ReportOptions(curves=False)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from mogstudio.common import Row
+from mogstudio.common import Row, grouped
 from mogstudio.evaluation.statistics import (
     LOWER_IS_BETTER,
     RANKED_METRICS,
@@ -31,10 +31,8 @@ class ScoreTables:
         self._names, self._options = names, options
         self._overall = self._in_order(results.overall)
         self._videos = {name: self._in_order(rows) for name, rows in by_video(results.rows).items()}
-        self._categories = {
-            name: self._in_order([row for row in results.categories if row["category"] == name])
-            for name in dict.fromkeys(row["category"] for row in results.rows)
-        }
+        means = grouped(results.categories, lambda row: row["category"])
+        self._categories = {row["category"]: self._in_order(means[row["category"]]) for row in results.rows}
         self.has_categories = len(self._categories) > 1
         self._ranks = np.mean([average_ranks(rows) for rows in self._categories.values()], axis=0).tolist()
         values = {
