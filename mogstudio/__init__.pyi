@@ -1,6 +1,8 @@
 # For type checkers and editors: the names that `__init__.py` loads on first use.
+from mogstudio.api import compare as compare
 from mogstudio.api import masks as masks
 from mogstudio.api import objects as objects
+from mogstudio.api import report as report
 from mogstudio.api import score as score
 from mogstudio.api import sweep as sweep
 from mogstudio.api import trace as trace
@@ -15,7 +17,6 @@ from mogstudio.errors import InputError as InputError
 from mogstudio.evaluation.metrics import Counts as Counts
 from mogstudio.evaluation.metrics import count as count
 from mogstudio.evaluation.objects import find_objects as find_objects
-from mogstudio.experiments.comparing import compare as compare
 from mogstudio.experiments.experiment import Experiment as Experiment
 from mogstudio.experiments.experiment import Pane as Pane
 from mogstudio.experiments.file import load_experiment as load_experiment
@@ -46,6 +47,5 @@ from mogstudio.methods.rule_compiler.colour import minimum as minimum
 from mogstudio.methods.rule_compiler.colour import noise as noise
 from mogstudio.methods.rule_compiler.colour import sqrt as sqrt
 from mogstudio.methods.rule_compiler.state import Components as Components
-from mogstudio.publishing.reports.api import report as report
 
 __version__: str
