@@ -15,7 +15,7 @@ _NAMES = {
     "evaluation.counting": ["count"],
     "evaluation.metrics": ["Counts"],
     "evaluation.objects": ["find_objects"],
-    "api": ["masks", "objects", "score", "sweep", "trace", "tune"],
+    "api": ["compare", "masks", "objects", "report", "score", "sweep", "trace", "tune"],
     "experiments.experiment": ["Experiment", "Pane"],
     "experiments.file": ["load_experiment", "save_experiment"],
     "methods.method": ["SHADOW", "Method"],
@@ -37,10 +37,8 @@ _NAMES = {
         "sqrt",
     ],
     "methods.rule_compiler.state": ["Components"],
-    "experiments.comparing": ["compare"],
     "methods.new_method": ["new_method"],
     "inspection.line_trace": ["trace_lines"],
-    "publishing.reports.api": ["report"],
     "methods.recipe": ["Recipe"],
 }
 _HOMES = {name: home for home, names in _NAMES.items() for name in names}
