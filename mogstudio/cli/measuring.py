@@ -10,9 +10,8 @@ from mogstudio.errors import InputError, unknown_name
 from mogstudio.evaluation.sweeps import values_from_text
 from mogstudio.evaluation.tuning import TRIALS
 from mogstudio.experiments.cases import combined
-from mogstudio.experiments.comparing import compare_case
 from mogstudio.experiments.file import save_experiment
-from mogstudio.experiments.studies import Results, score_cases, sweep_cases
+from mogstudio.experiments.studies import Results, compare_case, score_cases, sweep_cases
 from mogstudio.experiments.tuning_study import Tuning, tune_cases
 from mogstudio.publishing.exports.destinations import check_format, check_free
 from mogstudio.publishing.exports.plots import check_plottable, export_sweep_plot
