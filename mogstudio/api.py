@@ -23,7 +23,7 @@ from mogstudio.inspection import pixel_trace
 from mogstudio.inspection.comparison import Comparison
 from mogstudio.methods.readings import Trace
 from mogstudio.publishing.exports.objects import object_rows
-from mogstudio.publishing.exports.printing import FONT_SIZE, PAGE_WIDTH, Look
+from mogstudio.publishing.exports.printing import FONT_SIZE, PAGE_WIDTH, PrintStyle
 from mogstudio.publishing.notebooks import NotebookResults, NotebookTuning, PixelTrace
 from mogstudio.publishing.reports.options import ReportOptions
 from mogstudio.replay.stream import Stream
@@ -282,7 +282,7 @@ def report(
     several = [targets] if isinstance(targets, str | os.PathLike | Clip | Experiment) else list(targets)
     axes = vary if isinstance(vary, Mapping) else dict.fromkeys(_names(vary))
     texts = {name: "" if values is None else ",".join(map(str, values)) for name, values in axes.items()}
-    look = Look(width, font_size, boxes=boxes, scores=show_f)
+    look = PrintStyle(width, font_size, boxes=boxes, scores=show_f)
     options = ReportOptions(_names(metrics), decimals, by, texts, curves, with_defaults, look, against)
     cases = cases_for(several, methods, params, scope, masks)
     read = [os.fspath(each) for each in several if isinstance(each, str | os.PathLike)]

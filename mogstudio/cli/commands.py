@@ -27,7 +27,7 @@ from mogstudio.cli.options import (
 from mogstudio.errors import InputError
 
 
-class Command:
+class Subcommand:
     """`function` is "module:name" within `cli`. It is imported only to run, and may return an exit code."""
 
     def __init__(self, summary: str, function: str, *options: Option) -> None:
@@ -35,30 +35,30 @@ class Command:
 
 
 COMMANDS = {
-    "info": Command("describe a clip", "describing:info", CLIPS, JSON),
-    "methods": Command("list the methods and their parameters", "describing:methods", METHODS, JSON),
-    "run": Command("write masks, or objects", "writing:run", CASES, RUN),
-    "score": Command("score methods against ground truth", "measuring:score", CASES, MASKS, BATCH),
-    "sweep": Command("score each of some parameters' values", "measuring:sweep", CASES, SWEEP, BATCH),
-    "tune": Command("search for the values with the best F", "measuring:tune", CASES, TUNE, BATCH),
-    "compare": Command(
+    "info": Subcommand("describe a clip", "describing:info", CLIPS, JSON),
+    "methods": Subcommand("list the methods and their parameters", "describing:methods", METHODS, JSON),
+    "run": Subcommand("write masks, or objects", "writing:run", CASES, RUN),
+    "score": Subcommand("score methods against ground truth", "measuring:score", CASES, MASKS, BATCH),
+    "sweep": Subcommand("score each of some parameters' values", "measuring:sweep", CASES, SWEEP, BATCH),
+    "tune": Subcommand("search for the values with the best F", "measuring:tune", CASES, TUNE, BATCH),
+    "compare": Subcommand(
         "find where two methods first differ (exit code 3 if they do)", "measuring:compare", CASES, JSON
     ),
-    "new-method": Command("write a copy of a method's rule to edit", "writing:copy_method", NEW_METHOD),
-    "export": Command(
+    "new-method": Subcommand("write a copy of a method's rule to edit", "writing:copy_method", NEW_METHOD),
+    "export": Subcommand(
         "write a video, a figure, a pixel's trace, or a lesson as a sheet (.html)",
         "writing:export",
         CASES,
         MASKS,
         EXPORT,
     ),
-    "pack": Command(
+    "pack": Subcommand(
         "zip an experiment or a lesson with its frames and truth", "writing:pack", CASES, MASKS, PACK
     ),
-    "report": Command(
+    "report": Subcommand(
         "write tables, statistics and figures for a paper", "writing:report", CASES, MASKS, REPORT
     ),
-    "reproduce": Command("make the paper's figure and tables", "writing:reproduce", CASES, REPRODUCE),
+    "reproduce": Subcommand("make the paper's figure and tables", "writing:reproduce", CASES, REPRODUCE),
 }
 
 

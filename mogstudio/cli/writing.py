@@ -17,7 +17,7 @@ from mogstudio.publishing.exports.comparison import export_comparison
 from mogstudio.publishing.exports.destinations import check_format, check_free
 from mogstudio.publishing.exports.masks import export_masks, region_notices
 from mogstudio.publishing.exports.objects import export_objects
-from mogstudio.publishing.exports.printing import FIGURE_FORMATS, Look
+from mogstudio.publishing.exports.printing import FIGURE_FORMATS, PrintStyle
 from mogstudio.publishing.exports.traces import TRACE_FORMATS, export_trace
 from mogstudio.publishing.exports.video import VIDEO_FORMATS, export_video
 from mogstudio.publishing.packing import pack_experiment
@@ -153,9 +153,11 @@ def copy_method(options: Namespace) -> None:
     tell([f'Wrote {out}. Open it in the window with: mogstudio --plugin "{out}"'])
 
 
-def _look(options: Namespace) -> Look:
+def _look(options: Namespace) -> PrintStyle:
     sizes = {name: getattr(options, name) for name in ("width", "font_size") if getattr(options, name)}
-    return Look(**sizes, zoom=getattr(options, "zoom", None), boxes=options.boxes, scores=options.show_f)
+    return PrintStyle(
+        **sizes, zoom=getattr(options, "zoom", None), boxes=options.boxes, scores=options.show_f
+    )
 
 
 def _viewed_cases(options: Namespace) -> list[Case]:

@@ -9,7 +9,7 @@ from PyQt6.QtGui import QUndoCommand
 _PAUSE_SECONDS = 1.0
 
 
-class Step(QUndoCommand):
+class UndoStep(QUndoCommand):
     """Something that has been done already. `go` takes the state to go to: `before` or `after`.
 
     Steps with the same `gesture` in quick succession, such as one drag, undo as one.
@@ -32,7 +32,7 @@ class Step(QUndoCommand):
         return 1
 
     def mergeWith(self, other: QUndoCommand | None) -> bool:
-        assert isinstance(other, Step)
+        assert isinstance(other, UndoStep)
         goes_on = bool(self._gesture) and other._gesture == self._gesture
         if goes_on and other._when - self._when < _PAUSE_SECONDS:
             self._after, self._when = other._after, other._when

@@ -27,7 +27,7 @@ from mogstudio.experiments.pictures import wanted_by
 from mogstudio.experiments.plugin_files import on_newest_code
 from mogstudio.gui.common.messages import describe
 from mogstudio.gui.display import Display, DisplayRequest, compose
-from mogstudio.gui.history import Step
+from mogstudio.gui.history import UndoStep
 from mogstudio.gui.jobs import Tasks
 from mogstudio.gui.view import View
 from mogstudio.gui.viewport import Viewport
@@ -321,7 +321,7 @@ class Session(QObject):
         self._apply(experiment)
         if before != after:
             self.history.push(
-                Step(lambda parts: self._apply(replace(self.experiment, **parts)), before, after, gesture)
+                UndoStep(lambda parts: self._apply(replace(self.experiment, **parts)), before, after, gesture)
             )
 
     def follow_plugins(self) -> None:

@@ -98,7 +98,7 @@ class StepResult:
 
 
 @dataclass(frozen=True)
-class Measure:
+class Quantity:
     title: str
     sentence: str
     """Says the result, which stands for {}."""
@@ -106,33 +106,35 @@ class Measure:
 
 
 MEASURES = {
-    "label": Measure("the pixel's label", "The pixel is {}.", lambda at: at.label),
-    "frames": Measure(
+    "label": Quantity("the pixel's label", "The pixel is {}.", lambda at: at.label),
+    "frames": Quantity(
         "for how many frames it stays foreground", "Frames as foreground: {}.", lambda at: at.foreground_run
     ),
-    "seconds": Measure(
+    "seconds": Quantity(
         "for how many seconds it stays foreground",
         "The pixel stays foreground for {} s.",
         lambda at: at.foreground_run / at.clip.fps,
     ),
-    "median": Measure(
+    "median": Quantity(
         "the median of its values so far",
         "The median is {}.",
         lambda at: float(np.median(at.trace.values[: at.index + 1] @ at.blend)),
     ),
-    "components": Measure("how many components it has", "Components: {}.", lambda at: at.trace.k[at.index]),
-    "weight": Measure("its largest weight", "The weight is {}.", lambda at: at.of_heaviest(at.trace.weights)),
-    "mean": Measure(
+    "components": Quantity("how many components it has", "Components: {}.", lambda at: at.trace.k[at.index]),
+    "weight": Quantity(
+        "its largest weight", "The weight is {}.", lambda at: at.of_heaviest(at.trace.weights)
+    ),
+    "mean": Quantity(
         "the mean of its heaviest component",
         "The mean is {}.",
         lambda at: at.of_heaviest(at.trace.means) @ at.blend,
     ),
-    "sigma": Measure(
+    "sigma": Quantity(
         "σ of its heaviest component", "σ is {}.", lambda at: at.of_heaviest(at.trace.sigmas) @ at.blend
     ),
-    "precision": Measure("the frame's precision", "The precision is {}.", lambda at: at.counts.precision),
-    "recall": Measure("the frame's recall", "The recall is {}.", lambda at: at.counts.recall),
-    "F": Measure("the frame's F-measure", "F is {}.", lambda at: at.counts.f_measure),
+    "precision": Quantity("the frame's precision", "The precision is {}.", lambda at: at.counts.precision),
+    "recall": Quantity("the frame's recall", "The recall is {}.", lambda at: at.counts.recall),
+    "F": Quantity("the frame's F-measure", "F is {}.", lambda at: at.counts.f_measure),
 }
 
 

@@ -14,7 +14,7 @@ from mogstudio.lessons.lesson import PANE_GROUPS, Lesson, LessonStep
 from mogstudio.publishing.exports.masks import png_bytes
 from mogstudio.publishing.exports.montage import pane_image
 from mogstudio.publishing.exports.panels import panels_at, shown_size
-from mogstudio.publishing.exports.printing import PAGE_WIDTH, Look, new_figure
+from mogstudio.publishing.exports.printing import PAGE_WIDTH, PrintStyle, new_figure
 from mogstudio.publishing.exports.traces import RGB_NAMES, component_colours, plot_gaussians, plot_history
 from mogstudio.publishing.templating import render
 
@@ -42,7 +42,7 @@ def _section(step: LessonStep, progress: Progress) -> dict[str, object]:
 def _panes(step: LessonStep, clip: ScopedClip, progress: Progress) -> Iterator[tuple[str, str, str, object]]:
     """Each picture's title, caption and PNG in Base64, and where on it the pixel is marked, if it is."""
     experiment, region = step.experiment, _zoomed(step, clip.clip.width, clip.clip.height)
-    look = Look(zoom=region if step.zoom > 1 else None, scores=True)
+    look = PrintStyle(zoom=region if step.zoom > 1 else None, scores=True)
     index = 0 if experiment.frame is None else clip.index(experiment.frame)
     ((_, panels),) = panels_at(clip, experiment.panes, [index], look, progress)
     mark = None

@@ -12,7 +12,7 @@ from PyQt6.QtTest import QTest
 from mogstudio import colours
 from mogstudio.evaluation.frame_metrics import total
 from mogstudio.publishing.exports.montage import pane_image, pane_pixels
-from mogstudio.publishing.exports.printing import Look
+from mogstudio.publishing.exports.printing import PrintStyle
 from tests.gui.driver import LEFT
 
 
@@ -75,7 +75,7 @@ def test_differences_stay_with_the_other_pane_when_it_moves(opened):
 def test_an_export_shows_the_view_as_on_screen(opened, title):
     canvas = show(opened, 2, title)
     on_screen = cv2.cvtColor(pane_image(canvas.picture, 64, 40), cv2.COLOR_BGR2RGB)
-    np.testing.assert_array_equal(pane_pixels(opened.session.case(), 4, Look()), on_screen)
+    np.testing.assert_array_equal(pane_pixels(opened.session.case(), 4, PrintStyle()), on_screen)
 
 
 def test_the_reasons_add_up_and_lead_to_examples(opened):

@@ -9,7 +9,7 @@ import pytest
 import mogstudio
 from mogstudio import Recipe
 from mogstudio.methods.compensation.algebra import compose, invert, project, similarity, solve
-from mogstudio.methods.compensation.camera import Camera
+from mogstudio.methods.compensation.camera import CameraMotion
 from mogstudio.methods.compensation.compensator import Compensator
 from mogstudio.methods.compensation.pictures import to_frame, to_picture
 from mogstudio.methods.compensation.registration import register
@@ -108,7 +108,7 @@ def test_a_step_of_light_is_undone_at_once_however_long_the_light_was_steady():
 def test_noise_and_traffic_in_a_plain_scene_are_no_camera_motion():
     rng, scene = np.random.default_rng(2), 30 + 0.1 * (scenery() - 120)
     background = to_picture(recorded(scene))
-    camera, last = Camera(SIZE), background
+    camera, last = CameraMotion(SIZE), background
     for step in range(40):
         light = scene + rng.normal(0, 4, scene.shape)
         light[20:70] = 0.5 * np.roll(scenery(50)[::-1], 3 * step, axis=1)

@@ -29,7 +29,7 @@ from mogstudio.publishing.exports.masks import export_masks
 from mogstudio.publishing.exports.montage import pane_pixels
 from mogstudio.publishing.exports.objects import export_objects
 from mogstudio.publishing.exports.panels import panels_at
-from mogstudio.publishing.exports.printing import Look
+from mogstudio.publishing.exports.printing import PrintStyle
 from mogstudio.publishing.exports.text import export_table
 from mogstudio.publishing.exports.traces import export_trace, pixel_figure
 from mogstudio.publishing.exports.video import export_video
@@ -138,7 +138,7 @@ def test_a_trace_has_a_row_for_each_component_of_each_frame(case):
 def test_the_pixel_figure_has_the_model_that_labelled_the_frame(case, frame, row, when):
     case = case.with_setup(frame=frame)
     trace = mogstudio.trace(case.scoped.clip, "proposed", 20, 18, PANE.recipe.params, case.experiment.scope)
-    figure = pixel_figure(case, PANE, (20, 18), trace, Look())
+    figure = pixel_figure(case, PANE, (20, 18), trace, PrintStyle())
     bells = [line.get_xydata() for line in figure.axes[0].lines if len(line.get_xdata()) > 2]
     peaks = [bell[bell[:, 1].argmax(), 0] for bell in bells]
     assert peaks == pytest.approx(trace.mixture(row).means[:, 0].tolist(), abs=0.5)
@@ -227,7 +227,7 @@ def test_each_clip_of_a_figure_gets_its_own_frame(dataset):
 
 def test_a_figure_has_the_views_zoom_legend_and_scores_and_no_empty_truth(case):
     shown = case.with_panes([replace(PANE, view="errors"), Pane(Recipe.of("haque"), view="background")])
-    look = Look(3.4, 6, zoom=(10, 8, 32, 16), scores=True)
+    look = PrintStyle(3.4, 6, zoom=(10, 8, 32, 16), scores=True)
     export_comparison([shown.with_setup(frame=12)], Path("a.svg"), look=look)
     text = Path("a.svg").read_text(encoding="utf-8")
     mask = dict(mogstudio.masks(case.experiment, PANE.recipe))[12]
@@ -245,10 +245,10 @@ def test_a_figure_has_the_views_zoom_legend_and_scores_and_no_empty_truth(case):
 def test_maps_side_by_side_have_one_scale(case):
     panes = [Pane(Recipe.of(name), view="K") for name in ("stauffer-grimson", "proposed")]
     panes.append(Pane(Recipe.of("haque"), view="sigma"))
-    ((_, panels),) = panels_at(case.scoped, panes, [0], Look(), no_progress)
+    ((_, panels),) = panels_at(case.scoped, panes, [0], PrintStyle(), no_progress)
     three, many, sigma = (panel.picture for panel in list(panels.values())[2:])
     assert three.scale == many.scale == (1, 8) and sigma.scale == (0, 30)
-    ((_, panels),) = panels_at(case.scoped, panes[:2], [9], Look(), no_progress)
+    ((_, panels),) = panels_at(case.scoped, panes[:2], [9], PrintStyle(), no_progress)
     model = mogstudio.create("stauffer-grimson")
     model.apply_many(case.scoped.read(0, 10))
     levels = (model.maps()["K"].values.astype(int) - 1) * 255 // 7
@@ -259,8 +259,8 @@ def test_wide_pixels_are_exported_at_their_display_aspect():
     clip = square_clip(4)
     clip.pixel_aspect = 1.5
     (case,) = find_cases(clip)
-    assert pane_pixels(case, 0, Look()).shape == (48, 96, 3)
-    assert comparison_rows([case], Look(), no_progress)[0].shape == 0.5
+    assert pane_pixels(case, 0, PrintStyle()).shape == (48, 96, 3)
+    assert comparison_rows([case], PrintStyle(), no_progress)[0].shape == 0.5
     export_video(case.with_panes([PANE]), Path("a.gif"))
     with Image.open("a.gif") as gif:
         assert gif.size == (3 * 384 + 24, 192 + 32)

@@ -34,7 +34,7 @@ def mottle(seed: int, width: int, height: int, *sizes: float, stretch: float = 1
     return total / np.float32(len(sizes) ** 0.5)
 
 
-class Canvas:
+class Drawing:
     """A transparent sheet. Shapes are given in `unit` pixels from `origin`."""
 
     def __init__(self, width: int, height: int, origin: Point = (0, 0), unit: float = 1) -> None:

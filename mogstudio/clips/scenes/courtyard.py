@@ -8,8 +8,8 @@ import numpy as np
 from mogstudio.clips.scenes.canvas import (
     HEIGHT,
     WIDTH,
-    Canvas,
     Colour,
+    Drawing,
     lay_over,
     mix,
     mottle,
@@ -27,7 +27,7 @@ KIOSK_SCREEN = (181, 116, 24, 32)
 @cache
 def courtyard() -> Array:
     random = np.random.default_rng(7)
-    canvas = Canvas(WIDTH, HEIGHT)
+    canvas = Drawing(WIDTH, HEIGHT)
     _distance(canvas, random)
     _garden_wall(canvas, random)
     _ground(canvas, random)
@@ -51,7 +51,7 @@ def _sky() -> Array:
     return ((1 - cloud) * sky + cloud * (250, 248, 244)).astype(np.uint8)
 
 
-def _distance(canvas: Canvas, random: np.random.Generator) -> None:
+def _distance(canvas: Drawing, random: np.random.Generator) -> None:
     x = np.linspace(0, WIDTH, 60)
     for level, wave, colour in ((100, 31, (156, 182, 204)), (113, 23, (128, 162, 164))):
         ridge = level + 6 * np.sin(x / wave + 1) + 2 * np.sin(x / 9)
@@ -65,7 +65,7 @@ def _distance(canvas: Canvas, random: np.random.Generator) -> None:
             canvas.box(left + window, top + 3, 1.4, 2.4, (136, 144, 160))
 
 
-def _garden_wall(canvas: Canvas, random: np.random.Generator) -> None:
+def _garden_wall(canvas: Drawing, random: np.random.Generator) -> None:
     canvas.box(160, 128, 160, 12, (36, 72, 46))
     for x in range(164, WIDTH + 8, 8):
         foliage(canvas, random, x, 130 + random.uniform(-2, 1), 8, 0.36)
@@ -76,7 +76,7 @@ def _garden_wall(canvas: Canvas, random: np.random.Generator) -> None:
     canvas.box(160, 135.5, 160, 2.4, shade(STONE, 1.08))
 
 
-def _ground(canvas: Canvas, random: np.random.Generator) -> None:
+def _ground(canvas: Drawing, random: np.random.Generator) -> None:
     canvas.box(0, WALL_FOOT, WIDTH, KERB - WALL_FOOT, (164, 150, 132))
     rows = WALL_FOOT + (KERB - WALL_FOOT) * (np.geomspace(1, 2.1, 11) - 1) / 1.1
 
@@ -103,7 +103,7 @@ def _ground(canvas: Canvas, random: np.random.Generator) -> None:
     canvas.darken(under_tree, 0.24, 0.8)
 
 
-def _house(canvas: Canvas, random: np.random.Generator) -> None:
+def _house(canvas: Drawing, random: np.random.Generator) -> None:
     canvas.fade(0, 34, 166, WALL_FOOT - 34, (240, 200, 138), (228, 178, 118))
     for row, y in enumerate(range(36, WALL_FOOT - 6, 7)):
         canvas.box(158 - 4 * (row % 2), y, 8 + 4 * (row % 2), 6, shade(CREAM, random.uniform(0.9, 0.97)))
@@ -134,13 +134,13 @@ def _house(canvas: Canvas, random: np.random.Generator) -> None:
             canvas.oval(x - 1 + 18 * across, 71.5 + 4 * down, 0.8, 0.8, (236, 74 + 60 * down, 96))
 
 
-def _glass(canvas: Canvas, x: float, y: float, width: float, height: float) -> None:
+def _glass(canvas: Drawing, x: float, y: float, width: float, height: float) -> None:
     canvas.fade(x, y, width, height, (92, 126, 158), (36, 48, 64))
     glint = [(0.55, 0), (0.85, 0), (0.3, 1), (0.12, 1)]
     canvas.polygon(np.array(glint) * (width, height) + (x, y), (98, 126, 152))
 
 
-def _cafe(canvas: Canvas) -> None:
+def _cafe(canvas: Drawing) -> None:
     green = (34, 76, 70)
     canvas.box(8, 90, 102, 62, green)
     canvas.text("CAFE GAUSS", 59, 98.6, 6.4, (244, 222, 160))
@@ -157,7 +157,7 @@ def _cafe(canvas: Canvas) -> None:
         canvas.box(hem, 112, 8, 2, shade(colour, 0.86))
 
 
-def _door(canvas: Canvas) -> None:
+def _door(canvas: Drawing) -> None:
     for inset, colour in ((0, shade(CREAM, 0.95)), (2.5, (112, 68, 44))):
         canvas.oval(134, 110, 14 - inset, 14 - inset, colour)
         canvas.box(120 + inset, 110, 28 - 2 * inset, 41, colour)
@@ -170,7 +170,7 @@ def _door(canvas: Canvas) -> None:
     canvas.box(118, 150.5, 32, 3, STONE)
 
 
-def _street_furniture(canvas: Canvas, random: np.random.Generator) -> None:
+def _street_furniture(canvas: Drawing, random: np.random.Generator) -> None:
     x, y, width, height = KIOSK_SCREEN
     canvas.darken([(x - 2, 160), (x + width + 2, 160), (x + 4, 167), (x - 26, 167)], 0.26)
     canvas.box(x - 2.5, y - 3, width + 4.6, height + 8, IRON)

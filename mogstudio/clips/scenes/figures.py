@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import cos, pi, sin
 from typing import Protocol
 
-from mogstudio.clips.scenes.canvas import Canvas, Colour, Point, mix, shade
+from mogstudio.clips.scenes.canvas import Colour, Drawing, Point, mix, shade
 from mogstudio.common import Array
 
 POSES = 24
@@ -47,7 +47,7 @@ class Person:
 
     def sprite(self, pose: int | None) -> Array:
         width = 2 * round(0.36 * self.height)
-        canvas = Canvas(width, self.height + 2, (width / 2, self.height + 2), self.height / 100)
+        canvas = Drawing(width, self.height + 2, (width / 2, self.height + 2), self.height / 100)
         phase, swing = 2 * pi * (pose or 0) / POSES, 0.0 if pose is None else 1.0
         # The body rides on whichever leg reaches lower, so a foot is always on the ground.
         legs = _bend(phase, swing), _bend(phase + pi, swing)
@@ -62,7 +62,7 @@ class Person:
         self._arm(canvas, shoulder, -swing * sin(phase), 1.0 if self.plain else 0.86)
         return canvas.finished()
 
-    def _leg(self, canvas: Canvas, hip: Point, phase: float, swing: float, light: float) -> None:
+    def _leg(self, canvas: Drawing, hip: Point, phase: float, swing: float, light: float) -> None:
         thigh, shin = _bend(phase, swing)
         knee = _swung(hip, thigh, 24)
         ankle = _swung(knee, shin, 23)
@@ -70,14 +70,14 @@ class Person:
         canvas.limb(hip, knee, 6.3, 4.4, shade(self.trousers, light))
         canvas.limb(knee, _swung(knee, shin, 20.5), 4.4, 3.1, shade(self.trousers, light))
 
-    def _arm(self, canvas: Canvas, shoulder: Point, swing: float, light: float) -> None:
+    def _arm(self, canvas: Drawing, shoulder: Point, swing: float, light: float) -> None:
         elbow = _swung(shoulder, 0.5 * swing - 0.08, 16)
         forearm = 0.65 * swing + 0.3
         canvas.oval(*_swung(elbow, forearm, 16), 2.5, 2.9, shade(self.skin, light))
         canvas.limb(shoulder, elbow, 4, 3.3, shade(self.top, light))
         canvas.limb(elbow, _swung(elbow, forearm, 12), 3.3, 2.6, shade(self.top, light))
 
-    def _body(self, canvas: Canvas, hip: Point, shoulder: Point) -> None:
+    def _body(self, canvas: Drawing, hip: Point, shoulder: Point) -> None:
         x, y = shoulder
         if self.bag:
             canvas.limb((x - 10, y + 6), (x - 10.5, y + 17), 4.6, 5.4, self.bag)
@@ -108,7 +108,7 @@ class Car:
 
     def sprite(self, pose: int | None) -> Array:
         height = round(0.38 * self.length)
-        canvas = Canvas(self.length + 2, height, (1, height), self.length / 100)
+        canvas = Drawing(self.length + 2, height, (1, height), self.length / 100)
         paint, dark = self.paint, (26, 27, 31)
         roof = [(4, -22), (11, -32), (16, -35), (34, -36.2), (53, -35.2), (59, -33), (74, -23)]
         body = [(1, -7), (0, -15), (2, -23), (74, -24), (91, -20.5), (98, -17), (100, -11), (99, -6), (8, -5)]
@@ -144,7 +144,7 @@ class Chair:
 
     def sprite(self, pose: int | None) -> Array:
         width, steel = 2 * round(0.4 * self.height), (52, 54, 60)
-        canvas = Canvas(width, self.height + 1, (width / 2, self.height + 1), self.height / 100)
+        canvas = Drawing(width, self.height + 1, (width / 2, self.height + 1), self.height / 100)
         canvas.limb((0, -42), (0, -12), 2.5, 3.2, steel)
         for x in (-27, 3, 27):
             canvas.limb((0, -14), (x, -8), 2.6, 2, steel)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mogstudio.clips.scenes.canvas import HEIGHT, WIDTH, Canvas, mix, mottle, shade, weathered
+from mogstudio.clips.scenes.canvas import HEIGHT, WIDTH, Drawing, mix, mottle, shade, weathered
 from mogstudio.clips.scenes.scenery import foliage
 from mogstudio.common import Array
 
@@ -17,7 +17,7 @@ MONITOR_SCREEN = (238, 100, 42, 28)
 @cache
 def room() -> Array:
     random = np.random.default_rng(3)
-    canvas = Canvas(WIDTH, HEIGHT)
+    canvas = Drawing(WIDTH, HEIGHT)
     canvas.box(0, 0, WIDTH, FLOOR_LINE, WALL)
     canvas.box(0, 0, WIDTH, 9, PAINT)
     canvas.darken([(0, 10), (WIDTH, 10), (WIDTH, 12), (0, 12)], 0.2, 1)
@@ -32,7 +32,7 @@ def room() -> Array:
     return weathered(canvas.finished()[..., :3], grain)
 
 
-def _floor(canvas: Canvas, random: np.random.Generator) -> None:
+def _floor(canvas: Drawing, random: np.random.Generator) -> None:
     canvas.box(0, FLOOR_LINE, WIDTH, HEIGHT - FLOOR_LINE, shade(OAK, 0.66))
     for top, bottom in pairwise(FLOOR_LINE + 60 * (np.geomspace(1, 2, 10) - 1)):
         length = 12 * (bottom - top)
@@ -42,7 +42,7 @@ def _floor(canvas: Canvas, random: np.random.Generator) -> None:
     canvas.darken(along_wall, 0.25, 1.2)
 
 
-def _door(canvas: Canvas) -> None:
+def _door(canvas: Drawing) -> None:
     canvas.box(8, 44, 58, FLOOR_LINE - 44, PAINT)
     canvas.box(12, 48, 50, FLOOR_LINE - 48, shade(PAINT, 0.88))
     for y, height in ((55, 56), (122, 50)):
@@ -53,7 +53,7 @@ def _door(canvas: Canvas) -> None:
     canvas.box(74.5, 104.5, 2, 4, shade(PAINT, 0.6))
 
 
-def _picture(canvas: Canvas) -> None:
+def _picture(canvas: Drawing) -> None:
     canvas.darken([(116, 28), (174, 28), (174, 66), (116, 66)], 0.25)
     canvas.box(118, 25, 58, 39, (58, 46, 40))
     canvas.box(120, 27, 54, 35, PAINT)
@@ -63,7 +63,7 @@ def _picture(canvas: Canvas) -> None:
     canvas.polygon(hills, (62, 84, 112))
 
 
-def _shelf(canvas: Canvas, random: np.random.Generator) -> None:
+def _shelf(canvas: Drawing, random: np.random.Generator) -> None:
     canvas.darken([(222, 68), (302, 68), (300, 73), (220, 73)], 0.25, 1)
     canvas.box(222, 65, 82, 3, OAK)
     spines = ((176, 62, 54), (44, 78, 122), (226, 186, 92), (52, 108, 88), (232, 226, 210))
@@ -75,7 +75,7 @@ def _shelf(canvas: Canvas, random: np.random.Generator) -> None:
     foliage(canvas, random, 291, 50, 9)
 
 
-def _desk(canvas: Canvas, random: np.random.Generator) -> None:
+def _desk(canvas: Drawing, random: np.random.Generator) -> None:
     canvas.darken([(216, 142), (308, 142), (308, 192), (208, 192)], 0.24, 2)
     canvas.box(216, 138, 98, 4.5, shade(OAK, 1.12))
     canvas.box(220, 142.5, 3.5, 48, (50, 52, 58))

@@ -8,7 +8,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from mogstudio.clips.scenes.canvas import HEIGHT, WIDTH, Canvas, dim, lay_over, mix, mottle, overlap
+from mogstudio.clips.scenes.canvas import HEIGHT, WIDTH, Drawing, dim, lay_over, mix, mottle, overlap
 from mogstudio.common import Array
 
 DEEP_GREEN, SUNLIT_GREEN = (24, 62, 40), (158, 192, 74)
@@ -20,7 +20,7 @@ class Scenery(Protocol):
 
 
 def foliage(
-    canvas: Canvas, random: np.random.Generator, x: float, y: float, radius: float, light: float = 0.5
+    canvas: Drawing, random: np.random.Generator, x: float, y: float, radius: float, light: float = 0.5
 ) -> None:
     """A round clump of leaves, lit from the upper right."""
     for turn, reach, chance, tilt in random.random((int(0.62 * radius**2) + 4, 4)).tolist():
@@ -42,7 +42,7 @@ class Tree:
     def _sprite(self) -> Array:
         radius, random = self.radius, np.random.default_rng(self.x)
         width, height = 2 * round(1.3 * radius), round(2.75 * radius)
-        canvas = Canvas(width, height, (width / 2, 1.12 * radius))
+        canvas = Drawing(width, height, (width / 2, 1.12 * radius))
         fork, foot = (-1.0, 0.8 * radius), (0.0, height - 1.12 * radius)
         canvas.limb(foot, fork, 0.085 * radius, 0.06 * radius, BARK)
         canvas.limb((2, foot[1]), (0.6, fork[1]), 0.035 * radius, 0.02 * radius, (122, 96, 70))
@@ -94,7 +94,7 @@ class Screen:
 
     @cached_property
     def _pictures(self) -> tuple[Array, Array]:
-        canvas = Canvas(self.width, self.height)
+        canvas = Drawing(self.width, self.height)
         canvas.fade(0, 0, self.width, self.height, (70, 190, 240), (65, 140, 235))
         share = np.linspace(0.08, 0.92, 40)
         bells = 0.5 * np.exp(-(((share - 0.35) / 0.12) ** 2)) + 0.3 * np.exp(-(((share - 0.7) / 0.1) ** 2))

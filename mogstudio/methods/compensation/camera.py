@@ -42,7 +42,7 @@ class CanvasMove:
         return np.where(inside, picture, np.uint8(128))
 
 
-class Camera:
+class CameraMotion:
     def __init__(self, size: Size) -> None:
         self._size, self.shape = size, padded(size)
         self._corners = np.array([[0, 1, 0, 1], [0, 0, 1, 1]]) * (np.array(size[::-1])[:, None] - 1.0)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from mogstudio.common import Array
-from mogstudio.methods.compensation.camera import Camera, CanvasMove
+from mogstudio.methods.compensation.camera import CameraMotion, CanvasMove
 from mogstudio.methods.compensation.cells import cells_within
 from mogstudio.methods.compensation.explanation import explain
 from mogstudio.methods.compensation.light import Light
@@ -44,7 +44,7 @@ class Compensator:
     def __init__(self, first: Array, size: Size, motion: bool, light: bool, dawn: float, median: int) -> None:
         self._motion, self._light, self._dawn, self._median = motion, light, dawn, median
         self._first = self._recorded = self._compensated = first
-        self.camera = Camera(size)
+        self.camera = CameraMotion(size)
         self.light = Light(self.camera.shape, self._median)
         valid = cells_within(self.camera.visible)
         self.cells = Cells(valid, valid, valid)

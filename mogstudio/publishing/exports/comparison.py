@@ -20,7 +20,7 @@ from mogstudio.experiments.scored_part import scored_note
 from mogstudio.publishing.exports.panels import TRUTH, Panel, panels_at, shown_size
 from mogstudio.publishing.exports.printing import (
     USUAL_LOOK,
-    Look,
+    PrintStyle,
     check_figure_paths,
     new_figure,
     save_figure,
@@ -49,7 +49,7 @@ class FigureRow:
 def export_comparison(
     cases: Sequence[Case],
     *paths: Path,
-    look: Look = USUAL_LOOK,
+    look: PrintStyle = USUAL_LOOK,
     ready: FrameResult | None = None,
     force: bool = False,
     progress: Progress = no_progress,
@@ -62,7 +62,7 @@ def export_comparison(
 
 
 def comparison_rows(
-    cases: Sequence[Case], look: Look, progress: Progress, ready: FrameResult | None = None
+    cases: Sequence[Case], look: PrintStyle, progress: Progress, ready: FrameResult | None = None
 ) -> list[FigureRow]:
     count = sum(len({*case.experiment.bookmarks, case.experiment.frame} - {None}) or 1 for case in cases)
     if count > MOST_ROWS:
@@ -75,7 +75,7 @@ def comparison_rows(
 
 
 def figure_rows(
-    case: Case, look: Look, progress: Progress, ready: FrameResult | None = None
+    case: Case, look: PrintStyle, progress: Progress, ready: FrameResult | None = None
 ) -> list[FigureRow]:
     """Pictures are reduced to what a printer can show, so that a row takes little memory."""
     panes, rows = case.experiment.panes, []
@@ -88,7 +88,7 @@ def figure_rows(
     return rows
 
 
-def comparison_figure(rows: Sequence[FigureRow], look: Look) -> "PrintFigure":
+def comparison_figure(rows: Sequence[FigureRow], look: PrintStyle) -> "PrintFigure":
     from mogstudio.publishing.exports.fonts import wrapped
 
     columns = list(dict.fromkeys(title for row in rows for title in row.panels))

@@ -15,7 +15,7 @@ from mogstudio.names import distinct
 from mogstudio.publishing.exports.destinations import check_format, check_free
 from mogstudio.publishing.exports.printing import (
     FIGURE_FORMATS,
-    Look,
+    PrintStyle,
     new_figure,
     pane_styles,
     save_figure,
@@ -54,7 +54,7 @@ def curves_table(case: Case, curves: Curves) -> Table:
     return Table.keyed(keys, [dict(zip(keys, line, strict=True)) for line in lines])
 
 
-def curves_figure(case: Case, name: str, curves: Curves, look: Look) -> "PrintFigure":
+def curves_figure(case: Case, name: str, curves: Curves, look: PrintStyle) -> "PrintFigure":
     with new_figure(look.width, 1.2 + 0.12 * look.font_size, look.font_size) as figure:
         axes, numbers, lines = figure.subplots(), np.asarray(case.scoped.numbers), []
         for values, style in zip(curves.values(), pane_styles([case]).values(), strict=True):
@@ -69,7 +69,7 @@ def curves_figure(case: Case, name: str, curves: Curves, look: Look) -> "PrintFi
 
 
 def export_curves(
-    case: Case, name: str, path: Path, curves: Curves, *, look: Look, force: bool, progress: Progress
+    case: Case, name: str, path: Path, curves: Curves, *, look: PrintStyle, force: bool, progress: Progress
 ) -> None:
     """`curves` are those of `frame_curves`."""
     suffix = check_format(path, (".csv", *FIGURE_FORMATS))

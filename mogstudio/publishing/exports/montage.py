@@ -19,7 +19,7 @@ from mogstudio.experiments.pictures import Picture, colour_bar, panes_needed
 from mogstudio.files import atomic_path
 from mogstudio.publishing.exports.destinations import check_format, check_free
 from mogstudio.publishing.exports.panels import ORIGINAL, Panel, panel_titles, panels_at, shown_size
-from mogstudio.publishing.exports.printing import Look
+from mogstudio.publishing.exports.printing import PrintStyle
 from mogstudio.publishing.exports.record import record_of
 from mogstudio.replay.engine.requests import FrameResult
 
@@ -81,7 +81,11 @@ def pane_image(picture: Picture, width: float, height: int) -> Array:
 
 
 def pane_pixels(
-    case: Case, column: int, look: Look, progress: Progress = no_progress, ready: FrameResult | None = None
+    case: Case,
+    column: int,
+    look: PrintStyle,
+    progress: Progress = no_progress,
+    ready: FrameResult | None = None,
 ) -> Array:
     """RGB, at the case's frame. `column` counts as in `panel_titles`: the original, the truth, the panes."""
     panes, frame = case.experiment.panes, case.experiment.frame
@@ -99,7 +103,7 @@ def export_pane(
     column: int,
     path: Path,
     *,
-    look: Look,
+    look: PrintStyle,
     ready: FrameResult | None,
     force: bool,
     progress: Progress,

@@ -15,7 +15,7 @@ from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.pane_names import pane_titles
 from mogstudio.experiments.pictures import ERROR_MAP, Context, Picture, pane_picture, wanted_by
 from mogstudio.names import distinct
-from mogstudio.publishing.exports.printing import Look
+from mogstudio.publishing.exports.printing import PrintStyle
 from mogstudio.replay.engine.requests import FrameResult, PaneRequest, PaneResult
 from mogstudio.replay.stream import Moment, Stream
 
@@ -42,7 +42,7 @@ def panels_at(
     scoped: ScopedClip,
     panes: Sequence[Pane],
     indices: Sequence[int] | None,
-    look: Look,
+    look: PrintStyle,
     progress: Progress,
     ready: FrameResult | None = None,
 ) -> Iterator[tuple[int, dict[str, Panel]]]:
@@ -88,7 +88,7 @@ def _moments(
     return Stream(scoped, indices, with_truth=bool(len(scoped.truth_indices))).results(wanted, progress)
 
 
-def zoomed_region(scoped: ScopedClip, look: Look) -> tuple[int, int, int, int]:
+def zoomed_region(scoped: ScopedClip, look: PrintStyle) -> tuple[int, int, int, int]:
     """The x, y, width and height to show, in whole working pixels."""
     if look.zoom is None:
         return 0, 0, scoped.width, scoped.height
@@ -103,7 +103,7 @@ def zoomed_region(scoped: ScopedClip, look: Look) -> tuple[int, int, int, int]:
     return left, top, right - left, bottom - top
 
 
-def shown_size(scoped: ScopedClip, look: Look) -> tuple[float, int]:
+def shown_size(scoped: ScopedClip, look: PrintStyle) -> tuple[float, int]:
     """A panel's width and height in square pixels."""
     _, _, width, height = zoomed_region(scoped, look)
     return width * scoped.pixel_aspect, height

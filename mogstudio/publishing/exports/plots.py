@@ -21,7 +21,7 @@ from mogstudio.names import distinct
 from mogstudio.publishing.exports.printing import (
     PAGE_WIDTH,
     USUAL_LOOK,
-    Look,
+    PrintStyle,
     check_figure_paths,
     new_figure,
     pane_styles,
@@ -85,7 +85,9 @@ def by_video(rows: Sequence[Row]) -> dict[str, list[Row]]:
     return dict(zip(distinct(names, " "), videos, strict=True))
 
 
-def scores_figure(results: Results, metric: str = "f_measure", look: Look = USUAL_LOOK) -> "PrintFigure":
+def scores_figure(
+    results: Results, metric: str = "f_measure", look: PrintStyle = USUAL_LOOK
+) -> "PrintFigure":
     """A dot plot: a line for each video, with a mark for each method."""
     width, font_size, videos = look.width, look.font_size, by_video(results.rows)
     if len(videos) > 1:
@@ -108,7 +110,7 @@ def scores_figure(results: Results, metric: str = "f_measure", look: Look = USUA
     return figure
 
 
-def precision_recall_figure(curves: Sequence[Curve], results: Results, look: Look) -> "PrintFigure":
+def precision_recall_figure(curves: Sequence[Curve], results: Results, look: PrintStyle) -> "PrintFigure":
     """The settings of `results` are marked, whether or not they have a curve."""
     width, font_size = min(look.width, 4.2), look.font_size
     with new_figure(width, 0.9 * width, font_size) as figure:
@@ -119,7 +121,7 @@ def precision_recall_figure(curves: Sequence[Curve], results: Results, look: Loo
 
 
 def sensitivity_figure(
-    curves: Sequence[Curve], in_use: Mapping[str, Row], metric: str, look: Look
+    curves: Sequence[Curve], in_use: Mapping[str, Row], metric: str, look: PrintStyle
 ) -> "PrintFigure":
     """A plot for each curve, with every video's own. `in_use` has the overall row of each title."""
     width, font_size = look.width, look.font_size

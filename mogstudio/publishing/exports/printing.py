@@ -25,7 +25,7 @@ FONT_SIZE = 8.0
 
 
 @dataclass(frozen=True)
-class Look:
+class PrintStyle:
     """How an export is drawn, besides each pane's own view."""
 
     width: float = PAGE_WIDTH
@@ -47,7 +47,7 @@ class Look:
             raise InputError(f"The font size is from 4 to 36 points, not {self.font_size:g}.")
 
 
-USUAL_LOOK = Look()
+USUAL_LOOK = PrintStyle()
 
 
 def pane_styles(cases: Sequence[Case]) -> dict[str, dict[str, Any]]:

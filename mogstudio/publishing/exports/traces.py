@@ -17,7 +17,7 @@ from mogstudio.publishing.exports.destinations import check_format
 from mogstudio.publishing.exports.printing import (
     FIGURE_FORMATS,
     USUAL_LOOK,
-    Look,
+    PrintStyle,
     check_figure_paths,
     new_figure,
     save_figure,
@@ -46,7 +46,7 @@ def export_trace(
     trace: Trace,
     path: Path,
     *,
-    look: Look = USUAL_LOOK,
+    look: PrintStyle = USUAL_LOOK,
     force: bool = False,
     progress: Progress = no_progress,
 ) -> None:
@@ -66,7 +66,7 @@ def export_trace(
     save_figure(pixel_figure(case, pane, pixel, trace, look), [path], recorded, progress, pixel=where)
 
 
-def pixel_figure(case: Case, pane: Pane, pixel: Pixel, trace: Trace, look: Look) -> "PrintFigure":
+def pixel_figure(case: Case, pane: Pane, pixel: Pixel, trace: Trace, look: PrintStyle) -> "PrintFigure":
     frame = case.experiment.frame
     now = len(trace) - 1 if frame is None else min(case.scoped.index(frame), len(trace) - 1)
     heading = f"{pane.title} at pixel ({pixel[0]}, {pixel[1]}) of {case.name}"
@@ -74,7 +74,7 @@ def pixel_figure(case: Case, pane: Pane, pixel: Pixel, trace: Trace, look: Look)
 
 
 def trace_figure(
-    trace: Trace, now: int, numbers: Array, heading: str, look: Look = USUAL_LOOK
+    trace: Trace, now: int, numbers: Array, heading: str, look: PrintStyle = USUAL_LOOK
 ) -> "PrintFigure":
     """The Gaussians that labelled row `now`, above the history. `numbers` are the rows' frame numbers."""
     standing = ComponentTracks(trace).judging(now)

@@ -17,7 +17,7 @@ from mogstudio.experiments.cases import Case
 from mogstudio.files import atomic_path
 from mogstudio.publishing.exports.destinations import check_format, check_free
 from mogstudio.publishing.exports.panels import TRUTH, panel_titles, panels_at, shown_size
-from mogstudio.publishing.exports.printing import USUAL_LOOK, Look
+from mogstudio.publishing.exports.printing import USUAL_LOOK, PrintStyle
 from mogstudio.publishing.exports.record import record_of
 from mogstudio.replay.engine.requests import FrameResult
 from mogstudio.replay.memory import Reservation
@@ -31,7 +31,12 @@ _H264 = {"qp": "23", "preset": "ultrafast"}
 
 
 def export_video(
-    case: Case, path: Path, *, look: Look = USUAL_LOOK, force: bool = False, progress: Progress = no_progress
+    case: Case,
+    path: Path,
+    *,
+    look: PrintStyle = USUAL_LOOK,
+    force: bool = False,
+    progress: Progress = no_progress,
 ) -> None:
     """The original, the truth and every pane, over the case's range."""
     write = _write_mp4 if check_format(path, VIDEO_FORMATS) == ".mp4" else _write_gif
@@ -44,7 +49,7 @@ def video_frames(
     case: Case,
     scoped: ScopedClip,
     indices: list[int] | None,
-    look: Look,
+    look: PrintStyle,
     progress: Progress,
     ready: FrameResult | None = None,
 ) -> Iterator[Array]:

@@ -7,7 +7,7 @@ from mogstudio.errors import InputError, unknown_name
 from mogstudio.evaluation.metrics import MEASURE_NAMES
 from mogstudio.experiments.pane_names import value_text
 from mogstudio.methods.parameters import Value
-from mogstudio.publishing.exports.printing import USUAL_LOOK, Look
+from mogstudio.publishing.exports.printing import USUAL_LOOK, PrintStyle
 
 GROUPINGS = ("video", "category")
 
@@ -24,7 +24,7 @@ class ReportOptions:
     curves: bool = True
     with_defaults: bool = False
     """Whether a method with changed values gets its defaults beside it."""
-    look: Look = USUAL_LOOK
+    look: PrintStyle = USUAL_LOOK
     against: str = ""
     """The method that each of the others is tested against. Without one, every pair is tested."""
 

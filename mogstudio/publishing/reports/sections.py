@@ -18,7 +18,7 @@ from mogstudio.publishing.exports.plots import (
     scores_figure,
     sensitivity_figure,
 )
-from mogstudio.publishing.exports.printing import Look
+from mogstudio.publishing.exports.printing import PrintStyle
 from mogstudio.publishing.reports.draft import Draft, numbered
 from mogstudio.publishing.reports.score_tables import ScoreTables
 from mogstudio.publishing.tables import Table
@@ -106,7 +106,9 @@ def add_curves(draft: Draft, curves: Sequence[Curve], results: Results) -> None:
     draft.csv("curves.csv", Table.keyed([key for key in keys if key != "ms_per_frame"], rows))
 
 
-def _comparison_pages(cases: Sequence[Case], look: Look, progress: Progress) -> Iterator[list[FigureRow]]:
+def _comparison_pages(
+    cases: Sequence[Case], look: PrintStyle, progress: Progress
+) -> Iterator[list[FigureRow]]:
     """The comparison figure's rows, a page at a time, so that memory doesn't grow with the clips."""
     page: list[FigureRow] = []
     height, notes = 0.0, look.font_size / 58 if look.scores else 0

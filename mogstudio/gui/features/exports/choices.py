@@ -7,7 +7,7 @@ from mogstudio.errors import InputError
 from mogstudio.evaluation.frame_metrics import F_MEASURE
 from mogstudio.experiments.cases import Case, find_cases
 from mogstudio.experiments.experiment import Experiment
-from mogstudio.publishing.exports.printing import USUAL_LOOK, Look
+from mogstudio.publishing.exports.printing import USUAL_LOOK, PrintStyle
 from mogstudio.publishing.reports.options import ReportOptions
 from mogstudio.replay.engine.requests import FrameResult
 
@@ -18,7 +18,7 @@ class Choices:
     """The open clip, as it is on screen."""
     experiment: Experiment
     """With its dataset, and without a scale that the window chose by itself."""
-    look: Look = USUAL_LOOK
+    look: PrintStyle = USUAL_LOOK
     dataset: bool = False
     column: int = 2
     """The pane, counted as `panel_titles` does."""
@@ -38,7 +38,7 @@ class Choices:
         return self.experiment.dataset.name if self.dataset and self.experiment.dataset else self.case.name
 
     @property
-    def dataset_look(self) -> Look:
+    def dataset_look(self) -> PrintStyle:
         """The zoom belongs to the open clip."""
         return replace(self.look, zoom=None) if self.dataset else self.look
 

@@ -13,14 +13,14 @@ from mogstudio.gui.features.exports.dialog import REMEMBERED, ExportDialog, copy
 from mogstudio.gui.features.exports.kinds import KINDS
 from mogstudio.gui.session import Session
 from mogstudio.gui.writer import Writer
-from mogstudio.publishing.exports.printing import Look
+from mogstudio.publishing.exports.printing import PrintStyle
 
 
 def on_screen(session: Session, column: int) -> Choices:
     """Pauses."""
     session.set_playing(False)
     case, viewport = session.case(), session.viewport
-    look = Look(truth=session.shows_truth, boxes=session.boxes)
+    look = PrintStyle(truth=session.shows_truth, boxes=session.boxes)
     with suppress(ValueError):  # nothing is remembered yet
         width, size, scores = (float(str(session.settings.value(f"export/{name}"))) for name in REMEMBERED)
         look = replace(look, width=width, font_size=size, scores=bool(scores))

@@ -43,7 +43,7 @@ class HistogramPlot(MomentPlot):
         place = round(x) // self._width
         count, first = self._counts[place] if 0 <= place < len(self._counts) else 0, place * self._width
         values = f"{first} to {first + self._width - 1}" if self._width > 1 else first
-        return f"{self.channel} value {values}: {count} {self.subject.unit}{'s' * int(count != 1)}"
+        return f"{self.channel} value {values}: {count} {self.subject.unit}{'' if count == 1 else 's'}"
 
     def data(self) -> Columns:
         return {f"{self.channel} from": np.arange(len(self._counts)) * self._width, "count": self._counts}

@@ -19,7 +19,7 @@ from mogstudio.evaluation.painting import Box, FrameLabels, Point
 from mogstudio.gui.canvas import Canvas
 from mogstudio.gui.common import marks
 from mogstudio.gui.features.labelling.label_sync import LabelSync
-from mogstudio.gui.history import Step
+from mogstudio.gui.history import UndoStep
 from mogstudio.gui.session import Session
 from mogstudio.gui.tools import PolygonTool, from_source, outline
 from mogstudio.gui.viewport import Tool
@@ -92,7 +92,7 @@ class LabelEditor(Tool):
         if before != after:
             self._label_sync.write(book, clip, after)
             if book is self._label_sync.book:  # or the history is another clip's by now
-                self._session.history.push(Step(self._put_back, (after, before), (before, after)))
+                self._session.history.push(UndoStep(self._put_back, (after, before), (before, after)))
 
     def replace_sheet(self, sheet: Callable[[FrameLabels], FrameLabels]) -> None:
         self._end_stroke()
