@@ -8,7 +8,7 @@ from PyQt6.QtCore import QEvent, QSettings
 from PyQt6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from mogstudio.evaluation.frame_metrics import total
-from mogstudio.evaluation.painting import Sheet
+from mogstudio.evaluation.painting import FrameLabels
 from mogstudio.gui.features.measure.tables import VIDEO
 from mogstudio.gui.window import Window
 from tests.gui.driver import Driver
@@ -66,7 +66,7 @@ class Commands:
         self.session.seek_number(number)
         self._run("Label frames")
         self.settle()
-        self._window.labelling.label_editor.replace_sheet(lambda _: Sheet.of(labels, done=True))
+        self._window.labelling.label_editor.replace_sheet(lambda _: FrameLabels.of(labels, done=True))
         self.settle()
         self._run("Label frames")
 
