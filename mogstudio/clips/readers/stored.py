@@ -94,6 +94,8 @@ class ClipFile(StoredClip):
         self.name, self.files, self.notices = path.stem, [path], []
         self._watch = Watch(self.files)
         self.numbers = range(self._open(path))
+        if not self.numbers:
+            raise InputError(f"{path.name} has no frames.")
         self._describe_pages(path.name, self.channels, levels, channel)
         self.release()
 

@@ -72,8 +72,8 @@ class Colour(tuple[float, float, float]):
 
     @property
     def largest(self) -> str:
-        """The name of the largest channel, for a sentence."""
-        return CHANNELS[self.index(max(self))]
+        """The name of the largest channel, for a sentence. It is "grey" if all are equal."""
+        return CHANNELS[self.index(max(self))] if max(self) > min(self) else "grey"
 
     __add__, __radd__ = _arithmetic(operator.add)
     __sub__, __rsub__ = _arithmetic(operator.sub)
