@@ -40,13 +40,22 @@ from mogstudio.methods.registry import find_method as find_method
 from mogstudio.methods.rule import Rule as Rule
 from mogstudio.methods.rule_compiler.colour import Colour as Colour
 from mogstudio.methods.rule_compiler.colour import exp as exp
+from mogstudio.methods.rule_compiler.colour import floor as floor
 from mogstudio.methods.rule_compiler.colour import grey as grey
+from mogstudio.methods.rule_compiler.colour import hamming as hamming
 from mogstudio.methods.rule_compiler.colour import log as log
 from mogstudio.methods.rule_compiler.colour import maximum as maximum
 from mogstudio.methods.rule_compiler.colour import minimum as minimum
 from mogstudio.methods.rule_compiler.colour import noise as noise
 from mogstudio.methods.rule_compiler.colour import single as single
 from mogstudio.methods.rule_compiler.colour import sqrt as sqrt
+from mogstudio.methods.rule_compiler.colour import where as where
+from mogstudio.methods.rule_compiler.place import Place as Place
+from mogstudio.methods.rule_compiler.place import Planes as Planes
+from mogstudio.methods.rule_compiler.state import Byte as Byte
+from mogstudio.methods.rule_compiler.state import ByteColour as ByteColour
 from mogstudio.methods.rule_compiler.state import Components as Components
+from mogstudio.methods.rule_compiler.state import Word as Word
+from mogstudio.methods.rule_compiler.state import WordColour as WordColour
 
 __version__: str

@@ -91,11 +91,20 @@ class _KernelCache(_Cache):
 
 
 class LibraryCache(_Cache):
-    """For a built-in rule's native code, by the rule's `update`."""
+    """For a built-in rule's native code, by its `update`. An entry is the library, and facts about it."""
 
     class _impl_class(caching.CodeLibraryCacheImpl):
         _locator_classes = _LOCATORS
         _filename_prefix = "rule"
+
+        def reduce(self, entry: Any) -> Any:
+            return super().reduce(entry[0]), *entry[1:]
+
+        def rebuild(self, context: Any, payload: Any) -> Any:
+            return super().rebuild(context, payload[0]), *payload[1:]
+
+        def check_cachable(self, entry: Any) -> bool:
+            return super().check_cachable(entry[0])
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         return (

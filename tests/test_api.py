@@ -7,8 +7,12 @@ import pytest
 
 import mogstudio
 
-DESCRIBED = [name for name in mogstudio.__all__ if callable(getattr(mogstudio, name))]
-MADE_BY_THE_STUDIO = {"Components"}
+DESCRIBED = [
+    name
+    for name in mogstudio.__all__
+    if inspect.isclass(each := getattr(mogstudio, name)) or inspect.isfunction(each)
+]
+MADE_BY_THE_STUDIO = {"Components", "Place", "Planes"}
 
 
 @pytest.mark.parametrize("name", DESCRIBED)

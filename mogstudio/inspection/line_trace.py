@@ -1,18 +1,23 @@
 """A rule at one pixel and frame: the lines that ran, their values, and the state before and after."""
 
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+
+import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 from mogstudio.methods.guard import blaming
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Params
-from mogstudio.methods.rule import Rule, rule_of
-from mogstudio.methods.rule_compiler.history import History, oldest_first
-from mogstudio.methods.rule_compiler.lines import LineRun, show
+from mogstudio.methods.readings import Step
+from mogstudio.methods.rule import Rule, pixels_of, rule_of
+from mogstudio.methods.rule_compiler.history import WatchedFrame, oldest_first
+from mogstudio.methods.rule_compiler.lines import LineRun, as_steps, show
 from mogstudio.methods.rule_compiler.state import Record
+from mogstudio.methods.rule_compiler.syntax import source_lines
 
 __all__ = ["LineRun", "LineTrace", "State", "has_code", "trace_lines"]
 
@@ -39,6 +44,13 @@ class LineTrace:
     value: tuple[int, int, int]
     foreground: bool
     note: str = ""
+    reads: dict[str, str] = field(default_factory=dict)
+    """What the update read through its place, by names such as "here(1, 0).colour"."""
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """The lines that have a comment beside them, or that change the state."""
+        return as_steps(self.runs, [f"{line}\n" for line in self.source])
 
     @cached_property
     def by_line(self) -> dict[int, list[str]]:
@@ -70,19 +82,56 @@ def trace_lines(method: type[Method], params: Params, values: Array, start: Arra
         raise InputError(f"{method.title} is not written as a rule.")
     if not len(values):
         raise InputError("There is no value to follow.")
-    code = rule.update.__code__
-    file = Path(code.co_filename).name
-    with blaming(f"The rule {rule.name} ({file}) failed", [code.co_filename]):
-        history = History(rule, params, values, start)
-        watched = history.watch(-1)
-    foreground, note = watched.label == 255, ""
-    if not history.source:
-        note = "Python kept no source for this rule. Define it in a file or a notebook cell."
-    elif rule is not method and method.trace_pixel(values, params, start).foreground[-1] != foreground:
+    if rule.sees_neighbours:
+        raise InputError(f"{method.title} reads its neighbours, so one pixel's values are not enough.")
+    with _blaming(rule):
+        model, frames = rule(params, 1, 1), np.ascontiguousarray(values).reshape(-1, 1, 1, 3)
+        if start is not None:
+            model.start_from(start.reshape(1, 1, 3))
+        model.apply_many(frames[:-1])
+        watched = pixels_of(model).watch(frames[-1], 0)
+        if watched.error:
+            raise watched.error
+    lines = _line_trace(rule, watched, values[-1])
+    if rule is not method and method.trace_pixel(values, params, start).foreground[-1] != lines.foreground:
         note = "The pane runs a faster form of this rule, which rounded a close decision the other way."
-    source = [line.rstrip() for line in history.source]
-    before, after, value = _state(watched.before), _state(watched.after), tuple(values[-1].tolist())
-    return LineTrace(file, source, code.co_firstlineno, watched.runs, before, after, value, foreground, note)
+        return replace(lines, note=note)
+    return lines
+
+
+def trace_update(model: Rule, frame: Array, x: int, y: int) -> LineTrace:
+    """Follow a pixel through the next frame of a whole model. If the update fails, `note` says why."""
+    with _blaming(type(model)):
+        watched = pixels_of(model).watch(frame, y * model.width + x)
+    return _line_trace(type(model), watched, frame[y, x])
+
+
+def _blaming(rule: type[Rule]) -> AbstractContextManager[None]:
+    file = rule.update.__code__.co_filename
+    return blaming(f"The rule {rule.name} ({Path(file).name}) failed", [file])
+
+
+def _line_trace(rule: type[Rule], watched: WatchedFrame, value: Array) -> LineTrace:
+    code, note = rule.update.__code__, ""
+    source = [line.rstrip() for line in source_lines(code, rule.update.__globals__)]
+    if watched.error:
+        note = f"The last line that ran failed: {watched.error}."
+    elif not source:
+        note = "Python kept no source for this rule. Define it in a file or a notebook cell."
+    reads = {name: show(each) for name, each in watched.reads.items()}
+    states = _state(watched.before), _state(watched.after)
+    file, foreground = Path(code.co_filename).name, watched.label == 255
+    return LineTrace(
+        file,
+        source,
+        code.co_firstlineno,
+        watched.runs,
+        *states,
+        tuple(value.tolist()),
+        foreground,
+        note,
+        reads,
+    )
 
 
 def _state(pixel: Record) -> State:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,9 +12,13 @@ from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
+from mogstudio.methods.method import Method
 from mogstudio.methods.model import check_pixel
 from mogstudio.methods.readings import Reading, Trace
 from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.rule import pixels_of
+from mogstudio.methods.rule_compiler.history import History
+from mogstudio.methods.rule_compiler.runner import joined
 from mogstudio.replay.subset import Subset, exact_on_subsets, seen_blocks
 
 Pixel = tuple[int, int]
@@ -54,6 +60,41 @@ def traces_at(
     return [recorder.trace(pixel) for recorder in recorders]
 
 
+class _Readings:
+    """What a whole model says of one pixel after each frame."""
+
+    def __init__(self, model: Method, x: int, y: int) -> None:
+        self._read = partial(model.read, x, y)
+        self._labels: list[int] = []
+        self._readings: list[Reading] = []
+
+    def add(self, label: int) -> None:
+        self._labels.append(label)
+        self._readings.append(self._read())
+
+    def trace(self, values: Array) -> Trace:
+        count = len(values)  # a failure may have ended a block early
+        return Trace.of_readings(values, np.array(self._labels[:count]), self._readings[:count])
+
+
+class _States:
+    """The same for a rule that sees its neighbours, whose states can be read all at once."""
+
+    def __init__(self, model: Any, x: int, y: int) -> None:
+        self._pixels, self._index = pixels_of(model), y * model.width + x
+        self._states = [self._pixels.one(self._index)]
+        self._labels: list[tuple[int, int]] = []
+
+    def add(self, label: int) -> None:
+        self._states.append(self._pixels.one(self._index))
+        self._labels.append((self._pixels.labels[self._index], label))
+
+    def trace(self, values: Array) -> Trace:
+        own, finals = np.array(self._labels[: len(values)]).reshape(-1, 2).T
+        states = joined(self._states[: len(values) + 1])
+        return History(self._pixels.runner, values, own, states, finals).as_trace()
+
+
 class Recorder:
     """Takes pre-processed frames in order, and gives traces of some pixels through those seen so far.
 
@@ -65,10 +106,12 @@ class Recorder:
         self.length = 0
         places = np.array([[y * clip.width + x for x, y in pixels]])
         self._pixels, self._subset = pixels, Subset.empty(clip, places, recipe.params, len(clip))
-        self._readings: dict[Pixel, list[tuple[int, Reading]]] = {pixel: [] for pixel in pixels}
+        self._logs: dict[Pixel, _Readings | _States] = {}
         self._model = None
         if not exact_on_subsets(recipe.method):
             self._model = recipe.start(clip.height, clip.width, clip.starting_background())
+            log = _States if getattr(recipe.method, "sees_neighbours", False) else _Readings
+            self._logs = {pixel: log(self._model, *pixel) for pixel in pixels}
 
     def take_values(self, other: "Recorder") -> None:
         """If it runs no model: go on from another's recording of the same frames and pixels."""
@@ -79,15 +122,14 @@ class Recorder:
         if self._model is not None:
             for frame in frames:
                 raw = self._model.apply(frame)
-                for (x, y), readings in self._readings.items():
-                    readings.append((raw[y, x], self._model.read(x, y)))
+                for (x, y), log in self._logs.items():
+                    log.add(raw[y, x])
         self.length += len(frames)
 
     def trace(self, pixel: Pixel) -> Trace:
         subset, column = self._subset, self._pixels.index(pixel)
         values = subset.values[:, 0, column]
         if self._model is not None:
-            labels, readings = zip(*self._readings[pixel], strict=True)
-            return Trace.of_readings(values[: len(labels)].copy(), np.array(labels), readings)
+            return self._logs[pixel].trace(values[: self.length].copy())
         start = None if subset.start is None else subset.start[0, column]
         return self.recipe.method.trace_pixel(values[: self.length].copy(), self.recipe.params, start)

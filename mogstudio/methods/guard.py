@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,11 +24,20 @@ _running: ContextVar[type | None] = ContextVar("running", default=None)
 """The plugin whose code is running. Its calls to itself go unguarded."""
 
 
+class FailedUpdate(NamedTuple):
+    """Where a rule failed, in the frames that its model was given."""
+
+    pixel: tuple[int, int]
+    frame: int
+    """Counted from 0."""
+
+
 class PluginError(InputError):
     """A plugin's code failed. The original exception is the cause."""
 
     file: str | None = None
     line: int | None = None
+    update: FailedUpdate | None = None
 
 
 class SourceError(InputError):
@@ -61,6 +70,7 @@ def blaming(what: str, files: Collection[str]) -> Iterator[None]:
         cause = " ".join(str(error).split()).rstrip(".")
         failure = PluginError(f"{what}{place}: {kind}{cause}{'' if cause.endswith('?') else '.'}")
         failure.file, failure.line = places[-1] if places else (None, None)
+        failure.update = getattr(error, "failed_update", None)
         raise failure from error
 
 
@@ -139,7 +149,7 @@ def _blank(find: Callable[[str, Code], type[Method]], name: str, code: Code) -> 
     return object.__new__(find(name, code))
 
 
-def _as_mask(result: object, shape: tuple[int, ...], shadows: bool) -> Array:
+def as_mask(result: object, shape: tuple[int, ...], shadows: bool) -> Array:
     mask = np.asarray(result)
     if mask.shape != shape:
         found = "None" if result is None else f"shape {mask.shape}"
@@ -155,7 +165,7 @@ def _as_mask(result: object, shape: tuple[int, ...], shadows: bool) -> Array:
 
 
 def _apply(function: Any, model: Method, frames: Array) -> Array:
-    return _as_mask(function(model, frames.copy()), frames.shape[:-1], model.marks_shadows)
+    return as_mask(function(model, frames.copy()), frames.shape[:-1], model.marks_shadows)
 
 
 def _frame_by_frame(_: Any, model: Method, frames: Array) -> Array:
@@ -167,7 +177,7 @@ def _frame_by_frame(_: Any, model: Method, frames: Array) -> Array:
 
 
 def _refine(function: Any, method: type[Method], frame: Array, mask: Array, params: Params) -> Array:
-    return _as_mask(function(method, frame.copy(), mask.copy(), params), mask.shape, False)
+    return as_mask(function(method, frame.copy(), mask.copy(), params), mask.shape, False)
 
 
 def _snapshot(function: Any, *arguments: Any, **named: Any) -> Any:

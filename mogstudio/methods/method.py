@@ -58,6 +58,8 @@ class Method(ABC):
     """The map that is 1 where a pixel is learning and 0 where it rests, if there is one."""
     share_parameter: ClassVar[str] = ""
     """The parameter that holds the share of the weight that counts as background, if there is one."""
+    keeps_samples: ClassVar[bool] = False
+    """Its components are samples, and those in the background set are the ones that the frame matched."""
     spherical: ClassVar[bool] = False
     """A component's gate is the radius of a sphere, and not a limit for each channel."""
     textbook: ClassVar[Mapping[str, object]] = {}

@@ -1,6 +1,6 @@
 """What can be read from a model: one pixel now, one pixel over time, and maps of all pixels."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 
@@ -114,6 +114,7 @@ class Trace:
         why: From a row to the sentence that explains its label.
         arithmetic: From a row to the steps of its update.
         start: The clip's index of row 0.
+        state: For a rule, each number in the pixel's state after each frame, by the field's name.
     """
 
     values: Array
@@ -130,6 +131,7 @@ class Trace:
     why: Callable[[int], str] = field(repr=False)
     arithmetic: Callable[[int], Sequence[Step]] = field(default=lambda index: (), repr=False)
     start: int = 0
+    state: Mapping[str, Array] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return len(self.k)

@@ -16,6 +16,7 @@ _METHODS: dict[str, str | type[Method]] = {
     "singh": "rules.singh:Singh",
     "zivkovic": "rules.zivkovic:Zivkovic",
     "kde": "rules.kde:Kde",
+    "subsense": "rules.subsense:Subsense",
     "mog2": "opencv:Mog2",
     "knn": "opencv:Knn",
     "frame-difference": "rules.frame_difference:FrameDifference",

@@ -2,7 +2,8 @@
 
 import inspect
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -12,6 +13,7 @@ import numpy as np
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 from mogstudio.methods.code import is_ours, names_in
+from mogstudio.methods.guard import FailedUpdate
 from mogstudio.methods.method import Method
 from mogstudio.methods.model import check_pixel
 from mogstudio.methods.parameters import Parameter, Params, Stage
@@ -20,19 +22,18 @@ from mogstudio.methods.registry import find_method
 from mogstudio.methods.rule_compiler import reading
 from mogstudio.methods.rule_compiler.colour import Colour
 from mogstudio.methods.rule_compiler.history import History, label_words
+from mogstudio.methods.rule_compiler.pixels import Pixels
+from mogstudio.methods.rule_compiler.place import Planes
 from mogstudio.methods.rule_compiler.runner import (
     Runner,
-    as_values,
     check_capacity,
+    joined,
     layout_of,
-    one_pixel,
     program_of,
 )
 from mogstudio.methods.rule_compiler.state import declared_state
-from mogstudio.methods.rule_compiler.tiles import Tile
-from mogstudio.methods.threads import for_each
 
-_TILE = 4096
+_SEED = Parameter("seed", 0, 0, 1_000_000, "Seed", "Of the random numbers.", tunable=False)
 _FROM_BASE = (
     "refine",
     "smoothing",
@@ -63,10 +64,12 @@ class Rule(Method):
     """The ends of a map's colour bar, where they shouldn't follow its values."""
     compiled: ClassVar[bool] = True
     """False runs the rule as ordinary Python, so that `print` and a debugger work."""
+    sees_neighbours: ClassVar[bool] = False
+    """The studio sets this if `update` takes a `Place`, or the rule has a step before or after the pixels."""
 
     @abstractmethod
     def update(self, pixel: Any, x: Colour, t: int) -> bool | int:
-        """Label a colour, then learn from it.
+        """Label a colour, then learn from it. To see its neighbours, add an argument that is a `Place`.
 
         Args:
             pixel: This pixel's state. Annotate it with the class that lists its fields.
@@ -76,6 +79,13 @@ class Rule(Method):
         Returns:
             True for foreground, False for background or, with `marks_shadows`, SHADOW.
         """
+
+    def before_pixels(self, planes: Planes, t: int) -> None:
+        """Set any `planes` for the frame after `t` others, in ordinary Python with NumPy or OpenCV."""
+
+    def after_pixels(self, planes: Planes, mask: Array, t: int) -> Array:
+        """The same after `update` has made the (H, W) `mask` of 0 and 255. Returns the final mask."""
+        return mask
 
     def gate(self, component: Any) -> Colour | float:
         """Returns how far from `component`'s mean a value still matches, for the inspector to draw."""
@@ -109,6 +119,7 @@ class Rule(Method):
         cls.any_size = cls.compiled  # trial runs would print, and stop a debugger, on frames of their own
         if cls.update is not Rule.update:
             cls._declare_maps()
+            cls._declare_neighbours()
 
     if TYPE_CHECKING:
 
@@ -117,7 +128,8 @@ class Rule(Method):
     @classmethod
     def _declare_maps(cls) -> None:
         pixel, component = declared_state(cls.update)
-        numbers = [name for name, each in pixel.items() if each.kind is not Colour and not each.length]
+        numbers, samples = pixel.numbers, pixel.get("samples")
+        cls.keeps_samples = bool(samples and samples.kind is Colour and samples.length and not component)
         has_spread = {"variance", "sigma"} & {*pixel, *(component or ())}
         shown = [name for name in numbers if name not in ("variance", "count", *cls.totals.values())]
         cls.count_map = "K" if component else ""
@@ -127,12 +139,33 @@ class Rule(Method):
             cls.map_names = tuple(dict.fromkeys(filter(None, names)))
 
     @classmethod
+    def _declare_neighbours(cls) -> None:
+        takes_place = cls.update.__code__.co_argcount > 4
+        cls.sees_neighbours = takes_place or cls.has_own("before_pixels") or cls.has_own("after_pixels")
+        if cls.sees_neighbours:
+            cls.pixelwise = False
+        declared = (
+            cls.parameters if isinstance(cls.parameters, tuple | list) else None
+        )  # else loading complains
+        draws = takes_place and "random" in cls._names_used()
+        if (
+            draws
+            and declared is not None
+            and all(getattr(each, "name", "") != _SEED.name for each in declared)
+        ):
+            cls.parameters = (*declared, _SEED)
+
+    @classmethod
+    def _names_used(cls) -> set[str]:
+        members = [*cls.own_members().values(), cls.before_pixels, cls.after_pixels]
+        return set().union(*(names_in(each.__code__) for each in members if inspect.isfunction(each)))
+
+    @classmethod
     def _take_from(cls, base: type[Method]) -> None:
         own = vars(cls).get("parameters", ())
         if not isinstance(own, tuple | list) or not all(isinstance(each, Parameter) for each in own):
             return  # loading says what is wrong
-        functions = [each for each in cls.own_members().values() if inspect.isfunction(each)]
-        used = set().union(*(names_in(each.__code__) for each in functions))
+        used = cls._names_used()
         taken = [replace(each, stage=Stage.MODEL) if each.name in used else each for each in base.parameters]
         cls.parameters = tuple({each.name: each for each in (*taken, *own)}.values())
         # An edited copy no longer has OpenCV's masks.
@@ -150,12 +183,8 @@ class Rule(Method):
         }
 
     @classmethod
-    def has_gate(cls) -> bool:
-        return cls.gate is not Rule.gate
-
-    @classmethod
-    def has_own_words(cls) -> bool:
-        return cls.explain_label is not Rule.explain_label
+    def has_own(cls, function: str) -> bool:
+        return getattr(cls, function) is not getattr(Rule, function)
 
     @classmethod
     def compile(cls) -> None:
@@ -167,91 +196,70 @@ class Rule(Method):
 
     def __init__(self, params: Params, height: int, width: int) -> None:
         super().__init__(params, height, width)
-        self._clean_start, self._seen = False, 0
-        self._runner = Runner(type(self), params, False)
-        sizes = [min(_TILE, height * width - first) for first in range(0, height * width, _TILE)]
-        blanks = {size: self._runner.blank(size) for size in set(sizes)}
-        self._tiles = [blanks[size] for size in sizes]
-        self._labels = np.zeros((height, width), np.uint8)
+        self._clean_start = False
+        self._pixels = Pixels(Runner(type(self), params, False), height, width)
 
     def apply(self, frame: Array) -> Array:
         return Rule.apply_many(self, frame[None])[0]
 
     def apply_many(self, frames: Array) -> Array:
-        values = as_values(frames.reshape(len(frames), self.height * self.width, 3))
-        labels, tiles = np.empty(values.shape[:2], np.uint8), list(self._tiles)
-
-        def advance(index: int) -> None:
-            tiles[index] = self._runner.advance(tiles[index], values, labels, index * _TILE, self._seen)
-
-        if len(frames):
-            if self.compiled:
-                program_of(type(self))
-                for_each(advance, range(len(tiles)))
-            else:  # on this thread and in order, for a debugger
-                for index in range(len(tiles)):
-                    advance(index)
-            self._tiles, self._seen = tiles, self._seen + len(frames)
-            self._labels = labels[-1].reshape(self.height, self.width).copy()
-        return labels.reshape(frames.shape[:3])
+        with _finding_the_update(self.width, self._clean_start):
+            return self._pixels.advance(frames)
 
     def start_from(self, background: Array) -> None:
-        self._clean_start, self._runner = True, Runner(type(self), self.params, True)
+        self._clean_start, self._pixels.runner = True, Runner(type(self), self.params, True)
         self.apply(background)
 
     def copy(self) -> Self:
-        """Tiles are never changed, so a copy shares them."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
+        vars(twin).update(vars(self), _pixels=self._pixels.copy())
         return twin
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: each for name, each in vars(self).items() if name != "_runner"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._runner = Runner(type(self), self.params, self._clean_start)
+        self._pixels.runner = Runner(type(self), self.params, self._clean_start)
 
     @property
     def nbytes(self) -> int:
-        return self._labels.nbytes + sum(array.nbytes for tile in self._tiles for array in tile)
+        return self._pixels.nbytes
 
     def read(self, x: int, y: int) -> Reading:
-        """The state keeps only the last label. `trace_pixel` gives the numbers behind it."""
+        """The state keeps only the last label. A trace gives the numbers behind it."""
         check_pixel(x, y, self.width, self.height)
-        index, place = divmod(int(y) * self.width + int(x), _TILE)
-        tile = one_pixel(self._tiles[index], place)
-        learning = self._runner.layout.pixel.view(tile.pixels)["learning"][0] if self.learning_map else True
-        reason = f"{label_words(self._labels[y, x])} the rule says so."
-        return Reading(reading.mixtures(self._runner, tile)[1], reason, bool(learning))
+        pixels, index = self._pixels, int(y) * self.width + int(x)
+        tile = pixels.one(index)
+        learning = pixels.runner.layout.pixel.view(tile.pixels)["learning"][0] if self.learning_map else True
+        reason = f"{label_words(pixels.labels[index])} the rule says so."
+        return Reading(reading.mixtures(pixels.runner, tile)[1], reason, bool(learning))
 
-    def mixtures(self) -> tuple[Array, Mixture]:
-        return reading.mixtures(self._runner, self._whole(), with_gates=False)
+    def mixtures(self) -> tuple[Array, Mixture] | None:
+        if self.keeps_samples:  # they would take many times the model's memory
+            return None
+        return reading.mixtures(self._pixels.runner, joined(self._pixels.tiles), with_gates=False)
 
     def mixtures_at(self, pixels: Array) -> tuple[Array, Mixture]:
-        chosen, parts = np.zeros(self.height * self.width, bool), []
-        chosen[pixels] = True
-        for index in np.unique(pixels // _TILE):
-            tile, wanted = self._tiles[index], chosen[index * _TILE :][:_TILE]
-            parts.append(
-                (tile.counts[wanted], tile.pixels[wanted], tile.components[wanted.repeat(tile.counts)])
-            )
-        return reading.mixtures(self._runner, Tile(*map(np.concatenate, zip(*parts, strict=True))))
+        return reading.mixtures(self._pixels.runner, self._pixels.some(pixels))
 
     def background(self) -> Array:
-        means = np.concatenate([each[0] for each in self._leaders()])
-        return np.rint(means.clip(0, 255)).astype(np.uint8).reshape(self.height, self.width, 3)
+        if self.keeps_samples:
+            fields = self._pixels.runner.layout.pixel
+            parts = [fields.view(tile.pixels)["samples"][..., :3].mean(axis=1) for tile in self._pixels.tiles]
+        else:
+            parts = [each[0] for each in self._leaders()]
+        return (
+            np.rint(np.concatenate(parts).clip(0, 255)).astype(np.uint8).reshape(self.height, self.width, 3)
+        )
 
     def maps(self) -> dict[str, Map]:
         maps = {}
         for name in self.map_names:
             if name == self.count_map:
-                values = np.concatenate([tile.counts for tile in self._tiles])
-                ends = 1, min(max(self._runner.capacity, 2), 8)
+                values = np.concatenate([tile.counts for tile in self._pixels.tiles])
+                ends = 1, min(max(self._pixels.runner.capacity, 2), 8)
             elif name == "sigma":
                 values, ends = np.concatenate([each[1] for each in self._leaders()]), (0, 30)
             else:
-                values = self._field(name)
+                values = self._pixels.field(name)
                 values = values.view(np.uint8) if values.dtype == bool else values
                 ends = min(values.min(), 0), values.max() if values.max() > 0 else 1
             low, high = self.map_ranges.get(name, ends)
@@ -259,20 +267,36 @@ class Rule(Method):
         return maps
 
     def counters(self) -> dict[str, int]:
-        return {label: int(self._field(name).sum()) for label, name in self.totals.items()}
+        return {label: int(self._pixels.field(name).sum()) for label, name in self.totals.items()}
 
     @classmethod
     def trace_pixel(cls, values: Array, params: Params, start: Array | None = None) -> Trace:
-        return History(cls, params, values, start).as_trace()
-
-    def _field(self, name: str) -> Array:
-        return np.concatenate([self._runner.layout.pixel.view(tile.pixels)[name] for tile in self._tiles])
-
-    def _whole(self) -> Tile:
-        return Tile(*map(np.concatenate, zip(*self._tiles, strict=True)))
+        if cls.sees_neighbours:
+            raise InputError(
+                f"{cls.name} reads its neighbours, so one pixel's values are not enough to trace it."
+            )
+        with _finding_the_update(1, start is not None):
+            return History.of_values(Runner(cls, params, start is not None), values, start).as_trace()
 
     def _leaders(self) -> list[tuple[Array, Array]]:
-        return [reading.leaders(*reading.mixtures(self._runner, tile, False)) for tile in self._tiles]
+        runner = self._pixels.runner
+        return [reading.leaders(*reading.mixtures(runner, tile, False)) for tile in self._pixels.tiles]
+
+
+@contextmanager
+def _finding_the_update(width: int, clean_start: bool) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if found := vars(error).get("failed_pixel"):
+            (row, column), index = divmod(found[0], width), max(found[1] - clean_start, 0)
+            vars(error)["failed_update"] = FailedUpdate((column, row), index)
+        raise
+
+
+def pixels_of(model: Rule) -> Pixels:
+    """For following single pixels. As a method of `Rule`, its name could clash with a user's."""
+    return model._pixels
 
 
 def _same_call(own: Any, ours: Any) -> bool:

@@ -62,7 +62,7 @@ class Follower:
     def why(self, asker: object, subject: InspectedPixel, row: int) -> str:
         """A rule that has no gate is explained by the line that decided, which takes a job to trace."""
         method, trace, job = subject.recipe.method, subject.trace, self._reasons[asker]
-        if not issubclass(method, Rule) or method.has_gate():
+        if not issubclass(method, Rule) or method.has_own("gate") or method.sees_neighbours:
             return trace.why(row)
         if not self._session.playing:
             job.ask((subject, row), lambda _: trace.why(row))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
@@ -58,7 +59,7 @@ class PixelLog:
         # An empty slot points just past the log, at a line of zeros.
         lines = np.where(slots < k[:, None], (self._edges[1:] - k)[:, None] + slots, len(self.log))
         logged = as_mixture(self.log, self.config)
-        stacked = {}
+        stacked: dict[str, Any] = {}
         for part in fields(Mixture):
             column = getattr(logged, part.name)
             padded = np.concatenate([column, np.zeros((1, *column.shape[1:]), column.dtype)])

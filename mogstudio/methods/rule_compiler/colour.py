@@ -116,6 +116,33 @@ def single(value: Any) -> Any:
     return _each(lambda number: c_float(number).value, value)
 
 
+def floor(value: Any) -> Any:
+    """Returns `value`, a number or a colour, rounded down."""
+    return _each(lambda number: float(math.floor(number)), value)
+
+
+def where(test: Flags, first: Any, second: Any) -> Colour:
+    """Returns `first` in each channel where a `test` of colours holds, and `second` in the others."""
+    if not isinstance(test, Flags):
+        raise TypeError("where takes a comparison of colours")
+    return _each(lambda holds, a, b: float(a if holds else b), Colour(*test), first, second)
+
+
+def hamming(first: Any, second: Any) -> Any:
+    """Returns in how many bits `first` and `second` differ: as whole numbers, or in each channel."""
+    if not (isinstance(first, Colour) or isinstance(second, Colour)):
+        if min(first, second) < 0:
+            raise ValueError("hamming takes no negative number")
+        return int(first ^ second).bit_count()
+    return _each(lambda a, b: float(hamming(_bits(a), _bits(b))), first, second)
+
+
+def _bits(level: float) -> int:
+    if not 0 <= level < 2**31 or level % 1:
+        raise ValueError(f"hamming takes whole numbers from 0 up, and a channel here is {level:g}")
+    return int(level)
+
+
 def maximum(first: Any, second: Any) -> Any:
     """Returns the larger of `first` and `second`, which are numbers or colours, channel by channel."""
     return _each(lambda a, b: float(max(_known(a), _known(b))), first, second)
@@ -133,10 +160,15 @@ def grey(colour: Colour) -> float:
 
 def noise(*keys: Any) -> float:
     """Returns a random number from 0 up to 1 that depends only on `keys`, which are numbers and colours."""
-    state, wrap = 0, 2**64
+    state = 0
     for number in (each for key in keys for each in (key if isinstance(key, Colour) else (key,))):
-        state = (state + NOISE_STEPS[0] + int.from_bytes(struct.pack(">d", number))) % wrap
-        state = (state ^ state >> 30) * NOISE_STEPS[1] % wrap
-        state = (state ^ state >> 27) * NOISE_STEPS[2] % wrap
-        state ^= state >> 31
+        state = mixed(state + NOISE_STEPS[0] + int.from_bytes(struct.pack(">d", number)))
     return (state >> 11) / 2**53
+
+
+def mixed(state: int) -> int:
+    """SplitMix64's scrambling of 64 bits."""
+    state %= 2**64
+    state = (state ^ state >> 30) * NOISE_STEPS[1] % 2**64
+    state = (state ^ state >> 27) * NOISE_STEPS[2] % 2**64
+    return state ^ state >> 31

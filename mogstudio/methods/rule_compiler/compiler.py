@@ -25,10 +25,11 @@ from mogstudio.methods.code import is_ours
 from mogstudio.methods.guard import SourceError
 from mogstudio.methods.method import SHADOW
 from mogstudio.methods.parameters import Parameter
-from mogstudio.methods.rule_compiler import access, builtin, state
+from mogstudio.methods.rule_compiler import access, builtin, neighbours, state
 from mogstudio.methods.rule_compiler.colour import CHANNELS
 from mogstudio.methods.rule_compiler.inference import Typed, as_callee, infer, is_internal, typing_context
 from mogstudio.methods.rule_compiler.lowering import UNPLACED, Faults, Lowering
+from mogstudio.methods.rule_compiler.neighbours import Neighbours
 from mogstudio.methods.rule_compiler.numba_types import (
     COLOUR,
     DOUBLES,
@@ -37,6 +38,7 @@ from mogstudio.methods.rule_compiler.numba_types import (
     Choice,
     Classed,
     ComponentsType,
+    PlaceType,
     RecordType,
     RowType,
     SettingsType,
@@ -55,11 +57,12 @@ from mogstudio.methods.rule_compiler.operations import (
     Value,
     arithmetic,
 )
-from mogstudio.methods.rule_compiler.state import Components, Fields
+from mogstudio.methods.rule_compiler.state import OWN_PIXEL_ONLY, Components, Fields
 from mogstudio.methods.rule_compiler.syntax import simplified
 from mogstudio.methods.rule_compiler.tiles import ENTRY, PIXEL_HEADER, SLOT_HEADER
 
 LABELS = "update must return True for foreground or False for background, on every path"
+_CACHE_LINE, _PIXELS_AHEAD = 64, 4
 _BYTE = ir.IntType(8)
 _SEQUENCES = RowType | types.UniTuple | types.Array | types.RangeType
 _ON_SEQUENCES = {max: builtin.largest, min: builtin.smallest, operator.contains: builtin.contains}
@@ -70,24 +73,35 @@ class Program:
     address: int
     places: list[tuple[str, int]]
     """The file and line of each fault, from number 2 on."""
+    shared: set[str]
+    """The fields that it reads of its neighbours."""
     library: Any
     """It owns the code."""
 
 
-def compile_rule(rule: Any, pixel: Fields, component: Fields, parameters: tuple[Parameter, ...]) -> Program:
+@dataclass(frozen=True)
+class Layout:
+    pixel: Fields
+    component: Fields
+    planes: Fields
+    parameters: tuple[Parameter, ...]
+    """Those that the rule can read."""
+
+
+def compile_rule(rule: Any, layout: Layout) -> Program:
     """A mistake raises `SourceError`. Only built-in rules are kept on disk: others may import anything."""
     with global_compiler_lock:
         target = registry.cpu_target.target_context
         cache = LibraryCache.of(rule.update) if is_ours(rule) else None
-        key = rule.__qualname__, repr(parameters)
-        library, places = cache and cache.load_overload(key, target), []
-        if not library:
+        key = rule.__qualname__, repr(layout.parameters)
+        if not (built := cache and cache.load_overload(key, target)):
             target.refresh()
-            builder = _Compiler(target, rule, pixel, component, parameters)
-            library, places = builder.build(), list(builder.places)
+            builder = _Compiler(target, rule, layout)
+            built = builder.build(), list(builder.places), builder.neighbours.shared
             if cache:
-                cache.save_overload(key, library)
-        return Program(library.get_pointer_to_function(library.name), places, library)
+                cache.save_overload(key, built)
+        library, places, shared = built
+        return Program(library.get_pointer_to_function(library.name), places, shared, library)
 
 
 class _Target(cpu.CPUContext):
@@ -126,12 +140,15 @@ class _Library(codegen.JITCodeLibrary):
 
 
 class _Compiler:
-    def __init__(
-        self, target: Any, rule: Any, pixel: Fields, component: Fields, parameters: tuple[Parameter, ...]
-    ) -> None:
+    def __init__(self, target: Any, rule: Any, layout: Layout) -> None:
         self.places: dict[tuple[str, int], int] = {}
-        self._rule, self._parameters = rule, {each.name: each for each in parameters}
-        self._list = ComponentsType(RecordType(pixel, PIXEL_HEADER), RecordType(component, SLOT_HEADER))
+        self.neighbours = Neighbours(
+            layout.planes, layout.pixel, layout.component if rule.count_map else None
+        )
+        self._rule, self._parameters = rule, {each.name: each for each in layout.parameters}
+        self._list = ComponentsType(
+            RecordType(layout.pixel, PIXEL_HEADER), RecordType(layout.component, SLOT_HEADER)
+        )
         self._target = target.subtarget(enable_nrt=False, enable_boundscheck=True, cached_internal_func={})
         self._target.__class__, self._target.compiled_call = _Target, self._call
         self._target.error_model = create_error_model("python", self._target)
@@ -151,7 +168,7 @@ class _Compiler:
         return self._library
 
     def _entry(self) -> Any:
-        """For each pixel: label = update(settings, pixel, x, t)."""
+        """For each pixel: label = update(settings, pixel, x, t), with its place if the rule takes that."""
         function = ir.Function(self._target.create_module("entry"), ENTRY, self._library.name)
         builder = ir.IRBuilder(function.append_basic_block())
         emit, code = Emitter(self._target, builder), self._rule.update.__code__
@@ -168,12 +185,19 @@ class _Compiler:
 
         with cgutils.for_range(builder, count) as loop:
             pixel = Value(self._list.pixel, access.offset(emit, pixels, builder.mul(loop.index, stride)))
-            access.put(emit, pixel, "_now", t)
+            if self._rule.count_map:  # other pixels have no header
+                access.put(emit, pixel, "_now", t)
+            elif self._list.pixel.size > _CACHE_LINE * 4:
+                self._prefetch(emit, builder.gep(pixel.ir, [builder.mul(stride, I64(_PIXELS_AHEAD))]))
             colour = access.offset(emit, values, builder.mul(loop.index, I64(3)))
             levels = [builder.zext(builder.load(access.offset(emit, colour, at)), I32) for at in range(3)]
             x = Value(COLOUR, builder.sitofp(emit.vector(levels), DOUBLES))
             arguments = [Value(SettingsType(), settings), pixel, x, t]
-            turns = cgutils.alloca_once_value(builder, most_turns)
+            turns = cgutils.alloca_once(builder, I64, size=neighbours.CHANCE + 1)
+            builder.store(most_turns, turns)
+            if code.co_argcount > len(arguments):
+                table, first = function.args[7:]
+                arguments.append(neighbours.own_place(emit, turns, table, builder.add(first, loop.index)))
             status, label = self._invoke(emit, self._rule.update, arguments, turns)
             with cgutils.if_unlikely(builder, status.is_error):
                 fail(status.code)
@@ -193,6 +217,15 @@ class _Compiler:
             builder.store(builder.trunc(number, _BYTE), access.offset(emit, labels, loop.index))
         builder.ret(I64(0))
         return function.module
+
+    def _prefetch(self, emit: Emitter, pixel: Any) -> None:
+        """Large states come from main memory. A rule always needs its single values and its lists' heads."""
+        kind = ir.FunctionType(ir.VoidType(), [POINTER, I32, I32, I32])
+        prefetch = cgutils.get_or_insert_function(emit.builder.module, kind, "llvm.prefetch.p0")
+        record = self._list.pixel
+        starts = {8 * len(record.header) + record.fields.offset(name) for name in record.fields}
+        for start in sorted({each // 32 * 32 + step for each in starts for step in (0, 32)}):
+            emit.builder.call(prefetch, [emit.builder.gep(pixel, [I64(start)]), I32(1), I32(3), I32(1)])
 
     def _result(
         self, function: Any, arguments: tuple[Any, ...], keywords: tuple[tuple[str, Any], ...]
@@ -218,6 +251,8 @@ class _Compiler:
             return self._attribute(emit, values[0], values[1].type.literal_value)
         if function is setattr:
             owner, name = emit.present(values[0]), values[1].type.literal_value
+            if isinstance(owner.type, PlaceType) or getattr(owner.type, "header", None) == ():
+                raise InputError(OWN_PIXEL_ONLY)
             if not isinstance(owner.type, RecordType | ComponentsType):
                 raise InputError(
                     f"{name} of {describe(owner.type)} can't be set: a rule changes only its pixel"
@@ -227,6 +262,8 @@ class _Compiler:
         if isinstance(function, Callee):
             values = [Value(function.receiver, receiver), *values] if function.receiver else values
             function = function.function
+        if function in neighbours.METHODS and not named:
+            return neighbours.METHODS[function](emit, *values)
         if function is Components.add:
             return self._add(emit, values, named)
         if function is access.slot:
@@ -259,6 +296,8 @@ class _Compiler:
             return callee and Value(callee, POINTER(None))
         if kind == COLOUR and name in CHANNELS:
             return Value(types.float64, emit.channels(emit.present(owner).ir)[CHANNELS.index(name)])
+        if isinstance(kind, PlaceType):
+            return self.neighbours.attribute(emit, emit.present(owner), name)
         if isinstance(kind, SettingsType):
             return self._setting(emit, owner, name)
         if kind == self._list.pixel and name == "components":
@@ -277,8 +316,7 @@ class _Compiler:
     def _setting(self, emit: Emitter, settings: Value, name: str) -> Value:
         if parameter := self._parameters.get(name):
             place = access.offset(emit, settings.ir, 8 * list(self._parameters).index(name), ir.DoubleType())
-            number = Value(types.float64, emit.builder.load(place))
-            number.ir.set_metadata("invariant.load", emit.builder.module.add_metadata([]))
+            number = Value(types.float64, emit.invariant(emit.builder.load(place)))
             if isinstance(parameter.default, float) and math.isfinite(parameter.high - parameter.low):
                 emit.known_finite(number.ir)
             if isinstance(parameter.default, str):

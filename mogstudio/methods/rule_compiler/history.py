@@ -1,19 +1,19 @@
 """One pixel's state after each frame under a rule, and any of those frames again, line by line."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.guard import blaming
 from mogstudio.methods.method import SHADOW
-from mogstudio.methods.parameters import Params
 from mogstudio.methods.readings import Step, Trace, Why
 from mogstudio.methods.rule_compiler import reading
 from mogstudio.methods.rule_compiler.colour import Colour
 from mogstudio.methods.rule_compiler.lines import LineRun, Watcher, as_steps
-from mogstudio.methods.rule_compiler.runner import Runner, as_values, one_pixel
+from mogstudio.methods.rule_compiler.place import Surroundings
+from mogstudio.methods.rule_compiler.runner import Block, Runner, as_values, joined, one_pixel
 from mogstudio.methods.rule_compiler.state import Record
 from mogstudio.methods.rule_compiler.syntax import source_lines
 from mogstudio.methods.rule_compiler.tiles import Tile
@@ -24,70 +24,123 @@ class WatchedFrame:
     before: Record
     after: Record
     runs: list[LineRun]
-    label: int
+    label: int | None
+    """None if the update failed."""
+    error: Exception | None
+    reads: dict[str, Any]
+    """What it read through its place, by names such as "here(1, 0).colour"."""
 
 
-class History:
-    def __init__(self, rule: Any, params: Params, values: Array, start: Array | None) -> None:
-        self.values = values
-        self.source = source_lines(rule.update.__code__, rule.update.__globals__)
-        self._runner, self._seen = Runner(rule, params, start is not None), int(start is not None)
-        states = [self._runner.blank(1)]
-        frames = as_values((values if start is None else np.vstack([start.reshape(1, 3), values]))[:, None])
-        labels = np.empty(frames.shape[:2], np.uint8)
-        if len(frames):
-            states.append(self._runner.advance(states[0], frames, labels, 0, 0, history=True))
-        self._states = Tile(*map(np.concatenate, zip(*states, strict=True)))
-        """Row t is the pixel when it has seen t frames, of which a clean start is one."""
-        self.labels = labels[self._seen :, 0]
+def watch_update(
+    runner: Runner,
+    state: Tile,
+    value: Array,
+    t: int,
+    surroundings: Surroundings | None = None,
+    index: int = 0,
+) -> WatchedFrame:
+    """Run one update in Python, as far as it goes."""
+    (before,), (pixel,) = runner.unpack(state), runner.unpack(state)
+    watcher, label, failure = Watcher(runner.rule.update.__code__.co_filename), None, None
+    reads: dict[str, Any] = {}
+    try:
+        place = surroundings.place(index, reads) if surroundings else None
+        label = runner.step(pixel, value.tolist(), t, place, watcher.watch)
+    except Exception as error:
+        failure = error
+    names = {each: f"component {at}" for at, each in enumerate(oldest_first(pixel), 1)}
 
-    def _before(self, index: int) -> Tile:
-        return one_pixel(self._states, self._seen + index)
-
-    def watch(self, index: int) -> WatchedFrame:
-        index, runner = range(len(self.values))[index], self._runner
-        (before,), (pixel,) = runner.unpack(self._before(index)), runner.unpack(self._before(index))
-        watcher = Watcher(runner.rule.update.__code__.co_filename)
-        label = runner.step(pixel, self.values[index].tolist(), self._seen + index, watcher.watch)
-        names = {each: f"component {at}" for at, each in enumerate(oldest_first(pixel), 1)}
-        return WatchedFrame(
-            before, pixel, watcher.runs(lambda each: names.get(each, "the outgoing component")), label
+    def name(record: Record) -> str:
+        return names.get(
+            record, "a neighbour's component" if "_of_neighbour" in vars(record) else "the outgoing component"
         )
 
+    return WatchedFrame(before, pixel, watcher.runs(name), label, failure, reads)
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    runner: Runner
+    values: Array
+    labels: Array
+    """What `update` returned."""
+    states: Tile
+    """Row i is the pixel before the frame at index i, and the last row is the pixel after them all."""
+    finals: Array
+    """The labels after the rule's `after_pixels`."""
+
+    @classmethod
+    def of_values(cls, runner: Runner, values: Array, start: Array | None) -> Self:
+        """For a rule that sees only its own pixel."""
+        frames = as_values((values if start is None else np.vstack([start.reshape(1, 3), values]))[:, None])
+        states, labels = [runner.blank(1)], np.empty(frames.shape[:2], np.uint8)
+        if len(frames):
+            states.append(runner.advance(states[0], Block(frames, labels, 0), 0, history=True))
+        if start is not None:
+            states, labels = states[1:], labels[1:]
+        return cls(runner, values, labels[:, 0], joined(states), labels[:, 0])
+
+    def watch(self, index: int) -> WatchedFrame:
+        index = range(len(self.values))[index]
+        t = index + self.runner.settings.clean_start
+        return watch_update(self.runner, one_pixel(self.states, index), self.values[index], t)
+
     def as_trace(self) -> Trace:
-        counts, mixture = reading.mixtures(self._runner, self._states)
-        parts, rows = reading.stacked(counts, mixture), slice(self._seen + 1, None)
+        runner = self.runner
+        counts, mixture = reading.mixtures(runner, self.states)
+        parts = reading.stacked(counts, mixture)
         # A frame was learnt if it changed the model.
-        learning = np.zeros(len(counts), bool)
-        for part in parts.values():
-            learning[1:] |= (part[1:] != part[:-1]).any(axis=tuple(range(1, part.ndim)))
-        learning = learning[rows] | (not self._runner.rule.learning_map and not counts.any())
-        parts = {name: part[rows] for name, part in parts.items()}
-        k = counts[rows].astype(np.int64)
+        learning = np.full(len(self.values), not runner.rule.learning_map and not counts.any())
+        for name in ("means",) if runner.rule.keeps_samples else parts:
+            part = parts[name]
+            learning |= (part[1:] != part[:-1]).any(axis=tuple(range(1, part.ndim)))
+        pixels = runner.layout.pixel.view(self.states.pixels)[1:]
         return Trace(
-            self.values, self.labels == 255, learning, k, why=self._why, arithmetic=self._steps, **parts
+            self.values,
+            self.finals == 255,
+            learning,
+            counts[1:].astype(np.int64),
+            why=self._why,
+            arithmetic=self._steps,
+            state={name: pixels[name].copy() for name in runner.layout.pixel.numbers},
+            **{name: part[1:] for name, part in parts.items()},
         )
 
     def _why(self, index: int) -> str:
-        index, rule = range(len(self.values))[index], self._runner.rule
-        opening = label_words(self.labels[index])
-        if not self._seen + index and (rule.has_gate() or rule.has_own_words()):
-            return f"{opening} this is the first frame, so there is nothing to compare it with."
-        foreground, states = bool(self.labels[index]), (self._before(index), self._before(index + 1))
-        before, after = (reading.mixtures(self._runner, state)[1] for state in states)
-        reason = reading.against_gates(self.values[index], before, after, rule.spherical, foreground)
-        if rule.has_own_words():
-            pixels, x = (self._runner.unpack(state)[0] for state in states), Colour(*self.values[index])
-            with blaming(f"{rule.name} can't explain this label", [rule.update.__code__.co_filename]):
-                words = rule.explain_label(self._runner.settings, *pixels, x, foreground)
-            return Why(f"{opening} {words}", reason.channel)
-        if rule.has_gate():
-            return Why(f"{opening} {reason}", reason.channel)
-        runs = [run for run in self.watch(index).runs if run.depth == 0]
-        return f"{opening} the rule says so." + "".join(f" Line {run.line} {run.text}." for run in runs[-1:])
+        index = range(len(self.values))[index]
+        reason, opening = self._reason(index), label_words(self.finals[index])
+        if (self.finals[index] == 255) != (self.labels[index] == 255):
+            own = label_words(self.labels[index]).lower()
+            opening += f" the rule's step after the pixels made it so. By itself it was {own}"
+        return Why(f"{opening} {reason}", reason.channel)
+
+    def _reason(self, index: int) -> Why:
+        runner, rule, foreground = self.runner, self.runner.rule, bool(self.labels[index] == 255)
+        if not (rule.has_own("gate") or rule.has_own("explain_label") or rule.keeps_samples):
+            runs = [] if rule.sees_neighbours else [run for run in self.watch(index).runs if run.depth == 0]
+            return Why("the rule says so." + "".join(f" Line {run.line} {run.text}." for run in runs[-1:]))
+        if not (index or runner.settings.clean_start):
+            return Why("this is the first frame, so there is nothing to compare it with.")
+        states = one_pixel(self.states, index), one_pixel(self.states, index + 1)
+        before, after = (reading.mixtures(runner, state)[1] for state in states)
+        if rule.keeps_samples:
+            reason = reading.against_samples(self.values[index], before, after)
+        else:
+            reason = reading.against_gates(
+                self.values[index], before, after, rule.spherical, self.labels[index] > 0
+            )
+        if not rule.has_own("explain_label"):
+            return reason
+        pixels, x = (runner.unpack(state)[0] for state in states), Colour(*self.values[index])
+        with blaming(f"{rule.name} can't explain this label", [rule.update.__code__.co_filename]):
+            return Why(rule.explain_label(runner.settings, *pixels, x, foreground), reason.channel)
 
     def _steps(self, index: int) -> list[Step]:
-        return as_steps(self.watch(index).runs, self.source)
+        """A history doesn't hold the neighbours, so it can't run a rule that reads them."""
+        update = self.runner.rule.update
+        if self.runner.rule.sees_neighbours:
+            return []
+        return as_steps(self.watch(index).runs, source_lines(update.__code__, update.__globals__))
 
 
 def oldest_first(pixel: Record) -> list[Record]:

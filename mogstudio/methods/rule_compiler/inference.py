@@ -63,7 +63,7 @@ def as_callee(value: Any) -> Callee | None:
     """The type of a function that the compiler handles itself."""
     home = f"{getattr(value, '__module__', '')} {type(getattr(value, '__self__', None)).__module__}"
     if callable(value) and re.search(r"\b_?random\b", home):
-        raise InputError("a rule must give the same masks each time: for random numbers use noise(t, x)")
+        raise InputError("a rule must give the same masks each time: use noise(t, x), or a place's random()")
     value = getattr(value, "py_func", value)  # a function under @njit gets a rule's checks too
     if isinstance(value, FunctionType) and str(value.__module__).partition(".")[0] not in _LIBRARIES:
         return Callee(value)

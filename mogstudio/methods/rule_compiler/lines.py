@@ -14,11 +14,12 @@ from typing import Any
 
 from mogstudio.methods.readings import Step
 from mogstudio.methods.rule_compiler.colour import Colour, Flags
+from mogstudio.methods.rule_compiler.place import Place
 from mogstudio.methods.rule_compiler.state import Record
 from mogstudio.methods.rule_compiler.syntax import definition
 
 _MOST_RUNS = 5000
-_SHOWN = bool | int | float | str | Colour | Flags | None
+_SHOWN = bool | int | float | str | Colour | Flags | Place | None
 
 
 @dataclass(frozen=True)
@@ -139,7 +140,7 @@ def _evaluate(nodes: list[Any], frame: FrameType) -> dict[str, Any]:
 
 def show(value: Any, name: Callable[[Record], str] = repr) -> str:
     if isinstance(value, Record):
-        return name(value)
+        return name(value) if "born" in vars(value) else "a pixel"
     if isinstance(value, tuple | list):
         return "(" + ", ".join(show(each, name) for each in value) + ")"
     return f"{value:.5g}" if isinstance(value, float) else repr(value)

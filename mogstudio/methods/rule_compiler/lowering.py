@@ -15,8 +15,13 @@ from mogstudio.methods.rule_compiler.operations import I32, I64, TOO_BIG, Emitte
 
 UNPLACED = 1
 """The fault of a function that isn't the user's. Its caller puts its own line in place of this."""
+_LONGEST_UNROLLED = 32
 ENDLESS = 1 << 30
 """Added to the fault of the loop that goes past the limit on turns."""
+
+
+def _is_short_tuple(cursor: Any) -> bool:
+    return isinstance(cursor, types.UniTupleIter) and cursor.container.count <= _LONGEST_UNROLLED
 
 
 class Faults(callconv.CPUCallConv):
@@ -64,7 +69,16 @@ class Lowering(lowering.Lower):
             name: cgutils.alloca_once_value(self.builder, cgutils.false_bit) for name in self.typed.unsure
         }
         self._turns = self.call_conv.turns(self.builder)
-        self._loops = [self.blocks[head] for head in analysis.compute_cfg_from_blocks(self.blocks).loops()]
+        loops = analysis.compute_cfg_from_blocks(self.blocks).loops()
+        self._loops = [self.blocks[head] for head in loops]
+        self._unrolled = [
+            self.blocks[label]
+            for head, loop in loops.items()
+            if any(map(_is_short_tuple, self._cursors(self.blocks[head])))
+            for label in loop.body
+            if head in self.blocks[label].terminator.get_targets()
+        ]
+        """The blocks that end a turn of a loop over a short tuple."""
 
     def lower_block(self, block: Any) -> None:
         self.pre_block(block)
@@ -78,14 +92,24 @@ class Lowering(lowering.Lower):
                 self._lower_statement(statement)
             except (InputError, errors.NumbaError, NotImplementedError) as error:
                 raise located(error, statement.loc) from None
+        if block in self._unrolled:
+            self._unroll()
         self.post_block(block)
 
+    def _cursors(self, head: Any) -> list[Any]:
+        return [self.typeof(each.value.name) for each in head.find_exprs("iternext")]
+
+    def _unroll(self) -> None:
+        """Then the tuple's items become constants, such as the offsets of neighbours."""
+        hint = self.module.add_metadata(["llvm.loop.unroll.full"])
+        loop = self.module.add_metadata([self.builder.block.name, self.function.name])
+        loop.operands = loop, hint  # LLVM wants it to begin with itself
+        self.builder.block.terminator.set_metadata("llvm.loop", loop)
+
     def _count_turn(self, head: Any) -> None:
-        """A very long loop would hold its thread for hours. One over a pixel's own state ends by itself."""
-        over_state = any(
-            isinstance(self.typeof(each.value.name), Cursor) for each in head.find_exprs("iternext")
-        )
-        if not over_state and self.loc.filename != state.__file__:
+        """A very long loop would hold its thread for hours. One over a pixel's state or a tuple ends soon."""
+        ends_soon = any(isinstance(each, Cursor | types.UniTupleIter) for each in self._cursors(head))
+        if not ends_soon and self.loc.filename != state.__file__:
             turns = self.builder.sub(self.builder.load(self._turns), I64(1))
             self.builder.store(turns, self._turns)
             self._emit.require(self.builder.icmp_signed(">=", turns, I64(0)), ENDLESS)

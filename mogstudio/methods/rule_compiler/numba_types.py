@@ -129,10 +129,12 @@ class SettingsType(Pointer):
 
 
 class RecordType(Pointer):
+    """One without a header is a neighbour's component, which can only be read."""
+
     def __init__(self, fields: Fields, header: tuple[str, ...]) -> None:
         self.fields, self.header = fields, header
         self.size = 8 * (len(header) + fields.words)
-        super().__init__(f"a {fields.what.lower()}", fields)
+        super().__init__(f"a {fields.what.lower()}" if header else "a neighbour's component", fields)
 
 
 class Sequence(Pointer, types.IterableType):
@@ -152,9 +154,24 @@ class ComponentsType(Sequence):
 
 
 class RowType(Sequence):
-    def __init__(self, field: Field) -> None:
-        self.field, self.item = field, TYPES[field.kind]
-        super().__init__(f"the list {field.name}", field)
+    def __init__(self, field: Field, writable: bool) -> None:
+        self.field, self.item, self.writable = field, TYPES[field.kind], writable
+        super().__init__(f"the list {field.name}", field, writable)
+
+
+class PackedType(Sequence):
+    """A neighbour's components: the address of two pointers, to their start and their end."""
+
+    def __init__(self, fields: Fields) -> None:
+        self.item = RecordType(fields, ())
+        super().__init__("a neighbour's components", fields)
+
+
+class PlaceType(Pointer):
+    """A position, held in a pointer's bits as row × 2³² + column."""
+
+
+PLACE, NEIGHBOUR = PlaceType("a place"), PlaceType("a neighbour's pixel")
 
 
 class Cursor(types.SimpleIteratorType):
@@ -219,4 +236,4 @@ _represent(DOUBLES, ColourType)
 _represent(BITS, FlagsType)
 _represent(ir.IntType(64), Choice)
 _represent(POINTER.as_pointer(), Cursor)
-_represent(POINTER, SettingsType, RecordType, ComponentsType, RowType, Callee)
+_represent(POINTER, SettingsType, RecordType, ComponentsType, RowType, PackedType, PlaceType, Callee)

@@ -27,6 +27,7 @@ from mogstudio.methods.rule_compiler.numba_types import (
     ColourType,
     classes_of,
     is_number,
+    is_whole,
 )
 
 I32, I64 = ir.IntType(32), ir.IntType(64)
@@ -112,6 +113,18 @@ class Emitter:
         """For one that was checked when it was stored, so that LLVM drops later checks."""
         self.builder.assume(self.compare("<", self.intrinsic("fabs", number), math.inf))
         return number
+
+    def invariant(self, load: Any) -> Any:
+        load.set_metadata("invariant.load", self.builder.module.add_metadata([]))
+        return load
+
+    def whole_levels(self, vector: Any, limit: int) -> Any:
+        """A colour as 32-bit integers. It fails unless they are whole, and from 0 up to the limit."""
+        builder = self.builder
+        whole = builder.fcmp_ordered("==", self.intrinsic("trunc", vector), vector)
+        fits = builder.and_(self.compare(">=", vector, 0), self.compare("<", vector, limit))
+        self.require(builder.and_(whole, fits))
+        return builder.fptosi(vector, ir.VectorType(I32, 4))
 
     def channels(self, vector: Any) -> list[Any]:
         return [self.builder.extract_element(vector, I32(channel)) for channel in range(3)]
@@ -267,10 +280,42 @@ def _noise(emit: Emitter, *keys: Value) -> Value:
     for key in keys:
         for number in emit.channels(key.ir) if key.type == COLOUR else [emit.as_float(key)]:
             state = builder.add(builder.add(state, I64(colour.NOISE_STEPS[0])), builder.bitcast(number, I64))
-            for shift, factor in zip((30, 27, 31), (*colour.NOISE_STEPS[1:], 1), strict=True):
-                state = builder.mul(builder.xor(state, builder.lshr(state, I64(shift))), I64(factor))
-    number = builder.sitofp(builder.lshr(state, I64(11)), ir.DoubleType())
-    return Value(types.float64, builder.fmul(number, constant(number.type, 2.0**-53)))
+            state = mixed(builder, state)
+    return as_chance(builder, state)
+
+
+def mixed(builder: Any, state: Any) -> Any:
+    for shift, factor in zip((30, 27, 31), (*colour.NOISE_STEPS[1:], 1), strict=True):
+        state = builder.mul(builder.xor(state, builder.lshr(state, I64(shift))), I64(factor))
+    return state
+
+
+def as_chance(builder: Any, state: Any) -> Value:
+    """64 random bits as a number from 0 up to 1."""
+    number = builder.sitofp(builder.lshr(state, I64(11)), F64)
+    return Value(types.float64, builder.fmul(number, F64(2.0**-53)))
+
+
+def _floor(emit: Emitter, value: Value) -> Value:
+    kind, (operand,) = emit.alike(value)
+    return Value(kind, emit.intrinsic("floor", emit.finite(operand)))
+
+
+def _hamming(emit: Emitter, first: Value, second: Value) -> Value | None:
+    builder = emit.builder
+    if is_whole(first.type) and is_whole(second.type):
+        left, right = (emit.cast(each, types.int64) for each in (first, second))
+        emit.require(builder.icmp_signed(">=", builder.or_(left, right), I64(0)))
+        return Value(types.int64, builder.ctpop(builder.xor(left, right)))
+    kind, operands = emit.alike(first, second)
+    if kind != COLOUR:
+        return None
+    bits = builder.xor(*(emit.whole_levels(each, 2**31) for each in operands))
+    signature = ir.FunctionType(bits.type, [bits.type])
+    count = builder.call(
+        cgutils.get_or_insert_function(builder.module, signature, "llvm.ctpop.v4i32"), [bits]
+    )
+    return Value(COLOUR, builder.sitofp(count, DOUBLES))
 
 
 _ON_COLOURS: dict[Any, Callable[..., Value | None]] = {
@@ -296,12 +341,14 @@ _ON_EITHER: dict[Any, Callable[..., Value | None]] = {
     colour.minimum: partial(_channelwise_extreme, "<"),
     **{getattr(colour, name): partial(_function, name) for name in ("sqrt", "exp", "log")},
     colour.single: _single,
+    colour.floor: _floor,
+    colour.hamming: _hamming,
     colour.Colour: _colour,
     colour.noise: _noise,
     builtin.lost_in_sum: _lost_in_sum,
     builtin.with_lost: _with_lost,
 }
-FUNCTIONS = {*_ON_COLOURS, *_ON_EITHER, float, round, divmod, all, any, bool, len}
+FUNCTIONS = {*_ON_COLOURS, *_ON_EITHER, colour.where, float, round, divmod, all, any, bool, len}
 """What a rule may call that Numba doesn't know, or doesn't know for colours and components."""
 
 
@@ -310,6 +357,9 @@ def arithmetic(emit: Emitter, function: Any, values: list[Value]) -> Value | Non
     operation = _ON_EITHER.get(function, _ON_COLOURS.get(function) if COLOUR in kinds else None)
     if operation and all(is_number(kind) or kind == COLOUR for kind in kinds):
         return operation(emit, *map(emit.present, values))
+    if function is colour.where and len(kinds) == 3 and kinds[0] == FLAGS:
+        options = [emit.cast(each, COLOUR) for each in values[1:]]
+        return Value(COLOUR, emit.builder.select(values[0].ir, *options))
     if kinds == [FLAGS] and function is all:
         return Value(types.boolean, emit.every(values[0].ir))
     if kinds == [FLAGS] and function is any:
@@ -324,6 +374,10 @@ def arithmetic(emit: Emitter, function: Any, values: list[Value]) -> Value | Non
             index = I64(choice.type.choices.index(text))
             return Value(types.boolean, emit.builder.icmp_signed(COMPARISONS[function], choice.ir, index))
     name = getattr(function, "__name__", "")
-    if COLOUR in kinds and name in ("sqrt", "exp", "log", "maximum", "minimum") and function not in FUNCTIONS:
+    if (
+        COLOUR in kinds
+        and name in ("sqrt", "exp", "log", "floor", "maximum", "minimum")
+        and function not in FUNCTIONS
+    ):
         raise InputError(f"for a colour use mogstudio's {name}: from mogstudio import {name}")
     return None

@@ -21,6 +21,8 @@ def mixtures(runner: Runner, tile: Tile, with_gates: bool = True) -> tuple[Array
     A field that the components lack is looked for in the pixel. Without components, the pixel is one.
     """
     rule, layout = runner.rule, runner.layout
+    if rule.keeps_samples:
+        return _samples(runner, tile, with_gates)
     counts = tile.counts if rule.count_map else np.full(len(tile.counts), "mean" in layout.pixel, np.int32)
     owners = np.repeat(np.arange(len(counts)), counts)
     components, pixels = layout.component.view(tile.components), layout.pixel.view(tile.pixels)
@@ -47,10 +49,27 @@ def mixtures(runner: Runner, tile: Tile, with_gates: bool = True) -> tuple[Array
     else:
         share = vars(runner.settings).get(rule.share_parameter, np.inf)
         members = _weight_ahead(counts, owners, weights, sigmas) <= share
-    gates = _gates(runner, columns) if with_gates and len(owners) and rule.has_gate() else 0 * sigmas
+    gates = _gates(runner, columns) if with_gates and len(owners) and rule.has_own("gate") else 0 * sigmas
     born = columns.get("born", zeros).astype(np.int32)
     means = colours(columns.get("mean", zeros))
     return counts, Mixture(weights, means, sigmas, gates, tallies.astype(np.int32), born, members)
+
+
+def _samples(runner: Runner, tile: Tile, with_gates: bool) -> tuple[Array, Mixture]:
+    """Each sample is a component with no spread. Those that `matches` lists count as the background set."""
+    fields = runner.layout.pixel
+    pixels, size = fields.view(tile.pixels), fields["samples"].length
+    matched = np.zeros((len(pixels), size), bool)
+    for matches in pixels["matches"].reshape(len(pixels), -1).T if "matches" in fields else ():
+        matched |= matches[:, None] == np.arange(size)
+    means = pixels["samples"][..., :3].reshape(-1, 3).astype(np.float32)
+    zeros = gates = np.zeros_like(means)
+    if with_gates and runner.rule.has_own("gate"):
+        columns = {name: pixels[name] for name, each in fields.items() if not each.length}
+        gates = _gates(runner, columns or {"born": tile.counts}).repeat(size, axis=0)
+    ones, slots = np.ones(len(means), np.int32), np.tile(np.arange(size, dtype=np.int32), len(pixels))
+    mixture = Mixture(ones / np.float32(size), means, zeros, gates, ones, slots, matched.ravel())
+    return np.full(len(pixels), size, np.int32), mixture
 
 
 def _merit(weights: Array, sigmas: Array) -> Array:
@@ -107,6 +126,16 @@ def stacked(counts: Array, mixture: Mixture) -> dict[str, Any]:
     return parts
 
 
+def against_samples(value: Array, before: Mixture, after: Mixture) -> Why:
+    """A reason for a label, from the samples that matched."""
+    offsets, matched = np.abs(value - before.means), np.count_nonzero(after.in_background)
+    nearest = offsets[offsets.max(axis=1).argmin()]
+    count = f"{matched} of its {len(before)} samples matched. " if matched else ""
+    channel = int(nearest.argmax())
+    gap = f"The nearest sample is {nearest[channel]:g} away, in {CHANNELS[channel]}."
+    return Why(f"{count or 'the rule says so. '}{gap}", channel)
+
+
 def against_gates(value: Array, before: Mixture, after: Mixture, spherical: bool, foreground: bool) -> Why:
     """A reason for a label, from how the value lay against the gates."""
     if not len(before):
@@ -120,7 +149,8 @@ def against_gates(value: Array, before: Mixture, after: Mixture, spherical: bool
     (places,) = np.nonzero(after.born == before.born[slot])
     name = f"component {places[0] + 1}" if len(places) else "the outgoing component"
     if missed[slot]:
-        opening = f"this colour is new here. The nearest is {name}"
+        among = " in the background set" if before.in_background.any() else ""
+        opening = f"this colour is new here. The nearest{among} is {name}"
     elif before.in_background[slot]:
         opening = f"this colour is usual here. It matches {name} of the background set"
     else:

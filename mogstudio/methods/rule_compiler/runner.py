@@ -2,11 +2,12 @@
 
 import math
 import operator
-from collections.abc import Callable
-from dataclasses import dataclass
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -16,40 +17,51 @@ from mogstudio.methods.guard import SourceError
 from mogstudio.methods.method import SHADOW
 from mogstudio.methods.parameters import Parameter, Params, Stage
 from mogstudio.methods.rule_compiler.colour import Colour
-from mogstudio.methods.rule_compiler.compiler import LABELS, Program, compile_rule
+from mogstudio.methods.rule_compiler.compiler import LABELS, Layout, Program, compile_rule
 from mogstudio.methods.rule_compiler.loops import COUNTED_EVERY, TOO_MANY_TURNS, counting_turns, most_turns
 from mogstudio.methods.rule_compiler.lowering import ENDLESS
 from mogstudio.methods.rule_compiler.operations import TOO_BIG
+from mogstudio.methods.rule_compiler.place import Place, Surroundings, declared_planes
 from mogstudio.methods.rule_compiler.state import Components, Fields, Record, declared_state
-from mogstudio.methods.rule_compiler.tiles import Tile, advance
+from mogstudio.methods.rule_compiler.tiles import Tile, advance, advance_in_place
 
 MOST_COMPONENTS = 1024
 _DOES_NOT_FIT = (
     "a whole number here is too big. It has 64 bits, or 53 where it meets a float or is only sometimes one. "
     "Use % or float(...)"
 )
+_SMALL_STATE = 16
+"""In words."""
+_UNKNOWN_FAULT = "a value here is not a number (NaN), or is infinite"
 _CLEAN_START = Parameter("clean_start", False)
 
 
-@dataclass(frozen=True)
-class Layout:
-    pixel: Fields
-    component: Fields
-    parameters: tuple[Parameter, ...]
-    """Those that the rule can read."""
+class Block(NamedTuple):
+    """Frames for pixels to go through."""
+
+    values: Array
+    """(n, pixels, 3)."""
+    labels: Array
+    """(n, pixels), to fill in."""
+    seen: int
+    """How many frames came before."""
+    surroundings: Surroundings | None = None
+    """For a rule that sees its neighbours, which takes one frame at a time."""
+    table: int = 0
+    """The address of the surroundings' table."""
 
 
 @cache
 def layout_of(rule: Any) -> Layout:
     parameters = [each for each in rule.parameters if each.stage <= Stage.MODEL]
     pixel, component = declared_state(rule.update)
-    return Layout(pixel, component or Fields("Component", None), (*parameters, _CLEAN_START))
+    planes = declared_planes(rule.update)
+    return Layout(pixel, component or Fields("Component", None), planes, (*parameters, _CLEAN_START))
 
 
 @cache
 def program_of(rule: Any) -> Program:
-    layout = layout_of(rule)
-    return compile_rule(rule, layout.pixel, layout.component, layout.parameters)
+    return compile_rule(rule, layout_of(rule))
 
 
 class Runner:
@@ -76,52 +88,72 @@ class Runner:
         )
         self.most_turns = most_turns(in_pixel + self.capacity * (1 + in_component))
         self._numbers = np.array([*numbers, self.most_turns], np.float64)
+        self.in_place = not (rule.pixelwise or rule.count_map) and self.layout.pixel.words > _SMALL_STATE
+        """Whether `advance` changes the tile that it is given. A copy for each frame would cost too much."""
 
     def blank(self, size: int) -> Tile:
         """Pixels that have seen nothing."""
         pixels = self.layout.pixel.pack([Record(self.layout.pixel)]).repeat(size, axis=0)
         return Tile(np.zeros(size, np.int32), pixels, self.layout.component.pack([]))
 
-    def advance(
-        self, tile: Tile, frames: Array, labels: Array, first: int, seen: int, history: bool = False
-    ) -> Tile:
+    def advance(self, tile: Tile, block: Block, first: int, history: bool = False) -> Tile:
         """As `tiles.advance`, with a fault raised as an error."""
         if not self.rule.compiled:
-            return self._advance_uncompiled(tile, frames, labels, first, seen, history)
-        program = program_of(self.rule)
-        *arrays, fault, frame = advance(
-            program.address, self._numbers, self.capacity, *tile, frames, labels, first, seen, history
-        )
+            return self._advance_uncompiled(tile, block, first, history)
+        program, work = program_of(self.rule), (block.values, block.labels, first, block.seen, block.table)
+        if self.rule.count_map or history:
+            *arrays, fault, frame = advance(
+                program.address, self._numbers, self.capacity, *tile, *work, history
+            )
+            new = Tile(*arrays)
+        else:
+            new = tile if self.in_place else tile._replace(pixels=tile.pixels.copy())
+            fault, frame = advance_in_place(program.address, self._numbers, new.pixels, *work)
         if not fault:
-            return Tile(*arrays)
+            return new
         fault, pixel = divmod(fault, 2**32)
-        places = dict(enumerate(program.places, 2))
+        with at_pixel(first + pixel, block.seen + frame):
+            self._raise(
+                fault, one_pixel(tile, pixel), block._replace(values=block.values[: frame + 1]), first + pixel
+            )
+
+    def _raise(self, fault: int, pixel: Tile, block: Block, index: int) -> NoReturn:
+        places = dict(enumerate(program_of(self.rule).places, 2))
         for why, cause in ((ENDLESS, TOO_MANY_TURNS.format(self.most_turns)), (TOO_BIG, _DOES_NOT_FIT)):
             if fault & why:
                 raise SourceError(cause, *places.get(fault - why, ()))
         # Python's own exception has the values, and a traceback that a debugger can open.
-        start = first + pixel
-        self._advance_uncompiled(one_pixel(tile, pixel), frames[: frame + 1], labels, start, seen, False)
-        cause = "a value here is not a number (NaN), or is infinite"
+        try:
+            self._advance_uncompiled(pixel, block, index, False)
+        except Exception as error:
+            # A pixel that was changed in place is half updated, so it may now fail for another reason.
+            lines = [(step.filename, step.lineno) for step in traceback.extract_tb(error.__traceback__)]
+            if not self.in_place or places.get(fault) in lines:
+                raise
+        cause = "this line failed. The Code workspace shows why" if self.in_place else _UNKNOWN_FAULT
         raise SourceError(cause, *places.get(fault, ()))
 
-    def _advance_uncompiled(
-        self, tile: Tile, frames: Array, labels: Array, first: int, seen: int, history: bool
-    ) -> Tile:
+    def _advance_uncompiled(self, tile: Tile, block: Block, first: int, history: bool) -> Tile:
         packed, counting = [], partial(counting_turns, self.most_turns)
         for index, pixel in enumerate(self.unpack(tile), first):
-            for frame, value in enumerate(frames[:, index].tolist()):
-                watch = operator.call if (index + seen + frame) % COUNTED_EVERY else counting
-                labels[frame, index] = self.step(pixel, value, seen + frame, watch)
-                if history or frame == len(frames) - 1:
+            place = block.surroundings.place(index) if block.surroundings else None
+            for frame, value in enumerate(block.values[:, index].tolist()):
+                t = block.seen + frame
+                with at_pixel(index, t):
+                    watch = operator.call if (index + t) % COUNTED_EVERY else counting
+                    block.labels[frame, index] = self.step(pixel, value, t, place, watch)
+                if history or frame == len(block.values) - 1:
                     packed.append(self.pack(pixel))
-        return Tile(*map(np.concatenate, zip(*packed, strict=True)))
+        return joined(packed)
 
-    def step(self, pixel: Record, value: list[int], t: int, watch: Callable[..., Any]) -> int:
+    def step(
+        self, pixel: Record, value: list[int], t: int, place: Place | None, watch: Callable[..., Any]
+    ) -> int:
         """Run `update` in Python, and return the raw label."""
-        components = pixel.components
+        components, update = pixel.components, self.rule.update
         components._now, components._slots, components._used = t, list(components), len(components)
-        label = watch(lambda: self.rule.update(self.settings, pixel, Colour(*value), t))
+        arguments = (self.settings, pixel, Colour(*value), t, place)[: update.__code__.co_argcount]
+        label = watch(lambda: update(*arguments))
         allowed = {0: 0, 1: 255, 255: 255} | ({SHADOW: SHADOW} if self.rule.marks_shadows else {})
         if not isinstance(label, Integral | np.bool_) or int(label) not in allowed:
             code = self.rule.update.__code__
@@ -143,6 +175,20 @@ class Runner:
     def pack(self, pixel: Record) -> Tile:
         components = self.layout.component.pack(list(pixel.components))
         return Tile(np.array([len(components)], np.int32), self.layout.pixel.pack([pixel]), components)
+
+
+@contextmanager
+def at_pixel(index: int, t: int) -> Iterator[None]:
+    """Mark any failure with the update that it came from."""
+    try:
+        yield
+    except Exception as error:
+        vars(error).setdefault("failed_pixel", (index, t))
+        raise
+
+
+def joined(tiles: Iterable[Tile]) -> Tile:
+    return Tile(*map(np.concatenate, zip(*tiles, strict=True)))
 
 
 def one_pixel(tile: Tile, index: int) -> Tile:

@@ -1,11 +1,11 @@
 """A rule's state: its declared fields, how they are stored, and one pixel's as Python objects."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from ctypes import c_float
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import Any, Generic, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -24,9 +24,21 @@ ALIVE = 2**62
 _MOST_SORTS = 10_000
 """For one pixel in one frame."""
 
+OWN_PIXEL_ONLY = "a rule changes only its own pixel, and not a neighbour or a plane"
 KINDS = {float: "a number", int: "a whole number", bool: "True or False", Colour: "a colour"}
 # A colour's fourth number repeats its third, so that it fills a vector register.
 _FORMATS = {Colour: ("f4", (4,)), float: ("f8", ()), int: ("i4", ()), bool: ("?", ())}
+
+Byte = Annotated[int, "u1"]
+"""A field that holds a whole number from 0 to 255."""
+Word = Annotated[int, "u2"]
+"""A field that holds a whole number from 0 to 65,535."""
+ByteColour = Annotated[Colour, "u1"]
+"""A field that holds a `Byte` in each channel, such as a sample."""
+WordColour = Annotated[Colour, "u2"]
+"""A field that holds a `Word` in each channel, such as a descriptor."""
+SLACK = 2
+"""A small colour is read with a fourth channel, which may lie this many bytes past its end."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +48,44 @@ class Field:
     default: Any
     length: int = 0
     """Of a list. 0 for a single value."""
+    small: str = ""
+    """NumPy's name for the type of a small whole number, or of each channel."""
+
+    @property
+    def item(self) -> np.dtype:
+        """How one value is stored."""
+        if self.small:
+            return np.dtype((self.small, (3,) if self.kind is Colour else ()))
+        return np.dtype(_FORMATS[self.kind])
+
+    @property
+    def dtype(self) -> np.dtype:
+        return np.dtype((self.item.base, (self.length, *self.item.shape))) if self.length else self.item
+
+    @property
+    def limit(self) -> int:
+        """A small number is under this."""
+        return 256**self.item.base.itemsize
+
+    def stored(self, values: Array) -> Array:
+        """Values in the shape of their store."""
+        return values[..., [0, 1, 2, 2]] if self.kind is Colour and not self.small else values
+
+    def loaded(self, stored: Any) -> Any:
+        """One record's value, from its array."""
+        values = stored.tolist() if self.length else [stored.tolist()]
+        values = [Colour(*each[:3]) for each in values] if self.kind is Colour else values
+        return Row(self, values) if self.length else values[0]
 
     def checked(self, value: Any) -> Any:
         """One value as it is stored."""
         value = value.item() if isinstance(value, np.generic) else value
+        if self.small and isinstance(value, Colour | Real):
+            for level in map(float, value if isinstance(value, Colour) else [value]):
+                if not 0 <= level < self.limit or level % 1:
+                    raise ValueError(
+                        f"{self.name} holds whole numbers from 0 to {self.limit - 1}, not {level:g}"
+                    )
         if self.kind is Colour and isinstance(value, Colour | Real):
             levels = map(self._finite, value if isinstance(value, Colour) else (value,))
             return Colour(*(c_float(level + SMALL - SMALL).value for level in levels))
@@ -62,10 +108,10 @@ class Field:
 class Fields(dict[str, Field]):
     """The fields of a rule's `Pixel` or `Component` class."""
 
-    def __init__(self, what: str, declaration: type | None) -> None:
+    def __init__(self, what: str, declaration: type | None, skip: Collection[str] = ()) -> None:
         self.what = what
-        kinds = get_type_hints(declaration) if declaration else {}
-        for name in [*kinds, *(name for name in dir(declaration) if name[0] != "_")]:
+        kinds = get_type_hints(declaration, include_extras=True) if declaration else {}
+        for name in [*kinds, *(name for name in dir(declaration) if name[0] != "_" and name not in skip)]:
             if name[0] == "_":
                 raise InputError(f"{what}.{name}: a field's name can't begin with _")
             if name != "components" or what != "Pixel":
@@ -74,15 +120,25 @@ class Fields(dict[str, Field]):
                 )
         if what == "Component":
             self["born"] = Field("born", int, 0)
-        formats = [
-            (name, _FORMATS[kind][0], (each.length, *shape) if each.length else shape)
-            for kind, (_, shape) in _FORMATS.items()
-            for name, each in self.items()
-            if each.kind is kind
-        ]
+        # Single values come first, so that they share a few cache lines.
+        aligned = sorted(
+            self.values(), key=lambda each: (not each.length, each.item.base.itemsize), reverse=True
+        )
+        formats = [(each.name, each.dtype) for each in aligned]
         size = np.dtype(formats).itemsize
-        self.words = size // 8 + 1 if size % 8 or not size else size // 8
+        needed = size + (SLACK if any(each.small for each in aligned) else 0)
+        self.words = max(math.ceil(needed / 8), 1)
         self.dtype = np.dtype([*formats, ("_padding", "u1", (8 * self.words - size,))])
+
+    @property
+    def numbers(self) -> list[str]:
+        """The fields that hold one number, or a bool."""
+        return [name for name, each in self.items() if each.kind is not Colour and not each.length]
+
+    def offset(self, name: str) -> int:
+        """Of a field in a packed record, in bytes."""
+        fields: Any = self.dtype.fields
+        return fields[name][1]
 
     def find(self, name: str) -> Field:
         if name not in self:
@@ -94,8 +150,7 @@ class Fields(dict[str, Field]):
         """(n, words) int64, as the kernels take it."""
         packed = np.zeros(len(records), self.dtype)
         for name, field in self.items() if records else ():
-            values = np.array([vars(record)[name] for record in records])
-            packed[name] = values[..., [0, 1, 2, 2]] if field.kind is Colour else values
+            packed[name] = field.stored(np.array([vars(record)[name] for record in records]))
         return packed.view(np.int64).reshape(-1, self.words)
 
     def view(self, words: Array) -> Array:
@@ -105,18 +160,14 @@ class Fields(dict[str, Field]):
     def unpack(self, words: Array) -> Iterator["Record"]:
         for row in self.view(words):
             record = Record(self)
-            for name, field in self.items():
-                value = row[name].tolist()
-                values = value if field.length else [value]
-                values = [Colour(*each[:3]) for each in values] if field.kind is Colour else values
-                vars(record)[name] = Row(field, values) if field.length else values[0]
+            vars(record).update({name: field.loaded(row[name]) for name, field in self.items()})
             yield record
 
 
 def declared_state(update: Callable[..., Any]) -> tuple[Fields, Fields | None]:
     """The fields of the class that annotates `update`'s pixel, and those of its components if it has any."""
     names = update.__code__.co_varnames[: update.__code__.co_argcount]
-    pixel = get_type_hints(update).get(names[1]) if len(names) == 4 else None
+    pixel = get_type_hints(update).get(names[1]) if len(names) in (4, 5) else None
     if not isinstance(pixel, type):
         raise InputError(
             "update must take (self, pixel: Pixel, x, t), where the class Pixel declares the state"
@@ -130,26 +181,31 @@ def declared_state(update: Callable[..., Any]) -> tuple[Fields, Fields | None]:
 
 
 def _declared(title: str, name: str, kind: Any, default: Any) -> Field:
-    if get_origin(kind) is list and get_args(kind)[0] in KINDS and isinstance(default, list) and default:
-        field = Field(name, get_args(kind)[0], None)
-        return Field(name, field.kind, tuple(map(field.checked, default)), len(default))
+    is_list = get_origin(kind) is list and isinstance(default, list) and len(default) > 0
+    kind = get_args(kind)[0] if is_list else kind
+    kind, small = get_args(kind) if kind in (Byte, Word, ByteColour, WordColour) else (kind, "")
     if kind not in KINDS:
         raise InputError(
             f"{title} must be declared as float, int, bool or Colour, as in `{name}: float`, "
             f"or as a list of a fixed length, as in `{name}: list[float] = [0.0] * 8`"
         )
+    field = Field(name, kind, None, small=small)
+    if is_list:
+        return replace(field, default=tuple(map(field.checked, default)), length=len(default))
     zero = False if kind is bool else 0
-    return Field(name, kind, Field(name, kind, None).checked(zero if default is None else default))
+    return replace(field, default=field.checked(zero if default is None else default))
 
 
 class Row(list[Any]):
     """A field that is a list."""
 
-    def __init__(self, field: Field, values: Any) -> None:
+    def __init__(self, field: Field, values: Any, frozen: bool = False) -> None:
         super().__init__(values)
-        self._field = field
+        self._field, self.frozen = field, frozen
 
     def __setitem__(self, index: Any, value: Any) -> None:
+        if self.frozen:
+            raise InputError(OWN_PIXEL_ONLY)
         super().__setitem__(index, self._field.checked(value))
 
 
@@ -168,6 +224,8 @@ class Record:
     def __setattr__(self, name: str, value: Any) -> None:
         if name[0] == "_":
             vars(self)[name] = value
+        elif "_of_neighbour" in vars(self):
+            raise InputError(OWN_PIXEL_ONLY)
         elif not (field := self._fields.find(name)).length:
             vars(self)[name] = field.checked(value)
         else:
@@ -177,6 +235,14 @@ class Record:
     def __repr__(self) -> str:
         values = ", ".join(f"{name}={vars(self)[name]}" for name in self._fields)
         return f"{self._fields.what}({values})"
+
+
+def freeze(record: Record) -> None:
+    """Make it a neighbour's, which can only be read."""
+    record._of_neighbour = True
+    for value in vars(record).values():
+        if isinstance(value, Row):
+            value.frozen = True
 
 
 class Components(Generic[C]):

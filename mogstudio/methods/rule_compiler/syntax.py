@@ -10,6 +10,7 @@ from typing import Any
 from mogstudio.methods.guard import SourceError
 from mogstudio.methods.parsing import parse
 from mogstudio.methods.rule_compiler.builtin import lost_in_sum, with_lost
+from mogstudio.methods.rule_compiler.colour import hamming
 
 _EXTREME = """
 _found = False
@@ -141,6 +142,9 @@ class _Rewriter(ast.NodeTransformer):
         if name in ("sorted", "reversed") and name not in self._namespace:
             message = f"a rule can't use {name}: order the components with .sort(key=..., reverse=...)"
             raise SourceError(message, self._file, node.lineno)
+        if isinstance(node.func, ast.Attribute) and node.func.attr == "bit_count":
+            count = f"{self._alias(hamming)}(abs({ast.unparse(node.func.value)}), 0)"
+            return self.visit(_at(node, count)[0].value)
         if name.startswith("super()."):
             parents = super(self._namespace["__class__"], self._rule)
             alias = self._alias(getattr(parents, name.removeprefix("super().")))

@@ -26,8 +26,9 @@ _PIXEL, _SLOT = len(PIXEL_HEADER), len(SLOT_HEADER)
 _CHUNK = 64
 """The pixels that go through all the frames together, while their state stays in the nearest cache."""
 
-ENTRY = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * 7)
-"""A compiled rule: (settings, pixels, stride, count, values, labels, t) to 0, or fault × 2³² + pixel."""
+ENTRY = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * 9)
+"""A compiled rule: from (settings, pixels, stride, count, values, labels, t, the table of planes, the first
+pixel's index) to 0, or to fault × 2³² + pixel."""
 
 
 class Tile(NamedTuple):
@@ -42,9 +43,9 @@ class Tile(NamedTuple):
 def _call(_: Any, address: Any, arguments: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         function = builder.inttoptr(values[0], ENTRY.as_pointer())
-        return builder.call(function, [builder.extract_value(values[1], index) for index in range(7)])
+        return builder.call(function, [builder.extract_value(values[1], index) for index in range(9)])
 
-    return types.int64(types.int64, types.UniTuple(types.int64, 7)), emit
+    return types.int64(types.int64, types.UniTuple(types.int64, 9)), emit
 
 
 @intrinsic(prefer_literal=True)
@@ -134,6 +135,36 @@ def _with_room(tile: Tile, used: int, rows: int) -> Tile:
 
 
 @kernel
+def gather_field(pixels: Array, offset: int, plane: Array) -> None:
+    """Copy one field, as bytes, from each row of `pixels` to that of `plane`. NumPy takes far longer."""
+    for pixel in range(len(pixels)):
+        for byte in range(plane.shape[1]):
+            plane[pixel, byte] = pixels[pixel, np.uint64(offset + byte)]
+
+
+@kernel
+def advance_in_place(
+    entry: int,
+    settings: Array,
+    pixels: Array,
+    frames: Array,
+    labels: Array,
+    first: int,
+    seen: int,
+    table: int,
+) -> tuple[int, int]:
+    """As `advance`, for pixels without components. They need no headers, so they run as they lie."""
+    state = _address(pixels) - 8 * _PIXEL, 8 * pixels.shape[1], len(pixels)
+    for frame in range(len(frames)):
+        at = frame * labels.shape[1] + first
+        values, out = _address(frames) + 3 * at, _address(labels) + at
+        fault = _call(entry, (_address(settings), *state, values, out, seen + frame, table, first))
+        if fault:
+            return fault, frame
+    return 0, 0
+
+
+@kernel
 def advance(
     entry: int,
     settings: Array,
@@ -145,6 +176,7 @@ def advance(
     labels: Array,
     first: int,
     seen: int,
+    table: int,
     history: bool,
 ) -> tuple[Array, Array, Array, int, int]:
     """Run pixels from `first` on through (n, pixels, 3) frames, and fill in their (n, pixels) labels.
@@ -172,7 +204,7 @@ def advance(
             prefetch(labels, ahead + 63)
             values, out = _address(frames) + 3 * at, _address(labels) + at
             arguments = _address(settings), _address(scratch), 8 * stride, count, values, out, seen + frame
-            fault = _call(entry, arguments)
+            fault = _call(entry, (*arguments, table, first + start))
             if fault:
                 return counts, pixels, components, fault + start, frame
             if history or frame == len(frames) - 1:
