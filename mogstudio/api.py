@@ -37,7 +37,12 @@ T = TypeVar("T")
 
 
 def masks(
-    target: Target, method: Choice, params: Values = None, scope: Scope | None = None
+    target: Target,
+    method: Choice,
+    params: Values = None,
+    scope: Scope | None = None,
+    *,
+    keep_shadows: bool = False,
 ) -> Iterator[tuple[int, Array]]:
     """Run a method over a clip, in flat memory.
 
@@ -46,12 +51,13 @@ def masks(
         method: A method's name or class, a `Recipe`, a `Pane`, or the label of a pane in the experiment.
         params: Values to lay over the methods' own. "S" goes to all that have it, and "proposed.S" to one.
         scope: The range, crop, scale and ignored regions, in place of the clip's own.
+        keep_shadows: Whether the background that the method labels as shadow is `SHADOW` (50), and not 0.
 
     Returns:
         An iterator of each frame's own number and its mask, at the working resolution.
     """
     case = _one_case(target, method, params, scope)
-    moments = Stream(case.scoped).run(case.recipes)
+    moments = Stream(case.scoped, keep_shadows=keep_shadows).run(case.recipes)
     return _warning([case], ((case.scoped.number(moment.index), moment.results[0]) for moment in moments))
 
 

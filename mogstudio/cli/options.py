@@ -121,6 +121,7 @@ WINDOW = together(
 METHODS = option("name", "M", "list this method's parameters", nargs="?")
 RUN = together(
     option("--out", "DIR", "write bin000470.png and so on here", Path),
+    switch("--keep-shadows", "write 50 in the masks where a method marks a shadow"),
     option("--objects", "FILE.csv", "write each blob's box, centroid and area", Path),
 )
 SWEEP = together(

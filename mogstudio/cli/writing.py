@@ -26,10 +26,19 @@ from mogstudio.publishing.packing import pack_experiment
 def run(options: Namespace) -> None:
     if not (options.out or options.objects):
         raise UsageError("Say what to write: --out DIR for masks, --objects FILE.csv, or both.")
+    if options.keep_shadows and not options.out:
+        raise UsageError("--keep-shadows is for masks: give --out DIR.")
     cases = chosen_cases(options)
     with progress_bar("Running") as progress:
         if options.out:
-            export_masks(cases, options.out, objects=options.objects, force=options.force, progress=progress)
+            export_masks(
+                cases,
+                options.out,
+                objects=options.objects,
+                keep_shadows=options.keep_shadows,
+                force=options.force,
+                progress=progress,
+            )
         else:
             export_objects(cases, options.objects, force=options.force, progress=progress)
     tell(region_notices(cases))

@@ -14,7 +14,7 @@ def count(mask: Array, truth: Array) -> Counts:
     """Compare a mask with its truth, pixel by pixel.
 
     Args:
-        mask: (H, W) of bool, of 0 and 1, or of 0 and 255.
+        mask: (H, W) of bool, of 0 and 1, or of 0 and 255. As uint8 it may also hold `SHADOW`.
         truth: Labels of the same size, in any form that a truth file may have. Shadow counts as
             background, and pixels marked as unknown or as outside the region aren't counted.
 
@@ -50,12 +50,13 @@ _RUN = 224
 
 
 @kernel
-def _tally(mask: Array, truth: Array) -> tuple[int, int, int, int, int]:
-    """tp, fp, fn, tn and shadow errors of two flat images."""
-    tp = fp = shadow_errors = positives = negatives = 0
+def _tally(mask: Array, truth: Array) -> tuple[int, ...]:
+    """The fields of `Counts` for two flat images."""
+    tp = fp = shadow_errors = positives = negatives = true_shadows = marked_shadows = found_shadows = 0
     for start in range(0, mask.size, _RUN):
         marks, labels = mask[start : start + _RUN], truth[start : start + _RUN]
         run_tp = run_fp = run_shadow = run_positives = run_negatives = np.uint8(0)
+        run_true = run_marked = run_found = np.uint8(0)
         for i in range(marks.size):
             marked = marks[i] >= 128
             positive, shadow = labels[i] == FOREGROUND, labels[i] == SHADOW
@@ -65,9 +66,15 @@ def _tally(mask: Array, truth: Array) -> tuple[int, int, int, int, int]:
             run_shadow = np.uint8(run_shadow + (marked & shadow))
             run_positives = np.uint8(run_positives + positive)
             run_negatives = np.uint8(run_negatives + negative)
+            run_true = np.uint8(run_true + shadow)
+            run_marked = np.uint8(run_marked + (marks[i] == SHADOW))
+            run_found = np.uint8(run_found + ((marks[i] == SHADOW) & shadow))
         tp += int(run_tp)
         fp += int(run_fp)
         shadow_errors += int(run_shadow)
         positives += int(run_positives)
         negatives += int(run_negatives)
-    return tp, fp, positives - tp, negatives - fp, shadow_errors
+        true_shadows += int(run_true)
+        marked_shadows += int(run_marked)
+        found_shadows += int(run_found)
+    return tp, fp, positives - tp, negatives - fp, shadow_errors, true_shadows, marked_shadows, found_shadows

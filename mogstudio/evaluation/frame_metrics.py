@@ -1,24 +1,20 @@
 """Figures for each frame of a clip: scores where there is truth, and diagnostics that need none."""
 
-from dataclasses import fields
-
 import cv2
 import numpy as np
 
 from mogstudio.common import GREY, Array
 from mogstudio.evaluation.counting import count_labels
-from mogstudio.evaluation.metrics import Counts
+from mogstudio.evaluation.metrics import COUNT_FIELDS, Counts
 
 F_MEASURE = "F-measure"
 DIAGNOSTICS = ("Foreground share", "Blob count", "Flicker", "Brightness")
 """They describe a mask or a frame, and say nothing of accuracy."""
 
-_COUNTS = len(fields(Counts))
-
 
 def measure(frame: Array, mask: Array, before: Array | None, truth: Array | None) -> tuple[float, ...]:
     """One frame's row: its counts, then its diagnostics. Flicker is the share of labels that changed."""
-    counts = (np.nan,) * _COUNTS if truth is None else count_labels(mask, truth).as_tuple()
+    counts = (np.nan,) * COUNT_FIELDS if truth is None else count_labels(mask, truth).as_tuple()
     foreground = cv2.countNonZero(mask)
     blobs = cv2.connectedComponents(mask)[0] - 1 if foreground else 0
     changed = 0 if before is None else cv2.norm(mask, before, cv2.NORM_L1) / 255
@@ -28,7 +24,7 @@ def measure(frame: Array, mask: Array, before: Array | None, truth: Array | None
 
 def total(rows: Array) -> Counts:
     """The counts of all frames that have truth."""
-    return Counts(*np.nansum(rows[:, :_COUNTS], axis=0).astype(np.int64).tolist())
+    return Counts(*np.nansum(rows[:, :COUNT_FIELDS], axis=0).astype(np.int64).tolist())
 
 
 def wrong_pixels(rows: Array) -> Array:
@@ -41,7 +37,7 @@ def curve(rows: Array, name: str) -> Array:
     if not rows.size:
         return np.empty(0)
     if name != F_MEASURE:
-        return rows[:, _COUNTS + DIAGNOSTICS.index(name)]
+        return rows[:, COUNT_FIELDS + DIAGNOSTICS.index(name)]
     tp, fn = rows[:, 0], rows[:, 2]
     undefined = np.full(len(rows), np.nan)
     return np.divide(2 * tp, 2 * tp + wrong_pixels(rows), out=undefined, where=tp + fn > 0)

@@ -5,7 +5,7 @@ The command line's help imports this module, so it must stay quick to import.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from operator import add
 from typing import Any
 
@@ -49,6 +49,9 @@ class Counts:
         fn: Foreground pixels that were labelled background.
         tn: Background pixels that were labelled background.
         shadow_errors: The false positives that the truth marks as shadow.
+        true_shadows: The pixels that the truth marks as shadow.
+        marked_shadows: The pixels that were labelled shadow.
+        found_shadows: The pixels that are both.
     """
 
     tp: int = 0
@@ -56,13 +59,17 @@ class Counts:
     fn: int = 0
     tn: int = 0
     shadow_errors: int = 0
+    true_shadows: int = 0
+    marked_shadows: int = 0
+    found_shadows: int = 0
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(*map(add, self.as_tuple(), other.as_tuple()))
 
     def as_tuple(self) -> tuple[int, ...]:
-        """Returns `tp`, `fp`, `fn`, `tn` and `shadow_errors`, in this order."""
-        return self.tp, self.fp, self.fn, self.tn, self.shadow_errors
+        """Returns the counts, in the order of the arguments."""
+        shadows = self.shadow_errors, self.true_shadows, self.marked_shadows, self.found_shadows
+        return self.tp, self.fp, self.fn, self.tn, *shadows
 
     @property
     def total(self) -> int:
@@ -125,7 +132,14 @@ class Counts:
         """The percentage of wrong classifications."""
         return _ratio(100 * self.errors, self.total)
 
+    @property
+    @_metric("Shadow detection rate", short_title="Shadow rate", detail=True)
+    def shadow_rate(self) -> float | None:
+        """The share of the true shadow that was labelled shadow, or None if nothing was labelled so."""
+        return _ratio(self.found_shadows, self.true_shadows) if self.marked_shadows else None
 
+
+COUNT_FIELDS = len(fields(Counts))
 MEASURES = METRICS | {"ms_per_frame": Metric("ms/frame", lower_is_better=True, axis_top=None)}
 """All that a score has: the metrics and the time."""
 DETAIL_METRICS = tuple(name for name, each in METRICS.items() if each.detail)

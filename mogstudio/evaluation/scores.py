@@ -14,7 +14,7 @@ from mogstudio.clips.truth.imported_masks import open_masks
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.counting import count_labels
-from mogstudio.evaluation.metrics import METRICS, Counts, mean
+from mogstudio.evaluation.metrics import COUNT_FIELDS, METRICS, Counts, mean
 from mogstudio.replay.sources import ImportedMasks, MaskSource
 from mogstudio.replay.stream import Stream
 
@@ -36,7 +36,7 @@ class ScoredClip(Protocol):
 @dataclass(frozen=True, eq=False)
 class Score:
     frames: Array
-    """The fields of `Counts` for each of the clip's `truth_indices`, as (n, 5). 0 where there is no mask."""
+    """A row of `Counts` for each of the clip's `truth_indices`. 0 where there is no mask."""
     ms_per_frame: float | None
     """None for imported masks."""
     notices: tuple[str, ...] = ()
@@ -62,14 +62,14 @@ def check_scorable(scoped: ScopedClip) -> None:
 
 
 def scoring_stream(scoped: ScopedClip, keep_bytes: int = 0) -> Stream:
-    return Stream(scoped, scoped.truth_indices, with_truth=True, keep_bytes=keep_bytes)
+    return Stream(scoped, scoped.truth_indices, with_truth=True, keep_bytes=keep_bytes, keep_shadows=True)
 
 
 def score_sources(
     stream: Stream, sources: Sequence[MaskSource], progress: Progress = no_progress
 ) -> list[Score]:
     """Score the sources in one pass of a `scoring_stream`."""
-    tallies = np.zeros((len(sources), len(stream.scoped.truth_indices), 5), np.int32)
+    tallies = np.zeros((len(sources), len(stream.scoped.truth_indices), COUNT_FIELDS), np.int32)
     for row, moment in enumerate(stream.run(sources, count_labels, progress)):
         for tally, each in zip(tallies, moment.results, strict=True):
             if each is not None:

@@ -13,6 +13,7 @@ import numpy as np
 
 from mogstudio.common import Array, Progress, no_progress, share_of
 from mogstudio.evaluation.counting import count_labels
+from mogstudio.evaluation.metrics import COUNT_FIELDS
 from mogstudio.evaluation.scores import Score, ScoredClip
 from mogstudio.evaluation.search import Space
 from mogstudio.evaluation.splits import Split
@@ -75,7 +76,7 @@ class GridSample:
         rows: dict[Recipe, list[tuple[int, ...]]] = {}
         for done, (pre, groups) in enumerate(batches):
             rows |= self._count(self._subset(pre, progress), groups, share_of(progress, done, len(batches)))
-        return [Score(np.array(rows[recipe], np.int32).reshape(-1, 5), None) for recipe in recipes]
+        return [Score(np.array(rows[recipe], np.int32).reshape(-1, COUNT_FIELDS), None) for recipe in recipes]
 
     def _count(
         self, subset: Subset, groups: list[list[Recipe]], progress: Progress

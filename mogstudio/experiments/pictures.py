@@ -159,7 +159,7 @@ def _mask(inputs: _Inputs) -> Picture:
     recipe, raw = inputs.pane.recipe, inputs.result.raw
     if recipe and recipe.method.marks_shadows and raw is not None:
         table = {FOREGROUND: "#FFFFFF", SHADOW: colours.SHADOW}
-        labels = cv2.max(inputs.mask, cv2.bitwise_and(cv2.inRange(raw, SHADOW, SHADOW), SHADOW))  # type: ignore[call-overload]
+        labels = recipe.with_shadows(inputs.mask, raw)
         return Picture(_coloured(labels, table), ((colours.SHADOW, "shadow"),))
     return Picture(cv2.cvtColor(inputs.mask, cv2.COLOR_GRAY2BGRA))
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import cv2
+import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.errors import InputError, unknown_name
@@ -106,6 +107,12 @@ class Recipe:
     def finish(self, frame: Array, raw: Array, ignored: Array | None = None) -> Array:
         """The final mask from a raw one, which may be the same array. `ignored` is (H, W) bool."""
         return postprocess(self.refine(frame, raw, ignored), self.params, ignored)
+
+    def with_shadows(self, final: Array, raw: Array, ignored: Array | None = None) -> Array:
+        """Returns the `final` mask with SHADOW on the background that `raw` labels so, unless `ignored`."""
+        if not self.method.marks_shadows:
+            return final
+        return cv2.max(final, clear_ignored((raw == SHADOW) * np.uint8(SHADOW), ignored))
 
     def finishing_steps(
         self, frame: Array, raw: Array, ignored: Array | None = None

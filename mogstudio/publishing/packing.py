@@ -185,7 +185,7 @@ def clip_files(
         if position in scored and (truth := clip.truth(index)) is not None:
             yield f"{packed.clip}/groundtruth/gt{number:06d}.png", png_bytes(truth)
         for folder, masks in imported.items():
-            if (mask := masks.mask(position)) is not None:
+            if (mask := masks.mask(position, keep_shadows=True)) is not None:
                 yield f"{folder}/{mask_name(number)}", png_bytes(mask)
     if case.experiment.labels:
         store = LabelStore(named_folder(case.experiment.labels, clip), clip.width, clip.height, clip)

@@ -33,7 +33,10 @@ def marked_title(row: Row) -> str:
 
 def brief(table: Table) -> Table:
     """Without the columns that would make it too wide for a terminal or a notebook."""
-    return replace(table, columns={key: text for key, text in table.columns.items() if key not in _DETAILS})
+    hidden = set(_DETAILS)
+    if any(row.get("shadow_rate") is not None for row in table.rows):
+        hidden.remove("shadow_rate")
+    return replace(table, columns={key: text for key, text in table.columns.items() if key not in hidden})
 
 
 def tuning_table(tuning: Tuning) -> Table:

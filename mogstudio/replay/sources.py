@@ -19,11 +19,11 @@ class ImportedMasks:
     def name(self) -> str:
         return Path(self.path).name
 
-    def open(self, clip: ScopedClip) -> Callable[[int], Array | None]:
+    def open(self, clip: ScopedClip, keep_shadows: bool = False) -> Callable[[int], Array | None]:
         """A function from a frame's index to its final mask, or to None if the files lack that frame."""
         files = open_masks(self.path, clip)
         return lambda index: (
-            None if (mask := files.mask(index)) is None else clear_ignored(mask, clip.ignored)
+            None if (mask := files.mask(index, keep_shadows)) is None else clear_ignored(mask, clip.ignored)
         )
 
 

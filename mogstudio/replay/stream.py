@@ -44,6 +44,7 @@ class Stream:
     """Runs sources over a clip up to the last `wanted` frame (default: all). One thread may use it.
 
     Decoded blocks are kept for later runs while they fit in `keep_bytes`, and in half of `allowance`.
+    With `keep_shadows`, the masks hold SHADOW where their source marks it.
     """
 
     def __init__(
@@ -53,6 +54,7 @@ class Stream:
         *,
         with_truth: bool = False,
         keep_bytes: int = 0,
+        keep_shadows: bool = False,
     ) -> None:
         self.scoped = scoped
         self.ms_per_frame: dict[Recipe, float] = {}
@@ -60,6 +62,7 @@ class Stream:
         self._wanted = range(len(scoped)) if wanted is None else frozenset(wanted)
         self.length = len(scoped) if wanted is None else max(wanted, default=-1) + 1
         self._with_truth = with_truth
+        self._keep_shadows = keep_shadows
         pixels = scoped.height * scoped.width
         block_bytes = min(BLOCK_BYTES, max(allowance() // 24, _LEAST_BLOCK_BYTES))
         self._block_length = min(max(block_bytes // (3 * pixels), 1), BLOCK_FRAMES)
@@ -90,9 +93,11 @@ class Stream:
         buffers = self._block_length * pixels * (9 + 2 * count)
         waiting = partial(progress, 0, self.length)
         with turn(buffers + count * pixels * _LEAST_BYTES_PER_PIXEL, waiting) as memory:
-            models = StreamModels(panes, self.scoped, waiting)
+            models = StreamModels(panes, self.scoped, waiting, self._keep_shadows)
             files = {
-                pane: pane.source.open(self.scoped) for pane in panes if not isinstance(pane.source, Recipe)
+                pane: pane.source.open(self.scoped, self._keep_shadows)
+                for pane in panes
+                if not isinstance(pane.source, Recipe)
             }
             for block in self.blocks(decode=bool(models.runs)):
                 results = models.advance(block, keep, partial(progress, block.start, self.length))

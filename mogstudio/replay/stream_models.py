@@ -39,10 +39,12 @@ class Block:
 class StreamModels:
     """Every model of one pass."""
 
-    def __init__(self, panes: Sequence[PaneRequest], scoped: ScopedClip, report: Callable[[], None]) -> None:
+    def __init__(
+        self, panes: Sequence[PaneRequest], scoped: ScopedClip, report: Callable[[], None], keep_shadows: bool
+    ) -> None:
         groups = by_model([pane.source for pane in panes])
         background = scoped.starting_background(lambda done, total: report()) if groups else None
-        self.runs = [_SharedModel(panes, recipes, scoped, background) for recipes in groups]
+        self.runs = [_SharedModel(panes, recipes, scoped, background, keep_shadows) for recipes in groups]
         alike = _grouped(self.runs, lambda run: preprocessing(run.recipe.params))
         self._feeds = [(Preprocessor(runs[0].recipe.params), Stopwatch(), runs) for runs in alike]
 
@@ -88,6 +90,7 @@ class _SharedModel:
         recipes: list[Recipe],
         scoped: ScopedClip,
         background: Array | None,
+        keep_shadows: bool,
     ) -> None:
         self.recipe = recipes[0]
         self.learning = Stopwatch()
@@ -101,6 +104,7 @@ class _SharedModel:
         self._panes = {recipe: [pane for pane in panes if pane.source == recipe] for recipe in recipes}
         self._views = {pane.model_view for pane in panes if pane.model_view}
         self._ignored = scoped.ignored
+        self._keep_shadows = keep_shadows and self.recipe.method.marks_shadows
         warm_up(self.recipe)
         self.model = self.recipe.start(scoped.height, scoped.width, background)
 
@@ -117,6 +121,8 @@ class _SharedModel:
                 started = Stopwatch.start()
                 mask = postprocess(refined, recipe.params, self._ignored)
                 filtering.stop(started)
+                if self._keep_shadows:
+                    mask = recipe.with_shadows(mask, raw, self._ignored)
                 for view, column in columns:
                     column[index] = keep(PaneResult(mask, raw, frame, views.get((index, view)), True), truth)
 

@@ -18,6 +18,9 @@ def test_counts_follow_the_cdnet_rules(height, width, seed):
         ~marked & positive,
         ~marked & negative,
         marked & (truth == 50),
+        truth == 50,
+        mask == 50,
+        (mask == 50) & (truth == 50),
     )
     assert count(mask, truth) == Counts(*(part.sum() for part in parts))
     assert truth.flags.writeable

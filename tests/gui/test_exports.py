@@ -3,6 +3,7 @@ import json
 import re
 import threading
 import time
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -220,6 +221,22 @@ def test_one_panes_masks_and_objects_can_be_exported_for_all_clips(studio, out, 
     assert sum(int(row["area"]) for row in rows) == np.count_nonzero(studio.fresh_mask(2)) > 0
     assert not (out / "haque").exists()
     np.testing.assert_array_equal(cv2.imread(str(out / "in/a/bin000070.png"), 0), studio.fresh_mask(2))
+
+
+def test_shadows_can_be_kept_only_for_a_method_that_marks_them(studio, out):
+    dialog = open_dialog(studio, "Masks")
+    assert not dialog.form.keep_shadows.isEnabled()
+    dialog.close()
+    experiment = studio.session.experiment
+    panes = (*experiment.panes[:2], replace(experiment.panes[2], source=mogstudio.Recipe.of("mog2")))
+    studio.session.change(replace(experiment, panes=panes))
+    studio.settle()
+    dialog = open_dialog(studio, "Masks")
+    dialog.form.keep_shadows.click()
+    save(studio, dialog, out)
+    studio.settle()
+    assert json.loads((out / "mog2/mogstudio.json").read_text())["keep_shadows"]
+    assert any(50 in cv2.imread(str(path), 0) for path in out.glob("mog2/*.png"))
 
 
 def test_the_report_command_writes_the_scores_of_the_panes(studio, out, small_clip):

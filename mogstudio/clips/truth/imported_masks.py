@@ -4,7 +4,7 @@ from pathlib import Path
 
 import cv2
 
-from mogstudio.clips.clip import FOREGROUND
+from mogstudio.clips.clip import FOREGROUND, SHADOW
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.clips.truth.mask_files import MaskFiles, wrong_size
 from mogstudio.clips.truth.mask_sets import sample_masks
@@ -29,8 +29,8 @@ class Masks:
         self.inputs = self._files.inputs
         self.mask(self.indices[0])
 
-    def mask(self, index: int) -> Array | None:
-        """(H, W) uint8 at working size, 0 or 255. A grey that marks shadow is background."""
+    def mask(self, index: int, keep_shadows: bool = False) -> Array | None:
+        """(H, W) uint8 at working size, 0 or 255. Greys are background, but `keep_shadows` keeps SHADOW."""
         clip, source, at = self._clip, self._clip.clip, self._clip.source_indices[index]
         if not self._files.has(at):
             return None
@@ -39,7 +39,10 @@ class Masks:
             labels = clip.fit(labels)
         elif labels.shape != (clip.height, clip.width):
             raise wrong_size("mask", self._files.file(at), labels.shape, source)
-        return cv2.threshold(labels, 127, FOREGROUND, cv2.THRESH_BINARY)[1]
+        mask = cv2.threshold(labels, 127, FOREGROUND, cv2.THRESH_BINARY)[1]
+        if keep_shadows:
+            mask[labels == SHADOW] = SHADOW
+        return mask
 
 
 def open_masks(path: str | Path, clip: ScopedClip) -> Masks:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import cv2
 
+from mogstudio.clips.clip import SHADOW
 from mogstudio.clips.readers.file_series import RESULTS_RECORD
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress, share_of
@@ -27,6 +28,7 @@ def export_masks(
     folder: Path,
     *,
     objects: Path | None = None,
+    keep_shadows: bool = False,
     force: bool = False,
     progress: Progress = no_progress,
 ) -> None:
@@ -40,7 +42,15 @@ def export_masks(
         writer = stack.enter_context(objects_file(objects, cases, force)) if objects else None
         for position, case in enumerate(cases):
             share = share_of(progress, position, len(cases))
-            write_masks(case, folder, places[position], share, writer, several=len(cases) > 1)
+            write_masks(
+                case,
+                folder,
+                places[position],
+                share,
+                writer,
+                several=len(cases) > 1,
+                keep_shadows=keep_shadows,
+            )
 
 
 def mask_folders(cases: Sequence[Case], folder: Path) -> list[list[Path]]:
@@ -75,6 +85,10 @@ def png_bytes(image: Array) -> bytes:
     return cv2.imencode(".png", image)[1].tobytes()
 
 
+def masks_record(case: Case, keep_shadows: bool) -> str:
+    return record_of([case], 2, keep_shadows=True) if keep_shadows else record_of([case], 2)
+
+
 def write_masks(
     case: Case,
     folder: Path,
@@ -82,6 +96,7 @@ def write_masks(
     progress: Progress,
     writer: CsvWriter | None = None,
     several: bool = False,
+    keep_shadows: bool = False,
 ) -> None:
     """Replace the masks in each pane's place below `folder`, all together, and nothing else there."""
     try:
@@ -89,9 +104,10 @@ def write_masks(
             staged = [stage / place.relative_to(folder) for place in places]
             for pane, place in zip(case.experiment.panes, staged, strict=True):
                 place.mkdir(parents=True, exist_ok=True)
-                (place / RESULTS_RECORD).write_text(record_of([case.with_panes([pane])], 2), encoding="utf-8")
+                record = masks_record(case.with_panes([pane]), keep_shadows)
+                (place / RESULTS_RECORD).write_text(record, encoding="utf-8")
             lines = ObjectLines(writer, case, scoped, several) if writer else None
-            _fill(case, scoped, staged, lines, progress)
+            _fill(case, scoped, staged, lines, progress, keep_shadows)
             if folder.exists():
                 replace_files(stage, folder, [old for place in places for old in _masks_in(place)])
             else:
@@ -102,12 +118,21 @@ def write_masks(
 
 
 def _fill(
-    case: Case, scoped: ScopedClip, places: list[Path], lines: ObjectLines | None, progress: Progress
+    case: Case,
+    scoped: ScopedClip,
+    places: list[Path],
+    lines: ObjectLines | None,
+    progress: Progress,
+    keep_shadows: bool,
 ) -> None:
     def encode(mask: Array, truth: Array | None) -> tuple[bytes, str]:
-        return mask_png(mask), lines.of(mask) if lines else ""
+        png = mask_png(mask)
+        if lines and keep_shadows:  # a shadow is no part of an object
+            mask = cv2.threshold(mask, SHADOW, 255, cv2.THRESH_BINARY)[1]
+        return png, lines.of(mask) if lines else ""
 
-    for moment in Stream(scoped).run([pane.source for pane in case.experiment.panes], encode, progress):
+    stream = Stream(scoped, keep_shadows=keep_shadows)
+    for moment in stream.run([pane.source for pane in case.experiment.panes], encode, progress):
         for place, result in zip(places, moment.results, strict=True):
             if result:
                 (place / mask_name(scoped.number(moment.index))).write_bytes(result[0])

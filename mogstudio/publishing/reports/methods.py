@@ -16,8 +16,7 @@ from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.pane_names import by_title, method_name, pane_folders, pane_titles
 from mogstudio.methods.parameters import Parameter, Value
 from mogstudio.methods.recipe import Recipe
-from mogstudio.publishing.exports.masks import check_mask_folders, write_masks
-from mogstudio.publishing.exports.record import record_of
+from mogstudio.publishing.exports.masks import check_mask_folders, masks_record, write_masks
 from mogstudio.publishing.reports.options import ReportOptions
 from mogstudio.replay.sources import ImportedMasks
 
@@ -87,10 +86,12 @@ def printed_names(panes: Sequence[Pane]) -> dict[str, str]:
     return {title: f"{title}†" if pane.evidence else title for title, pane in ordered}
 
 
-def run_once(cases: Sequence[Case], stored: Sequence[Case], force: bool, progress: Progress) -> list[str]:
+def run_once(
+    cases: Sequence[Case], stored: Sequence[Case], keep_shadows: bool, force: bool, progress: Progress
+) -> list[str]:
     """Write the masks that `stored` has in place of methods of `cases`, and return notices.
 
-    Masks that are there already, from the same frames, values and code, are kept.
+    Masks that are there already, from the same frames, values and code and with the same labels, are kept.
     """
     runs = [
         (case.with_panes([Pane(pane.source)]), masks.title, Path(masks.source.path))
@@ -99,9 +100,11 @@ def run_once(cases: Sequence[Case], stored: Sequence[Case], force: bool, progres
         if pane.recipe and isinstance(masks.source, ImportedMasks)
     ]
     for position, (case, _, place) in enumerate(runs):
-        if case.has_truth and not _is_stored(case, place):
+        if case.has_truth and not _is_stored(case, place, keep_shadows):
             check_mask_folders([place], force, [case])
-            write_masks(case, place, [place], share_of(progress, position, len(runs)))
+            write_masks(
+                case, place, [place], share_of(progress, position, len(runs)), keep_shadows=keep_shadows
+            )
     return [
         f"{title} can't be seeded, so two runs of it may differ. It was run once, into "
         f"the folder {MASKS_FOLDER}, and all its numbers and pictures come from those masks."
@@ -165,7 +168,7 @@ def _repeatable(pane: Pane) -> bool:
     return pane.recipe is None or pane.recipe.method.repeatable
 
 
-def _is_stored(case: Case, folder: Path) -> bool:
+def _is_stored(case: Case, folder: Path, keep_shadows: bool) -> bool:
     def cause_of_masks(text: str) -> Any:
         record = json.loads(text)
         for key in ("frame", "pixel", "pins", "bookmarks", "truth", "labels"):
@@ -175,5 +178,5 @@ def _is_stored(case: Case, folder: Path) -> bool:
 
     with suppress(OSError, ValueError, LookupError, TypeError):
         stored = (folder / RESULTS_RECORD).read_text("utf-8")
-        return cause_of_masks(stored) == cause_of_masks(record_of([case]))
+        return cause_of_masks(stored) == cause_of_masks(masks_record(case, keep_shadows))
     return False

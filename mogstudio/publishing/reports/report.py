@@ -102,7 +102,8 @@ def write_report(
     try:
         with resumable():
             stored = [methods.with_stored_masks(case, folder) for case in scored]
-            once = methods.run_once(scored, stored, force, share_of(progress, 0, steps))
+            keep_shadows = "shadow_rate" in options.metrics
+            once = methods.run_once(scored, stored, keep_shadows, force, share_of(progress, 0, steps))
             results = score_cases(stored, scheduler, share_of(progress, 1, steps), held_out=True)
             curves: list[Curve] = []
             for step, (pane, name, values) in enumerate(plan, 2):

@@ -26,6 +26,7 @@ class Choices:
     """The position of the one pane to export; None for all."""
     objects: bool = False
     """Whether a folder of masks also gets their objects."""
+    keep_shadows: bool = False
     curve: str = F_MEASURE
     report: ReportOptions = field(default_factory=ReportOptions)
     view: FrameResult | None = None

@@ -36,6 +36,7 @@ class ExportForm(QWidget):
         self.pane = self._list("pane", "Pane", panel_titles(start.case.experiment.panes), start.column)
         titles = pane_titles(start.case.experiment.panes)
         self.masks_of = self._list("masks_of", "Panes", ["All panes", *titles])
+        self.keep_shadows = self._switch("keep_shadows", "Keep shadows, as grey 50", False)
         self.objects = self._switch("objects", "Also objects.csv", False)
         curves = [F_MEASURE, *DIAGNOSTICS]
         self.curve = self._list("curve", "Curve", curves, curves.index(start.curve))
@@ -87,6 +88,7 @@ class ExportForm(QWidget):
             if "masks_of" in self._shown and self.masks_of.currentIndex()
             else None,
             objects=self.objects.isChecked(),
+            keep_shadows=self.keep_shadows.isChecked() and self._marks_shadows(),
             column=self.pane.currentIndex(),
             curve=self.curve.currentText(),
             report=ReportOptions(
@@ -101,6 +103,13 @@ class ExportForm(QWidget):
     def _enable(self) -> None:
         alone = not self.choices().dataset
         self.zoom.setEnabled(alone and self._start.look.zoom is not None)
+        self.keep_shadows.setEnabled(self._marks_shadows())
+
+    def _marks_shadows(self) -> bool:
+        """Whether the method of any chosen pane does."""
+        panes, chosen = self._start.case.experiment.panes, self.masks_of.currentIndex()
+        recipes = [pane.recipe for pane in ([panes[chosen - 1]] if chosen else panes)]
+        return any(recipe and recipe.method.marks_shadows for recipe in recipes)
 
     def _list(self, name: str, label: str, items: list[str], current: int = 0) -> QComboBox:
         field = choice(label, items, lambda position: None)

@@ -175,7 +175,9 @@ def _show_masks(choices: Choices, progress: Progress) -> str:
 def _write_masks(choices: Choices, folder: Path, force: bool, progress: Progress) -> list[str]:
     cases = choices.cases()
     objects = folder / _OBJECTS if choices.objects else None
-    export_masks(cases, folder, objects=objects, force=force, progress=progress)
+    export_masks(
+        cases, folder, objects=objects, keep_shadows=choices.keep_shadows, force=force, progress=progress
+    )
     return region_notices(cases)
 
 
@@ -263,7 +265,7 @@ _KINDS = (
     Kind(
         "Masks",
         "A PNG file for each frame and pane.",
-        ("clips", "masks_of", "objects"),
+        ("clips", "masks_of", "keep_shadows", "objects"),
         "",
         _show_masks,
         _write_masks,
