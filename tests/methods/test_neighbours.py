@@ -77,7 +77,7 @@ def everything_in_numpy(frames):
 
 
 def uncompiled(method):
-    return type("Slow", (method,), {"name": "slow", "compiled": False})
+    return type("Slow", (method,), {"name": "slow", "compiled": False, "__module__": __name__})
 
 
 @pytest.mark.parametrize("method", [Everything, uncompiled(Everything)])
@@ -127,7 +127,11 @@ def test_the_masks_do_not_depend_on_how_it_is_run(kind, tmp_path):
     assert 0 < masks.mean() < 255
     checkpoint, thawed = model.copy(), pickle.loads(pickle.dumps(model))
     model.apply_many(255 - frames)
-    slow = type("Slow", (method.__mro__[kind == "mixture"],), {"name": "slow", "compiled": False})
+    slow = type(
+        "Slow",
+        (method.__mro__[kind == "mixture"],),
+        {"name": "slow", "compiled": False, "__module__": __name__},
+    )
     others = [(checkpoint, 5), (thawed, 5), (Recipe.of(slow).start(9, 11), 0)]
     for other, first in others:
         assert np.array_equal(other.apply_many(frames[first:]), masks[first:])

@@ -10,6 +10,7 @@ import pytest
 import mogstudio
 from mogstudio import InputError, Recipe
 from mogstudio.methods import threads
+from mogstudio.methods.rule import pixels_of
 from tests.methods.mixtures.scenes import busy_clip
 
 FRAMES = busy_clip(30, 2, 5)
@@ -55,7 +56,7 @@ def load(tmp_path):
 
 
 def state(model):
-    return [part.tobytes() for tile in model._tiles for part in tile]
+    return [part.tobytes() for tile in pixels_of(model).tiles for part in tile]
 
 
 EVERYTHING = """\
