@@ -26,6 +26,7 @@ PARTS = (
     "file_to_masks",
     "scale",
     "rules",
+    "subsense",
 )
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

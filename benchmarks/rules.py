@@ -23,12 +23,12 @@ from mogstudio.methods.rule import rule_of
 CLIPS = {"highway": 400, "canoe": 700, "WavingTrees": 0}
 """With the first frame of each."""
 FRAMES, BLOCK, RUNS = 256, 32, 3
-RULES = (*PAPER_METHODS, "zivkovic", "shimada", "singh", "kde")
+RULES = (*PAPER_METHODS, "zivkovic", "shimada", "singh", "kde", "single-gaussian", "codebook")
 
 
-def run(method, params, frames):
+def run(method, params, frames, block=BLOCK):
     model, started = method(params, *frames.shape[1:3]), perf_counter()
-    masks = [model.apply_many(frames[first : first + BLOCK]) for first in range(0, len(frames), BLOCK)]
+    masks = [model.apply_many(frames[first : first + block]) for first in range(0, len(frames), block)]
     return perf_counter() - started, np.concatenate(masks) == 255
 
 
@@ -48,7 +48,12 @@ def speeds(clip, frames, names=RULES):
             else None
         )
         row = {"Clip": clip, "Rule": name, "ms a frame": 1000 * seconds[name] / len(frames)}
-        yield row | {"× MOG2": seconds["mog2"] / seconds[name], "Differs, %": differs}
+        singly = run(rule_of(recipes[name].method), recipes[name].params, frames, block=1)[0]
+        yield row | {
+            "Frame by frame, × MOG2": seconds["mog2"] / singly,
+            "× MOG2": seconds["mog2"] / seconds[name],
+            "Differs, %": differs,
+        }
 
 
 def save_to_preview(driver, folder, parent):
@@ -75,7 +80,7 @@ def save_to_preview(driver, folder, parent):
         yield row | {"Longest pause of the window, ms": 1000 * heartbeat.stop()}
 
 
-def saves(parents=PAPER_METHODS):
+def saves(parents=(*PAPER_METHODS, "subsense")):
     with TemporaryDirectory() as folder, studio() as driver:
         driver.show_methods(parents[0])
         driver.window.opener.open(clip_path())

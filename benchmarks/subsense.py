@@ -4,6 +4,7 @@ pybgs is built from source, with OpenCV's headers: `pip install pybgs`. Its SuBS
 """
 
 from contextlib import chdir
+from importlib.util import find_spec
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
@@ -56,6 +57,9 @@ def row(name):
 
 
 if __name__ == "__main__":
+    if not find_spec("pybgs"):
+        print("This part needs pybgs.")
+        raise SystemExit
     mogstudio.register(Peer)
     with TemporaryDirectory() as folder, chdir(folder):  # pybgs looks for its settings there
         show([row(name) for name in CLIPS])

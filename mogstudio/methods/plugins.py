@@ -71,7 +71,9 @@ def resolve(method: str | type[Method]) -> type[Method]:
 
 def method_of(name: str, code: Code | None) -> type[Method]:
     """One version of a method. A process that is new to that code, such as a Dask worker, runs it now."""
-    return registry.find_method(name) if code is None else methods_of(code)[name]
+    if code:
+        return methods_of(code)[name]
+    return registry.built_in(name) if name in registry.YIELDING else registry.find_method(name)
 
 
 def methods_of(code: Code) -> dict[str, type[Method]]:
@@ -144,7 +146,7 @@ def _adopt(code: Code, trial: Array | None, agreed: bool = False) -> list[str]:
 def _may_register(name: str, code: Code) -> bool:
     holder = registry.find_method(name).code if name in registry.method_names() else code
     if holder is None:
-        return False
+        return name in registry.YIELDING
     return holder.path == code.path or (holder.path, code.path) in _successors.items()
 
 

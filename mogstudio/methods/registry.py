@@ -7,7 +7,7 @@ from mogstudio.errors import unknown_name
 from mogstudio.methods.method import Method
 
 # Modules load on first use, which keeps start-up quick.
-_METHODS: dict[str, str | type[Method]] = {
+_BUILT_IN = {
     "scene-aware": "scene_aware.method:SceneAware",
     "stauffer-grimson": "mixtures.stauffer_grimson:StaufferGrimson",
     "haque": "mixtures.haque:Haque",
@@ -26,6 +26,10 @@ _METHODS: dict[str, str | type[Method]] = {
     "single-gaussian": "rules.single_gaussian:SingleGaussian",
     "codebook": "rules.codebook:Codebook",
 }
+_METHODS: dict[str, str | type[Method]] = dict(_BUILT_IN)
+
+YIELDING = ("subsense",)
+"""Users had plugins with these names before they were built in, so a plugin may still take one."""
 
 PAPER_METHODS = ("stauffer-grimson", "haque", "proposed")
 CLEAN_METHOD = "scene-aware"
@@ -41,12 +45,12 @@ def find_method(name: str) -> type[Method]:
     if name not in _METHODS:
         raise unknown_name("method", name, _METHODS)
     entry = _METHODS[name]
-    return _built_in(entry) if isinstance(entry, str) else entry
+    return built_in(name) if isinstance(entry, str) else entry
 
 
 @cache
-def _built_in(entry: str) -> type[Method]:
-    return resolve_name(f"mogstudio.methods.{entry}")
+def built_in(name: str) -> type[Method]:
+    return resolve_name(f"mogstudio.methods.{_BUILT_IN[name]}")
 
 
 def add(method: type[Method]) -> None:
@@ -54,4 +58,7 @@ def add(method: type[Method]) -> None:
 
 
 def remove(name: str) -> None:
-    _METHODS.pop(name, None)
+    if name in _BUILT_IN:
+        _METHODS[name] = _BUILT_IN[name]
+    else:
+        _METHODS.pop(name, None)

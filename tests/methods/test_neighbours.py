@@ -1,6 +1,8 @@
 """Rules that see their neighbours: against NumPy, and the same however they are run."""
 
 import pickle
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -245,3 +247,28 @@ def test_a_trace_has_the_samples_that_matched_and_every_number():
 def test_hamming():
     assert hamming(0b1011, 0b0110) == 3
     assert tuple(hamming(Colour(1, 3, 65535), 0)) == (1, 2, 16)
+
+
+def test_a_plugin_may_be_called_subsense(tmp_path):
+    built_in = Recipe.of("subsense")
+    mine = load(tmp_path, rule_with("pass").replace('"mine"', '"subsense"'))
+    assert Recipe.of("subsense").method is mine and built_in.method.keeps_samples
+    load(tmp_path, rule_with("pass"))
+    assert Recipe.of("subsense") == built_in
+
+
+def test_the_manuals_texture_finds_an_object_in_the_backgrounds_colour(tmp_path):
+    path = mogstudio.new_method("textured", "proposed", tmp_path / "textured.py")
+    page = (Path(__file__).parents[2] / "docs/plugins.md").read_text(encoding="utf-8")
+    source = path.read_text(encoding="utf-8")
+    for hunk in re.findall(r"```diff\n(.*?)```", page, re.DOTALL)[1].split("@@\n"):
+        old, new = ("".join(line[1:] for line in hunk.splitlines(True) if line[0] != sign) for sign in "+-")
+        assert source.count(old) == 1
+        source = source.replace(old, new)
+    path.write_text(source, encoding="utf-8")
+    mogstudio.load_plugin(path)
+    frames = np.full((30, 20, 20), 100, np.uint8)
+    frames[-1, 5:15, 5:15] = 93 + 14 * (np.indices((10, 10)).sum(axis=0) % 2)
+    parent, copy = (mogstudio.create(name).apply_many(frames) for name in ("proposed", "textured"))
+    assert not parent.any() and not copy[:-1].any()
+    assert np.count_nonzero(copy[-1]) == np.count_nonzero(copy[-1, 5:15, 5:15]) >= 32
