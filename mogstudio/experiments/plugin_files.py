@@ -12,7 +12,7 @@ from mogstudio.methods.code import Code
 from mogstudio.methods.method import Method
 from mogstudio.methods.plugins import approve, has_run, methods_of, newest_version
 from mogstudio.methods.recipe import Recipe
-from mogstudio.methods.registry import find_method, method_names
+from mogstudio.methods.registry import YIELDING, built_in, find_method, method_names
 
 PLUGIN_KEYS = ("plugin", "sha256", "exact")
 """Of a pane: the file, the digest of its code when it was saved, and whether no other version will do."""
@@ -68,6 +68,10 @@ def saved_method(name: str, pane: TomlTable, folder: Path) -> type[Method]:
     """The method of a saved pane. An experiment follows its plugin's edits, and a pack keeps its own copy."""
     path, digest = pane.path("plugin", folder), pane.get("sha256", as_text)
     exact, loaded = pane.get("exact", bool), find_method(name) if name in method_names() else None
+    if name in YIELDING and "revision" in pane and not digest:
+        return built_in(name)
+    if digest and loaded and not loaded.code:  # it was a plugin, whose name a built-in method now has
+        loaded = None
     if not (path and Path(path).is_file() and Path(path).stat().st_size <= _MOST_BYTES):
         if loaded and (not exact or (loaded.code and loaded.code.digest == digest)):
             return loaded

@@ -253,8 +253,15 @@ def test_a_plugin_may_be_called_subsense(tmp_path):
     built_in = Recipe.of("subsense")
     mine = load(tmp_path, rule_with("pass").replace('"mine"', '"subsense"'))
     assert Recipe.of("subsense").method is mine and built_in.method.keeps_samples
+    panes = (mogstudio.Pane(built_in), mogstudio.Pane(Recipe.of("subsense")))
+    mogstudio.save_experiment(mogstudio.Experiment(panes=panes), tmp_path / "both.toml")
+    reopened = mogstudio.load_experiment(tmp_path / "both.toml")
+    assert [pane.recipe for pane in reopened.panes] == [pane.recipe for pane in panes]
     load(tmp_path, rule_with("pass"))
     assert Recipe.of("subsense") == built_in
+    (tmp_path / "mine.py").unlink()
+    with pytest.raises(InputError, match="isn't there"):
+        mogstudio.load_experiment(tmp_path / "both.toml")
 
 
 def test_the_manuals_texture_finds_an_object_in_the_backgrounds_colour(tmp_path):
