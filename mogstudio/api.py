@@ -98,7 +98,12 @@ def trace(
     found = pixel_trace.trace(case.scoped.clip, case.recipes[0], x, y, scope=case.experiment.scope)
     heading = f"{case.experiment.panes[0].title} at pixel ({x}, {y}) of {case.name}"
     parts = {each.name: getattr(found, each.name) for each in fields(Trace)}
-    return PixelTrace(**parts, heading=heading, numbers=case.scoped.numbers)
+    return PixelTrace(
+        **parts,
+        heading=heading,
+        numbers=case.scoped.numbers,
+        keeps_samples=case.recipes[0].method.keeps_samples,
+    )
 
 
 def score(

@@ -214,6 +214,7 @@ class Session(QObject):
     def select_pane(self, position: int) -> None:
         if (number := self.experiment.panes[position].number) != self._selected:
             self._selected = number
+            self._request(masks=False)
             self.view_changed.emit()
 
     def compare_with(self, pane: Pane) -> None:
@@ -475,7 +476,12 @@ class Session(QObject):
                 self.error_maps,
             )
             self._engine.show(self.order)
-        recipes = tuple(pane.recipe for pane in panes if pane.recipe and pane.recipe.method.readable)
+        # Only the selected pane shows a trace of labels alone, which may take a second run of a slow method.
+        recipes = tuple(
+            pane.recipe
+            for place, pane in enumerate(panes)
+            if pane.recipe and (pane.recipe.method.readable or place == self.position)
+        )
         pixels = tuple(pixel for pixel in dict.fromkeys([self.pixel, *self.pins]) if pixel)
         self._trace_worker.follow(TraceRequest(self.clip, recipes, pixels), self.index)
         self._watch()

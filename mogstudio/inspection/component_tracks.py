@@ -1,6 +1,6 @@
 """The components of a trace as individuals: when each lived, and which of a few colours it keeps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,8 +24,8 @@ class Standing:
 
 
 class ComponentTracks:
-    def __init__(self, trace: Trace) -> None:
-        self._trace = trace
+    def __init__(self, trace: Trace, keeps_samples: bool = False) -> None:
+        self._trace, self._keeps_samples = trace, keeps_samples
         born = trace.born[np.arange(trace.born.shape[1]) < trace.k[:, None]]
         rows = np.repeat(np.arange(len(trace)), trace.k)
         self._eldest = born.min(initial=0)
@@ -48,6 +48,8 @@ class ComponentTracks:
 
     def _standing(self, row: int, index: int) -> Standing:
         mixture = self._trace.mixture(row)
+        if self._keeps_samples:  # a frame's matches are in its own row
+            mixture = replace(mixture, in_background=self._trace.mixture(index).in_background)
         numbers = {born: str(slot) for slot, born in enumerate(self._trace.mixture(index).born.tolist(), 1)}
         names = [numbers.get(born, "out") for born in mixture.born.tolist()]
         ages = index - self._first[mixture.born - self._eldest]

@@ -14,12 +14,12 @@ from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.methods.method import Method
 from mogstudio.methods.model import check_pixel
-from mogstudio.methods.readings import Reading, Trace
+from mogstudio.methods.readings import Mixture, Reading, Trace
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.rule import pixels_of
 from mogstudio.methods.rule_compiler.history import History
 from mogstudio.methods.rule_compiler.runner import joined
-from mogstudio.replay.subset import Subset, exact_on_subsets, seen_blocks
+from mogstudio.replay.subset import Subset, exact_on_subsets, seen_blocks, start_model
 
 Pixel = tuple[int, int]
 
@@ -34,8 +34,6 @@ def trace(
 ) -> Trace:
     """Follow the source's pixel (x, y) through the clip's default range, or through `scope`."""
     recipe = (method if isinstance(method, Recipe) else Recipe.of(method)).with_values(params or {})
-    if not recipe.method.readable:
-        raise InputError(f"The model of {recipe.name} can't be read, so it has no trace.")
     check_pixel(x, y, clip.width, clip.height)
     scoped = ScopedClip(clip, scope or Scope())
     pixel = scoped.working_pixel(x, y)
@@ -45,7 +43,7 @@ def trace(
 
 
 def scoped_trace(scoped: ScopedClip, recipe: Recipe, pixel: Pixel, progress: Progress = no_progress) -> Trace:
-    """The same for a readable method and a working pixel. Row i is `scoped`'s frame at index i."""
+    """The same for a working pixel. Row i is `scoped`'s frame at index i."""
     return traces_at(scoped, [recipe], pixel, len(scoped), progress)[0]
 
 
@@ -60,21 +58,40 @@ def traces_at(
     return [recorder.trace(pixel) for recorder in recorders]
 
 
+def trace_of_labels(method: type[Method], values: Array, labels: Array) -> Trace:
+    """For a method whose model can't be read: a trace with no components."""
+    count, foreground = len(values), labels == 255
+    reason = f"{method.title} says so. Its model can't be read, so only its values and labels are shown."
+    if not method.repeatable:
+        reason += " The labels over time are from a second run, which can differ."
+
+    def why(index: int) -> str:
+        return f"{'Foreground' if foreground[index] else 'Background'}: {reason}"
+
+    numbers, colours = np.zeros((count, 0), np.int32), np.zeros((count, 0, 3))
+    none = Mixture(numbers, colours, colours, colours, numbers, numbers, numbers > 0)
+    return Trace(values, foreground, np.ones(count, bool), np.zeros(count, int), why=why, **vars(none))
+
+
 class _Readings:
     """What a whole model says of one pixel after each frame."""
 
     def __init__(self, model: Method, x: int, y: int) -> None:
-        self._read = partial(model.read, x, y)
+        self._method, self._read = type(model), partial(model.read, x, y)
         self._labels: list[int] = []
         self._readings: list[Reading] = []
 
     def add(self, label: int) -> None:
         self._labels.append(label)
-        self._readings.append(self._read())
+        if self._method.readable:
+            self._readings.append(self._read())
 
     def trace(self, values: Array) -> Trace:
         count = len(values)  # a failure may have ended a block early
-        return Trace.of_readings(values, np.array(self._labels[:count]), self._readings[:count])
+        labels = np.array(self._labels[:count])
+        if not self._method.readable:
+            return trace_of_labels(self._method, values, labels)
+        return Trace.of_readings(values, labels, self._readings[:count])
 
 
 class _States:
@@ -113,6 +130,10 @@ class Recorder:
             log = _States if getattr(recipe.method, "sees_neighbours", False) else _Readings
             self._logs = {pixel: log(self._model, *pixel) for pixel in pixels}
 
+    @property
+    def model_bytes(self) -> int:
+        return self._model.nbytes if self._model else 0
+
     def take_values(self, other: "Recorder") -> None:
         """If it runs no model: go on from another's recording of the same frames and pixels."""
         self._subset.values[:], self.length = other._subset.values, other.length
@@ -128,8 +149,11 @@ class Recorder:
 
     def trace(self, pixel: Pixel) -> Trace:
         subset, column = self._subset, self._pixels.index(pixel)
-        values = subset.values[:, 0, column]
+        values = subset.values[: self.length, 0, column].copy()
         if self._model is not None:
-            return self._logs[pixel].trace(values[: self.length].copy())
+            return self._logs[pixel].trace(values)
         start = None if subset.start is None else subset.start[0, column]
-        return self.recipe.method.trace_pixel(values[: self.length].copy(), self.recipe.params, start)
+        if self.recipe.method.readable:
+            return self.recipe.method.trace_pixel(values, self.recipe.params, start)
+        model = start_model(self.recipe, (1, 1), None if start is None else start.reshape(1, 1, 3))
+        return trace_of_labels(self.recipe.method, values, model.apply_many(values[:, None, None]).ravel())

@@ -30,13 +30,14 @@ _RETRY_SECONDS = 2.0
 _LEAD = 100
 _ROW_BYTES = 1200
 """For each frame of a trace: the one on show, and the next while it is made."""
+_SAMPLE_BYTES = 230
+"""The same for each sample, of a method that keeps samples."""
 
 
 @dataclass(frozen=True)
 class TraceRequest:
     clip: ScopedClip
     recipes: tuple[Recipe, ...]
-    """Of readable methods."""
     pixels: tuple[Pixel, ...]
     """In working coordinates."""
 
@@ -67,6 +68,16 @@ class _Follower:
     def length(self) -> int:
         return self._recorder.length if self._recorder else 0
 
+    @property
+    def nbytes(self) -> int:
+        """Of the traces, and of the whole models: the head, and the one that records the history."""
+        row = _ROW_BYTES
+        if self.head.recipe.method.keeps_samples:
+            row += _SAMPLE_BYTES * max((each.born.shape[1] for each in self.traces.values()), default=0)
+        head = self.head.model.nbytes if self.head.model else 0
+        recording = self._recorder.model_bytes if self._recorder else 0
+        return head + recording + row * self.length * len(self._pixels)
+
     def watch(self, pixels: tuple[Pixel, ...]) -> None:
         if pixels != self._pixels:
             self._pixels, self._recorder, self.traces = pixels, None, {}
@@ -93,7 +104,9 @@ class _Follower:
             self.traces = {pixel: self._recorder.trace(pixel) for pixel in self._pixels}
 
     def head_is_due(self, index: int) -> bool:
-        return not (self.pixelwise or self.head.failed_at <= index or self.head.position == index + 1)
+        if self.pixelwise or not self.head.recipe.method.readable:
+            return False
+        return not (self.head.failed_at <= index or self.head.position == index + 1)
 
     def move_head(self, index: int) -> None:
         self.head.advance(index, stop_there=True)
@@ -127,7 +140,6 @@ class TraceWorker:
         self._followers: dict[RunKey, _Follower] = {}
         self._reported: tuple[object, ...] = ()
         self._memory = Reservation()
-        """For the traces, and for the whole models: each head, and the one that records its history."""
         self.worker = frames.workers.add("trace", self._step)
         frames.workers.on_close(self._release)
 
@@ -214,9 +226,7 @@ class TraceWorker:
             follower.watch(request.pixels)
             if key not in before:
                 follower.take_values(list(before.values()))
-        models = sum(2 * each.head.model.nbytes for each in self._followers.values() if each.head.model)
-        rows = sum(each.length for each in self._followers.values()) * len(request.pixels)
-        self._memory.resize(models + rows * _ROW_BYTES)
+        self._memory.resize(sum(each.nbytes for each in self._followers.values()))
         return {recipe: self._followers[key] for recipe, key in keys.items()}
 
     def _record(self, followers: list[_Follower], request: TraceRequest) -> None:

@@ -95,6 +95,7 @@ class PixelTrace(Trace):
 
     heading: str = field(kw_only=True)
     numbers: Sequence[int] = field(kw_only=True)
+    keeps_samples: bool = field(default=False, kw_only=True)
 
     def table(self) -> Table:
         """Returns a row for each frame: its colour, its raw label, and how many components there are."""
@@ -114,7 +115,9 @@ class PixelTrace(Trace):
         Returns:
             A Matplotlib figure.
         """
-        return trace_figure(self, range(len(self))[index], np.array(self.numbers), self.heading)
+        return trace_figure(
+            self, range(len(self))[index], np.array(self.numbers), self.heading, samples=self.keeps_samples
+        )
 
     def __repr__(self) -> str:
         return f"<Trace of {self._summary}>"

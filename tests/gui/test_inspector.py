@@ -6,12 +6,14 @@ import pytest
 from PyQt6.QtCore import QEvent, QPoint, Qt
 from PyQt6.QtGui import QHelpEvent
 from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QMenu
 
 import mogstudio
 from mogstudio.clips.readers.arrays import ArrayClip
 from mogstudio.experiments.experiment import Experiment
 from mogstudio.gui.common.plots import Plot
 from mogstudio.gui.common.theme import apply_theme
+from mogstudio.gui.features.inspector.model_plot import ModelPlot
 from mogstudio.inspection.inspector_state import AUTO, PLOTS, TABS, InspectorState
 from mogstudio.methods.readings import Mixture
 from tests.gui.driver import LEFT, pause
@@ -326,14 +328,41 @@ def test_hits_of_k_max_are_shown(studio, window):
     assert window.reason.details.text().endswith(f"K_max hits so far: {model.counters()['K_max hits']:,}")
 
 
-def test_the_chosen_pane_is_followed_and_one_that_cannot_be_read_gets_a_note(studio, window):
+def test_the_chosen_pane_is_followed_and_one_that_cannot_be_read_shows_its_labels(studio, window):
     session = studio.session
     session.change(session.experiment.with_method("mog2"))
     assert session.position == 2
     studio.key(Key.Key_C)
-    assert session.position == 3 and "can't be read" in window.reason.text() and not window.reason.mark.word
+    studio.wait(lambda: "can't be read" in window.reason.text())
+    studio.settle()
+    assert session.position == 3 and window.reason.mark.word
+    masks = mogstudio.create("mog2").apply_many(session.clip.read(0, 90))
+    shown = window.timeline.plot.data()
+    assert "K_j" not in shown
+    np.testing.assert_array_equal(shown["model says foreground"], masks[:, FLICKER[1], FLICKER[0]] == 255)
     session.change(replace(session.experiment, panes=session.experiment.panes[1:]))
     assert session.position == 2 and session.selected.title == "OpenCV MOG2"
+
+
+def test_samples_are_shown_with_this_frames_matches_and_any_number_can_be_the_bottom_lane(studio, window):
+    session, timeline = studio.session, window.timeline
+    studio.show_methods("subsense")
+    studio.wait(lambda: timeline.plot.subject and len(timeline.plot.subject.trace.state.get("R", ())) == 90)
+    studio.settle()
+    trace, dots = timeline.plot.subject.trace, window.findChild(ModelPlot)
+    for index in (69, 70):
+        session.seek(index)
+        studio.settle()
+        dots.grab()
+        np.testing.assert_array_equal(dots.data()["matched"], trace.in_background[index])
+    assert "R = " in timeline.plot.readout(timeline.plot.counts, 70, 0)
+    studio.pick(timeline.options.findChild(QMenu), "Bottom lane: T")
+    readout = timeline.plot.readout(timeline.plot.counts, 70, 0)
+    assert f"T = {trace.state['T'][70]:.5g}" in readout and "K_j" not in readout
+    np.testing.assert_array_equal(timeline.plot.data()["T"], trace.state["T"])
+    for plot in PLOTS:
+        show(studio, plot=plot)
+        window.grab()
 
 
 def test_every_tab_paints_for_no_clip_one_frame_simple_methods_and_no_panes(studio):

@@ -10,6 +10,7 @@ from mogstudio.gui.jobs import Job
 from mogstudio.gui.pixel.inspected_pixel import InspectedPixel, Look
 from mogstudio.gui.session import Session
 from mogstudio.inspection.label_explanation import SOME_STEP, FinalLabel, explain, find_cause, outcome_at
+from mogstudio.inspection.pixel_trace import trace_of_labels
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.rule import Rule
 from mogstudio.replay.engine.requests import PaneResult
@@ -55,8 +56,13 @@ class Follower:
             subject, history, stale = present, None if stale else history, False
         if subject is None or not 0 <= (row := index - subject.trace.start) < len(subject.trace):
             return Look(index, subject, note=self._wait(position), stale=stale, history=history)
-        why = self.why((position, pin), subject, row)
-        verdict = explain(subject.trace, row, None if stale else self._outcome(position, pane, pixel), why)
+        trace, why = subject.trace, self.why((position, pin), subject, row)
+        method, result = pane.recipe.method, self._result(position)
+        if not (method.repeatable or method.readable) and result and result.final and result.raw is not None:
+            # The trace is of another run, and the sentence is about the pane's.
+            trace = trace_of_labels(method, trace.values[row, None], result.raw[None, pixel[1], pixel[0]])
+            row, why = 0, ""
+        verdict = explain(trace, row, None if stale else self._outcome(position, pane, pixel), why)
         return Look(index, subject, verdict, stale=stale, playing=session.playing, history=history)
 
     def why(self, asker: object, subject: InspectedPixel, row: int) -> str:
@@ -97,8 +103,6 @@ class Follower:
             return "Add a method, then click a pixel to see why it got its label."
         if pane.recipe is None:
             return f"{pane.title} holds masks from another program, so there is no model to read."
-        if not pane.recipe.method.readable:
-            return f"The model of {pane.title} can't be read, so its labels can't be explained."
         return "" if pixel else "Click a pixel in any pane to see why it got its label."
 
     def _wait(self, position: int) -> str:

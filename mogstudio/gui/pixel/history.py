@@ -6,7 +6,7 @@ import numpy as np
 from PyQt6.QtGui import QPainter
 
 from mogstudio.clips import clip as truths
-from mogstudio.colours import COMPONENTS, FOREGROUND, WRONG
+from mogstudio.colours import COMPONENTS, FOREGROUND, SKY, WRONG
 from mogstudio.common import Array
 from mogstudio.gui.common.frame_plot import FramePlot
 from mogstudio.gui.common.plot_axis import Colour
@@ -17,27 +17,46 @@ from mogstudio.gui.pixel.history_columns import HistoryColumns
 from mogstudio.gui.pixel.inspected_pixel import BLENDS, COLOUR_CHANNELS, LEVELS, InspectedPixel, Look
 from mogstudio.replay.engine.score_pass import NOT_YET
 
+COUNT = "K_j"
 _LEARNING_OPACITY = 0.08
+_LONGEST_TITLE = 3
+"""The letters that fit beside a low lane."""
 
 
 class HistoryPlot(FramePlot):
     """`detail` is "values" alone, "means" with gates, "compact" (means and K_j) or "full"."""
 
     def __init__(self, detail: str) -> None:
-        tip = "Each line is a component's mean. It is thick while the component is background."
+        tip = "Lines are components' means, thick while they are background. Faint blue dots are samples."
         super().__init__("The pixel over time", "Each dot is one frame." if detail == "values" else tip)
         self.subject: InspectedPixel | None = None
         self.channel = ""
         self.labels: Labels | None = None
         self.find_labels: Callable[[], Labels | None] = lambda: None
+        self.chosen_number = ""
+        """For the lane below the values, where it is one of `number_names`."""
         self.note = " "
         self._detail = detail
         self.values, self.weights, self.counts, self.strips = (self.add_lane() for _ in range(4))
         self.values.axis.limits = LEVELS
         self.weights.axis.set_title("w")
         self.weights.axis.set_ticks([(0.5, "0.5"), (1, "1")])
-        self.counts.axis.set_title("K_j")
         self.strips.axis.setGrid(False)
+
+    @property
+    def number_names(self) -> list[str]:
+        """What the lane below the values can show, with the usual one first."""
+        if self.subject is None:
+            return []
+        names = list(self.subject.trace.state)
+        if not self.subject.has_components:
+            return names
+        return [COUNT, *names] if self.subject.recipe.method.count_map else [*names, COUNT]
+
+    @property
+    def number_name(self) -> str:
+        names = self.number_names
+        return self.chosen_number if self.chosen_number in names else next(iter(names), "")
 
     def show_look(self, look: Look, channel: str) -> None:
         self.subject, self.channel = look.history, channel
@@ -52,12 +71,13 @@ class HistoryPlot(FramePlot):
 
     def prepare(self) -> None:
         assert self.subject is not None
-        subject, full, modelled = self.subject, self._detail == "full", bool(self.subject.trace.k.any())
+        subject, full, modelled = self.subject, self._detail == "full", self.subject.has_components
         self.bottom.set_title("" if self._detail == "compact" else subject.unit)
         self.values.axis.home = subject.span(self.channel)
         self.values.axis.set_title(self.channel if self._detail == "compact" else f"{self.channel} value")
         self.weights.share = 0.3 if full and modelled else 0
-        self.counts.share = 0.3 if modelled and self._detail in ("compact", "full") else 0
+        self.counts.share = 0.3 if self.number_name and self._detail in ("compact", "full") else 0
+        self.counts.axis.set_title(self.number_name if len(self.number_name) <= _LONGEST_TITLE else "")
         strips = 3 if self._has_truth else 1
         self.strips.share, self.strips.lines = 0, 0.9 * strips if full else 0
         if self._detail != "compact":
@@ -71,13 +91,17 @@ class HistoryPlot(FramePlot):
                 columns.mark(
                     lane, self.subject.trace.learning, lane.axis.span, faded(self.ink, _LEARNING_OPACITY)
                 )
-        if self._detail != "values":
+        if self._detail != "values" and self.subject.keeps_samples:
+            self._draw_samples(columns, self.subject)
+        elif self._detail != "values" and self.subject.has_components:
             self._draw_components(columns, self.subject)
         self._draw_values(columns, self.subject)
         if self.weights.share:
             self._draw_weights(columns, self.subject)
-        if self.counts.share:
+        if self._shows_counts:
             self._draw_counts(columns, self.subject)
+        elif self.counts.share:
+            self._draw_number(columns, self.subject.trace.state[self.number_name].astype(float))
         if self.strips.lines:
             self._draw_strips(columns, self.subject)
 
@@ -96,8 +120,12 @@ class HistoryPlot(FramePlot):
         lines = [f"{subject.unit} {subject.numbers[index]}: {subject.value_text(index)}"]
         if self._detail != "values":
             lines.append(f"the model says {'foreground' if trace.foreground[index] else 'background'}")
-        if self.counts.share:
+        if self._detail != "values" and subject.keeps_samples:
+            lines.append(f"{trace.b[index]} of {trace.k[index]} samples matched")
+        if self._shows_counts:
             lines.append(f"K_j = {trace.k[index]}, of which {trace.b[index]} in B")
+        elif self.counts.share:
+            lines.append(f"{self.number_name} = {float(trace.state[self.number_name][index]):.5g}")
         if lane is self.weights:
             lines.append("w = " + ", ".join(f"{each:.2f}" for each in trace.mixture(index).weights))
         return "\n".join(lines)
@@ -107,7 +135,19 @@ class HistoryPlot(FramePlot):
         subject, trace, blend = self.subject, self.subject.trace, BLENDS[self.channel]
         columns: dict[str, Array] = {subject.unit: np.asarray(subject.numbers[: len(trace)])}
         columns |= dict(zip(COLOUR_CHANNELS, trace.values.T, strict=True))
-        columns |= {"model says foreground": trace.foreground.astype(int), "K_j": trace.k, "|B|": trace.b}
+        columns |= {"model says foreground": trace.foreground.astype(int)}
+        columns |= {
+            name: each.astype(int) if each.dtype == bool else each for name, each in trace.state.items()
+        }
+        if subject.keeps_samples:
+            samples = enumerate((trace.means @ blend).T)
+            return (
+                columns
+                | {"matches": trace.b}
+                | {f"{self.channel} sample {slot}": each for slot, each in samples}
+            )
+        if subject.has_components:
+            columns |= {COUNT: trace.k, "|B|": trace.b}
         for slot in range(trace.k.max(initial=0) if self._detail != "values" else 0):
             parts = {
                 "weight": trace.weights[:, slot],
@@ -120,13 +160,17 @@ class HistoryPlot(FramePlot):
         return columns
 
     @property
+    def _shows_counts(self) -> bool:
+        return bool(self.counts.share) and self.number_name == COUNT
+
+    @property
     def _has_truth(self) -> bool:
         return bool(self.subject and self.subject.clip and self.subject.clip.truth_indices)
 
     @property
     def _rests(self) -> bool:
         """Whether learning comes in episodes, and so is worth marking."""
-        return bool(self.subject and not self.subject.trace.learning.all())
+        return bool(self.subject and not (self.subject.keeps_samples or self.subject.trace.learning.all()))
 
     def _legend(self, modelled: bool) -> list[LegendEntry]:
         first, full = self.strong(COMPONENTS[0]), self._detail == "full"
@@ -141,8 +185,9 @@ class HistoryPlot(FramePlot):
             ),
             (AREA, faded(first, 0.35), "gate", modelled and self._detail in ("full", "means")),
             (AREA, faded(self.ink, 2 * _LEARNING_OPACITY), "learning", full and self._rests),
-            (LINE, self.ink, "all components", self.counts.share),
-            (AREA, faded(self.dim, 0.5), "those in B", self.counts.share),
+            (LINE, self.ink, "all components", self._shows_counts),
+            (AREA, faded(self.dim, 0.5), "those in B", self._shows_counts),
+            (DOT, SKY, "samples", self._detail != "values" and self.subject and self.subject.keeps_samples),
         ]
         return [(sign, colour, meaning) for sign, colour, meaning, shown in entries if shown]
 
@@ -162,6 +207,22 @@ class HistoryPlot(FramePlot):
             for lines, width in ((own & ~thick, 0.7 * self.stroke), (own & thick, 1.3 * self.stroke)):
                 if lines.any():
                     lane.curve(x[lines], y[lines], ink, width, pairs=True)
+
+    def _draw_samples(self, columns: HistoryColumns, subject: InspectedPixel) -> None:
+        levels = subject.trace.means[columns.rows] @ BLENDS[self.channel]
+        self.values.dots(columns.rows[:, None], levels, faded(SKY, 0.4), 2, solid=6)
+
+    def _draw_number(self, columns: HistoryColumns, numbers: Array) -> None:
+        """A line through the least and the largest of each column, so that no peak is lost."""
+        lane, finite = self.counts, numbers[np.isfinite(numbers)]
+        low, high = (finite.min(), finite.max()) if len(finite) else (0, 1)
+        margin = 0.1 * (high - low) or max(abs(high), 1)
+        lane.set_home(low - margin, high + margin)
+        lane.axis.set_ticks((end, f"{round(end, 3):.3g}") for end in {low, high})
+        heights = np.c_[-columns.most(-numbers), columns.most(numbers)]
+        lane.curve(columns.rows[:, None], heights, self.ink)
+        if not lane.axis.title:
+            lane.text(self.bottom.span[0], (low + high) / 2, self.number_name, self.dim, self.paper)
 
     def _draw_values(self, columns: HistoryColumns, subject: InspectedPixel) -> None:
         span, alone = columns.span, self._detail == "values"

@@ -41,7 +41,15 @@ class InspectedPixel:
 
     @cached_property
     def tracks(self) -> ComponentTracks:
-        return ComponentTracks(self.trace)
+        return ComponentTracks(self.trace, self.keeps_samples)
+
+    @property
+    def keeps_samples(self) -> bool:
+        return self.recipe.method.keeps_samples
+
+    @property
+    def has_components(self) -> bool:
+        return not self.keeps_samples and bool(self.trace.k.any())
 
     @property
     def unit(self) -> str:

@@ -12,6 +12,8 @@ from mogstudio.inspection.component_tracks import Standing
 from mogstudio.methods.readings import Mixture
 
 NO_COMPONENTS = "This method keeps no components. The Code workspace shows its state."
+_UNREADABLE = "This method's model can't be read."
+_LISTED_SAMPLES = 6
 
 
 def merits(mixture: Mixture) -> Array:
@@ -43,8 +45,13 @@ def channels_text(values: Array, style: str, single: str = "") -> str:
     return format(values[0], single or style)
 
 
+def _swatch(colour: Array) -> str:
+    code = np.nan_to_num(colour).clip(0, 255).round().astype(np.uint8).tobytes().hex()
+    return f"<font color=#{code}>■</font>"
+
+
 class ComponentTable(FittedText):
-    """The components that labelled this frame, in order of w/σ."""
+    """The components that labelled this frame, in order of w/σ; or the nearest samples."""
 
     def __init__(self) -> None:
         super().__init__("The components")
@@ -53,7 +60,11 @@ class ComponentTable(FittedText):
     def show_look(self, look: Look) -> None:
         self.rows, lines = [], []
         if not (look.subject and look.verdict and len(look.standing.mixture)):
-            self.write(escape(NO_COMPONENTS) if look.verdict else "")
+            note = NO_COMPONENTS if look.subject and look.subject.recipe.method.readable else _UNREADABLE
+            self.write(escape(note) if look.verdict else "")
+            return
+        if look.subject.keeps_samples:
+            self._show_samples(look.standing.mixture, look.subject.trace.values[look.row], look.playing)
             return
         standing, mixture = look.standing, look.standing.mixture
         for slot in ranked(mixture):
@@ -67,10 +78,25 @@ class ComponentTable(FittedText):
                 "yes" if mixture.in_background[slot] else "no",
             ]
             self.rows.append([standing.names[slot], *cells])
-            colour = np.nan_to_num(mixture.means[slot]).clip(0, 255).round().astype(np.uint8).tobytes().hex()
-            cells[1] = f"<font color=#{colour}>■</font> {cells[1]}"
+            cells[1] = f"{_swatch(mixture.means[slot])} {cells[1]}"
             lines.append(component_row(standing, slot, cells))
         heads = heading_row("&nbsp;&nbsp;&nbsp;&nbsp;", ("w", "μ", "σ", "w/σ", "age", "in B"))
         self.write(
             f"<table width=100% cellspacing=0 cellpadding=1>{heads}{''.join(lines)}</table>", look.playing
+        )
+
+    def _show_samples(self, samples: Mixture, value: Array, playing: bool) -> None:
+        gaps, lines = np.abs(samples.means - value).max(axis=1), []
+        for slot in np.lexsort((gaps, ~samples.in_background))[:_LISTED_SAMPLES]:
+            colour, matched = samples.means[slot], "yes" if samples.in_background[slot] else "no"
+            cells = [str(slot), channels_text(colour, ".0f"), f"{gaps[slot]:.0f}", matched]
+            self.rows.append(cells.copy())
+            cells[1] = f"{_swatch(colour)} {cells[1]}"
+            lines.append(f"<tr>{''.join(f'<td align=center class=whole>{cell}</td>' for cell in cells)}</tr>")
+        heads = heading_row("sample", ("colour", "largest gap", "matched"))
+        note = (
+            f"<p class=dim>{len(lines)} of {len(samples)} samples: those that matched, then the nearest.</p>"
+        )
+        self.write(
+            f"<table width=100% cellspacing=0 cellpadding=1>{heads}{''.join(lines)}</table>{note}", playing
         )

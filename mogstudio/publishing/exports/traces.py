@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mogstudio.colours import BLUE, COMPONENTS, FOREGROUND
+from mogstudio.colours import BLUE, COMPONENTS, FOREGROUND, ORANGE, SKY
 from mogstudio.common import GREY, Array, Progress, Row, no_progress
 from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane, Pixel
@@ -35,6 +35,11 @@ _COMPONENT_COLUMNS = (
     *("component", "born", "in_background", "weight", "count"),
     *(f"{part}_{channel}" for part in ("mean", "sigma", "gate") for channel in RGB_NAMES),
 )
+_SAMPLE_COLUMNS = (
+    "sample",
+    "matched",
+    *(f"{part}_{each}" for part in ("sample", "gate") for each in RGB_NAMES),
+)
 _LUMA = np.array(GREY)
 _OTHER_COLOUR = "0.6"
 
@@ -57,10 +62,13 @@ def export_trace(
     numbers = np.array(case.scoped.numbers[: len(trace)])
     recorded, where = [case.with_panes([pane])], list(map(int, pixel))
     if check_format(path, TRACE_FORMATS) == ".csv":
-        with csv_export(path, _FRAME_COLUMNS + _COMPONENT_COLUMNS, recorded, force, pixel=where) as writer:
+        samples = _keeps_samples(pane)
+        parts = _SAMPLE_COLUMNS if samples else _COMPONENT_COLUMNS
+        columns = (*_FRAME_COLUMNS, *parts, *(f"state_{name}" for name in trace.state))
+        with csv_export(path, columns, recorded, force, pixel=where) as writer:
             for index, number in enumerate(numbers.tolist()):
                 progress(index, len(trace))
-                writer.write(_rows(trace, index, number))
+                writer.write(_rows(trace, index, number, samples))
         return
     check_figure_paths([path], force, recorded)
     save_figure(pixel_figure(case, pane, pixel, trace, look), [path], recorded, progress, pixel=where)
@@ -70,26 +78,53 @@ def pixel_figure(case: Case, pane: Pane, pixel: Pixel, trace: Trace, look: Print
     frame = case.experiment.frame
     now = len(trace) - 1 if frame is None else min(case.scoped.index(frame), len(trace) - 1)
     heading = f"{pane.title} at pixel ({pixel[0]}, {pixel[1]}) of {case.name}"
-    return trace_figure(trace, now, np.array(case.scoped.numbers[: len(trace)]), heading, look)
+    return trace_figure(
+        trace, now, np.array(case.scoped.numbers[: len(trace)]), heading, look, _keeps_samples(pane)
+    )
+
+
+def _keeps_samples(pane: Pane) -> bool:
+    return bool(pane.recipe and pane.recipe.method.keeps_samples)
 
 
 def trace_figure(
-    trace: Trace, now: int, numbers: Array, heading: str, look: PrintStyle = USUAL_LOOK
+    trace: Trace, now: int, numbers: Array, heading: str, look: PrintStyle = USUAL_LOOK, samples: bool = False
 ) -> "PrintFigure":
-    """The Gaussians that labelled row `now`, above the history. `numbers` are the rows' frame numbers."""
-    standing = ComponentTracks(trace).judging(now)
+    """The Gaussians or `samples` that labelled row `now`, above the history. `numbers` are the frames'."""
+    standing = ComponentTracks(trace, samples).judging(now)
     side = "before" if standing.before else "after"
     with new_figure(look.width, 5.2, look.font_size) as figure:
         axes = figure.subplot_mosaic([list(RGB_NAMES), ["time"] * 3, ["k"] * 3], height_ratios=(3, 4, 2))
         lines = f"{heading}: the model {side} frame {numbers[now]}", trace.why(now)
         letters = int(130 * look.width / look.font_size)
         figure.suptitle("\n".join(textwrap.fill(line, letters) for line in lines), fontsize="medium")
-        colours = component_colours(trace)
+        gaussians = bool(trace.k.any()) and not samples
+        colours = component_colours(trace) if gaussians else {}
         for channel, name in enumerate(RGB_NAMES):
-            plot_gaussians(axes[name], standing.mixture, trace.values[now], channel, colours)
-        axes["red"].set_ylabel("Weighted density")
+            if gaussians:
+                plot_gaussians(axes[name], standing.mixture, trace.values[now], channel, colours)
+            else:
+                _plot_samples(axes[name], standing.mixture, trace.values[: now + 1, channel], channel)
+        axes["red"].set_ylabel("Weighted density" if gaussians else "Samples" if samples else "Frames")
         plot_history(axes["time"], trace, numbers, colours)
-        _plot_counts(axes["k"], trace, numbers)
+        if samples:
+            figure.legend(
+                *axes["red"].get_legend_handles_labels(),
+                loc="outside lower center",
+                ncols=2 if look.width < 0.65 * look.font_size else 4,
+            )
+            every = len(trace) // 1000 + 1
+            greys = trace.means[::every] @ _LUMA
+            frames = numbers[::every].repeat(greys.shape[1])
+            axes["time"].scatter(
+                frames, greys, 2, SKY, alpha=0.3, linewidths=0, rasterized=True, label="Samples"
+            )
+        if gaussians:
+            _plot_counts(axes["k"], trace, numbers)
+        else:
+            name, series = next(iter(trace.state.items()), ("Foreground", trace.foreground))
+            axes["k"].step(numbers, series, where="post", color="black", linewidth=0.8, label=name)
+            axes["k"].set_xlabel("Frame")
         axes["time"].sharex(axes["k"])
         for name in ("time", "k"):
             axes[name].axvline(numbers[now], color="black", linewidth=0.6)
@@ -101,14 +136,20 @@ def trace_figure(
     return figure
 
 
-def _rows(trace: Trace, index: int, number: int) -> Iterator[Row]:
-    """One for each component."""
+def _rows(trace: Trace, index: int, number: int, samples: bool) -> Iterator[Row]:
+    """One for each component or sample."""
     flags = int(trace.foreground[index]), int(trace.learning[index]), int(trace.k[index])
     frame = dict(zip(_FRAME_COLUMNS, (number, *trace.values[index].tolist(), *flags), strict=True))
+    for name, series in trace.state.items():
+        frame[f"state_{name}"] = int(series[index]) if series.dtype == bool else series[index]
     mixture = trace.mixture(index)
     if not len(mixture):
         yield frame
     for slot in range(len(mixture)):
+        if samples:
+            cells = (slot, int(mixture.in_background[slot]), *mixture.means[slot], *mixture.gates[slot])
+            yield frame | dict(zip(_SAMPLE_COLUMNS, cells, strict=True))
+            continue
         state = (slot + 1, mixture.born[slot], int(mixture.in_background[slot]), mixture.weights[slot])
         shape = (mixture.counts[slot], *mixture.means[slot], *mixture.sigmas[slot], *mixture.gates[slot])
         yield frame | dict(zip(_COMPONENT_COLUMNS, state + shape, strict=True))
@@ -145,6 +186,37 @@ def plot_gaussians(axes: Any, mixture: Mixture, value: Array, channel: int, colo
     axes.axvline(value[channel], color="black", linewidth=0.8)
     label = f"{RGB_NAMES[channel].capitalize()} (now {value[channel]})"
     axes.set(xlim=(low, high), ylim=(0, None), xlabel=label)
+
+
+def _plot_samples(axes: Any, samples: Mixture, past: Array, channel: int) -> None:
+    """Any samples as stacked dots, over the histogram of the `past` values. The last is the frame's."""
+    value, step = int(past[-1]), 4
+    counts = np.bincount(past // step)
+    heights = counts * (len(samples) or len(past)) / len(past)
+    (used,) = counts.nonzero()
+    axes.bar((used + 0.5) * step - 0.5, heights[used], step, color="0.8", label="Past values")
+    if len(samples):
+        stacks, matched = samples.means[:, channel] // step, samples.in_background
+        for own, below, colour, label in (
+            (~matched, stacks[matched], SKY, "Other samples"),
+            (matched, [], ORANGE, "Matched"),
+        ):
+            places = stacks[own]
+            rows = [
+                np.count_nonzero(np.r_[below, places[:at]] == each) + 0.5 for at, each in enumerate(places)
+            ]
+            axes.scatter((places + 0.5) * step - 0.5, rows, 9, colour, linewidths=0, label=label, zorder=3)
+        if gate := samples.gates[0, channel]:
+            axes.axvspan(
+                max(value - gate, 0),
+                min(value + gate, 255),
+                color=ORANGE,
+                alpha=0.15,
+                linewidth=0,
+                label="Gate",
+            )
+    axes.axvline(value, color="black", linewidth=0.8)
+    axes.set_xlabel(f"{RGB_NAMES[channel].capitalize()} (now {value})")
 
 
 def plot_history(axes: Any, trace: Trace, numbers: Array, colours: dict[int, str]) -> None:

@@ -144,7 +144,7 @@ def _traced(choices: Choices) -> tuple[Case, Pane, Pixel, Trace]:
     if not (pixel and case.scoped.working_pixel(*pixel)):
         raise InputError("No pixel is chosen. Close this, and click one in any pane.")
     recipe = pane.recipe
-    if position < 0 or not (recipe and recipe.method.readable):
+    if position < 0 or not recipe:
         title = panel_titles(case.experiment.panes)[choices.column]
         raise InputError(f"{title} has no model to plot. Choose another pane.")
     whole = _known(

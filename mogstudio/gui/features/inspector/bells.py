@@ -75,17 +75,12 @@ class BellPlot(MomentPlot):
         self.densities.set_heading("")
         if headed:
             title = "Gaussians" if self._sigmas.any() else "Model" if len(mixture) else "Values"
+            title = "Samples" if self.subject.keeps_samples else title
             self.densities.set_heading(f"{title}, {self.channel} channel", self.look.when, self._legend())
 
     def draw(self) -> None:
         lane, mixture = self.densities, self.standing.mixture
-        # Room for the value's tag.
-        top = (
-            1.02
-            if self._compact
-            else 1 + 1.3 * self.line / max(lane.box.height() - 1.3 * self.line, self.line)
-        )
-        lane.set_home(0, top)
+        lane.set_home(0, self._headroom())
         lane.axis.set_ticks(self._ticks())
         edges, past = self._histogram()
         lane.bars(edges[:-1], edges[1:], 0, self.height_of(past).clip(max=1), faded(self.dim, 0.3))
@@ -100,10 +95,18 @@ class BellPlot(MomentPlot):
         if self.fit:
             fitted = self.height_of(self._fitted(levels))
             lane.curve(levels, np.where(fitted > 0.004, fitted, np.nan), self.ink, self.stroke, dashed=True)
-        value, colour = self._value, self.value_colour
+        self._draw_value()
+        self._draw_gates()
+
+    def _headroom(self) -> float:
+        """The lane's top, as a multiple of its highest mark. It leaves room for the value's tag."""
+        tag = 1.3 * self.line
+        return 1.02 if self._compact else 1 + tag / max(self.densities.box.height() - tag, self.line)
+
+    def _draw_value(self) -> None:
+        lane, value, colour = self.densities, self._value, self.value_colour
         for each in (lane, self.gates):
             each.curve(value, each.axis.span, colour, self.stroke)
-        self._draw_gates()
         if not self._compact:
             ink = self.paper if colour == self.ink else ON_COLOUR
             lane.text(
@@ -127,6 +130,8 @@ class BellPlot(MomentPlot):
         bells = self._bells(levels)
         columns = {self.channel: levels, "past values": np.bincount(self._past(), minlength=256)}
         columns |= {f"component {name}": bell for name, bell in zip(self.standing.names, bells, strict=True)}
+        if not len(bells):
+            return columns
         return (
             columns
             | {"mixture": bells.sum(axis=0)}
@@ -139,7 +144,9 @@ class BellPlot(MomentPlot):
         if (self.look.playing or self._compact) and whole is self.subject:
             return whole.span(self.channel)
         usual = np.searchsorted(np.bincount(levels).cumsum(), np.array([0.03, 0.97]) * len(levels))
-        shown = np.r_[self._means - self._reaches, self._means + self._reaches, usual, levels[self.look.row]]
+        value = levels[self.look.row]
+        centres = value if self.subject.keeps_samples else self._means
+        shown = np.r_[centres - self._reaches, centres + self._reaches, self._means, usual, value]
         shown = shown[np.isfinite(shown)].clip(*LEVELS)
         low, high = math.floor((shown.min() - 4) / _SPAN_STEP), math.ceil((shown.max() + 4) / _SPAN_STEP)
         return max(low * _SPAN_STEP, LEVELS[0]), min(high * _SPAN_STEP, LEVELS[1])

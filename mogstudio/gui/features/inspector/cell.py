@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QMenu, QSizePolicy, QStackedWidget, QWidget
 
 from mogstudio.experiments.pane_names import short_title
 from mogstudio.gui.common.widgets import Header, Line, add_item, column, flat_menu, stretched
-from mogstudio.gui.features.inspector.bells import BellPlot
+from mogstudio.gui.features.inspector.model_plot import ModelPlot
 from mogstudio.gui.features.inspector.pages import ComponentsPage, MixturePage, SideBySide, history_page
 from mogstudio.gui.features.inspector.value_plots import EllipsePlot, HistogramPlot
 from mogstudio.gui.features.inspector.weights import WeightPlot
@@ -24,8 +24,8 @@ from mogstudio.inspection.inspector_state import AUTO, CHANNELS
 from mogstudio.methods.filters import preprocessing
 
 _PAGES: dict[str, tuple[str, Callable[[Studio], QWidget]]] = {
-    "": ("Gaussians, among the panes", lambda _: BellPlot()),
-    "gaussians": ("Gaussians, large", lambda _: BellPlot()),
+    "": ("Gaussians, among the panes", lambda _: ModelPlot()),
+    "gaussians": ("Gaussians, large", lambda _: ModelPlot()),
     "mixture": ("The mixture with its formula", lambda _: MixturePage()),
     "now": ("All about the components", lambda _: ComponentsPage()),
     "weights": ("Weights", lambda _: WeightPlot()),

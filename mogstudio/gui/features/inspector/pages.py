@@ -10,8 +10,9 @@ from mogstudio.colours import COMPONENTS
 from mogstudio.experiments.pane_names import pane_titles, short_title
 from mogstudio.gui.common.fitted_text import FittedText
 from mogstudio.gui.common.widgets import Line, boxed, clear, column, plain_tip, row, scrolled, stretched
-from mogstudio.gui.features.inspector.bells import BellPlot, weighted_densities
+from mogstudio.gui.features.inspector.bells import weighted_densities
 from mogstudio.gui.features.inspector.mark import Mark
+from mogstudio.gui.features.inspector.model_plot import ModelPlot
 from mogstudio.gui.features.inspector.value_plots import EllipsePlot
 from mogstudio.gui.features.inspector.weights import WeightPlot
 from mogstudio.gui.pixel.history import HistoryPlot
@@ -36,7 +37,7 @@ def history_page(detail: str, studio: Studio) -> HistoryPlot:
 class ComponentsPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.bells, self.ellipses = BellPlot(), EllipsePlot()
+        self.bells, self.ellipses = ModelPlot(), EllipsePlot()
         self.weights, self.table = WeightPlot(), ComponentTable()
         numbers = stretched(column(self.table, self.weights, spacing=4), 4, 3)
         self.setLayout(stretched(row(self.bells, self.ellipses, numbers, spacing=4), 8, 5, 9))
@@ -45,6 +46,7 @@ class ComponentsPage(QWidget):
         for plot in (self.bells, self.ellipses, self.weights):
             plot.show_look(look, channel)
         self.table.show_look(look)
+        self.weights.setVisible(look.subject is None or look.subject.has_components)
 
 
 class MixturePage(QWidget):
@@ -52,7 +54,7 @@ class MixturePage(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.bells, self.formula = BellPlot(), FittedText("The mixture's formula")
+        self.bells, self.formula = ModelPlot(), FittedText("The mixture's formula")
         self.setLayout(stretched(row(self.bells, self.formula, spacing=4), 3, 2))
 
     def show_look(self, look: Look, channel: str) -> None:
@@ -80,7 +82,7 @@ class Column(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.title, self.mark = Line(bold=True), Mark()
-        self.bells, self.history = BellPlot(compact=True), HistoryPlot("compact")
+        self.bells, self.history = ModelPlot(compact=True), HistoryPlot("compact")
         self.history.sought.connect(session.seek)
         heading = stretched(row(self.title, self.mark), 1)
         self.setLayout(stretched(column(heading, self.bells, self.history, spacing=1), 0, 1, 1))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from PyQt6.QtGui import QPainter
 
-from mogstudio.colours import COMPONENTS
+from mogstudio.colours import COMPONENTS, ORANGE, SKY
 from mogstudio.common import Array
 from mogstudio.gui.common.plot_lanes import DOT, Lane, faded
 from mogstudio.gui.common.plot_saving import Columns
@@ -69,12 +69,20 @@ class EllipsePlot(MomentPlot):
             axis.home = self.subject.span(COLOUR_CHANNELS[channel])
             axis.set_title(f"{COLOUR_CHANNELS[channel]} value")
         legend = [(DOT, self.dim, "past values"), (DOT, self.value_colour, "this frame")]
-        self._lane.set_heading("Two channels", "ellipses at σ and 3σ, filled if background", legend)
+        if self.subject.keeps_samples:
+            legend += [(DOT, self.strong(ORANGE), "matched"), (DOT, self.strong(SKY), "other samples")]
+        remark = "ellipses at σ and 3σ, filled if background" if self.subject.has_components else ""
+        self._lane.set_heading("Two channels", remark, legend)
 
     def draw(self) -> None:
         lane, mixture = self._lane, self.standing.mixture
         past = self._past()[:: self.index // _MOST_POINTS + 1]
         lane.dots(past[:, 0], past[:, 1], faded(self.dim, 0.5), 2.4)
+        if self.subject.keeps_samples:
+            for own, hue, size in ((~mixture.in_background, SKY, 5), (mixture.in_background, ORANGE, 7)):
+                x, y = mixture.means[own][:, self._pair].T
+                lane.dots(x, y, self.strong(hue), size)
+            return
         for slot in np.argsort(mixture.in_background, kind="stable"):
             colour, member = self.colour(slot), mixture.in_background[slot]
             for reach in (3, 1):

@@ -6,6 +6,7 @@ from mogstudio.colours import COMPONENTS, ON_COLOUR
 from mogstudio.gui.common.plot_lanes import Lane, faded
 from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.features.inspector.moment_plot import MomentPlot
+from mogstudio.gui.pixel.inspected_pixel import Look
 from mogstudio.gui.pixel.table import ranked
 
 
@@ -20,6 +21,11 @@ class WeightPlot(MomentPlot):
         self._lane.axis.setGrid(False)
         self.bottom.set_title("sum of the weights")
         self.threshold: float | None = None
+
+    def show_look(self, look: Look, channel: str) -> None:
+        if look.subject and look.verdict and not look.subject.has_components:
+            look = Look(look.index, note=f"{look.subject.recipe.method.title} has no weights to show.")
+        super().show_look(look, channel)
 
     def prepare(self) -> None:
         recipe, mixture = self.subject.recipe, self.standing.mixture

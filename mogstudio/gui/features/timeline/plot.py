@@ -1,4 +1,4 @@
-"""The timeline's lanes: a figure for each pane, the inspected pixel's values, and its K_j."""
+"""The lanes: a figure for each pane, the inspected pixel's values, and a number, such as K_j."""
 
 import numpy as np
 
@@ -27,7 +27,7 @@ class TimelinePlot(HistoryPlot):
         self.curves, self.subject, self.channel = curves, look.history if look else None, channel
         self.final = curves.final and not (look and look.stale)
         self.set_numbers(curves.numbers)
-        self.set_content((curves, self.subject, self.subject and channel))
+        self.set_content((curves, self.subject, self.subject and channel, self.number_name))
 
     def prepare(self) -> None:
         curves, lane = self.curves, self.scores
@@ -83,6 +83,7 @@ class TimelinePlot(HistoryPlot):
         return glossary_tip(
             "F K_j",
             "The top lane has a curve for each pane, and is green where there is truth. Below are the "
-            "pixel's values, pink if foreground, with its components' means, and their number. Click to go "
-            "to a frame. Scroll to zoom. Right-click to copy or save.",
+            "pixel's values, pink if foreground, with its components' means or its samples. The bottom lane "
+            "is K_j, or a number of its state that the speed's menu chooses. Click to go to a frame. "
+            "Scroll to zoom. Right-click to copy or save.",
         )

@@ -40,7 +40,7 @@ class Timeline(QWidget):
         self.buttons = {
             name: studio.commands.button(name, icon_name=drawn) for name, drawn in _TRANSPORT.items()
         }
-        self.options = flat_menu("Speed, loop and top lane", self._fill_menu)
+        self.options = flat_menu("Speed, loop and lanes", self._fill_menu)
         self.options.setText("1× ▾")
         self.position.setAlignment(Qt.AlignmentFlag.AlignCenter)
         below = stretched(row(self.position, self.options, spacing=0), 1)
@@ -95,6 +95,10 @@ class Timeline(QWidget):
             self._chosen_curve = name
             self._show_lanes()
 
+        def set_number(name: str) -> None:
+            self.plot.chosen_number = name
+            self._show_lanes()
+
         for name, speed in _SPEEDS.items():
             add_item(menu, name, partial(set_speed, name), speed == playback.speed)
         add_item(menu, "Loop", lambda: setattr(playback, "loop", not playback.loop), playback.loop)
@@ -102,6 +106,9 @@ class Timeline(QWidget):
         for name in (F_MEASURE, *DIAGNOSTICS):
             tip = "" if name == F_MEASURE else "It says nothing of accuracy."
             add_item(menu, f"Top lane: {name}", partial(set_curve, name), name == self.curves.name, tip)
+        menu.addSeparator()
+        for name in self.plot.number_names:
+            add_item(menu, f"Bottom lane: {name}", partial(set_number, name), name == self.plot.number_name)
 
     def _show_lanes(self) -> None:
         session, panes = self._session, self._session.experiment.panes
