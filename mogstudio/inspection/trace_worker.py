@@ -30,7 +30,7 @@ _RETRY_SECONDS = 2.0
 _LEAD = 100
 _ROW_BYTES = 1200
 """For each frame of a trace: the one on show, and the next while it is made."""
-_SAMPLE_BYTES = 230
+_SAMPLE_BYTES = 240
 """The same for each sample, of a method that keeps samples."""
 
 

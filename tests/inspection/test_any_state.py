@@ -8,7 +8,14 @@ from mogstudio.cli import main
 from mogstudio.clips.readers.arrays import ArrayClip
 
 
-@pytest.mark.parametrize("method", ["mog2", "knn"])
+class Bright(mogstudio.Method):
+    name, title, pixelwise = "bright", "Bright", True
+
+    def apply(self, frame):
+        return np.where(frame[..., 0] > 200, 255, 0).astype(np.uint8)
+
+
+@pytest.mark.parametrize("method", ["mog2", "knn", mogstudio.Recipe.of(Bright)])
 def test_a_method_that_cannot_be_read_has_a_trace_of_values_and_labels(method):
     frames = np.full((30, 8, 8, 3), 100, np.uint8)
     frames[25, 2, 3] = 250

@@ -210,7 +210,9 @@ class HistoryPlot(FramePlot):
 
     def _draw_samples(self, columns: HistoryColumns, subject: InspectedPixel) -> None:
         levels = subject.trace.means[columns.rows] @ BLENDS[self.channel]
-        self.values.dots(columns.rows[:, None], levels, faded(SKY, 0.4), 2, solid=6)
+        self.values.dots(
+            columns.rows[:, None], levels, faded(SKY, 0.6), 2, solid=1 + 2 * self.values.pixel[1]
+        )
 
     def _draw_number(self, columns: HistoryColumns, numbers: Array) -> None:
         """A line through the least and the largest of each column, so that no peak is lost."""

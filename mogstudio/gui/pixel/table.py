@@ -13,7 +13,7 @@ from mogstudio.methods.readings import Mixture
 
 NO_COMPONENTS = "This method keeps no components. The Code workspace shows its state."
 _UNREADABLE = "This method's model can't be read."
-_LISTED_SAMPLES = 6
+_LISTED_SAMPLES = 10
 
 
 def merits(mixture: Mixture) -> Array:
@@ -95,7 +95,8 @@ class ComponentTable(FittedText):
             lines.append(f"<tr>{''.join(f'<td align=center class=whole>{cell}</td>' for cell in cells)}</tr>")
         heads = heading_row("sample", ("colour", "largest gap", "matched"))
         note = (
-            f"<p class=dim>{len(lines)} of {len(samples)} samples: those that matched, then the nearest.</p>"
+            f"<p class=dim>{len(lines)} of {len(samples)} samples: those that matched, then the nearest. "
+            "A method may stop looking when enough have matched.</p>"
         )
         self.write(
             f"<table width=100% cellspacing=0 cellpadding=1>{heads}{''.join(lines)}</table>{note}", playing

@@ -37,7 +37,13 @@ class ModelPlot(BellPlot):
         lane.bars(self._value - reach, self._value + reach, *lane.axis.span, faded(ORANGE, _GATE_OPACITY))
         past = np.bincount(self._past().astype(int) // width)
         edges = np.arange(len(past) + 1) * width - 0.5
-        lane.bars(edges[:-1], edges[1:], 0, past * len(order) / past.sum(), faded(self.dim, 0.3))
+        lane.bars(
+            edges[:-1],
+            edges[1:],
+            0,
+            past * min(len(order) / past.sum(), most / past.max()),
+            faded(self.dim, 0.3),
+        )
         self._draw_value()
         x, size = (stacks + 0.5) * width - 0.5, min(max(1 / lane.pixel[1], 3), _DOT_PIXELS)
         lane.dots(x[~matched], heights[~matched], self.strong(SKY), size)
