@@ -11,14 +11,18 @@ from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.estimates import Estimate, FrameEstimator, PixelEstimator
-from mogstudio.evaluation.frame_metrics import curve, total
+from mogstudio.evaluation.frame_metrics import curve, measure, total
 from mogstudio.inspection.what_if import with_value
 from mogstudio.methods.filters import preprocessing
 from mogstudio.methods.parameters import Parameter, Params, Stage
 from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.rule import Rule
+from mogstudio.replay.engine.budget import model_bytes
 from mogstudio.replay.engine.engine import Engine
+from mogstudio.replay.engine.frames import Feed
 from mogstudio.replay.engine.masks_at_frames import RawMasks
 from mogstudio.replay.engine.score_pass import ScorePass
+from mogstudio.replay.memory import Reservation, allowance
 from mogstudio.replay.subset import why_no_sample
 
 TOLERANCE = 0.01
@@ -27,6 +31,10 @@ _ROUNDS, _POINTS_A_ROUND = 3, 2
 _FINER = 4
 _SAMPLES_KEPT = 3
 _ESTIMATES_KEPT = 4000
+_RUN_POSITIONS = (0.125, 0.875, 0.5, 0, 0.999, 0.25, 0.75, 0.375, 0.625)
+"""Where on a slider exact runs are made, in order."""
+_LONGEST_RUN = 30
+"""In seconds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +48,9 @@ class SliderCurve:
     note: str = ""
     """What the estimate was made from."""
     refined: bool = False
+    growing: bool = False
+    """Whether more exact points are to come."""
+    exact: bool = False
 
     @cached_property
     def values(self) -> tuple[float, ...]:
@@ -64,7 +75,7 @@ class SliderCurve:
 
     @property
     def rough(self) -> bool:
-        return self.margin > TOLERANCE
+        return self.growing or self.margin > TOLERANCE
 
 
 def obstacle(recipe: Recipe, parameter: Parameter) -> str:
@@ -73,7 +84,14 @@ def obstacle(recipe: Recipe, parameter: Parameter) -> str:
         return ""
     if parameter.stage is Stage.PRE:
         return "each value would need a new pass over whole frames"
-    return why_no_sample(recipe)
+    return "" if _runs_whole(recipe, parameter) else why_no_sample(recipe)
+
+
+def _runs_whole(recipe: Recipe, parameter: Parameter) -> bool:
+    """A rule that sees its neighbours has no sample, so each point of its curve is an exact run."""
+    method = recipe.method
+    sees_neighbours = issubclass(method, Rule) and method.sees_neighbours and method.compiled
+    return sees_neighbours and parameter.stage is Stage.MODEL
 
 
 class SliderCurves:
@@ -83,6 +101,7 @@ class SliderCurves:
         self._engine, self.clip = engine, clip
         self._samples: dict[tuple[Params, int], PixelEstimator] = {}
         self._known: dict[tuple[Recipe, int], Estimate] = {}
+        """By the sample's scale, which is 0 for whole frames."""
         engine.frames.workers.on_close(self._release)
 
     def along(
@@ -95,6 +114,7 @@ class SliderCurves:
         """The curve of a pane's recipe. It calls `progress` every few milliseconds.
 
         Given that curve as `rough`, it estimates the doubtful points again, from a larger sample.
+        A curve of exact runs gains one point instead.
         """
         progress(0, 0)
         if why := obstacle(recipe, parameter):
@@ -102,8 +122,11 @@ class SliderCurves:
         score_pass = self._engine.score_pass(recipe, self.clip)
         if not (score_pass and score_pass.complete):
             return SliderCurve(note="the pane has no score for the whole clip")
-        if math.isnan(exact := self._exact(score_pass)):
+        if math.isnan(exact := self._figure(score_pass.rows)):
             return SliderCurve(note="the truth has no foreground")
+        if _runs_whole(recipe, parameter):
+            self._known[recipe, 0] = Estimate(exact)
+            return self._grown(recipe, parameter, score_pass, rough or SliderCurve(), progress)
         source = self._from_pixels if parameter.stage is Stage.MODEL else self._from_frames
 
         def at(values: Sequence[float]) -> list[Estimate]:
@@ -126,11 +149,50 @@ class SliderCurves:
     def _release(self) -> None:
         self._samples = {}
 
-    def _exact(self, score_pass: ScorePass) -> float:
+    def _figure(self, rows: Array) -> float:
         if not len(self.clip.truth_indices):
-            return float(curve(score_pass.rows, "Foreground share").mean())
-        f_measure = total(score_pass.rows).f_measure
+            return float(curve(rows, "Foreground share").mean())
+        f_measure = total(rows).f_measure
         return math.nan if f_measure is None else f_measure
+
+    def _grown(
+        self,
+        recipe: Recipe,
+        parameter: Parameter,
+        score_pass: ScorePass,
+        before: SliderCurve,
+        progress: Progress,
+    ) -> SliderCurve:
+        assert score_pass.run is not None
+        if not parameter.tunable:
+            return SliderCurve(note="it isn't a value to tune")
+        if (score_pass.run.pace or 0) * len(self.clip) > _LONGEST_RUN and not before.points:
+            return SliderCurve(note=f"each value would need a run of more than {_LONGEST_RUN} seconds")
+        if (size := model_bytes(self.clip, recipe)) > allowance():
+            return SliderCurve(note="the memory budget has no room for another model")
+        found = dict(before.points)
+        values = dict.fromkeys([recipe.params[parameter.name], *map(parameter.at, _RUN_POSITIONS)])
+        missing = [value for value in values if value is not None and value not in found]
+        try:
+            with Reservation(size):
+                for value in missing[: 1 if found else 2]:
+                    found[value] = self._run(with_value(recipe, parameter, value), score_pass, progress)
+        except InputError as error:
+            return SliderCurve(note=str(error).rstrip("."))
+        points, growing = tuple(sorted(found.items())), any(value not in found for value in missing)
+        return SliderCurve(points, note=f"{len(points)} exact runs", growing=growing, exact=True)
+
+    def _run(self, recipe: Recipe, score_pass: ScorePass, progress: Progress) -> Estimate:
+        if (recipe, 0) not in self._known:
+            clip, rows = self.clip, []
+            model = recipe.start(clip.height, clip.width, clip.starting_background())
+            for block in self._engine.frames.between(Feed(preprocessing(recipe.params)), 0, len(clip)):
+                for seen in block:
+                    progress(len(rows), len(clip))
+                    mask = recipe.finish(seen, model.apply(seen), clip.ignored)
+                    rows.append(measure(seen, mask, None, score_pass.truth.at(len(rows))))
+            self._known[recipe, 0] = Estimate(self._figure(np.array(rows)))
+        return self._known[recipe, 0]
 
     def _from_pixels(
         self, recipe: Recipe, score_pass: ScorePass, scale: int, progress: Progress

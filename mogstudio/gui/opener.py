@@ -161,7 +161,7 @@ class Opener(QObject):
 
         def show(source: Clip) -> None:
             session, scope = self._session, experiment.scope
-            if least_budget(ScopedClip(source, scope), len(experiment.panes)) > session.budget:
+            if least_budget(ScopedClip(source, scope), experiment.panes) > session.budget:
                 scope = self._fitting(source, experiment)
                 if scope != experiment.scope:
                     session.say("The clip is scaled down to fit the memory budget. Ctrl+R changes both.")
@@ -299,7 +299,7 @@ class Opener(QObject):
         )
 
     def _fitting(self, source: Clip, experiment: Experiment) -> Scope:
-        return fitting_scope(source, experiment.scope, len(experiment.panes), self._session.budget)
+        return fitting_scope(source, experiment.scope, experiment.panes, self._session.budget)
 
     def _show(
         self,

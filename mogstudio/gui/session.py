@@ -436,7 +436,7 @@ class Session(QObject):
             self._stop_engine()
             self._engine = Engine(
                 clip,
-                cache_capacity(clip, len(experiment.panes), self.budget),
+                cache_capacity(clip, experiment.panes, self.budget),
                 measure,
                 lambda view: self._display_made.emit(compose(view)),
                 self.failed.emit,
@@ -462,7 +462,7 @@ class Session(QObject):
             return
         panes = self.experiment.panes
         if masks:
-            self._engine.set_capacity(cache_capacity(self.clip, len(panes), self.budget))
+            self._engine.set_capacity(cache_capacity(self.clip, panes, self.budget))
             wanted = tuple(map(wanted_by, panes))
             self.order = DisplayRequest(
                 self.clip,

@@ -1,6 +1,6 @@
 """Two methods on one clip: how many labels differ, and where they first part by more than rounding."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import zip_longest
 
 import numpy as np
@@ -26,6 +26,11 @@ _PARTS = {
     "sigmas": "σ",
     "in_background": "the background set",
 }
+_SAMPLE_PARTS = {
+    "components": "the number of samples",
+    "means": "the samples",
+    "in_background": "the matches",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +42,9 @@ class Side:
     before: Mixture | None = None
     after: Mixture | None = None
     """None for a method whose model can't be read."""
+    state: dict[str, float] = field(default_factory=dict)
+    """For a model of samples: the pixel's other numbers after the frame."""
+    keeps_samples: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +111,11 @@ class Comparison:
 
 def _column(name: str, side: Side) -> list[str]:
     lines = [name, f"label: {'foreground' if side.foreground else 'background'}"]
+    if side.keeps_samples and side.after is not None:
+        matched = np.flatnonzero(side.after.in_background)
+        lines.append(f"it matches {len(matched)} of {len(side.after)} samples")
+        lines += [f"  {slot + 1}. ({_numbers((side.before or side.after).means[slot])})" for slot in matched]
+        return [*lines, "after the frame:", *(f"  {name} = {each:.5g}" for name, each in side.state.items())]
     for when, mixture in (("before", side.before), ("after", side.after)):
         if mixture is not None:
             lines.append(f"{when} the frame:")
@@ -220,9 +233,9 @@ class _Scan:
                 return Side(foreground)
             trace = traces[readable.index(recipe)]
             label = foreground if after_model else bool(trace.foreground[index])
-            return Side(
-                label, trace.why(index), trace.mixture(index - 1) if index else None, trace.mixture(index)
-            )
+            before, samples = trace.mixture(index - 1) if index else None, recipe.method.keeps_samples
+            state = {name: float(each[index]) for name, each in trace.state.items() if samples}
+            return Side(label, trace.why(index), before, trace.mixture(index), state, samples)
 
         of_a = self.after_model_of_a if after_model else bool(self.first_label_of_a[place])
         a, b = map(side, self._recipes, (of_a, not of_a))
@@ -231,6 +244,8 @@ class _Scan:
             what.append("the label, after smoothing or a filter" if after_model else "the label")
         if a.after is not None and b.after is not None:
             parts = differences((np.array([len(a.after)]), a.after), (np.array([len(b.after)]), b.after))
-            what += [_PARTS[part] for part, flags in parts.items() if flags[0]]
+            words = _SAMPLE_PARTS if a.keeps_samples and b.keeps_samples else _PARTS
+            what += [words[part] for part, flags in parts.items() if flags[0] and part in words]
+        what += [name for name, each in a.state.items() if not np.isclose(each, b.state.get(name, each))]
         value = tuple(clip.read(index, index + 1)[0, y, x].tolist())
         return Parting(index, clip.number(index), clip.source_pixel(x, y), value, what, (a, b))

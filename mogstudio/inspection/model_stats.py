@@ -1,6 +1,7 @@
-"""How many pixels have only one component, and how many are learning, through a clip."""
+"""How many pixels have only one component, and how many are learning, through a clip. Or its maps' means."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,8 @@ class ModelStats:
     learning: Array | None
     """None for a method in which every pixel always learns."""
     counters: dict[str, int]
+    means: dict[str, Array]
+    """For a method without components, whose `single` is empty: the mean of each map."""
 
 
 def measure_model(
@@ -35,6 +38,7 @@ def measure_model(
     counted = np.s_[:] if clip.ignored is None else ~clip.ignored
     indices = np.unique(np.r_[0 : len(clip) : math.ceil(len(clip) / _MOST_COUNTS), len(clip) - 1])
     single, learning, seen = [], [], 0
+    means = defaultdict(list)
     with Reservation(model.nbytes) as held:
         for index in indices:
             for block in frames.between(feed, seen, index + 1):
@@ -42,10 +46,19 @@ def measure_model(
                 seen += len(model.apply_many(block))
             held.resize(model.nbytes)
             maps = model.maps()
-            single.append(_share(maps[method.count_map].values[counted] == 1))
+            if method.count_map:
+                single.append(_share(maps[method.count_map].values[counted] == 1))
+            else:
+                for name, each in maps.items():
+                    means[name].append(
+                        each.values[counted].sum(dtype=float) / max(each.values[counted].size, 1)
+                    )
             if method.learning_map:
                 learning.append(_share(maps[method.learning_map].values[counted]))
-    return ModelStats(indices, np.array(single), np.array(learning) if learning else None, model.counters())
+    arrays = {name: np.array(each) for name, each in means.items()}
+    return ModelStats(
+        indices, np.array(single), np.array(learning) if learning else None, model.counters(), arrays
+    )
 
 
 def _share(flags: Array) -> float:

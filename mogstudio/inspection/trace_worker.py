@@ -12,6 +12,7 @@ from mogstudio.errors import InputError
 from mogstudio.inspection.pixel_trace import Pixel, Recorder
 from mogstudio.methods.readings import Trace
 from mogstudio.methods.recipe import Recipe
+from mogstudio.replay.engine.budget import model_bytes
 from mogstudio.replay.engine.frames import FrameStore
 from mogstudio.replay.engine.run import Run, RunKey
 from mogstudio.replay.memory import Reservation
@@ -57,6 +58,7 @@ class _Follower:
         self.pixelwise = exact_on_subsets(recipe.method)
         self.head = Run(recipe, clip, frames)
         """It starts from the checkpoints of the pane's run."""
+        self.model_bytes = 0 if self.pixelwise else model_bytes(clip, recipe)
         self.traces: dict[Pixel, Trace] = {}
         self.stopped = False
         self._clip, self._frames = clip, frames
@@ -93,6 +95,8 @@ class _Follower:
             self.traces = {pixel: self._recorder.trace(pixel) for pixel in self._pixels}
 
     def head_is_due(self, index: int) -> bool:
+        if 2 * self.model_bytes > self._frames.cache.capacity:
+            return False  # there is room only for the model that records the history
         return not (self.pixelwise or self.head.failed_at <= index or self.head.position == index + 1)
 
     def move_head(self, index: int) -> None:
@@ -214,7 +218,10 @@ class TraceWorker:
             follower.watch(request.pixels)
             if key not in before:
                 follower.take_values(list(before.values()))
-        models = sum(2 * each.head.model.nbytes for each in self._followers.values() if each.head.model)
+        models = sum(
+            2 * each.head.model.nbytes if each.head.model else each.model_bytes
+            for each in self._followers.values()
+        )
         rows = sum(each.length for each in self._followers.values()) * len(request.pixels)
         self._memory.resize(models + rows * _ROW_BYTES)
         return {recipe: self._followers[key] for recipe, key in keys.items()}

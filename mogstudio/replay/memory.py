@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from threading import Lock, RLock, get_ident
 from typing import Protocol, Self
 
+import psutil
+
+MACHINE_MEMORY: int = psutil.virtual_memory().total
 _MOST = 1536 * 2**20
 """What batches may hold when no window is open."""
 _WORTH_RETURNING = 64 * 2**20
@@ -72,8 +75,8 @@ def turn(nbytes: int, waiting: Callable[[], object]) -> Iterator[Reservation]:
     thread = get_ident()
     while True:
         with _admitting:
-            fits = all(_reserved + nbytes <= lender.capacity for lender in list(lenders))
-            if fits or not _threads_in_passes or thread in _threads_in_passes:
+            room = min((each.capacity for each in list(lenders)), default=max(_MOST, MACHINE_MEMORY // 3))
+            if _reserved + nbytes <= room or not _threads_in_passes or thread in _threads_in_passes:
                 reservation = Reservation(nbytes)
                 _threads_in_passes.append(thread)
                 break

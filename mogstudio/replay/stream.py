@@ -9,6 +9,7 @@ from typing import Any
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.methods.recipe import Recipe
+from mogstudio.replay.engine.budget import model_bytes
 from mogstudio.replay.engine.requests import PaneRequest, PaneResult
 from mogstudio.replay.memory import Reservation, allowance, turn
 from mogstudio.replay.sources import MaskSource
@@ -89,10 +90,10 @@ class Stream:
         progress(0, self.length)
         pixels, sources = self.scoped.height * self.scoped.width, [pane.source for pane in panes]
         # Three blocks of frames are in flight, and each model's raw and final masks.
-        count = len(by_model(sources))
-        buffers = self._block_length * pixels * (9 + 2 * count)
+        sizes = [_least_bytes(recipes[0], self.scoped) for recipes in by_model(sources)]
+        buffers = self._block_length * pixels * (9 + 2 * len(sizes))
         waiting = partial(progress, 0, self.length)
-        with turn(buffers + count * pixels * _LEAST_BYTES_PER_PIXEL, waiting) as memory:
+        with turn(buffers + sum(sizes), waiting) as memory:
             models = StreamModels(panes, self.scoped, waiting, self._keep_shadows)
             files = {
                 pane: pane.source.open(self.scoped, self._keep_shadows)
@@ -144,8 +145,7 @@ def passes(sources: Sequence[MaskSource], scoped: ScopedClip, sharers: int = 1) 
     groups: list[list[MaskSource]] = []
     room, limit = 0.0, max(min(MODEL_BYTES, allowance() * 2 // 3), 1)
     for recipes in by_model(sources):
-        state = _bytes_per_pixel(recipes[0])
-        need = max(state * scoped.height * scoped.width * sharers / limit, 1 / MODELS_PER_PASS)
+        need = max(_expected_bytes(recipes[0], scoped) * sharers / limit, 1 / MODELS_PER_PASS)
         if need > room:
             groups.append([])
             room = 1.0
@@ -155,6 +155,10 @@ def passes(sources: Sequence[MaskSource], scoped: ScopedClip, sharers: int = 1) 
     return [[*groups[0], *files], *groups[1:]] if groups else [[source] for source in files]
 
 
-def _bytes_per_pixel(recipe: Recipe) -> float:
+def _least_bytes(recipe: Recipe, scoped: ScopedClip) -> int:
+    return max(model_bytes(scoped, recipe), scoped.height * scoped.width * _LEAST_BYTES_PER_PIXEL)
+
+
+def _expected_bytes(recipe: Recipe, scoped: ScopedClip) -> float:
     measured = recipe.start(64, 64).nbytes / 64**2 if recipe.method.any_size else 0
-    return max(measured, _LEAST_BYTES_PER_PIXEL)
+    return max(measured * scoped.height * scoped.width, _least_bytes(recipe, scoped))

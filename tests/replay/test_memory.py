@@ -6,9 +6,12 @@ from mogstudio.clips.readers.arrays import ArrayClip
 from mogstudio.clips.readers.camera import Recording
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.replay.engine.budget import DEFAULT_BUDGET, GIB, fitting_scope, least_budget
+from mogstudio.experiments.experiment import Pane
+from mogstudio.methods.recipe import Recipe
+from mogstudio.replay.engine.budget import DEFAULT_BUDGET, GIB, fitting_scope, least_budget, model_bytes
 from mogstudio.replay.engine.cache import Cache, Shelf
 
+PANES = [Pane(Recipe.of("haque"))] * 3
 BLOCK = np.zeros(10, np.uint8)
 
 
@@ -17,7 +20,7 @@ def blank_clip(length, width, height, truths=None):
 
 
 def test_a_clip_that_fits_is_left_alone():
-    assert fitting_scope(blank_clip(795, 768, 576), Scope(), 3, 2 * GIB) == Scope()
+    assert fitting_scope(blank_clip(795, 768, 576), Scope(), PANES, 2 * GIB) == Scope()
 
 
 @pytest.mark.parametrize(
@@ -33,7 +36,7 @@ def test_a_clip_that_fits_is_left_alone():
 )
 def test_a_long_clip_opens_whole_and_at_a_clear_size(length, size, opened):
     clip = blank_clip(length, *size)
-    scoped = ScopedClip(clip, fitting_scope(clip, Scope(), 3, 2 * GIB))
+    scoped = ScopedClip(clip, fitting_scope(clip, Scope(), PANES, 2 * GIB))
     assert len(scoped) == length and (scoped.width, scoped.height) == opened
 
 
@@ -41,20 +44,20 @@ def test_a_long_clip_opens_whole_and_at_a_clear_size(length, size, opened):
 @pytest.mark.parametrize("size", [(720, 576), (1920, 1080)])
 def test_a_clip_with_truth_opens_whole_and_at_full_size(size, budget):
     clip = blank_clip(1200, *size, truths={300: np.zeros(size[::-1], np.uint8)})
-    assert fitting_scope(clip, Scope(), 3, budget) == Scope()
+    assert fitting_scope(clip, Scope(), PANES, budget) == Scope()
 
 
 def test_truth_is_scaled_if_the_machine_could_not_stream_it(monkeypatch):
     monkeypatch.setattr("mogstudio.replay.engine.budget.MACHINE_MEMORY", 4 * GIB)
     clip = blank_clip(3, 6000, 4000, truths={0: np.zeros((4000, 6000), np.uint8)})
-    assert fitting_scope(clip, Scope(), 3, 2 * GIB) == Scope(scale=1 / 3)
+    assert fitting_scope(clip, Scope(), PANES, 2 * GIB) == Scope(scale=1 / 3)
 
 
 def test_a_recording_too_large_for_the_budget_keeps_all_its_frames():
     frame = np.zeros((480, 640, 3), np.uint8)
     recording = Recording("Camera 0", [(index / 30, frame) for index in range(900)])
-    assert fitting_scope(recording, Scope(), 3, 2 * GIB) == Scope()
-    assert fitting_scope(recording, Scope(), 3, GIB) == Scope(scale=0.5)
+    assert fitting_scope(recording, Scope(), PANES, 2 * GIB) == Scope()
+    assert fitting_scope(recording, Scope(), PANES, GIB) == Scope(scale=0.5)
 
 
 def test_the_default_budget_is_a_third_of_the_machines_memory():
@@ -62,8 +65,8 @@ def test_the_default_budget_is_a_third_of_the_machines_memory():
 
 
 def test_streaming_needs_memory_for_the_frame_size_and_not_the_length():
-    short, long = (least_budget(blank_clip(length, 1920, 1080), 3) for length in (100, 100_000))
-    assert short == long < 2 * GIB < least_budget(blank_clip(100, 3840, 2160), 3)
+    short, long = (least_budget(blank_clip(length, 1920, 1080), PANES) for length in (100, 100_000))
+    assert short == long < 2 * GIB < least_budget(blank_clip(100, 3840, 2160), PANES)
 
 
 def test_a_flood_of_one_kind_leaves_the_others_their_share():
@@ -89,5 +92,18 @@ def test_a_whole_clip_stays_when_masks_and_filtered_frames_press():
 @pytest.mark.parametrize(("length", "size"), [(3, (6000, 4000)), (4, (7680, 4320))])
 def test_a_few_huge_photos_are_scaled_to_fit(length, size):
     clip = blank_clip(length, *size)
-    part = ScopedClip(clip, fitting_scope(clip, Scope(), 3, 2 * GIB))
-    assert len(part) == length and least_budget(part, 3) <= 2 * GIB
+    part = ScopedClip(clip, fitting_scope(clip, Scope(), PANES, 2 * GIB))
+    assert len(part) == length and least_budget(part, PANES) <= 2 * GIB
+
+
+def test_a_rules_real_size_is_set_aside():
+    clip, recipe = blank_clip(3, 64, 48), Recipe.of("subsense")
+    model = recipe.start(48, 64)
+    model.apply_many(np.zeros((3, 48, 64, 3), np.uint8))
+    assert model.nbytes <= model_bytes(clip, recipe) <= 1.2 * model.nbytes
+
+
+def test_a_large_model_opens_at_a_lower_resolution():
+    clip, panes = blank_clip(20, 1920, 1080), [Pane(Recipe.of("subsense"))]
+    assert fitting_scope(clip, Scope(), PANES, 2 * GIB) == Scope()
+    assert fitting_scope(clip, Scope(), panes, 2 * GIB) == Scope(scale=0.5)

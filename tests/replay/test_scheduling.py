@@ -150,7 +150,7 @@ def test_a_pass_takes_its_memory_from_the_cache():
 @pytest.mark.parametrize("synchronous", [False, True])
 def test_a_closed_engine_reserves_nothing_though_it_is_still_held(synchronous, monkeypatch):
     monkeypatch.setattr(presenter, "_WORTH_WAITING", 0)
-    monkeypatch.setattr("mogstudio.replay.engine.dispatcher.model_bytes", lambda clip, panes: 0)
+    monkeypatch.setattr("mogstudio.replay.engine.dispatcher.model_bytes", lambda clip, source: 0)
     gc.collect()
     before = memory.reserved()
     with Bench(synchronous=synchronous) as bench:

@@ -111,7 +111,7 @@ class LiveCamera(QObject):
         session, recording = self._session, self.run.camera.recording()
         self._stop()
         panes = session.experiment.panes
-        scope = fitting_scope(recording, Scope(), len(panes), session.budget)
+        scope = fitting_scope(recording, Scope(), panes, session.budget)
         pixel = pixel or (recording.width // 2, recording.height // 2)
         session.load(recording, Experiment("", scope=scope, panes=panes, frame=len(recording), pixel=pixel))
         self._recording, self._saved_as, self._given_up = recording, "", False

@@ -1,23 +1,28 @@
 """How the process's memory budget is spent, and at what size a large clip opens."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-
-import psutil
+from typing import Protocol
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
+from mogstudio.methods.method import Method
+from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.rule import Rule
+from mogstudio.methods.rule_compiler.runner import layout_of
 from mogstudio.replay.engine.cache import Shelf
+from mogstudio.replay.memory import MACHINE_MEMORY
+from mogstudio.replay.sources import MaskSource
 
 GIB = 2**30
-MACHINE_MEMORY: int = psutil.virtual_memory().total
 DEFAULT_BUDGET = max(round(4 * MACHINE_MEMORY / 3 / GIB), 2) * GIB // 4
 """A third of the machine's memory, to the nearest quarter of a GiB."""
 
 _LIBRARIES = 440 * 2**20
 _MODEL_BYTES = 75
-"""For each pixel and pane."""
+"""For each pixel and pane: a usual mixture, or what a rule needs besides the fields of its pixel."""
 _WORKING_BYTES = 110
 """For each pixel: pictures on their way to the screen, and the decoder's buffers."""
 _SOURCE_BYTES = 12
@@ -33,22 +38,40 @@ _FEWEST_PIXELS = 320 * 240
 _SCALES = (1, 1 / 2, 1 / 3, 1 / 4, 1 / 6, 1 / 8, 1 / 16)
 
 
+class HasSource(Protocol):
+    @property
+    def source(self) -> MaskSource: ...
+
+
+Panes = Sequence[HasSource]
+
+
 def block_length(pixels: int) -> int:
     """Frames to a block: enough to keep a tile's state in cache, few enough to stop soon when asked."""
     return min(max(_BLOCK_PIXELS // pixels, 1), 32)
 
 
-def model_bytes(clip: Clip, panes: int) -> int:
-    """What is set aside for the panes' models."""
-    return clip.width * clip.height * panes * _MODEL_BYTES
+def model_bytes(clip: Clip, source: MaskSource) -> int:
+    """What is set aside for one model. Nothing is allocated, and no code of a plugin runs."""
+    method = getattr(source.method, "inner", source.method) if isinstance(source, Recipe) else Method
+    fields = 0
+    if issubclass(method, Rule):
+        # Only a rule that sees its neighbours and has no components updates its pixels in place.
+        copies = 2 if method.pixelwise or method.count_map else 1
+        fields = copies * 8 * layout_of(method).pixel.words
+    return clip.width * clip.height * (_MODEL_BYTES + fields)
 
 
-def least_budget(clip: Clip, panes: int) -> int:
-    """The memory that streaming this clip takes."""
-    return _overhead(clip, panes) + _FEWEST_BLOCKS * _block_bytes(clip)
+def least_budget(clip: Clip, panes: Panes) -> int:
+    """The memory that streaming this clip takes, with a pixel inspected."""
+    # Tracing a rule that sees its neighbours takes a second model, which borrows from the cache.
+    recipes = [pane.source for pane in panes if isinstance(pane.source, Recipe)]
+    traced = [each for each in recipes if getattr(each.method, "sees_neighbours", False)]
+    borrowed = sum(model_bytes(clip, each) for each in traced)
+    return _overhead(clip, panes) + borrowed + _FEWEST_BLOCKS * _block_bytes(clip)
 
 
-def cache_capacity(clip: Clip, panes: int, budget: int) -> int:
+def cache_capacity(clip: Clip, panes: Panes, budget: int) -> int:
     return max(budget, least_budget(clip, panes)) - _overhead(clip, panes)
 
 
@@ -56,7 +79,7 @@ def frames_held(clip: Clip, capacity: int) -> int:
     return int(capacity * Shelf.FRAMES.value) // (clip.width * clip.height * 3)
 
 
-def fitting_scope(clip: Clip, scope: Scope, panes: int, budget: int) -> Scope:
+def fitting_scope(clip: Clip, scope: Scope, panes: Panes, budget: int) -> Scope:
     """`scope` with its whole range, and at a lower resolution if that helps it to fit."""
     scales = [scope.scale, *(scale for scale in _SCALES if scale < scope.scale)]
     sizes = [ScopedClip(clip, replace(scope, scale=scale)) for scale in scales]
@@ -79,11 +102,12 @@ def _block_bytes(clip: Clip) -> int:
     return block_length(pixels) * pixels * 3
 
 
-def _overhead(clip: Clip, panes: int) -> int:
+def _overhead(clip: Clip, panes: Panes) -> int:
     source = clip.clip if isinstance(clip, ScopedClip) else clip
     working = clip.width * clip.height
     at_work = working * _WORKING_BYTES + (source.width * source.height - working) * _SOURCE_BYTES
     if source.width * source.height <= _LARGEST_VIDEO:  # anything larger is taken to be photos
         at_work += source.width * source.height * _DECODER_BYTES
     in_flight = _BLOCKS_IN_FLIGHT * _block_bytes(clip)
-    return _LIBRARIES + clip.resident_bytes + model_bytes(clip, panes) + at_work + in_flight
+    models = sum(model_bytes(clip, pane.source) for pane in panes)
+    return _LIBRARIES + clip.resident_bytes + models + at_work + in_flight

@@ -80,7 +80,8 @@ class Dispatcher:
         self._active = runs
         # A model that outgrows what the budget set aside for it takes the rest from the cache.
         held = sum(run.model.nbytes for run in runs if run.model)
-        self._excess.resize(max(held - model_bytes(self._frames.clip, len(job.request.panes)), 0))
+        set_aside = sum(model_bytes(self._frames.clip, pane.source) for pane in job.request.panes)
+        self._excess.resize(max(held - set_aside, 0))
 
     def _announce(self, job: FrameJob) -> None:
         job.arrived.set()

@@ -19,6 +19,7 @@ from mogstudio.methods.filters import Preprocessor
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.readings import Map
+from mogstudio.methods.rule import Rule, pixels_of
 from mogstudio.methods.threads import for_each, thread_count
 from mogstudio.replay.engine.frames import UNPROCESSED, Feed, FrameStore
 from mogstudio.replay.engine.requests import Request, read_view
@@ -108,6 +109,9 @@ class Preview:
         raw = self._model.apply_many(frames)[-1]
         owner.note_pace(run, sample, (perf_counter() - started) / len(now))
         if not self._left:
+            if isinstance(self._model, Rule) and self._model.has_own("after_pixels") and sample.rows.step > 2:
+                # On so sparse a grid, a median or an opening would remove whole objects.
+                raw = pixels_of(self._model).labels.reshape(sample.shape)
             self.views = {name: self._spread(read_view(self._model, name)) for name in self._view_names}
             self.raw, self.done = sample.upsample(raw, owner.frame(self.index)), True
             if sample.size > owner.coarse.size:

@@ -50,10 +50,16 @@ def _rows(parting: Parting, titles: Sequence[str]) -> str:
     rows = heading_row("", tuple(escape(short_title(each)) for each in titles)) + _row(
         "label", labels, a.foreground != b.foreground
     )
-    for when, mixtures in (("Before", (a.before, b.before)), ("After", (a.after, b.after))):
-        if any(mixtures):
+    mixtures = [(None, None) if side.keeps_samples else (side.before, side.after) for side in (a, b)]
+    for when, pair in zip(("Before", "After"), zip(*mixtures, strict=True), strict=True):
+        if any(pair):
             rows += f"<tr class=stripe><th align=left colspan=3>{when} this frame</th></tr>"
-            rows += _component_rows(mixtures)
+            rows += _component_rows(pair)
+    if names := a.state | b.state:
+        rows += "<tr class=stripe><th align=left colspan=3>The state after this frame</th></tr>"
+        for name in names:
+            cells = [f"{side.state[name]:.5g}" if name in side.state else "–" for side in (a, b)]
+            rows += _row(escape(name), cells, name in parting.what)
     if a.reason or b.reason:
         rows += "<tr class=stripe><th align=left colspan=3>Why the label</th></tr>"
         rows += f"<tr><td></td><td>{escape(a.reason)}</td><td>{escape(b.reason)}</td></tr>"

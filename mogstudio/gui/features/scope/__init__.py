@@ -24,7 +24,7 @@ def install(studio: Studio) -> None:
         clip, experiment = session.clip, session.experiment
         about = _describe(clip) if clip else []
         if clip and session.streams:
-            about.append(memory_text(clip, len(experiment.panes), session.budget))
+            about.append(memory_text(clip, experiment.panes, session.budget))
         text = " ".join(filter(None, [*about, *(clip.clip.notices if clip else ()), *experiment.notices]))
         session.notify("scope", text, {"Change…": edit} if any(about) else {})
 

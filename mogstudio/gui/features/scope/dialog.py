@@ -23,7 +23,14 @@ from mogstudio.gui.common.widgets import (
 from mogstudio.gui.features.scope.reading_fields import ReadingFields, decimal_field
 from mogstudio.gui.opener import Opener
 from mogstudio.gui.session import Session
-from mogstudio.replay.engine.budget import GIB, cache_capacity, fitting_scope, frames_held, least_budget
+from mogstudio.replay.engine.budget import (
+    GIB,
+    Panes,
+    cache_capacity,
+    fitting_scope,
+    frames_held,
+    least_budget,
+)
 
 _STARTS = {
     "The first frame": None,
@@ -33,7 +40,7 @@ _STARTS = {
 }
 
 
-def memory_text(clip: ScopedClip, panes: int, budget: int) -> str:
+def memory_text(clip: ScopedClip, panes: Panes, budget: int) -> str:
     """Empty if the frames fit in the budget."""
     needed = least_budget(clip, panes)
     if needed > budget:
@@ -158,7 +165,7 @@ class ScopeDialog(QDialog):
         except InputError as error:
             self.summary.setText(str(error))
             return False
-        memory = memory_text(clip, len(self._session.experiment.panes), self._budget) or "It fits in memory."
+        memory = memory_text(clip, self._session.experiment.panes, self._budget) or "It fits in memory."
         self.summary.setText(f"{len(clip):,} frames at {clip.width}×{clip.height}. {memory}")
         return True
 
@@ -180,7 +187,7 @@ class ScopeDialog(QDialog):
     def _fit(self) -> None:
         if self._update():
             self._show(
-                fitting_scope(self._source, self._scope(), len(self._session.experiment.panes), self._budget)
+                fitting_scope(self._source, self._scope(), self._session.experiment.panes, self._budget)
             )
 
     def _apply(self) -> None:

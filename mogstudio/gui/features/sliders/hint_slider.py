@@ -150,6 +150,8 @@ class HintSlider(QSlider):
         else:
             found = f"foreground share from {min(curve.scores):.1%} to {max(curve.scores):.1%}"
         kind = f"A rough estimate (±{curve.margin:.2f})" if curve.rough else "An estimate"
+        if curve.exact:
+            kind = "So far," if curve.growing else "This is"
         return f"{shown.title}: {found}. {kind} from {curve.note}."
 
     def _draw_track(self, painter: QPainter, track: QRectF) -> None:
