@@ -184,7 +184,8 @@ class SliderCurves:
 
     def _run(self, recipe: Recipe, score_pass: ScorePass, progress: Progress) -> Estimate:
         if (recipe, 0) not in self._known:
-            clip, rows = self.clip, []
+            clip = self.clip
+            rows: list[tuple[float, ...]] = []
             model = recipe.start(clip.height, clip.width, clip.starting_background())
             for block in self._engine.frames.between(Feed(preprocessing(recipe.params)), 0, len(clip)):
                 for seen in block:
