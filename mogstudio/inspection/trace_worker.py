@@ -12,6 +12,7 @@ from mogstudio.errors import InputError
 from mogstudio.inspection.pixel_trace import Pixel, Recorder
 from mogstudio.methods.readings import Trace
 from mogstudio.methods.recipe import Recipe
+from mogstudio.replay.engine.budget import model_bytes
 from mogstudio.replay.engine.frames import FrameStore
 from mogstudio.replay.engine.run import Run, RunKey
 from mogstudio.replay.memory import Reservation
@@ -58,6 +59,7 @@ class _Follower:
         self.pixelwise = exact_on_subsets(recipe.method)
         self.head = Run(recipe, clip, frames)
         """It starts from the checkpoints of the pane's run."""
+        self.model_bytes = 0 if self.pixelwise else model_bytes(clip, recipe)
         self.traces: dict[Pixel, Trace] = {}
         self.stopped = False
         self._clip, self._frames = clip, frames
@@ -74,7 +76,7 @@ class _Follower:
         row = _ROW_BYTES
         if self.head.recipe.method.keeps_samples:
             row += _SAMPLE_BYTES * max((each.born.shape[1] for each in self.traces.values()), default=0)
-        head = self.head.model.nbytes if self.head.model else 0
+        head = self.head.model.nbytes if self.head.model else self.model_bytes
         recording = self._recorder.model_bytes if self._recorder else 0
         return head + recording + row * self.length * len(self._pixels)
 
@@ -106,6 +108,8 @@ class _Follower:
     def head_is_due(self, index: int) -> bool:
         if self.pixelwise or not self.head.recipe.method.readable:
             return False
+        if 2 * self.model_bytes > self._frames.cache.capacity:
+            return False  # there is room only for the model that records the history
         return not (self.head.failed_at <= index or self.head.position == index + 1)
 
     def move_head(self, index: int) -> None:
