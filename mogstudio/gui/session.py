@@ -29,9 +29,12 @@ from mogstudio.gui.common.messages import describe
 from mogstudio.gui.display import Display, DisplayRequest, compose
 from mogstudio.gui.history import UndoStep
 from mogstudio.gui.jobs import Tasks
-from mogstudio.gui.view import View
+from mogstudio.gui.view import CODE, LINES, View
 from mogstudio.gui.viewport import Viewport
 from mogstudio.inspection.trace_worker import TraceRequest, Traces, TraceWorker
+from mogstudio.methods.guard import PluginError
+from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.rule import Rule
 from mogstudio.replay.engine.budget import DEFAULT_BUDGET, cache_capacity
 from mogstudio.replay.engine.engine import Engine, PaneStatus
 from mogstudio.replay.engine.frames import FrameStore
@@ -45,6 +48,7 @@ _UNDONE = ("panes", "scope", "bookmarks", "pins")
 """The parts of an experiment that the history keeps."""
 ERROR = "error"
 """The topic of the notice that `fail` gives."""
+SHOW_FAILURE = "Show the update that failed"
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,23 @@ class Notice:
     actions: Mapping[str, Callable[[], object]] = field(default_factory=dict)
     wrong: bool = False
     closed: Callable[[], object] = lambda: None
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The update at which a rule failed. Its pane may have gone back to an earlier version since."""
+
+    clip: ScopedClip
+    recipe: Recipe
+    pixel: Pixel
+    index: int
+    line: int | None
+
+    @classmethod
+    def of(cls, clip: ScopedClip | None, recipe: Recipe | None, error: Exception | None) -> "Failure | None":
+        if clip and recipe and isinstance(error, PluginError) and error.named and error.update:
+            return cls(clip, recipe, *error.update, error.line) if issubclass(recipe.method, Rule) else None
+        return None
 
 
 class Session(QObject):
@@ -111,6 +132,8 @@ class Session(QObject):
         self.order: DisplayRequest | None = None
         self.display: Display | None = None
         self.traces: Traces | None = None
+        self.failure: Failure | None = None
+        """The one that Code was asked to show, until the panes change."""
         self.history = self.new_history()
         self.tasks = Tasks(self)
         self._kept_scores: set[Path] = set()
@@ -124,6 +147,7 @@ class Session(QObject):
         self.tasks.failed.connect(self.failed)
         self.failed.connect(self._show_error)
         self.panes_changed.connect(lambda: self.notify(ERROR))
+        self.panes_changed.connect(lambda: setattr(self, "failure", None))
         self.viewport.picked.connect(self.select)
         self.viewport.moved.connect(lambda: None if self.exact else self._request())
         self._display_made.connect(self._take_display)
@@ -343,6 +367,20 @@ class Session(QObject):
         if self.clip and 0 <= x < self.clip.width and 0 <= y < self.clip.height:
             self.change(replace(self.experiment, pixel=self.clip.source_pixel(x, y)))
             self.show(practice="")
+
+    def show_failure(self, failure: Failure) -> None:
+        """Go to its pane, frame and pixel, and show its lines."""
+        if failure.clip is not self.clip:
+            self.say("It failed on another clip, or on another part of this one.")
+            return
+        panes, self.failure = self.experiment.panes, failure
+        same = [at for at, pane in enumerate(panes) if pane.source == failure.recipe]
+        named = [at for at, pane in enumerate(panes) if pane.source.name == failure.recipe.name]
+        self.select_pane([*same, *named, self.position][0])
+        self.go_to(failure.index)
+        self.select(*failure.pixel)
+        self.view = replace(self.view, workspace=CODE, code=LINES, filled="")
+        self.view_changed.emit()
 
     def seek(self, index: int) -> None:
         index = min(max(index, 0), len(self.clip) - 1) if self.clip else 0

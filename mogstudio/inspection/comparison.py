@@ -9,6 +9,7 @@ from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.inspection.partings import differences, label_partings, partings, states_differ
 from mogstudio.inspection.pixel_trace import Pixel, traces_at
+from mogstudio.methods.guard import naming_the_update
 from mogstudio.methods.readings import Mixture
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.subset import SubsetRun, exact_on_subsets, gather, seen_blocks
@@ -152,7 +153,8 @@ class _Scan:
         models = [recipe.start(clip.height, clip.width, clip.starting_background()) for recipe in recipes]
         checked = 0
         for start, seen in seen_blocks(clip, [each.params for each in recipes], len(clip), progress):
-            raw = [model.apply_many(frames) for model, frames in zip(models, seen, strict=True)]
+            with naming_the_update(clip):
+                raw = [model.apply_many(frames) for model, frames in zip(models, seen, strict=True)]
             for offset in range(len(seen[0])):
                 self._count(start + offset, [each[offset] for each in seen], [each[offset] for each in raw])
             # Reading both models costs more than many frames do, and large frames come in short blocks.

@@ -8,6 +8,7 @@ import numpy as np
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.methods.filters import preprocessing
+from mogstudio.methods.guard import naming_the_update
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.frames import Feed, FrameStore
 from mogstudio.replay.memory import Reservation
@@ -35,7 +36,7 @@ def measure_model(
     counted = np.s_[:] if clip.ignored is None else ~clip.ignored
     indices = np.unique(np.r_[0 : len(clip) : math.ceil(len(clip) / _MOST_COUNTS), len(clip) - 1])
     single, learning, seen = [], [], 0
-    with Reservation(model.nbytes) as held:
+    with Reservation(model.nbytes) as held, naming_the_update(clip):
         for index in indices:
             for block in frames.between(feed, seen, index + 1):
                 progress(seen, len(clip))

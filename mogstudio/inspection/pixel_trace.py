@@ -12,6 +12,7 @@ from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
+from mogstudio.methods.guard import naming_the_update
 from mogstudio.methods.method import Method
 from mogstudio.methods.model import check_pixel
 from mogstudio.methods.readings import Reading, Trace
@@ -102,7 +103,7 @@ class Recorder:
     """
 
     def __init__(self, recipe: Recipe, clip: ScopedClip, pixels: Sequence[Pixel]) -> None:
-        self.recipe = recipe
+        self.recipe, self._clip = recipe, clip
         self.length = 0
         places = np.array([[y * clip.width + x for x, y in pixels]])
         self._pixels, self._subset = pixels, Subset.empty(clip, places, recipe.params, len(clip))
@@ -121,7 +122,8 @@ class Recorder:
         self._subset.fill(self.length, frames)
         if self._model is not None:
             for frame in frames:
-                raw = self._model.apply(frame)
+                with naming_the_update(self._clip):
+                    raw = self._model.apply(frame)
                 for (x, y), log in self._logs.items():
                     log.add(raw[y, x])
         self.length += len(frames)
@@ -132,4 +134,5 @@ class Recorder:
         if self._model is not None:
             return self._logs[pixel].trace(values[: self.length].copy())
         start = None if subset.start is None else subset.start[0, column]
-        return self.recipe.method.trace_pixel(values[: self.length].copy(), self.recipe.params, start)
+        with naming_the_update(self._clip, subset.places[:, column:]):
+            return self.recipe.method.trace_pixel(values[: self.length].copy(), self.recipe.params, start)

@@ -90,7 +90,8 @@ class _Follower:
 
     def update_traces(self) -> None:
         if self._recorder and self.length > max(map(len, self.traces.values()), default=0):
-            self.traces = {pixel: self._recorder.trace(pixel) for pixel in self._pixels}
+            with suppress(InputError):  # the panes say why
+                self.traces = {pixel: self._recorder.trace(pixel) for pixel in self._pixels}
 
     def head_is_due(self, index: int) -> bool:
         return not (self.pixelwise or self.head.failed_at <= index or self.head.position == index + 1)

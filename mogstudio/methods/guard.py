@@ -9,11 +9,11 @@ from contextvars import ContextVar
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from mogstudio.common import Array
+from mogstudio.common import Array, counted
 from mogstudio.errors import InputError
 from mogstudio.methods.code import Code, is_ours
 from mogstudio.methods.method import SHADOW, Method
@@ -38,6 +38,38 @@ class PluginError(InputError):
     file: str | None = None
     line: int | None = None
     update: FailedUpdate | None = None
+    named: bool = False
+    """Whether the message names `update`. Until then, that may be in trial frames or a sample of pixels."""
+
+
+class _Clip(Protocol):
+    name: str
+    width: int
+
+    def number(self, index: int) -> int: ...
+
+    def source_pixel(self, x: int, y: int) -> tuple[int, int]: ...
+
+
+@contextlib.contextmanager
+def naming_the_update(clip: _Clip | None, places: Array | None = None) -> Iterator[None]:
+    """Add the clip, frame and pixel to the failure of a model that is given `clip`'s frames from the first.
+
+    For a model of a subset, `places` has each of its pixels' y × width + x in the clip.
+    """
+    try:
+        yield
+    except PluginError as error:
+        if error.update and not error.named:
+            (x, y), index = error.update
+            if clip is None:
+                words = f"pixel {x, y}, after {counted(index, 'frame')}"
+            else:
+                y, x = (y, x) if places is None else divmod(int(places[y, x]), clip.width)
+                words = f"pixel {clip.source_pixel(x, y)} in frame {clip.number(index)} of {clip.name}"
+            error.args = (f"{error} It failed at {words}.",)
+            error.update, error.named = FailedUpdate((x, y), index), True
+        raise
 
 
 class SourceError(InputError):

@@ -12,6 +12,7 @@ import numpy as np
 from mogstudio.common import Array
 from mogstudio.errors import InputError
 from mogstudio.methods.filters import Preprocessor
+from mogstudio.methods.guard import naming_the_update
 from mogstudio.methods.method import Method
 from mogstudio.methods.readings import Map, Mixture
 from mogstudio.methods.recipe import Recipe
@@ -62,7 +63,7 @@ class Model:
         Returns:
             The (H, W) uint8 mask, with 255 for foreground and 0 for background.
         """
-        with self._lock:
+        with self._lock, naming_the_update(None):
             seen = self._admit(np.asarray(frame)[None])[0]
             raw = self._started.apply(seen)
         return self.recipe.finish(seen, raw)
@@ -88,7 +89,7 @@ class Model:
             raise InputError(
                 f"Shape {frames.shape} looks like one RGB frame: use apply, or pass (n, H, W, 3)."
             )
-        with self._lock:
+        with self._lock, naming_the_update(None):
             seen = self._admit(frames)
             masks = self._started.apply_many(seen)
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array
 from mogstudio.methods.filters import Preprocessor, postprocess, preprocessing
+from mogstudio.methods.guard import naming_the_update
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.readings import Map
 from mogstudio.methods.recipe import Recipe
@@ -103,7 +104,7 @@ class _SharedModel:
         panes = [pane for pane in dict.fromkeys(panes) if pane.source in recipes]
         self._panes = {recipe: [pane for pane in panes if pane.source == recipe] for recipe in recipes}
         self._views = {pane.model_view for pane in panes if pane.model_view}
-        self._ignored = scoped.ignored
+        self._clip, self._ignored = scoped, scoped.ignored
         self._keep_shadows = keep_shadows and self.recipe.method.marks_shadows
         warm_up(self.recipe)
         self.model = self.recipe.start(scoped.height, scoped.width, background)
@@ -141,7 +142,7 @@ class _SharedModel:
         raws: list[Array] = []
         views: _Views = {}
         for start, stop in pairwise([0, *sorted(stops)]):
-            with self.learning.lap(stop - start):
+            with self.learning.lap(stop - start), naming_the_update(self._clip):
                 masks = self.model.apply_many(seen[start:stop])
             raws += list(masks)
             if (index := block.start + stop - 1) in block.truths:

@@ -5,6 +5,7 @@ The caller chooses the pixels. This module alone says which methods give them th
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -15,6 +16,7 @@ from mogstudio.clips.truth.mask_values import FOREGROUND
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.methods.code import is_ours
 from mogstudio.methods.filters import Preprocessor, preprocess
+from mogstudio.methods.guard import naming_the_update
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Params, Stage
 from mogstudio.methods.recipe import Recipe
@@ -72,12 +74,13 @@ class Subset:
     """(frames, h, w, 3)."""
     start: Array | None
     """(h, w, 3): their colours in the clean background, if the scope has one."""
+    clip: ScopedClip | None = None
 
     @classmethod
     def empty(cls, clip: ScopedClip, places: Array, params: Params, length: int) -> "Subset":
         """With room for `length` frames, which `fill` takes."""
         start = clean_start(clip, params, partial(_take, places))
-        return cls(places, np.empty((length, *places.shape, 3), np.uint8), start)
+        return cls(places, np.empty((length, *places.shape, 3), np.uint8), start, clip)
 
     @classmethod
     def of_pixel(cls, values: Array, start: Array | None) -> "Subset":
@@ -121,7 +124,9 @@ class SubsetRun:
     def advance(self, stop: int) -> Array:
         """The raw labels of the frames that it hasn't seen, up to the one before `stop`."""
         frames, self._seen = self.subset.values[self._seen : stop], stop
-        return self.model.apply_many(frames)
+        clip = self.subset.clip
+        with naming_the_update(clip, self.subset.places) if clip else nullcontext():
+            return self.model.apply_many(frames)
 
     def foreground(self, index: int) -> Array:
         """Go on to this frame, and say which pixels are foreground in it, as a flat array."""

@@ -13,6 +13,7 @@ from mogstudio.common import Array
 from mogstudio.methods.compensation.compensator import Compensator, Renewal
 from mogstudio.methods.compensation.explanation import NEW_IN_VIEW
 from mogstudio.methods.compensation.pictures import above, copy_where, to_frame, to_picture
+from mogstudio.methods.guard import PluginError
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.readings import Map, Reading
@@ -58,12 +59,16 @@ class Compensated(Method):
 
     def apply(self, frame: Array) -> Array:
         picture = to_picture(frame)
-        if self._reference is None:
-            self._begin(picture)
-        else:
-            picture = self._compensate(picture, self._reference)
-        model, camera = self._model, self._compensator.camera
-        labels = model.apply(to_frame(picture[:, : model.height, : model.width]))
+        try:
+            if self._reference is None:
+                self._begin(picture)
+            else:
+                picture = self._compensate(picture, self._reference)
+            model, camera = self._model, self._compensator.camera
+            labels = model.apply(to_frame(picture[:, : model.height, : model.width]))
+        except PluginError as error:
+            error.update = None  # the model restarts and moves, so its frames and pixels aren't the clip's
+            raise
         if camera.still:
             return labels
         known = np.zeros(camera.shape, np.uint8)

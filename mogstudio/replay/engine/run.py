@@ -2,6 +2,7 @@
 
 import logging
 import math
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,8 +10,9 @@ import numpy as np
 
 from mogstudio.clips.scope import CleanStart
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.common import Array
+from mogstudio.common import Array, Progress
 from mogstudio.methods.filters import preprocessing
+from mogstudio.methods.guard import PluginError, naming_the_update
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Params, Stage
 from mogstudio.methods.recipe import Recipe
@@ -76,11 +78,13 @@ class Run:
         self.begun = False
         self.checkpoints = frames.cache.owner((RunKey.of(recipe, clip).learning(), sample))
         self._clip = clip
-        self._frames = frames
+        self.frames = frames
         self._cache = frames.cache
         self._shape = sample.shape if sample else (clip.height, clip.width)
         self._open: tuple[int, PackedLabels] | None = None
         self._counters: dict[str, Array] = {}
+        self._fails_at = 0
+        """A frame at which a step failed midway. Steps end before it, so that the masks up to it are kept."""
         self._checkpoint_every = math.ceil(frames.block_count / _CHECKPOINTS)
 
     @property
@@ -104,7 +108,7 @@ class Run:
 
     def resume_point(self, index: int) -> int:
         """The first frame that must be run to reach this one."""
-        length = self._frames.block_length
+        length = self.frames.block_length
         saved = (block * length for block in self._cache.blocks(Shelf.CHECKPOINTS, self.checkpoints))
         return max((start for start in (self.position, *saved) if start <= index), default=0)
 
@@ -118,7 +122,7 @@ class Run:
         `paused` says that the playhead rests on the frame, so that a checkpoint there will be of use.
         """
         self.begun = True
-        if self.model is None or not 0 <= index - self.position < self._frames.block_length:
+        if self.model is None or not 0 <= index - self.position < self.frames.block_length:
             start = self.resume_point(index)
         else:
             start = self.position
@@ -132,8 +136,24 @@ class Run:
             if self.position == start:  # else the checkpoint was evicted just now
                 self._step(frames, index, stop_there, paused)
         except Exception as error:
-            self.fail(error, self.position)
+            update = error.update if isinstance(error, PluginError) and error.named else None
+            if update and update.frame > self.position and update.frame != self._fails_at:
+                self._fails_at = update.frame
+            else:
+                self.fail(error, self.position)
             self.park()
+
+    def model_before(self, index: int, progress: Progress) -> Method:
+        """Bring the model to just before this frame, and keep no masks. A failure on the way is raised."""
+        if index == 0:
+            self._go_to(0)
+        while self.model is None or self.position != index:
+            progress(self.position, index)
+            if self.error and self.failed_at < index:
+                raise self.error
+            self.advance(index - 1, stop_there=True)
+            self._cache.forget(self)
+        return self.model
 
     def fail(self, error: Exception, index: int, unreadable: bool = False) -> None:
         _log.info("%s stopped at frame index %d", self.recipe.name, index, exc_info=error)
@@ -160,13 +180,13 @@ class Run:
 
     def _read(self, start: int) -> Array:
         self._clip.starting_background()
-        return self._frames.following(self.feed, start)
+        return self.frames.following(self.feed, start)
 
     def _go_to(self, start: int) -> None:
         if self.model is not None and start == self.position:
             return
         self.park()
-        if saved := self._cache.get(Shelf.CHECKPOINTS, self.checkpoints, start // self._frames.block_length):
+        if saved := self._cache.get(Shelf.CHECKPOINTS, self.checkpoints, start // self.frames.block_length):
             params = self.recipe.params
             self.model = saved.copy() if saved.params == params else saved.relabelled(params)
             self.position = start
@@ -176,17 +196,22 @@ class Run:
             self.model = self.recipe.start(*self._shape, self._clip.starting_background())
 
     def _step(self, frames: Array, index: int, stop_there: bool, paused: bool) -> None:
-        model, length = self.model, self._frames.block_length
+        model, length = self.model, self.frames.block_length
         assert model is not None
         frames = frames[: max(1, int(STEP_SECONDS / self.pace)) if self.pace else 1]
         if stop_there or paused:
             frames = frames[: index + 1 - self.position]
+        if self.position < self._fails_at:
+            frames = frames[: self._fails_at - self.position]
         block, offset = divmod(self.position, length)
         if offset == 0:
             self._begin_block(block, model)
             if self._wants_checkpoint(block, model, index // length - block, stop_there, paused):
                 self._cache.put(Shelf.CHECKPOINTS, self.checkpoints, block, model.copy())
-        with self.stopwatch.lap(len(frames)):
+        with (
+            self.stopwatch.lap(len(frames)),
+            nullcontext() if self.feed.sample else naming_the_update(self._clip),
+        ):
             masks, counters = _apply(model, frames)
         # The first frame may include compiling.
         if self.position > 0:
@@ -200,10 +225,10 @@ class Run:
         self.position += len(frames)
 
     def _begin_block(self, block: int, model: Method) -> None:
-        masks = PackedLabels(len(self._frames.span(block)), *self._shape, binary=not model.marks_shadows)
+        masks = PackedLabels(len(self.frames.span(block)), *self._shape, binary=not model.marks_shadows)
         self._open = block, masks
         kept = self._cache.get(Shelf.MASKS, self, block)
-        if kept is None or kept.filled < len(self._frames.span(block)):
+        if kept is None or kept.filled < len(self.frames.span(block)):
             self._cache.put(Shelf.MASKS, self, block, masks)
 
     def _wants_checkpoint(
@@ -220,11 +245,11 @@ class Run:
         if stop_there:
             return regular or to_go < 2
         # A quick run that keeps all its masks has no use for copies, unless other runs can start from them.
-        useful = bool(model.label_parameters) or not (model.pixelwise and self._frames.fits)
+        useful = bool(model.label_parameters) or not (model.pixelwise and self.frames.fits)
         return useful and (regular or (paused and to_go == 0))
 
     def _masks_with(self, index: int) -> tuple[PackedLabels | None, int]:
-        block, offset = divmod(index, self._frames.block_length)
+        block, offset = divmod(index, self.frames.block_length)
         masks = self._cache.get(Shelf.MASKS, self, block)
         # The open block is held here too, so that even the smallest budget lets the run deliver.
         if (masks is None or offset >= masks.filled) and (held := self._open) and held[0] == block:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from mogstudio.gui.features.code.lines import LineTracer, state_html
+from mogstudio.gui.features.code.lines import LineTracer, reads_html, state_html
 from mogstudio.gui.pixel.inspected_pixel import InspectedPixel, Look
 from mogstudio.gui.pixel.table import channels_text, component_row, heading_row
 from mogstudio.inspection.component_tracks import Standing
@@ -16,18 +16,23 @@ def equations_html(look: Look, tracer: LineTracer) -> tuple[str, str]:
     subject = look.subject
     if not (subject and look.verdict):
         return escape(look.note), ""
-    states = _state_rows("Before", look.standing) if look.standing.before else ""
-    states += _state_rows("After", subject.tracks.after(look.row))
-    states = f"<table width=100% cellspacing=0 cellpadding=1>{states}</table>"
-    if issubclass(subject.recipe.method, Rule):
-        lines, note = tracer.trace(look)
-        steps = lines.steps if lines else ()
-        if not subject.trace.k.any():
-            states = state_html(lines.trace) if lines else ""
-    else:
+    method = subject.recipe.method
+    if not issubclass(method, Rule):
         steps = subject.trace.arithmetic(look.row)
         note = "" if steps else "This method lists no steps."
-    return _steps_html(look, subject, steps, note), states
+        return _steps_html(look, subject, steps, note), _mixtures_html(look, subject)
+    lines, note = tracer.trace(look)
+    if subject.trace.k.any() and not method.keeps_samples:
+        states = _mixtures_html(look, subject) + (reads_html(lines.trace) if lines else "")
+    else:
+        states = state_html(lines.trace) if lines else ""
+    return _steps_html(look, subject, lines.steps if lines else (), note), states
+
+
+def _mixtures_html(look: Look, subject: InspectedPixel) -> str:
+    rows = _state_rows("Before", look.standing) if look.standing.before else ""
+    rows += _state_rows("After", subject.tracks.after(look.row))
+    return f"<table width=100% cellspacing=0 cellpadding=1>{rows}</table>"
 
 
 def _steps_html(look: Look, subject: InspectedPixel, steps: Sequence[Step], note: str) -> str:

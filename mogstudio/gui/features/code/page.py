@@ -40,7 +40,7 @@ class CodePage(QWidget):
         super().__init__()
         self._session = session = studio.session
         self._inspection = studio.inspection
-        self.tracer = LineTracer(session.tasks, self._show)
+        self.tracer = LineTracer(session, self._show)
         self.comparison = Job[Comparison](session.tasks, self._compared, "Comparing")
         self._goes_there = False
         self._scrolled_for: object = None
@@ -69,6 +69,7 @@ class CodePage(QWidget):
 
     def hideEvent(self, event: QHideEvent | None) -> None:
         self.comparison.stop()
+        self.tracer.release()
         self._goes_there = False
 
     def _practise(self) -> None:

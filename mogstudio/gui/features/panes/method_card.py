@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PyQt6.QtWidgets import QMenu
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QLayout, QMenu
 
 from mogstudio.colours import series_colour
 from mogstudio.common import counted
@@ -14,9 +15,10 @@ from mogstudio.experiments.pane_names import differences, short_title
 from mogstudio.experiments.pictures import compared_position, view_of, views_of, wanted_by
 from mogstudio.gui.common.glossary_tips import glossary_tip
 from mogstudio.gui.common.messages import ask_text, describe
-from mogstudio.gui.common.widgets import Tags, add_item, score_text
+from mogstudio.gui.common.widgets import Tags, add_item, button, column, score_text
 from mogstudio.gui.display import PaneDisplay
 from mogstudio.gui.features.panes.card import Card
+from mogstudio.gui.session import SHOW_FAILURE, Failure
 from mogstudio.gui.studio import Studio
 from mogstudio.gui.view import METHODS
 from mogstudio.publishing.snippets import as_opencv
@@ -35,6 +37,15 @@ class MethodCard(Card):
         self.header.row.insertWidget(0, self._tag)
         for signal in (self.canvas.clicked, self.header.clicked):
             signal.connect(self.select)
+        self._failure: Failure | None = None
+        self.to_failure = button(
+            SHOW_FAILURE, lambda: self._failure and self._session.show_failure(self._failure)
+        )
+        layout = column(self.to_failure)
+        layout.setAlignment(self.to_failure, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom)
+        layout.setContentsMargins(0, 0, 0, 6)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self.canvas.setLayout(layout)
 
     @property
     def pane(self) -> Pane:
@@ -60,7 +71,12 @@ class MethodCard(Card):
 
     def show_scene(self) -> None:
         session, shown = self._session, self._shown()
-        scene = session.display
+        scene, self._failure = session.display, None
+        if scene and shown:
+            self._failure = Failure.of(
+                session.clip, scene.order.looks[self.position].recipe, shown.result.error
+            )
+        self.to_failure.setVisible(self._failure is not None)
         if scene is None or shown is None:
             self.canvas.show_picture(None, self._working_text() if session.clip else "")
             self._show_scores([""])

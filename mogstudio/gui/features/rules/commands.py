@@ -11,6 +11,7 @@ from mogstudio.gui.common.messages import ask_file, describe, present
 from mogstudio.gui.features.rules.copies import CopyDialog, keep_version
 from mogstudio.gui.features.rules.packed_files import PackedFiles
 from mogstudio.gui.features.rules.reloader import PluginFile, Reloader
+from mogstudio.gui.session import SHOW_FAILURE, Failure
 from mogstudio.gui.studio import Studio
 from mogstudio.methods.new_method import can_copy
 from mogstudio.methods.plugins import method_of
@@ -39,7 +40,7 @@ class Rules:
         )
         commands.bind("Edit its file", self._edit, lambda: self._recipe.code and self._recipe.code.path)
         reloader.changed.connect(self._show_file)
-        reloader.failed_here.connect(lambda file, error: self._tell(file, describe(error), wrong=True))
+        reloader.failed_here.connect(lambda file, error, at: self._tell(file, describe(error), True, at))
         reloader.recovered.connect(lambda: self._show_file(self._file) if self._file else None)
         session.panes_changed.connect(self._withdraw_if_unused)
 
@@ -90,7 +91,7 @@ class Rules:
             self._tell(file, f"Compiling {file.path.name}…")
         elif file.mistake:
             advice = "The last good version is still running." if file.code else "Mend it, and save it."
-            self._tell(file, f"{describe(file.mistake)} {advice}", wrong=True)
+            self._tell(file, f"{describe(file.mistake)} {advice}", True, file.failure)
         elif file.earlier:
             text = f"The pane shows {file.path.name} as saved at {time.strftime('%X', file.time)}."
             added = ", ".join(each.label or each.name for each in file.new_parameters)
@@ -98,9 +99,11 @@ class Rules:
         else:
             self._tell(file, f"Edit {file.path} and save it. Its pane follows each save.")
 
-    def _tell(self, file: PluginFile, text: str, wrong: bool = False) -> None:
+    def _tell(self, file: PluginFile, text: str, wrong: bool = False, failure: Failure | None = None) -> None:
         self._file, session = file, self._session
         actions: dict[str, Callable[[], object]] = {}
+        if failure:
+            actions[SHOW_FAILURE] = partial(session.show_failure, failure)
         if not (wrong or file.compiling):
             if file.earlier:
                 actions["Keep the version before"] = partial(keep_version, session, self.reloader, file)

@@ -10,7 +10,7 @@ from PyQt6.QtCore import QObject, pyqtSignal
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.experiments.plugin_files import is_packed
 from mogstudio.gui.features.rules.watcher import Watcher
-from mogstudio.gui.session import Session
+from mogstudio.gui.session import Failure, Session
 from mogstudio.methods.code import Code
 from mogstudio.methods.guard import PluginError
 from mogstudio.methods.parameters import Parameter
@@ -34,6 +34,8 @@ class PluginFile:
     """While it was compiling."""
     mistake: Exception | None = None
     """Why the file as it is saved doesn't run."""
+    failure: Failure | None = None
+    """Where `mistake` happened, if that was in an update of the clip."""
     on_trial: tuple[ScopedClip | None, list[Recipe]] = (None, [])
     """A failure is the new version's fault only on the clip and with the values that it came in with."""
 
@@ -51,7 +53,7 @@ class PluginFile:
 
 class Reloader(QObject):
     changed = pyqtSignal(PluginFile)
-    failed_here = pyqtSignal(PluginFile, Exception)
+    failed_here = pyqtSignal(PluginFile, Exception, object)
     """The version in use fails with the present clip or values, and there is none to go back to."""
     recovered = pyqtSignal()
     """Nothing fails any more."""
@@ -93,6 +95,7 @@ class Reloader(QObject):
 
         def finish(mistake: Exception | None) -> None:
             file.compiling, file.mistake, file.code = False, mistake, newest_version(file.path) or before
+            file.failure = None
             if before and file.code != before:
                 file.earlier.append((before, shown))
                 file.time = localtime()
@@ -134,15 +137,17 @@ class Reloader(QObject):
             if file is None or recipe.code != file.code or recipe in reported:
                 continue
             clip, recipes = file.on_trial
+            failure = Failure.of(self._session.clip, recipe, error)
             if file.compiling:
                 self._reported.remove(recipe)
             elif file.earlier and clip is self._session.clip and recipe in recipes:
+                file.failure = file.failure if file.mistake else failure
                 file.code, file.mistake = file.earlier.pop()[0], file.mistake or error
                 restore(file.code)
                 self._show(file)
                 self.changed.emit(file)
             else:
-                self.failed_here.emit(file, error)
+                self.failed_here.emit(file, error, failure)
 
     def _failures(self) -> dict[Recipe, Exception]:
         """At the frame on screen, or anywhere in the clip once the score pass has come there."""
