@@ -120,17 +120,19 @@ class Recorder:
 
     def feed(self, frames: Array) -> None:
         self._subset.fill(self.length, frames)
-        if self._model is not None:
-            for frame in frames:
-                with naming_the_update(self._clip):
-                    raw = self._model.apply(frame)
-                for (x, y), log in self._logs.items():
-                    log.add(raw[y, x])
-        self.length += len(frames)
+        if self._model is None:
+            self.length += len(frames)
+            return
+        for frame in frames:
+            with naming_the_update(self._clip):
+                raw = self._model.apply(frame)
+            for (x, y), log in self._logs.items():
+                log.add(raw[y, x])
+            self.length += 1
 
-    def trace(self, pixel: Pixel) -> Trace:
+    def trace(self, pixel: Pixel, stop: int | None = None) -> Trace:
         subset, column = self._subset, self._pixels.index(pixel)
-        values = subset.values[:, 0, column]
+        values = subset.values[:stop, 0, column]
         if self._model is not None:
             return self._logs[pixel].trace(values[: self.length].copy())
         start = None if subset.start is None else subset.start[0, column]

@@ -10,6 +10,7 @@ import numpy as np
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.errors import InputError
 from mogstudio.inspection.pixel_trace import Pixel, Recorder
+from mogstudio.methods.guard import PluginError
 from mogstudio.methods.readings import Trace
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.frames import FrameStore
@@ -90,8 +91,7 @@ class _Follower:
 
     def update_traces(self) -> None:
         if self._recorder and self.length > max(map(len, self.traces.values()), default=0):
-            with suppress(InputError):  # the panes say why
-                self.traces = {pixel: self._recorder.trace(pixel) for pixel in self._pixels}
+            self.traces = {pixel: _until_failure(self._recorder, pixel) for pixel in self._pixels}
 
     def head_is_due(self, index: int) -> bool:
         return not (self.pixelwise or self.head.failed_at <= index or self.head.position == index + 1)
@@ -114,6 +114,16 @@ class _Follower:
             for x, y in self._pixels
         }
         return {pixel: replace(row, start=index) for pixel, row in rows.items()}
+
+
+def _until_failure(recorder: Recorder, pixel: Pixel) -> Trace:
+    """The pane says why a rule's trace ends early."""
+    try:
+        return recorder.trace(pixel)
+    except PluginError as error:
+        if not (error.update and error.update.frame):
+            raise
+        return recorder.trace(pixel, error.update.frame)
 
 
 class TraceWorker:

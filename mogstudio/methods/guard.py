@@ -67,7 +67,7 @@ def naming_the_update(clip: _Clip | None, places: Array | None = None) -> Iterat
             else:
                 y, x = (y, x) if places is None else divmod(int(places[y, x]), clip.width)
                 words = f"pixel {clip.source_pixel(x, y)} in frame {clip.number(index)} of {clip.name}"
-            error.args = (f"{error} It failed at {words}.",)
+            error.args = (f"{error} That was at {words}.",)
             error.update, error.named = FailedUpdate((x, y), index), True
         raise
 

@@ -97,7 +97,7 @@ def test_a_failed_pane_leads_to_its_update_and_keeps_the_masks_before(studio, pa
     studio.key(Qt.Key.Key_Left)
     studio.settle()
     assert studio.shown_mask(0) is not None and not studio.window.grid.methods[0].to_failure.isVisible()
-    assert "frame 44" in studio.window.code.text.toPlainText()
+    assert "frame 44" in studio.window.code.text.toPlainText() and studio.window.inspection.look.verdict
 
 
 def test_a_failed_save_shows_its_own_lines_while_the_last_good_version_runs(studio, path):

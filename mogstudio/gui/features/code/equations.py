@@ -1,5 +1,6 @@
 """One frame's update, equation by equation, beside the model before and after it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from html import escape
 
@@ -9,6 +10,8 @@ from mogstudio.gui.pixel.table import channels_text, component_row, heading_row
 from mogstudio.inspection.component_tracks import Standing
 from mogstudio.methods.readings import Step
 from mogstudio.methods.rule import Rule
+
+_MOST_REPEATS = 6
 
 
 def equations_html(look: Look, tracer: LineTracer) -> tuple[str, str]:
@@ -26,7 +29,21 @@ def equations_html(look: Look, tracer: LineTracer) -> tuple[str, str]:
         states = _mixtures_html(look, subject) + (reads_html(lines.trace) if lines else "")
     else:
         states = state_html(lines.trace) if lines else ""
-    return _steps_html(look, subject, lines.steps if lines else (), note), states
+    return _steps_html(look, subject, _shortened(lines.steps) if lines else (), note), states
+
+
+def _shortened(steps: Sequence[Step]) -> list[Step]:
+    """A loop over many samples shows its first turns, and says how many more there were."""
+    totals, seen = Counter((step.title, step.formula) for step in steps), Counter[tuple[str, str]]()
+    kept = []
+    for step in steps:
+        line = step.title, step.formula
+        seen[line] += 1
+        if totals[line] <= _MOST_REPEATS or seen[line] < 3:
+            kept.append(step)
+        elif seen[line] == 3:
+            kept.append(Step(*line, f"… {totals[line] - 2} more …"))
+    return kept
 
 
 def _mixtures_html(look: Look, subject: InspectedPixel) -> str:

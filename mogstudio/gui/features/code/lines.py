@@ -181,17 +181,21 @@ def state_html(lines: LineTrace) -> str:
 
 
 def reads_html(lines: LineTrace) -> str:
-    """One row for each thing that the update read through its place, with the offsets that it was read at."""
+    """Each thing that the update read through its place, with the offsets that it was read at."""
     found = defaultdict(list)
     for read, value in lines.reads.items():
         place, _, name = read.partition(".")
         text = "" if name == "pixel" else textwrap.shorten(_plain(value), _LONGEST_READ, placeholder=" …")
-        words = [f"<span class=dim>{place.removeprefix('here') or place}</span>", escape(text)]
-        found[name].append("<nobr>" + " ".join(words).strip() + "</nobr>")
-    rows = "".join(
-        f"<tr><td class=whole>{escape(name)} </td><td width=100%>{' · '.join(values)}</td></tr>"
-        for name, values in found.items()
-    )
+        offset = place.removeprefix("here") or place
+        found[name].append(f"<td class=whole><span class=dim>{offset}</span> {escape(text)}</td>")
+    rows = ""
+    for name, cells in found.items():
+        label = f"<td class=whole>{escape(name)} </td>"
+        if len(cells) == 1:
+            rows += f"<tr>{label}{cells[0]}</tr>"
+        else:
+            rows += f"<tr>{label}</tr>"
+            rows += "".join(f"<tr>{''.join(cells[at : at + 2])}</tr>" for at in range(0, len(cells), 2))
     heading = "<tr class=stripe><th align=left colspan=2>Read at (across, down) from here</th></tr>"
     return f"<table width=100% cellspacing=0 cellpadding=1>{heading}{rows}</table>" if rows else ""
 

@@ -38,9 +38,7 @@ class MethodCard(Card):
         for signal in (self.canvas.clicked, self.header.clicked):
             signal.connect(self.select)
         self._failure: Failure | None = None
-        self.to_failure = button(
-            SHOW_FAILURE, lambda: self._failure and self._session.show_failure(self._failure)
-        )
+        self.to_failure = button(SHOW_FAILURE, self._show_failure)
         layout = column(self.to_failure)
         layout.setAlignment(self.to_failure, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom)
         layout.setContentsMargins(0, 0, 0, 6)
@@ -118,6 +116,11 @@ class MethodCard(Card):
             about = f"{self._total} is over {share} {counted(truths, 'frame')} with truth."
         self.figures.setToolTip(glossary_tip("P R F", f"P, R and F are this frame's. {about}"))
         self._show_scores(self._scores)
+
+    def _show_failure(self) -> None:
+        self.canvas.clearFocus()  # so that the arrow keys step through frames
+        if self._failure:
+            self._session.show_failure(self._failure)
 
     def _show_scores(self, scores: list[str]) -> None:
         self._scores = scores
