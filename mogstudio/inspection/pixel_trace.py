@@ -12,6 +12,7 @@ from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
+from mogstudio.methods.guard import naming_the_update
 from mogstudio.methods.method import Method
 from mogstudio.methods.model import check_pixel
 from mogstudio.methods.readings import Mixture, Reading, Trace
@@ -119,7 +120,7 @@ class Recorder:
     """
 
     def __init__(self, recipe: Recipe, clip: ScopedClip, pixels: Sequence[Pixel]) -> None:
-        self.recipe = recipe
+        self.recipe, self._clip = recipe, clip
         self.length = 0
         places = np.array([[y * clip.width + x for x, y in pixels]])
         self._pixels, self._subset = pixels, Subset.empty(clip, places, recipe.params, len(clip))
@@ -140,20 +141,26 @@ class Recorder:
 
     def feed(self, frames: Array) -> None:
         self._subset.fill(self.length, frames)
-        if self._model is not None:
-            for frame in frames:
+        if self._model is None:
+            self.length += len(frames)
+            return
+        for frame in frames:
+            with naming_the_update(self._clip):
                 raw = self._model.apply(frame)
-                for (x, y), log in self._logs.items():
-                    log.add(raw[y, x])
-        self.length += len(frames)
+            for (x, y), log in self._logs.items():
+                log.add(raw[y, x])
+            self.length += 1
 
-    def trace(self, pixel: Pixel) -> Trace:
+    def trace(self, pixel: Pixel, stop: int | None = None) -> Trace:
         subset, column = self._subset, self._pixels.index(pixel)
-        values = subset.values[: self.length, 0, column].copy()
+        values = subset.values[: self.length, 0, column][:stop].copy()
         if self._model is not None:
             return self._logs[pixel].trace(values)
         start = None if subset.start is None else subset.start[0, column]
-        if self.recipe.method.readable:
-            return self.recipe.method.trace_pixel(values, self.recipe.params, start)
-        model = start_model(self.recipe, (1, 1), None if start is None else start.reshape(1, 1, 3))
-        return trace_of_labels(self.recipe.method, values, model.apply_many(values[:, None, None]).ravel())
+        with naming_the_update(self._clip, subset.places[:, column:]):
+            if self.recipe.method.readable:
+                return self.recipe.method.trace_pixel(values, self.recipe.params, start)
+            model = start_model(self.recipe, (1, 1), None if start is None else start.reshape(1, 1, 3))
+            return trace_of_labels(
+                self.recipe.method, values, model.apply_many(values[:, None, None]).ravel()
+            )

@@ -92,7 +92,8 @@ class Method(ABC):
     @classmethod
     def map_title(cls, name: str) -> str:
         usual = {cls.count_map: "Components K_j", cls.learning_map: "Who is learning", "sigma": "Spread σ"}
-        return {**usual, **cls.map_titles}.get(name, name.replace("_", " ").capitalize())
+        words = name.replace("_", " ").capitalize() if len(name) > 1 else name  # a symbol keeps its case
+        return {**usual, **cls.map_titles}.get(name, words)
 
     @classmethod
     def background_note(cls, params: Params) -> str:

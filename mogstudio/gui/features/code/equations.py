@@ -1,14 +1,17 @@
 """One frame's update, equation by equation, beside the model before and after it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from html import escape
 
-from mogstudio.gui.features.code.lines import LineTracer, state_html
+from mogstudio.gui.features.code.lines import LineTracer, reads_html, state_html
 from mogstudio.gui.pixel.inspected_pixel import InspectedPixel, Look
 from mogstudio.gui.pixel.table import channels_text, component_row, heading_row
 from mogstudio.inspection.component_tracks import Standing
 from mogstudio.methods.readings import Step
 from mogstudio.methods.rule import Rule
+
+_MOST_REPEATS = 6
 
 
 def equations_html(look: Look, tracer: LineTracer) -> tuple[str, str]:
@@ -16,18 +19,37 @@ def equations_html(look: Look, tracer: LineTracer) -> tuple[str, str]:
     subject = look.subject
     if not (subject and look.verdict):
         return escape(look.note), ""
-    states = _state_rows("Before", look.standing) if look.standing.before else ""
-    states += _state_rows("After", subject.tracks.after(look.row))
-    states = f"<table width=100% cellspacing=0 cellpadding=1>{states}</table>"
-    if issubclass(subject.recipe.method, Rule):
-        lines, note = tracer.trace(look)
-        steps = lines.steps if lines else ()
-        if not subject.trace.k.any():
-            states = state_html(lines.trace) if lines else ""
-    else:
+    method = subject.recipe.method
+    if not issubclass(method, Rule):
         steps = subject.trace.arithmetic(look.row)
         note = "" if steps else "This method lists no steps."
-    return _steps_html(look, subject, steps, note), states
+        return _steps_html(look, subject, steps, note), _mixtures_html(look, subject)
+    lines, note = tracer.trace(look)
+    if subject.trace.k.any() and not method.keeps_samples:
+        states = _mixtures_html(look, subject) + (reads_html(lines.trace) if lines else "")
+    else:
+        states = state_html(lines.trace) if lines else ""
+    return _steps_html(look, subject, _shortened(lines.steps) if lines else (), note), states
+
+
+def _shortened(steps: Sequence[Step]) -> list[Step]:
+    """A loop over many samples shows its first turns, and says how many more there were."""
+    totals, seen = Counter((step.title, step.formula) for step in steps), Counter[tuple[str, str]]()
+    kept = []
+    for step in steps:
+        line = step.title, step.formula
+        seen[line] += 1
+        if totals[line] <= _MOST_REPEATS or seen[line] < 3:
+            kept.append(step)
+        elif seen[line] == 3:
+            kept.append(Step(*line, f"… {totals[line] - 2} more …"))
+    return kept
+
+
+def _mixtures_html(look: Look, subject: InspectedPixel) -> str:
+    rows = _state_rows("Before", look.standing) if look.standing.before else ""
+    rows += _state_rows("After", subject.tracks.after(look.row))
+    return f"<table width=100% cellspacing=0 cellpadding=1>{rows}</table>"
 
 
 def _steps_html(look: Look, subject: InspectedPixel, steps: Sequence[Step], note: str) -> str:
