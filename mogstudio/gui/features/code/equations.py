@@ -23,7 +23,8 @@ def equations_html(look: Look, tracer: LineTracer) -> tuple[str, str]:
     if not issubclass(method, Rule):
         steps = subject.trace.arithmetic(look.row)
         note = "" if steps else "This method lists no steps."
-        return _steps_html(look, subject, steps, note), _mixtures_html(look, subject)
+        states = _mixtures_html(look, subject) if subject.has_components else ""
+        return _steps_html(look, subject, steps, note), states
     lines, note = tracer.trace(look)
     if subject.trace.k.any() and not method.keeps_samples:
         states = _mixtures_html(look, subject) + (reads_html(lines.trace) if lines else "")
