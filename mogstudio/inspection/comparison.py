@@ -1,5 +1,6 @@
 """Two methods on one clip: how many labels differ, and where they first part by more than rounding."""
 
+import textwrap
 from dataclasses import asdict, dataclass, field
 from itertools import zip_longest
 
@@ -114,6 +115,7 @@ def _column(name: str, side: Side) -> list[str]:
     lines = [name, f"label: {'foreground' if side.foreground else 'background'}"]
     if side.keeps_samples and side.after is not None:
         matched = np.flatnonzero(side.after.in_background)
+        lines += textwrap.wrap(side.reason.partition(": ")[2], 45)
         lines.append(f"it matches {len(matched)} of {len(side.after)} samples")
         lines += [f"  {slot + 1}. ({_numbers((side.before or side.after).means[slot])})" for slot in matched]
         return [*lines, "after the frame:", *(f"  {name} = {each:.5g}" for name, each in side.state.items())]

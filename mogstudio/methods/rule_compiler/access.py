@@ -79,7 +79,7 @@ def put(emit: Emitter, owner: Value, name: str, value: Value) -> None:
         return
     other = value.type.field if isinstance(value.type, RowType) else None
     if not other or other.dtype != field.dtype or other.kind != field.kind:
-        raise InputError(f"{name} is a list, so it takes only a list of the same kind and length")
+        raise InputError(f"{name} is a list, so set its items one by one, or give it another such field")
     cgutils.raw_memmove(emit.builder, address, value.ir, I64(field.length), field.item.itemsize)
 
 

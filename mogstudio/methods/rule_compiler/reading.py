@@ -130,9 +130,9 @@ def against_samples(value: Array, before: Mixture, after: Mixture) -> Why:
     """A reason for a label, from the samples that matched."""
     offsets, matched = np.abs(value - before.means), np.count_nonzero(after.in_background)
     nearest = offsets[offsets.max(axis=1).argmin()]
-    count = f"{matched} of its {len(before)} samples matched. " if matched else ""
+    count = f"the rule found {matched} matching samples among its {len(before)}. " if matched else ""
     channel = int(nearest.argmax())
-    gap = f"The nearest sample is {nearest[channel]:g} away, in {CHANNELS[channel]}."
+    gap = f"Over all channels, the nearest sample differs most in {CHANNELS[channel]}: {nearest[channel]:g}."
     return Why(f"{count or 'the rule says so. '}{gap}", channel)
 
 

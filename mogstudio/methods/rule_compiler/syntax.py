@@ -40,7 +40,10 @@ _REDUCTIONS = {
     "max": _EXTREME.format(">"),
     "min": _EXTREME.format("<"),
 }
-_CONTAINERS = "a rule can't make a list, set or dict: loop over the components, or declare a list as a field"
+_CONTAINERS = (
+    "a rule can't make a list, set or dict: loop over the components, or declare a list as a field "
+    "and set its items one by one"
+)
 _REFUSED = {
     (ast.List, ast.ListComp, ast.Set, ast.SetComp, ast.Dict, ast.DictComp): _CONTAINERS,
     (ast.GeneratorExp,): "`... for ... in ...` works only inside sum, any, all, min and max",

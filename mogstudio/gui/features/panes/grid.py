@@ -192,6 +192,8 @@ class PaneGrid(QWidget):
         clip = self._session.clip
         if clip is None:
             return "A camera has no ground truth."
+        if not len(clip.truth_indices) and len(clip.clip.truth_indices):
+            return "No ground truth in this range of frames."
         if not len(clip.truth_indices):
             return "No ground truth.\nAdd it with File › Attach truth, or paint it with Edit › Label frames."
         following = bisect_left(clip.truth_indices, self._session.index) % len(clip.truth_indices)
