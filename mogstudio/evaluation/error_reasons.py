@@ -87,7 +87,7 @@ def error_breakdown(scoped: ScopedClip, recipe: Recipe, progress: Progress = no_
     worst: dict[ErrorReason, dict[int, tuple[int, Example]]] = {reason: {} for reason in ErrorReason}
     background = scoped.starting_background(progress)
     # This model stays one frame behind the stream's, so it is the one that labelled the frame.
-    model = recipe.start(scoped.height, scoped.width, background) if gated else None
+    model = recipe.start(scoped.height, scoped.width, background, scoped.ignored) if gated else None
     stream = Stream(scoped, range(max(rows) + 1), with_truth=True)
     with Reservation() as memory:
         for moment in stream.results([PaneRequest(recipe)], progress):

@@ -186,7 +186,7 @@ class SliderCurves:
         if (recipe, 0) not in self._known:
             clip = self.clip
             rows: list[tuple[float, ...]] = []
-            model = recipe.start(clip.height, clip.width, clip.starting_background())
+            model = recipe.start(clip.height, clip.width, clip.starting_background(), clip.ignored)
             for block in self._engine.frames.between(Feed(preprocessing(recipe.params)), 0, len(clip)):
                 for seen in block:
                     progress(len(rows), len(clip))

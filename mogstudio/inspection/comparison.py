@@ -165,7 +165,10 @@ class _Scan:
         self.after_model_of_a = False
         self._suspects = np.zeros(size, bool)
         self._frames: list[int] = []
-        models = [recipe.start(clip.height, clip.width, clip.starting_background()) for recipe in recipes]
+        models = [
+            recipe.start(clip.height, clip.width, clip.starting_background(), clip.ignored)
+            for recipe in recipes
+        ]
         checked = 0
         for start, seen in seen_blocks(clip, [each.params for each in recipes], len(clip), progress):
             with naming_the_update(clip):

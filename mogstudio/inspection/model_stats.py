@@ -34,7 +34,7 @@ def measure_model(
     recipe: Recipe, clip: ScopedClip, frames: FrameStore, progress: Progress = no_progress
 ) -> ModelStats:
     """Run the model over the whole clip. Reading it costs more than a frame, so long clips are sampled."""
-    model = recipe.start(clip.height, clip.width, clip.starting_background())
+    model = recipe.start(clip.height, clip.width, clip.starting_background(), clip.ignored)
     method, feed = recipe.method, Feed(preprocessing(recipe.params))
     counted = np.s_[:] if clip.ignored is None else ~clip.ignored
     indices = np.unique(np.r_[0 : len(clip) : math.ceil(len(clip) / _MOST_COUNTS), len(clip) - 1])

@@ -127,7 +127,7 @@ class Recorder:
         self._logs: dict[Pixel, _Readings | _States] = {}
         self._model = None
         if not exact_on_subsets(recipe.method):
-            self._model = recipe.start(clip.height, clip.width, clip.starting_background())
+            self._model = recipe.start(clip.height, clip.width, clip.starting_background(), clip.ignored)
             log = _States if getattr(recipe.method, "sees_neighbours", False) else _Readings
             self._logs = {pixel: log(self._model, *pixel) for pixel in pixels}
 

@@ -78,8 +78,13 @@ class Method(ABC):
     """The same model as a `Rule`, as "module:Class", for the Code workspace and for editing a copy."""
     any_size: ClassVar[bool] = False
     """It works on frames of any size, so the studio may try it on small ones."""
+    heeds_ignored: ClassVar[bool] = False
+    """Its masks depend on `ignored`."""
     repeatable: ClassVar[bool] = True
     """False if two runs can differ, as when its random numbers can't be seeded."""
+
+    ignored: Array | None = None
+    """(H, W) bool: the pixels that the user has left out, if any. It is set before the first frame."""
 
     @classmethod
     def parameter(cls, name: str) -> Parameter:

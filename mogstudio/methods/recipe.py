@@ -86,9 +86,13 @@ class Recipe:
         later = {name: each.default for name, each in self.parameters.items() if each.stage > stage}
         return replace(self, params=Params({**self.params, **later}))
 
-    def start(self, height: int, width: int, background: Array | None = None) -> Method:
+    def start(
+        self, height: int, width: int, background: Array | None = None, ignored: Array | None = None
+    ) -> Method:
         """A fresh model, which has learnt the clean `background` if there is one."""
         model = self.method(self.params, height, width)
+        if model.heeds_ignored:
+            model.ignored = ignored
         if background is not None:
             model.start_from(self.seen_alone(background))
         return model

@@ -107,7 +107,7 @@ class _SharedModel:
         self._clip, self._ignored = scoped, scoped.ignored
         self._keep_shadows = keep_shadows and self.recipe.method.marks_shadows
         warm_up(self.recipe)
-        self.model = self.recipe.start(scoped.height, scoped.width, background)
+        self.model = self.recipe.start(scoped.height, scoped.width, background, scoped.ignored)
 
     def advance(self, block: Block, seen: Array, keep: Keep, out: _Results) -> None:
         raws, views = self._learn(block, seen)

@@ -168,9 +168,11 @@ def clean_start(clip: ScopedClip, params: Params, take: Callable[[Array], Array]
     return None if background is None else take(preprocess(background[None], params))[0]
 
 
-def start_model(recipe: Recipe, shape: tuple[int, ...], start: Array | None) -> Method:
+def start_model(
+    recipe: Recipe, shape: tuple[int, ...], start: Array | None, ignored: Array | None = None
+) -> Method:
     """A new model for small frames of this shape, which has learnt their `clean_start`."""
-    model = recipe.start(shape[0], shape[1])
+    model = recipe.start(shape[0], shape[1], ignored=ignored)
     if start is not None:
         model.start_from(start)
     return model

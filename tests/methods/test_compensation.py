@@ -86,7 +86,7 @@ def test_new_light_is_undone_at_once_and_an_object_is_not(change):
     scene = scenery()
     scene[BOX] += 50 - scene[BOX].mean()
     background, frame = to_picture(recorded(scene)), to_picture(recorded(change(with_box(scene.clip(0))), 1))
-    compensator = Compensator(background, SIZE, False, True, dawn=3, median=3)
+    compensator = Compensator(background, SIZE, None, False, True, dawn=3, median=3)
     for picture in (to_picture(recorded(scene, 2)), frame):
         restored = compensator.compensate(picture, background, np.zeros_like(background[0]))
     error = np.abs(restored.astype(int) - background).max(axis=0)[:HEIGHT]
@@ -98,7 +98,7 @@ def test_new_light_is_undone_at_once_and_an_object_is_not(change):
 def test_a_step_of_light_is_undone_at_once_however_long_the_light_was_steady():
     background = to_picture(recorded(scenery()))
     for length in range(1, 7):
-        compensator = Compensator(background, SIZE, False, True, dawn=3, median=3)
+        compensator = Compensator(background, SIZE, None, False, True, dawn=3, median=3)
         for seed, gain in enumerate([1] * length + [0.93], 1):
             picture = to_picture(recorded(gain * scenery(), seed))
             restored = compensator.compensate(picture, background, np.zeros_like(background[0]))
@@ -108,7 +108,7 @@ def test_a_step_of_light_is_undone_at_once_however_long_the_light_was_steady():
 def test_noise_and_traffic_in_a_plain_scene_are_no_camera_motion():
     rng, scene = np.random.default_rng(2), 30 + 0.1 * (scenery() - 120)
     background = to_picture(recorded(scene))
-    camera, last = CameraMotion(SIZE), background
+    camera, last = CameraMotion(SIZE, np.zeros_like(background[0])), background
     for step in range(40):
         light = scene + rng.normal(0, 4, scene.shape)
         light[20:70] = 0.5 * np.roll(scenery(50)[::-1], 3 * step, axis=1)

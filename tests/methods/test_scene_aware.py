@@ -132,7 +132,7 @@ def test_shake_is_taken_out_and_masks_follow_the_frame():
     model, masks = run(frames)
     assert ((masks[-1] == 255) != painted(True, scene=np.zeros((HEIGHT, WIDTH), bool))).sum() < 150
     assert model.maps()["evidence"].values[31:59, 41:69].min() > 0
-    assert share(run(frames, shake=False)[1][-1]) > 1.5 * share(masks[-1])
+    assert ((run(frames, shake=False)[1][-1] == 255) != (masks[-1] == 255)).sum() > 450
 
 
 def test_a_camera_that_stays_knocked_sees_the_whole_frame_again():
@@ -181,7 +181,7 @@ def test_files_that_name_a_removed_switch_still_open():
     assert pane_from_dict(saved, Path()).recipe == Recipe.of("scene-aware")
     with pytest.raises(InputError, match="sleepers"):
         Recipe.of("scene-aware", {"sleepers": True})
-    assert Recipe.of("scene-aware").method.identity()["revision"] == 2
+    assert Recipe.of("scene-aware").method.identity()["revision"] == 3
 
 
 def f_measure(frames, where=BOX):

@@ -43,27 +43,29 @@ class CanvasMove:
 
 
 class CameraMotion:
-    def __init__(self, size: Size) -> None:
+    def __init__(self, size: Size, hidden: Array) -> None:
         self._size, self.shape = size, padded(size)
         self._corners = np.array([[0, 1, 0, 1], [0, 0, 1, 1]]) * (np.array(size[::-1])[:, None] - 1.0)
         self._to_frame = self._to_canvas = similarity()
         self.still = True
         """The canvas and the frame coincide."""
-        self.visible = np.zeros(self.shape, np.uint8)
-        """The pixels of the canvas that the frame shows."""
-        self.visible[: size[0], : size[1]] = 255
-        self._first_view = self.visible
+        self.step: Array | None = None
+        """The homography from the last frame to this one, unless the camera was still in both."""
+        self.visible: Array = ~hidden
+        """The pixels of the canvas that the frame shows, except for those that are `hidden` in it."""
         self.known: Array = self.visible.copy()
         """The pixels of the canvas that an earlier frame showed."""
         self.recentred = False
 
     def follow(self, picture: Array, background: Array, last: Array, objects: Array) -> CanvasMove | None:
         """Find an RGB picture's view. If the canvas has to move, all that lies on it must move too."""
-        self.known = self.known | self.visible
-        usable, still, tried = self.known & ~objects, 0, 0
+        self.known, self.step = self.known | self.visible, None
+        usable, still, tried = self.known & self.visible & ~objects, 0, 0
         if not self.recentred:
             still, matched, tried = count_still(background[1], picture[1], usable)
-            if (2 * still >= matched and 8 * still >= tried) or 2 * cv2.countNonZero(usable) < usable.size:
+            if (2 * still >= matched and 8 * still >= tried) or 2 * cv2.countNonZero(
+                usable
+            ) < np.count_nonzero(self.visible):
                 self._look(None)
                 return None
         start = self._size, self._to_frame, self.recentred
@@ -80,6 +82,7 @@ class CameraMotion:
             return None
         if not agreeing:
             return None
+        self.step = compose(found, self._to_canvas)
         self._look(found)
         return self._recentre(view)
 
@@ -110,13 +113,22 @@ class CameraMotion:
         self._look(compose(self._to_frame, to_old))
         return move
 
-    def to_canvas(self, picture: Array) -> Array:
+    def to_canvas(self, picture: Array, hidden: Array) -> Array:
         """The picture on the canvas, which is undefined outside `visible`."""
         if self.still:
-            self.visible = self._first_view
+            self.visible = ~hidden
             return picture
         picture, self.visible = warp(picture, self._size, self._to_frame, self.shape, _RIM)
+        if hidden[: self._size[0], : self._size[1]].any():
+            covered = self.mask_on_canvas(hidden)
+            # The background may have learnt an overlay before that was known to be one.
+            self.visible, self.known = self.visible & ~covered, self.known & ~covered
         return picture
+
+    def mask_on_canvas(self, mask: Array) -> Array:
+        return (
+            mask if self.still else above(warp(mask[None], self._size, self._to_frame, self.shape)[0][0], 0)
+        )
 
     def to_view(self, planes: Array) -> Array:
         """Up to three uint8 planes of the canvas, as the frame sees them."""

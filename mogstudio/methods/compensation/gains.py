@@ -45,10 +45,12 @@ def tone_cells(cells: Array, tone: Array) -> Array:
     return result
 
 
-def overall_gain(cells: Array, toned: Array, voters: Array, gains: Array) -> tuple[Array, Array] | None:
+def overall_gain(
+    cells: Array, toned: Array, voters: Array, valid: Array, gains: Array
+) -> tuple[Array, Array] | None:
     """For each channel, the voters' median gain and their median change from `gains`. None if too few."""
     places = np.flatnonzero(voters)
-    if len(places) <= _FEWEST_VOTERS * voters.size:
+    if len(places) <= _FEWEST_VOTERS * np.count_nonzero(valid):
         return None
     places = places[:: len(places) // _MOST_VOTERS + 1]
     seen, known, last = (

@@ -22,7 +22,7 @@ from mogstudio.methods.compensation.gains import (
     overall_gain,
     tone_cells,
 )
-from mogstudio.methods.compensation.pictures import Size
+from mogstudio.methods.compensation.pictures import AROUND, Size
 from mogstudio.methods.compensation.plain import PlainCells
 from mogstudio.methods.compensation.steadiness import Steadiness
 from mogstudio.methods.compensation.tone import CONSTANT, SQUARE, Tone
@@ -41,7 +41,6 @@ _FEWEST_ALIKE = 0.12
 _EVEN = 0.02
 """Gains that differ by less than this are taken to be equal."""
 _MID_GREY = 128
-_AROUND = np.ones((3, 3), np.uint8)
 
 
 @kernel
@@ -145,15 +144,20 @@ class Light:
         self._field[:3] = self.overall[:, None, None]
         self._plain, self._steadiness, self._trusted = PlainCells(cells), Steadiness(), np.zeros(cells, bool)
 
-    def estimate(self, picture: Array, background: Array, valid: Array, free: Array) -> Array:
-        """Measure the light from two RGB pictures, and return the cells that it was measured in."""
+    def estimate(self, picture: Array, background: Array, valid: Array, free: Array, sudden: bool) -> Array:
+        """Measure the light from two RGB pictures, and return the cells that it was measured in.
+
+        A `sudden` change of all the view may bring hard shadows, so then the gains are smoothed less.
+        """
         if not self._steadiness.holds(picture):
             last = self._field[:3].copy()
-            self._trusted = self._estimate(picture, background, valid, free, last)
+            self._trusted = self._estimate(picture, background, valid, free, last, sudden)
             self._steadiness.note(last, self._field[:3])
         return self._trusted & valid
 
-    def _estimate(self, picture: Array, background: Array, valid: Array, free: Array, last: Array) -> Array:
+    def _estimate(
+        self, picture: Array, background: Array, valid: Array, free: Array, last: Array, sudden: bool
+    ) -> Array:
         cells, gains = compare_cells(picture, background, self._tone.veil), self._field[:3]
         alike = valid & (cells[CORRELATION] > _ALIKE)
         plain, sigmas = self._plain.find(cells, valid, free)
@@ -162,7 +166,7 @@ class Light:
         if np.count_nonzero(alike) >= _FEWEST_ALIKE * np.count_nonzero(voters):
             self._tone.follow(cells, voters)
         toned = tone_cells(cells, self._tone.weights)
-        if not (found := overall_gain(cells, toned, voters, gains)):
+        if not (found := overall_gain(cells, toned, voters, valid, gains)):
             return np.zeros_like(valid)
         self.overall, change = found
         gains *= change[:, None, None]
@@ -173,12 +177,18 @@ class Light:
         eligible = sound | plain & near_expected(cells, toned, gains)
         trusted = measure_gains(cells, toned, alike & supported, eligible, tolerances, last, gains)
         interpolate_gains(gains, trusted, self.overall)
+        measured = alike & supported & sudden
         for plane in gains:
-            plane[:] = cv2.medianBlur(plane, self._median)
+            np.copyto(plane, cv2.medianBlur(plane, 3 if sudden else self._median), where=~measured)
         np.clip(gains, 0.01, 100, out=gains)
-        spread = cv2.morphologyEx(gains[1], cv2.MORPH_GRADIENT, _AROUND) / gains[1]
+        spread = cv2.morphologyEx(gains[1], cv2.MORPH_GRADIENT, AROUND) / gains[1]
         self._field[3] = (spread / 2 - _EVEN).clip(0, 0.5)
         return trusted
+
+    @property
+    def uneven(self) -> bool:
+        """Whether it has hard edges, which cells can't follow."""
+        return bool((self._field[3] > 4 * _EVEN).mean() > 1 / 4)
 
     def undo(self, picture: Array, background: Array) -> Array:
         """The picture as it would look in the background's light."""

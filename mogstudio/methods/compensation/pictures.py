@@ -8,10 +8,20 @@ from mogstudio.methods.simd.ops import WIDTH
 
 Size = tuple[int, int]
 """Height and width."""
+AROUND = np.ones((3, 3), np.uint8)
 
 
 def padded(size: Size) -> Size:
     return size[0] + -size[0] % WIDTH, size[1] + -size[1] % (2 * WIDTH)
+
+
+def blanked(frame: Array, ignored: Array | None) -> Array:
+    """With mid-grey in the ignored regions, so that nothing there can steer anything."""
+    return (
+        frame
+        if ignored is None
+        else cv2.copyTo(np.full_like(frame, 128), ignored.view(np.uint8), frame.copy())
+    )
 
 
 def to_picture(frame: Array) -> Array:

@@ -12,7 +12,8 @@ import numpy as np
 from mogstudio.common import Array
 from mogstudio.methods.compensation.compensator import Compensator, Renewal
 from mogstudio.methods.compensation.explanation import NEW_IN_VIEW
-from mogstudio.methods.compensation.pictures import above, copy_where, to_frame, to_picture
+from mogstudio.methods.compensation.fixed_view import SETTLING
+from mogstudio.methods.compensation.pictures import above, blanked, copy_where, to_frame, to_picture
 from mogstudio.methods.guard import PluginError
 from mogstudio.methods.method import Method
 from mogstudio.methods.parameters import Params
@@ -22,6 +23,8 @@ _OBJECT = 24
 """A difference of this many grey levels keeps a place out of the estimates of motion and light."""
 _BYTES_PER_PIXEL = 18
 """Four pictures, five masks and the gain field."""
+_REVISION = 2
+"""Of the steps. With them, a method's revision rises whenever theirs does."""
 _DAWN = 3.0
 """A new model forgets much, so it is started only for a great gain of light."""
 _MOST_UNLEARNT = 0.04
@@ -46,19 +49,22 @@ class Compensated(Method):
 
     def _begin(self, picture: Array) -> None:
         size, params = (self.height, self.width), self.params
-        self._compensator = Compensator(
-            picture, size, params["compensate_motion"], params["compensate_light"], _DAWN, median=3
-        )
+        motion, light = params["compensate_motion"], params["compensate_light"]
+        self._compensator = Compensator(picture, size, self.ignored, motion, light, _DAWN, median=3)
+        self._forget(picture)
+
+    def _forget(self, picture: Array) -> None:
         self._reference = picture.copy()
         self._objects: Array = np.zeros(picture.shape[1:], np.uint8)
         self._learnt = self._compensator.camera.known.copy()
 
     def start_from(self, background: Array) -> None:
+        background = blanked(background, self.ignored)
         self._begin(to_picture(background))
         self._model.start_from(background)
 
     def apply(self, frame: Array) -> Array:
-        picture = to_picture(frame)
+        picture = to_picture(blanked(frame, self.ignored))
         try:
             if self._reference is None:
                 self._begin(picture)
@@ -69,6 +75,8 @@ class Compensated(Method):
         except PluginError as error:
             error.update = None  # the model restarts and moves, so its frames and pixels aren't the clip's
             raise
+        if self._compensator.in_doubt:
+            return np.zeros((self.height, self.width), np.uint8)
         if camera.still:
             return labels
         known = np.zeros(camera.shape, np.uint8)
@@ -81,24 +89,43 @@ class Compensated(Method):
         if renewal:
             self._reference = reference = renewal.background
             self._objects = renewal.move.nearest(self._objects) if renewal.move else self._objects
-        picture = compensator.compensate(picture, reference, self._objects)
+        recorded, picture = picture, compensator.compensate(picture, reference, self._objects)
         compensator.fill_unseen(picture, reference)
         if compensator.revealed is not None:
             copy_where(picture, compensator.revealed, reference)
         difference = (np.maximum(picture, reference) - np.minimum(picture, reference)).max(axis=0)
         self._objects = cv2.medianBlur(above(difference, _OBJECT), 5)
-        reference += picture > reference
-        reference -= picture < reference
+        if compensator.is_lost(recorded, self._objects) or self._is_spoilt(difference):
+            compensator.start(recorded)
+            self._forget(recorded)
+            self._restart(recorded)
+            return recorded
+        # Following mere noise would let the reference and the estimate of light drift away together.
+        moved = difference > _OBJECT // 4
+        reference += (picture > reference) & moved
+        reference -= (picture < reference) & moved
         if (
             renewal
-            or cv2.countNonZero(camera.visible & ~self._learnt) > _MOST_UNLEARNT * self.height * self.width
+            or np.count_nonzero(camera.visible & ~self._learnt) > _MOST_UNLEARNT * self.height * self.width
         ):
-            height, width = camera.shape if camera.recentred else (self.height, self.width)
-            self._model = self.inner(self.params, height, width)
-            self._model.start_from(to_frame(reference[:, :height, :width]))
-            self._learnt = camera.known | camera.visible
-            self._restarts += 1
+            self._restart(reference)
         return picture
+
+    def _is_spoilt(self, difference: Array) -> bool:
+        """Whether an upheaval has left marks that stay. Another method can't be asked to learn only those."""
+        view, camera = self._compensator.view, self._compensator.camera
+        if view.age != SETTLING - 1 or (arrivals := view.arrivals()) is None:
+            return False
+        marks = camera.mask_on_canvas(arrivals) & cv2.medianBlur(above(difference, _OBJECT // 3), 5)
+        return cv2.countNonZero(marks) > _MOST_UNLEARNT / 10 * self.height * self.width
+
+    def _restart(self, background: Array) -> None:
+        camera = self._compensator.camera
+        height, width = camera.shape if camera.recentred else (self.height, self.width)
+        self._model = self.inner(self.params, height, width)
+        self._model.start_from(to_frame(background[:, :height, :width]))
+        self._learnt = camera.known | camera.visible
+        self._restarts += 1
 
     def copy(self) -> Self:
         return copy.deepcopy(self, {id(self._model): self._model.copy()})
@@ -149,6 +176,8 @@ def compensated(method: type[Method]) -> type[Method]:
     own: Mapping[str, object] = {
         "inner": method,
         "pixelwise": False,
+        "heeds_ignored": True,
+        "revision": method.revision + _REVISION - 1,
         "label_parameters": (),
         "reference_rule": "",
     }

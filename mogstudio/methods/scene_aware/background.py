@@ -30,6 +30,7 @@ from mogstudio.methods.simd.ops import WIDTH, larger, load_mask, where
 from mogstudio.methods.simd.planes import load, store
 
 _FIRST_TEXTURE_CHANGE, _TEXTURE_RATE = 4.0, 0.02
+_YOUTH = 50
 
 
 @kernel
@@ -111,6 +112,7 @@ class Background:
             params["D"],
             frames,
             params["hold"],
+            min(_YOUTH, 0.5 / params["alpha"]),
             params["recurrence"],
             noise.unit,
             noise.jump,

@@ -5,6 +5,7 @@ import numpy as np
 
 from mogstudio.common import Array
 from mogstudio.methods.compensation.cells import CELL
+from mogstudio.methods.compensation.pictures import AROUND, above
 from mogstudio.methods.compiling import kernel
 from mogstudio.methods.scene_aware.evidence import UNIT
 from mogstudio.methods.simd.ops import fill, load_mask, some, where
@@ -14,8 +15,8 @@ _SPECK = 2
 """This many pixels with evidence make a cell speckled."""
 _TIDY, _CLUTTERED, _MOST_TAKEN = 0.1, 0.7, 3.0
 """Between these shares of the time that a cell is speckled, up to this much evidence is taken around it."""
+_THICK = 20
 _RATE, _FIRST_WEIGHT = 0.01, 20
-_AROUND = np.ones((3, 3), np.uint8)
 
 
 @kernel
@@ -60,6 +61,14 @@ class Clutter:
     def discount(self, evidence: Array) -> None:
         _take(self.taken, evidence)
 
+    def branches(self, mask: Array) -> Array:
+        """The small blobs near heavy clutter. One that stays there is more likely a branch than an object."""
+        cells = cv2.dilate(above(self.taken, _THICK), AROUND, iterations=2)
+        if not cells.any():
+            return np.zeros_like(mask)
+        near = cv2.resize(cells, None, fx=CELL, fy=CELL, interpolation=cv2.INTER_NEAREST)
+        return near & mask & ~above(cv2.blur(mask, (10 * CELL + 1,) * 2), 255 // 6)
+
     def learn(self, evidence: Array, jumps: Array, jump: float, covered: Array, frames: int) -> None:
         """Learn from discounted evidence that stands for several frames. A speck has changed by a `jump`."""
         self._frames += frames
@@ -67,4 +76,4 @@ class Clutter:
             evidence, jumps, jump, covered, frames * max(_RATE, 1 / self._frames), self.taken, self._shares
         )
         share = ((self._shares - _TIDY) / (_CLUTTERED - _TIDY)).clip(0, 1)
-        self.taken = cv2.dilate((share * _MOST_TAKEN * UNIT).astype(np.uint8), _AROUND)
+        self.taken = cv2.dilate((share * _MOST_TAKEN * UNIT).astype(np.uint8), AROUND)

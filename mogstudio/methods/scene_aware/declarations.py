@@ -39,7 +39,6 @@ INGREDIENTS = (
     _switch("shake", "Camera motion", "Undo the camera's shake, pan, tilt, zoom and roll."),
     _switch("lighting", "Lighting", "Undo changes of light, exposure and white balance."),
     _switch("texture", "Texture", "Count edges that come or go as evidence."),
-    _switch("memory", "Object memory", "Favour the places and colours of the objects just seen."),
     _switch(
         "shadows", "Shadows", "Discount changes that look like shadows, and learn what this scene's are like."
     ),
@@ -49,4 +48,4 @@ INGREDIENTS = (
     _switch("recurrence", "Recurrence", "Learn colours that keep returning, or stray in from close by."),
 )
 
-REMOVED = ("sleepers", "unrest", "holes", "protection", "soft_shadows", "learnt_shadows")
+REMOVED = ("memory", "sleepers", "unrest", "holes", "protection", "soft_shadows", "learnt_shadows")

@@ -26,7 +26,7 @@ def _reason(found: Findings) -> str:
             return "its neighbourhood is an object, and that outweighs its own colour"
         if far:
             return "the colour is far from the background"
-        return "the colour is near the background, but the texture is new or it is like the object just seen"
+        return "the colour is near the background, but the texture is new or an object was just here"
     if found.ghost:
         return "this is a ghost, a place that an object has left. Its outline is only in the background"
     if found.label == SHADOW:

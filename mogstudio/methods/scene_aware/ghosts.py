@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from mogstudio.common import Array
+from mogstudio.methods.compensation.pictures import AROUND
 from mogstudio.methods.compiling import kernel, lane_piece
 from mogstudio.methods.scene_aware.colours import Colour, contrast, difference
 from mogstudio.methods.scene_aware.components import WEIGHT
@@ -30,7 +31,6 @@ _WEAKEST_LINK, _STRONGEST_LINK, _EDGE = 1.5, 12.0, 6.0
 _SETTLED = 5.0
 """Links across edges only form over about this many still frames, so a moving object parts from its ghost."""
 _CONFIRMED_AFTER = 4
-_AROUND = np.ones((3, 3), np.uint8)
 _COLUMNS = np.arange(0, _SPAN, 2, dtype=np.float32)
 
 
@@ -155,4 +155,4 @@ class GhostFinder:
         min_sum(field[0], field[1], field[2], marks, 0.0, beliefs)
         if not _remove_ghosts(beliefs, self._streaks, mask, self.ghosts, confirmed):
             return None
-        return cv2.dilate(confirmed, _AROUND) & ~mask
+        return cv2.dilate(confirmed, AROUND) & ~mask

@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from mogstudio.common import Array
-from mogstudio.methods.compensation.cells import CELL, CLIPPED
+from mogstudio.methods.compensation.cells import CELL
 from mogstudio.methods.compensation.compensator import Compensator
 from mogstudio.methods.compensation.explanation import NEW_IN_VIEW
-from mogstudio.methods.compensation.pictures import above, to_picture
+from mogstudio.methods.compensation.fixed_view import SETTLED
+from mogstudio.methods.compensation.pictures import AROUND, above, blanked, to_picture
 from mogstudio.methods.method import SHADOW, Method
 from mogstudio.methods.parameters import Params
 from mogstudio.methods.readings import Map, Reading
@@ -23,23 +24,18 @@ from mogstudio.methods.scene_aware.ghosts import GhostFinder
 from mogstudio.methods.scene_aware.grid import Grid, from_rgb
 from mogstudio.methods.scene_aware.noise import NoiseMeter
 from mogstudio.methods.scene_aware.outlines import trim_halos
-from mogstudio.methods.scene_aware.palette import Palette
 from mogstudio.methods.scene_aware.regions import fill_holes, find_objects, find_patches
 from mogstudio.methods.scene_aware.shadows import ShadowTable
 
 _YOUTH, _LEARNT_SHARE = 20, 0.25
 """Every frame is learnt at first, and later only this share."""
 _GOLDEN = 0.618034
-_DAWN, _NIGHT = 1.5, 4.0
-"""Under this much more light the model is brightened. Under the second, it has seen too little to keep."""
-_MOSTLY_CHANGED, _STEADY, _SETTLED, _LOST = 0.6, 4, 3, 100
-"""A scene is new if this share is foreground, or less under more light: in a few frames that differ by few
-levels, or for long."""
-_OVEREXPOSED = 0.25
-"""A frame with this share clipped is a poor start, and the exposure will probably come back."""
+_DAWN = 1.5
+"""Under this much more light the model is brightened."""
+_FOR_PLACE = 0.6
+"""The evidence that a pixel gains for having been foreground in the last frame."""
 _SOLID, _NEAR = np.ones((7, 7), np.uint8), np.ones((17, 17), np.uint8)
 """A blob that holds the first square is solid, and specks within the second are its faint parts."""
-_AROUND = np.ones((3, 3), np.uint8)
 
 
 class SceneAware(Method):
@@ -48,8 +44,8 @@ class SceneAware(Method):
     summary = "A mixture that also reasons about camera motion, lighting, noise, regions, shadows and ghosts."
     parameters = (*NUMBERS, *INGREDIENTS)
     removed_parameters = REMOVED
-    revision = 2
-    checkpoints = readable = marks_shadows = any_size = True
+    revision = 3
+    checkpoints = readable = marks_shadows = any_size = heeds_ignored = True
     map_names = ("K", "sigma", "evidence")
     count_map = "K"
 
@@ -61,35 +57,40 @@ class SceneAware(Method):
 
     def apply(self, frame: Array) -> Array:
         self._now += 1
-        rgb = to_picture(self._grid.reduce(frame))
+        rgb = to_picture(self._grid.reduce(blanked(frame, self.ignored)))
         if self._now == 0:
+            ignored = None if self.ignored is None else self._grid.reduce(self.ignored * np.uint8(255)) > 0
+            switches = self.params["shake"], self.params["lighting"]
+            self._compensator = Compensator(rgb, self._grid.size, ignored, *switches, _DAWN, median=5)
             return self._start(rgb)
         self._admit(rgb)
         shadows = find_patches(self._weigh())
         mask = self._segment()
-        if self._is_new_scene(rgb, mask):
-            self._restarts += 1
-            return self._start(rgb)
         self._tidy(mask)
+        if self._compensator.is_lost(rgb, mask):
+            self._restarts += 1
+            self._compensator.start(rgb)
+            return self._start(rgb)
+        if self._compensator.in_doubt:
+            return self._label(np.zeros_like(mask), np.zeros_like(mask))
+        self._settle(mask)
         self._learn(mask, shadows)
         self._mask = mask
-        return self._label(shadows & ~self._ghosts.ghosts)
+        return self._label(mask, shadows & ~self._ghosts.ghosts)
 
     def _start(self, rgb: Array) -> Array:
         params = self.params
-        self._compensator = Compensator(
-            rgb, self._grid.size, params["shake"], params["lighting"], _DAWN, median=5
-        )
         self._picture, self._mask = from_rgb(rgb), np.zeros(rgb.shape[1:], np.uint8)
         self._meter = NoiseMeter(self._picture, self._compensator.cells.valid)
         self._scene = Background(self._picture, params, self._meter.noise, self._now)
-        self._last_sample, self._steady_frames, self._changed_frames = rgb[1, ::CELL, ::CELL].copy(), 0, 0
         self._fit_canvas()
-        return self._label(self._mask)
+        return self._label(self._mask, self._mask)
 
     def _fit_canvas(self) -> None:
         shape = self._mask.shape
-        self._palette, self._ghosts, self._clutter = Palette(shape), GhostFinder(shape), Clutter(shape)
+        self._ghosts, self._clutter = GhostFinder(shape), Clutter(shape)
+        self._ages: Array = np.zeros(shape, np.uint8)
+        """For how many frames each pixel has been foreground."""
         self._evidence, self._distance = np.zeros(shape, np.int16), np.zeros(shape, np.uint8)
 
     @property
@@ -141,8 +142,7 @@ class SceneAware(Method):
             self._distance,
             shade,
         )
-        if params["memory"]:
-            self._palette.favour(picture, self._mask, evidence)
+        cv2.add(evidence, (_FOR_PLACE * UNIT,), evidence, self._mask)
         if params["shadows"]:
             self._shadow_table.discount(picture, scene.image, self._distance, evidence, shade)
         self._clutter.discount(evidence)
@@ -153,19 +153,6 @@ class SceneAware(Method):
             return cv2.compare(self._evidence, np.zeros_like(self._evidence), cv2.CMP_GT)
         cohesion, unit = self.params["cohesion"], self._meter.noise.unit
         return find_objects(self._picture, self._scene.image, self._evidence, self._mask, cohesion, unit)
-
-    def _is_new_scene(self, rgb: Array, mask: Array) -> bool:
-        """A cut, or light that can't be undone. An object that fills the view keeps changing."""
-        last, self._last_sample = self._last_sample, rgb[1, ::CELL, ::CELL].copy()
-        height, width = self._grid.size
-        gain = max(self._compensator.light.overall[1], 1)
-        if cv2.countNonZero(mask) * gain < _MOSTLY_CHANGED * height * width and gain < _NIGHT:
-            self._steady_frames = self._changed_frames = 0
-            return False
-        self._changed_frames += 1
-        readable = (self._last_sample >= CLIPPED).mean() < _OVEREXPOSED
-        self._steady_frames += bool(readable and np.median(cv2.absdiff(last, self._last_sample)) < _STEADY)
-        return self._steady_frames >= _SETTLED or self._changed_frames >= _LOST
 
     def _tidy(self, mask: Array) -> None:
         scene, picture, noise = self._scene, self._picture, self._meter.noise
@@ -178,14 +165,21 @@ class SceneAware(Method):
         if self._meter.blurs:
             trim_halos(picture, scene.image, noise.luma, mask)
 
+    def _settle(self, mask: Array) -> None:
+        """What came with a change of all the view, and has been still since, is part of the scene."""
+        view, camera = self._compensator.view, self._compensator.camera
+        if (arrivals := view.arrivals()) is not None:
+            stale = camera.mask_on_canvas(arrivals) & mask & ~above(self._ages, view.upheaval + SETTLED + 2)
+            self._scene.replace(self._picture, stale, self._meter.noise, self._now)
+            mask &= ~stale
+        self._ages = cv2.add(self._ages, (1,)) & mask
+
     def _learn(self, mask: Array, shadows: Array) -> None:
         params, scene, picture, noise = self.params, self._scene, self._picture, self._meter.noise
-        if params["memory"]:
-            self._palette.learn(picture, scene.image, mask)
         if not self._learns:
             return
         frames, found = self._now - scene.learnt_at, mask | self._ghosts.ghosts
-        covered, solid = cv2.dilate(found, _AROUND), cv2.dilate(cv2.erode(found, _SOLID), _NEAR)
+        covered, solid = cv2.dilate(found, AROUND), cv2.dilate(cv2.erode(found, _SOLID), _NEAR)
         if params["shadows"]:
             self._shadow_table.learn(picture, scene.image, self._distance, frames, noise.unit)
         if params["clutter"]:
@@ -195,13 +189,13 @@ class SceneAware(Method):
             self._distance,
             self._compensator.camera.visible,
             covered,
-            solid,
+            solid & ~self._clutter.branches(mask),
             noise,
             self._now,
         )
 
-    def _label(self, shadows: Array) -> Array:
-        camera, grid, objects = self._compensator.camera, self._grid, self._mask
+    def _label(self, objects: Array, shadows: Array) -> Array:
+        camera, grid = self._compensator.camera, self._grid
         if camera.still and grid.factor == 1:
             objects, shadows = camera.values_in_view(objects), camera.values_in_view(shadows)
         else:

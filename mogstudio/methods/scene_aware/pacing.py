@@ -58,18 +58,23 @@ def learning_amounts(
     threshold: float,
     frames: int,
     hold: int,
+    youth: float,
     recurrence: bool,
     unit: float,
     jump: float,
 ) -> Array:
-    """How much weight each pixel is to give to its colour."""
+    """How much weight each pixel is to give to its colour.
+
+    A background that has been seen for fewer frames than `youth` holds an object for much less time.
+    """
     amounts = np.empty(covered.shape, np.float32)
     for offset in range(0, covered.size, WIDTH):
         hidden, unmatched = load_mask(covered, offset), load(distance, offset) > threshold * DISTANCE_UNIT
         amount = where(unmatched, _UNMATCHED_RATE, fill(1.0)) * frames
         if some(hidden):
             needed = BACKGROUND_SHARE * rows(model, offset // WIDTH)[WEIGHT]
-            held = needed * (frames / hold)
+            sureness = smaller(rows(model, offset // WIDTH)[WEIGHT] * (1 / youth), 1)
+            held = needed * (frames / hold) / (sureness * sureness)
             jumped = load(jumps, offset) > jump
             earned = where(load_mask(solid, offset) | jumped, held, smaller(_SOONER * held, frames))
             if recurrence:

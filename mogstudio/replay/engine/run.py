@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mogstudio.clips.scope import CleanStart
+from mogstudio.clips.scope import CleanStart, Polygon
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress
 from mogstudio.methods.filters import preprocessing
@@ -36,10 +36,12 @@ class RunKey(NamedTuple):
 
     recipe: Recipe
     start: CleanStart | None
+    ignore: tuple[Polygon, ...]
 
     @classmethod
     def of(cls, recipe: Recipe, clip: ScopedClip) -> "RunKey":
-        return cls(recipe.through(Stage.MODEL), clip.scope.start_from)
+        ignore = clip.scope.ignore if recipe.method.heeds_ignored else ()
+        return cls(recipe.through(Stage.MODEL), clip.scope.start_from, ignore)
 
     def learning(self) -> "RunKey":
         """Runs with the same learning key have the same state after each frame, and share checkpoints."""
@@ -47,7 +49,7 @@ class RunKey(NamedTuple):
         # A subclass may learn from what its parent only labels with, so it has to declare these itself.
         names = vars(recipe.method).get("label_parameters", ())
         defaults = {name: recipe.parameters[name].default for name in names}
-        return RunKey(replace(recipe, params=Params({**recipe.params, **defaults})), self.start)
+        return self._replace(recipe=replace(recipe, params=Params({**recipe.params, **defaults})))
 
 
 class Run:
@@ -174,8 +176,14 @@ class Run:
         self.model, self.position, self._open = None, 0, None
 
     def sampled_model(self, sample: Sample) -> Method:
+        clip = self._clip
+        ignored = (
+            None
+            if clip.ignored is None
+            else sample.take(clip.ignored[None, ..., None].repeat(3, 3).view(np.uint8))[0, ..., 0] > 0
+        )
         return start_model(
-            self.recipe, sample.shape, clean_start(self._clip, self.recipe.params, sample.take)
+            self.recipe, sample.shape, clean_start(clip, self.recipe.params, sample.take), ignored
         )
 
     def _read(self, start: int) -> Array:
@@ -193,7 +201,7 @@ class Run:
         elif self.feed.sample:
             self.model = self.sampled_model(self.feed.sample)
         else:
-            self.model = self.recipe.start(*self._shape, self._clip.starting_background())
+            self.model = self.recipe.start(*self._shape, self._clip.starting_background(), self._clip.ignored)
 
     def _step(self, frames: Array, index: int, stop_there: bool, paused: bool) -> None:
         model, length = self.model, self.frames.block_length
