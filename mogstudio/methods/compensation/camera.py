@@ -3,7 +3,6 @@
 The canvas is the first frame's until the view leaves it. It is then centred on the view, with a margin.
 """
 
-import cv2
 import numpy as np
 
 from mogstudio.common import Array
@@ -63,9 +62,8 @@ class CameraMotion:
         usable, still, tried = self.known & self.visible & ~objects, 0, 0
         if not self.recentred:
             still, matched, tried = count_still(background[1], picture[1], usable)
-            if (2 * still >= matched and 8 * still >= tried) or 2 * cv2.countNonZero(
-                usable
-            ) < np.count_nonzero(self.visible):
+            mostly_covered = 2 * np.count_nonzero(usable) < np.count_nonzero(self.visible)
+            if (2 * still >= matched and 8 * still >= tried) or mostly_covered:
                 self._look(None)
                 return None
         start = self._size, self._to_frame, self.recentred
