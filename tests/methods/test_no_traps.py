@@ -145,6 +145,21 @@ def test_something_that_fills_most_of_the_view_and_stops_is_no_new_scene():
     assert f_measure(RECIPES[0], shots, 60) > 0.95
 
 
+def test_light_through_a_blind_is_learnt():
+    scene = scenery(np.random.default_rng(5))
+    changed = scene * np.where((X > 70) & ((Y + X // 3) % 24 < 12), 1.7, 1)[..., None]
+    shots = [(scene, Y < 0)] * 80 + [(changed, Y < 0)] * 100
+    assert f_measure(RECIPES[0], shots + [with_walker(changed, step) for step in range(30)], 180) > 0.9
+
+
+def test_a_slow_crowd_is_no_change_of_the_scene():
+    scene, shots = scenery(np.random.default_rng(6)), []
+    for step in range(200):
+        inside = ((X - step / 4) % 32 < 11) & (Y % 30 < 14) & (3 * (step - 60) > X)
+        shots.append((np.where(inside[..., None], (200, 30, 40), scene), inside))
+    assert f_measure(RECIPES[0], shots, 120) > 0.9
+
+
 def test_a_saved_pane_with_a_step_is_told_that_its_masks_may_differ():
     def notices(params):
         pane = pane_from_dict({"method": "haque", "revision": 1, "params": params}, Path())

@@ -23,7 +23,7 @@ from mogstudio.methods.scene_aware.components import (
 from mogstudio.methods.scene_aware.evidence import texture_change
 from mogstudio.methods.scene_aware.grid import as_rgb, spread_in_rgb, to_rgb
 from mogstudio.methods.scene_aware.noise import TINT_SHARE, Noise
-from mogstudio.methods.scene_aware.pacing import learning_amounts, nearby_steps
+from mogstudio.methods.scene_aware.pacing import learning_amounts
 from mogstudio.methods.scene_aware.unrest import Unrest
 from mogstudio.methods.scene_aware.update import learn_colours, replace_colours
 from mogstudio.methods.simd.ops import WIDTH, larger, load_mask, where
@@ -99,10 +99,7 @@ class Background:
         rate = max(_TEXTURE_RATE * frames, 1 / self._lessons)
         _follow_texture(picture, self.image, visible & ~(covered & solid), rate, self.texture_change)
         amounts = learning_amounts(
-            picture,
-            self.image,
             self.unrest.jumps,
-            nearby_steps(self._lessons, covered.shape[1]),
             self.model,
             distance,
             visible,
@@ -114,7 +111,6 @@ class Background:
             params["hold"],
             min(_YOUTH, 0.5 / params["alpha"]),
             params["recurrence"],
-            noise.unit,
             noise.jump,
         )
         learn_colours(

@@ -45,7 +45,7 @@ INGREDIENTS = (
     _switch("clutter", "Clutter", "Ask for more evidence where specks keep appearing."),
     _switch("neighbourhood", "Neighbourhood", "Let neighbours settle their labels together, and fill holes."),
     _switch("ghosts", "Ghosts", "Relearn regions whose outline is in the background, not the frame."),
-    _switch("recurrence", "Recurrence", "Learn colours that keep returning, or stray in from close by."),
+    _switch("recurrence", "Recurrence", "Learn colours that keep returning, as on a blinking screen."),
 )
 
 REMOVED = ("memory", "sleepers", "unrest", "holes", "protection", "soft_shadows", "learnt_shadows")

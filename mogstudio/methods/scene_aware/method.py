@@ -9,7 +9,7 @@ from mogstudio.common import Array
 from mogstudio.methods.compensation.cells import CELL
 from mogstudio.methods.compensation.compensator import Compensator
 from mogstudio.methods.compensation.explanation import NEW_IN_VIEW
-from mogstudio.methods.compensation.fixed_view import SETTLED
+from mogstudio.methods.compensation.fixed_view import SETTLED, SETTLING
 from mogstudio.methods.compensation.pictures import AROUND, above, blanked, to_picture
 from mogstudio.methods.method import SHADOW, Method
 from mogstudio.methods.parameters import Params
@@ -23,7 +23,7 @@ from mogstudio.methods.scene_aware.explanation import Findings, explain
 from mogstudio.methods.scene_aware.ghosts import GhostFinder
 from mogstudio.methods.scene_aware.grid import Grid, from_rgb
 from mogstudio.methods.scene_aware.noise import NoiseMeter
-from mogstudio.methods.scene_aware.outlines import trim_halos
+from mogstudio.methods.scene_aware.outlines import is_scattered, trim_halos
 from mogstudio.methods.scene_aware.regions import fill_holes, find_objects, find_patches
 from mogstudio.methods.scene_aware.shadows import ShadowTable
 
@@ -166,10 +166,15 @@ class SceneAware(Method):
             trim_halos(picture, scene.image, noise.luma, mask)
 
     def _settle(self, mask: Array) -> None:
-        """What came with a change of all the view, and has been still since, is part of the scene."""
-        view, camera = self._compensator.view, self._compensator.camera
+        """What came at once all over the view, and has stayed, is part of the scene."""
+        view, camera, stale = self._compensator.view, self._compensator.camera, None
         if (arrivals := view.arrivals()) is not None:
             stale = camera.mask_on_canvas(arrivals) & mask & ~above(self._ages, view.upheaval + SETTLED + 2)
+        elif view.age > SETTLED and self._now % SETTLED == 0:
+            # In a steady flow of objects, at most half of the pixels can have such an age.
+            together = cv2.inRange(self._ages, (2 * SETTLING,), (4 * SETTLING,)) & mask
+            stale = together if is_scattered(together, mask) else None
+        if stale is not None:
             self._scene.replace(self._picture, stale, self._meter.noise, self._now)
             mask &= ~stale
         self._ages = cv2.add(self._ages, (1,)) & mask

@@ -1,4 +1,4 @@
-"""Placing an object's outline where its difference from the background falls off."""
+"""Objects' outlines: placing them where the difference from the background falls off, and their spread."""
 
 import cv2
 import numpy as np
@@ -21,3 +21,13 @@ def trim_halos(picture: Array, background: Array, noise: float, mask: Array) -> 
     bars = ((np.arange(256) - _FAINT * noise) / 2).clip(0).astype(np.uint8)
     strong = cv2.compare(difference, cv2.LUT(cv2.dilate(difference, _AROUND), bars), cv2.CMP_GE)
     mask[box] &= cv2.bitwise_or(strong, cv2.erode(mask[box], _AROUND))
+
+
+def is_scattered(part: Array, objects: Array) -> bool:
+    """Whether a part is most of the objects and has outlines all over, like light through a blind."""
+    if 2 * cv2.countNonZero(part) <= cv2.countNonZero(objects):
+        return False
+    own, covered = (
+        cv2.resize(each, (20, 15), interpolation=cv2.INTER_AREA) / 255 for each in (part, objects)
+    )
+    return bool(((own > 0.03) & (covered < 0.9)).mean() > 1 / 5)

@@ -1,17 +1,16 @@
 """How fast each pixel learns.
 
 The scene is learnt at the full rate and objects hardly at all. By itself that would never admit water,
-leaves or a blinking screen, so two signs of a moving background raise the rate under a mask.
+leaves or a blinking screen, so a colour that keeps returning is learnt under a mask too.
 """
 
 import numpy as np
 
 from mogstudio.common import Array
-from mogstudio.methods.compiling import kernel, lane_piece
-from mogstudio.methods.scene_aware.colours import Colour, contrast, difference, load_colour
+from mogstudio.methods.compiling import kernel
 from mogstudio.methods.scene_aware.components import BACKGROUND_SHARE, WEIGHT
 from mogstudio.methods.scene_aware.evidence import DISTANCE_UNIT
-from mogstudio.methods.simd.ops import WIDTH, Flags, fill, load_mask, rows, smaller, some, store_mask, where
+from mogstudio.methods.simd.ops import WIDTH, fill, load_mask, rows, smaller, some, store_mask, where
 from mogstudio.methods.simd.planes import load, store
 
 _UNMATCHED_RATE = 0.04
@@ -20,35 +19,11 @@ _SOONER = 200
 """A thin blob that keeps still, such as a glint, is learnt this many times sooner than a solid object."""
 _PER_RETURN = 0.16
 """What a colour earns toward the background each time that it covers a pixel anew."""
-_PER_STRAY, _PER_STRAY_AT_LEAST = 0.3, 0.2
-"""What it earns for arriving with the colour of the background close by."""
-_STRAY_TOLERANCE, _STRAY_SAMPLES = 14.0, 8
-_DISC = np.array([(x, y) for y in range(-8, 9) for x in range(-8, 9) if x * x + y * y <= 64])
-_STRIDE = 75
-"""It is near the golden share of the disc's 197 pixels, so any few samples in a row lie far apart."""
-
-
-def nearby_steps(lesson: int, width: int) -> Array:
-    """Flat offsets to a few neighbours, which differ from lesson to lesson."""
-    x, y = _DISC[(lesson * _STRAY_SAMPLES + np.arange(_STRAY_SAMPLES)) * _STRIDE % len(_DISC)].T
-    return y * width + x
-
-
-@lane_piece
-def _is_nearby(colour: Colour, image: Array, offset: int, steps: Array, tolerance: float) -> Flags:
-    last, found = image.shape[1] * image.shape[2] - WIDTH, fill(False)
-    for step in steps:
-        known = load_colour(image, min(max(offset + step, 0), last))
-        found |= contrast(difference(colour, known)) < tolerance
-    return found
 
 
 @kernel
 def learning_amounts(
-    picture: Array,
-    image: Array,
     jumps: Array,
-    steps: Array,
     model: Array,
     distance: Array,
     visible: Array,
@@ -60,7 +35,6 @@ def learning_amounts(
     hold: int,
     youth: float,
     recurrence: bool,
-    unit: float,
     jump: float,
 ) -> Array:
     """How much weight each pixel is to give to its colour.
@@ -79,11 +53,6 @@ def learning_amounts(
             earned = where(load_mask(solid, offset) | jumped, held, smaller(_SOONER * held, frames))
             if recurrence:
                 earned += where(load_mask(last_covered, offset), 0, _PER_RETURN * needed)
-                colour = load_colour(picture, offset)
-                strayed = (
-                    unmatched & jumped & _is_nearby(colour, image, offset, steps, _STRAY_TOLERANCE * unit)
-                )
-                earned += where(strayed, _PER_STRAY * needed + _PER_STRAY_AT_LEAST, 0)
             amount = where(hidden, earned, amount)
         store(amounts, offset, where(load_mask(visible, offset), amount, 0))
         store_mask(last_covered, offset, hidden)
