@@ -89,6 +89,7 @@ def trace_lines(method: type[Method], params: Params, values: Array, start: Arra
         if start is not None:
             model.start_from(start.reshape(1, 1, 3))
         model.apply_many(frames[:-1])
+        model.copy().apply(frames[-1])  # compiled, it also stops loops that Python runs in C
         watched = pixels_of(model).watch(frames[-1], 0)
         if watched.error:
             raise watched.error

@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QToolButton
 
 from mogstudio.clips.scenes.catalogue import SCENES
 from mogstudio.gui.features.help.manual import Manual, manual_pages
-from mogstudio.gui.features.inspector.bells import BellPlot
+from mogstudio.gui.features.inspector.model_plot import ModelPlot
 from mogstudio.gui.features.inspector.pages import ComponentsPage, MixturePage, SideBySide
 from mogstudio.gui.features.inspector.value_plots import EllipsePlot, HistogramPlot
 from mogstudio.gui.features.inspector.weights import WeightPlot
@@ -97,7 +97,7 @@ def test_a_step_that_names_a_tab_or_a_plot_shows_it(studio, small_clip, tmp_path
     studio.open(path)
     code_pages = {"arithmetic": "Equations", "code": "Lines that ran"}
     plots = {
-        "overview": BellPlot,
+        "overview": ModelPlot,
         "now": ComponentsPage,
         "time": HistoryPlot,
         "compare": SideBySide,
@@ -105,7 +105,7 @@ def test_a_step_that_names_a_tab_or_a_plot_shows_it(studio, small_clip, tmp_path
         "values": HistoryPlot,
         "histogram": HistogramPlot,
         "means": HistoryPlot,
-        "gaussians": BellPlot,
+        "gaussians": ModelPlot,
         "mixture": MixturePage,
         "weights": WeightPlot,
         "colours": EllipsePlot,

@@ -15,11 +15,11 @@ class Bright(mogstudio.Method):
         return np.where(frame[..., 0] > 200, 255, 0).astype(np.uint8)
 
 
-@pytest.mark.parametrize("method", ["mog2", "knn", mogstudio.Recipe.of(Bright)])
+@pytest.mark.parametrize("method", ["mog2", "knn", Bright])
 def test_a_method_that_cannot_be_read_has_a_trace_of_values_and_labels(method):
     frames = np.full((30, 8, 8, 3), 100, np.uint8)
     frames[25, 2, 3] = 250
-    trace = mogstudio.trace(ArrayClip(frames), method, 3, 2)
+    trace = mogstudio.trace(ArrayClip(frames), mogstudio.Recipe.of(method), 3, 2)
     np.testing.assert_array_equal(trace.values, frames[:, 2, 3])
     assert np.flatnonzero(trace.foreground[20:]).tolist() == [5] and not trace.k.any()
     assert "can't be read" in trace.why(25)

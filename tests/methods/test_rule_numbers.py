@@ -9,6 +9,7 @@ import pytest
 
 import mogstudio
 from mogstudio import Colour, InputError, Recipe
+from mogstudio.inspection.line_trace import trace_update
 
 DTYPES = ("bool", "uint8", "int8", "uint16", "int32", "uint32", "int64", "uint64", "float32", "float64")
 HEAD = f"""\
@@ -261,6 +262,11 @@ def test_a_very_long_loop_is_an_error_at_its_line(tmp_path, compiled):
         assert caught.value.line in (FIRST_LINE + at, in_spin, in_spin + 4)
         with pytest.raises(InputError, match="still going"):
             mogstudio.trace_lines(chosen.method, chosen.params, np.zeros((1, 3), np.uint8))
+
+
+def test_watching_an_endless_update_ends(tmp_path):
+    model = load(tmp_path, ["wait()"], True).start(1, 1)
+    assert "still going" in trace_update(model, np.zeros((1, 1, 3), np.uint8), 0, 0).note
 
 
 def test_a_very_long_loop_in_gate_is_an_error():

@@ -1,6 +1,7 @@
 """One pixel's state after each frame under a rule, and any of those frames again, line by line."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,8 @@ from mogstudio.methods.readings import Step, Trace, Why
 from mogstudio.methods.rule_compiler import reading
 from mogstudio.methods.rule_compiler.colour import Colour
 from mogstudio.methods.rule_compiler.lines import LineRun, Watcher, as_steps
-from mogstudio.methods.rule_compiler.place import Surroundings
+from mogstudio.methods.rule_compiler.loops import EndlessLoop, counting_turns
+from mogstudio.methods.rule_compiler.place import Place, Surroundings
 from mogstudio.methods.rule_compiler.runner import Block, Runner, as_values, joined, one_pixel
 from mogstudio.methods.rule_compiler.state import Record
 from mogstudio.methods.rule_compiler.syntax import source_lines
@@ -44,6 +46,7 @@ def watch_update(
     watcher, label, failure = Watcher(runner.rule.update.__code__.co_filename), None, None
     reads: dict[str, Any] = {}
     try:
+        _check_that_it_ends(runner, state, value, t, surroundings.place(index) if surroundings else None)
         place = surroundings.place(index, reads) if surroundings else None
         label = runner.step(pixel, value.tolist(), t, place, watcher.watch)
     except Exception as error:
@@ -56,6 +59,17 @@ def watch_update(
         )
 
     return WatchedFrame(before, pixel, watcher.runs(name), label, failure, reads)
+
+
+def _check_that_it_ends(runner: Runner, state: Tile, value: Array, t: int, place: Place | None) -> None:
+    """Python has one tracer, so an update can't be watched and have its turns counted in one run."""
+    counting = partial(counting_turns, runner.most_turns)
+    try:
+        runner.step(runner.unpack(state)[0], value.tolist(), t, place, counting)
+    except EndlessLoop:
+        raise
+    except Exception:  # the watched run shows it, with the lines before it
+        return
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,10 @@ _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 """`while True: pass`, for which Python 3.11 reports no lines."""
 
 
+class EndlessLoop(SourceError):
+    """A rule passed the limit while it ran as ordinary Python."""
+
+
 def most_turns(items: int) -> int:
     """For one pixel and frame, with room for nested loops over the components and list items of a pixel."""
     return min(50_000 + 16 * items**2, 100_000_000)
@@ -36,7 +40,7 @@ def counting_turns(limit: int, work: Callable[[], Any]) -> Any:
             if jumped_back and event in ("line", "opcode"):
                 turns += 1
                 if turns > limit:
-                    raise SourceError(
+                    raise EndlessLoop(
                         TOO_MANY_TURNS.format(limit), frame.f_code.co_filename, min(line, frame.f_lineno)
                     )
             step, line = frame.f_lasti, frame.f_lineno
