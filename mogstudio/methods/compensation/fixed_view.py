@@ -36,6 +36,7 @@ class FixedView:
         self._overlay: Array = np.zeros_like(first)
         self.hidden = _bars(first) | ignored
         """The pixels that aren't part of the scene: ignored regions, black bars and overlays."""
+        self._counted = _squares(self.hidden) == 0
         self._calm, self._since_calm = _squares(first), PATIENCE
         """The view when it was last steady."""
         self.untouched, self.upheaval = True, 0
@@ -50,9 +51,10 @@ class FixedView:
     def observe(self, plane: Array, is_scene: bool) -> None:
         """`is_scene` is False while most of the view is foreground."""
         self._last, self._plane = self._plane, plane
-        self.hidden = _bars(plane) | self._ignored | self._overlay
+        hidden, squares = _bars(plane) | self._ignored | self._overlay, _squares(plane)
+        if cv2.norm(hidden, self.hidden, cv2.NORM_INF):
+            self.hidden, self._counted = hidden, _squares(hidden) == 0
         self._unchanged &= ~above(cv2.absdiff(plane, self._first), _FAINT // 2)
-        squares, self._counted = _squares(plane), _squares(self.hidden) == 0
         same = cv2.absdiff(squares, self._held_squares) <= _SAME
         self._kept &= same
         self.age, self._since_calm = self.age + 1, self._since_calm + 1
