@@ -233,7 +233,7 @@ def compare(
         progress: Called with (done, total). It may raise `Cancelled`.
 
     Returns:
-        The share of labels that differ, and where the two first part by more than rounding.
+        The share of labels that differ, and where the two first differ by more than rounding.
     """
     return compare_case(_only(cases_for(target, [first, second], params, scope), target), progress)
 

@@ -10,6 +10,7 @@ from mogstudio.cli.options import (
     CLIPS,
     EXPORT,
     JSON,
+    MARK,
     MASKS,
     METHODS,
     NEW_METHOD,
@@ -44,6 +45,7 @@ COMMANDS = {
     "compare": Subcommand(
         "find where two methods first differ (exit code 3 if they do)", "measuring:compare", CASES, JSON
     ),
+    "mark": Subcommand("check students' files of the lab, gap by gap", "measuring:mark", MARK),
     "new-method": Subcommand("write a copy of a method's rule to edit", "writing:copy_method", NEW_METHOD),
     "export": Subcommand(
         "write a video, a figure, a pixel's trace, or a lesson as a sheet (.html)",

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
+from pathlib import Path
 
 from mogstudio.cli.choices import chosen_cases
 from mogstudio.cli.commands import UsageError
@@ -96,6 +97,25 @@ def compare(options: Namespace) -> int:
         print("\n\n".join(f"{case.label}: {result}" for case, result in pairs))
     tell(notice for case in cases for notice in case.notices)
     return 0 if all(result.agree for result in results) else DIFFERENT
+
+
+def mark(options: Namespace) -> int:
+    """Prints each file with its wrong gaps. The exit code is 3 if there are any."""
+    from mogstudio.lessons.lab.marking import mistakes_in
+
+    given = list(map(Path, options.paths))
+    files = [file for path in given for file in (sorted(path.rglob("*.py")) if path.is_dir() else [path])]
+    if not files:
+        raise InputError(f"There is no .py file in {', '.join(options.paths)}.")
+    rows = []
+    for file in files:
+        mistakes = list(mistakes_in(file).values())
+        rows.append({"file": str(file), "mistakes": mistakes})
+        if not options.json:
+            print(f"{file}: {'not right' if mistakes else 'all right'}", *mistakes, sep="\n  ", flush=True)
+    if options.json:
+        print_json(rows)
+    return DIFFERENT if any(row["mistakes"] for row in rows) else 0
 
 
 def _bounds(text: str) -> list[tuple[str, list[str] | None]]:

@@ -145,6 +145,9 @@ TUNE = together(
     switch("--beside", "save each tuned method as a pane beside its starting one"),
     option("--video-table", "FILE", "write each video's rows as .csv, .md or .tex", Path),
 )
+MARK = together(
+    option("paths", "PATH", "a student's .py file, or a folder of them. Each is run", nargs="+"), JSON
+)
 NEW_METHOD = together(
     option("name", "NAME", "what the new method is called"),
     option("--from", "M", "the method to copy (default: proposed)", dest="parent", default="proposed"),

@@ -1,4 +1,4 @@
-"""Two methods on one clip: how many labels differ, and where they first part by more than rounding."""
+"""Two methods on one clip: how many labels differ, and where they first differ by more than rounding."""
 
 import textwrap
 from dataclasses import asdict, dataclass, field
@@ -8,7 +8,7 @@ import numpy as np
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Array, Progress, no_progress
-from mogstudio.inspection.partings import differences, label_partings, partings, states_differ
+from mogstudio.inspection.partings import TOLERANCES, differences, label_partings, partings, states_differ
 from mogstudio.inspection.pixel_trace import Pixel, traces_at
 from mogstudio.methods.guard import naming_the_update
 from mogstudio.methods.readings import Mixture
@@ -17,6 +17,7 @@ from mogstudio.replay.subset import SubsetRun, exact_on_subsets, gather, seen_bl
 
 ROUNDING_SHARE = 0.002
 """The most labels that rounding may change, as a share of the foreground."""
+GATES, ORDER = "the gates", "the order of the components"
 _MOST_SUSPECTS = 8192
 _FRAMES_BETWEEN_CHECKS = 32
 _SUBSET_BYTES = 128 << 20
@@ -47,6 +48,8 @@ class Side:
     state: dict[str, float] = field(default_factory=dict)
     """For a model of samples: the pixel's other numbers after the frame."""
     keeps_samples: bool = False
+    orders: tuple[list[int], list[int]] = ([], [])
+    """The components' numbers, likeliest first, before the frame and after it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +107,7 @@ class Comparison:
         )
         if parting := self.parting:
             place = f"frame {parting.frame}, pixel {parting.pixel}, whose value is {parting.value}"
-            lines += [f"They first part at {place}.", f"What differs: {', '.join(parting.what)}.", ""]
+            lines += [f"They first differ at {place}.", f"What differs: {', '.join(parting.what)}.", ""]
             left, right = (_column(name, side) for name, side in zip(self.names, parting.sides, strict=True))
             width = max(map(len, left)) + 4
             lines += [f"{a:<{width}}{b}".rstrip() for a, b in zip_longest(left, right, fillvalue="")]
@@ -119,14 +122,15 @@ def _column(name: str, side: Side) -> list[str]:
         lines.append(f"it matches {len(matched)} of {len(side.after)} samples")
         lines += [f"  {slot + 1}. ({_numbers((side.before or side.after).means[slot])})" for slot in matched]
         return [*lines, "after the frame:", *(f"  {name} = {each:.5g}" for name, each in side.state.items())]
-    for when, mixture in (("before", side.before), ("after", side.after)):
+    for when, mixture, order in zip(("before", "after"), (side.before, side.after), side.orders, strict=True):
         if mixture is not None:
-            lines.append(f"{when} the frame:")
+            lines.append(f"{when} the frame, in the order {', '.join(map(str, order))}:")
             for slot in range(len(mixture)):
                 mean, sigma = _numbers(mixture.means[slot]), _numbers(mixture.sigmas[slot])
                 member = ", in B" if mixture.in_background[slot] else ""
                 lines.append(f"  {slot + 1}. w = {mixture.weights[slot]:.5g}{member}")
                 lines += [f"     μ = ({mean})", f"     σ = ({sigma})"]
+                lines.append(f"     gate = ({_numbers(mixture.gates[slot])})")
     return lines
 
 
@@ -147,6 +151,18 @@ def compare_recipes(
     if first.name == second.name:
         names = f"{first.name} (A)", f"{first.name} (B)"
     return Comparison(names, len(clip) * int(scan.counted.sum()), scan.foreground, scan.differing, parting)
+
+
+def _causes(a: Side, b: Side) -> list[str]:
+    """What tells two equal models apart, and so explains why they went on differently."""
+    causes = []
+    if a.before and b.before and len(a.before) == len(b.before) and not (a.keeps_samples or b.keeps_samples):
+        gates = a.before.gates, b.before.gates
+        if all(each.any() for each in gates) and not np.allclose(*gates, *TOLERANCES["sigmas"]):
+            causes.append(GATES)
+        if a.orders[0] != b.orders[0]:
+            causes.append(ORDER)
+    return causes
 
 
 class _Scan:
@@ -242,17 +258,22 @@ class _Scan:
             label = foreground if after_model else bool(trace.foreground[index])
             before, samples = trace.mixture(index - 1) if index else None, recipe.method.keeps_samples
             state = {name: float(each[index]) for name, each in trace.state.items() if samples}
-            return Side(label, trace.why(index), before, trace.mixture(index), state, samples)
+            earlier, later = ((trace.order(row) + 1).tolist() for row in (max(index - 1, 0), index))
+            return Side(
+                label, trace.why(index), before, trace.mixture(index), state, samples, (earlier, later)
+            )
 
         of_a = self.after_model_of_a if after_model else bool(self.first_label_of_a[place])
         a, b = map(side, self._recipes, (of_a, not of_a))
-        what = []
+        what = [] if after_model else _causes(a, b)
         if a.foreground != b.foreground:
             what.append("the label, after smoothing or a filter" if after_model else "the label")
         if a.after is not None and b.after is not None:
             parts = differences((np.array([len(a.after)]), a.after), (np.array([len(b.after)]), b.after))
             words = _SAMPLE_PARTS if a.keeps_samples and b.keeps_samples else _PARTS
             what += [words[part] for part, flags in parts.items() if flags[0] and part in words]
+            if what == [_PARTS["in_background"]] and a.orders[1] != b.orders[1]:
+                what.insert(0, ORDER)
         what += [name for name, each in a.state.items() if not np.isclose(each, b.state.get(name, each))]
         value = tuple(clip.read(index, index + 1)[0, y, x].tolist())
         return Parting(index, clip.number(index), clip.source_pixel(x, y), value, what, (a, b))

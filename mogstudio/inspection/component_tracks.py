@@ -19,6 +19,8 @@ class Standing:
     """The numbers that the frame's sentence and arithmetic use; "out" for one that the frame removes."""
     colours: Array
     ages: Array
+    order: Array
+    """The slots, likeliest first."""
     before: bool
     """Whether this is the model before the frame, and not after it."""
 
@@ -53,7 +55,7 @@ class ComponentTracks:
         numbers = {born: str(slot) for slot, born in enumerate(self._trace.mixture(index).born.tolist(), 1)}
         names = [numbers.get(born, "out") for born in mixture.born.tolist()]
         ages = index - self._first[mixture.born - self._eldest]
-        return Standing(mixture, names, self.colours(mixture.born), ages, row < index)
+        return Standing(mixture, names, self.colours(mixture.born), ages, self._trace.order(row), row < index)
 
 
 def _share_colours(deaths: list[int]) -> list[int]:

@@ -8,21 +8,23 @@ from functools import cached_property
 import numpy as np
 
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.common import GREY, Array, Progress, no_progress
+from mogstudio.common import Array, Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.counting import count
 from mogstudio.evaluation.metrics import Counts
 from mogstudio.experiments.cases import Case, open_scoped
 from mogstudio.experiments.experiment import Experiment
+from mogstudio.inspection.inspected_pixel import BLENDS
 from mogstudio.inspection.pixel_trace import scoped_trace
 from mogstudio.inspection.practice_pixel import parse_values, practise
+from mogstudio.lessons.lab.marking import GAPS, find_mistakes
 from mogstudio.lessons.lesson import Answer, LessonStep, Question, reading_of
 from mogstudio.methods.parameters import Parameter
 from mogstudio.methods.readings import Trace
+from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.stream import Stream
 
 LABELS = ("background", "foreground")
-_CHANNELS = dict(zip(("red", "green", "blue"), np.eye(3), strict=True))
 _TYPED_NUMBER = Parameter("Your answer", 0.0, -1e9, 1e9)
 
 
@@ -34,7 +36,7 @@ class StepResult:
         self._shown = shown
         self._step, self._progress = step, progress
         self._experiment, self._practice = step.experiment, step.inspector.practice
-        self.blend = _CHANNELS.get(step.inspector.channel, np.array(GREY) / sum(GREY))
+        self.blend = BLENDS.get(step.inspector.channel, BLENDS["grey"])
 
     @cached_property
     def clip(self) -> ScopedClip:
@@ -50,14 +52,21 @@ class StepResult:
             return min(self._step.inspector.practice_step or len(self.trace), len(self.trace)) - 1
         return 0 if self._experiment.frame is None else self.clip.index(self._experiment.frame)
 
+    @property
+    def recipe(self) -> Recipe:
+        if (recipe := self._step.inspected_pane.recipe) is None:
+            raise InputError("The question is about a model, and the inspected pane has none.")
+        return recipe
+
     @cached_property
     def trace(self) -> Trace:
-        recipe = self._step.inspected_pane.recipe
-        if recipe is None:
-            raise InputError("The question is about a model, and the inspected pane has none.")
         if self._practice:
-            return practise(recipe, parse_values(self._practice))
-        return scoped_trace(self.clip, recipe, self._working_pixel, self._progress)
+            return practise(self.recipe, parse_values(self._practice))
+        return scoped_trace(self.clip, self.recipe, self._working_pixel, self._progress)
+
+    @cached_property
+    def mistakes(self) -> dict[int, str]:
+        return find_mistakes(self.recipe)
 
     @cached_property
     def mask(self) -> Array:
@@ -103,16 +112,18 @@ class Quantity:
     sentence: str
     """Says the result, which stands for {}."""
     read: Callable[[StepResult], Answer | Array | None]
+    hint: Callable[[StepResult], str] = lambda at: ""
+    """For a task that is not done yet."""
 
 
 MEASURES = {
-    "label": Quantity("the pixel's label", "The pixel is {}.", lambda at: at.label),
+    "label": Quantity("the pixel's label", "The method says {}.", lambda at: at.label),
     "frames": Quantity(
         "for how many frames it stays foreground", "Frames as foreground: {}.", lambda at: at.foreground_run
     ),
     "seconds": Quantity(
         "for how many seconds it stays foreground",
-        "The pixel stays foreground for {} s.",
+        "The method says foreground for {} s.",
         lambda at: at.foreground_run / at.clip.fps,
     ),
     "median": Quantity(
@@ -135,6 +146,12 @@ MEASURES = {
     "precision": Quantity("the frame's precision", "The precision is {}.", lambda at: at.counts.precision),
     "recall": Quantity("the frame's recall", "The recall is {}.", lambda at: at.counts.recall),
     "F": Quantity("the frame's F-measure", "F is {}.", lambda at: at.counts.f_measure),
+    "gaps": Quantity(
+        "how many of the lab's gaps are right, from the first",
+        "Gaps that are right, from the first: {}.",
+        lambda at: min(min(at.mistakes), GAPS) - 1 if at.mistakes else GAPS,
+        lambda at: next(iter(at.mistakes.values()), ""),
+    ),
 }
 
 
@@ -158,9 +175,9 @@ def asked_view(step: LessonStep, question: Question) -> LessonStep:
     return replace(step, experiment=experiment, inspector=inspector)
 
 
-def _measured(view: LessonStep, measure: str, progress: Progress, shown: Case | None) -> Answer:
+def measured(at: StepResult, measure: str) -> Answer:
     """Rounded as it is shown, so that what the student reads is what is checked. An undefined score is 0."""
-    value = MEASURES[measure].read(StepResult(view, progress, shown))
+    value = MEASURES[measure].read(at)
     return value if isinstance(value, str) else round(float(0 if value is None else value), 3)
 
 
@@ -171,7 +188,7 @@ def check_prediction(
     assert question is not None
     view = asked_view(step.with_newest_code(), question)
     guess = given if question.measure == "label" else typed_number(given)
-    result = _measured(view, question.measure, progress, shown)
+    result = measured(StepResult(view, progress, shown), question.measure)
     if isinstance(result, str) or isinstance(guess, str):
         correct = guess == result
     else:
@@ -194,15 +211,28 @@ def check_task(
         )
     own = replace(step, experiment=replace(step.experiment, panes=present.panes), inspected=position)
     view = asked_view(own, question)
-    result = _measured(view, question.measure, progress, shown)
+    at = StepResult(view, progress, shown)
+    result = measured(at, question.measure)
     if isinstance(result, str):
         done = result == question.becomes
     else:
         low, high = question.at_least, question.at_most
         done = (-math.inf if low is None else low) <= result <= (math.inf if high is None else high)
     if not done:
-        return Feedback(False, f"Not yet. {_sentence(question, result)}", view)
+        return Feedback(
+            False, f"Not yet. {MEASURES[question.measure].hint(at) or _sentence(question, result)}", view
+        )
     return Feedback(True, f"Done. {_sentence(question, result)} {question.explanation}".strip(), view)
+
+
+def model_answer(step: LessonStep, progress: Progress = no_progress) -> str:
+    """For the teacher's key."""
+    question = step.question
+    assert question is not None
+    if question.is_task:
+        return question.explanation
+    result = measured(StepResult(asked_view(step, question), progress), question.measure)
+    return f"{_sentence(question, result)} {question.explanation}".strip()
 
 
 def typed_number(text: str) -> float:

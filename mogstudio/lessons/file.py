@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
+from operator import lt
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from mogstudio.experiments.fields import (
     as_text,
     as_whole,
     located,
+    refuse,
 )
 from mogstudio.experiments.file import ClipMissing, read_toml, write_toml
 from mogstudio.experiments.relocation import found_beside, is_missing, moved
@@ -47,7 +49,7 @@ _SHARED_KEYS = tuple(key for key in EXPERIMENT_KEYS if key != "version")
 _INSPECTOR_KEYS = tuple(asdict(InspectorState()))
 _STEP_KEYS = (
     *("title", "text", "sliders", "view", "inspect", "zoom", "centre", "show_panes", "show_sliders"),
-    *("question", "stack_channel", *_INSPECTOR_KEYS, *_SHARED_KEYS),
+    *("fill", "plot_zoom", "question", "stack_channel", *_INSPECTOR_KEYS, *_SHARED_KEYS),
 )
 _ZOOM = Parameter("zoom", 1.0, 1, 10_000)
 
@@ -124,6 +126,8 @@ def _words_and_looks(step: LessonStep) -> dict[str, Any]:
         "centre": step.centre,
         "show_panes": step.show_panes,
         "show_sliders": step.show_sliders,
+        "fill": step.fill or None,
+        "plot_zoom": step.plot_zoom or None,
     }
     if question := step.question:
         table["question"] = _changed(question, Question("", ""))
@@ -169,8 +173,16 @@ def _step(table: Mapping[str, Any], shared: dict[str, Any], folder: Path) -> Les
         fields.get("centre", as_pixel),
         fields.get("show_panes", lambda names: _names(names, "pane", PANE_GROUPS)),
         fields.get("show_sliders", lambda names: _names(names, "slider", _sliders_of(experiment))),
+        fill=fields.get("fill", lambda name: _name(name, "fill", (*PANE_GROUPS, "plot"))) or "",
+        plot_zoom=fields.get("plot_zoom", _plot_zoom) or (),
     )
     return replace(step, question=fields.get("question", lambda question: question_from_dict(question, step)))
+
+
+def _plot_zoom(value: object) -> tuple[float, ...]:
+    ends = tuple(map(as_number, as_list(value)))
+    ordered = len(ends) in (2, 4) and all(map(lt, ends[::2], ends[1::2]))
+    return ends if ordered else refuse("[left, right] or [left, right, bottom, top]", value)
 
 
 def _inspector(fields: TomlTable) -> InspectorState:

@@ -15,7 +15,7 @@ from mogstudio.files import atomic_path
 from mogstudio.lessons.file import PACKED_NAME, lesson_to_dict
 from mogstudio.lessons.lesson import Lesson
 from mogstudio.lessons.video_copy import video_copy
-from mogstudio.lessons.worksheet import lesson_html
+from mogstudio.lessons.worksheet import lesson_pages
 from mogstudio.names import folder_name
 from mogstudio.publishing.exports.destinations import check_format, check_free, protect_inputs
 from mogstudio.publishing.packing import as_packed, clip_files, outline, write_pack
@@ -29,17 +29,22 @@ def hand_out(
     force: bool = False,
     progress: Progress = no_progress,
 ) -> None:
-    """Write a .zip pack or an .html sheet. `read` names the lesson's own file, which must stay."""
+    """Write a .zip pack, or an .html sheet with any answers in NAME-key.html.
+
+    `read` names the lesson's own file, which must stay.
+    """
     suffix = check_format(path, (".zip", ".html"))
-    protect_inputs([path], [Case(each) for each in {step.experiment for step in lesson.steps}], read)
-    check_free([path], force)
+    has_key = suffix == ".html" and any(step.question for step in lesson.steps)
+    paths = [path, path.with_stem(f"{path.stem}-key")] if has_key else [path]
+    protect_inputs(paths, [Case(each) for each in {step.experiment for step in lesson.steps}], read)
+    check_free(paths, force)
     if suffix == ".zip":
         outlines: dict[Experiment, str] = {}
         write_pack(path, _pack_contents(lesson, outlines, progress), outlines)
         return
-    page = lesson_html(lesson, progress)
-    with atomic_path(path, rescue=True) as temporary:
-        temporary.write_text(page, encoding="utf-8")
+    for file, page in zip(paths, lesson_pages(lesson, progress), strict=False):
+        with atomic_path(file, rescue=True) as temporary:
+            temporary.write_text(page, encoding="utf-8")
 
 
 def _pack_contents(

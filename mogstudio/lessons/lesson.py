@@ -61,6 +61,9 @@ class LessonStep:
     """Which of PANE_GROUPS are in sight; None for all."""
     show_sliders: tuple[str, ...] | None = None
     question: Question | None = None
+    fill: str = ""
+    """What fills the pictures' area: one of PANE_GROUPS, or "plot"."""
+    plot_zoom: tuple[float, ...] = ()
 
     @property
     def inspected_pane(self) -> Pane:

@@ -2,41 +2,61 @@
 
 from base64 import b64encode
 from collections.abc import Iterator
-from typing import Any
-
-import numpy as np
 
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.common import Progress, no_progress, share_of
 from mogstudio.experiments.fields import located
-from mogstudio.lessons.answers import StepResult
+from mogstudio.experiments.pane_names import value_text
+from mogstudio.inspection.inspected_pixel import InspectedPixel
+from mogstudio.lessons.answers import StepResult, model_answer
 from mogstudio.lessons.lesson import PANE_GROUPS, Lesson, LessonStep
+from mogstudio.lessons.printed_plot import printed_plot
+from mogstudio.methods.recipe import Recipe
 from mogstudio.publishing.exports.masks import png_bytes
 from mogstudio.publishing.exports.montage import pane_image
 from mogstudio.publishing.exports.panels import panels_at, shown_size
-from mogstudio.publishing.exports.printing import PAGE_WIDTH, PrintStyle, new_figure
-from mogstudio.publishing.exports.traces import RGB_NAMES, component_colours, plot_gaussians, plot_history
+from mogstudio.publishing.exports.printing import PrintStyle
 from mogstudio.publishing.templating import render
 
 
-def lesson_html(lesson: Lesson, progress: Progress = no_progress) -> str:
+def lesson_pages(lesson: Lesson, progress: Progress = no_progress) -> list[str]:
+    """The students' sheet, and the same with the answers."""
     sections = []
     for position, step in enumerate(lesson.steps):
         with located(f"Step {position + 1}"):
             sections.append(_section(step, share_of(progress, position, len(lesson.steps))))
-    return render("worksheet.html", title=lesson.title, sections=sections)
+    return [render("worksheet.html", title=lesson.title, sections=sections, key=key) for key in (False, True)]
 
 
 def _section(step: LessonStep, progress: Progress) -> dict[str, object]:
     result, recipe = StepResult(step), step.inspected_pane.recipe if step.experiment.panes else None
-    panes = [] if step.show_panes == () else list(_panes(step, result.clip, progress))
-    section: dict[str, object] = {"step": step, "panes": panes, "arithmetic": (), "plot": ""}
+    pictured = step.show_panes != () and step.fill != "plot"
+    section: dict[str, object] = {
+        "step": step,
+        "panes": list(_panes(step, result.clip, progress)) if pictured else [],
+        "settings": _settings(step, recipe) if recipe else "",
+        "answer": model_answer(step) if step.question else "",
+        "arithmetic": (),
+        "plot": "",
+    }
     if recipe and recipe.method.readable and (step.experiment.pixel or step.inspector.practice):
         if step.inspector.tab == "arithmetic" and not step.inspector.plot:
             section["arithmetic"] = result.trace.arithmetic(result.index)
         if not section["arithmetic"]:
-            section["plot"] = _plot(step, result)
+            subject = InspectedPixel(result.trace, recipe, None if step.inspector.practice else result.clip)
+            section["plot"] = b64encode(printed_plot(step, subject, result.index)).decode()
     return section
+
+
+def _settings(step: LessonStep, recipe: Recipe) -> str:
+    """What the sliders in sight show, and the values of a practice pixel."""
+    shown = [
+        f"{each.symbol or each.name} = {value_text(recipe.params[each.name])}"
+        for each in recipe.method.parameters
+        if each.slider and each.numeric and (step.show_sliders is None or each.slider in step.show_sliders)
+    ]
+    practice = [f"Values: {step.inspector.practice}"] if step.inspector.practice else []
+    return "; ".join(practice + shown)
 
 
 def _panes(step: LessonStep, clip: ScopedClip, progress: Progress) -> Iterator[tuple[str, str, str, object]]:
@@ -61,49 +81,3 @@ def _zoomed(step: LessonStep, width: int, height: int) -> tuple[float, float, fl
     across, down = width / step.zoom, height / step.zoom
     x, y = step.centre or step.experiment.pixel or (width / 2, height / 2)
     return min(max(x - across / 2, 0), width - across), min(max(y - down / 2, 0), height - down), across, down
-
-
-def _plot(step: LessonStep, result: StepResult) -> str:
-    """The nearest match for print to the plot that the step shows, as a PNG in Base64."""
-    trace, index, shown = result.trace, result.index, step.inspector.plot or step.inspector.tab
-    channel = int(trace.values.std(axis=0).argmax())
-    channel = RGB_NAMES.index(step.inspector.channel) if step.inspector.channel in RGB_NAMES else channel
-    numbers = np.arange(1, len(trace) + 1) if step.inspector.practice else np.array(result.clip.numbers)
-    value, colours = f"{RGB_NAMES[channel].capitalize()} value", component_colours(trace)
-    with new_figure(PAGE_WIDTH, 1.35) as figure:
-        axes: Any = figure.subplots()
-        if shown == "histogram":
-            axes.hist(trace.values[: index + 1, channel], np.arange(0, 257, 2))
-            axes.set(xlabel=value, ylabel="Frames")
-        elif shown == "weights":
-            _plot_weights(axes, step, result, colours)
-        elif shown in ("values", "means", "time", "model"):
-            if shown == "values":
-                axes.plot(numbers, trace.values[:, channel], ".", color="0.35", markersize=2)
-                axes.set_ylabel(value)
-            else:
-                plot_history(axes, trace, numbers, colours)
-                figure.legend(loc="outside upper right", ncols=3)
-            axes.axvline(numbers[index], color="black", linewidth=0.6)
-            axes.tick_params(labelbottom=True)
-            axes.set_xlabel("Frame")
-        else:
-            plot_gaussians(axes, trace.mixture(max(index - 1, 0)), trace.values[index], channel, colours)
-            axes.set_ylabel("Density")
-            past = axes.twinx()
-            past.hist(trace.values[: index + 1, channel], np.arange(0, 257, 2), color="0.5", alpha=0.3)
-            past.set_axis_off()
-    return b64encode(figure.to_bytes("png", 170)).decode()
-
-
-def _plot_weights(axes: Any, step: LessonStep, result: StepResult, colours: dict[int, str]) -> None:
-    mixture, recipe = result.trace.mixture(max(result.index - 1, 0)), step.inspected_pane.recipe
-    order = np.lexsort((-mixture.weights, ~mixture.in_background))
-    weights = mixture.weights[order]
-    fills = [colours.get(born, "0.6") for born in mixture.born[order]]
-    bars = axes.barh(0, weights, left=weights.cumsum() - weights, color=fills)
-    axes.bar_label(bars, fmt="%.2f", label_type="center")
-    if recipe and (name := recipe.method.share_parameter):
-        axes.axvline(recipe.params[name], color="black")
-        axes.set_title(f"The line is {name} = {recipe.params[name]:g}")
-    axes.set(xlabel="Weights, added up", xlim=(0, 1), yticks=[])

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mogstudio.common import Array
+from mogstudio.common import GREY, Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +33,12 @@ class Mixture:
 
     def __len__(self) -> int:
         return len(self.weights)
+
+
+def merits(mixture: Mixture) -> Array:
+    """w/σ, or NaN for a component that has no spread."""
+    sigmas = mixture.sigmas @ np.array(GREY, np.float32)
+    return mixture.weights / np.where(sigmas > 0, sigmas, np.nan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +120,7 @@ class Trace:
         why: From a row to the sentence that explains its label.
         arithmetic: From a row to the steps of its update.
         start: The clip's index of row 0.
+        own_order: For a rule that sorts its components, each row's slots in that order.
         state: For a rule, each number in the pixel's state after each frame, by the field's name.
     """
 
@@ -132,6 +139,7 @@ class Trace:
     arithmetic: Callable[[int], Sequence[Step]] = field(default=lambda index: (), repr=False)
     start: int = 0
     state: Mapping[str, Array] = field(default_factory=dict, repr=False)
+    own_order: Array | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.k)
@@ -144,6 +152,13 @@ class Trace:
     def mixture(self, index: int) -> Mixture:
         """Returns the components in row `index`."""
         return Mixture(*(getattr(self, part.name)[index, : self.k[index]] for part in fields(Mixture)))
+
+    def order(self, index: int) -> Array:
+        """Returns the slots of row `index`, likeliest first: as a rule has sorted them, or else by w/σ."""
+        if self.own_order is not None:
+            return self.own_order[index, : self.k[index]]
+        mixture = self.mixture(index)
+        return np.argsort(-np.fmax(merits(mixture), mixture.weights * 1e-9), kind="stable")
 
     @cached_property
     def components(self) -> list[Mixture]:

@@ -1,4 +1,4 @@
-"""A method written as one pixel's update, in plain Python. docs/plugins.md describes the language."""
+"""A method written as one pixel's update, in plain Python."""
 
 import inspect
 from abc import abstractmethod
@@ -67,6 +67,8 @@ class Rule(Method):
     sees_neighbours: ClassVar[bool] = False
     """The studio sets this if `update` takes a `Place`, or the rule has a step before or after the pixels."""
 
+    _sorts: ClassVar[bool] = False
+
     @abstractmethod
     def update(self, pixel: Any, x: Colour, t: int) -> bool | int:
         """Label a colour, then learn from it. To see its neighbours, add an argument that is a `Place`.
@@ -133,6 +135,7 @@ class Rule(Method):
         has_spread = {"variance", "sigma"} & {*pixel, *(component or ())}
         shown = [name for name in numbers if name not in ("variance", "count", *cls.totals.values())]
         cls.count_map = "K" if component else ""
+        cls._sorts = bool(component) and "sort" in cls._names_used()
         cls.learning_map = "learning" if "learning" in numbers else ""
         if "map_names" not in vars(cls):
             names = [cls.count_map, "sigma" if has_spread else "", *shown]

@@ -254,16 +254,16 @@ def test_a_newcomer_takes_the_first_course_and_answers_its_questions(studio):
         studio.settle()
         return side.question.feedback.text()
 
-    press(side, "Next")
+    press(side, "Next step")
     studio.type(side.question.number, "many")
     assert "Type a number" in feedback()
-    studio.type(side.question.number, "85")
+    studio.type(side.question.number, "103")
     assert feedback().startswith("Correct.") and side.steps.item(1).text().startswith("✓")
     course.go_to(3)
     press(side, "Foreground")
-    assert feedback().startswith("Not correct. The pixel is background.")
+    assert feedback().startswith("Not correct. The method says background.")
     assert studio.session.snapshot().frame == 230
-    press(side, "Next")
+    press(side, "Next step")
     press(side, "Check")
     assert feedback().startswith("Not yet.") and not window.inspection.what_if.sentence
     (editor,) = window.sliders.editors.values()
@@ -272,7 +272,7 @@ def test_a_newcomer_takes_the_first_course_and_answers_its_questions(studio):
     assert feedback().startswith("Done.") and studio.session.experiment.slider_value("baseline-alpha") > 0.1
     course.go_to(8)
     studio.settle()
-    assert not window.grid.isVisible() and window.code.height() > 500
+    assert not window.grid.isVisible() and window.cell.height() > 400
     assert course.first_course_position == 8
     course.go_to(11)
     studio.key(Key.Key_Space)  # the timeline had the focus when the step before hid it

@@ -12,9 +12,10 @@ from mogstudio.lessons.file import FIRST_COURSE, load_lesson
 
 STEPS = {step.title: step for step in load_lesson(FIRST_COURSE).steps}
 PREDICTIONS = {
-    "Their histogram": ("85", "120"),
+    "Their histogram": ("103", "120"),
     "Why it fails": ("background", "foreground"),
     "When one Gaussian is not enough": ("background", "foreground"),
+    "The mixture": ("foreground", "background"),
     "One update by hand": ("101", "105"),
     "A new component": ("0,9", "0.8"),
     "Episodes": ("20", "50"),
@@ -37,6 +38,7 @@ FIRST_USES = {
     "T": "background share T",
     "B": "background set B",
     "F": "F-measure F",
+    "D": "reaches D",
     "K_j": "number of components, K_j",
     "th": "smoothing threshold th",
 }
@@ -96,24 +98,30 @@ def test_the_values_are_steady_until_someone_passes():
     at = result("One pixel's values")
     covered = np.array([at.clip.truth(index)[139, 151] > 0 for index in range(len(at.clip))])
     red = at.trace.values[:, 0]
-    assert red[~covered].std() < 4 and red[covered].std() > 40 and 0 < covered.mean() < 0.1
+    assert red[~covered].std() < 4 and red[covered].std() > 30 and 0 < covered.mean() < 0.1
 
 
 def test_the_simple_methods_find_and_miss_what_the_steps_say():
-    for title in ("Frame differencing", "A mean", "One Gaussian and its threshold"):
+    for title in ("Frame differencing", "A mean", "One Gaussian and its gate"):
         assert result(title).label == "foreground" and truth_at(result(title), title) == 255
     for title in ("Why it fails", "When one Gaussian is not enough"):
         assert truth_at(result(title, asked=True), title) == 255
     assert truth_at(result("Why it fails"), "Why it fails") == 255
 
 
-def test_one_gaussian_lies_between_the_two_blues_and_the_mixture_has_one_on_each():
-    lone, mixed = result("When one Gaussian is not enough"), result("The mixture")
-    blues, (mean,) = lone.trace.values[: lone.index, 2], lone.trace.mixture(lone.index).means[:, 2]
-    assert np.abs(blues - mean).min() > 15
-    mixture = mixed.trace.mixture(mixed.index - 1)
-    assert mixture.means[:, 2] == pytest.approx([237, 153], abs=3)
-    assert mixture.weights.sum() == pytest.approx(1)
+def test_the_mixture_finds_the_person_that_one_gaussian_misses_in_the_same_frame():
+    lone, mixed = (result(title, asked=True) for title in ("When one Gaussian is not enough", "The mixture"))
+    assert lone.index == mixed.index and truth_at(mixed, "The mixture") == 255
+    assert (lone.label, mixed.label) == ("background", "foreground")
+    assert mixed.trace.values[mixed.index, 0] == 118
+    assert mixed.counts.f_measure > lone.counts.f_measure + 0.05
+    assert np.abs(lone.trace.values[: lone.index, 0] - 118.0).min() > 15
+
+
+def test_a_weight_is_the_share_of_the_values():
+    at = result("The mixture")
+    bright = (at.trace.values[: at.index, 0] > 118).mean()
+    assert at.trace.mixture(at.index - 1).weights == pytest.approx([bright, 1 - bright], abs=0.06)
 
 
 def test_the_practice_pixel_starts_as_stated():
@@ -124,8 +132,8 @@ def test_the_practice_pixel_starts_as_stated():
 
 
 def test_the_later_steps_show_what_they_point_at():
-    second_blue = result("Weights and T")
-    assert second_blue.trace.values[second_blue.index, 2] < 170 and second_blue.label == "background"
+    screen = result("Weights and T")
+    assert screen.trace.k[screen.index - 1] == 3 and screen.label == "background"
     assert 0 < result("When an object stops").foreground_run < 50
     assert result("Haque's S").label == "foreground" and result("Haque's S").counts.fp > 400
     leaves = result("A free number of components")

@@ -76,6 +76,8 @@ def test_the_sheet_has_each_steps_pictures_and_question_and_keeps_text_as_text(l
     assert "One &amp; only" in first and "Question: Which &lt;label&gt;?" in first
     assert (first.count("<img"), second.count("<img"), third.count("<img")) == (6, 6, 5)
     assert "<table>" in third and "110" in third
+    assert "S = 15" in first and "The method says" not in first
+    assert "The method says" in (tmp_path / "sheet-key.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("place", ["walk", "videos/walk"])

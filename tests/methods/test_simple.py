@@ -144,7 +144,7 @@ def test_a_trace_gives_the_reason_for_every_label(name):
 def test_a_reason_has_the_numbers():
     recipe = Recipe.of("frame-difference")
     trace = recipe.method.trace_pixel(np.array([[10, 20, 30], [12, 61, 30]], np.uint8), recipe.params)
-    assert "green differs most from the previous frame, by 41, which is more than S = 15" in trace.why(1)
+    assert "green differs from the previous frame, by 41, which is more than S = 15" in trace.why(1)
     assert trace.why(1).channel == 1
 
 

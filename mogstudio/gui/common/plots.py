@@ -67,6 +67,22 @@ class Plot(LaneView):
     def zoomed(self) -> bool:
         return any(axis.zoom for axis in self._axes)
 
+    @property
+    def zoom(self) -> tuple[float, ...]:
+        """Nothing, or the left and right ends, or also the first lane's bottom and top."""
+        upward = self.lanes[0].axis.zoom
+        return (
+            tuple(round(float(end), 3) for end in (*self.bottom.span, *(upward or ()))) if self.zoomed else ()
+        )
+
+    def set_zoom(self, ends: tuple[float, ...]) -> None:
+        self.reset_zoom()
+        self._kept_picture()  # `prepare` sets how far the axes reach
+        for axis, low, high in zip(self._axes, ends[::2], ends[1::2], strict=False):
+            axis.zoom = low, high
+            axis.move()
+        self.redraw()
+
     def reset_zoom(self) -> None:
         for axis in self._axes:
             axis.zoom = None

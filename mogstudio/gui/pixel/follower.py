@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from mogstudio.common import Array
 from mogstudio.experiments.experiment import Pane, Pixel
 from mogstudio.gui.jobs import Job
-from mogstudio.gui.pixel.inspected_pixel import InspectedPixel, Look
 from mogstudio.gui.session import Session
+from mogstudio.inspection.inspected_pixel import InspectedPixel, Look
 from mogstudio.inspection.label_explanation import SOME_STEP, FinalLabel, explain, find_cause, outcome_at
 from mogstudio.inspection.pixel_trace import trace_of_labels
 from mogstudio.methods.recipe import Recipe

@@ -14,7 +14,7 @@ from mogstudio.gui.common.plot_lanes import AREA, DOT, LINE, Lane, LegendEntry, 
 from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.pixel.follower import Labels
 from mogstudio.gui.pixel.history_columns import HistoryColumns
-from mogstudio.gui.pixel.inspected_pixel import BLENDS, COLOUR_CHANNELS, LEVELS, InspectedPixel, Look
+from mogstudio.inspection.inspected_pixel import BLENDS, COLOUR_CHANNELS, LEVELS, InspectedPixel, Look
 from mogstudio.replay.engine.score_pass import NOT_YET
 
 COUNT = "K_j"
@@ -119,6 +119,12 @@ class HistoryPlot(FramePlot):
         trace = subject.trace
         lines = [f"{subject.unit} {subject.numbers[index]}: {subject.value_text(index)}"]
         if self._detail != "values":
+            judges = subject.tracks.judging(index).mixture
+            gates = zip(
+                judges.means @ BLENDS[self.channel], subject.gates(judges.gates, self.channel), strict=True
+            )
+            if subject.has_components:
+                lines += [f"gate {mean:.1f} ± {gate:.1f}" for mean, gate in gates][:4]
             lines.append(f"the model says {'foreground' if trace.foreground[index] else 'background'}")
         if self._detail != "values" and subject.keeps_samples:
             lines.append(f"{trace.b[index]} of {trace.k[index]} samples matched")
@@ -127,7 +133,9 @@ class HistoryPlot(FramePlot):
         elif self.counts.share:
             lines.append(f"{self.number_name} = {float(trace.state[self.number_name][index]):.5g}")
         if lane is self.weights:
-            lines.append("w = " + ", ".join(f"{each:.2f}" for each in trace.mixture(index).weights))
+            lines.append(
+                "w = " + ", ".join(f"{each:.2f}" for each in trace.mixture(max(index - 1, 0)).weights)
+            )
         return "\n".join(lines)
 
     def data(self) -> Columns:
@@ -193,7 +201,7 @@ class HistoryPlot(FramePlot):
 
     def _draw_components(self, columns: HistoryColumns, subject: InspectedPixel) -> None:
         """Means as lines, and gates as bands about them."""
-        lane, trace, rows = self.values, subject.trace, columns.rows
+        lane, trace, rows = self.values, subject.trace, columns.judges
         means, members = trace.means[rows] @ BLENDS[self.channel], trace.in_background[rows]
         if self._detail in ("full", "means"):
             gates = subject.gates(trace.gates[rows], self.channel)
@@ -209,7 +217,7 @@ class HistoryPlot(FramePlot):
                     lane.curve(x[lines], y[lines], ink, width, pairs=True)
 
     def _draw_samples(self, columns: HistoryColumns, subject: InspectedPixel) -> None:
-        levels = subject.trace.means[columns.rows] @ BLENDS[self.channel]
+        levels = subject.trace.means[columns.judges] @ BLENDS[self.channel]
         self.values.dots(
             columns.rows[:, None], levels, faded(SKY, 0.6), 2, solid=1 + 2 * self.values.pixel[1]
         )
@@ -235,7 +243,7 @@ class HistoryPlot(FramePlot):
         self.values.dots(x[pink], y[pink], FOREGROUND, size + 0.6, solid)
 
     def _draw_weights(self, columns: HistoryColumns, subject: InspectedPixel) -> None:
-        weights, members = subject.trace.weights[columns.rows], subject.trace.in_background[columns.rows]
+        weights, members = subject.trace.weights[columns.judges], subject.trace.in_background[columns.judges]
         tops = weights.cumsum(axis=1)
         for colour, own in columns.by_colour:
             for cells, opacity in ((own & members, 0.9), (own & ~members, 0.35)):

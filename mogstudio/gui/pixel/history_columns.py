@@ -8,11 +8,11 @@ from mogstudio.colours import COMPONENTS
 from mogstudio.common import Array
 from mogstudio.gui.common.plot_axis import Colour, Span
 from mogstudio.gui.common.plot_lanes import Lane
-from mogstudio.gui.pixel.inspected_pixel import InspectedPixel
+from mogstudio.inspection.inspected_pixel import InspectedPixel
 
 
 class HistoryColumns:
-    """A column is at least one frame and one pixel wide. It shows the components after its first frame.
+    """A column is at least one frame and one pixel wide. It shows the components that judged its first frame.
 
     `cells` are flags for each (column, slot).
     """
@@ -24,8 +24,9 @@ class HistoryColumns:
         edges = np.unique(evenly.round().astype(int).clip(max=self.span.stop))
         self.rows: Array = edges[:-1]
         self.lefts, self.rights = edges[:-1] - 0.5, edges[1:] - 0.5
-        self._born = self._trace.born[self.rows]
-        self.used = np.arange(self._born.shape[1]) < self._trace.k[self.rows, None]
+        self.judges: Array = np.maximum(self.rows - 1, 0)
+        self._born = self._trace.born[self.judges]
+        self.used = np.arange(self._born.shape[1]) < self._trace.k[self.judges, None]
 
     @cached_property
     def by_colour(self) -> list[tuple[str, Array]]:

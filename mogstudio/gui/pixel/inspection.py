@@ -6,12 +6,13 @@ from dataclasses import replace
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtGui import QGuiApplication
 
+from mogstudio.gui.common.plots import Plot
 from mogstudio.gui.common.widgets import once
 from mogstudio.gui.jobs import Job
 from mogstudio.gui.pixel.follower import Follower
-from mogstudio.gui.pixel.inspected_pixel import InspectedPixel, Look
 from mogstudio.gui.pixel.what_if import WhatIfFollower
 from mogstudio.gui.session import Session
+from mogstudio.inspection.inspected_pixel import InspectedPixel, Look
 from mogstudio.inspection.inspector_state import AUTO
 from mogstudio.inspection.label_explanation import explain
 from mogstudio.inspection.practice_pixel import parse_values, practise
@@ -29,11 +30,15 @@ class Inspection(QObject):
         super().__init__(session)
         self._session = session
         self.look, self.channel = Look(0), AUTO
-        self.follower = Follower(session, self._refresh)
-        self.what_if = WhatIfFollower(session, self._refresh)
-        self._practice = Job[InspectedPixel](session.tasks, self._refresh)
+        self.plot: Plot | None = None
+        """The inspector's plot that is in sight."""
+        self.wanted_zoom: tuple[float, ...] | None = None
+        """For that plot to take, once it shows the right pixel."""
+        self.follower = Follower(session, self.refresh)
+        self.what_if = WhatIfFollower(session, self.refresh)
+        self._practice = Job[InspectedPixel](session.tasks, self.refresh)
         self._refreshed = 0.0
-        self._later = once(self, self._refresh)
+        self._later = once(self, self.refresh)
         for signal in (session.experiment_changed, session.index_changed, session.progressed):
             signal.connect(self._refresh_soon)
         for signal in (
@@ -43,7 +48,7 @@ class Inspection(QObject):
             session.traces_ready,
             session.display_ready,
         ):
-            signal.connect(self._refresh)
+            signal.connect(self.refresh)
         session.closing.connect(self._later.stop)
 
     @property
@@ -63,7 +68,7 @@ class Inspection(QObject):
         if not self._later.isActive():
             self._later.start(_WAIT_MS)
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         session, dragging = self._session, bool(QGuiApplication.mouseButtons())
         if (wait := self._refreshed + _BUSY_SECONDS - time.perf_counter()) > 0 and (
             session.playing or dragging

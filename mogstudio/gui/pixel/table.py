@@ -7,23 +7,13 @@ import numpy as np
 from mogstudio.colours import COMPONENTS, ON_COLOUR
 from mogstudio.common import Array
 from mogstudio.gui.common.fitted_text import FittedText
-from mogstudio.gui.pixel.inspected_pixel import BLENDS, Look
 from mogstudio.inspection.component_tracks import Standing
-from mogstudio.methods.readings import Mixture
+from mogstudio.inspection.inspected_pixel import Look
+from mogstudio.methods.readings import Mixture, merits
 
 NO_COMPONENTS = "This method keeps no components. The Code workspace shows its state."
 _UNREADABLE = "This method's model can't be read."
 _LISTED_SAMPLES = 10
-
-
-def merits(mixture: Mixture) -> Array:
-    """w/σ, or NaN for a component that has no spread."""
-    sigmas = mixture.sigmas @ BLENDS["grey"]
-    return mixture.weights / np.where(sigmas > 0, sigmas, np.nan)
-
-
-def ranked(mixture: Mixture) -> Array:
-    return np.argsort(-np.fmax(merits(mixture), mixture.weights * 1e-9), kind="stable")
 
 
 def heading_row(first: str, heads: tuple[str, ...]) -> str:
@@ -51,7 +41,7 @@ def _swatch(colour: Array) -> str:
 
 
 class ComponentTable(FittedText):
-    """The components that labelled this frame, in order of w/σ; or the nearest samples."""
+    """The components that labelled this frame, likeliest first; or the nearest samples."""
 
     def __init__(self) -> None:
         super().__init__("The components")
@@ -67,7 +57,7 @@ class ComponentTable(FittedText):
             self._show_samples(look.standing.mixture, look.subject.trace.values[look.row], look.playing)
             return
         standing, mixture = look.standing, look.standing.mixture
-        for slot in ranked(mixture):
+        for slot in standing.order:
             merit = merits(mixture)[slot]
             cells = [
                 f"{mixture.weights[slot]:.3f}",

@@ -1,7 +1,7 @@
 """Lab: complete the mixture of Stauffer and Grimson, for one pixel.
 
 Six lines are marked GAP. Each has a stand-in that runs but is wrong. Replace them in order.
-After each one, save this file. Methods › Compare two methods shows your first mistake.
+After each one, save this file and press Check in the lesson.
 """
 
 from mogstudio import Colour, Components, Rule, sqrt
@@ -44,19 +44,19 @@ class MyMixture(Rule):
     def add_component(self, components: Components[Component], x: Colour) -> None:
         if len(components) == self.K:
             components.remove(components[-1])          # No room: remove the last one.
-        variance = 1.0                                 # GAP 1: a new component has σ = V0.
+        variance = 1.0                                 # GAP 1: the variance of a new component.
         components.add(weight=self.alpha, mean=x, variance=variance)
 
     def gate(self, c: Component) -> float:
         """The largest distance that still matches."""
-        return 10.0                                    # GAP 3: D·σ in each of three channels: √3·D·σ.
+        return 10.0                                    # GAP 3: the gate.
 
     def learn(self, c: Component, x: Colour) -> None:
         alpha = self.alpha
         c.weight = c.weight + alpha                    # w ← w + α
-        c.mean = x                                     # GAP 4: μ ← (1 − α)μ + αx
+        c.mean = x                                     # GAP 4: the new mean.
         spread = distance(c, x) ** 2 / 3               # ‖x − μ‖²/3, with the new μ
-        c.variance = spread                            # GAP 5: σ² ← (1 − α)σ² + α·spread
+        c.variance = spread                            # GAP 5: the new variance.
         c.variance = max(c.variance, self.sigma_min**2)
 
     def choose_background(self, components: Components[Component]) -> None:
@@ -68,13 +68,13 @@ class MyMixture(Rule):
 
 
 def normalise(components: Components[Component]) -> None:
-    total = 1.0                                        # GAP 2: the sum of the weights.
+    total = 1.0                                        # GAP 2: what to divide by.
     for c in components:
         c.weight = c.weight / total
 
 
 def rank(c: Component) -> float:
-    return 1.0                                         # GAP 6: w/σ.
+    return 1.0                                         # GAP 6: how likely it is to be background.
 
 
 def distance(c: Component, x: Colour) -> float:

@@ -52,7 +52,7 @@ class FixedView:
         """`is_scene` is False while most of the view is foreground."""
         self._last, self._plane = self._plane, plane
         hidden, squares = _bars(plane) | self._ignored | self._overlay, _squares(plane)
-        if cv2.norm(hidden, self.hidden, cv2.NORM_INF):
+        if not np.array_equal(hidden, self.hidden):
             self.hidden, self._counted = hidden, _squares(hidden) == 0
         self._unchanged &= ~above(cv2.absdiff(plane, self._first), _FAINT // 2)
         same = cv2.absdiff(squares, self._held_squares) <= _SAME

@@ -117,6 +117,7 @@ class History:
             why=self._why,
             arithmetic=self._steps,
             state={name: pixels[name].copy() for name in runner.layout.pixel.numbers},
+            own_order=reading.own_order(runner, self.states)[1:] if runner.rule._sorts else None,
             **{name: part[1:] for name, part in parts.items()},
         )
 

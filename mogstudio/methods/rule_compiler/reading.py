@@ -126,6 +126,14 @@ def stacked(counts: Array, mixture: Mixture) -> dict[str, Any]:
     return parts
 
 
+def own_order(runner: Runner, tile: Tile) -> Array:
+    """For each pixel, the slots that `mixtures` gives its components, in the order of the rule's own list."""
+    used = np.arange(tile.counts.max(initial=1)) < tile.counts[:, None]
+    born = np.full(used.shape, np.inf)
+    born[used] = runner.layout.component.view(tile.components)["born"]
+    return born.argsort(kind="stable").argsort()
+
+
 def against_samples(value: Array, before: Mixture, after: Mixture) -> Why:
     """A reason for a label, from the samples that matched."""
     offsets, matched = np.abs(value - before.means), np.count_nonzero(after.in_background)

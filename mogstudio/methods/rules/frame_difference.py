@@ -32,6 +32,6 @@ class FrameDifference(Rule):
 
     def explain_label(self, before: Pixel, after: Pixel, x: Colour, foreground: bool) -> str:
         return (
-            f"{abs(x - before.mean).largest} differs most from the previous frame, by {after.difference:g}, "
+            f"{abs(x - before.mean).largest} differs from the previous frame, by {after.difference:g}, "
             f"which is {'more' if foreground else 'no more'} than S = {self.S:g}."
         )

@@ -31,6 +31,6 @@ class RunningAverage(Rule):
 
     def explain_label(self, before: Pixel, after: Pixel, x: Colour, foreground: bool) -> str:
         return (
-            f"{abs(x - before.mean).largest} differs most from the running average, "
+            f"{abs(x - before.mean).largest} differs from the running average, "
             f"by {after.difference:.4g}, which is {'more' if foreground else 'no more'} than S = {self.S:g}."
         )

@@ -40,9 +40,12 @@ class SingleGaussian(Rule):
         return self.D * sqrt(3 * pixel.variance)
 
     def explain_label(self, before: Pixel, after: Pixel, x: Colour, foreground: bool) -> str:
+        sigma = sqrt(before.variance)
+        channels = "" if max(x) == min(x) else " (a root mean square of the channels)"
         return (
-            f"the value was {after.distance:.2f}σ from the mean, {'beyond' if foreground else 'within'} "
-            f"the gate of {self.D:g}σ, and σ is now {sqrt(after.variance):.1f}."
+            f"the value is {after.distance * sigma:.1f} from the mean{channels}. "
+            f"With σ = {sigma:.1f} that is {after.distance:.2f}σ, "
+            f"{'beyond' if foreground else 'within'} the gate of {self.D:g}σ."
         )
 
 

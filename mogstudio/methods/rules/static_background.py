@@ -39,6 +39,6 @@ class StaticBackground(Rule):
 
     def explain_label(self, before: Pixel, after: Pixel, x: Colour, foreground: bool) -> str:
         return (
-            f"{abs(x - before.mean).largest} differs most from the static background, "
+            f"{abs(x - before.mean).largest} differs from the static background, "
             f"by {after.difference:.4g}, which is {'more' if foreground else 'no more'} than S = {self.S:g}."
         )

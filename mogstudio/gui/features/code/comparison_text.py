@@ -11,11 +11,11 @@ from mogstudio.common import counted
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.pane_names import short_title, value_text
 from mogstudio.gui.pixel.table import channels_text, heading_row
-from mogstudio.inspection.comparison import Comparison, Parting
+from mogstudio.inspection.comparison import ORDER, Comparison, Parting
 from mogstudio.inspection.partings import TOLERANCES
 from mogstudio.methods.readings import Mixture
 
-_PARTS = {"weights": "w", "means": "μ", "sigmas": "σ", "in_background": "in B"}
+_PARTS = {"weights": "w", "means": "μ", "sigmas": "σ", "gates": "gate", "in_background": "in B"}
 
 
 def comparison_html(comparison: Comparison, panes: Sequence[Pane], titles: Sequence[str]) -> str:
@@ -51,9 +51,11 @@ def _rows(parting: Parting, titles: Sequence[str]) -> str:
         "label", labels, a.foreground != b.foreground
     )
     mixtures = [(None, None) if side.keeps_samples else (side.before, side.after) for side in (a, b)]
-    for when, pair in zip(("Before", "After"), zip(*mixtures, strict=True), strict=True):
+    for moment, (when, *pair) in enumerate(zip(("Before", "After"), *mixtures, strict=True)):
         if any(pair):
             rows += f"<tr class=stripe><th align=left colspan=3>{when} this frame</th></tr>"
+            orders = [", ".join(map(str, side.orders[moment])) or "–" for side in (a, b)]
+            rows += _row("order", orders, ORDER in parting.what and orders[0] != orders[1])
             rows += _component_rows(pair)
     if names := a.state | b.state:
         rows += "<tr class=stripe><th align=left colspan=3>The state after this frame</th></tr>"
@@ -79,7 +81,9 @@ def _component_rows(mixtures: Sequence[Mixture | None]) -> str:
                 getattr(mixture, part)[own[key]] if key in own else None
                 for mixture, own in zip(mixtures, slots, strict=True)
             )
-            differs = a is None or b is None or not np.allclose(b, a, *TOLERANCES[part])
+            differs = (
+                a is None or b is None or not np.allclose(b, a, *TOLERANCES.get(part, TOLERANCES["sigmas"]))
+            )
             name = f"<b>{number}.</b> {symbol}" if part == "weights" else symbol
             rows += _row(name, [_cell(a), _cell(b)], comparable and differs)
     return rows

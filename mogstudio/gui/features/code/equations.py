@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from html import escape
 
 from mogstudio.gui.features.code.lines import LineTracer, reads_html, state_html
-from mogstudio.gui.pixel.inspected_pixel import InspectedPixel, Look
 from mogstudio.gui.pixel.table import channels_text, component_row, heading_row
 from mogstudio.inspection.component_tracks import Standing
+from mogstudio.inspection.inspected_pixel import InspectedPixel, Look
 from mogstudio.methods.readings import Step
 from mogstudio.methods.rule import Rule
 

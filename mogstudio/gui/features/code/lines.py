@@ -15,9 +15,9 @@ from mogstudio.colours import WRONG
 from mogstudio.common import Progress, counted
 from mogstudio.experiments.experiment import Pixel
 from mogstudio.gui.jobs import Job
-from mogstudio.gui.pixel.inspected_pixel import InspectedPixel, Look
 from mogstudio.gui.pixel.table import heading_row
 from mogstudio.gui.session import Failure, Session
+from mogstudio.inspection.inspected_pixel import InspectedPixel, Look
 from mogstudio.inspection.line_trace import LineTrace, has_code, trace_lines, trace_update
 from mogstudio.methods.parameters import Stage
 from mogstudio.methods.readings import Step

@@ -11,7 +11,7 @@ from mogstudio.gui.common.plot_lanes import AREA, DASH, LINE, Lane, LegendEntry,
 from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.common.widgets import add_item
 from mogstudio.gui.features.inspector.moment_plot import MomentPlot
-from mogstudio.gui.pixel.inspected_pixel import BLENDS, LEVELS
+from mogstudio.inspection.inspected_pixel import BLENDS, LEVELS
 
 _BIN_PIXELS = 4
 _SPAN_STEP = 20
@@ -83,7 +83,7 @@ class BellPlot(MomentPlot):
         lane.set_home(0, self._headroom())
         lane.axis.set_ticks(self._ticks())
         edges, past = self._histogram()
-        lane.bars(edges[:-1], edges[1:], 0, self.height_of(past).clip(max=1), faded(self.dim, 0.3))
+        lane.bars(edges[:-1], edges[1:], 0, self.height_of(past * self._shrunk), faded(self.dim, 0.3))
         levels = np.linspace(*self.bottom.span, max(int(lane.box.width()), 2))
         if np.count_nonzero(self._sigmas) > 1:
             # A rim just above the bells, which hides none of their lines.
@@ -155,12 +155,14 @@ class BellPlot(MomentPlot):
         spread = self._sigmas > 0
         bells = self._bells(self._means)
         tops, model = bells.diagonal()[spread], bells.sum(axis=0).max(initial=0)
+        tallest_bar = self._histogram()[1].max()
         others = max(
-            self._histogram()[1].max(initial=0),
+            tallest_bar,
             self._fitted(self.fit.means @ BLENDS[self.channel]).max() if self.fit else 0,
         )
         # A still pixel's histogram is one spike, which would flatten the bells.
         self._peak = max(model, min(others, 1.6 * model or math.inf), 1e-9)
+        self._shrunk = min(self._peak / tallest_bar, 1)
         lowest = tops.min(initial=self._peak)
         # While the clip plays, a log scale stays, so that the plot doesn't jump to and fro.
         needed = self._peak > _LINEAR_RATIO * lowest or (self.look.playing and self.knee > 0)
@@ -193,7 +195,12 @@ class BellPlot(MomentPlot):
                 members.any() or self.look.playing,
             ),
             (DASH, self.dim, "other", not members.all() or self.look.playing),
-            (AREA, faded(self.dim, 0.4), "past values", True),
+            (
+                AREA,
+                faded(self.dim, 0.4),
+                "past values" if self._shrunk == 1 else "past values (scaled)",
+                True,
+            ),
             (LINE, faded(self.ink, 0.55), "sum", np.count_nonzero(self._sigmas) > 1 or self.look.playing),
             (DASH, self.ink, f"batch EM, K = {len(self.fit.weights)}" if self.fit else "", self.fit),
         ]

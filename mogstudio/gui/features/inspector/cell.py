@@ -9,6 +9,7 @@ from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import QMenu, QSizePolicy, QStackedWidget, QWidget
 
 from mogstudio.experiments.pane_names import short_title
+from mogstudio.gui.common.plots import Plot
 from mogstudio.gui.common.widgets import Header, Line, add_item, column, flat_menu, stretched
 from mogstudio.gui.features.inspector.model_plot import ModelPlot
 from mogstudio.gui.features.inspector.pages import ComponentsPage, MixturePage, SideBySide, history_page
@@ -16,10 +17,10 @@ from mogstudio.gui.features.inspector.value_plots import EllipsePlot, HistogramP
 from mogstudio.gui.features.inspector.weights import WeightPlot
 from mogstudio.gui.features.inspector.whole_model import ModelPage
 from mogstudio.gui.jobs import Job
-from mogstudio.gui.pixel.inspected_pixel import Look
 from mogstudio.gui.studio import Studio
 from mogstudio.gui.view import EXPLORE, PLOT
 from mogstudio.inspection.batch_em import Fit, fit_mixture
+from mogstudio.inspection.inspected_pixel import Look
 from mogstudio.inspection.inspector_state import AUTO, CHANNELS
 from mogstudio.methods.filters import preprocessing
 
@@ -83,6 +84,10 @@ class PlotCell(QWidget):
         self.page.show_look(
             replace(look, fit=self._fitted(look)) if self.batch_em else look, self._inspection.channel
         )
+        self._inspection.plot = plot = self.page if isinstance(self.page, Plot) else self.page.findChild(Plot)
+        if plot and self._inspection.wanted_zoom is not None and look.verdict and not look.stale:
+            plot.set_zoom(self._inspection.wanted_zoom)
+            self._inspection.wanted_zoom = None
 
     def _fitted(self, look: Look) -> Fit | None:
         """The fit is made again for each paused frame. While the clip plays, the last one stays."""

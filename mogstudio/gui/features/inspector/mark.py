@@ -6,7 +6,7 @@ from PyQt6.QtWidgets import QSizePolicy, QWidget
 
 from mogstudio.colours import FOREGROUND, GREEN, ON_COLOUR, WRONG
 from mogstudio.gui.common.widgets import plain_tip
-from mogstudio.gui.pixel.inspected_pixel import Look
+from mogstudio.inspection.inspected_pixel import Look
 
 OUT_OF_DATE = "Out of date"
 

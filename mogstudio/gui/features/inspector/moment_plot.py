@@ -4,9 +4,9 @@ from PyQt6.QtGui import QColor
 
 from mogstudio.colours import COMPONENTS, FOREGROUND
 from mogstudio.gui.common.plots import Plot
-from mogstudio.gui.pixel.inspected_pixel import InspectedPixel, Look
 from mogstudio.inspection.batch_em import Fit
 from mogstudio.inspection.component_tracks import Standing
+from mogstudio.inspection.inspected_pixel import InspectedPixel, Look
 
 
 class MomentPlot(Plot):

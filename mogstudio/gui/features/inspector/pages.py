@@ -16,10 +16,10 @@ from mogstudio.gui.features.inspector.model_plot import ModelPlot
 from mogstudio.gui.features.inspector.value_plots import EllipsePlot
 from mogstudio.gui.features.inspector.weights import WeightPlot
 from mogstudio.gui.pixel.history import HistoryPlot
-from mogstudio.gui.pixel.inspected_pixel import BLENDS, Look
 from mogstudio.gui.pixel.table import ComponentTable
 from mogstudio.gui.session import Session
 from mogstudio.gui.studio import Studio
+from mogstudio.inspection.inspected_pixel import BLENDS, Look
 
 _LEAST_LINES = QSize(13, 12)
 """Of a column side by side."""

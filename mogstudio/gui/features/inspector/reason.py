@@ -22,8 +22,8 @@ from mogstudio.gui.common.widgets import (
 )
 from mogstudio.gui.features.inspector.mark import Mark
 from mogstudio.gui.features.inspector.pixel_commands import PixelCommands
-from mogstudio.gui.pixel.inspected_pixel import Look
 from mogstudio.gui.studio import Studio
+from mogstudio.inspection.inspected_pixel import Look
 
 _WITHOUT_A_MODEL = ("values", "histogram")
 """Plots that come before any model in a course, and so without its sentence."""

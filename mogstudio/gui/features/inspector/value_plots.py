@@ -10,7 +10,7 @@ from mogstudio.common import Array
 from mogstudio.gui.common.plot_lanes import DOT, Lane, faded
 from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.features.inspector.moment_plot import MomentPlot
-from mogstudio.gui.pixel.inspected_pixel import COLOUR_CHANNELS, LEVELS
+from mogstudio.inspection.inspected_pixel import COLOUR_CHANNELS, LEVELS
 
 _MOST_POINTS = 20_000
 _MOST_BINS = 80

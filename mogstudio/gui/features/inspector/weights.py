@@ -6,15 +6,14 @@ from mogstudio.colours import COMPONENTS, ON_COLOUR
 from mogstudio.gui.common.plot_lanes import Lane, faded
 from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.features.inspector.moment_plot import MomentPlot
-from mogstudio.gui.pixel.inspected_pixel import Look
-from mogstudio.gui.pixel.table import ranked
+from mogstudio.inspection.inspected_pixel import Look
 
 
 class WeightPlot(MomentPlot):
     def __init__(self) -> None:
         super().__init__(
             "The weights",
-            "The weights lie end to end, in order of w/σ. When the background set is chosen, it takes "
+            "The weights lie end to end, likeliest first. When the background set is chosen, it takes "
             "those that begin at or before the line. The bright ones are in it now.",
         )
         self._lane = self.add_lane()
@@ -29,7 +28,7 @@ class WeightPlot(MomentPlot):
 
     def prepare(self) -> None:
         recipe, mixture = self.subject.recipe, self.standing.mixture
-        self._order = ranked(mixture)
+        self._order = self.standing.order
         self._ends = mixture.weights[self._order].cumsum()
         self.bottom.home = 0, max(float(self._ends.max(initial=0)), 1)
         share = recipe.method.share_parameter
@@ -39,6 +38,7 @@ class WeightPlot(MomentPlot):
         )
         remarks = self.look.when, recipe.method.background_note(recipe.params)
         title = "Weights in order of w/σ" if mixture.sigmas.any() else "Weights"
+        title = title if self.subject.trace.own_order is None else "Weights in the rule's order"
         self._lane.set_heading(title, "; ".join(filter(None, remarks)))
 
     def draw(self) -> None:

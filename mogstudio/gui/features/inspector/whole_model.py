@@ -15,8 +15,8 @@ from mogstudio.gui.common.plot_lanes import LINE, Lane, faded
 from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.common.widgets import Text, choice, column, row, stretched
 from mogstudio.gui.jobs import Job
-from mogstudio.gui.pixel.inspected_pixel import Look
 from mogstudio.gui.studio import Studio
+from mogstudio.inspection.inspected_pixel import Look
 from mogstudio.inspection.model_stats import ModelStats, measure_model
 from mogstudio.methods.parameters import Stage
 

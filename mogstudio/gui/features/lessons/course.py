@@ -6,7 +6,6 @@ from pathlib import Path
 from secrets import token_hex
 
 from PyQt6.QtCore import QObject, pyqtSignal
-from PyQt6.QtWidgets import QWidget
 
 from mogstudio.common import Progress
 from mogstudio.experiments.fields import located
@@ -15,8 +14,8 @@ from mogstudio.gui.common.messages import ask_for_clip, confirm, describe
 from mogstudio.gui.consent import Opening
 from mogstudio.gui.features.lessons.drafts import Drafts
 from mogstudio.gui.features.lessons.staging import Staging, check_views
-from mogstudio.gui.opener import Adjust, Opener, Then, unchanged
-from mogstudio.gui.session import Session
+from mogstudio.gui.opener import Adjust, Then, unchanged
+from mogstudio.gui.studio import Studio
 from mogstudio.lessons.answers import Feedback, check_prediction, check_task
 from mogstudio.lessons.file import (
     FIRST_COURSE,
@@ -30,7 +29,7 @@ from mogstudio.lessons.file import (
 )
 from mogstudio.lessons.lesson import Lesson, LessonStep
 
-_POSITION = "first-course-step"
+_POSITION, _SOLVED = "first-course-step", "first-course-solved"
 _CHECKING = "checking an answer"
 
 
@@ -39,10 +38,11 @@ class Course(QObject):
     started = pyqtSignal()
     """Another lesson is open."""
 
-    def __init__(self, parent: QWidget, session: Session, opener: Opener) -> None:
+    def __init__(self, studio: Studio) -> None:
+        session, opener = studio.session, studio.opener
         super().__init__(session)
-        self._parent = parent
-        self._session, self._opener, self.staging = session, opener, Staging(session, opener)
+        self._parent, self._session, self._opener = studio.window, session, opener
+        self.staging = Staging(session, opener, studio.inspection)
         self.lesson: Lesson | None = None
         self.position = 0
         self.path: Path | None = None
@@ -129,6 +129,8 @@ class Course(QObject):
         def show(feedback: Feedback) -> None:
             if feedback.correct:
                 self.solved.add(step)
+                if self._in_first_course:
+                    self._session.settings.setValue(_SOLVED, "\n".join(each.title for each in self.solved))
             self._say(feedback.text, feedback.correct)
             # A task keeps the sliders where they are now, which may have moved during the check.
             if not question.is_task or self._session.experiment.panes == present.panes:
@@ -228,6 +230,9 @@ class Course(QObject):
                 self._opener.remember(str(path))
             self._begin(lesson, path if own and path.suffix.lower() == ".toml" else None)
             self._in_first_course = path == FIRST_COURSE
+            if self._in_first_course:
+                solved = str(self._session.settings.value(_SOLVED)).splitlines()
+                self.solved = {step for step in lesson.steps if step.title in solved}
             self.go_to(min(position, len(lesson.steps) - 1), adjust)
 
         Opening(self._parent, self._session, path.name, read, begin, can_leave_out=False).start()

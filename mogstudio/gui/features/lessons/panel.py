@@ -37,7 +37,7 @@ class LessonPanel(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self._session = session = studio.session
-        self.course = self._course = course = Course(studio.window, session, studio.opener)
+        self.course = self._course = course = Course(studio)
         self.heading = Line(bold=True)
         self.steps = QListWidget()
         self.steps.setAccessibleName("The lesson's steps")
@@ -50,7 +50,7 @@ class LessonPanel(QWidget):
         self.question = QuestionBox(course)
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.back = _wide(button("Back", lambda: course.go_by(-1), tip="Shift+N or Page Up"))
-        self.forward = _wide(button("Next", self._go_on, tip="N or Page Down"))
+        self.forward = _wide(button("Next step", self._go_on, tip="N or Page Down"))
         self.editor = StepEditor(session, course)
         self._reader = scrolled("What to look at")
         self._reader.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -134,7 +134,7 @@ class LessonPanel(QWidget):
         if course.feedback:  # once it has been laid out
             QTimer.singleShot(0, self._show_feedback)
         self.back.setEnabled(course.position > 0)
-        self.forward.setText("Finish" if course.at_last_step else "Next")
+        self.forward.setText("Finish" if course.at_last_step else "Next step")
         self.forward.setAccessibleName(self.forward.text())
         self.forward.setEnabled(not (course.at_last_step and course.editing))
         self._reader.setVisible(not course.editing)

@@ -8,6 +8,7 @@ from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.fields import located
 from mogstudio.experiments.pictures import views_of
 from mogstudio.gui.opener import OPENING, Opener
+from mogstudio.gui.pixel.inspection import Inspection
 from mogstudio.gui.session import Session
 from mogstudio.gui.view import View
 from mogstudio.lessons.lesson import Lesson, LessonStep, reading_of
@@ -28,14 +29,17 @@ def check_views(lesson: Lesson) -> None:
 class Staging:
     session: Session
     opener: Opener
+    inspection: Inspection
 
     def show_only(self, step: LessonStep | None) -> None:
         """Leave in sight the panes and sliders that the step needs; or, with None, all of them."""
         if step:
             view = self.session.view.showing(step.inspector)
-            self.session.show(
-                view, panes=step.show_panes, sliders=step.show_sliders, hints=not step.question, alone=False
-            )
+            # A hint could answer the question, or name a slider that isn't in sight.
+            hints = not step.question and step.show_sliders != ()
+            self.inspection.wanted_zoom = step.plot_zoom
+            shown = replace(view, panes=step.show_panes, sliders=step.show_sliders, filled=step.fill)
+            self.session.show(shown, hints=hints, alone=False)
         else:
             self.session.show(View(presenting=self.session.view.presenting))
 
@@ -69,6 +73,8 @@ class Staging:
             inspector=view.saved,
             show_panes=view.panes,
             show_sliders=view.sliders,
+            fill=view.filled,
+            plot_zoom=plot.zoom if (plot := self.inspection.plot) and plot.isVisible() else (),
         )
         if viewport.zoom == 1:
             return step
@@ -91,8 +97,9 @@ class Staging:
         viewport.zoom_by(step.zoom)
         if centre:
             viewport.pan_by(QPointF(*centre) + QPointF(0.5, 0.5) - viewport.region.center())
-        self.show_only(step)
         if wanted.panes:
             session.select_pane(
                 wanted.panes.index(step.inspected_pane) if step.inspected is None else step.inspected
             )
+        self.show_only(step)
+        self.inspection.refresh()

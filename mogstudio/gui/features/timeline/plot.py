@@ -10,7 +10,7 @@ from mogstudio.gui.common.plot_lanes import Lane, faded
 from mogstudio.gui.common.plot_saving import Columns
 from mogstudio.gui.features.timeline.curves import Curves, in_columns, runs, value_label
 from mogstudio.gui.pixel.history import HistoryPlot
-from mogstudio.gui.pixel.inspected_pixel import Look
+from mogstudio.inspection.inspected_pixel import Look
 
 
 class TimelinePlot(HistoryPlot):

@@ -21,7 +21,7 @@ BLENDS = {
     "red": np.array([1, 0, 0], np.float32),
     "green": np.array([0, 1, 0], np.float32),
     "blue": np.array([0, 0, 1], np.float32),
-    "grey": np.array(GREY, np.float32),
+    "grey": np.array(GREY, np.float32) / np.float32(sum(GREY)),
 }
 """Each channel blends the red, green and blue of values, means and spreads by these shares."""
 COLOUR_CHANNELS = ("red", "green", "blue")
