@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Pixel = tuple[int, int]
+"""x, then y."""
 Row = dict[str, Any]
 """A line of results, by the keys of its columns."""
 _Item = TypeVar("_Item")

@@ -34,12 +34,20 @@ def step(title: str, command: list[str]) -> None:
 
 
 def check_platform() -> None:
-    """Without a wheel, pip would try to build PyAV, and fail with a page of compiler errors."""
-    version = platform.mac_ver()[0]
-    if version and platform.machine() == "arm64" and int(version.partition(".")[0]) < 14:
-        sys.exit(
-            f"On Apple silicon, mogstudio needs macOS 14 or later for its video library. This is {version}."
-        )
+    """Without a wheel, pip would try to build a library, and fail with a page of compiler errors."""
+    mac, (libc, libc_version) = platform.mac_ver()[0], platform.libc_ver()
+    if sys.maxsize < 2**32:
+        sys.exit("mogstudio needs a 64-bit system and a 64-bit Python.")
+    if mac and _numbers(mac) < (14,):
+        sys.exit(f"mogstudio needs macOS 14 or later for its video libraries. This is {mac}.")
+    if mac and platform.machine() == "x86_64" and sys.version_info >= (3, 14):
+        sys.exit("On an Intel Mac, mogstudio needs Python 3.11 to 3.13. Set PYTHON to one of them.")
+    if libc == "glibc" and _numbers(libc_version) < (2, 28):
+        sys.exit(f"mogstudio needs glibc 2.28 or later, as in Debian 10 or RHEL 8. This is {libc_version}.")
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in version.split(".")[:2])
 
 
 def install(extra: str) -> None:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -95,13 +96,26 @@ def test_the_warning_about_duplicate_classes_is_dropped_and_others_are_kept(tmp_
     assert capfd.readouterr().err.split() == ["real", "trouble"]
 
 
-def test_a_mac_that_has_no_wheels_is_told_so_at_once(monkeypatch):
-    monkeypatch.setattr("platform.machine", lambda: "arm64")
-    monkeypatch.setattr("platform.mac_ver", lambda: ("14.1", (), "arm64"))
-    check_platform()
-    monkeypatch.setattr("platform.mac_ver", lambda: ("13.6.1", (), "arm64"))
-    with pytest.raises(SystemExit, match="needs macOS 14"):
-        check_platform()
+@pytest.mark.parametrize(
+    ("machine", "mac", "glibc", "python", "refusal"),
+    [
+        ("arm64", "14.1", "", (3, 14), ""),
+        ("arm64", "13.6.1", "", (3, 11), "needs macOS 14"),
+        ("x86_64", "10.15.7", "", (3, 11), "needs macOS 14"),
+        ("x86_64", "15.0", "", (3, 13), ""),
+        ("x86_64", "15.0", "", (3, 14), "needs Python 3.11 to 3.13"),
+        ("aarch64", "", "2.28", (3, 14), ""),
+        ("x86_64", "", "2.17", (3, 11), "needs glibc 2.28"),
+    ],
+)
+def test_a_system_that_has_no_wheels_is_told_so_at_once(monkeypatch, machine, mac, glibc, python, refusal):
+    with monkeypatch.context() as patch:
+        patch.setattr("platform.machine", lambda: machine)
+        patch.setattr("platform.mac_ver", lambda: (mac, (), machine))
+        patch.setattr("platform.libc_ver", lambda: ("glibc" if glibc else "", glibc))
+        patch.setattr("sys.version_info", python)
+        with pytest.raises(SystemExit, match=refusal) if refusal else nullcontext():
+            check_platform()
 
 
 def test_the_kernels_follow_their_reference_on_a_generic_processor():

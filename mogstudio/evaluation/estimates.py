@@ -198,7 +198,7 @@ def _importance(clip: ScopedClip, indices: Sequence[int], truth_at: TruthAt, pro
         positive += truth == FOREGROUND
         scored |= counts
     # A pixel may count in a frame that wasn't looked at, so none is left without a chance.
-    often = sum(each / max(each.mean(), 1e-9) for each in (active, positive))
+    often = sum(each / max(float(each.mean()), 1e-9) for each in (active, positive))
     return np.sqrt(often + np.where(scored, 0.2, 0.001)).ravel()
 
 

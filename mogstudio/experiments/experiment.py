@@ -8,6 +8,7 @@ from typing import Any, Self
 from mogstudio.clips.datasets.listing import DatasetEntry, existing, find_clips, uniquely_named
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.source import Source
+from mogstudio.common import Pixel
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.experiments.clip_options import READING_OPTIONS
 from mogstudio.experiments.evidence import Evidence, SeenClip
@@ -15,8 +16,6 @@ from mogstudio.methods.parameters import Parameter, Value
 from mogstudio.methods.recipe import Recipe
 from mogstudio.methods.registry import PAPER_METHODS
 from mogstudio.replay.sources import ImportedMasks, MaskSource
-
-Pixel = tuple[int, int]
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,13 @@ from mogstudio.clips.clip import Clip
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.clips.truth.attach import contains
-from mogstudio.common import Progress
+from mogstudio.common import Pixel, Progress
 from mogstudio.errors import InputError
 from mogstudio.evaluation.error_map import ErrorMap
 from mogstudio.evaluation.frame_metrics import measure
 from mogstudio.evaluation.journal import forget, resumable
 from mogstudio.experiments.cases import Case
-from mogstudio.experiments.experiment import Experiment, Pane, Pixel
+from mogstudio.experiments.experiment import Experiment, Pane
 from mogstudio.experiments.pane_names import with_badges
 from mogstudio.experiments.pictures import wanted_by
 from mogstudio.experiments.plugin_files import on_newest_code

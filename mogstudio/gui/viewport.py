@@ -8,8 +8,8 @@ from PyQt6.QtCore import QObject, QPointF, QRectF, pyqtSignal
 from PyQt6.QtGui import QPainter
 
 from mogstudio.clips.clip import Clip
+from mogstudio.common import Pixel
 
-Pixel = tuple[int, int]
 _Canvas = Any
 """A `Canvas`, which is built on this module."""
 _FEWEST_PIXELS = 6

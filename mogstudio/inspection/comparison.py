@@ -7,9 +7,9 @@ from itertools import zip_longest
 import numpy as np
 
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.common import Array, Progress, no_progress
+from mogstudio.common import Array, Pixel, Progress, no_progress
 from mogstudio.inspection.partings import TOLERANCES, differences, label_partings, partings, states_differ
-from mogstudio.inspection.pixel_trace import Pixel, traces_at
+from mogstudio.inspection.pixel_trace import traces_at
 from mogstudio.methods.guard import naming_the_update
 from mogstudio.methods.readings import Mixture
 from mogstudio.methods.recipe import Recipe

@@ -8,8 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.common import GREY, Array
-from mogstudio.experiments.experiment import Pixel
+from mogstudio.common import GREY, Array, Pixel
 from mogstudio.inspection.batch_em import Fit
 from mogstudio.inspection.component_tracks import ComponentTracks, Standing
 from mogstudio.inspection.inspector_state import AUTO

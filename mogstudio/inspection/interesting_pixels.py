@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, SHADOW
-from mogstudio.common import Array, Progress, no_progress
+from mogstudio.common import Array, Pixel, Progress, no_progress
 from mogstudio.inspection.first_look import deepest_pixel
-from mogstudio.inspection.pixel_trace import Pixel
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.frames import FrameStore
 from mogstudio.replay.engine.requests import FrameResult

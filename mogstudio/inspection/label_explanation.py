@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from mogstudio.clips.clip import BACKGROUND, FOREGROUND, SHADOW
-from mogstudio.common import Array
-from mogstudio.inspection.pixel_trace import Pixel
+from mogstudio.common import Array, Pixel
 from mogstudio.methods.filters import FILTERS
 from mogstudio.methods.parameters import Parameter, Stage
 from mogstudio.methods.readings import Trace, Why

@@ -10,7 +10,7 @@ import numpy as np
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
-from mogstudio.common import Array, Progress, no_progress
+from mogstudio.common import Array, Pixel, Progress, no_progress
 from mogstudio.errors import InputError
 from mogstudio.methods.guard import naming_the_update
 from mogstudio.methods.method import Method
@@ -21,8 +21,6 @@ from mogstudio.methods.rule import pixels_of
 from mogstudio.methods.rule_compiler.history import History
 from mogstudio.methods.rule_compiler.runner import joined
 from mogstudio.replay.subset import Subset, exact_on_subsets, seen_blocks, start_model
-
-Pixel = tuple[int, int]
 
 
 def trace(

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from mogstudio.clips.scoped import ScopedClip
+from mogstudio.common import Pixel
 from mogstudio.errors import InputError
-from mogstudio.inspection.pixel_trace import Pixel, Recorder
+from mogstudio.inspection.pixel_trace import Recorder
 from mogstudio.methods.guard import PluginError
 from mogstudio.methods.readings import Trace
 from mogstudio.methods.recipe import Recipe

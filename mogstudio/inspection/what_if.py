@@ -8,8 +8,7 @@ from functools import cache
 import numpy as np
 
 from mogstudio.clips.clip import FOREGROUND
-from mogstudio.common import Array, Progress, no_progress
-from mogstudio.inspection.pixel_trace import Pixel
+from mogstudio.common import Array, Pixel, Progress, no_progress
 from mogstudio.methods.parameters import Parameter, Params, Stage, Value
 from mogstudio.methods.recipe import Recipe
 from mogstudio.replay.engine.requests import PaneResult

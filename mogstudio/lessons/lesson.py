@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from mogstudio.clips.scope import Scope
-from mogstudio.experiments.experiment import ClipSetup, Experiment, Pane, Pixel
+from mogstudio.common import Pixel
+from mogstudio.experiments.experiment import ClipSetup, Experiment, Pane
 from mogstudio.experiments.plugin_files import on_newest_code
 from mogstudio.inspection.inspector_state import InspectorState
 

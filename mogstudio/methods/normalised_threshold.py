@@ -34,7 +34,8 @@ class NormalisedThreshold(Method):
         self._seen = 0
         self._average: Array = np.full((height, width, 3), _LIFT, np.float32)
         self._difference: Array = np.zeros((height, width, 3), np.int16)
-        self._shift, self._spread = np.zeros(3), np.ones(3)
+        self._shift: Array = np.zeros(3)
+        self._spread: Array = np.ones(3)
 
     def apply(self, frame: Array) -> Array:
         lifted = np.add(frame, _LIFT, dtype=np.float32)
@@ -49,7 +50,8 @@ class NormalisedThreshold(Method):
         change *= np.float32(self.params["alpha"])
         self._average += change
         reach = self.params["D"] * self._spread
-        return ~cv2.inRange(self._difference, np.ceil(self._shift - reach), np.floor(self._shift + reach))
+        inside = cv2.inRange(self._difference, np.ceil(self._shift - reach), np.floor(self._shift + reach))
+        return cv2.bitwise_not(inside)
 
     def read(self, x: int, y: int) -> Reading:
         limit, scores = self.params["D"], np.abs(self._difference[y, x] - self._shift) / self._spread

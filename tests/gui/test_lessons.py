@@ -272,7 +272,7 @@ def test_a_newcomer_takes_the_first_course_and_answers_its_questions(studio):
     assert feedback().startswith("Done.") and studio.session.experiment.slider_value("baseline-alpha") > 0.1
     course.go_to(8)
     studio.settle()
-    assert not window.grid.isVisible() and window.cell.height() > 400
+    assert not any(card.isVisible() for card in window.grid.cards) and window.cell.height() > 400
     assert course.first_course_position == 8
     course.go_to(11)
     studio.key(Key.Key_Space)  # the timeline had the focus when the step before hid it

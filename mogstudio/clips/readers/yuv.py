@@ -17,7 +17,7 @@ def yuv_to_rgb(
     luma, chroma = (1.0, 1.0) if full_range else (255 / 219, 255 / 224)
     to_red, to_blue, green = 2 * (1 - red) * chroma, 2 * (1 - blue) * chroma, 1 - red - blue
     factors = luma, to_red, to_red * red / green, to_blue * blue / green, to_blue
-    y, cb, cr = (np.frombuffer(each, np.uint8).reshape(each.height, -1) for each in frame.planes)  # type: ignore[call-overload]
+    y, cb, cr = (np.frombuffer(each, np.uint8).reshape(each.height, -1) for each in frame.planes)  # type: ignore[call-overload, unused-ignore]
     if rgb is None:
         rgb = np.empty((frame.height, frame.width, 3), np.uint8)
     fixed = np.rint(np.array(factors) * 2**_BITS).astype(np.int32)

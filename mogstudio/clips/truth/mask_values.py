@@ -102,7 +102,7 @@ def as_colour(value: int | Sequence[int] | None) -> Colour | None:
 def is_picture(image: Array) -> bool:
     """Whether an image is a photograph: many shades, and little black."""
     grey = _as_grey(_as_bytes(image))
-    return len(np.unique(grey)) > 64 and (grey < 8).mean() < 0.25
+    return len(np.unique(grey)) > 64 and float((grey < 8).mean()) < 0.25
 
 
 def _background(images: list[Array], tolerance: int) -> Colour:

@@ -4,9 +4,9 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
 from mogstudio.colours import BOX, ON_COLOUR, ORANGE, SELECTION
-from mogstudio.common import Array
+from mogstudio.common import Array, Pixel
 from mogstudio.experiments.pictures import Box, Picture, colour_bar
-from mogstudio.gui.viewport import Pixel, Viewport
+from mogstudio.gui.viewport import Viewport
 
 _VEIL = QColor(11, 12, 14, 200)
 _INK = QColor("#F2F3F5")

@@ -15,10 +15,10 @@ from mogstudio.clips.readers.camera import MEMORY, Camera, open_capture
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.source import Source
 from mogstudio.clips.truth.label_folders import default_folder
-from mogstudio.common import Progress
+from mogstudio.common import Pixel, Progress
 from mogstudio.errors import Cancelled
 from mogstudio.experiments.cases import open_source
-from mogstudio.experiments.experiment import Experiment, Pixel, paper_panes
+from mogstudio.experiments.experiment import Experiment, paper_panes
 from mogstudio.experiments.pictures import wanted_by
 from mogstudio.gui.common.messages import ask_number, ask_save, ask_which
 from mogstudio.gui.common.widgets import add_item, once

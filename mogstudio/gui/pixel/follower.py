@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from mogstudio.common import Array
-from mogstudio.experiments.experiment import Pane, Pixel
+from mogstudio.common import Array, Pixel
+from mogstudio.experiments.experiment import Pane
 from mogstudio.gui.jobs import Job
 from mogstudio.gui.session import Session
 from mogstudio.inspection.inspected_pixel import InspectedPixel, Look

@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 from PyQt6.QtCore import QObject, pyqtSignal
 
-from mogstudio.common import Progress
+from mogstudio.common import Pixel, Progress
 from mogstudio.errors import InputError
-from mogstudio.experiments.experiment import Pixel
 from mogstudio.gui.session import Session
 from mogstudio.inspection.what_if import LabelTrack, WhatIf, with_value
 from mogstudio.methods.parameters import Stage

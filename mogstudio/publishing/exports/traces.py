@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mogstudio.colours import BLUE, COMPONENTS, FOREGROUND, ORANGE, SKY
-from mogstudio.common import GREY, Array, Progress, Row, no_progress
+from mogstudio.common import GREY, Array, Pixel, Progress, Row, no_progress
 from mogstudio.experiments.cases import Case
-from mogstudio.experiments.experiment import Pane, Pixel
+from mogstudio.experiments.experiment import Pane
 from mogstudio.inspection.component_tracks import ComponentTracks
 from mogstudio.methods.readings import Mixture, Trace
 from mogstudio.publishing.exports.destinations import check_format

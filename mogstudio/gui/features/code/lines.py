@@ -12,8 +12,7 @@ from PyQt6.QtGui import QColor, QFontDatabase
 from PyQt6.QtWidgets import QWidget
 
 from mogstudio.colours import WRONG
-from mogstudio.common import Progress, counted
-from mogstudio.experiments.experiment import Pixel
+from mogstudio.common import Pixel, Progress, counted
 from mogstudio.gui.jobs import Job
 from mogstudio.gui.pixel.table import heading_row
 from mogstudio.gui.session import Failure, Session

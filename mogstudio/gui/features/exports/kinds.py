@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 import cv2
 import numpy as np
 
-from mogstudio.common import Array, Progress
+from mogstudio.common import Array, Pixel, Progress
 from mogstudio.errors import InputError
 from mogstudio.experiments.cases import Case
-from mogstudio.experiments.experiment import Pane, Pixel
+from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.studies import score_cases
 from mogstudio.gui.features.exports.choices import Choices
 from mogstudio.gui.writer import CSV, FIGURES

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from mogstudio.experiments.experiment import Pixel
+from mogstudio.common import Pixel
 from mogstudio.gui.commands import Commands
 from mogstudio.gui.session import Session
 from mogstudio.inspection.interesting_pixels import Find, next_interesting
