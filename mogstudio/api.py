@@ -1,4 +1,107 @@
-"""The short forms for scripts and notebooks."""
+"""The short forms for scripts and notebooks.
+
+## In short
+
+`import mogstudio` loads no Qt. Frames are `(H, W, 3)` uint8 RGB, and masks are `(H, W)` uint8 of 0 and 255.
+Bad input raises `mogstudio.InputError`, a `ValueError` with a one-line message. `resources/notebooks` has an
+example that goes from arrays to a figure.
+
+```python
+import mogstudio
+
+clip = mogstudio.open_clip("demo:camouflage")  # or a video or folder, with truth=PATH if it isn't beside it
+print(len(clip), clip[0].shape, clip.number(0))
+
+model = mogstudio.create("proposed", S=15, alpha=0.1)
+masks = model.apply_many(clip.read(0, 150))  # equal to 150 calls of apply, and faster
+mask = model.apply(clip[150])
+print(mogstudio.count(mask, clip.truth(150)).f_measure)
+
+print(model.mixture(x=80, y=60).weights, model.background().shape, list(model.maps()))
+```
+
+`clip[i]` and `clip.truth(i)` count from 0. `clip.number(i)` is the frame's own number, which scopes, the
+window and exported files use. `mogstudio.ArrayClip(frames, {index: truth})` makes a clip of arrays.
+`model.maps()` has the maps that the panes can show, such as the number of components at each pixel.
+
+### Part of a clip
+
+A `Scope` chooses frames, a crop, a working resolution, regions to ignore and a clean start.
+
+```python
+scope = mogstudio.Scope(first=100, last=180, scale=0.5, start_from=mogstudio.CleanStart("frames", 0, 10))
+
+for number, mask in mogstudio.masks(clip, "haque", {"S": 20}, scope):  # memory doesn't grow with the clip
+    blobs = mogstudio.find_objects(mask)  # in the mask's coordinates
+
+rows = mogstudio.objects(clip, "haque", {"min_blob": 20}, scope)  # in the source's coordinates
+print(rows[-1]["frame"], rows[-1]["centroid_x"], rows[-1]["area"])
+
+trace = mogstudio.trace(clip, "proposed", x=80, y=60, params={"S": 15}, scope=scope)
+print(trace.k, trace.foreground, trace.components[-1].means, trace.why(40))
+```
+
+Masks hold 0 and 255. With `masks(..., keep_shadows=True)`, background that the method labels as shadow is
+`mogstudio.SHADOW` (50), and the foreground is `mask == 255`. `scene-aware`, `zivkovic`, `mog2` and `knn` mark
+shadows.
+
+### Scores, sweeps and tuning
+
+These take a path, an open clip or an experiment, or a list of them. A path may be a dataset's root.
+[Scores](scores.md) has the rules, and [the command line](commands.md#json) has the fields of a row.
+
+```python
+results = mogstudio.score(clip, ["haque", "proposed"], {"S": 20, "proposed.alpha": 0.05}, scope)
+print(results.rows[0]["f_measure"])  # also results.categories and results.overall
+print(results.table().markdown())  # or .text() and .latex()
+
+swept = mogstudio.sweep(clip, "proposed", {"S": [5, 15, 30], "th": [10, 300]}, scope=scope)
+print(max(swept.rows, key=lambda row: row["f_measure"])["params"])
+
+tuning = mogstudio.tune(clip, "haque", scope=scope, trials=9, seed=0)
+best = tuning.methods[0].best
+print(best.recipe.changes, best.tuning_f, best.held_out_f)
+```
+
+Rows are plain dictionaries, which `pandas.DataFrame` takes as they are. `score(path, masks=DIR)` scores
+another program's results. All three accept `scheduler=ADDRESS`, and a `progress(done, total)` that may raise
+`mogstudio.Cancelled`.
+
+`tune` takes [folds, a named split, seeds and bounds](scores.md#tuning). A clip's notices, such as one about
+damage to its file, are Python warnings. `mogstudio.report(targets, out)` writes [the
+report](scores.md#the-report).
+
+### Notebooks
+
+Scores, sweeps, tuning results and traces show as tables in Jupyter. Each has `.table()`, and `.plot()`, which
+gives a Matplotlib figure.
+
+```python
+print(swept)  # one line, with the best setting
+swept.plot().savefig("sweep.pdf")
+trace.plot(40).savefig("pixel.png")  # the Gaussians at row 40, above the pixel's history
+```
+
+### Experiments
+
+A `Recipe` is a method with all its values. A `Pane` adds a label, which becomes the `title` of its rows.
+Either can stand for a method's name in `masks`, `objects`, `trace`, `score`, `sweep` and `tune`, and so can
+the label of one of an experiment's panes.
+
+```python
+panes = (mogstudio.Pane(mogstudio.Recipe.of("haque")), mogstudio.Pane(best.recipe, label="Tuned"))
+mogstudio.save_experiment(mogstudio.Experiment("demo:camouflage", scope=scope, panes=panes), "tuned.toml")
+
+experiment = mogstudio.load_experiment("tuned.toml")  # or a pack
+print(mogstudio.score(experiment).table().text())
+print(mogstudio.score(experiment, "Tuned").rows[0]["title"])
+```
+
+`Experiment(root)` covers a dataset. An experiment that is loaded from a file with [several
+clips](files.md#several-clips) has them in `.dataset`, and its other fields are those of the clip that the
+window opens first. If the file names a plugin that you [trust](rules.md#sharing-code), `load_experiment(path,
+run_code=True)` runs it.
+"""
 
 import os
 import warnings

@@ -1,4 +1,28 @@
-"""`score`, `sweep`, `tune` and `compare`."""
+"""`score`, `sweep`, `tune` and `compare`.
+
+## JSON
+
+`score --json` and `sweep --json` print one object with three lists. An undefined metric is `null`.
+
+- `results` (each clip with each method or setting): `clip`, `category`, `method`, `title`, `params`,
+  `frames`, `tp`, `fp`, `fn`, `tn`, `errors`, `shadow_errors`, `true_shadows`, `marked_shadows`,
+  `found_shadows` and the metrics.
+- `categories` (each category with each method or setting): `category`, `method`, `title`, `params` and the
+  metrics.
+- `overall` (each method or setting): `method`, `title`, `params` and the metrics.
+
+The metrics are `precision`, `recall`, `f_measure`, `accuracy`, `specificity`, `fpr`, `fnr`, `pwc`,
+`shadow_rate` and `ms_per_frame`. A row or mean that lacks some frames or clips also has `partial`.
+
+`tune --json` prints `split`, `trials`, `seed`, `seeds`, `bounds`, `verdicts` and two lists.
+
+- `results` (each method, before and after): `method`, `title`, `stage`, `tuning_f`, `held_out_f`, `params`;
+  after tuning, `change`; with several seeds, `seeds_mean` and `seeds_sd`.
+- `videos` (each method, clip and seed): `clip`, `category`, `method`, `title`, `seed`, `fold`, `part`,
+  `start_f`, `tuned_f`, `params`.
+
+`mark --json` prints a list, with `file` and `mistakes` for each file.
+"""
 
 from argparse import Namespace
 from collections.abc import Sequence

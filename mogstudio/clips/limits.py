@@ -1,4 +1,12 @@
-"""The limits on input, and the check that a file is still the one that was opened."""
+"""The limits on input, and the check that a file is still the one that was opened.
+
+## Limits
+
+- A frame has at most 67 million pixels (8192×8192), and 16,384 a side. Its size is checked in its header,
+  before any pixels are decoded.
+- A clip has at most 10 million frames.
+- At most 2,000 folders are searched for clips.
+"""
 
 import os
 from array import array

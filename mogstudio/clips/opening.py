@@ -1,4 +1,39 @@
-"""The one way in: from a path to a clip with its truth."""
+"""The one way in: from a path to a clip with its truth.
+
+## What opens
+
+The window, the command line and `open_clip` take the same paths. Nothing is written beside an input. What
+can't be read raises an `InputError` that names the file and the cause. Smaller faults are listed in
+`clip.notices`.
+
+Python indexes frames from 0. Everything else uses a frame's own number, `clip.number(i)`: the number in its
+file name or, in videos and stacks, a count from 0.
+
+- a video or GIF: anything that FFmpeg decodes.
+- a folder of images, or one of them: the whole sequence: PNG, JPEG, BMP, TIFF, WebP, JPEG 2000, Netpbm or
+  `.npy`.
+- a TIFF stack (plain, ImageJ or OME), animated PNG or WebP: a frame for each time or page.
+- a `.npy` stack: shaped (n, H, W), (n, H, W, channels) or (n, channels, H, W).
+- a [dataset's](../../datasets.md) clip: its frames and truth.
+- a folder of clips: a list to choose from, searched four folders deep; exported results are left out.
+- `demo:`, `demo:NAME`: a [generated scene](#generated-scenes).
+- `camera:0`: a [camera](#camera), in the window only.
+
+Every kind of file is read by the same rules. A frame is turned and mirrored as its EXIF tag or the video
+says, and so is its truth. Grey becomes three equal channels, and alpha is dropped. The bytes are the same in
+any order of reading, and on x86 and ARM. A file that is changed or deleted while its clip is open gives an
+error, so a run never mixes two versions.
+
+An open clip holds no file open, and a video's decoder closes a few seconds after its last use. Clips can be
+pickled, and read from threads and from forked processes.
+
+The frame rate, the channel, the levels and the truth's background can be given under **Edit › Range, size and
+start**, as [options](commands.md#options-that-commands-share), as [keys](files.md#experiment-files) and to
+[`open_clip`](python.md#open_clip).
+
+**Times** come from a video's timestamps, a stack's interval, an animation's delays or the photos' EXIF times.
+If a clip has none, `clip.timed` is false and no seconds are shown or exported until you give a rate.
+"""
 
 from bisect import bisect_left
 from dataclasses import replace

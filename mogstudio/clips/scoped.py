@@ -1,4 +1,27 @@
-"""A clip as the methods see it: a range of its frames, cropped and at the working resolution."""
+"""A clip as the methods see it: a range of its frames, cropped and at the working resolution.
+
+## Scope
+
+A scope is the part of a clip that the methods see. Frames keep their numbers and timestamps, and its
+coordinates are the source's.
+
+- `first`, `last`, `step`: frame numbers, inclusive, and every how many frames to take.
+- `crop`: x, y, width, height.
+- `scale`: the working resolution, up to 1; frames are averaged, and truth is taken from each pixel's centre.
+- `ignore`: polygons; a pixel whose centre is inside one is never foreground and never scored.
+- `start_from`: a background to start from: an image, or the median of up to 51 frames spread over a range or
+  over another clip.
+
+```python
+import mogstudio
+from mogstudio.clips.scoped import ScopedClip
+
+clip = mogstudio.open_clip("demo:")
+part = ScopedClip(clip, mogstudio.Scope(first=100, last=199, crop=(80, 40, 160, 200), scale=0.5))
+assert part.read(0, len(part)).shape == (100, 100, 80, 3)
+assert part.source_pixel(0, 0) == (81, 41)
+```
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence

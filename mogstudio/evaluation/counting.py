@@ -1,4 +1,27 @@
-"""Counting right and wrong pixels as CDnet does."""
+"""Counting right and wrong pixels as CDnet does.
+
+## Scores
+
+Scores follow CDnet. Truth of 255 is positive, and 0 and 50 (shadow) are negative. Pixels that are 85 or 170,
+outside `ROI.bmp` or in a region to ignore don't count, nor do frames outside `temporalROI.txt`. A Wallflower
+sequence runs from the start of its training range and is scored on its one truth frame.
+
+- Counts are summed over a video before its metrics are computed. A category is the mean of its videos, and
+  overall is the mean of the categories.
+- A ratio whose denominator is 0 is undefined: it shows as a dash and is left out of means. F is undefined
+  when the truth has no foreground, and 0 when a method finds none of it.
+- The shadow detection rate, `shadow_rate`, is the share of the truth's shadow pixels that the method labels
+  as shadow. A pixel that the filters make foreground is not labelled as shadow. The rate is undefined if the
+  truth has no shadow, or if the method marks none in the scored frames. In imported masks, 50 is shadow.
+  `score` prints the rate when a row has one, and the window's Scores has it under **Columns**.
+- Under a crop or a scale, masks and truth are compared at the working size.
+- A dataset's clips without truth are left out, with a notice.
+- Imported masks must cover every scored frame. Only the window scores masks that don't, and marks their row
+  "partial". A mean that lacks some clips is marked in the same way.
+- `ms/frame` is wall time without decoding: the sum of the medians for the filters, the model and smoothing. A
+  sweep runs several settings at once, and on four or more cores several clips run at once. Both make it
+  longer. To compare speeds, score one clip at a time.
+"""
 
 import numpy as np
 

@@ -1,4 +1,39 @@
-"""A method's false positives and misses on a clip, each put down to the step that caused it."""
+"""A method's false positives and misses on a clip, each put down to the step that caused it.
+
+## Where the errors are
+
+**Errors over the whole clip** is a view in each pane's menu (Shift+E for all panes). Orange is false
+positives, and blue is misses. Brightness is the square root of the number of wrong frames, and the legend
+gives the number for full brightness. Green boxes mark up to five hot spots. Click in one to inspect its worst
+pixel, in the middle of that pixel's longest run of errors. Outside the boxes, and when zoomed in, a click
+takes exactly the pixel that you point at.
+
+**Differences from** another pane is in the same menu. It shows, at this frame, what only this pane calls
+foreground, what only the other does, and what both do. D goes to the next frame where two methods differ.
+Exports show both views as on screen. Their names in files and for `--view` are `error-map` and
+`differences-N`, where N is the other pane's place when it was added, from 1.
+
+**Measure › Errors by reason** gives one cause for each wrong pixel of each frame of the selected pane. The
+two totals are the FP and FN of its score. Click a reason to go to an example, and again for one from another
+part of the clip. A false positive gets the first of these that applies:
+
+- **A shadow in the truth.** Shadows count as background.
+- **Filled by a filter,** or by smoothing.
+- **Matched a component outside B.** The model knew the colour, but not as background.
+- **Nothing matched.** The colour lay outside every gate.
+
+A miss gets one of these:
+
+- **Removed by a filter,** or by smoothing.
+- **Taken for a shadow.**
+- **Absorbed into B.** The model has learnt the object, or the object looks like the background.
+
+**The method's own test** is the reason if the method has no gates, if they don't explain the label, or in the
+first frame.
+
+This works for any [rule](../change-a-method.md) that has a `gate`. That function runs in Python, so a rule
+takes several times as long as the three built-in mixtures.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

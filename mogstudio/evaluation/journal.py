@@ -1,4 +1,17 @@
-"""Finished scores of a batch that is still under way, on disk, so that it can resume after a kill."""
+"""Finished scores of a batch that is still under way, on disk, so that it can resume after a kill.
+
+## Resuming, and clusters
+
+Each finished pass of a score, sweep, search or report is kept in your cache folder until the command ends.
+After an interruption, run the same command again. A kept score is used only if the frame files, truth,
+settings, mogstudio's code, and a plugin with its modules are unchanged. Scores of a class from a notebook
+aren't kept.
+
+With `pip install '.[cluster]'`, `--scheduler ADDRESS` sends the passes to a Dask cluster. Its workers need
+the same mogstudio, and the clips at the same paths. A plugin's code is sent to them. If a worker is lost, the
+others take over its passes, and while there is none the command says that it is waiting. Tuning's samples run
+on your own machine. Clusters have been tested only on one machine.
+"""
 
 import hashlib
 import io

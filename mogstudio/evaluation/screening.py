@@ -3,6 +3,14 @@
 Nothing here depends on the machine or its memory, so a seed gives the same search everywhere.
 The pixels come from an even grid. `estimates.py` draws by the truth, but held-out truth must not steer a
 search.
+
+## How trials are screened
+
+To save time, trials are first scored on a sample of about 4,800 pixels, or more when the truth has little
+foreground. The four best settings and the start then run on whole frames. The winner and every reported
+figure come from those runs. All trials use whole frames if the frames are small, if the method looks at
+neighbouring pixels, has its own `refine` or is a rule that isn't compiled, if a filter after the model is on,
+if a filter or a compensation is searched, or if there are at most eight trials.
 """
 
 import math

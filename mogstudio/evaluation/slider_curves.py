@@ -1,4 +1,32 @@
-"""A pane's estimated F-measure along one parameter, with the other values held."""
+"""A pane's estimated F-measure along one parameter, with the other values held.
+
+## Curves on the sliders
+
+Above each slider is the clip's F-measure for each pane that it drives, with the other values held. A dot
+marks the best value found; click there to try it. Point at the slider for the figures. Each slider has its
+own vertical scale. With no truth, a curve shows the share of foreground. The track is pink at the values that
+[make the inspected pixel foreground](window.md#what-would-change-this-pixel).
+
+A curve is an estimate at about 11 values, joined by straight lines. For a model's parameter it replays a
+sixteenth of the pixels, from 4,096 to 16,384, and at least 8,192 if fewer than 20 frames have truth. A pixel
+that often changes is drawn more often, and weighted less. For smoothing or a filter on the mask it finishes
+256 whole frames again. A point whose margin (two standard errors) is over 0.01 is estimated again from four
+times as much, and the curve stays dotted if the margin is still larger. On seven clips, the largest error in
+F was 0.011 (`python -m benchmarks curves`).
+
+A faded curve belongs to earlier settings. Curves are made only while the panes need no work. **View › Curves
+on the sliders** turns them off. These have no curve, because a sample would not give a true estimate:
+
+- The model's parameters of `scene-aware`, `mog2` and `knn`, which run only on whole frames. `zivkovic` has
+  the masks of `mog2`, and has curves.
+- The model's parameters while a filter on the mask is on, since the filter needs each pixel's neighbours.
+- The filters on the frames.
+
+A rule that sees its neighbours, such as `subsense`, gets its curves from exact runs over the whole clip, at
+about ten values. Each point is drawn when its run ends, and the curve is dotted until the last. There is no
+curve if one run takes more than 30 seconds, or if the memory budget has no room for another model. A shorter
+range or a lower resolution helps.
+"""
 
 import math
 from collections.abc import Callable, Sequence

@@ -1,4 +1,20 @@
-"""Whether a difference between methods is real, with videos as the sample, and CDnet's average rank."""
+"""Whether a difference between methods is real, with videos as the sample, and CDnet's average rank.
+
+## Is the difference real?
+
+The tests count each video once. So these means can differ from "Overall", which is the mean of the
+categories. A video on which the metric is undefined is left out.
+
+- Interval of a mean, or of a difference: Student's t at 95 %, as from `scipy.stats.ttest_1samp` and
+  `ttest_rel`. It can reach past 0 or 1 when there are few videos.
+- `p`: `scipy.stats.wilcoxon`: the two-sided signed-rank test, on the videos where the two methods differ.
+- `p_holm`: `p` after Holm's correction for all pairs of methods, or with `--against` for that method's pairs.
+  The table and the sentences use this one, at a level of 0.05.
+
+With few videos, even a win on every one could be chance. Two methods need at least 6 videos, three need 7,
+and five need 9. A tie doesn't count as a video. Below that, the sentence says that there are too few videos
+to tell.
+"""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,13 @@
-"""Every combination of some parameters' values."""
+"""Every combination of some parameters' values.
+
+## Sweeps
+
+A sweep scores up to 10,000 combinations, and each row equals a score with those values. Settings that differ
+only after the model, such as `th` or `median`, share one run of it.
+
+Memory doesn't grow with the number of models or clips. Models run in passes of at most 16, and a clip is open
+only while it is worked on. A batch holds up to 1.5 GiB, and in the window it stays inside the memory budget.
+"""
 
 import math
 from collections.abc import Iterable, Mapping

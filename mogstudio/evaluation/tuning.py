@@ -1,4 +1,33 @@
-"""Searching for the values with the best F, on equal terms for every method, and testing them."""
+"""Searching for the values with the best F, on equal terms for every method, and testing them.
+
+## Tuning
+
+Optuna's TPE sampler searches for the best overall F, along each parameter's slider scale. The first of the 60
+trials is the starting point, and a seed always gives the same search. Several methods get the same number of
+trials, the same seeds and split, and the first method's filters.
+
+By default it searches each numeric parameter that `--set` hasn't fixed, other than `K_max` and
+`freeze_after`. With `--folds`, each category is spread over the folds, and a single clip is divided into
+groups of consecutive frames. `--seeds` gives the mean and standard deviation of the held-out F, on one split.
+In Python, the result's `.experiment`, `.beside` and `.video_table()` are what `--out`, `--beside` and
+`--video-table` write.
+
+Without `--hold-out` or folds, about a third of the truth is held out. It depends on the truth frames that
+have foreground:
+
+- If they are in three or more clips, or in two clips of which one has only one: a third of the clips, chosen
+  by the seed.
+- Otherwise, if each clip has two or more: the second and fifth of six consecutive groups of frames. Of five
+  labelled frames, two.
+- If there is only one: nothing, and no held-out score is given.
+
+Cross-validation runs one search for each fold, and scores each video with the values that were tuned without
+it. The held-out F is the overall F of those scores. One more search on all the truth gives the values to use.
+With several seeds, the values come from the seed with the best F on the tuning truth, so held-out truth never
+chooses anything.
+
+Messages and figures name a clip as `CATEGORY/NAME` if a clip in another category has the same name.
+"""
 
 import math
 from collections import defaultdict

@@ -1,4 +1,14 @@
-"""What a tuned pane remembers: every clip whose truth steered its values, and the values tuned without it."""
+"""What a tuned pane remembers: every clip whose truth steered its values, and the values tuned without it.
+
+## What a tuned pane remembers
+
+A tuned pane remembers each clip whose truth has steered its values, also through a sweep's best, a preset or
+a pack. It knows a clip by its content, or by its name and the folder around it. A search that starts from
+such values can't hold those clips out. `score` marks their rows "not held out", and a
+[report](scores.md#tuned-methods-in-a-report) leaves them out. After cross-validation that is every clip, even
+one whose fold found the same values. To tune again with those clips held out, give `tune` the clips in place
+of the tuned file, with `--method` and any `--plugin`.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace

@@ -1,4 +1,35 @@
-"""A pane's result as a picture, for the window and for exports."""
+"""A pane's result as a picture, for the window and for exports.
+
+## Panes
+
+All panes share one zoom, pan and crosshair. Scroll to zoom, drag to pan, and click a pixel to
+inspect it. Above a mask are this frame's F and the whole clip's F. A wide pane also shows
+this frame's precision P and recall R. Loaded masks that lack some frames say "partial F".
+
+To make one pane large, double-click it, or point at it and press F. Esc goes back. Shift+T hides the truth
+pane.
+
+A pane keeps its colour and its badge, such as SG, for as long as it exists. If two panes have the same
+method, their headers show the values that differ.
+
+A pane's menu chooses its view:
+
+- Mask: Foreground in white. Methods that detect shadows show them in blue.
+- Overlay, Outline: The mask on the frame.
+- Errors: True positives in white, false positives in orange, misses in blue, and ignored pixels in grey.
+- Errors over the whole clip, Differences from…: [Where the errors are](window.md#where-the-errors-are), and
+  where two panes differ.
+- Background image: Each pixel's likeliest background colour.
+- Components K_j, Spread σ, Who is learning: A map of the model, with its colour bar or legend. K_j is the
+  number of components at pixel j. Panes that show the same map share one scale.
+- Smoothing at work: For `proposed`: the boxes, the cluster colours and the pixels filled.
+
+A pane that is not final says so:
+
+- **preview**: it comes from a sample of the pixels, or from the settings a moment ago. It has no scores.
+- **Replaying**: there is no preview yet. The models are on their way to this frame.
+- **Getting ready**: the method is being compiled. That takes some seconds, once for each installation.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,22 @@
-"""How experiments and packs name a plugin's code. Opening one never runs that code: the user has to agree."""
+"""How experiments and packs name a plugin's code. Opening one never runs that code: the user has to agree.
+
+## Sharing code
+
+A plugin runs with your rights, so opening a file never runs one by itself. When an experiment, a pack, a
+lesson or the last state names a plugin, the window shows you its code and asks. **Run it and open** agrees to
+that file, and to its later saves, until you quit. **Open without it** leaves out its panes; a lesson doesn't
+offer that.
+
+On the command line and in Python, the error says where the file is. Read it, then give it to `--plugin` or
+`load_plugin`. If you already trust the experiment or pack, `--run-code` or `load_experiment(path,
+run_code=True)` runs all its plugins.
+
+An experiment names its plugin's file, and follows its edits. Saved values that the edited code doesn't allow
+are left out. If the file has moved, load it from its new place first. A pack or a report carries the file as
+it ran, and uses exactly that version. **Edit its file** then asks for a folder for your own copy, and the
+panes and a lesson's steps follow that copy. When you open the pack again, the studio offers to go on with it.
+A class from a notebook has no file, so a pack carries only its digest.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace

@@ -1,4 +1,16 @@
-"""Named sets of parameter values: three that are built in, and the user's own."""
+"""Named sets of parameter values: three that are built in, and the user's own.
+
+## Presets
+
+A preset sets the values of the panes whose methods it covers.
+
+- Paper: The defaults: α = 0.1 for `proposed`, and 0.01 for the two baselines.
+- Same α for all: The defaults, with α = 0.01 for all three.
+- Textbook: The defaults, with Stauffer-Grimson as first published: `rate` is `density`, and `sigma_min` has
+  its least value, 0.1.
+
+Your own are in `presets.toml` in your configuration folder (`~/.config/mogstudio` on Linux).
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace

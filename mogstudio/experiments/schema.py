@@ -1,4 +1,81 @@
-"""An experiment as the plain tables of a TOML file, and back, with every value checked."""
+"""An experiment as the plain tables of a TOML file, and back, with every value checked.
+
+## Experiment files
+
+An experiment is a clip or a dataset, the part of it in use, and the panes with their values. There are
+examples in `resources/experiments`.
+
+```toml
+version = 3
+clip = "../clips/highway"        # relative to this file
+frame = 900
+pixel = [80, 60]
+
+[scope]
+first = 400
+last = 1200
+scale = 0.5
+ignore = [[[0, 0], [90, 0], [0, 60]]]
+start_from = { kind = "median" }
+
+[[pane]]
+method = "proposed"
+params = { S = 20, alpha = 0.05, median = 3 }
+
+[[pane]]
+masks = "results/subsense"
+```
+
+The file is TOML in UTF-8. Only `clip` is required. Give frames by the clip's own numbers, and pixels at the
+clip's full size.
+
+- `version`: 3. Files of versions 1 and 2 open too.
+- `clip`, `truth`, `labels`: Paths: the clip or a `demo:` scene, truth attached by hand, and the folder of
+  painted labels.
+- `levels`: `[low, high]`, for a 16-bit or float clip.
+- `fps` or `interval`: Frames a second, or seconds between frames, in place of what the clip's file says.
+- `channel`: The channel of an ImageJ or OME stack, from 1.
+- `truth_background`: The value, or the `[red, green, blue]`, that is background in the truth.
+- `frame`, `bookmarks`: The frame that the window shows, and a list of marked ones.
+- `pixel`, `pins`: The inspected `[x, y]`, and a list of pinned ones.
+- `scope.first`, `last`, `step`: The frames in use. Both ends are included.
+- `scope.crop`, `scale`: `[x, y, width, height]`, and the working resolution as a share of it.
+- `scope.ignore`: A list of polygons.
+- `scope.start_from`: `kind` is `"median"`, `"frames"` (with `first` and `last`) or `"image"` (with `image`).
+
+## Several clips
+
+`clip` may be a dataset's root, or a list of clips and roots. The window and the commands then work on every
+clip.
+
+`shown` names the one that the window opens.
+
+```toml
+clip = "cdnet"                   # or ["monday.mp4", "tuesday.mp4"]
+shown = "baseline/office"
+scope = { scale = 0.5 }          # for all clips
+
+[[pane]]
+method = "proposed"
+
+[[pane]]
+masks = "results/subsense"       # with a folder CATEGORY/VIDEO or VIDEO for each clip
+
+[[per_clip]]
+clip = "baseline/highway"        # CATEGORY/NAME, NAME or a path
+frame = 900
+labels = "labels/highway"
+scope = { ignore = [[[0, 0], [90, 0], [0, 60]]] }
+```
+
+The keys at the top hold for all clips. A `[[per_clip]]` table replaces them for one clip, key by key, and
+`"none"` takes a value away, as in `scope.crop = "none"`. `truth` and `labels` are allowed only there. Methods
+are the same for all clips, so a `[[per_clip.pane]]` can have only `masks`. A root's folders are read each
+time, so clips that you add later count too.
+
+Each clip has one name, which its rows, mask folders and objects use. Clips that would share one get what
+tells their paths apart: `monday-cam1` and `tuesday-cam1`, or `cam1-avi` and `cam1-mp4`.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -42,7 +119,7 @@ VERSION = 3
 
 EXPERIMENT_KEYS = ("version", *SETUP_KEYS)
 """Those of an experiment on one clip."""
-_DATASET_KEYS = ("shown", "per_clip")
+DATASET_KEYS = ("shown", "per_clip")
 _RATE_KEYS = ("fps", "interval")
 _UNSET = "none"
 """TOML has no null. A clip says this to go without a value that the dataset has."""
@@ -99,7 +176,7 @@ def _overlaid(shared: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str
 def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
     """Relative paths start from `folder`. What is left out takes its default. A dataset is listed."""
     check_version(table)
-    fields = TomlTable(table, (*EXPERIMENT_KEYS, *_DATASET_KEYS))
+    fields = TomlTable(table, (*EXPERIMENT_KEYS, *DATASET_KEYS))
     if "clip" not in table:
         raise InputError('The key clip is missing: it names the video or folder, as in clip = "highway".')
     revision = 1 if table.get("version") == 1 else None  # such files name none
@@ -107,7 +184,7 @@ def experiment_from_dict(table: Mapping[str, Any], folder: Path) -> Experiment:
     if "pane" not in table:
         panes = paper_panes()
     shared = {key: value for key, value in table.items() if key in SETUP_KEYS and key != "pane"}
-    dataset = fields.get("clip", lambda clip: _dataset(clip, folder, bool(table.keys() & _DATASET_KEYS)))
+    dataset = fields.get("clip", lambda clip: _dataset(clip, folder, bool(table.keys() & DATASET_KEYS)))
     if dataset is None:
         experiment = replace(Experiment().on(setup_from_dict(shared, folder)), panes=panes)
         return upgraded(experiment) if table.get("version") == 1 else experiment

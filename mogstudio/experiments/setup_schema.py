@@ -1,4 +1,24 @@
-"""One clip's setup and one pane as TOML tables, and back, with every value checked."""
+"""One clip's setup and one pane as TOML tables, and back, with every value checked.
+
+## Panes
+
+Each `[[pane]]` of an experiment has these keys:
+
+- `method`, `params`: A method and its values. `"none"` leaves an optional number unset.
+- `revision`: The method's revision when the file was saved. Opening it with another revision gives a notice.
+- `plugin`, `sha256`, `exact`: A plugin's file, the digest of its code, and whether only that version will do.
+  See [sharing code](rules.md#sharing-code).
+- `masks`: Another program's masks, in place of a method.
+- `label`, `view`, `own`: The pane's name, how it is drawn, and the parameters that the shared sliders leave
+  alone.
+- `number`, `badge`: Which colour the pane has, from 0, and its short name of up to three letters.
+- `tuned_on`, `tuned`: The clips whose truth steered its values: names, or the tables that `tune` writes.
+  After cross-validation each table has the values `held_out` for that clip, which stand in for `tuned`.
+
+A saved file lists every parameter, so a later change of defaults can't change its masks. A value that you
+leave out by hand takes the present default. A plugin that the file names runs only [if you
+agree](rules.md#sharing-code).
+"""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -36,6 +56,8 @@ from mogstudio.replay.sources import ImportedMasks
 
 _VALUE_KEYS = (*SHARED_KEYS, "frame", "pixel", "pins", "bookmarks")
 SETUP_KEYS = ("clip", *OWN_KEYS, *_VALUE_KEYS, "interval", "scope", "pane")
+_LOOK_KEYS = ("label", "view", "number", "badge")
+PANE_KEYS = ("method", "revision", "masks", "own", "params", *_LOOK_KEYS, *PLUGIN_KEYS, *EVIDENCE_KEYS)
 
 
 def setup_to_dict(setup: ClipSetup, folder: Path | None = None) -> dict[str, Any]:
@@ -101,8 +123,7 @@ def _masks_pane(table: Mapping[str, Any], folder: Path) -> Pane:
 
 def pane_from_dict(table: Mapping[str, Any], folder: Path, revision: int | None = None) -> Pane:
     """`revision` is the method's, if the table names none."""
-    keys = ("method", "revision", "masks", "label", "view", "own", "number", "badge", "params")
-    fields = TomlTable(table, (*keys, *PLUGIN_KEYS, *EVIDENCE_KEYS))
+    fields = TomlTable(table, PANE_KEYS)
     method, masks = fields.get("method", as_text), fields.path("masks", folder)
     label, view = fields.get("label", as_text) or "", fields.get("view", as_text) or "mask"
     number, badge = fields.get("number", as_whole), fields.get("badge", _badge) or ""

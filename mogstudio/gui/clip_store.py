@@ -1,6 +1,19 @@
 """Keeps each clip's setup (regions, bookmarks, crop, frame, pixel, loaded masks) in a file of its own.
 
 A window writes only what its user has changed, by a three-way merge, so two windows don't undo each other.
+
+## What the studio keeps
+
+- **The clip, the methods and their values** come back at the next start, also after a crash. They are in
+  `last-state.toml`, beside the window's settings. If that can't be opened, it stays under **File › Open
+  recent**. A plugin runs only after you [agree](rules.md#sharing-code).
+- **Each clip's regions, bookmarks, range, crop, frame, pixel, pins, attached truth, loaded masks and
+  [labels](../own-footage.md)** come back whenever you open that clip. A clip that has moved is known by its
+  content. If two windows work on one clip, the regions and bookmarks of both are kept.
+
+An experiment file always opens as it was saved. If its clip or dataset has moved, **Find it** asks where it
+is, and finds the truth, labels and masks that moved with it. If you edit truth files, the studio scores them
+when you come back to it.
 """
 
 import os

@@ -1,4 +1,17 @@
-"""Two methods on one clip: how many labels differ, and where they first differ by more than rounding."""
+"""Two methods on one clip: how many labels differ, and where they first differ by more than rounding.
+
+## Comparing two methods
+
+Two methods differ at a pixel when the label, the number of components or the background set differs. They
+also differ when a weight differs by over 0.2 % + 0.0001, a mean by over 0.05 levels, or a σ by over 0.5 % +
+0.01 levels. Models are compared for the three mixtures and for rules that see only their own pixel. Other
+methods are compared by their labels alone, so give them enough frames for a change to show. Models are
+compared at least every 32 frames, so a difference that changes no label and is gone by then is missed.
+
+Two programs round differently, so they sometimes decide a close case differently. A difference counts as
+rounding if changing one parameter by up to 0.003 % undoes it, or if two components were tied in w/σ. Even
+then the methods agree only if at most 0.2 % of the foreground's labels differ.
+"""
 
 import textwrap
 from dataclasses import asdict, dataclass, field

@@ -1,4 +1,22 @@
-"""What would change a pixel's label: its label at other values of each parameter, from exact replays."""
+"""What would change a pixel's label: its label at other values of each parameter, from exact replays.
+
+## What would change this pixel
+
+While the clip is paused, the track of each of the method's sliders is **pink where this pixel would be
+foreground**, with the other values held. The studio replays the pixel from the first frame at about 100
+values of each slider, or at fewer if the method is slow. A track of a model's parameter shows the model's
+label. A track of smoothing or of a filter on the mask shows the final label.
+
+The sentence then ends with a move that changes the label, such as "It would be background with S of 41 or
+more." That is checked at each of the slider's 1,001 positions. It prefers a move after which the label stays
+the same up to the end of the slider, then a shared slider, and then the shortest move. It leaves out filters
+that are off. There is no ending if no slider changes the label by itself.
+
+Smoothing and filters depend on the neighbours, and a replay of one pixel doesn't give those. If they could
+undo the change, the sentence adds "unless smoothing fills it" or "before the steps after the model". Filters
+on the frames have no track. For a method that runs only on whole frames, or whose model can't be read, only
+the steps after the model have one.
+"""
 
 import time
 from collections.abc import Sequence

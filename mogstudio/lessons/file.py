@@ -1,4 +1,52 @@
-"""Lesson files. Any key of an experiment file may stand in a step, or at the top for all steps."""
+"""Lesson files. Any key of an experiment file may stand in a step, or at the top for all steps.
+
+## Lessons
+
+[Teaching](../teaching.md#write-a-lesson) has an example.
+
+Any key of an [experiment file](files.md#experiment-files), such as `clip`, `frame`, `pixel`, `scope` or
+`pane`, may be given in a step, or at the top for all steps. A step never inherits from the one before it. A
+lesson has at most 200 steps, which also take these keys:
+
+- `title`, `text`: plain text.
+- `sliders`: values for `S`, `alpha` (the proposed method's), `baseline-alpha`, `N`, `V0`, `T`, `th` and
+  `ranking`.
+- `view`: what all method panes show: `mask`, `overlay`, `outline`, `errors`, `background`, `K`, `sigma`,
+  `learning` or `smoothing`.
+- `inspect`: which method pane is selected, from 1.
+- `tab`: `overview` (Explore); `arithmetic` or `code` (Equations or Lines that ran, in Code); or a [large
+  plot](window.md#more-plots): `now` (All about the components), `time`, `compare` (Side by side) or `model`.
+- `plot`: another large plot, in place of `tab`: `values`, `histogram`, `means`, `gaussians`, `mixture`,
+  `weights` or `colours`.
+- `practice`, `practice_step`: the values of a practice pixel, such as `"100 110"`, and which one to show,
+  from 1.
+- `show_panes`: a list of `original`, `truth` and `methods`; the others are hidden.
+- `show_sliders`: a list of the sliders to show.
+- `fill`: what fills the pictures' area: `original`, `truth`, `methods` or `plot`.
+- `plot_zoom`: the plot's `[left, right]`, or `[left, right, bottom, top]`.
+- `stack_channel`: the experiment's `channel`, for a stack with several.
+- `channel`: `auto`, `red`, `green`, `blue` or `grey`.
+- `zoom`, `centre`: the magnification, about `[x, y]` or else the pixel.
+- `question`: a table with the keys below.
+
+A question holds no answer. The studio measures the selected pane at the step's pixel.
+
+- `text`, `explanation`: the question, and what to say after the answer.
+- `measure`: `label`; `frames` or `seconds` (how long the model keeps the pixel foreground, from this frame);
+  `median` (of the values so far); `components`; `weight`, `mean` or `sigma` (of the heaviest component, after
+  this frame); `precision`, `recall` or `F` (of this frame); `gaps` (how many of the lab's gaps are right,
+  from the first).
+- `frame`: where to measure, if not at the step's frame. For a practice pixel, the number of the value.
+- `sliders`, `within`: for a prediction: the change that it is about, and how far the answer may be wrong.
+- `at_least`, `at_most`, `becomes`: the goal, which makes it a task: limits for a number, or `foreground` or
+  `background` for a label.
+
+A video without truth goes into the pack as a video, without its sound and tags, if its range starts at the
+first frame. It ends with the range, or a few frames later. Any other clip goes in as one image for each
+frame, which is far larger.
+
+If a lesson's clip has moved, the studio looks beside the lesson and in the folders there, and then asks.
+"""
 
 import re
 import zipfile
@@ -47,7 +95,7 @@ FIRST_COURSE = Path(__file__).with_name("first-course" + SUFFIX)
 
 _SHARED_KEYS = tuple(key for key in EXPERIMENT_KEYS if key != "version")
 _INSPECTOR_KEYS = tuple(asdict(InspectorState()))
-_STEP_KEYS = (
+STEP_KEYS = (
     *("title", "text", "sliders", "view", "inspect", "zoom", "centre", "show_panes", "show_sliders"),
     *("fill", "plot_zoom", "question", "stack_channel", *_INSPECTOR_KEYS, *_SHARED_KEYS),
 )
@@ -155,7 +203,7 @@ def lesson_from_dict(table: Mapping[str, Any], folder: Path) -> Lesson:
 
 
 def _step(table: Mapping[str, Any], shared: dict[str, Any], folder: Path) -> LessonStep:
-    fields = TomlTable(table, _STEP_KEYS)
+    fields = TomlTable(table, STEP_KEYS)
     plain = experiment_from_dict(
         shared | {key: table[_in_step(key)] for key in _SHARED_KEYS if _in_step(key) in table}, folder
     )

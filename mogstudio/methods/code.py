@@ -1,4 +1,18 @@
-"""One version of a user's code. It is part of a `Recipe`, so no cache confuses two versions."""
+"""One version of a user's code. It is part of a `Recipe`, so no cache confuses two versions.
+
+## Versions
+
+A file may hold several methods. `load_plugin` reads it afresh each time, and its methods' names then refer to
+the new code. A `Recipe` keeps the version that it was made with, so two versions can run side by side;
+`recipe.updated()` moves to the newest. A version is known by the SHA-256 digest of its code.
+
+A plugin's code is its file, with your own modules and packages that its `import` lines name. Put them beside
+the file, or on `PYTHONPATH`. The window follows their saves too, and packs, reports and Dask's workers get
+them. Installed libraries and data files are not part of the code.
+
+Every export's record has the digest. Dask's workers get the code with their work, so they need no copy of the
+file.
+"""
 
 import hashlib
 import re

@@ -1,4 +1,31 @@
-"""Guards on a user's method: it gets copies, what it returns is checked, and a failure names its line."""
+"""Guards on a user's method: it gets copies, what it returns is checked, and a failure names its line.
+
+## Mistakes
+
+Names and types are checked when the file is loaded. If that fails, the version before stays in use. These are
+checked while it runs: an index out of range, a division by zero, a NaN, a field that would become infinite, a
+variable that isn't set, the limits above, and a loop that keeps sorting the components. In Python the error
+is a `mogstudio.InputError` with `file` and `line`.
+
+After a save with a mistake, the window goes on running the last good version. The same holds if the new
+version fails only later in the clip. If an error comes only after you move a slider or open another clip, the
+new version stays and its pane shows the error.
+
+To use `print` or a debugger, set `compiled = False`. The masks are the same, but a frame takes seconds, so
+run one pixel with `mogstudio.trace`, or a small crop. `trace_lines` gives what **Lines that ran** shows, for
+any values:
+
+```python
+import numpy as np
+
+import mogstudio
+
+recipe = mogstudio.Recipe.of("proposed")
+values = np.array([(100, 100, 100), (110, 100, 100)], np.uint8)
+for run in mogstudio.trace_lines(recipe.method, recipe.params, values).runs:
+    print(run.line, run.text)  # for example: 64 beta = (1 - 0.1) / 2 + 0.1 = 0.55
+```
+"""
 
 import contextlib
 import copy

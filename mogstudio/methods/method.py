@@ -1,4 +1,50 @@
-"""What a background model has to offer, and what it may."""
+"""What a background model has to offer, and what it may.
+
+## A method on whole frames
+
+A subclass of `mogstudio.Method` gets each frame as a NumPy array. `resources/plugins/approximate_median.py`
+is a complete file.
+
+- `apply` gets its own copy of each (H, W, 3) uint8 RGB frame, in order. It returns an (H, W) mask of
+  booleans, of 0 and 1, or of 0 and 255. Anything else, or an exception, is an error that names the file and
+  line.
+- `self.params`, `self.height` and `self.width` are set. If you write `__init__(self, params, height, width)`,
+  call `super().__init__` with them.
+- Keep all state on `self`, and seed any random generator there. The studio replays clips with fresh
+  instances, on several threads, and expects the same masks each time.
+- A subclass of a built-in method, `class Mine(mogstudio.find_method("proposed"))`, keeps all that its parent
+  can do.
+
+What a method declares decides what the studio can do with it:
+
+- `pixelwise = True`, if no pixel's label depends on other pixels or on its position: quicker previews and
+  traces.
+- `checkpoints = True`, if `copy.deepcopy` captures the state or you override `copy`: quick rewinds.
+- `any_size = True`, if it works on frames of any size: previews on small frames, and times that leave out
+  compiling.
+- `marks_shadows = True`, if its masks may also hold `SHADOW` (50): shadows are drawn as such, and scored as
+  background.
+- `readable = True`, with `read(x, y)` and `background()`: the model and its reasons in the inspector, and the
+  background view.
+- `map_names` and `map_titles`, with a `maps()` that gives a `Map` for each name: a view for each map.
+- `count_map` and `learning_map`, if one of the maps counts components or is 1 where a pixel learns: the
+  inspector's statistics of the model.
+- `repeatable = False`, if two runs can differ: a report runs it only once.
+- `revision = 2`, if its masks have changed since you published them: every record has that number.
+- `removed_parameters = ("old",)`, if it has lost a parameter: saved files still open.
+
+`read` returns a `Reading(mixture, reason)`. The reason is a sentence that begins "Foreground: " or
+"Background: ". A `Mixture` has a row for each component in `weights`, `means`, `sigmas`, `gates`, `counts`,
+`born` and `in_background`. The class method `trace_pixel` may be overridden to give a `Trace` whose
+`arithmetic` lists `Step`s.
+
+`start_from(background)` takes a clean background before the first frame; by default it calls `apply`. The
+class method `refine(frame, mask, params)` is a step without state after the model. Give its parameters
+`stage=Stage.REFINE`, and moving their sliders doesn't run the model again. A rule can have a `refine` too.
+
+A plugin runs inside the studio's process, which can't recover from a `Method` that never returns or that
+crashes Python.
+"""
 
 import copy
 from abc import ABC, abstractmethod

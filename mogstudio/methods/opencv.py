@@ -1,4 +1,23 @@
-"""OpenCV's two subtractors, as baselines. Their defaults and their masks are OpenCV's own."""
+"""OpenCV's two subtractors, as baselines. Their defaults and their masks are OpenCV's own.
+
+## OpenCV's names
+
+For `mog2` and `knn`, `history` is OpenCV's `history`, `shadows` is `detectShadows`, and `shadow_threshold` is
+`setShadowThreshold`. For `mog2`, `var_threshold` is `varThreshold`, `K` is `setNMixtures`, and
+`background_ratio` is `setBackgroundRatio`. For `knn`, `dist2_threshold` is `dist2Threshold`, `samples` is
+`setNSamples`, and `neighbours` is `setkNNSamples`. Their first masks are whatever OpenCV returns, which isn't
+empty.
+
+KNN draws random numbers. To make it repeatable, `knn` calls `cv2.setRNGSeed` on its thread before each frame,
+with the count of frames so far.
+
+`recipe.method.opencv_call(recipe.params)` gives the call that makes the model alone, which marks shadows as
+127.
+
+**Copy the OpenCV call**, in the menu of a `zivkovic`, `mog2` or `knn` pane, also gives a function
+`foreground(frame)` with the pane's filters, and with shadows as background. A comment in it names any range,
+crop, scale, ignored regions or clean start, which the code doesn't apply.
+"""
 
 import cv2
 

@@ -1,4 +1,41 @@
-"""A method written as one pixel's update, in plain Python."""
+"""A method written as one pixel's update, in plain Python.
+
+## A rule
+
+[Change a method](../change-a-method.md) has examples. The class's attributes and optional functions are under
+[`Rule`](python.md#rule).
+
+`update` is called for each pixel and frame. `x` is the pixel's colour, from 0 to 255, and `t` is the number
+of frames before this one. It returns `True` for foreground and `False` for background. With `marks_shadows =
+True` it may also return `SHADOW`. Run a cell again, and the name refers to the new class.
+
+## Parameters and settings
+
+A parameter is an attribute, such as `self.limit`. The type of its default gives its control: a float or an
+int gets a slider from `low` to `high` (`log=True` for a logarithmic one), a bool a switch, and a string a
+list of `choices`. `find_method("haque").parameter("alpha")` is another method's parameter, with its shared
+slider. An unset one, such as `freeze_after`, is infinity. `tunable=False` keeps one out of auto-tuning.
+`self.clean_start` is true when frame 0 is a clean background that the user chose.
+
+In the class:
+
+- `name`: Letters, digits, `-` and `_`. It can't be that of another plugin, or of a built-in method other than
+  `subsense`.
+- `title`, `summary`: A name and a tip for menus.
+- `based_on = "proposed"`: Take that method's parameters and smoothing. Your `parameters` add to them, or
+  replace those of the same name.
+- `capacity = "K"`: The most components that a pixel may have: a parameter's name, or a number up to 1,024.
+  The default is 16.
+- `def gate(self, c)`: How far from its mean a component matches, for the inspector. With `spherical = True`
+  it is a radius.
+- `def explain_label(self, before, after, x, foreground)`: The inspector's sentence, after "Foreground:" or
+  "Background:". It gets the pixel before and after `update`, and runs as ordinary Python, from the second
+  frame on. In it, `colour.largest` is the name of the largest channel.
+- `map_ranges = {"field": (0, 100)}`: Fix the ends of a map's colour bar.
+- `share_parameter = "T"`: The parameter that the inspector marks on the bar of weights.
+- `totals = {"label": "field"}`: Show the sum of a pixel's field over the frame.
+- `compiled = False`: Run as ordinary Python, so that `print` and a debugger work.
+"""
 
 import inspect
 from abc import abstractmethod

@@ -1,4 +1,20 @@
-"""An experiment and all that it needs, in one zip."""
+"""An experiment and all that it needs, in one zip.
+
+## Packs
+
+A pack is a zip that opens like an experiment file, and gives the same masks and scores. It holds the frames
+in the range, uncropped and under their own numbers, with their truth, labels, clean start and imported masks.
+Frames keep their times, and a dataset keeps its categories. The plugins in use go in too, unless you give
+`--without-code`. A video's frames are stored as PNG files, so that the masks don't depend on a later decoder.
+That is far larger than the video, about 2 MB for a frame of 1080p, so choose a range first.
+
+A pack is opened and checked before it appears, and never changes afterwards. Labels that you paint on it go
+to a copy, which L brings back the next time.
+
+A pack is unpacked into your data folder (`~/.local/share/mogstudio/unpacked` on Linux). One that names a path
+outside itself is refused, and so is one of more than 16 GiB or 500,000 files. An experiment file can name a
+place inside a pack, as in `clip = "study.zip/clip/highway"`.
+"""
 
 import json
 import zipfile

@@ -1,4 +1,16 @@
-"""The panes' models on a live camera. There is no past to replay, so a change applies from now on."""
+"""The panes' models on a live camera. There is no past to replay, so a change applies from now on.
+
+## A live camera
+
+While a camera is live, a change applies from now on: the pane gets a new model, which starts from the old
+one's background and the last eight frames. (OpenCV's models have no background to hand over, and start from
+those frames alone.)
+
+Press Space, or click a pixel, and the camera turns off and its last half minute becomes an ordinary clip,
+with exact replays and the inspector. A large recording may be replayed at a lower resolution, to keep within
+the memory budget. **Save clip** writes it at full resolution without loss. Opening anything else, or
+quitting, asks about an unsaved clip first.
+"""
 
 import threading
 from collections import deque

@@ -1,4 +1,4 @@
-"""Four methods of BGSLibrary as baselines, through `pybgs`. docs/reports.md says how to install it.
+"""Four methods of BGSLibrary as baselines, through `pybgs`. docs/publish.md says how to install it.
 
 Try it with: mogstudio report DATASET --plugin resources/plugins/bgslibrary.py --method subsense --out report
 """

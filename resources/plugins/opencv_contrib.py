@@ -1,4 +1,4 @@
-"""The subtractors of opencv-contrib as baselines. docs/reports.md says how to install it.
+"""The subtractors of opencv-contrib as baselines. docs/publish.md says how to install it.
 
 Try it with: mogstudio report DATASET --plugin resources/plugins/opencv_contrib.py --method gsoc --out report
 """

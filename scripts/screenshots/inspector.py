@@ -1,4 +1,4 @@
-"""Takes the pictures of docs/inspector.md."""
+"""Takes the pictures of the inspector."""
 
 from pathlib import Path
 

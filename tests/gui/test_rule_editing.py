@@ -125,7 +125,7 @@ def test_only_what_differs_is_marked(small_clip):
     before, after = html.split("Before this frame")[1].split("After this frame")
     after = after.split("<tr>")[1:]
     marked = {row.split("</td>")[0].rpartition(">")[2].strip() for row in after if "background-color" in row}
-    assert marked == {"μ", "σ"} and "background-color" not in before and "&lt;a&gt;" in html
+    assert marked == {"μ", "σ", "gate"} and "background-color" not in before and "&lt;a&gt;" in html
 
 
 def test_the_pane_follows_every_way_of_saving(studio, bright):

@@ -146,7 +146,7 @@ def test_the_line_trace_shows_the_version_that_runs(copy, tmp_path):
 
 
 def test_the_manuals_walk_through(tmp_path, monkeypatch, capsys):
-    page = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "change-a-method.md").read_text(encoding="utf-8")
     commands = [line.split()[1:] for line in page.splitlines() if re.match(r"mogstudio \w.*merging", line)]
     monkeypatch.chdir(tmp_path)
     assert main(commands[0]) == 0

@@ -266,7 +266,7 @@ def test_a_plugin_may_be_called_subsense(tmp_path):
 
 def test_the_manuals_texture_finds_an_object_in_the_backgrounds_colour(tmp_path):
     path = mogstudio.new_method("textured", "proposed", tmp_path / "textured.py")
-    page = (Path(__file__).parents[2] / "docs/plugins.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/change-a-method.md").read_text(encoding="utf-8")
     source = path.read_text(encoding="utf-8")
     for hunk in re.findall(r"```diff\n(.*?)```", page, re.DOTALL)[1].split("@@\n"):
         old, new = ("".join(line[1:] for line in hunk.splitlines(True) if line[0] != sign) for sign in "+-")

@@ -45,6 +45,6 @@ def test_the_example_notebook_has_been_run_and_still_runs(pytestconfig, tmp_path
 
 def test_the_manuals_objects_become_tracks(pytestconfig):
     pytest.importorskip("trackpy")
-    manual = (pytestconfig.rootpath / "docs/python.md").read_text(encoding="utf-8")
+    manual = (pytestconfig.rootpath / "docs/own-footage.md").read_text(encoding="utf-8")
     exec(re.search(r"```py\n(.*?)```", manual, re.DOTALL)[1], names := {})
     assert names["tracks"].groupby("particle").size().max() > 50

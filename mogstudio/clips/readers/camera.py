@@ -1,4 +1,16 @@
-"""A live camera, and its last half minute as a clip."""
+"""A live camera, and its last half minute as a clip.
+
+## Camera
+
+`camera:0` is the first camera. When processing is slower than the camera, frames are dropped and counted, so
+the picture stays current. The last 30 seconds are kept, in at most 800 MiB. So frames with more pixels than
+640×480 are scaled down. That recording is an ordinary clip, and saves without loss as FFV1 in `.mkv` (with
+each frame's time) or `.avi`.
+
+A camera that is missing, busy, not permitted or unplugged gets a message. Only on Linux does the message say
+which of the first three it is. On macOS the window asks for permission first. The camera code has been tested
+only with simulated devices.
+"""
 
 import os
 import re

@@ -1,4 +1,12 @@
-"""Finding image sequences, and their frame numbers, in a folder's file names."""
+"""Finding image sequences, and their frame numbers, in a folder's file names.
+
+## Image sequences
+
+Images are ordered by the last number that varies in their names, and may have gaps. Names that hold times, or
+no numbers, are put in natural order and counted from 0. If a camera's counter starts again, the numbers go
+on: `IMG_0001` after `IMG_9999` is frame 10001. Hidden files, and files that aren't images, are ignored. A
+folder with two sequences, such as `left_1.png` and `right_1.png`, is two clips.
+"""
 
 import os
 import re

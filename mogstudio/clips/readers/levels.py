@@ -1,4 +1,14 @@
-"""The one linear mapping that brings a 16-bit or float clip to 0–255."""
+"""The one linear mapping that brings a 16-bit or float clip to 0–255.
+
+## Deep clips
+
+16-bit and float clips, and grey video of more than 8 bits, get one linear mapping to 0–255, chosen from
+twelve frames spread over the clip. It covers the scene's values with a margin, ignores dead and hot pixels,
+and keeps the σ of sensor noise at or below 4 grey levels. Pictures that fill 0–1, 0–255 or their whole depth
+keep that range, and 8-bit pictures that were saved as 16 bits or as floats give their 8-bit values back.
+`clip.levels` shows the mapping, and `open_clip(path, levels=(7900, 8155))` sets it: narrow it if a faint
+object is lost in a scene of wide range.
+"""
 
 from collections.abc import Iterable
 from math import isfinite, isqrt

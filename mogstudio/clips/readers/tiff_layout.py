@@ -1,4 +1,12 @@
-"""Which page of a TIFF file is which frame and channel, and when it was taken."""
+"""Which page of a TIFF file is which frame and channel, and when it was taken.
+
+## Stacks
+
+ImageJ and OME files say what their pages are. Three channels are shown as red, green and blue; of any other
+number, the first is shown until you choose one. If there are slices as well as times, the middle slice is
+shown. A notice says so in each case. An OME file with an image for each frame is one clip. The cover picture
+of an animated PNG is not a frame.
+"""
 
 import logging
 import math

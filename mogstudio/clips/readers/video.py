@@ -1,4 +1,31 @@
-"""A clip in a video file."""
+"""A clip in a video file.
+
+## Videos
+
+The frame count comes from the stream, not from the header, and frames that an edit list hides are left out.
+Pixels that are not square are drawn at their true shape (`clip.pixel_aspect`), while frames, masks and
+coordinates keep the stored pixels. Opening reads through the file once without decoding it. Seeking is slower
+in raw streams and `.mpg` files, and slowest in AVI files of MPEG-4 with B-frames, which are decoded from the
+start.
+
+A video with one of these faults opens with a notice:
+
+- It is cut short: the frames that decode.
+- The size changes: every frame at the size of the first.
+- It is damaged part way: later frames keep their numbers, and the decoder fills in the damage, up to the next
+  key frame.
+- The first frames are destroyed: the file's index gives them their numbers, and they show the first frame
+  that decodes. If the index can't tell, the file is refused.
+- Frames are lost from a raw stream such as `.h264`, or at a variable rate: the clip ends there, since they
+  can't be counted.
+- It begins without a key frame: numbers count from the first frame that decodes. In `.ts`, `.mpg`, `.wmv` and
+  raw streams, a destroyed start looks the same.
+- It is HDR (HLG or PQ): pale colours, since there is no tone mapping. Convert such clips to SDR first.
+
+Damage that still decodes as valid video can't be detected, so it gets no notice. In HEVC, such frames may
+depend on the order of reading. In raw streams and `.wmv`, a loss is seen on opening only where it left a run
+of zeros, and not always then. Later numbers are too low after a loss that isn't seen.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,25 @@
-"""The scenes: a general one, Wallflower's seven problems, shadows, passing clouds and a camera that pans."""
+"""The scenes: a general one, Wallflower's seven problems, shadows, passing clouds and a camera that pans.
+
+## Generated scenes
+
+Scenes are 320×240, need no download, and have exact truth on every frame, shadows included. Each has a
+lesson.
+
+- `demo:`: people cross a square with a waving tree and a flickering screen, and a car parks. The lesson shows
+  the five panes, and how one pixel gets its label.
+- `demo:moved-object`: a chair is pushed to a new place. It shows ghosts, and how α decides how long they
+  last.
+- `demo:time-of-day`: dawn turns to day. A mean follows slow light.
+- `demo:light-switch`: the light comes on at frame 120. A higher α recovers sooner.
+- `demo:waving-trees`: a strong wind. One pixel has several backgrounds, and T admits them.
+- `demo:camouflage`: a coat in nearly the colour of the wall. A low S gives fewer misses and more false
+  alarms.
+- `demo:bootstrap`: the square is never empty. It shows a start from the median.
+- `demo:foreground-aperture`: someone in a plain coat moves off slowly. Smoothing fills the holes.
+- `demo:shadows`: long shadows. A wider gate doesn't remove them, and a test of colour does.
+- `demo:clouds`: cloud shadows, and a change of exposure at frame 220. It shows lighting compensation.
+- `demo:pan`: the camera turns right and then back. It shows camera motion compensation.
+"""
 
 from mogstudio.clips.scenes.actors import Actor, Sun
 from mogstudio.clips.scenes.courtyard import KIOSK_SCREEN, courtyard, wide_courtyard

@@ -1,4 +1,33 @@
-"""Giving a clip its ground truth."""
+"""Giving a clip its ground truth.
+
+## Truth
+
+Truth has CDnet's five labels: 0 is background, 50 shadow, 85 outside the region of interest, 170 unknown and
+255 foreground.
+
+Truth is found in a `groundtruth`, `gt` or `truth` folder beside the frames or beside their folder; in `X-GT`
+or `X_gt` beside a clip `X`; and in files such as `gt000470.png` among the frames. `--truth PATH` attaches a
+folder, one mask, or a video or stack of masks. `ArrayClip`, `count` and `score --masks` read masks by the
+same rules. Eight masks spread over the clip decide how the set was saved. A truth folder beside several
+folders of frames goes with the one called `input`, `frames` or `images`. Any other gets a notice, and needs
+`--truth`.
+
+Masks are read like this:
+
+- CDnet labels, grey or palette: the same labels.
+- 0/1, 1-bit, or object numbers: foreground where not 0.
+- colours: black is background, grey 128 unknown, the rest foreground.
+- a background that isn't black: the colour along the edges is background, with a notice.
+- soft edges or probabilities: foreground where at least 128, or 0.5.
+- JPEG or lossy video: the nearest of 0, 255 and any CDnet grey that fills an area.
+
+Truth with black objects on white is inverted. A method's masks never are, since they may really be nearly all
+foreground. Truth that comes out as all foreground, or that holds marks but no foreground, gets a notice.
+
+Masks are paired with frames by number, so a few are enough. Masks numbered 1 to n go with a video's frames 0
+to n − 1. A video of masks that is as long as the clip goes with it frame for frame; one of another length is
+accepted only if the clip counts from 0. Masks of another size than the frames are refused, never resized.
+"""
 
 from abc import abstractmethod
 from bisect import bisect_left, bisect_right

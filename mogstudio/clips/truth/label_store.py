@@ -1,4 +1,17 @@
-"""Truth that the user paints, saved as it is made."""
+"""Truth that the user paints, saved as it is made.
+
+## Painted labels
+
+Labels made in the studio go in a folder of their own, which can't be one that already holds other images.
+Each change is written at once. `open_clip(path, labels=FOLDER)` uses the frames that are marked as done, in
+place of the clip's own truth for those frames.
+
+- `gt000470.png`: a done frame: CDnet labels at the source's size, with unpainted pixels as background, 170
+  for Ignore and 85 for what a crop hid.
+- `drafts/draft000470.png`: the frame as painted, with 1 for unpainted pixels; not scored.
+- `mogstudio-labels.json`: the format's version, the frame size, and names and digests by which the frames are
+  found again.
+"""
 
 import json
 import re

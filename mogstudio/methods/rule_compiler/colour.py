@@ -1,4 +1,24 @@
-"""The values and functions that a rule computes with. `operations` gives the same results when compiled."""
+"""The values and functions that a rule computes with. `operations` gives the same results when compiled.
+
+## The Python that a rule may use
+
+- Numbers, tuples, `if`, `for`, `while`, `range`, `enumerate`, `zip`, `in`, `assert`, `raise`, `math`, and
+  constants of the file that are numbers, colours, tuples or arrays.
+- Your own functions, in the class or in the file, and `super()`. They can't call themselves.
+- `sum`, `any`, `all`, `min` and `max`, also as `sum(c.weight for c in pixel.components)`, and with `key` and
+  `default`.
+- Colours: `+ - * / **` and `abs` work on each channel, also with a number. So do comparisons, which need
+  `all(...)` or `any(...)` round them. `sum`, `min`, `max` and `math.prod` combine the channels. There are
+  also `x.red`, `x.green`, `x.blue`, `x[i]`, `Colour(r, g, b)` and `Colour(level)`.
+- From `mogstudio`, for numbers and colours: `sqrt`, `exp`, `log`, `floor`, `maximum(a, b)` and `minimum(a,
+  b)`. `grey(x)` is a colour's grey level, and `single(a)` rounds to 32 bits. `noise(t, x, ...)` is a random
+  number from 0 to 1 that depends only on its arguments, so the masks are the same each time. Pixels of equal
+  colour get equal numbers; a [place's](#neighbours) `random()` doesn't do that.
+- For descriptors: `hamming(a, b)` counts the bits that differ, in whole numbers or in each channel.
+  `n.bit_count()` works too. `where(x > limit, a, b)` takes `a` or `b` in each channel.
+
+A compiled rule can't make lists, dicts, arrays or text, and can change only its own pixel.
+"""
 
 import math
 import operator

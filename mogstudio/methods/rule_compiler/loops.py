@@ -1,4 +1,12 @@
-"""The limit on a rule's loops, and how it is kept when the rule runs as ordinary Python."""
+"""The limit on a rule's loops, and how it is kept when the rule runs as ordinary Python.
+
+## Loops
+
+For one pixel and frame, all loops together may turn 50,000 + 16n² times, up to 100 million. n is the number
+of components and list items that a pixel can hold, so there is room for nested loops over them. A compiled
+rule doesn't count loops that go directly over the components, a list or a tuple. With `compiled = False`,
+turns are counted at one pixel in 256, a different one in each frame, and not under a debugger.
+"""
 
 import dis
 import sys

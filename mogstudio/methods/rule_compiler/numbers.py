@@ -1,6 +1,25 @@
 """LLVM code for operations on single numbers. Each gives Python's result, or fails.
 
 Python itself says what class a result has. It is computed in 64 bits.
+
+## Numbers
+
+A compiled rule gives what the same Python gives, to the last digit, or an error at its line. These can differ
+in the last digit: NumPy's functions, such as `np.exp`; `**` on a NumPy number; `math.hypot`, `math.gamma` and
+`math.lgamma`; and `a ** 2`, which is `a * a`.
+
+These are errors:
+
+- A whole number that needs more than 64 bits, or a shift by 64 or more. Write `h = (h * 31 + level) %
+  1_000_003`.
+- A whole number past 2⁵³ that is compared with a float, or is a float on some paths, as in `max(d, 0) ** 8`
+  or `2**t`. Write `max(d, 0.0) ** 8` or `2.0**t`.
+- Arithmetic whose result has a NumPy type other than `int64` or `float64`, such as `TABLE[i] + 200` for
+  `uint8`. Write `int(TABLE[i]) + 200`.
+- A NumPy function of a whole table, such as `TABLE.mean()`. Make it a constant of the file.
+- `round(a, n)` for a whole number, or with places that are negative or change. Write `round(a / 10) * 10`.
+
+From Python 3.12 on, `sum` adds floats more exactly, and so does a rule's.
 """
 
 import math

@@ -1,6 +1,67 @@
 """What a rule may read besides its own pixel, in plain Python. `neighbours` has the same in LLVM code.
 
 All of it lies in planes: arrays with a value for each pixel, which stay as they are while the pixels run.
+
+## Neighbours
+
+Give `update` one more argument, a `Place`, and it can read the pixels around it. It still changes only its
+own pixel, so the masks are the same for any number of cores, and rewinding is exact.
+
+- `here.near(1, -2)`: the place one column to the right and two rows up. At the frame's edges, the last pixel
+  repeats.
+- `place.colour`: its colour in this frame.
+- `place.pixel.mean`, `place.pixel.components`: its state after the last frame. For `here` too, this is the
+  state before your changes.
+- `place.foreground`, `place.final`: its label in the last frame: from `update`, and after `after_pixels`.
+- `place.column`, `.row`, `.width`, `.height`: its position, and the frame's size.
+- `here.random()`: a new number from 0 up to 1 at each call. The position, the frame and a parameter `seed`,
+  which the studio adds, decide it. `int(n * here.random())` is a whole number under n.
+
+A rule may also have a step before the pixels and one after them. They run once a frame as ordinary Python,
+with NumPy or OpenCV. They hand **planes** to `update`: arrays of the frame's size, or single numbers. Declare
+those in a subclass of `Place`.
+
+```python
+import cv2
+
+import mogstudio
+from mogstudio import Colour, Place, Rule
+
+
+class Pixel:
+    mean: Colour
+
+
+class Here(Place):
+    light: float
+
+
+@mogstudio.register
+class Relit(Rule):
+    name = "relit"
+
+    def before_pixels(self, planes, t):
+        planes.light = cv2.blur(planes.colour.mean(axis=2), (61, 61)) + 1
+
+    def update(self, pixel: Pixel, x: Colour, t: int, here: Here) -> bool:
+        if t == 0:
+            pixel.mean = x / here.light
+        return max(abs(x / here.light - pixel.mean)) > 0.3
+
+    def after_pixels(self, planes, mask, t):
+        return cv2.medianBlur(mask, 5)
+
+
+masks = mogstudio.create("relit").apply_many(mogstudio.open_clip("demo:").read(0, 10))
+```
+
+`planes.colour` is the (H, W, 3) frame, and `planes.foreground` and `planes.final` are the last frame's labels
+as bools. A plane starts at 0, and stays until a step sets it. Keep whatever else a step must remember on
+`planes` too, and not on `self`. `after_pixels` gets a mask of 0 and 255, and returns the final one. Smoothing
+and filters come after that, and never feed back.
+
+Such a rule runs on whole frames, so a pixel's history takes as long as the masks, and it has no practice
+pixel. [`subsense`](../other-methods.md#subsense) is a full example.
 """
 
 import inspect

@@ -1,4 +1,45 @@
-"""A rule's state: its declared fields, how they are stored, and one pixel's as Python objects."""
+"""A rule's state: its declared fields, how they are stored, and one pixel's as Python objects.
+
+## State
+
+The class that annotates `pixel` lists what each pixel remembers. A field starts at 0, or at the value that
+you give.
+
+- `level: float`: a number (float64).
+- `age: int = 1`: a whole number (32 bits).
+- `learning: bool`: `True` or `False`.
+- `mean: Colour`: red, green and blue (stored as float32, computed as float64).
+- `bits: Byte`, `bits: Word`: a whole number from 0 to 255, or to 65,535.
+- `sample: ByteColour`, `texture: WordColour`: a colour with such a number in each channel.
+- `recent: list[float] = [0.0] * 8`: a list of a fixed length, of any of those.
+- `components: Components[Component]`: a mixture. `Component` is a class of yours, with fields like these.
+
+Each component also has `born`, the `t` at which it was added. A pixel starts with no components.
+
+To work with them:
+
+- `for c in pixel.components`, `len(...)`, `[i]`, `[-1]`: go through them, count them, or take one.
+- `.add(weight=1, mean=x)`: put a new one at the end. It returns the component.
+- `.remove(c)`: drop one. This is safe inside a loop over them.
+- `.sort(key=rank, reverse=True)`: order them by a function or a lambda. In a tie the older comes first.
+
+The inspector and the model's views find fields by their names. They look in the component, then in the pixel.
+
+- `mean`: the component's colour, and the background image.
+- `sigma` or `variance`: its spread.
+- `weight`: its weight. Without it, the shares of `count`, or equal shares.
+- `background`: whether it is in the background set. Without it, the set is [chosen by
+  T](../methods.md#what-they-share) or, with no T, is all components.
+- `learning`, in the pixel: the map of the pixels that are learning.
+- `samples`, a list of colours in a pixel with no components: the model, drawn as samples. Their mean is the
+  background image.
+- `matches`, a list of whole numbers: the positions of the matching samples that the rule found in this frame,
+  with −1 for none. The inspector marks only those.
+- any other number of the pixel: a map, and a lane of the timeline.
+
+**Code › Equations** lists each line that ran and that has a comment beside it or changes a field. In `# Eq.
+7: w ← (1 − α)w + α`, the words before the colon are the step's title.
+"""
 
 import math
 from collections.abc import Callable, Collection, Iterator

@@ -1,4 +1,17 @@
-"""Checks on where an export is to go. They come before the work, so that it isn't done in vain."""
+"""Checks on where an export is to go. They come before the work, so that it isn't done in vain.
+
+## How your files are protected
+
+- Nothing is replaced without `--force`, or without asking in the window.
+- An input is never replaced, and nothing is written into a folder of frames, truth, labels or loaded masks.
+  That holds with `--force` too, and through links.
+- An export appears only when it is finished. A dataset's masks appear clip by clip. If the program is killed,
+  it leaves a hidden folder, which the next export to that place from the same computer removes.
+- Closing the window while it writes an export, a report or a pack asks first.
+- If another program holds the file open, a message says so before the work begins. If it is opened during the
+  work, the old files stay, the new ones are kept beside them, and the message says where.
+- Results that are written inside a dataset aren't taken for its clips.
+"""
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence

@@ -1,4 +1,21 @@
-"""A report's scores are held out: no pane is scored on truth that steered the values it has there."""
+"""A report's scores are held out: no pane is scored on truth that steered the values it has there.
+
+## Tuned methods in a report
+
+A tuned pane has a †, and each caption says how it was held out.
+
+- After cross-validation by video, the report scores each video with the values that were tuned without it,
+  from the first seed, and lists them.
+- After tuning on some of the clips, it leaves those clips out for all methods, so that every mean is over the
+  same clips.
+- After tuning on all of the clips, or if you have changed a cross-validated value, it leaves the pane out.
+
+Panes with the same method and values make one column.
+
+A curve along a cross-validated parameter is not a held-out score. It gives every video the same value of that
+parameter, and its fold's values of the others. `sensitivity.pdf` marks the final value as "Tuned on all
+videos". The tables use each fold's value, so they can differ from the curve at that mark.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

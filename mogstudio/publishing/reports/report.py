@@ -1,4 +1,49 @@
-"""Measuring an experiment, and writing its report into a folder."""
+"""Measuring an experiment, and writing its report into a folder.
+
+## The report
+
+A report is a folder. `index.html` shows everything, with the settings, the fingerprints of each clip, and the
+command that remakes it.
+
+- `scores.csv`: The rows of `score`, with every digit. All tables are made from them.
+- `table-f_measure-by-video.tex`, `…-by-category.tex`: Methods by videos or by categories, with the best in
+  bold and the average rank.
+- `table-overall.tex`: Methods by metrics.
+- `table-significance.tex`, `statistics.csv`: Intervals and tests. The CSV file has every pair of methods.
+- `scores.pdf`: Each method's score on each video.
+- `precision-recall.pdf`: A curve for each method, along its own parameter.
+- `sensitivity.pdf`, `curves.csv`: The score along each parameter, for each video and overall, with the
+  default marked.
+- `comparison.pdf`: The masks of each clip at one frame, or at its chosen frames.
+- `report.tex`: A document with all of them: `pdflatex report.tex`.
+- `report.toml`, `mogstudio.json`: The experiment, and [the record](files.md#the-record).
+- `plugins/`: The code of each plugin, as it ran.
+
+Each figure is also there as SVG. What doesn't fit on one page goes on in `NAME-2`, `NAME-3` and so on.
+
+Without `--vary`, each method is swept along its threshold, at nine values across its range, at its default
+and at the value in use. A method with no threshold is swept along its first number. Masks from files are a
+single point. A method's first `--vary` is for its precision-recall curve. The first `--metric` also gets the
+test and the plots.
+
+Memory doesn't grow with the number of clips. The report's files appear only when all are finished. After an
+interruption, run the same command again, and it reuses the scores that were finished.
+
+`comparison.pdf` shows a clip at its bookmarks and at the playhead. A playhead on the first frame counts as
+not moved, unless `--frame` names it. With no frame chosen, it shows a truth frame with much foreground.
+
+### What was scored
+
+A report says "CDnet's protocol" only if each clip was scored whole, with its own truth. Otherwise a sentence
+such as "Scored with frames 3 to 18, 50 % size." gives the range, step, crop, scale, ignored regions, clean
+start, channel, levels, attached truth and own labels. It is on the first page, in each caption, under each
+plot of scores and in a comment in each LaTeX table. `score`, `sweep` and `tune` print it, and exported tables
+and plots have it too. A CSV file has these settings in [its record](files.md#the-record).
+
+A method with `repeatable = False` runs once, into the report's folder `masks`. The report takes every number
+and picture from those files, and says so. It gets no curve and no time. A later report in the same folder
+keeps the masks if the frames, values and code are the same. Delete them to run it again.
+"""
 
 import json
 import re

@@ -1,4 +1,19 @@
-"""A report's tables, made from the rows of `score`."""
+r"""A report's tables, made from the rows of `score`.
+
+## Tables and ranks
+
+A table is set in the largest type that fits, from `\small` to `\scriptsize`. With `graphicx` loaded, it also
+shrinks to the width and height that are there. One table holds up to 66 lines, which is all of CDnet, and
+about 10 methods beside them. Values that print the same as the best share its bold.
+
+Names are escaped. pdflatex prints a letter that it lacks, such as a Chinese one, as its Unicode number.
+XeLaTeX and LuaLaTeX print the letter, if the font has it.
+
+The methods are ranked by CDnet's seven metrics: recall, specificity, FPR, FNR, PWC, F and precision. "Rank"
+in `table-overall` is the mean of these ranks on the overall scores. "Avg. rank" is the same in each category,
+averaged over the categories. It need not equal the "average ranking across categories" of CDnet's site. Equal
+scores share a rank, and an undefined one comes last.
+"""
 
 from collections.abc import Mapping, Sequence
 

@@ -1,4 +1,25 @@
-"""How the process's memory budget is spent, and at what size a large clip opens."""
+"""How the process's memory budget is spent, and at what size a large clip opens.
+
+## Long and large clips
+
+A clip always opens with all its frames. A clip with truth also opens at full size, unless streaming it would
+take more memory than the machine has. If the frames of any other clip don't fit in the memory budget, the
+window lowers the working resolution, and says so in the bottom bar. It stops at 640×360, or as many pixels,
+unless even streaming at that size is over the budget. The budget is a third of the machine's memory unless
+you change it. **Edit › Range, size and start** changes the range, the resolution, the crop and the budget.
+The first three are part of the experiment. A dataset's scores, exports and experiment file use only the range
+and resolution that you chose yourself.
+
+A clip that still doesn't fit streams. Sliders show their previews as usual, but the exact masks after a
+slider or a jump have to be decoded from the last checkpoint or from the start. The timeline's curves and the
+pixel's history grow as the clip is read, and the sliders' curves follow. During playback they advance only as
+far as the frames played. If the masks don't all fit either, the pixel's final and true labels are shown only
+for the frames whose masks are kept.
+
+Frames, masks and saved models share one cache within the budget. A sweep, a tuning or an export takes its
+memory from that cache while it runs, and waits for another if both don't fit. A rule's model is counted at
+the size of its fields, and inspecting a pixel of a rule that sees its neighbours takes a second model.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,6 +1,22 @@
 """Previews: a model run on a sample of the pixels and of the past frames, shown until the exact run arrives.
 
 Their cost doesn't grow with the clip. The first is made at once, and finer ones follow while the frame stays.
+
+## Previews
+
+A first preview runs the method on a grid of at most about 12,500 pixels, through 200 frames: the last 110,
+and 90 spread over the clip before them. So it costs the same at any clip length. A slow method gets fewer
+pixels or frames. The labels are enlarged so that their outlines follow the edges in the frame. While the
+handle rests, finer grids with more frames follow, if each costs under a fifth of the time that the exact
+masks still need. A small zoomed region gets every pixel.
+
+A first preview agrees with the exact mask at an F-measure of about 0.8 on street scenes, and 0.4 on water
+(`python -m benchmarks previews`).
+
+A preview is less accurate at a very low learning rate, where the model remembers more frames than the preview
+sees. It also shows little of the effect of a small spatial smoothing, which works between the grid's pixels.
+The first previews of a rule leave out its `after_pixels`, which would remove whole objects from so few
+pixels.
 """
 
 import logging

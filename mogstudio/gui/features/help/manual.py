@@ -1,4 +1,4 @@
-"""The manual and the glossary in a window of their own. Both work without a network."""
+"""The manual in a window of its own. It works without a network."""
 
 import re
 from pathlib import Path
@@ -9,11 +9,9 @@ from PyQt6.QtGui import QDesktopServices, QFont, QImage, QTextCursor, QTextDocum
 from PyQt6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
 import mogstudio
-from mogstudio.gui.common.glossary_tips import term_html
 from mogstudio.gui.common.widgets import column, row
-from mogstudio.inspection.glossary import GLOSSARY
 
-FIRST_PAGE, GLOSSARY_TITLE = "Start here", "Glossary"
+FIRST_PAGE = "Start here"
 
 
 def manual_folder() -> Path:
@@ -27,8 +25,7 @@ def manual_pages() -> dict[str, Path]:
     readme = manual_folder() / "README.md"
     table = readme.read_text(encoding="utf-8").partition("## Manual")[2]
     links = re.findall(r"\[([^]]+)\]\(([^)#]+\.md)\)", table)
-    titles = ((title.replace("`", ""), readme.parent / target) for title, target in links)
-    return {FIRST_PAGE: readme} | {title[0].upper() + title[1:]: path for title, path in titles}
+    return {FIRST_PAGE: readme} | {title: readme.parent / target for title, target in links}
 
 
 class Manual(QDialog):
@@ -38,7 +35,7 @@ class Manual(QDialog):
         self._pages = manual_pages()
         self.contents, self.search, self.page = QListWidget(), QLineEdit(), _Page()
         self.contents.setAccessibleName("Pages")
-        self.contents.addItems([*self._pages, GLOSSARY_TITLE])
+        self.contents.addItems(self._pages)
         self.contents.setSpacing(2)
         self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 32)
         self.contents.currentTextChanged.connect(self.show_page)
@@ -53,11 +50,8 @@ class Manual(QDialog):
         self.show()
         self.raise_()
         with QSignalBlocker(self.contents):
-            self.contents.setCurrentRow([*self._pages, GLOSSARY_TITLE].index(title))
-        if title == GLOSSARY_TITLE:
-            self.page.setHtml(_glossary_html())
-        else:
-            self.page.show_file(self._pages[title], heading)
+            self.contents.setCurrentRow(list(self._pages).index(title))
+        self.page.show_file(self._pages[title], heading)
 
     def _follow(self, link: QUrl) -> None:
         if link.scheme():
@@ -103,7 +97,7 @@ class _Page(QTextBrowser):
                 look.setBottomMargin(6)
             look.setNonBreakableLines(False)
             cursor.setBlockFormat(look)
-            if heading and look.headingLevel() and _anchor(block.text()) == heading:
+            if heading and look.headingLevel() and anchor(block.text()) == heading:
                 # From the end, so that the heading stops at the top of the view.
                 self.moveCursor(QTextCursor.MoveOperation.End)
                 self.setTextCursor(cursor)
@@ -130,13 +124,5 @@ def _pad_tables(document: QTextDocument) -> None:
             table.setFormat(look)
 
 
-def _anchor(heading: str) -> str:
+def anchor(heading: str) -> str:
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
-
-
-def _glossary_html() -> str:
-    sections = (
-        f"<h2>{title}</h2>" + "".join(f"<p>{term_html(term)}</p>" for term in terms)
-        for title, terms in GLOSSARY.items()
-    )
-    return f"<h1>{GLOSSARY_TITLE}</h1>{''.join(sections)}"
