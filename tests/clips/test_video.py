@@ -103,8 +103,8 @@ def test_joined_recordings_keep_the_first_size(tmp_path, second_start):
 @pytest.mark.parametrize("name", ["b-frames.ts", "open-gop.ts", "open-gop.h264"])
 def test_a_recording_that_starts_between_key_frames(tmp_path, name):
     data = video(tmp_path / name, 90, options=OPEN_GOP if "open" in name else None).read_bytes()
-    # The encoder's bytes vary, and FFmpeg takes a raw stream that begins with a 1 for an MP4 header.
-    (tmp_path / name).write_bytes(data[len(data) // 188 // 3 * 188 :].lstrip(b"\1"))
+    # The encoder's bytes vary, and FFmpeg can't open a raw stream that begins inside a start code.
+    (tmp_path / name).write_bytes(data[len(data) // 188 // 3 * 188 :].lstrip(b"\0\1"))
     numbers = [shown(frame) for frame in in_any_order(open_clip(tmp_path / name))]
     assert len(numbers) > 30
     assert numbers == list(range(90 - len(numbers), 90))
