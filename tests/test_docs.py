@@ -13,6 +13,7 @@ import pytest
 from mogstudio.cli.commands import COMMANDS
 from mogstudio.clips.saving import save_clip
 from mogstudio.experiments import schema, setup_schema
+from mogstudio.gui.command_table import MENUS
 from mogstudio.gui.features.help.manual import anchor, manual_pages
 from mogstudio.lessons import answers, file, lab
 from scripts import reference
@@ -83,6 +84,13 @@ def test_the_links_lead_somewhere(page):
         target = page.parent / (name or page.name)
         assert target.exists(), link
         assert not heading or heading in map(anchor, re.findall(r"^#+ (.+)", text_of(target), re.M)), link
+
+
+@pages_with()
+def test_the_menu_items_exist(page):
+    text = " ".join(text_of(page).split())
+    for menu, item in re.findall(rf"\*\*({'|'.join(MENUS)}) › (.+?)(?:\*\*| ›)", text):
+        assert any(each.name.startswith(item) for each in MENUS[menu] if each), item
 
 
 def test_help_has_every_page():

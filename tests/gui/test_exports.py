@@ -195,17 +195,20 @@ def test_the_timelines_curves_are_those_of_a_fresh_run(studio, out, small_clip):
     assert np.nanmax(fresh) > 0.5
 
 
-def test_a_datasets_masks_keep_the_open_clips_regions_and_say_so(studio, out, small_clip, tmp_path):
+@pytest.mark.parametrize("in_all", [False, True])
+def test_a_datasets_masks_have_the_chosen_regions_and_say_so(studio, out, small_clip, tmp_path, in_all):
     root = make_dataset(small_clip, tmp_path / "set")
     studio.open(root)
     studio.open(root / "in/b")
     studio.session.change(studio.session.experiment.with_scope(ignore=(((0, 0), (999, 0), (0, 999)),)))
     dialog = open_dialog(studio, "Masks")
     choose_all_clips(dialog)
+    dialog.form.regions.setChecked(in_all)
     save(studio, dialog, out)
     studio.settle()
-    assert "drawn on: in/b (1)" in studio.notice("written")
-    assert [cv2.imread(str(out / f"haque/in/{name}/bin000070.png")).any() for name in "ab"] == [True, False]
+    assert ("regions apply to all" if in_all else "regions: in/b (1)") in studio.notice("written")
+    found = [cv2.imread(str(out / f"haque/in/{name}/bin000070.png")).any() for name in "ab"]
+    assert found == [not in_all, False]
 
 
 def test_one_panes_masks_and_objects_can_be_exported_for_all_clips(studio, out, small_clip, tmp_path):

@@ -209,7 +209,7 @@ def test_a_datasets_masks_say_whose_regions_apply(dataset, capsys):
         '[[per_clip]]\nclip = "indoor/lab"\nscope.ignore = [[[0, 0], [64, 0], [64, 48], [0, 48]]]\n'
     )
     assert main(["run", "e.toml", "--out", "out"]) == 0
-    assert "drawn on: indoor/lab (1). Clips with none: 2 of 3." in capsys.readouterr().err
+    assert "regions: indoor/lab (1). Clips with none: 2 of 3." in capsys.readouterr().err
     lit = [
         any(mask.any() for mask in read_masks(Path("out/indoor", name)).values()) for name in ("hall", "lab")
     ]

@@ -151,5 +151,4 @@ def _thumbnail(path: str, box: QSize, progress: object) -> tuple[Array, str]:
     across, down = box.width() - size.width(), box.height() - size.height()
     borders = down // 2, down - down // 2, across // 2, across - across // 2
     picture = cv2.cvtColor(cv2.copyMakeBorder(small, *borders, cv2.BORDER_CONSTANT), cv2.COLOR_RGB2BGRA)
-    frames = counted(len(clip), "frame")
-    return picture, f"{frames}\n{clip.width}×{clip.height}" + ("" if len(truths) else ", no truth")
+    return picture, f"{counted(len(clip), 'frame')}\n{clip.width}×{clip.height}"

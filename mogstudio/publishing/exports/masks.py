@@ -64,7 +64,7 @@ def mask_folders(cases: Sequence[Case], folder: Path) -> list[list[Path]]:
 
 
 def region_notices(cases: Sequence[Case]) -> list[str]:
-    """Which clips of a dataset have ignored regions, since regions belong to the clip they were drawn on."""
+    """Which clips of a dataset have ignored regions, since each clip has its own."""
     counts = [len(case.experiment.scope.ignore) for case in cases]
     if len(cases) == 1 or not any(counts):
         return []
@@ -74,7 +74,7 @@ def region_notices(cases: Sequence[Case]) -> list[str]:
         f"{case.entry.folder} ({count})" for case, count in zip(cases, counts, strict=True) if count
     )
     rest = f" Clips with none: {counts.count(0)} of {len(cases)}." if 0 in counts else ""
-    return [f"Ignored regions apply to the clip that they were drawn on: {named}.{rest}"]
+    return [f"Ignored regions: {named}.{rest}"]
 
 
 def mask_name(number: int) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from mogstudio.clips.scope import Polygon
 from mogstudio.errors import InputError
 from mogstudio.evaluation.frame_metrics import F_MEASURE
 from mogstudio.experiments.cases import Case, find_cases
@@ -27,6 +28,8 @@ class Choices:
     objects: bool = False
     """Whether a folder of masks also gets their objects."""
     keep_shadows: bool = False
+    shared_regions: tuple[Polygon, ...] = ()
+    """Ignored in every clip of the dataset, beside its own regions."""
     curve: str = F_MEASURE
     report: ReportOptions = field(default_factory=ReportOptions)
     view: FrameResult | None = None
@@ -59,4 +62,10 @@ class Choices:
         return [case.with_panes([pane.for_clip(case.entry)]) for case in self._cases()]
 
     def _cases(self) -> list[Case]:
-        return find_cases(self.experiment) if self.dataset else [self.case]
+        return list(map(self._with_regions, find_cases(self.experiment))) if self.dataset else [self.case]
+
+    def _with_regions(self, case: Case) -> Case:
+        scope = case.experiment.scope
+        return case.with_scope(
+            replace(scope, ignore=tuple(dict.fromkeys(scope.ignore + self.shared_regions)))
+        )

@@ -33,6 +33,7 @@ class ExportForm(QWidget):
         whole = [f"All {len(dataset.entries)} of {dataset.name}"] if dataset else []
         self.clips = self._list("clips", "Clips", ["This clip", *whole], int(start.dataset))
         self.clips.setEnabled(bool(dataset))
+        self.regions = self._switch("regions", "Ignore these regions in all clips", False)
         self.pane = self._list("pane", "Pane", panel_titles(start.case.experiment.panes), start.column)
         titles = pane_titles(start.case.experiment.panes)
         self.masks_of = self._list("masks_of", "Panes", ["All panes", *titles])
@@ -87,6 +88,9 @@ class ExportForm(QWidget):
             only=self.masks_of.currentIndex() - 1
             if "masks_of" in self._shown and self.masks_of.currentIndex()
             else None,
+            shared_regions=start.experiment.scope.ignore
+            if "regions" in self._shown and self.regions.isChecked()
+            else (),
             objects=self.objects.isChecked(),
             keep_shadows=self.keep_shadows.isChecked() and self._marks_shadows(),
             column=self.pane.currentIndex(),
@@ -103,6 +107,7 @@ class ExportForm(QWidget):
     def _enable(self) -> None:
         alone = not self.choices().dataset
         self.zoom.setEnabled(alone and self._start.look.zoom is not None)
+        self.regions.setEnabled(not alone and bool(self._start.experiment.scope.ignore))
         self.keep_shadows.setEnabled(self._marks_shadows())
 
     def _marks_shadows(self) -> bool:

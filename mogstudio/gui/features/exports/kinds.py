@@ -265,7 +265,7 @@ _KINDS = (
     Kind(
         "Masks",
         "A PNG file for each frame and pane.",
-        ("clips", "masks_of", "keep_shadows", "objects"),
+        ("clips", "regions", "masks_of", "keep_shadows", "objects"),
         "",
         _show_masks,
         _write_masks,
@@ -274,7 +274,7 @@ _KINDS = (
     Kind(
         "Objects",
         "The box, centroid and area of each object in each frame.",
-        ("clips", "masks_of"),
+        ("clips", "regions", "masks_of"),
         CSV,
         _show_objects,
         _write_objects,

@@ -97,8 +97,10 @@ class Card(QWidget):
     def _fit_header(self) -> None:
         room = self.width() - self.header.row.minimumSize().width() + self.title.minimumWidth()
         wide, bold = self.fontMetrics().horizontalAdvance, self.title.fontMetrics().horizontalAdvance
-        # Room is kept for the scores even if there are none yet, so that the title holds still.
-        for_both, for_title = (room - wide(scores if self.part == METHODS else "") for scores in _SCORES)
+        # Room is kept for scores that have yet to come, so that the title holds still.
+        clip = self._session.clip
+        scored = self.part == METHODS and clip is not None and len(clip.truth_indices) > 0
+        for_both, for_title = (room - wide(scores if scored else "") for scores in _SCORES)
         fitting = [
             each
             for space, titles in ((for_both, self._titles[:2]), (for_title, self._titles))

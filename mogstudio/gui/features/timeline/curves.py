@@ -47,6 +47,8 @@ class Curves:
 
 
 def value_label(value: float) -> str:
+    if 0 < value < 0.001:  # its zeros wouldn't fit beside the axis
+        return np.format_float_scientific(value, 1, trim="-", exp_digits=1)
     return (
         f"{value:,.0f}" if value >= 100 else np.format_float_positional(value, 3, fractional=False, trim="-")
     )
