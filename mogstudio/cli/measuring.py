@@ -31,6 +31,7 @@ from pathlib import Path
 from mogstudio.cli.choices import chosen_cases
 from mogstudio.cli.commands import UsageError
 from mogstudio.cli.output import print_json, progress_bar, tell
+from mogstudio.common import counted
 from mogstudio.errors import InputError, unknown_name
 from mogstudio.evaluation.sweeps import values_from_text
 from mogstudio.evaluation.tuning import TRIALS
@@ -127,8 +128,7 @@ def mark(options: Namespace) -> int:
     """Prints each file with its wrong gaps. The exit code is 3 if there are any."""
     from mogstudio.lessons.lab.marking import mistakes_in
 
-    given = list(map(Path, options.paths))
-    files = [file for path in given for file in (sorted(path.rglob("*.py")) if path.is_dir() else [path])]
+    files = [file for path in map(Path, options.paths) for file in _submissions(path)]
     if not files:
         raise InputError(f"There is no .py file in {', '.join(options.paths)}.")
     rows = []
@@ -137,9 +137,20 @@ def mark(options: Namespace) -> int:
         rows.append({"file": str(file), "mistakes": mistakes})
         if not options.json:
             print(f"{file}: {'not right' if mistakes else 'all right'}", *mistakes, sep="\n  ", flush=True)
+    right = sum(not row["mistakes"] for row in rows)
     if options.json:
         print_json(rows)
-    return DIFFERENT if any(row["mistakes"] for row in rows) else 0
+    else:
+        print(f"All right: {right} of {counted(len(rows), 'file')}.")
+    return 0 if right == len(rows) else DIFFERENT
+
+
+def _submissions(path: Path) -> list[Path]:
+    """Also A.PY and a.py.txt, as Windows may save them, but not the hidden files that a Mac adds."""
+    if not path.is_dir():
+        return [path]
+    named = (file for file in path.rglob("[!.]*") if file.name.lower().endswith((".py", ".py.txt")))
+    return sorted(filter(Path.is_file, named))
 
 
 def _bounds(text: str) -> list[tuple[str, list[str] | None]]:

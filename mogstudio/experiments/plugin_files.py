@@ -43,9 +43,11 @@ class PluginNeeded(InputError):
 
     def __init__(self, method: str, code: Code | None, problem: str = "") -> None:
         """`problem` says why there is no code to agree to."""
+        modules = "".join(f" and {each.place}" for each in code.modules) if code else ""
         super().__init__(
-            f"The method {method!r} is code, which runs with your rights. Read it, and if you trust it, "
-            f'add --plugin "{code.path}" or --run-code. In Python, give that file to mogstudio.load_plugin.'
+            f"The method {method!r} is code, which runs with your rights. Read it{modules}, and if you trust "
+            f'it, add --plugin "{code.path}" or --run-code. '
+            "In Python, give that file to mogstudio.load_plugin."
             if code
             else f"{problem} A plugin's needs --plugin FILE."
         )

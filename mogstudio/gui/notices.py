@@ -50,6 +50,7 @@ class NoticeBar(QWidget):
         session.said.connect(self._say)
         session.hinted.connect(self._point)
         session.progressed.connect(self._show_progress)
+        session.clip_changed.connect(self.speeds.clear)
         session.view_changed.connect(self._show)
         session.viewport.tool_changed.connect(self._show_line)
         self._show_progress()

@@ -70,12 +70,11 @@ class Failure:
     recipe: Recipe
     pixel: Pixel
     index: int
-    line: int | None
 
     @classmethod
     def of(cls, clip: ScopedClip | None, recipe: Recipe | None, error: Exception | None) -> "Failure | None":
         if clip and recipe and isinstance(error, PluginError) and error.named and error.update:
-            return cls(clip, recipe, *error.update, error.line) if issubclass(recipe.method, Rule) else None
+            return cls(clip, recipe, *error.update) if issubclass(recipe.method, Rule) else None
         return None
 
 
@@ -228,12 +227,13 @@ class Session(QObject):
 
     @property
     def compared(self) -> Pane | None:
-        """The pane that the selected one is compared with: the one chosen, its parent, or its neighbour."""
+        """What the selected pane is compared with: the one chosen, its parent or copy, or its neighbour."""
         panes, at = self.experiment.panes, self.position
         others = [*reversed(panes[:at]), *panes[at + 1 :]]
-        parent = getattr(panes[at].recipe.method, "based_on", "") if others and panes[at].recipe else ""  # type: ignore[union-attr]
         chosen = [pane for pane in others if pane.number == self._compared]
-        return next(iter(chosen or [pane for pane in others if pane.source.name == parent] or others), None)
+        parents = [pane for pane in others if _is_copy(panes[at], pane)]
+        copies = [pane for pane in others if _is_copy(pane, panes[at])]
+        return next(iter(chosen or parents or copies or others), None)
 
     def select_pane(self, position: int) -> None:
         if (number := self.experiment.panes[position].number) != self._selected:
@@ -550,6 +550,10 @@ class Session(QObject):
         if not self.busy:
             self._poll.stop()
         self.progressed.emit()
+
+
+def _is_copy(pane: Pane, parent: Pane) -> bool:
+    return bool(pane.recipe and getattr(pane.recipe.method, "based_on", "") == parent.source.name)
 
 
 def _for_display(experiment: Experiment) -> Experiment:

@@ -1,5 +1,6 @@
 """A rule at one pixel and frame: the lines that ran, their values, and the state before and after."""
 
+import traceback
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -46,6 +47,8 @@ class LineTrace:
     note: str = ""
     reads: dict[str, str] = field(default_factory=dict)
     """What the update read through its place, by names such as "here(1, 0).colour"."""
+    failed_line: int | None = None
+    """In this file. If a function of another file failed, it is the line that called it."""
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -113,9 +116,12 @@ def _blaming(rule: type[Rule]) -> AbstractContextManager[None]:
 
 
 def _line_trace(rule: type[Rule], watched: WatchedFrame, value: Array) -> LineTrace:
-    code, note = rule.update.__code__, ""
+    code, note, failed_line = rule.update.__code__, "", None
     source = [line.rstrip() for line in source_lines(code, rule.update.__globals__)]
     if watched.error:
+        steps = traceback.extract_tb(watched.error.__traceback__)
+        own = [step.lineno for step in steps if step.filename == code.co_filename]
+        failed_line = own[-1] if own else code.co_firstlineno
         note = f"The last line that ran failed: {watched.error}."
     elif not source:
         note = "Python kept no source for this rule. Define it in a file or a notebook cell."
@@ -132,6 +138,7 @@ def _line_trace(rule: type[Rule], watched: WatchedFrame, value: Array) -> LineTr
         foreground,
         note,
         reads,
+        failed_line,
     )
 
 

@@ -17,7 +17,7 @@ from mogstudio.experiments.experiment import Experiment
 from mogstudio.inspection.inspected_pixel import BLENDS
 from mogstudio.inspection.pixel_trace import scoped_trace
 from mogstudio.inspection.practice_pixel import parse_values, practise
-from mogstudio.lessons.lab.marking import GAPS, find_mistakes
+from mogstudio.lessons.lab.marking import GAPS, find_mistakes, mistakes_in
 from mogstudio.lessons.lesson import Answer, LessonStep, Question, reading_of
 from mogstudio.methods.parameters import Parameter
 from mogstudio.methods.readings import Trace
@@ -66,7 +66,9 @@ class StepResult:
 
     @cached_property
     def mistakes(self) -> dict[int, str]:
-        return find_mistakes(self.recipe)
+        """Of the file as it is saved, since a pane goes on with the last version that ran."""
+        code = self.recipe.code
+        return mistakes_in(code.path) if code and code.path else find_mistakes(self.recipe)
 
     @cached_property
     def mask(self) -> Array:

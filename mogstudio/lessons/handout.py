@@ -33,6 +33,7 @@ def hand_out(
 
     `read` names the lesson's own file, which must stay.
     """
+    lesson = replace(lesson, steps=tuple(step.with_newest_code() for step in lesson.steps))
     suffix = check_format(path, (".zip", ".html"))
     has_key = suffix == ".html" and any(step.question for step in lesson.steps)
     paths = [path, path.with_stem(f"{path.stem}-key")] if has_key else [path]

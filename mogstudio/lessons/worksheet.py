@@ -49,14 +49,15 @@ def _section(step: LessonStep, progress: Progress) -> dict[str, object]:
 
 
 def _settings(step: LessonStep, recipe: Recipe) -> str:
-    """What the sliders in sight show, and the values of a practice pixel."""
+    """The method and the pixel that the step is about, and what the sliders in sight show."""
     shown = [
         f"{each.symbol or each.name} = {value_text(recipe.params[each.name])}"
         for each in recipe.method.parameters
         if each.slider and each.numeric and (step.show_sliders is None or each.slider in step.show_sliders)
     ]
-    practice = [f"Values: {step.inspector.practice}"] if step.inspector.practice else []
-    return "; ".join(practice + shown)
+    pixel = f"pixel {step.experiment.pixel}" if step.experiment.pixel else ""
+    subject = f"values {step.inspector.practice}" if step.inspector.practice else pixel
+    return "; ".join(filter(None, [step.inspected_pane.title, subject, *shown]))
 
 
 def _panes(step: LessonStep, clip: ScopedClip, progress: Progress) -> Iterator[tuple[str, str, str, object]]:
@@ -73,7 +74,8 @@ def _panes(step: LessonStep, clip: ScopedClip, progress: Progress) -> Iterator[t
     for place, (title, panel) in enumerate(panels.items()):
         if panel.picture and PANE_GROUPS[min(place, 2)] in (step.show_panes or PANE_GROUPS):
             png = b64encode(png_bytes(pane_image(panel.picture, *shown_size(clip, look)))).decode()
-            caption = f"{title}, frame {clip.number(index)}" if place == 0 else f"{title} {panel.note}"
+            note = panel.note.replace(" ", "\N{NO-BREAK SPACE}")
+            caption = f"{title}, frame {clip.number(index)}" if place == 0 else f"{title} {note}"
             yield title, caption, png, mark if place == 0 else None
 
 

@@ -11,6 +11,8 @@ from PyQt6.QtWidgets import QApplication
 from mogstudio.gui.features.inspector.bells import BellPlot
 from mogstudio.gui.pixel.history import HistoryPlot
 from mogstudio.lessons.file import load_lesson, save_lesson
+from mogstudio.lessons.lab import RULE, start_lab
+from tests.gui.rule_steps import own_plugins, press  # noqa: F401
 
 NUMBER = r"\d+(?:\.\d+)?"
 NOT_ON_A_PLOT = r"from 0 \(black\) to 255|1 is perfect and 0|add up to 1|\(1 − α\)"
@@ -70,6 +72,25 @@ def test_a_foreground_value_lies_outside_the_gate_that_is_drawn_for_its_frame(st
         for value, mean, gate in re.findall(rf"grey (\d+)\ngate ({NUMBER}) ± ({NUMBER})", text):
             assert (abs(int(value) - float(mean)) > float(gate)) == ("foreground" in text)
     assert "gate 101.0 ± 15.0" in plot.readout(plot.values, 97, 0)
+
+
+def test_the_labs_verdict_is_about_the_file_as_it_is_saved(studio, tmp_path):
+    studio.open(start_lab(tmp_path))
+    course, rule = studio.window.lesson.course, tmp_path / RULE.name
+    course.go_to(1)
+
+    def check():
+        studio.settle()
+        press(studio.window, "Check")
+        studio.wait(lambda: course.correct is not None, 60)
+        return course.feedback
+
+    assert "GAP 1" in check()
+    rule.write_bytes(RULE.read_bytes().replace(b"variance = 1.0", b"variance = self.V0**2"))
+    studio.wait(lambda: not course.feedback, 60)
+    assert "GAP 2" in check()
+    rule.write_bytes(RULE.read_bytes().replace(b"def rank(", b"def rank"))
+    assert "SyntaxError" in check()
 
 
 def test_ticks_are_there_when_the_course_goes_on(studio):

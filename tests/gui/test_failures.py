@@ -115,6 +115,16 @@ def test_a_failed_save_shows_its_own_lines_while_the_last_good_version_runs(stud
     assert "pixel.last = x.red" in studio.window.code.text.toPlainText()
 
 
+def test_a_failure_in_a_module_marks_the_line_that_called_it(studio, path):
+    path.with_name("shares.py").write_text("def share(level):\n    return 1 / (level - 1)\n")
+    load(path, "from shares import share\n" + GOOD.replace("return x.red", "return share(x.red)"))
+    show(studio, "fragile", frame=58)
+    press(studio.window.grid.methods[0], SHOW_FAILURE)
+    studio.settle()
+    _, _, under = studio.window.code.text.toPlainText().partition("return share(x.red)")
+    assert "The last line that ran failed" in under and "returns" not in under
+
+
 def test_code_follows_a_rule_that_sees_its_neighbours(studio):
     frames = np.random.default_rng(0).normal(100, 12, FRAMES.shape).astype(np.uint8)
     show(studio, "subsense", frames, pixel=(9, 7), frame=7)

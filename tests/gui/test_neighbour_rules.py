@@ -9,6 +9,7 @@ import mogstudio
 from mogstudio import Recipe
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.evaluation.metrics import Counts
+from mogstudio.gui.features.code.comparison_text import comparison_html
 from mogstudio.inspection.comparison import compare_recipes
 from mogstudio.inspection.inspector_state import InspectorState
 
@@ -45,5 +46,8 @@ def test_the_whole_model_plots_the_mean_of_a_chosen_number(opened):
 
 def test_a_comparison_of_samples_gives_the_matches_and_the_state(small_clip):
     clip = ScopedClip(mogstudio.open_clip(small_clip), mogstudio.Scope())
-    text = str(compare_recipes(clip, Recipe.of("subsense"), Recipe.of("subsense", {"threshold": 70})))
+    recipes = Recipe.of("subsense"), Recipe.of("subsense", {"threshold": 70})
+    text = str(comparison := compare_recipes(clip, *recipes))
+    html = comparison_html(comparison, list(map(mogstudio.Pane, recipes)), ["A", "B"])
+    assert ("the samples" in comparison.parting.what) == (">sample " in html)
     assert "of 50 samples" in text and "R = " in text and "σ" not in text

@@ -127,12 +127,36 @@ def test_mark_takes_a_folder_of_files_with_one_name(lab, tmp_path, capsys):
     assert main(["mark", str(tmp_path / "in/a")]) == 0
 
 
+def test_mark_finds_files_as_students_send_them(lab, tmp_path, capsys):
+    fill_in(lab, SOLUTION)
+    (tmp_path / "in/__MACOSX").mkdir(parents=True)
+    for name in ("A.PY", "b.py.txt", "notes.txt", "__MACOSX/._A.py"):
+        (tmp_path / "in" / name).write_bytes(lab.with_name(RULE.name).read_bytes())
+    assert main(["mark", str(tmp_path / "in")]) == 0
+    assert capsys.readouterr().out.endswith("All right: 2 of 2 files.\n")
+
+
+def test_check_is_about_the_saved_file_and_not_the_last_that_ran(lab):
+    lesson, rule = load_lesson(lab), lab.with_name(RULE.name)
+    fill_in(lab, SOLUTION)
+    rule.write_bytes(rule.read_bytes().replace(b"def rank(", b"def rank"))
+    assert all(not each.correct and "SyntaxError" in each.text for each in feedback(lesson))
+
+
+def test_the_numbers_of_a_wrong_order_show_that_it_is_wrong(lab):
+    fill_in(lab, SOLUTION | {6: "return c.weight / c.variance"})
+    text = mistakes_in(lab.with_name(RULE.name))[6]
+    ranks = [float(w) / float(sigma) for w, sigma in re.findall(r"w = ([\d.]+) with σ = (\d+\.?\d*)", text)]
+    later, earlier = map(int, re.findall(r"umber (\d)", text))
+    assert ranks[later - 1] > ranks[earlier - 1] and later > earlier
+
+
 def test_starting_again_keeps_the_students_work_and_a_pack_carries_it(lab, tmp_path):
     rule = lab.with_name(RULE.name)
+    lesson = load_lesson(lab)
     rule.write_bytes(work := RULE.read_bytes() + b"# mine\n")
     assert start_lab(tmp_path) == lab and rule.read_bytes() == work
-    hand_out(load_lesson(lab), tmp_path / "lab.zip")
+    mogstudio.load_plugin(rule)
+    hand_out(lesson, tmp_path / "lab.zip")
     rule.unlink()
-    assert (
-        load_lesson(tmp_path / "lab.zip").steps[0].experiment.panes[0].recipe.code.source == RULE.read_bytes()
-    )
+    assert load_lesson(tmp_path / "lab.zip").steps[0].experiment.panes[0].recipe.code.source == work

@@ -40,7 +40,7 @@ class Plot(LaneView):
         self.pointer: QPointF | None = None
         self._tip = tip
         self._dragged: tuple[QPointF, Lane | None] | None = None
-        self.reset_button = button("Reset zoom", self.reset_zoom, tip="Show everything again (double-click).")
+        self.reset_button = button("Reset zoom", self.reset_zoom, "reset", "Reset zoom (double-click)")
         self.reset_button.setParent(self)
         self.reset_button.hide()
         self.setAccessibleName(name)

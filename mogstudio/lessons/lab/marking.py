@@ -44,7 +44,7 @@ def mistakes_in(path: Path) -> dict[int, str]:
         method, *_ = methods_of(Code.read(path)).values()
         return find_mistakes(Recipe.of(method))
     except InputError as error:
-        return {ELSEWHERE: str(error)}
+        return {1: str(error)}  # so that no gap counts as right
 
 
 def _values() -> Array:
@@ -74,11 +74,11 @@ def _mistakes_at(trace: Trace, row: int) -> Iterator[tuple[int, str]]:
         yield from _learning_mistakes(before, after, trace.values[row])
     order = trace.order(row)
     ranks = merits(after)[order]
-    if (ranks[1:] > 1.001 * ranks[:-1]).any():
+    for place in np.flatnonzero(ranks[1:] > 1.001 * ranks[:-1]) + 1:
         listed = ", then ".join(
-            f"w = {after.weights[slot]:.2g} with σ = {sigmas[slot]:.2g}" for slot in order
+            f"w = {after.weights[slot]:.4g} with σ = {sigmas[slot]:.4g}" for slot in order
         )
-        yield 6, f"the order of the components is wrong. Yours is {listed}."
+        yield 6, f"your order is {listed}. Number {place + 1} should come before number {place}."
 
 
 def _learning_mistakes(before: Mixture, after: Mixture, x: Array) -> Iterator[tuple[int, str]]:

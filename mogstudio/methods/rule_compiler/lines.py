@@ -45,6 +45,7 @@ class _Visit:
     """By the rule's own functions that it called."""
     results: dict[str, Any] = field(default_factory=dict)
     entered: bool = False
+    failed: bool = False
 
 
 class Watcher:
@@ -84,6 +85,8 @@ class Watcher:
 
     def _follow(self, frame: FrameType, event: str, argument: Any) -> Any:
         visit, node = self._open[frame], self._statements[frame.f_code].get(frame.f_lineno)
+        if visit and event == "exception":
+            visit.failed = not issubclass(argument[0], StopIteration)
         if event == "exception" or (event == "line" and (node is None or (visit and visit.node is node))):
             return self._follow
         if visit:
@@ -168,6 +171,8 @@ def _text(visit: _Visit, name: Callable[[Record], str]) -> str:
     working = ast.unparse(Substitution().visit(whole)) if expression else ""
     targets = [ast.unparse(target) for target in _targets(node)]
     results = ", ".join(show(visit.results[each], name) for each in targets if each in visit.results)
+    if visit.failed:
+        return working
     if isinstance(node, ast.If | ast.While):
         return f"{'yes' if visit.entered else 'no'}: {working}"
     if isinstance(node, ast.For):

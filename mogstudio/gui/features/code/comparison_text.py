@@ -50,6 +50,9 @@ def _rows(parting: Parting, titles: Sequence[str]) -> str:
     rows = heading_row("", tuple(escape(short_title(each)) for each in titles)) + _row(
         "label", labels, a.foreground != b.foreground
     )
+    if a.reason or b.reason:
+        why = "".join(f"<td>{escape(side.reason)}</td>" for side in (a, b))
+        rows += f"<tr><td align=right>why</td>{why}</tr>"
     mixtures = [(None, None) if side.keeps_samples else (side.before, side.after) for side in (a, b)]
     for moment, (when, *pair) in enumerate(zip(("Before", "After"), *mixtures, strict=True)):
         if any(pair):
@@ -59,13 +62,18 @@ def _rows(parting: Parting, titles: Sequence[str]) -> str:
             rows += _component_rows(pair)
     if names := a.state | b.state:
         rows += "<tr class=stripe><th align=left colspan=3>The state after this frame</th></tr>"
+        rows += _sample_rows(a.after, b.after) if a.keeps_samples and b.keeps_samples else ""
         for name in names:
             cells = [f"{side.state[name]:.5g}" if name in side.state else "–" for side in (a, b)]
             rows += _row(escape(name), cells, name in parting.what)
-    if a.reason or b.reason:
-        rows += "<tr class=stripe><th align=left colspan=3>Why the label</th></tr>"
-        rows += f"<tr><td></td><td>{escape(a.reason)}</td><td>{escape(b.reason)}</td></tr>"
     return rows
+
+
+def _sample_rows(a: Mixture | None, b: Mixture | None) -> str:
+    """The first few that differ."""
+    pairs = enumerate(zip(a.means, b.means, strict=False), 1) if a and b else ()
+    unequal = [(number, pair) for number, pair in pairs if not np.array_equal(*pair)]
+    return "".join(_row(f"sample {number}", list(map(_cell, pair)), True) for number, pair in unequal[:4])
 
 
 def _component_rows(mixtures: Sequence[Mixture | None]) -> str:

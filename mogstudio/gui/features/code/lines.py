@@ -120,19 +120,18 @@ def lines_html(look: Look, tracer: LineTracer, whole: bool, style_of: QWidget) -
     if not found:
         return escape(note), ""
     lines, version = found.trace, ", in the version that failed" if failure else ""
-    failed_line = failure.line if failure and lines.note else None
     heading = f"<b>{escape(lines.file)}</b>{version}, {found.when}: x = {lines.value}. {escape(note)}"
-    source = f"<table width=100% cellspacing=0>{_rows(lines, whole, failed_line, style_of)}</table>"
+    source = f"<table width=100% cellspacing=0>{_rows(lines, whole, style_of)}</table>"
     return heading + source, state_html(lines)
 
 
-def _rows(lines: LineTrace, whole: bool, failed_line: int | None, style_of: QWidget) -> str:
+def _rows(lines: LineTrace, whole: bool, style_of: QWidget) -> str:
     """A statement's values stand under its last line."""
     ends = {run.last_line: run.line for run in lines.runs}
     ran = {number for last, first in ends.items() for number in range(first, last + 1)}
     headers = [at for at, text in enumerate(lines.source, 1) if text.lstrip().startswith("def ")]
     entered = {max((each for each in headers if each <= number), default=number) for number in ran}
-    rows = []
+    rows, failed_line = [], lines.failed_line
     # The body of `update` comes first, and then the functions that it calls.
     numbers = sorted(ran | entered, key=lambda number: (number < lines.first_line, number))
     # The page is scrolled to the update's start, or to a few lines before its failure.

@@ -129,7 +129,7 @@ class CodePage(QWidget):
         pair = [pane for pane in (session.compared, session.selected) if pane and pane.recipe]
         if not (session.engine and len(pair) == 2):
             job.clear()
-            return "This takes a clip and two methods. Select one, and choose the other under Compare with."
+            return "This takes a clip and two methods. Methods › Add method adds one."
         first, second = (pane.recipe for pane in pair if pane.recipe)
         scoped, engine = session.case().scoped, session.engine
         job.ask(

@@ -47,8 +47,8 @@ Double-click the title above the plot to hide the panes too.
 - **Weights** lays the weights end to end in order of w/σ. When B is chosen, it takes those that begin at or
   before the line at T. **All about the components** adds the bells, their ellipses in two channels, and a
   table.
-- **Plots over time** draw each component as it stood before each frame. Grey bands are learning episodes, and
-  the strips compare the final label with the truth.
+- The plots **over time** draw each component as it stood before each frame. Grey bands are learning
+  episodes, and the strips compare the final label with the truth.
 - **Side by side** shows all methods at one pixel. Press **P** to pin up to four pixels, and it shows those
   instead.
 - **The whole model over time** tests the proposed method's claim that most pixels need one component and

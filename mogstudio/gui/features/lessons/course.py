@@ -28,6 +28,7 @@ from mogstudio.lessons.file import (
     with_clip_moved,
 )
 from mogstudio.lessons.lesson import Lesson, LessonStep
+from mogstudio.methods.code import Code
 
 _POSITION, _SOLVED = "first-course-step", "first-course-solved"
 _CHECKING = "checking an answer"
@@ -56,6 +57,8 @@ class Course(QObject):
         self.drafts = Drafts(self, session.settings)
         self._draft = ""
         self._in_first_course = False
+        self._checked_code = self._code
+        session.panes_changed.connect(self._withdraw_verdict)
         self.drafts.failed.connect(session.fail)
         session.closing.connect(self.drafts.flush)
         opener.guards.append(self._ask_before_losing)
@@ -136,6 +139,7 @@ class Course(QObject):
             if not question.is_task or self._session.experiment.panes == present.panes:
                 self.staging.stage(feedback.shown, f"Step {self.position + 1}")
 
+        self._checked_code = self._code
         self._say("Checking…")
         self._session.tasks.run(
             "Checking the answer",
@@ -190,6 +194,16 @@ class Course(QObject):
         self._in_first_course = False
         self.lesson, self.position, self.path, self._draft = None, 0, None, ""
         self.changed.emit()
+
+    @property
+    def _code(self) -> set[Code | None]:
+        return {pane.recipe.code for pane in self._session.experiment.panes if pane.recipe}
+
+    def _withdraw_verdict(self) -> None:
+        """A task's verdict is about the code that was checked."""
+        question = self.step.question if self.step else None
+        if question and question.is_task and self.correct is not None and self._code != self._checked_code:
+            self._say("")
 
     def _say(self, feedback: str, correct: bool | None = None) -> None:
         self.feedback, self.correct = feedback, correct

@@ -75,6 +75,8 @@ class HoldOutFields:
             self._listed, self._names, self._held = dataset, [], set()
             names = self._subject.about_clips(lambda case: qualified_name(case.entry))
             self._session.tasks.run("", lambda _: names(), self._names.extend, slot="clip-names")
+        clips = self._session.experiment.dataset
+        self.folds.setMaximum(max(len(clips.entries), 2) if dataset and clips else 99)
         self.folds.setVisible(self.way.currentText() == _FOLDS)
         self.clips.setVisible(self.way.currentText() == _NAMED)
         self.clips.setText(f"{len(self._held)} chosen…" if self._held else "Choose…")

@@ -107,6 +107,7 @@ class Rules:
         if not (wrong or file.compiling):
             if file.earlier:
                 actions["Keep the version before"] = partial(keep_version, session, self.reloader, file)
-            actions["Compare"] = partial(self._commands.run, "Compare two methods")
+            if session.compared:
+                actions["Compare"] = partial(self._commands.run, "Compare two methods")
         actions["Edit the file"] = partial(open_in_editor, session, file.path)
         session.notify(_TOPIC, text, actions, wrong=wrong)

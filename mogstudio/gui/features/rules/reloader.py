@@ -28,7 +28,7 @@ class PluginFile:
     earlier: list[tuple[Code, list[Recipe]]] = field(default_factory=list)
     """The good versions before it, oldest first, each with the recipes that its panes had."""
     time: struct_time = field(default_factory=localtime)
-    """When the newest version came in."""
+    """When it was last saved."""
     compiling: bool = False
     saved_again: bool = False
     """While it was compiling."""
@@ -95,10 +95,9 @@ class Reloader(QObject):
 
         def finish(mistake: Exception | None) -> None:
             file.compiling, file.mistake, file.code = False, mistake, newest_version(file.path) or before
-            file.failure = None
+            file.failure, file.time = None, localtime()
             if before and file.code != before:
                 file.earlier.append((before, shown))
-                file.time = localtime()
                 self._show(file)
             if file.saved_again:
                 self._compile(file)

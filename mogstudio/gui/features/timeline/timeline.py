@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QEvent, Qt
 from PyQt6.QtWidgets import QMenu, QWidget
 
 from mogstudio.evaluation.frame_metrics import DIAGNOSTICS, F_MEASURE
@@ -51,6 +51,10 @@ class Timeline(QWidget):
             signal.connect(self._show_lanes)
         for signal in (session.index_changed, session.playing_changed, session.display_ready):
             signal.connect(self._show_position)
+
+    def changeEvent(self, event: QEvent | None) -> None:
+        if event and event.type() == QEvent.Type.FontChange:
+            self._show_position()
 
     def _bind(self, commands: Commands) -> None:
         session = self._session
@@ -130,7 +134,7 @@ class Timeline(QWidget):
         self.plot.set_index(session.index)
         self.position.setText(f"{clip.number(session.index)} / {clip.number(-1)}" if clip else "")
         widest = f"{clip.number(-1)} / {clip.number(-1)} " if clip else ""
-        self.position.setMinimumWidth(self.position.fontMetrics().horizontalAdvance(widest))
+        self.position.setMinimumWidth(self.fontMetrics().horizontalAdvance(widest))
         if (moving := session.playing or session.live) != self._moving:
             self._moving = moving
             self.buttons["Play or pause"].setIcon(icon("pause" if moving else "play"))
