@@ -37,7 +37,9 @@ def spaces(recipes: Sequence[Recipe], vary: Vary, hold: Collection[str]) -> list
             if (name := key.removeprefix(f"{recipe.name}.")) in recipe.params:
                 chosen[name] = bounds[key]
         if not chosen:
-            raise InputError(f"{recipe.name} has none of the parameters to tune.")
+            raise InputError(
+                f"{recipe.name} has none of the parameters to tune. Name one of its own too, or leave it out."
+            )
         found.append({name: _bounded(recipe.parameters[name], ends) for name, ends in chosen.items()})
     return found
 

@@ -33,7 +33,7 @@ from mogstudio.gui.view import CODE, LINES, View
 from mogstudio.gui.viewport import Viewport
 from mogstudio.inspection.trace_worker import TraceRequest, Traces, TraceWorker
 from mogstudio.methods.guard import PluginError
-from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.recipe import Recipe, extends
 from mogstudio.methods.rule import Rule
 from mogstudio.replay.engine.budget import DEFAULT_BUDGET, cache_capacity
 from mogstudio.replay.engine.engine import Engine, PaneStatus
@@ -231,8 +231,9 @@ class Session(QObject):
         panes, at = self.experiment.panes, self.position
         others = [*reversed(panes[:at]), *panes[at + 1 :]]
         chosen = [pane for pane in others if pane.number == self._compared]
-        parents = [pane for pane in others if _is_copy(panes[at], pane)]
-        copies = [pane for pane in others if _is_copy(pane, panes[at])]
+        parent = getattr(own.method, "based_on", "") if (own := others and panes[at].recipe) else ""
+        parents = [pane for pane in others if pane.source.name == parent]
+        copies = [pane for pane in others if own and pane.recipe and extends(pane.recipe, own)]
         return next(iter(chosen or parents or copies or others), None)
 
     def select_pane(self, position: int) -> None:
@@ -550,10 +551,6 @@ class Session(QObject):
         if not self.busy:
             self._poll.stop()
         self.progressed.emit()
-
-
-def _is_copy(pane: Pane, parent: Pane) -> bool:
-    return bool(pane.recipe and getattr(pane.recipe.method, "based_on", "") == parent.source.name)
 
 
 def _for_display(experiment: Experiment) -> Experiment:

@@ -125,3 +125,8 @@ class Recipe:
         refined = self.refine(frame, raw, ignored)
         yield "refine", refined
         yield from postprocess_steps(refined, self.params, ignored)
+
+
+def extends(recipe: Recipe, other: Recipe) -> bool:
+    """Whether it is a user's method with all the parameters of a built-in one, as a copy of that is."""
+    return bool(recipe.code) and not other.code and other.params.keys() <= recipe.params.keys()

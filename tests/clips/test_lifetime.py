@@ -39,9 +39,12 @@ def test_a_clip_holds_no_file_and_can_be_pickled(path, tmp_path):
     LabelStore(tmp_path / "labels", 96, 64).mark_empty([7])
     clip = ScopedClip(open_clip(path, labels=tmp_path / "labels"), Scope(first=2))
     clip[3]
-    assert not [file for file in psutil.Process().open_files() if tmp_path.name in file.path]
     twin = pickle.loads(pickle.dumps(clip))
     assert shown(twin[20]) == 22 and not twin.truth(5).any()
+    if psutil.WINDOWS:  # It refuses to rename an open file. Under Wine, psutil's list can hang.
+        path.rename(tmp_path / "moved")
+    else:
+        assert not [file for file in psutil.Process().open_files() if tmp_path.name in file.path]
 
 
 def shown_at(index):

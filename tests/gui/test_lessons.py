@@ -339,8 +339,11 @@ def test_help_shows_every_page_of_the_manual_and_the_glossary(studio):
         heading = path.read_text(encoding="utf-8").splitlines()[0].lstrip("# ").replace("`", "")
         assert manual.page.toPlainText().startswith(heading)
     manual.show_page("Teaching")
+    manual.page.scroller.setValue(300)
     manual.page.anchorClicked.emit(QUrl("reference/files.md#lessons"))
     assert manual.contents.currentItem().text() == "Files"
+    manual.back.click()
+    assert (manual.contents.currentItem().text(), manual.page.scroller.value()) == ("Teaching", 300)
     manual.show_page("Glossary")
     assert "K_j (components of pixel j)" in manual.page.toPlainText()
     manual.close()

@@ -127,6 +127,15 @@ def test_a_changed_method_stands_beside_its_defaults(video):
     assert "Tuned on other videos than these" in text_of(report.page)
 
 
+def test_a_copy_gets_a_curve_along_the_parameter_that_it_adds(video, plugin):
+    source = mogstudio.new_method("mine", "frame-difference", plugin, force=True).read_text(encoding="utf-8")
+    more = source.replace("    parameters = (", '    parameters = (Parameter("extra", 1.0, 0, 2),) + (')
+    plugin.write_text(more, encoding="utf-8")
+    mogstudio.load_plugin(plugin)
+    made = mogstudio.report(video, plugin.with_name("r"), ["frame-difference", "mine"])
+    assert "extra" in {row["parameter"] for row in rows_of(made.page.with_name("curves.csv"))}
+
+
 def test_a_method_that_cant_be_seeded_is_run_once(dataset, plugin):
     plugin.write_text(UNSEEDED)
     mogstudio.load_plugin(plugin)

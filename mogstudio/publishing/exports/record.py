@@ -4,9 +4,9 @@
 
 Each export records, as JSON, the version of mogstudio, each method's revision or the digest of its code, the
 settings, and each clip's name with fingerprints of its frames and of its truth. A fingerprint is made from
-every byte of the files. The record has no folder names. The record is `mogstudio.json` among masks and in a
-report, `NAME.csv.json` beside a CSV file, a comment in Markdown and LaTeX, and metadata in figures and
-videos.
+every byte of the files, so a pack, which holds only the frames in use, has other ones. The record has no
+folder names. It is `mogstudio.json` among masks and in a report, `NAME.csv.json` beside a CSV file, a comment
+in Markdown and LaTeX, and metadata in figures and videos.
 """
 
 import json

@@ -15,7 +15,7 @@ from mogstudio.experiments.cases import Case
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.pane_names import by_title, method_name, pane_folders, pane_titles
 from mogstudio.methods.parameters import Parameter, Value
-from mogstudio.methods.recipe import Recipe
+from mogstudio.methods.recipe import Recipe, extends
 from mogstudio.publishing.exports.masks import check_mask_folders, masks_record, write_masks
 from mogstudio.publishing.reports.options import ReportOptions
 from mogstudio.replay.sources import ImportedMasks
@@ -134,7 +134,8 @@ def curve_plan(panes: Sequence[Pane], options: ReportOptions) -> list[tuple[Pane
     for pane, recipe in methods if options.curves else ():
         asked = {key.removeprefix(f"{recipe.name}."): text for key, text in options.vary.items()}
         asked = {name: text for name, text in asked.items() if name in recipe.params}
-        for name, text in (asked or dict.fromkeys(_usual_parameter(recipe), "")).items():
+        usual = _usual_parameters(recipe, [other for _, other in methods if extends(recipe, other)])
+        for name, text in (asked or dict.fromkeys(usual, "")).items():
             parameter = recipe.parameters[name]
             values = values_from_text(parameter, text) if text else spread(parameter, CURVE_POINTS)
             plan.append((pane, name, list(dict.fromkeys([*values, parameter.default, recipe.params[name]]))))
@@ -154,14 +155,15 @@ def centre(panes: Sequence[Pane], name: str) -> str:
     return found[0]
 
 
-def _usual_parameter(recipe: Recipe) -> list[str]:
-    """The method's threshold, or else its first number; none if it has no number."""
+def _usual_parameters(recipe: Recipe, parents: Sequence[Recipe]) -> list[str]:
+    """The method's threshold, or else its first number. For a user's copy, also the numbers that it adds."""
 
     def is_threshold(parameter: Parameter) -> bool:
         return parameter.name in _THRESHOLDS or "threshold" in parameter.name.lower()
 
     numbers = [each for each in recipe.method.parameters if each.numeric and each.default is not None]
-    return [each.name for each in [*filter(is_threshold, numbers), *numbers][:1]]
+    added = [each for each in numbers if parents and not any(each.name in other.params for other in parents)]
+    return [each.name for each in [*filter(is_threshold, numbers), *numbers][:1] + added]
 
 
 def _repeatable(pane: Pane) -> bool:

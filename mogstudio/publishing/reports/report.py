@@ -22,9 +22,9 @@ command that remakes it.
 Each figure is also there as SVG. What doesn't fit on one page goes on in `NAME-2`, `NAME-3` and so on.
 
 Without `--vary`, each method is swept along its threshold, at nine values across its range, at its default
-and at the value in use. A method with no threshold is swept along its first number. Masks from files are a
-single point. A method's first `--vary` is for its precision-recall curve. The first `--metric` also gets the
-test and the plots.
+and at the value in use. A method with no threshold is swept along its first number. Beside its parent, your
+copy of a method is also swept along each number that it adds. Masks from files are a single point. A method's
+first `--vary` is for its precision-recall curve. The first `--metric` also gets the test and the plots.
 
 Memory doesn't grow with the number of clips. The report's files appear only when all are finished. After an
 interruption, run the same command again, and it reuses the scores that were finished.

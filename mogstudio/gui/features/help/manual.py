@@ -5,11 +5,21 @@ from pathlib import Path
 from typing import Any
 
 from PyQt6.QtCore import QSignalBlocker, Qt, QUrl
-from PyQt6.QtGui import QDesktopServices, QFont, QImage, QTextCursor, QTextDocument, QTextTable
-from PyQt6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
+from PyQt6.QtGui import (
+    QDesktopServices,
+    QFont,
+    QImage,
+    QKeySequence,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+    QTextOption,
+    QTextTable,
+)
+from PyQt6.QtWidgets import QDialog, QLineEdit, QListWidget, QScrollBar, QTextBrowser, QWidget
 
 import mogstudio
-from mogstudio.gui.common.widgets import column, row
+from mogstudio.gui.common.widgets import button, column, row
 
 FIRST_PAGE = "Start here"
 
@@ -43,8 +53,12 @@ class Manual(QDialog):
         self.search.setPlaceholderText("Find on this page")
         self.search.returnPressed.connect(self._find)
         self.page.anchorClicked.connect(self._follow)
-        self.setLayout(row(self.contents, column(self.search, self.page), margin=8))
-        self.resize(min(64 * self.fontMetrics().height(), parent.width()), parent.height() * 9 // 10)
+        self._left: list[tuple[Path, int]] = []
+        """Each page that a link was followed from, and how far it was scrolled."""
+        self.back = button("Back", self._go_back, "back")
+        self.back.setShortcut(QKeySequence(QKeySequence.StandardKey.Back))
+        self.setLayout(row(self.contents, column(row(self.back, self.search), self.page), margin=8))
+        self.resize(min(84 * self.fontMetrics().height(), parent.width()), parent.height() * 9 // 10)
 
     def show_page(self, title: str, heading: str = "") -> None:
         self.show()
@@ -58,13 +72,22 @@ class Manual(QDialog):
             QDesktopServices.openUrl(link)
             return
         path = (self.page.file.parent / link.path()).resolve() if link.path() else self.page.file
-        titles = [title for title, page in self._pages.items() if page.resolve() == path.resolve()]
-        if titles:
-            self.show_page(titles[0], link.fragment())
-        elif path.suffix in (".md", ".py", ".toml") and path.is_file():
-            self.page.show_file(path, link.fragment())
+        if path.suffix in (".md", ".py", ".toml") and path.is_file():
+            self._left.append((self.page.file, self.page.scroller.value()))
+            self._show_file(path, link.fragment())
         else:
             QDesktopServices.openUrl(QUrl.fromLocalFile(str(path if path.is_dir() else path.parent)))
+
+    def _go_back(self) -> None:
+        if self._left:
+            path, scrolled = self._left.pop()
+            self._show_file(path)
+            self.page.moveCursor(QTextCursor.MoveOperation.End)  # lays the whole page out
+            self.page.scroller.setValue(scrolled)
+
+    def _show_file(self, path: Path, heading: str = "") -> None:
+        titles = [title for title, page in self._pages.items() if page.resolve() == path.resolve()]
+        self.show_page(titles[0], heading) if titles else self.page.show_file(path, heading)
 
     def _find(self) -> None:
         if not self.page.find(self.search.text()):
@@ -78,13 +101,16 @@ class _Page(QTextBrowser):
         self.file = manual_folder() / "README.md"
         self.setAccessibleName("The page")
         self.setOpenLinks(False)
+        self.setWordWrapMode(QTextOption.WrapMode.WordWrap)
+        self.scroller = QScrollBar()
+        self.setVerticalScrollBar(self.scroller)
         font = QFont()
         font.setPointSizeF(font.pointSizeF() * 1.1)
         self.setFont(font)
 
     def show_file(self, path: Path, heading: str) -> None:
         self.file, text = path, path.read_text(encoding="utf-8")
-        self.setMarkdown(text if path.suffix == ".md" else f"```\n{text}\n```")
+        self.setMarkdown(text if path.suffix == ".md" else f"`{path}`\n\n```\n{text}\n```")
         document = self.document()
         assert document is not None
         document.setDocumentMargin(16)
@@ -95,6 +121,8 @@ class _Page(QTextBrowser):
             if look.headingLevel() and block.position():
                 look.setTopMargin(18)
                 look.setBottomMargin(6)
+            if look.hasProperty(QTextFormat.Property.BlockCodeFence):
+                look.setBackground(self.palette().window())
             look.setNonBreakableLines(False)
             cursor.setBlockFormat(look)
             if heading and look.headingLevel() and anchor(block.text()) == heading:

@@ -46,8 +46,8 @@ from the defaults. The table gives F before and after, both on the truth that it
 it held out](scores.md#tuning).
 
 **Parameters** sets what to search, and between which bounds. **Hold out** chooses a third of the truth, some
-clips, or cross-validation. Afterwards, **Add as panes** puts each tuned method beside the present ones, and
-**Apply** gives the panes their tuned values. It asks first if held-out F fell.
+clips, or cross-validation, with folds or clips "in turn". Afterwards, **Add as panes** puts each tuned method
+beside the present ones, and **Apply** gives the panes their tuned values. It asks first if held-out F fell.
 
 If a tuned value differs from a shared slider's, that slider no longer changes the pane. **Presets** keeps the
 values under a name, or goes back to the paper's. A sweep or search goes on if you leave its page, and its
