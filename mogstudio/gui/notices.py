@@ -12,7 +12,7 @@ from mogstudio.gui.jobs import Task
 from mogstudio.gui.session import Notice, Session
 
 _SAID_MS = 6000
-_PRESENTING_HINT = "N next step  ·  Q question  ·  S slider, ← → change it  ·  Space play  ·  Esc leave"
+_PRESENTING_HINT = "PgDn, PgUp step  ·  Q question  ·  S slider, ← → change it  ·  Space play  ·  Esc leave"
 _USUAL_HINT = "Click a pixel to inspect it. Scroll to zoom, and drag to pan."
 
 

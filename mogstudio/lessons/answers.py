@@ -150,7 +150,7 @@ MEASURES = {
     "F": Quantity("the frame's F-measure", "F is {}.", lambda at: at.counts.f_measure),
     "gaps": Quantity(
         "how many of the lab's gaps are right, from the first",
-        "Gaps that are right, from the first: {}.",
+        "All gaps up to GAP {} are right.",
         lambda at: min(min(at.mistakes), GAPS) - 1 if at.mistakes else GAPS,
         lambda at: next(iter(at.mistakes.values()), ""),
     ),

@@ -23,7 +23,8 @@ lesson has at most 200 steps, which also take these keys:
 - `show_panes`: a list of `original`, `truth` and `methods`; the others are hidden.
 - `show_sliders`: a list of the sliders to show.
 - `fill`: what fills the pictures' area: `original`, `truth`, `methods` or `plot`.
-- `plot_zoom`: the plot's `[left, right]`, or `[left, right, bottom, top]`.
+- `plot_zoom`: the plot's `[left, right]`, or `[left, right, bottom, top]`. A plot over time counts the
+  clip's frames from 0 here, and shows at least 20.
 - `stack_channel`: the experiment's `channel`, for a stack with several.
 - `channel`: `auto`, `red`, `green`, `blue` or `grey`.
 - `zoom`, `centre`: the magnification, about `[x, y]` or else the pixel.

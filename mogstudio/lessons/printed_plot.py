@@ -73,7 +73,7 @@ def _plot_gaussians(axes: Any, subject: InspectedPixel, index: int, channel: str
         axes.plot([], [], color=colours[mixture.born[slot]], label=label)
     axes.set(xlabel=f"{channel} value (now {levels[index]})", ylabel="density")
     past = axes.twinx()
-    past.hist(levels[: index + 1], np.arange(0, 257, 2), color="0.5", alpha=0.3)
+    past.hist(levels[:index], np.arange(0, 257, 2), color="0.5", alpha=0.3)
     past.set_axis_off()
 
 

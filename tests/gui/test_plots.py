@@ -58,6 +58,11 @@ def test_the_wheel_zooms_about_the_pointer_a_drag_pans_and_a_button_leads_back(s
     assert point(plot, 50) == before and not plot.reset_button.isVisible()
 
 
+def test_a_zoom_that_is_too_narrow_widens_about_its_middle(plot):
+    plot.set_zoom((48, 52))
+    assert plot.zoom == (40, 60)
+
+
 def test_zooming_out_ends_at_the_whole(studio, plot):
     studio.scroll(plot.viewport(), point(plot, 20), 2)
     studio.scroll(plot.viewport(), point(plot, 90), -9)

@@ -80,7 +80,7 @@ class Plot(LaneView):
         self._kept_picture()  # `prepare` sets how far the axes reach
         for axis, low, high in zip(self._axes, ends[::2], ends[1::2], strict=False):
             axis.zoom = low, high
-            axis.move()
+            axis.move(about=(low + high) / 2)
         self.redraw()
 
     def reset_zoom(self) -> None:

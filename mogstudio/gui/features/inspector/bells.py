@@ -207,10 +207,10 @@ class BellPlot(MomentPlot):
         return [(sign, colour, meaning) for sign, colour, meaning, shown in entries if shown]
 
     def _past(self) -> Array:
-        return (self.look.history or self.subject).levels(self.channel)[: self.index + 1]
+        return (self.look.history or self.subject).levels(self.channel)[: max(self.index, 1)]
 
     def _histogram(self) -> tuple[Array, Array]:
-        """The edges of bins of whole levels, and the density of the values so far."""
+        """The edges of bins of whole levels, and the density of the past values."""
         low, high = self.bottom.span
         width = math.ceil(_BIN_PIXELS * (high - low) / max(self.width() - 4 * self.line, 20))
         counts = np.bincount(self._past() // min(width, 255))

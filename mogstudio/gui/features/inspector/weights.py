@@ -55,7 +55,10 @@ class WeightPlot(MomentPlot):
             lane.bars(end - weight, max(end - wide, end - weight + wide), 0, top, colour)
             if weight > 0.5 * len(name) * self.line * wide:
                 text = f"{name}: w = {weight:.2f}" if weight > 5.5 * self.line * wide else name
-                lane.text(end - weight / 2, top / 2, text, ON_COLOUR if member else self.ink)
+                # In the wider side of the line, which would otherwise cross it.
+                cut = np.clip(self.threshold or 0, end - weight, end)
+                side = max((end - weight, cut), (cut, end), key=lambda ends: ends[1] - ends[0])
+                lane.text(sum(side) / 2, top / 2, text, ON_COLOUR if member else self.ink)
         if self.threshold is not None:
             lane.curve(
                 np.clip(self.threshold, wide, self.bottom.home[1] - wide), [0, 1], self.ink, 2 * self.stroke
