@@ -202,6 +202,8 @@ def tune_cases(
         notices.append(
             f"All methods were given the filters of {panes[0].title}, so that they compare fairly."
         )
+    empty = sorted(set(range(len(used))) - {each.clip for each in methods[0].clips})
+    notices += [f"{used[each].label} is left out, since its truth has no foreground." for each in empty]
     return Tuning(used, methods, list(cases), seed, seeds, [*clip_notices(cases), *notices, methods[0].split])
 
 

@@ -119,14 +119,16 @@ def blaming(what: str, files: Collection[str]) -> Iterator[None]:
         places = [(step.filename, step.lineno) for step in steps if step.filename in files]
         if isinstance(error, SourceError) and error.file and error.line:
             places.append((error.file, error.line))
+        cause = str(error)
+        if isinstance(error, SyntaxError) and error.filename in files:
+            places.append((str(error.filename), error.lineno))
+            cause = error.msg
         place = f" at line {places[-1][1]}" if places else ""
         is_named = places and places[-1][0] in files and (len(files) == 1 or Path(places[-1][0]).name in what)
         if places and not is_named:
             place += f" of {Path(places[-1][0]).name}"
-        if isinstance(error, SyntaxError) and error.filename in files:
-            places.append((str(error.filename), error.lineno))
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-        cause = " ".join(str(error).split()).rstrip(".")
+        cause = " ".join(cause.split()).rstrip(".")
         failure = PluginError(f"{what}{place}: {kind}{cause}{'' if cause.endswith('?') else '.'}")
         failure.file, failure.line = places[-1] if places else (None, None)
         failure.update = getattr(error, "failed_update", None)

@@ -64,6 +64,15 @@ def test_a_single_truth_frame_has_no_held_out_score():
     assert "Nothing is held out" in tuned.split
 
 
+def test_a_clip_without_foreground_is_named_as_left_out():
+    frames, truth = square_scene()
+    empty = ArrayClip(frames, {9: 0 * truth[9]}, name="empty")
+    notices = mogstudio.tune([square_clip(), empty], "haque", trials=2).notices
+    assert [each for each in notices if "left out" in each] == [
+        "empty is left out, since its truth has no foreground."
+    ]
+
+
 def test_truth_without_foreground_is_refused():
     frames, truths = square_scene(5)
     with pytest.raises(InputError, match="some foreground"):

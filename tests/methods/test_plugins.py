@@ -86,7 +86,7 @@ def test_a_plugin_cannot_alter_the_frame(write):
 @pytest.mark.parametrize(
     ("faults", "message"),
     [
-        ({"body": "return ("}, "SyntaxError.*line 7"),
+        ({"body": "return ("}, "line 7: SyntaxError"),
         ({"parameters": "missing"}, "line 5: NameError"),
         ({"name": "proposed"}, "belongs to a built-in method"),
         ({"name": "my.method"}, "letters, digits"),
