@@ -5,6 +5,7 @@ import os
 import shutil
 import threading
 from contextlib import nullcontext
+from dataclasses import replace
 
 import numpy as np
 import psutil
@@ -117,6 +118,14 @@ def test_random_use_harms_nothing(studio, monkey):
     # Libraries and kernels load on first use, so only growth after the first half counts.
     earlier = footprints[: len(footprints) // 2 + 1]
     assert_no_growth({name: max(each[name] for each in earlier) for name in SLACK}, footprints[-1])
+
+
+def test_an_open_menu_goes_with_its_pane(studio, monkey):
+    studio.window.grid.methods[2].menu_button.click()
+    assert QApplication.activePopupWidget()
+    experiment = studio.session.experiment
+    studio.session.change(replace(experiment, panes=experiment.panes[:2]))
+    assert not QApplication.activePopupWidget()
 
 
 def test_a_finished_comparison_keeps_no_engine_alive(studio, monkey):

@@ -6,7 +6,7 @@ from functools import partial
 
 from PyQt6.QtCore import QEvent, QObject, QSize
 from PyQt6.QtGui import QResizeEvent
-from PyQt6.QtWidgets import QWIDGETSIZE_MAX, QWidget
+from PyQt6.QtWidgets import QWIDGETSIZE_MAX, QMenu, QWidget
 
 from mogstudio.experiments.pictures import ERROR_MAP
 from mogstudio.gui.commands import Commands
@@ -141,7 +141,8 @@ class PaneGrid(QWidget):
     def _show_experiment(self) -> None:
         count = len(self._session.experiment.panes)
         for card in self.methods[count:]:
-            card.hide()
+            for widget in (card, *card.findChildren(QMenu)):  # an open menu is a window of its own
+                widget.hide()
             card.deleteLater()
         del self.methods[count:]
         for position in range(len(self.methods), count):
