@@ -1,6 +1,7 @@
 """The first course in the window: its numbers are those of its plots, and its ticks are kept."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +11,8 @@ from PyQt6.QtWidgets import QApplication
 
 from mogstudio.gui.features.inspector.bells import BellPlot
 from mogstudio.gui.pixel.history import HistoryPlot
-from mogstudio.lessons.file import load_lesson, save_lesson
+from mogstudio.lessons.file import FIRST_COURSE, load_lesson, save_lesson
+from mogstudio.lessons.handout import hand_out
 from mogstudio.lessons.lab import RULE, start_lab
 from tests.gui.rule_steps import own_plugins, press  # noqa: F401
 
@@ -93,6 +95,11 @@ def test_the_labs_verdict_is_about_the_file_as_it_is_saved(studio, tmp_path):
     assert "SyntaxError" in check()
 
 
+def ticks(studio):
+    steps = studio.window.lesson.steps
+    return [row for row in range(steps.count()) if "✓" in steps.item(row).text()]
+
+
 def test_ticks_are_there_when_the_course_goes_on(studio):
     course = studio.window.lesson.course
     course.start_first_course(3)
@@ -102,8 +109,31 @@ def test_ticks_are_there_when_the_course_goes_on(studio):
     course.close()
     course.start_first_course(5)
     studio.settle()
-    steps = studio.window.lesson.steps
-    assert [row for row in range(steps.count()) if "✓" in steps.item(row).text()] == [3]
+    assert ticks(studio) == [3]
+
+
+@pytest.mark.parametrize(("name", "write"), [("a.lesson.toml", save_lesson), ("a.zip", hand_out)])
+def test_any_lesson_keeps_its_ticks_until_the_question_changes(studio, tmp_path, name, write):
+    course, path, lesson = studio.window.lesson.course, tmp_path / name, load_lesson(FIRST_COURSE)
+    step = lesson.steps[3]
+
+    def ticks_on_opening(path):
+        course.close()
+        studio.settle()
+        studio.open(path)
+        studio.settle()
+        return ticks(studio)
+
+    for each in (path, tmp_path / f"other-{name}"):
+        write(replace(lesson, steps=(step,)), each)
+    assert ticks_on_opening(path) == []
+    course.answer("background")
+    studio.wait(lambda: course.correct)
+    assert ticks_on_opening(tmp_path / f"other-{name}") == []
+    assert ticks_on_opening(path) == [0]
+    path.unlink()
+    write(replace(lesson, steps=(replace(step, question=replace(step.question, text="And now?")),)), path)
+    assert ticks_on_opening(path) == []
 
 
 @pytest.mark.parametrize("plot", ["means", "mixture"])

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
 
@@ -30,7 +31,7 @@ from mogstudio.lessons.file import (
 from mogstudio.lessons.lesson import Lesson, LessonStep
 from mogstudio.methods.code import Code
 
-_POSITION, _SOLVED = "first-course-step", "first-course-solved"
+_POSITION = "first-course-step"
 _CHECKING = "checking an answer"
 
 
@@ -56,7 +57,8 @@ class Course(QObject):
         self.solved: set[LessonStep] = set()
         self.drafts = Drafts(self, session.settings)
         self._draft = ""
-        self._in_first_course = False
+        self._source: Path | None = None
+        """The file or pack that was opened, which may be one of ours."""
         self._checked_code = self._code
         session.panes_changed.connect(self._withdraw_verdict)
         self.drafts.failed.connect(session.fail)
@@ -109,7 +111,7 @@ class Course(QObject):
         if self.lesson and 0 <= position < len(self.lesson.steps):
             self.position, step = position, self.lesson.steps[position]
             self._session.tasks.cancel(_CHECKING)
-            if self._in_first_course:
+            if self._source == FIRST_COURSE:
                 self._session.settings.setValue(_POSITION, position)
             self._say("")
             self.staging.stage(replace(step, experiment=adjust(step.experiment)), f"Step {position + 1}")
@@ -123,6 +125,7 @@ class Course(QObject):
         )
         if step is None or (question := step.question) is None:
             return
+        position = self.position
 
         def check(progress: Progress) -> Feedback:
             if question.is_task:
@@ -132,8 +135,8 @@ class Course(QObject):
         def show(feedback: Feedback) -> None:
             if feedback.correct:
                 self.solved.add(step)
-                if self._in_first_course:
-                    self._session.settings.setValue(_SOLVED, "\n".join(each.title for each in self.solved))
+                if self._source:
+                    self._session.settings.setValue(self._tick_setting(position, step), True)
             self._say(feedback.text, feedback.correct)
             # A task keeps the sliders where they are now, which may have moved during the check.
             if not question.is_task or self._session.experiment.panes == present.panes:
@@ -191,13 +194,17 @@ class Course(QObject):
         self._session.tasks.cancel(_CHECKING)
         self.staging.show_only(None)
         self._session.settings.remove(_POSITION)
-        self._in_first_course = False
+        self._source = None
         self.lesson, self.position, self.path, self._draft = None, 0, None, ""
         self.changed.emit()
 
     @property
     def _code(self) -> set[Code | None]:
         return {pane.recipe.code for pane in self._session.experiment.panes if pane.recipe}
+
+    def _tick_setting(self, position: int, step: LessonStep) -> str:
+        """A question that its author has changed is not yet solved."""
+        return "solved/" + sha256(repr((self._source, position, step.question)).encode()).hexdigest()[:16]
 
     def _withdraw_verdict(self) -> None:
         """A task's verdict is about the code that was checked."""
@@ -243,10 +250,12 @@ class Course(QObject):
             if own:
                 self._opener.remember(str(path))
             self._begin(lesson, path if own and path.suffix.lower() == ".toml" else None)
-            self._in_first_course = path == FIRST_COURSE
-            if self._in_first_course:
-                solved = str(self._session.settings.value(_SOLVED)).splitlines()
-                self.solved = {step for step in lesson.steps if step.title in solved}
+            self._source = path
+            self.solved = {
+                step
+                for place, step in enumerate(lesson.steps)
+                if self._session.settings.contains(self._tick_setting(place, step))
+            }
             self.go_to(min(position, len(lesson.steps) - 1), adjust)
 
         Opening(self._parent, self._session, path.name, read, begin, can_leave_out=False).start()
@@ -255,7 +264,7 @@ class Course(QObject):
         if self._draft not in ("", draft):
             self._end()
         self.lesson, self.position, self.path, self._draft = lesson, 0, path, draft
-        self.solved, self._in_first_course = set(), False
+        self.solved, self._source = set(), None
         self.started.emit()
 
     def _leave_for_other_clip(self) -> None:
