@@ -2,7 +2,8 @@
 
 import traceback
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -290,6 +291,14 @@ class Session(QObject):
 
     def fail(self, error: BaseException) -> None:
         self.failed.emit(error)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Bad input ends the block, and the notice bar says why."""
+        try:
+            yield
+        except InputError as error:
+            self.fail(error)
 
     def notify(
         self,

@@ -7,7 +7,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from mogstudio.common import Row
 from mogstudio.publishing.latex import latex_text
@@ -178,14 +178,25 @@ def _wrapped(text: str, letters: int) -> list[str]:
 class CsvWriter:
     """Writes rows as they come. `file` must have been opened with `newline=""`."""
 
-    def __init__(self, file: TextIO, keys: Iterable[str]) -> None:
+    def __init__(self, file: TextIO, keys: Iterable[str], **dialect: Any) -> None:
         self.file = file
         self._keys = list(keys)
-        self._writer = csv.writer(file)
+        self._writer = csv.writer(file, **dialect)
         self._writer.writerow(map(_inert, self._keys))
 
     def write(self, rows: Iterable[Row]) -> None:
         self._writer.writerows([_inert(row.get(key)) for key in self._keys] for row in rows)
+
+
+def csv_text(table: Table, **dialect: Any) -> str:
+    text = io.StringIO(newline="")
+    CsvWriter(text, table.columns, **dialect).write(table.rows)
+    return text.getvalue()
+
+
+def tab_separated(table: Table) -> str:
+    """What a spreadsheet takes from the clipboard."""
+    return csv_text(table, delimiter="\t", lineterminator="\n")
 
 
 def csv_line(values: Iterable[object]) -> str:

@@ -164,3 +164,12 @@ def test_a_step_keeps_the_plots_zoom_and_that_it_is_alone(studio, small_clip, tm
     studio.open(path)
     studio.settle()
     assert session.view.filled == "plot" and shown.bottom.zoom == pytest.approx(span, abs=0.01)
+
+
+def test_a_step_has_a_tooltip_only_if_its_text_has_a_symbol(studio):
+    panel, lesson = studio.window.lesson, load_lesson(FIRST_COURSE)
+    tips = []
+    for text in ("Look here.", "Look at σ."):
+        panel.course.edit(replace(lesson, steps=(replace(lesson.steps[0], text=text),)), 0)
+        tips.append(panel.text.toolTip())
+    assert tips[0] == "" and "<b>σ</b>" in tips[1]

@@ -8,7 +8,7 @@ from mogstudio.inspection.glossary import Term, find_terms
 def glossary_tip(text: str, tip: str = "") -> str:
     """For `setToolTip`: `tip`, then a line for each symbol or term in `text`. Users' text stays text."""
     terms = dict.fromkeys(term for _, _, term in find_terms(text))
-    lines = filter(None, [escape(tip), *map(term_html, terms)])
+    lines = list(filter(None, [escape(tip), *map(term_html, terms)]))
     return "<qt>" + "<br>".join(lines) + "</qt>" if lines else ""
 
 

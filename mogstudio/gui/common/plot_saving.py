@@ -1,7 +1,5 @@
 """The menu items that copy and save a plot's picture and numbers."""
 
-import csv
-import io
 from collections.abc import Callable, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -15,7 +13,7 @@ from mogstudio.errors import InputError
 from mogstudio.files import atomic_path
 from mogstudio.gui.common.messages import ask_save
 from mogstudio.gui.common.widgets import add_item
-from mogstudio.publishing.tables import CsvWriter
+from mogstudio.publishing.tables import Table, csv_text, tab_separated
 
 Columns = Mapping[str, Sequence[Any] | Array]
 
@@ -27,22 +25,17 @@ def add_saving(
     clipboard = QGuiApplication.clipboard()
     assert clipboard is not None
 
-    def copy_data() -> None:
-        tabbed = io.StringIO()
-        csv.writer(tabbed, delimiter="\t", lineterminator="\n").writerows(csv.reader(_csv(data())))
-        clipboard.setText(tabbed.getvalue())
-
     def save_picture() -> None:
         taken = picture()
         _save(plot, "Save the picture", "PNG (*.png)", ".png", lambda path: taken.save(str(path)))
 
     def save_data() -> None:
-        text = _csv(data()).getvalue()
+        text = csv_text(_table(data()))
         _save(plot, "Save the data", "CSV (*.csv)", ".csv", lambda path: path.write_bytes(text.encode()))
 
     commands = {
         "Copy picture": lambda: clipboard.setPixmap(picture()),
-        "Copy data": copy_data,
+        "Copy data": lambda: clipboard.setText(tab_separated(_table(data()))),
         "Save picture…": save_picture,
         "Save data…": save_data,
     }
@@ -50,15 +43,13 @@ def add_saving(
         add_item(menu, text if final else f"{text} (not final yet)", command).setEnabled(final)
 
 
-def _csv(columns: Columns) -> io.StringIO:
+def _table(columns: Columns) -> Table:
     """NaN, and the end of a short column, are empty cells."""
-    text = io.StringIO(newline="")
-    CsvWriter(text, columns).write(
+    rows = [
         {name: cell for name, cell in zip(columns, cells, strict=True) if cell == cell}
         for cells in zip_longest(*columns.values())
-    )
-    text.seek(0)
-    return text
+    ]
+    return Table.keyed(columns, rows)
 
 
 def _save(plot: QWidget, title: str, kinds: str, suffix: str, write: Callable[[Path], object]) -> None:
@@ -66,12 +57,10 @@ def _save(plot: QWidget, title: str, kinds: str, suffix: str, write: Callable[[P
     window: Any = plot.window()
 
     def chosen(name: str) -> None:
-        try:
+        with window.session.reporting():
             window.check_output(Path(name))
             with atomic_path(name) as temporary:
                 if Path(name).suffix.lower() != suffix or not write(temporary):
                     raise InputError(f"Can't write {name}. Choose a writable folder and a {suffix} name.")
-        except InputError as error:
-            window.session.fail(error)
 
     ask_save(window, title, f"plot{suffix}", kinds, chosen)

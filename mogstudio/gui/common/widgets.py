@@ -12,6 +12,7 @@ from PyQt6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
+    QDoubleSpinBox,
     QFrame,
     QLabel,
     QLayout,
@@ -307,6 +308,15 @@ def number_field(name: str, low: int, high: int, value: int = 0, tip: str = "") 
     box.setToolTip(plain_tip(tip or name))
     box.setRange(low, high)
     box.setValue(value)
+    return box
+
+
+def decimal_field(name: str, low: float, high: float, decimals: int, suffix: str = "") -> QDoubleSpinBox:
+    box = QDoubleSpinBox()
+    box.setAccessibleName(name)
+    box.setDecimals(decimals)
+    box.setRange(low, high)
+    box.setSuffix(suffix)
     return box
 
 

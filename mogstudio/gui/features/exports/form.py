@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, Q
 from mogstudio.evaluation.frame_metrics import DIAGNOSTICS, F_MEASURE
 from mogstudio.evaluation.metrics import MEASURE_NAMES
 from mogstudio.experiments.pane_names import pane_titles
-from mogstudio.gui.common.widgets import choice
+from mogstudio.gui.common.widgets import choice, decimal_field
 from mogstudio.gui.features.exports.choices import Choices
 from mogstudio.publishing.exports.panels import panel_titles
 from mogstudio.publishing.exports.printing import COLUMN_WIDTH, PAGE_WIDTH
@@ -127,14 +127,10 @@ class ExportForm(QWidget):
     def _number(
         self, name: str, label: str, value: float, span: tuple[int, int], unit: str, decimals: int
     ) -> QDoubleSpinBox:
-        field = QDoubleSpinBox()
-        field.setDecimals(decimals)
-        field.setRange(*span)
+        field = decimal_field(label, *span, decimals, unit)
         field.setSingleStep(0.5 if decimals else 1)
-        field.setSuffix(unit)
         field.setValue(value)
         field.setKeyboardTracking(False)
-        field.setAccessibleName(label)
         field.valueChanged.connect(self.changed)
         self._add(name, label, field)
         return field

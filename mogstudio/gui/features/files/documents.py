@@ -82,12 +82,9 @@ class Documents(QObject):
 
     def _write(self, experiment: Experiment, path: Path) -> None:
         """At once, so that quitting straight after saving can't lose the file."""
-        try:
+        with self._session.reporting():
             check_format(path, [".toml"])
             save_experiment(experiment, path)
-        except InputError as error:
-            self._session.fail(error)
-        else:
             self._adopt(experiment, path)
             self._session.say(f"Saved {path}")
 

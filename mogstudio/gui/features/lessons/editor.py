@@ -7,7 +7,6 @@ from pathlib import Path
 from PyQt6.QtCore import QSignalBlocker
 from PyQt6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
-from mogstudio.errors import InputError
 from mogstudio.gui.common.messages import ask_save, confirm, present
 from mogstudio.gui.common.widgets import Text, button, column
 from mogstudio.gui.features.lessons.course import Course
@@ -72,12 +71,10 @@ class StepEditor(QWidget):
 
     def _retake(self) -> None:
         if (lesson := self._course.lesson) and (step := self._course.step):
-            try:
+            with self._session.reporting():
                 view = self._course.staging.capture()
                 self._put(lesson, replace(view, title=step.title, text=step.text, question=step.question))
                 self._course.staging.show_only(view)
-            except InputError as error:
-                self._session.fail(error)
 
     def _ask_for_question(self) -> None:
         def take(question: Question | None) -> None:
@@ -128,7 +125,5 @@ class StepEditor(QWidget):
             save()
 
     def _save(self, lesson: Lesson, path: Path) -> None:
-        try:
+        with self._session.reporting():
             self._course.save(lesson, path)
-        except InputError as error:
-            self._session.fail(error)

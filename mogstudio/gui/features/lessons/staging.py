@@ -49,11 +49,8 @@ class Staging:
         session, wanted = self.session, step.experiment
 
         def arrange() -> None:
-            try:
-                with located(place):
-                    self._arrange(step)
-            except InputError as error:
-                session.fail(error)
+            with session.reporting(), located(place):
+                self._arrange(step)
 
         if session.source and reading_of(session.experiment) == reading_of(wanted):
             session.tasks.cancel(OPENING)

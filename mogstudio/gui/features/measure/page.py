@@ -8,7 +8,6 @@ from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import QWidget
 
 from mogstudio.common import Progress, counted
-from mogstudio.errors import InputError
 from mogstudio.experiments.cases import files_of
 from mogstudio.experiments.experiment import Pane
 from mogstudio.experiments.plugin_files import on_newest_code
@@ -67,11 +66,9 @@ class Page(QWidget, Generic[T]):
 
     def begin(self) -> None:
         """Start the work, in place of any that is under way, unless there is nothing to measure on."""
-        try:
+        with self._session.reporting():
             if not self._subject.obstacle:
                 self.start()
-        except InputError as error:
-            self._session.fail(error)
 
     def start(self) -> None:
         raise NotImplementedError

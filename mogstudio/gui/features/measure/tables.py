@@ -1,7 +1,5 @@
 """A table of results on screen, to sort, copy and export."""
 
-import csv
-import io
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -18,21 +16,12 @@ from mogstudio.gui.common.widgets import add_item, plain_tip
 from mogstudio.gui.session import Session
 from mogstudio.gui.writer import TABLES, Writer
 from mogstudio.publishing.exports.text import export_table
-from mogstudio.publishing.tables import CsvWriter, Table
+from mogstudio.publishing.tables import Table, tab_separated
 
 _Role = Qt.ItemDataRole
 _NO_PARENT = QModelIndex()
 VIDEO, CATEGORY, OVERALL = range(3)
 """The `level` of a row."""
-
-
-def tab_separated(table: Table) -> str:
-    """What a spreadsheet takes from the clipboard."""
-    commas, tabs = io.StringIO(newline=""), io.StringIO()
-    CsvWriter(commas, table.columns).write(table.rows)
-    commas.seek(0)
-    csv.writer(tabs, "excel-tab", lineterminator="\n").writerows(csv.reader(commas))
-    return tabs.getvalue()
 
 
 def fill_copy_menu(session: Session, table: Callable[[], Table], menu: QMenu) -> None:

@@ -102,11 +102,8 @@ def keep_version(session: Session, reloader: Reloader, file: PluginFile) -> None
             _insert(session, pane, source, after=False)
         session.say(f"The version before is kept as {path}")
 
-    try:
+    with session.reporting():
         write_renamed(code, names, path)
-    except InputError as error:
-        session.fail(error)
-    else:
         reloader.load(path, add)
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from PyQt6.QtCore import QObject
 from PyQt6.QtWidgets import QWidget
 
-from mogstudio.errors import InputError
 from mogstudio.experiments.plugin_files import is_packed
 from mogstudio.gui.code_editor import open_in_editor
 from mogstudio.gui.common.messages import ask_folder, confirm
@@ -32,11 +31,8 @@ class PackedFiles(QObject):
             if path.exists():
                 self._offer(code, path, edit=True)
                 return
-            try:
+            with self._session.reporting():
                 write_code(code, path, code.source)
-            except InputError as error:
-                self._session.fail(error)
-            else:
                 self._use(code, path, edit=True)
 
         ask_folder(self._parent, f"Choose a folder for your own {code.label}", chosen)

@@ -16,11 +16,12 @@ from mogstudio.gui.common.widgets import (
     button,
     choice,
     column,
+    decimal_field,
     dialog_buttons,
     number_field,
     row,
 )
-from mogstudio.gui.features.scope.reading_fields import ReadingFields, decimal_field
+from mogstudio.gui.features.scope.reading_fields import ReadingFields
 from mogstudio.gui.opener import Opener
 from mogstudio.gui.session import Session
 from mogstudio.replay.engine.budget import (

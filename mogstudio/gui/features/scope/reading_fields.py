@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
-from PyQt6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit
+from PyQt6.QtWidgets import QFormLayout, QLineEdit
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.truth.mask_values import as_colour
 from mogstudio.errors import InputError
 from mogstudio.experiments.experiment import ClipSetup
-from mogstudio.gui.common.widgets import STRETCH, choice, number_field, row
+from mogstudio.gui.common.widgets import STRETCH, choice, decimal_field, number_field, row
 
 _UNITS = ("frames a second", "seconds between frames")
 
@@ -66,12 +66,3 @@ class ReadingFields:
         numbers = [int(digits) for digits in re.findall("[0-9]+", text)]
         colour = as_colour(numbers or None)
         return numbers[0] if len(numbers) == 1 else colour
-
-
-def decimal_field(name: str, low: float, high: float, decimals: int, suffix: str = "") -> QDoubleSpinBox:
-    box = QDoubleSpinBox()
-    box.setAccessibleName(name)
-    box.setDecimals(decimals)
-    box.setRange(low, high)
-    box.setSuffix(suffix)
-    return box

@@ -27,10 +27,8 @@ def fill_presets_menu(parent: QWidget, session: Session, menu: QMenu) -> None:
     own = [name for name in preset_names() if name not in BUILT_IN]
 
     def apply(name: str) -> None:
-        try:
+        with session.reporting():
             session.change(_with_preset(session.experiment, name))
-        except InputError as error:
-            session.fail(error)
 
     def in_force(name: str) -> bool:
         try:
