@@ -9,7 +9,8 @@ from PyQt6.QtWidgets import QProgressBar, QWidget
 from mogstudio.colours import WRONG
 from mogstudio.gui.common.widgets import Line, Text, boxed, button, clear, once, plain_tip, row
 from mogstudio.gui.jobs import Task
-from mogstudio.gui.session import Notice, Session
+from mogstudio.gui.messenger import Notice
+from mogstudio.gui.session import Session
 
 _SAID_MS = 6000
 _PRESENTING_HINT = "PgDn, PgUp step  ·  Q question  ·  S slider, ← → change it  ·  Space play  ·  Esc leave"

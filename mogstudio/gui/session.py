@@ -1,23 +1,19 @@
 """The state behind the window: the experiment, the open clip, the playhead, and the engine at work."""
 
-import traceback
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from PyQt6.QtCore import QObject, QSettings, QTimer, pyqtSignal
-from PyQt6.QtGui import QGuiApplication, QUndoStack
+from PyQt6.QtGui import QUndoStack
 
 from mogstudio.clips.clip import Clip
 from mogstudio.clips.scope import Scope
 from mogstudio.clips.scoped import ScopedClip
 from mogstudio.clips.truth.attach import contains
 from mogstudio.common import Pixel, Progress
-from mogstudio.errors import InputError
 from mogstudio.evaluation.error_map import ErrorMap
 from mogstudio.evaluation.frame_metrics import measure
 from mogstudio.evaluation.journal import forget, resumable
@@ -26,10 +22,10 @@ from mogstudio.experiments.experiment import Experiment, Pane
 from mogstudio.experiments.pane_names import with_badges
 from mogstudio.experiments.pictures import wanted_by
 from mogstudio.experiments.plugin_files import on_newest_code
-from mogstudio.gui.common.messages import describe
 from mogstudio.gui.display import Display, DisplayRequest, compose
 from mogstudio.gui.history import UndoStep
 from mogstudio.gui.jobs import Tasks
+from mogstudio.gui.messenger import ERROR, Messenger
 from mogstudio.gui.view import CODE, LINES, View
 from mogstudio.gui.viewport import Viewport
 from mogstudio.inspection.trace_worker import TraceRequest, Traces, TraceWorker
@@ -47,20 +43,7 @@ _POLL_MS = 100
 _UNDO_STEPS = 500
 _UNDONE = ("panes", "scope", "bookmarks", "pins")
 """The parts of an experiment that the history keeps."""
-ERROR = "error"
-"""The topic of the notice that `fail` gives."""
 SHOW_FAILURE = "Show the update that failed"
-
-
-@dataclass(frozen=True)
-class Notice:
-    """It stays until the user closes it, or another of its `topic` comes. One with no text only ends that."""
-
-    topic: str
-    text: str = ""
-    actions: Mapping[str, Callable[[], object]] = field(default_factory=dict)
-    wrong: bool = False
-    closed: Callable[[], object] = lambda: None
 
 
 @dataclass(frozen=True)
@@ -79,7 +62,7 @@ class Failure:
         return None
 
 
-class Session(QObject):
+class Session(Messenger):
     """For the GUI thread only. Widgets call its methods, and draw what its signals announce.
 
     `source` is the clip as opened and `clip` the part in scope. `index` and the engine's pixels are `clip`'s.
@@ -99,11 +82,6 @@ class Session(QObject):
     traces_ready = pyqtSignal(Traces)
     progressed = pyqtSignal()
     """Ten times a second while there is work in the background, and once when it ends."""
-    failed = pyqtSignal(Exception)
-    noticed = pyqtSignal(Notice)
-    said = pyqtSignal(str)
-    hinted = pyqtSignal(str)
-    """What the pointer is at, or nothing."""
     returned = pyqtSignal()
     """The window has come to the front, or work is back from a lesson, so any file may have changed."""
     closing = pyqtSignal()
@@ -145,7 +123,6 @@ class Session(QObject):
         self._poll.timeout.connect(self._report_progress)
         self.tasks.changed.connect(self._watch)
         self.tasks.failed.connect(self.failed)
-        self.failed.connect(self._show_error)
         self.panes_changed.connect(lambda: self.notify(ERROR))
         self.panes_changed.connect(lambda: setattr(self, "failure", None))
         self.viewport.picked.connect(self.select)
@@ -284,35 +261,6 @@ class Session(QObject):
 
     def status(self, pane: Pane) -> PaneStatus:
         return self._engine.status(pane.source) if self._engine else PaneStatus(compiling=False)
-
-    def say(self, text: str) -> None:
-        """Something that needs no answer, and may soon go."""
-        self.said.emit(text)
-
-    def fail(self, error: BaseException) -> None:
-        self.failed.emit(error)
-
-    @contextmanager
-    def reporting(self) -> Iterator[None]:
-        """Bad input ends the block, and the notice bar says why."""
-        try:
-            yield
-        except InputError as error:
-            self.fail(error)
-
-    def notify(
-        self,
-        topic: str,
-        text: str = "",
-        actions: Mapping[str, Callable[[], object]] | None = None,
-        **more: Any,
-    ) -> None:
-        """See `Notice`."""
-        self.noticed.emit(Notice(topic, text, actions or {}, **more))
-
-    def copy(self, text: str, what: str) -> None:
-        QGuiApplication.clipboard().setText(text)  # type: ignore[union-attr]
-        self.say(f"Copied {what}.")
 
     def keeping_scores(self, work: Callable[[Progress], T]) -> Callable[[Progress], T]:
         """For a task. Until the window closes, such work scores each recipe only once on each clip."""
@@ -543,14 +491,6 @@ class Session(QObject):
         if traces.request.clip is self.clip:
             self.traces = traces
             self.traces_ready.emit(traces)
-
-    def _show_error(self, error: Exception) -> None:
-        if isinstance(error, InputError):
-            self.notify(ERROR, str(error), wrong=True)
-        else:
-            details = partial(self.copy, "".join(traceback.format_exception(error)), "the details")
-            text = f"Something went wrong. Your settings are safe. {describe(error)}"
-            self.notify(ERROR, text, {"Copy the details": details}, wrong=True)
 
     def _watch(self) -> None:
         if not self._poll.isActive():

@@ -21,7 +21,7 @@ from PyQt6.QtWidgets import (
 
 import mogstudio
 from mogstudio.experiments.experiment import Pane
-from mogstudio.gui.session import ERROR
+from mogstudio.gui.messenger import ERROR
 from mogstudio.methods.recipe import Recipe
 
 LEFT = Qt.MouseButton.LeftButton

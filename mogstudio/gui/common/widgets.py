@@ -7,6 +7,7 @@ from functools import reduce
 from PyQt6.QtCore import QEvent, QObject, QRect, QSize, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QAction, QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PyQt6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QCheckBox,
     QComboBox,
@@ -287,12 +288,19 @@ def _box(
     return box
 
 
+def discard(widget: QWidget) -> None:
+    """It is deleted later, so until then nothing of it may take a click: an open menu outlasts `hide`."""
+    if (popup := QApplication.activePopupWidget()) and widget.isAncestorOf(popup.parentWidget()):
+        popup.close()
+    widget.hide()
+    widget.deleteLater()
+
+
 def clear(layout: QLayout) -> None:
     """Delete its widgets."""
     while item := layout.takeAt(0):
         if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
+            discard(widget)
 
 
 def stretched(box: QBoxLayout, *shares: int) -> QBoxLayout:

@@ -38,7 +38,10 @@ _PAGES: dict[str, tuple[str, Callable[[Studio], QWidget]]] = {
     "compare": ("Side by side: pinned pixels, or else all methods", SideBySide),
     "model": ("The whole model over time", ModelPage),
 }
-"""Each one's title, and how to make it. A page has `show_look(look, channel)`."""
+"""Each one's title, and how to make it. A page has `show_look(look, channel)`.
+
+It is a `Plot`, or names as `plot` the one whose zoom a lesson keeps.
+"""
 _EM_TIP = "Draw the mixture that scikit-learn fits to the values so far, with K chosen by BIC."
 
 
@@ -84,7 +87,7 @@ class PlotCell(QWidget):
         self.page.show_look(
             replace(look, fit=self._fitted(look)) if self.batch_em else look, self._inspection.channel
         )
-        self._inspection.plot = plot = self.page if isinstance(self.page, Plot) else self.page.findChild(Plot)
+        self._inspection.plot = plot = self.page if isinstance(self.page, Plot) else self.page.plot
         if plot and self._inspection.wanted_zoom is not None and look.verdict and not look.stale:
             plot.set_zoom(self._inspection.wanted_zoom)
             self._inspection.wanted_zoom = None

@@ -39,6 +39,7 @@ class ComponentsPage(QWidget):
         super().__init__()
         self.bells, self.ellipses = ModelPlot(), EllipsePlot()
         self.weights, self.table = WeightPlot(), ComponentTable()
+        self.plot = self.bells
         numbers = stretched(column(self.table, self.weights, spacing=4), 4, 3)
         self.setLayout(stretched(row(self.bells, self.ellipses, numbers, spacing=4), 8, 5, 9))
 
@@ -55,6 +56,7 @@ class MixturePage(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.bells, self.formula = ModelPlot(), FittedText("The mixture's formula")
+        self.plot = self.bells
         self.setLayout(stretched(row(self.bells, self.formula, spacing=4), 3, 2))
 
     def show_look(self, look: Look, channel: str) -> None:
@@ -107,6 +109,10 @@ class SideBySide(QWidget):
         self.columns: list[Column] = []
         self._row = row()
         self.setLayout(row(scrolled("Side by side", boxed(self._row))))
+
+    @property
+    def plot(self) -> ModelPlot:
+        return self.columns[0].bells
 
     def show_look(self, look: Look, channel: str) -> None:
         looks = (self._pixels() if self._session.pins else self._methods()) or [("", look)]

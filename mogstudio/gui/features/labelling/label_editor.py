@@ -12,7 +12,6 @@ from mogstudio.clips.scope import Polygon
 from mogstudio.clips.truth.label_store import UNPAINTED
 from mogstudio.colours import BLUE, SKY, YELLOW
 from mogstudio.common import Array
-from mogstudio.errors import InputError
 from mogstudio.evaluation import painting
 from mogstudio.evaluation.label_book import LabelBook
 from mogstudio.evaluation.painting import Box, FrameLabels, Point
@@ -216,18 +215,15 @@ class LabelEditor(Tool):
     def _put_back(self, change: tuple[dict[int, FrameLabels], dict[int, FrameLabels]]) -> None:
         """It puts back whole frames, so it spares those on which another window or a lesson has painted."""
         book, base, (left, sheets) = self._label_sync.book, self._label_sync.base, change
-        try:
+        with self._session.reporting():
             untouched = book and all(book.read(number) == sheet for number, sheet in left.items())
-        except InputError as error:
-            self._session.fail(error)
-            return
-        if not (book and base and untouched):
-            self._session.say("That step is skipped, since its labels have been changed elsewhere.")
-            return
-        self.page = self._stroke_at = None
-        self._label_sync.write(book, base, sheets)
-        if len(sheets) == 1:
-            self._session.seek_number(*sheets)
+            if not (book and base and untouched):
+                self._session.say("That step is skipped, since its labels have been changed elsewhere.")
+                return
+            self.page = self._stroke_at = None
+            self._label_sync.write(book, base, sheets)
+            if len(sheets) == 1:
+                self._session.seek_number(*sheets)
 
 
 def _paint_layer(labels: Array, to_widget: QTransform, canvas: Canvas) -> QImage:

@@ -57,7 +57,7 @@ class Course(QObject):
         self.solved: set[LessonStep] = set()
         self.drafts = Drafts(self, session.settings)
         self._draft = ""
-        self._source: Path | None = None
+        self._opened_from: Path | None = None
         """The file or pack that was opened, which may be one of ours."""
         self._checked_code = self._code
         session.panes_changed.connect(self._withdraw_verdict)
@@ -111,7 +111,7 @@ class Course(QObject):
         if self.lesson and 0 <= position < len(self.lesson.steps):
             self.position, step = position, self.lesson.steps[position]
             self._session.tasks.cancel(_CHECKING)
-            if self._source == FIRST_COURSE:
+            if self._opened_from == FIRST_COURSE:
                 self._session.settings.setValue(_POSITION, position)
             self._say("")
             self.staging.stage(replace(step, experiment=adjust(step.experiment)), f"Step {position + 1}")
@@ -135,7 +135,7 @@ class Course(QObject):
         def show(feedback: Feedback) -> None:
             if feedback.correct:
                 self.solved.add(step)
-                if self._source:
+                if self._opened_from:
                     self._session.settings.setValue(self._tick_setting(position, step), True)
             self._say(feedback.text, feedback.correct)
             # A task keeps the sliders where they are now, which may have moved during the check.
@@ -194,7 +194,7 @@ class Course(QObject):
         self._session.tasks.cancel(_CHECKING)
         self.staging.show_only(None)
         self._session.settings.remove(_POSITION)
-        self._source = None
+        self._opened_from = None
         self.lesson, self.position, self.path, self._draft = None, 0, None, ""
         self.changed.emit()
 
@@ -204,7 +204,9 @@ class Course(QObject):
 
     def _tick_setting(self, position: int, step: LessonStep) -> str:
         """A question that its author has changed is not yet solved."""
-        return "solved/" + sha256(repr((self._source, position, step.question)).encode()).hexdigest()[:16]
+        return (
+            "solved/" + sha256(repr((self._opened_from, position, step.question)).encode()).hexdigest()[:16]
+        )
 
     def _withdraw_verdict(self) -> None:
         """A task's verdict is about the code that was checked."""
@@ -250,7 +252,7 @@ class Course(QObject):
             if own:
                 self._opener.remember(str(path))
             self._begin(lesson, path if own and path.suffix.lower() == ".toml" else None)
-            self._source = path
+            self._opened_from = path
             self.solved = {
                 step
                 for place, step in enumerate(lesson.steps)
@@ -264,7 +266,7 @@ class Course(QObject):
         if self._draft not in ("", draft):
             self._end()
         self.lesson, self.position, self.path, self._draft = lesson, 0, path, draft
-        self.solved, self._source = set(), None
+        self.solved, self._opened_from = set(), None
         self.started.emit()
 
     def _leave_for_other_clip(self) -> None:

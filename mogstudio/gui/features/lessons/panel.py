@@ -99,19 +99,16 @@ class LessonPanel(QWidget):
         """After the present step, or as the first of a new lesson."""
         course = self._course
         lesson = course.lesson or Lesson("My lesson", ())
-        try:
+        with self._session.reporting():
             if len(lesson.steps) >= MOST_STEPS:
                 raise InputError(f"A lesson has at most {MOST_STEPS} steps.")
             step = replace(course.staging.capture(), title="New step")
-        except InputError as error:
-            self._session.fail(error)
-            return
-        self._session.set_playing(False)
-        position = min(course.position + 1, len(lesson.steps))
-        course.edit(lesson.spliced(position, position, step), position)
-        self.editing.setChecked(True)
-        self.editor.title.setFocus()
-        self.editor.title.selectAll()
+            self._session.set_playing(False)
+            position = min(course.position + 1, len(lesson.steps))
+            course.edit(lesson.spliced(position, position, step), position)
+            self.editing.setChecked(True)
+            self.editor.title.setFocus()
+            self.editor.title.selectAll()
 
     def _go_on(self) -> None:
         self._course.close() if self._course.at_last_step else self._course.go_by(1)

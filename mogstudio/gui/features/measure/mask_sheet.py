@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QSizePolicy, QWidget
 from mogstudio.common import Array, Progress, counted
 from mogstudio.evaluation.counting import count_labels
 from mogstudio.experiments.pane_names import pane_titles, short_title
-from mogstudio.gui.common.widgets import Text, column, score_text, stretched
+from mogstudio.gui.common.widgets import Text, column, discard, score_text, stretched
 from mogstudio.gui.features.measure.thumbnail import Thumbnail
 from mogstudio.gui.jobs import Job
 from mogstudio.gui.session import Session
@@ -114,8 +114,7 @@ class MaskSheet(QWidget):
             return
         self._across, self._down = across, down
         for thumbnail in self.thumbnails:
-            thumbnail.hide()
-            thumbnail.deleteLater()
+            discard(thumbnail)
         self.thumbnails = []
         for place, (side, top) in enumerate(product(down, across)):
             self.thumbnails.append(thumbnail := Thumbnail())

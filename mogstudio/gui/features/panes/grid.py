@@ -6,11 +6,12 @@ from functools import partial
 
 from PyQt6.QtCore import QEvent, QObject, QSize
 from PyQt6.QtGui import QResizeEvent
-from PyQt6.QtWidgets import QWIDGETSIZE_MAX, QMenu, QWidget
+from PyQt6.QtWidgets import QWIDGETSIZE_MAX, QWidget
 
 from mogstudio.experiments.pictures import ERROR_MAP
 from mogstudio.gui.commands import Commands
 from mogstudio.gui.common.messages import describe
+from mogstudio.gui.common.widgets import discard
 from mogstudio.gui.features.panes.card import Card
 from mogstudio.gui.features.panes.error_maps import ErrorMaps
 from mogstudio.gui.features.panes.method_card import MethodCard
@@ -141,9 +142,7 @@ class PaneGrid(QWidget):
     def _show_experiment(self) -> None:
         count = len(self._session.experiment.panes)
         for card in self.methods[count:]:
-            for widget in (card, *card.findChildren(QMenu)):  # an open menu is a window of its own
-                widget.hide()
-            card.deleteLater()
+            discard(card)
         del self.methods[count:]
         for position in range(len(self.methods), count):
             card = MethodCard(self._studio, position)
