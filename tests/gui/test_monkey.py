@@ -39,6 +39,7 @@ def monkey(studio, small_clip, tmp_path, monkeypatch):
     for name in ("first", "second"):
         shutil.copytree(small_clip, dataset / name)
     scratch.mkdir()
+    monkeypatch.chdir(scratch)  # what it types may name a folder
     np.save(tmp_path / "no-truth.npy", np.random.default_rng(1).integers(0, 256, (12, 9, 5, 3), np.uint8))
     np.save(tmp_path / "thermal.npy", np.random.default_rng(1).integers(7900, 8100, (6, 30, 40), np.uint16))
     (tmp_path / "notes.txt").write_text("not a video")
